@@ -1,0 +1,1 @@
+//! Belief updates, covers of belief space and off-policy evaluation for POMDPs.
