@@ -1,0 +1,71 @@
+// Running other programs, with the project's own tools on the PATH.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { at } from "./project.mjs";
+
+const windows = process.platform === "win32";
+
+// .tools/bin and .tools/rust are filled only when the PATH's own copy is missing or won't do, so they go first.
+process.env.PATH = [
+  at(".tools/bin"),
+  at(".tools/rust/bin"),
+  at("node_modules/.bin"),
+  process.env.PATH,
+  join(homedir(), ".cargo/bin"),
+  at(".tools/wasm-pack/bin"),
+  at(".tools/firefox/bin"),
+  at(".tools/actionlint/bin"),
+].join(delimiter);
+
+/** A failure that the user can mend; its message says how. */
+export class Failure extends Error {}
+
+/** The full path of the first of these programs that is on the PATH. @param {...string} names */
+export function which(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  const endings = windows ? [".exe", ".cmd"] : [""];
+  return names
+    .flatMap((name) => folders.flatMap((folder) => endings.map((end) => join(folder, name + end))))
+    .find(existsSync);
+}
+
+/** @param {string} command @param {string[]} args @param {import("node:child_process").SpawnSyncOptions} options */
+function spawn(command, args, options) {
+  // Windows runs npm and the packages' commands through .cmd files, which need a shell.
+  const shell = windows && Boolean(which(command)?.endsWith(".cmd"));
+  return spawnSync(command, shell ? args.map((arg) => `"${arg}"`) : args, {
+    cwd: at("."),
+    shell,
+    ...options,
+  });
+}
+
+/** Runs a program in view, and tells whether it succeeded. @param {string} command @param {string[]} args */
+export const attempt = (command, args, options = {}) =>
+  spawn(command, args, { stdio: "inherit", ...options }).status === 0;
+
+/** Runs a program in view, and stops if it fails. @param {string} command @param {string[]} args */
+export function run(command, args, options = {}) {
+  if (!attempt(command, args, options)) throw new Failure(`This failed: ${command} ${args.join(" ")}`);
+}
+
+/** What a program prints, or "" if it is missing or fails. @param {string} command @param {string[]} args */
+export function output(command, args) {
+  const result = spawn(command, args, { encoding: "utf8" });
+  return result.status === 0 ? result.stdout.trim() : "";
+}
+
+/** Announces a step. @param {string} text */
+export const step = (text) => console.log(`\n▸ ${text}`);
+
+/** Runs a script's body, showing a Failure as its message alone. @param {() => unknown} body */
+export async function main(body) {
+  try {
+    await body();
+  } catch (error) {
+    console.error(error instanceof Failure ? `\n✗ ${error.message}` : error);
+    process.exit(1);
+  }
+}

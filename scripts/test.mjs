@@ -1,0 +1,71 @@
+// npm test [-- STAGE...]: sets up, then runs every stage, or those named.
+import { ensureChromeDriver, ensureChromium, ensureFirefox } from "./lib/browsers.mjs";
+import { ensureBuildTools, ensureRustComponent, ensureWasmPack, WASM_TARGET } from "./lib/setup.mjs";
+import { Failure, main, run, step } from "./lib/shell.mjs";
+
+const stages = {
+  build() {
+    run("node", ["scripts/build.mjs"]);
+  },
+  lint() {
+    ensureRustComponent("rustfmt", "fmt");
+    ensureRustComponent("clippy", "clippy");
+    run("cargo", ["fmt", "--check"]);
+    run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
+    run("cargo", ["clippy", "--lib", "--test", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
+    run("biome", ["check", "--error-on-warnings"]);
+    run("tsc", []);
+  },
+  native() {
+    run("cargo", ["test"]);
+  },
+  wasm() {
+    ensureWasmPack();
+    ensureChromium();
+    ensureChromeDriver();
+    ensureFirefox();
+    const env = { WASM_BINDGEN_TEST_TIMEOUT: "300", ...process.env };
+    run(
+      "wasm-pack",
+      ["test", "--headless", "--chrome", "--firefox", "--mode", "no-install", "--test", "wasm"],
+      { env },
+    );
+  },
+  node() {
+    run("vitest", ["run"]);
+  },
+  browser() {
+    ensureChromium();
+    ensureFirefox();
+    run("playwright", ["test"]);
+  },
+};
+
+await main(() => {
+  const named = process.argv.slice(2);
+  const unknown = named.find((name) => !Object.hasOwn(stages, name));
+  if (unknown)
+    throw new Failure(`There is no stage "${unknown}". Choose from: ${Object.keys(stages).join(", ")}.`);
+  ensureBuildTools();
+
+  const results = [];
+  for (const name of named.length > 0 ? named : Object.keys(stages)) {
+    step(`Stage: ${name}`);
+    const started = Date.now();
+    let failure = "";
+    try {
+      stages[name]();
+    } catch (error) {
+      // Later stages test what the build made, so only its failure stops them.
+      if (!(error instanceof Failure) || name === "build") throw error;
+      failure = error.message;
+    }
+    results.push({ name, failure, seconds: Math.round((Date.now() - started) / 1000) });
+  }
+
+  step("Summary");
+  for (const { name, failure, seconds } of results) {
+    console.log(`${failure ? "✗" : "✓"} ${name.padEnd(8)} ${String(seconds).padStart(4)} s  ${failure}`);
+  }
+  if (results.some(({ failure }) => failure)) process.exitCode = 1;
+});

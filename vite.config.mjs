@@ -1,0 +1,37 @@
+import { existsSync, realpathSync } from "node:fs";
+import { defineConfig } from "vite";
+import { at, version } from "./scripts/lib/project.mjs";
+import { article } from "./scripts/vite/article.mjs";
+import { mathematics, woff2Only } from "./scripts/vite/mathematics.mjs";
+
+const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`)).filter(existsSync);
+
+export default defineConfig({
+  root: at("www"),
+  base: "./",
+  appType: "mpa",
+  cacheDir: at(".tools/vite"),
+  define: { __VERSION__: JSON.stringify(version) },
+  plugins: [article(), mathematics()],
+  css: { postcss: { plugins: [woff2Only] } },
+  worker: { format: "es" },
+  optimizeDeps: { entries: ["**/*.ts"] },
+  server: { fs: { allow: [at("."), realpathSync(at("node_modules"))] } },
+  build: {
+    outDir: at("dist/site"),
+    emptyOutDir: true,
+    // The first browsers with light-dark(), which lets a figure follow its host's colour scheme.
+    target: ["chrome123", "firefox120", "safari17.5"],
+    // A data: URL would need its own entry in a host's Content Security Policy.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    rolldownOptions: {
+      input: [...pages, at("www/embed.ts")],
+      output: {
+        entryFileNames: ({ facadeModuleId }) =>
+          facadeModuleId?.endsWith("/embed.ts") ? "embed.js" : "assets/[name]-[hash].js",
+      },
+    },
+  },
+});

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+import { mathematics } from "./scripts/vite/mathematics.mjs";
+
+export default defineConfig({
+  cacheDir: ".tools/vite",
+  plugins: [mathematics()],
+  test: {
+    include: ["tests/{unit,node}/**/*.test.{js,mjs,ts}"],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    server: { deps: { external: [/dist\/wasm/] } },
+  },
+});
