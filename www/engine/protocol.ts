@@ -1,0 +1,49 @@
+// What the page and a worker say to each other.
+import type * as operations from "./operations/index.ts";
+
+/** Reports the fraction of a job that is done. */
+export type Progress = (fraction: number) => void;
+
+type Operations = typeof operations;
+export type Operation = keyof Operations;
+export type RequestOf<K extends Operation> = Parameters<Operations[K]>[0];
+export type ResultOf<K extends Operation> = Awaited<ReturnType<Operations[K]>>;
+
+export type ToWorker = { module: WebAssembly.Module } | { operation: Operation; request: unknown };
+
+/** An error's fields, which cloning an Error would lose. */
+export type Fault = { message: string; code: string; line?: number };
+
+export type FromWorker =
+  | { kind: "alive" }
+  | { kind: "progress"; fraction: number }
+  | { kind: "result"; result: unknown; memoryBytes: number }
+  | { kind: "fault"; fault: Fault; memoryBytes: number };
+
+/** The code of a fault after which the worker cannot be trusted. */
+export const CRASHED = "crashed";
+/** The code of a job whose worker was ended from outside. Such a job is run once more. */
+export const LOST = "lost";
+
+/** A job's failure: the core's own error, with its `code` and `line`, or the loss of a worker. */
+export class EngineError extends Error {
+  readonly code: string;
+  readonly line?: number;
+
+  constructor({ message, code, line }: Fault) {
+    super(message);
+    this.code = code;
+    this.line = line;
+  }
+}
+
+/** Whether a job ended because it was cancelled, which is nothing to report. */
+export const isCancelled = (error: unknown): boolean =>
+  error instanceof DOMException && error.name === "AbortError";
+
+/** An error as a sentence for the reader, with its line. */
+export function explain(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  const line = error instanceof EngineError ? error.line : undefined;
+  return line && !/\bline \d/i.test(message) ? `Line ${line}: ${message}` : message;
+}
