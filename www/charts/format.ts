@@ -1,0 +1,95 @@
+// Numbers as text, with their basis.
+import { html, nothing, type TemplateResult } from "lit";
+import type { Quantity } from "#wasm";
+
+/** Anything that can be printed or plotted: a number, one given by its logarithm, a Quantity, or nothing. */
+export type Datum = number | { log10: number | null } | Quantity | null | undefined;
+
+export const isQuantity = (datum: unknown): datum is Quantity =>
+  typeof datum === "object" && datum !== null && "basis" in datum;
+
+/** A datum as a double: infinite if too large for one, NaN if missing. */
+export function toNumber(datum: Datum): number {
+  if (typeof datum === "number") return datum;
+  if (!datum) return Number.NaN;
+  if (!isQuantity(datum)) return 10 ** (datum.log10 ?? Number.NaN);
+  return datum.value ?? (datum.sign < 0 ? -1 : 1) * 10 ** toLog10Magnitude(datum);
+}
+
+function toLog10Magnitude(datum: Datum): number {
+  if (typeof datum === "number") return Math.log10(Math.abs(datum));
+  if (isQuantity(datum)) return datum.basis === "infinite" ? Infinity : (datum.log10 ?? -Infinity);
+  return datum?.log10 ?? Number.NaN;
+}
+
+/** A datum's logarithm, which stays finite where the double would not. NaN if missing or negative. */
+export const toLog10 = (datum: Datum): number => (toNumber(datum) < 0 ? Number.NaN : toLog10Magnitude(datum));
+
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
+/** Ten to a whole power, in plain text. */
+export const powerOfTen = (power: number): string =>
+  `10${String(power)
+    .replace("-", "⁻")
+    .replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])}`;
+
+/** Splits text at its superscripts: even places are ordinary, and odd ones are exponents in ordinary digits. */
+export const splitExponents = (text: string): string[] =>
+  text
+    .split(/([⁻⁰¹²³⁴-⁹]+)/)
+    .map((part, i) =>
+      i % 2 ? [...part].map((c) => (c === "⁻" ? "−" : SUPERSCRIPTS.indexOf(c))).join("") : part,
+    );
+
+const formats = new Map<number, Intl.NumberFormat>();
+
+function decimal(value: number, digits: number): string {
+  const format = formats.get(digits) ?? new Intl.NumberFormat("en-US", { maximumSignificantDigits: digits });
+  formats.set(digits, format);
+  return format.format(value);
+}
+
+/** A number in plain text, to `digits` significant digits, though a whole part is never rounded: 7,556; 3.2 × 10⁴⁰⁰. */
+export function formatNumber(datum: Datum, digits = 3): string {
+  const value = toNumber(datum);
+  const log10 = toLog10Magnitude(datum);
+  if (Number.isNaN(log10)) return "–";
+  if (log10 === -Infinity) return "0";
+  const sign = value < 0 ? "−" : "";
+  if (log10 === Infinity) return `${sign}∞`;
+  if (log10 >= -4 && log10 < 6)
+    return sign + decimal(Math.abs(value), Math.max(digits, Math.floor(log10) + 1));
+  let power = Math.floor(log10);
+  let mantissa = Number((10 ** (log10 - power)).toPrecision(Math.min(digits, 3)));
+  if (mantissa >= 10) [mantissa, power] = [1, power + 1];
+  return `${sign}${mantissa === 1 ? "" : `${mantissa}\u202f×\u202f`}${powerOfTen(power)}`;
+}
+
+export const formatPercent = (fraction: number, digits = 2): string =>
+  `${formatNumber(100 * fraction, digits)}%`;
+
+const BASES: Record<Quantity["basis"], { mark: string; word: string }> = {
+  exact: { mark: "", word: "exact" },
+  estimate: { mark: "≈\u202f", word: "estimate" },
+  atLeast: { mark: "≥\u202f", word: "lower bound" },
+  atMost: { mark: "≤\u202f", word: "upper bound" },
+  infinite: { mark: "", word: "infinite" },
+};
+
+/** A datum in plain text, marked ≈, ≥ or ≤ unless it is exact. */
+export const formatQuantity = (datum: Datum, digits = 3): string =>
+  (isQuantity(datum) ? BASES[datum.basis].mark : "") + formatNumber(datum, digits);
+
+const raised = (text: string): unknown[] =>
+  splitExponents(text).map((part, i) =>
+    i % 2 ? html`<sup><span class="unseen">^</span>${part}</sup>` : part,
+  );
+
+/** A datum for a sentence or a cell. With `basis`, a small word follows: exact, estimate, lower bound… */
+export function quantity(datum: Datum, { digits = 3, basis = false } = {}): TemplateResult {
+  const word = isQuantity(datum) ? BASES[datum.basis].word : undefined;
+  const error = isQuantity(datum) && datum.standardError ? ` ± ${formatNumber(datum.standardError, 2)}` : "";
+  return html`<span class="number" title=${word ? word + (error && `, standard error${error}`) : nothing}>${raised(
+    formatQuantity(datum, digits),
+  )}</span>${basis && word ? html` <span class="basis">${word}${raised(error)}</span>` : nothing}`;
+}

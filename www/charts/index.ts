@@ -1,0 +1,18 @@
+export { type Axis, type AxisSpec, makeAxis } from "./axis.ts";
+export { type Bar, barChart } from "./bar-chart.ts";
+export { type Cell, type DataTable, dataTable, toCsv } from "./data-table.ts";
+export { handle, pointerPosition } from "./drag.ts";
+export {
+  type Datum,
+  formatNumber,
+  formatPercent,
+  formatQuantity,
+  quantity,
+  toLog10,
+  toNumber,
+} from "./format.ts";
+export { legend, panels, responsive } from "./layout.ts";
+export { lineChart, type Rule } from "./line-chart.ts";
+export type { Axes, Point, Series } from "./series.ts";
+export { tex } from "./tex.ts";
+export { svgText, type Tone } from "./text.ts";
