@@ -1,0 +1,266 @@
+// <belief-cover figure="table-1" horizon="200">: one live figure.
+import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { Policy } from "#wasm";
+import type { AnyValues } from "../controls/settings.ts";
+import { UNAVAILABLE } from "../engine/compile.ts";
+import type { ModelFile } from "../engine/model-file.ts";
+import { EngineError, explain } from "../engine/protocol.ts";
+import { figures } from "../figures/index.ts";
+import { registerFonts } from "../styles/fonts.ts";
+import shadowStyles from "../styles/shadow.css?inline";
+import type { View } from "./figure.ts";
+import { fragmentFields, writeFragment } from "./link.ts";
+import { messages, progress } from "./messages.ts";
+import { panel } from "./panel.ts";
+import { Session } from "./session.ts";
+import { siteUrl } from "./site.ts";
+import { Toolbar } from "./toolbar.ts";
+
+/** A figure loads when it comes this near to the screen. */
+const NEAR = "700px";
+
+const sharedStyles = unsafeCSS(shadowStyles);
+
+export class BeliefCover extends LitElement {
+  static override styles = sharedStyles;
+  static override properties = {
+    model: { attribute: false },
+    target: { attribute: false },
+    behavior: { attribute: false },
+  };
+
+  /** The workbench's model and policies, in place of the figure's own. */
+  declare model?: ModelFile;
+  declare target?: Policy;
+  declare behavior?: Policy;
+
+  #session?: Session;
+  /** Why there is no figure at all. */
+  #failure = "";
+  #awake = false;
+  #width = 0;
+  #pointed?: string | number;
+  #dropping = false;
+  #listening?: AbortController;
+  readonly #toolbar = new Toolbar(this);
+
+  readonly #nearness = new IntersectionObserver(
+    (entries) => entries.some(({ isIntersecting }) => isIntersecting) && this.#wake(),
+    { rootMargin: NEAR },
+  );
+  readonly #size = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
+  // Each figure has attributes of its own, so they can't be listed in advance.
+  readonly #attributes = new MutationObserver((records) =>
+    this.#attributesChanged(records.map(({ attributeName }) => attributeName ?? "")),
+  );
+
+  /** The current settings, once the figure has loaded. */
+  get settings(): AnyValues | undefined {
+    return this.#session && structuredClone(this.#session.values);
+  }
+
+  /** A link to this page, with this figure as it stands. */
+  get link(): string {
+    const session = this.#session;
+    const fragment = session
+      ? writeFragment(session.name, session.figure.settings, session.values, this.id)
+      : "";
+    return location.href.replace(/#.*/, "") + fragment;
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.dataset.state ??= "busy";
+    this.#listening = new AbortController();
+    const { signal } = this.#listening;
+    addEventListener("hashchange", () => this.#followLink(), { signal });
+    addEventListener("beforeprint", () => this.#wake(), { signal });
+    this.#nearness.observe(this);
+    this.#size.observe(this);
+    this.#attributes.observe(this, { attributes: true });
+    if (this.#session?.computation.status === "stopped") this.#session.refresh(true);
+    else if (!this.#awake) this.#followLink();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#listening?.abort();
+    this.#nearness.disconnect();
+    this.#size.disconnect();
+    this.#session?.computation.stop();
+  }
+
+  #wake(): void {
+    if (this.#awake) return;
+    this.#awake = true;
+    registerFonts();
+    void this.#load();
+  }
+
+  async #load(): Promise<void> {
+    const name = this.getAttribute("figure") ?? "";
+    this.#session?.stop();
+    this.#session = undefined;
+    this.#failure = "";
+    this.#changed();
+    try {
+      const load = figures.get(name);
+      if (!load)
+        throw new Error(`There is no figure “${name}”. Choose from: ${[...figures.keys()].join(", ")}.`);
+      const figure = await load();
+      if (name !== this.getAttribute("figure") || this.#session) return;
+      (this.renderRoot as ShadowRoot).adoptedStyleSheets = [sharedStyles, figure.styles].flatMap(
+        (styles) => styles?.styleSheet ?? [],
+      );
+      const session = new Session(name, figure, () => this.#changed());
+      this.#session = session;
+      session.readAttributes((attribute) => this.getAttribute(attribute));
+      if (this.#isLinked()) session.readLink(location.hash);
+      session.give({ model: this.model, target: this.target, behavior: this.behavior });
+      void session.useModel(this.getAttribute("src"));
+    } catch (error) {
+      this.#failure = explain(error);
+      this.#changed();
+    }
+  }
+
+  /** Whether the page's address names this element: by its id, or as the first that shows its figure. */
+  #isLinked(): boolean {
+    const fields = fragmentFields(location.hash);
+    const name = fields.get("figure");
+    if (name === null || name !== this.getAttribute("figure")) return false;
+    const copies = [
+      ...(this.getRootNode() as ParentNode).querySelectorAll(`belief-cover[figure="${CSS.escape(name)}"]`),
+    ];
+    return (copies.find(({ id }) => id === fields.get("element")) ?? copies[0]) === this;
+  }
+
+  #followLink(): void {
+    if (!this.#isLinked()) return;
+    if (window === parent) this.scrollIntoView();
+    this.#wake();
+    this.#session?.readLink(location.hash);
+    this.#session?.refresh();
+  }
+
+  #attributesChanged(names: string[]): void {
+    const session = this.#session;
+    if (this.#awake && names.includes("figure")) return void this.#load();
+    if (!session || names.every((name) => /^(data-|aria-|style$|class$)/.test(name))) return;
+    session.readAttributes((attribute) => this.getAttribute(attribute));
+    if (names.includes("src")) void session.useModel(this.getAttribute("src"));
+    else session.refresh();
+  }
+
+  #changed(): void {
+    // "busy" is shown at once, and "ready" only when the drawing is there.
+    if (this.#state === "busy") this.dataset.state = "busy";
+    this.requestUpdate();
+  }
+
+  get #state(): string {
+    return this.#failure ? "error" : (this.#session?.state ?? "busy");
+  }
+
+  #measure(): void {
+    const width = Math.floor(this.renderRoot.querySelector(".stage")?.getBoundingClientRect().width ?? 0);
+    if (width === this.#width || width === 0) return;
+    this.#width = width;
+    this.requestUpdate();
+  }
+
+  readonly #set = (changes: object): void => {
+    this.#session?.set(changes);
+    this.dispatchEvent(new Event("change", { bubbles: true }));
+  };
+
+  #view(session: Session): View<AnyValues, unknown> | undefined {
+    const { result } = session.computation;
+    if (!result) return undefined;
+    return {
+      ...result,
+      settings: { ...session.values, ...result.settings },
+      live: session.values,
+      set: this.#set,
+      width: Math.max(this.#width, 240),
+      pointed: this.#pointed,
+      point: (at) => {
+        if (at !== this.#pointed) this.requestUpdate();
+        this.#pointed = at;
+      },
+    };
+  }
+
+  get #offersModel(): boolean {
+    return Boolean(this.#session?.figure.takesModel) && !this.model;
+  }
+
+  #drag(event: DragEvent): void {
+    if (!this.#offersModel || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    this.#dropping = event.type === "dragover";
+    const [file] = event.dataTransfer.files;
+    if (event.type === "drop" && file) void this.#session?.useModel(file);
+    this.requestUpdate();
+  }
+
+  constructor() {
+    super();
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      this.addEventListener(type, (event) => this.#drag(event));
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    if (changed.size === 0) return;
+    this.#session?.give({ model: this.model, target: this.target, behavior: this.behavior });
+    this.#session?.refresh();
+  }
+
+  protected override updated(): void {
+    if (this.#width === 0) this.#measure();
+    if (!this.isUpdatePending) this.dataset.state = this.#state;
+  }
+
+  protected override render(): TemplateResult {
+    const session = this.#session;
+    if (!session)
+      return html`<div class="frame">${this.#failure ? html`<p class="message error" role="alert">${this.#failure}</p>` : nothing}</div>`;
+    const { figure, computation } = session;
+    const view = this.#view(session);
+    if (!view && computation.error instanceof EngineError && computation.error.code === UNAVAILABLE) {
+      return this.#picture(session);
+    }
+    // Progress reports and messages leave the drawing alone.
+    const whenChanged = (draw: () => unknown): unknown =>
+      guard([computation.result, session.values, this.#width, this.#pointed], draw);
+    return html`<figure class="frame ${view ? "" : "empty"} ${this.#dropping ? "dropping" : ""}" aria-labelledby="title">
+      ${panel(session, this.getAttribute("controls"), this.#offersModel, this.#set)}
+      ${messages(session)}
+      <div class="stage-box">
+        <div class="stage" aria-busy=${session.state === "busy"}>${whenChanged(() => (view && this.#width > 0 ? figure.draw(view) : nothing))}</div>
+        ${progress(session)}
+      </div>
+      <p class="caption">${whenChanged(() => view && figure.caption(view))}</p>
+      ${this.hasAttribute("no-toolbar") ? nothing : this.#toolbar.render(session, view)}
+    </figure>`;
+  }
+
+  /** The picture that the build made, for a browser that can't compute. */
+  #picture({ name, figure, computation }: Session): TemplateResult {
+    return html`<figure class="frame" aria-labelledby="title">
+      <div class="title" id="title">${figure.title}</div>
+      <img class="picture" src=${siteUrl(`pictures/${name}.png`)} alt="A still picture of the figure “${figure.title}”" />
+      <p class="message" role="alert">This is a picture of the figure at its default settings. ${explain(computation.error)}</p>
+    </figure>`;
+  }
+}
+
+// A page may load embed.js twice, from two addresses.
+if (!customElements.get("belief-cover")) customElements.define("belief-cover", BeliefCover);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "belief-cover": BeliefCover;
+  }
+}
