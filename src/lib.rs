@@ -1,1 +1,49 @@
 //! Belief updates, covers of belief space and off-policy evaluation for POMDPs.
+//!
+//! This is the core of a playground for Zhu and Lu's *A Covering Framework for Offline POMDPs Learning using Belief Space
+//! Metric*. The same seed gives the same bits natively and in WebAssembly.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+mod error;
+mod limits;
+mod quantity;
+mod random;
+mod request;
+mod scaled;
+mod work;
+
+// Each of these imports only from those above it.
+mod model;
+
+mod abstraction;
+
+mod policy;
+
+mod data;
+
+mod planning;
+
+mod presets;
+
+mod figures;
+
+#[cfg(target_arch = "wasm32")]
+mod wasm;
+
+pub use abstraction::{Abstraction, Cover, cover};
+pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
+pub use error::{Error, ErrorCode, Result};
+pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
+pub use planning::{ValueRequest, value};
+pub use policy::{Policy, Probabilities, Rule};
+pub use presets::{Mixing, Preset, PresetRequest, preset};
+pub use quantity::{Basis, Quantity};
+pub use work::Progress;
+
+/// What the project's own page, tests and benchmarks need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::figures::{Subject, figure};
+}

@@ -1,0 +1,171 @@
+//! Histories, windows and cover bins are one idea: a map from a history to a key.
+
+use super::centers::Centers;
+use super::net::check_epsilon;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::model::{Entry, Window, belief_from_dense};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// Which histories are treated as one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Abstraction {
+    /// None: each history stands alone.
+    History {},
+    /// Those that end in the same observations and actions.
+    Window {
+        /// The number of observations kept, T.
+        length: u32,
+    },
+    /// Those whose beliefs have the same nearest centre. Give `centers` or `epsilon`.
+    Cover {
+        /// The centres, each a belief.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "ArrayLike<number>[]"))]
+        centers: Option<Vec<Vec<f64>>>,
+        /// The L1 radius of a cover to build.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        epsilon: Option<f64>,
+    },
+}
+
+impl Abstraction {
+    /// A cover of radius `epsilon`, of whichever beliefs the call works on.
+    pub fn cover(epsilon: f64) -> Self {
+        Self::Cover { centers: None, epsilon: Some(epsilon) }
+    }
+}
+
+/// The beliefs that a cover is made from: how many states they have, and their net for a radius.
+#[derive(Clone, Copy)]
+pub struct CoverSource<'a> {
+    pub states: usize,
+    pub net: &'a dyn Fn(f64) -> Result<Centers>,
+}
+
+/// An [`Abstraction`] ready for use. Keys count up from 0.
+#[derive(Clone, Debug)]
+pub enum Bins {
+    History(Steps),
+    Window(Windows),
+    Cover(Centers),
+}
+
+/// The key that follows a key, an action and an observation.
+type Steps = FxHashMap<(u32, u32, u32), u32>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Windows {
+    length: usize,
+    steps: Steps,
+    keys: FxHashMap<Vec<u32>, u32>,
+    windows: Vec<Window>,
+}
+
+pub fn window_length(length: u32) -> Result<usize> {
+    if length == 0 {
+        return Err(Error::request("The window's length is 0. Give at least 1 observation."));
+    }
+    limits::WINDOW.check(length.into())
+}
+
+impl Bins {
+    /// `source` is none where there are no beliefs, as for a log without a model.
+    pub fn new(abstraction: &Abstraction, source: Option<CoverSource>) -> Result<Self> {
+        let (centers, epsilon) = match abstraction {
+            Abstraction::History {} => return Ok(Self::History(Steps::default())),
+            Abstraction::Window { length } => return Ok(Self::window(window_length(*length)?)),
+            Abstraction::Cover { centers, epsilon } => (centers, epsilon),
+        };
+        let source =
+            source.ok_or_else(|| Error::request("A cover needs beliefs. Give a model, or fit one."))?;
+        match (centers, epsilon) {
+            (Some(given), None) if !given.is_empty() => {
+                let mut centers = Centers::new(source.states);
+                for (place, center) in given.iter().enumerate() {
+                    let within = |error: Error| error.within(&format!("centers[{place}]"));
+                    centers.push(&belief_from_dense(center, source.states).map_err(within)?)?;
+                }
+                Ok(Self::Cover(centers))
+            }
+            (None, Some(epsilon)) => Ok(Self::Cover((source.net)(check_epsilon(*epsilon)?)?)),
+            _ => Err(Error::request(
+                "A cover takes either epsilon or at least one belief in centers. Give one of the two.",
+            )),
+        }
+    }
+
+    pub fn window(length: usize) -> Self {
+        Self::Window(Windows { length, ..Windows::default() })
+    }
+
+    /// How many keys there are so far.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::History(steps) => steps.len(),
+            Self::Window(windows) => windows.windows.len(),
+            Self::Cover(centers) => centers.len(),
+        }
+    }
+
+    pub fn centers(&self) -> Option<&Centers> {
+        if let Self::Cover(centers) = self { Some(centers) } else { None }
+    }
+
+    /// How many observations at the end of a history decide its key.
+    pub fn recall(&self) -> usize {
+        match self {
+            Self::History(_) => usize::MAX,
+            Self::Window(windows) => windows.length,
+            Self::Cover(_) => 0,
+        }
+    }
+
+    /// The key of a history, from the key and action of the step before, if there was one.
+    /// Only a cover reads `belief`.
+    #[inline]
+    pub fn next(&mut self, before: Option<(u32, u32)>, observation: u32, belief: &[Entry]) -> u32 {
+        let (key, action) = before.unwrap_or((u32::MAX, 0));
+        let step = (key, action, observation);
+        match self {
+            Self::History(steps) => {
+                let fresh = steps.len() as u32;
+                *steps.entry(step).or_insert(fresh)
+            }
+            Self::Window(windows) => windows.steps.get(&step).copied().unwrap_or_else(|| windows.add(step)),
+            Self::Cover(centers) => centers.nearest(belief).0,
+        }
+    }
+
+    /// The key of a history, from at least [`Self::recall`] observations at its end, and its belief.
+    pub fn key(&mut self, window: &Window, belief: &[Entry]) -> u32 {
+        let symbols = window.last(self.recall());
+        let mut key = self.next(None, symbols.first().copied().unwrap_or(0), belief);
+        for pair in symbols.get(1..).unwrap_or(&[]).chunks_exact(2) {
+            key = self.next(Some((key, pair[0])), pair[1], belief);
+        }
+        key
+    }
+}
+
+impl Windows {
+    fn add(&mut self, step: (u32, u32, u32)) -> u32 {
+        let (key, action, observation) = step;
+        let mut window = self.windows.get(key as usize).cloned().unwrap_or_default();
+        if key == u32::MAX {
+            window.start(observation, self.length);
+        } else {
+            window.push(action, observation, self.length);
+        }
+        let key = *self.keys.entry(window.symbols().to_vec()).or_insert_with(|| {
+            self.windows.push(window);
+            self.windows.len() as u32 - 1
+        });
+        self.steps.insert(step, key);
+        key
+    }
+}

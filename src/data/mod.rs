@@ -1,0 +1,15 @@
+//! Episodes: the columnar log, the simulator, and the beliefs that a policy reaches.
+
+mod episode;
+mod log;
+mod reachable;
+mod signature;
+mod simulate;
+
+pub use episode::Episode;
+pub use log::{Log, SecondSamples};
+pub use reachable::{
+    Reachable, ReachableBeliefs, ReachableRequest, actor_on, effective_horizon, reachable_beliefs,
+};
+pub use signature::{Interner, Signature};
+pub use simulate::{SimulateRequest, simulate};

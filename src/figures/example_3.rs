@@ -1,0 +1,166 @@
+//! Example 3: one observation can drive near beliefs far apart, but on average no further than twice their distance.
+
+use super::Subject;
+use super::curve::{Curve, log_spaced};
+use crate::error::{Result, in_range};
+use crate::model::{Model, ModelParts, RewardTable, Separation, SparseMatrix, l1, to_dense, to_sparse};
+use crate::quantity::Quantity;
+use crate::work::Progress;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Example3Pair {
+    /// b₁ = (0, 1) and b₂ = (2ξ, 1 − 2ξ).
+    Paper,
+    /// The paper's model, with `first` and `second` as the chances of state 1.
+    Dragged,
+    /// Four states, on which Lemma 1's factor 2 is reached as η → 0.
+    Sharp,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Example3Settings {
+    pair: Example3Pair,
+    xi: f64,
+    eta: f64,
+    first: f64,
+    second: f64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Example3Outcome {
+    observation: String,
+    probabilities: [Quantity; 2],
+    posteriors: [Option<Vec<f64>>; 2],
+    /// The posteriors' distance over the priors'; none if either is undefined.
+    ratio: Option<Quantity>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Example3Data {
+    beliefs: [Vec<f64>; 2],
+    distance: Quantity,
+    outcomes: Vec<Example3Outcome>,
+    /// The place in `outcomes` of the largest ratio.
+    worst: Option<usize>,
+    /// The expected ratio, with observations drawn under each belief.
+    expected: [Option<Quantity>; 2],
+    /// Whether that expectation counted an observation that the other belief rules out.
+    flagged: [bool; 2],
+    /// Against ξ, or η for the sharp pair.
+    worst_curve: Curve,
+    expected_curves: [Curve; 2],
+}
+
+/// A model with one action, whose state never changes.
+fn still_model(sensor: &[&[f64]]) -> Result<Model> {
+    let (states, observations) = (sensor.len(), sensor[0].len());
+    let from_one = |prefix: &str, count: usize| (1..=count).map(|index| format!("{prefix}{index}")).collect();
+    Model::new(ModelParts {
+        states: from_one("s", states),
+        actions: from_one("a", 1),
+        observations: from_one("o", observations),
+        discount: 1.0,
+        initial: vec![1.0 / states as f64; states],
+        transition: vec![SparseMatrix::from_fn(states, states, |from, to| f64::from(from == to))],
+        emission: vec![SparseMatrix::from_fn(states, observations, |state, seen| sensor[state][seen])],
+        first_emission: None,
+        reward: RewardTable::ByAction(vec![0.0; states]),
+        warnings: Vec::new(),
+    })
+}
+
+/// The figure without its curves, at this ξ or η.
+fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
+    let (model, beliefs) = if settings.pair == Example3Pair::Sharp {
+        let rest = (1.0 - small) / 2.0;
+        let (odd, even): (&[f64], &[f64]) = (&[1.0, 0.0], &[0.0, 1.0]);
+        (still_model(&[odd, even, odd, even])?, [vec![small, 0.0, rest, rest], vec![0.0, small, rest, rest]])
+    } else {
+        let dragged = settings.pair == Example3Pair::Dragged;
+        let chances = if dragged { [settings.first, settings.second] } else { [0.0, 2.0 * small] };
+        let model = still_model(&[&[0.5, 0.0, 0.5 - small, small], &[0.0, 0.5, small, 0.5 - small]])?;
+        (model, chances.map(|chance| vec![chance, 1.0 - chance]))
+    };
+    let sparse = [to_sparse(&beliefs[0]), to_sparse(&beliefs[1])];
+    let distance = l1(&sparse[0], &sparse[1]);
+    let ratio = |after: f64| (distance > 1e-12).then(|| Quantity::exact(after / distance));
+    let separations = Separation::all(&model, [&sparse[0], &sparse[1]], 0);
+    let outcome = |(separation, name): (&Separation, &String)| Example3Outcome {
+        observation: name.clone(),
+        probabilities: separation.probabilities.map(Quantity::exact),
+        posteriors: separation
+            .posteriors
+            .each_ref()
+            .map(|after| Some(to_dense(after.as_ref()?, model.states().len()))),
+        ratio: separation.distance().and_then(ratio),
+    };
+    let outcomes: Vec<_> = separations.iter().zip(model.observations()).map(outcome).collect();
+    let ratios =
+        outcomes.iter().enumerate().filter_map(|(place, outcome)| Some((place, outcome.ratio?.to_f64())));
+    Ok(Example3Data {
+        beliefs,
+        distance: Quantity::exact(distance),
+        worst: ratios.max_by(|a, b| a.1.total_cmp(&b.1)).map(|worst| worst.0),
+        outcomes,
+        expected: [0, 1].map(|under| ratio(Separation::expected(&separations, under))),
+        flagged: [0, 1]
+            .map(|under| separations.iter().any(|s| s.probabilities[under] > 0.0 && s.distance().is_none())),
+        worst_curve: Curve::default(),
+        expected_curves: Default::default(),
+    })
+}
+
+pub fn compute(settings: &Example3Settings, _: &Subject, _: Progress) -> Result<Example3Data> {
+    in_range("first", settings.first, 0.0, 1.0)?;
+    in_range("second", settings.second, 0.0, 1.0)?;
+    let (small, largest) = match settings.pair {
+        Example3Pair::Sharp => (in_range("eta", settings.eta, 1e-6, 0.9)?, 0.9),
+        _ => (in_range("xi", settings.xi, 1e-6, 0.25)?, 0.25),
+    };
+    let mut data = at(settings, small)?;
+    for x in log_spaced(0.001, largest, 48) {
+        let point = at(settings, x)?;
+        data.worst_curve.push_some(x, point.worst.and_then(|worst| point.outcomes[worst].ratio));
+        (0..2).for_each(|under| data.expected_curves[under].push_some(x, point.expected[under]));
+    }
+    Ok(data)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ratios(pair: Example3Pair, small: f64) -> (f64, [f64; 2], [bool; 2]) {
+        let data =
+            at(&Example3Settings { pair, xi: small, eta: small, first: 0.0, second: 0.0 }, small).unwrap();
+        let worst = data.outcomes[data.worst.unwrap()].ratio.unwrap().to_f64();
+        (worst, data.expected.map(|ratio| ratio.unwrap().to_f64()), data.flagged)
+    }
+
+    #[test]
+    fn the_papers_pair_matches_its_closed_forms() {
+        for xi in [0.001, 0.05, 0.2] {
+            let (worst, expected, flagged) = ratios(Example3Pair::Paper, xi);
+            let rest = 1.0 - 2.0 * xi;
+            let under_first = xi + 4.0 * xi * xi * rest / (4.0 * xi * xi + rest * rest);
+            assert!((worst - 1.0 / (4.0 * xi)).abs() < 1e-9);
+            assert!((expected[0] - under_first / (4.0 * xi)).abs() < 1e-12);
+            assert!((expected[1] - 1.0).abs() < 1e-12);
+            assert_eq!(flagged, [false, true]);
+        }
+    }
+
+    #[test]
+    fn the_sharp_pair_approaches_two() {
+        for eta in [0.001, 0.3] {
+            assert!((ratios(Example3Pair::Sharp, eta).1[0] - 2.0 / (1.0 + eta)).abs() < 1e-12);
+        }
+    }
+}

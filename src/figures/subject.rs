@@ -1,0 +1,45 @@
+//! What a figure is about: a preset that its settings name, or the user's own model and policies.
+
+use crate::error::Result;
+use crate::model::Model;
+use crate::planning::default_target;
+use crate::policy::Policy;
+use crate::presets::preset_named;
+use std::borrow::Cow;
+
+/// What the user brought, if anything.
+#[derive(Clone, Debug, Default)]
+pub struct Subject<'a> {
+    /// Takes the place of the figure's preset.
+    pub model: Option<&'a Model>,
+    /// Takes the place of the preset's target, or of a model's default one.
+    pub target: Option<Policy>,
+    /// Takes the place of uniform behaviour.
+    pub behavior: Option<Policy>,
+}
+
+/// A model with both of its policies.
+pub struct Problem<'a> {
+    pub model: Cow<'a, Model>,
+    pub target: Policy,
+    pub behavior: Policy,
+}
+
+impl<'a> Subject<'a> {
+    /// The user's own model if there is one, and otherwise the preset of this name.
+    pub(crate) fn or_preset(&self, name: &str) -> Result<Problem<'a>> {
+        self.or_else(|| preset_named(name).map(|preset| (preset.model, preset.target)))
+    }
+
+    /// The user's own model if there is one, and otherwise this model and target.
+    pub(crate) fn or_else(&self, built_in: impl FnOnce() -> Result<(Model, Policy)>) -> Result<Problem<'a>> {
+        let (model, target) = match self.model {
+            Some(model) => {
+                (Cow::Borrowed(model), self.target.clone().unwrap_or_else(|| default_target(model)))
+            }
+            None => built_in()
+                .map(|(model, target)| (Cow::Owned(model), self.target.clone().unwrap_or(target)))?,
+        };
+        Ok(Problem { model, target, behavior: self.behavior.clone().unwrap_or_default() })
+    }
+}

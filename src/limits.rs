@@ -1,0 +1,43 @@
+//! Sizes past which input is refused, before anything is allocated for it.
+
+use crate::error::{Error, ErrorCode, Result};
+
+/// The most of one thing that the crate accepts.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub most: u64,
+    pub what: &'static str,
+}
+
+pub const FILE_BYTES: Limit = Limit { most: 1_000_000_000, what: "bytes in a file" };
+pub const STATES: Limit = Limit { most: 1_000_000, what: "states" };
+pub const ACTIONS: Limit = Limit { most: 10_000, what: "actions" };
+pub const OBSERVATIONS: Limit = Limit { most: 1_000_000, what: "observations" };
+pub const ENTRIES: Limit = Limit { most: 30_000_000, what: "non-zero entries" };
+pub const ROWS: Limit = Limit { most: 20_000_000, what: "rows" };
+pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };
+pub const WINDOW: Limit = Limit { most: 1_000, what: "observations in a window" };
+pub const NESTING: Limit = Limit { most: 64, what: "levels of nesting" };
+pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates in a cover" };
+
+impl Limit {
+    /// The count as a size. It arrives as 64 bits so that products can't wrap in wasm.
+    pub fn check(self, count: u64) -> Result<usize> {
+        if count <= self.most {
+            return Ok(count as usize);
+        }
+        let Self { most, what } = self;
+        Err(Error::new(
+            ErrorCode::Limit,
+            format!("This needs {count} {what}, and the limit is {most}. Use fewer."),
+        ))
+    }
+}
+
+/// A horizon of at least one step, within the limit.
+pub fn horizon(steps: u32) -> Result<usize> {
+    if steps == 0 {
+        return Err(Error::request("horizon is 0. Give at least 1 step."));
+    }
+    HORIZON.check(steps.into())
+}

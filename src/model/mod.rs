@@ -1,0 +1,19 @@
+//! The POMDP, beliefs and their update, and histories.
+
+mod belief;
+mod filter;
+mod history;
+mod names;
+mod pomdp;
+mod reward;
+mod sparse;
+mod stability;
+
+pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
+pub use filter::Filter;
+pub use history::{START, Window};
+pub use names::{NameIndex, Reference, numbered};
+pub use pomdp::{Model, ModelParts, ROW_TOLERANCE};
+pub use reward::RewardTable;
+pub use sparse::{Entry, SparseMatrix, dot, l1, to_dense, to_sparse};
+pub use stability::Separation;

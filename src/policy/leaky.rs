@@ -1,0 +1,47 @@
+//! Policies with a fading memory of the observations.
+
+use super::actor::{Actor, Domain, Recall, View};
+use super::softmax::{check_weights, softmax_in_place};
+use crate::error::{Result, in_range};
+use crate::model::START;
+
+/// It remembers the logits, which are linear in the trace x and so fade in the same way.
+pub struct Leaky {
+    weights: Vec<Vec<f64>>,
+    keep: f64,
+    beta: f64,
+    start: Option<u32>,
+}
+
+impl Leaky {
+    pub fn new(weights: &[Vec<f64>], keep: f64, beta: f64, domain: Domain) -> Result<Self> {
+        let start = match domain.model {
+            Some(model) => model.start_symbol(),
+            None => domain.observations.iter().position(|name| name == START).map(|place| place as u32),
+        };
+        let observations = domain.observations.len() - usize::from(start.is_some());
+        check_weights(weights, beta, domain.actions.len(), observations, "observation")?;
+        Ok(Self { weights: weights.to_vec(), keep: in_range("keep", keep, 0.0, 1.0)?, beta, start })
+    }
+}
+
+impl Actor for Leaky {
+    fn recall(&self) -> Recall {
+        Recall { memory: self.weights.len(), ..Recall::default() }
+    }
+
+    fn remember(&self, logits: &mut [f64], _action: Option<u32>, observation: u32) {
+        if self.start == Some(observation) {
+            return;
+        }
+        let column = observation as usize - usize::from(self.start.is_some_and(|start| start < observation));
+        for (logit, weights) in logits.iter_mut().zip(&self.weights) {
+            *logit = self.keep * *logit + (1.0 - self.keep) * self.beta * weights[column];
+        }
+    }
+
+    fn act(&self, view: View, out: &mut [f64]) {
+        out.copy_from_slice(view.memory);
+        softmax_in_place(out);
+    }
+}

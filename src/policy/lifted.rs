@@ -1,0 +1,127 @@
+//! The paper's [π^φ]_true: a policy that sees a history only through an abstraction.
+
+use super::actor::{Actor, Domain, Recall, View};
+use super::tracker::{Context, Tracker};
+use crate::abstraction::{Abstraction, Bins, Centers};
+use crate::error::{Error, Result};
+use crate::model::{Belief, Filter, Model, Window};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+/// Numbers that the memo of a windowed policy may hold.
+const MEMO_SIZE: usize = 1 << 22;
+
+pub fn lift<'m>(
+    inner: Box<dyn Actor + 'm>,
+    abstraction: &Abstraction,
+    domain: Domain<'m, '_>,
+) -> Result<Box<dyn Actor + 'm>> {
+    let recall = inner.recall();
+    Ok(match Bins::new(abstraction, domain.cover_source())? {
+        Bins::History(_) => inner,
+        Bins::Cover(_) if recall.window > 0 || recall.memory > 0 => {
+            return Err(Error::policy(
+                "Only a policy that acts on beliefs can be lifted to a cover. Use a window.",
+            ));
+        }
+        Bins::Cover(centers) => {
+            let actions = domain.actions.len();
+            let mut rows = vec![0.0; centers.len() * actions];
+            for (belief, out) in centers.iter().zip(rows.chunks_exact_mut(actions)) {
+                inner.act(View { window: &Window::default(), belief, memory: &[] }, out);
+            }
+            Box::new(AtCenters { centers, rows })
+        }
+        window => Box::new(Restarted {
+            inner,
+            model: domain.model,
+            length: window.recall(),
+            memo: RefCell::default(),
+        }),
+    })
+}
+
+struct AtCenters {
+    centers: Centers,
+    rows: Vec<f64>,
+}
+
+impl Actor for AtCenters {
+    fn recall(&self) -> Recall {
+        Recall::BELIEF
+    }
+
+    fn act(&self, view: View, out: &mut [f64]) {
+        let center = self.centers.nearest(view.belief).0 as usize;
+        out.copy_from_slice(&self.rows[center * out.len()..][..out.len()]);
+    }
+
+    fn work_per_state(&self) -> usize {
+        self.centers.search_work(&[(0, 1.0)])
+    }
+}
+
+/// Runs the inner policy afresh from the window's oldest observation.
+struct Restarted<'m> {
+    inner: Box<dyn Actor + 'm>,
+    model: Option<&'m Model>,
+    length: usize,
+    memo: RefCell<FxHashMap<Vec<u32>, Vec<f64>>>,
+}
+
+impl Restarted<'_> {
+    /// Returns whether the window is possible from where it was started.
+    fn replay(&self, window: &[u32], whole_history: bool, out: &mut [f64]) -> bool {
+        let mut tracker = Tracker::new(self.model, &[&*self.inner], Recall::default());
+        let mut context = Context::default();
+        let mut possible = tracker.start(&mut context, window[0]);
+        if let Some(model) = self.model.filter(|_| !whole_history && tracker.recall().belief) {
+            let belief = restart_belief(model, window[0]);
+            possible = !belief.is_empty();
+            if possible {
+                context.belief = belief;
+            }
+        }
+        for pair in window[1..].chunks_exact(2) {
+            possible &= tracker.advance(&mut context, pair[0], pair[1]);
+        }
+        tracker.act(0, &context, out);
+        possible
+    }
+}
+
+impl Actor for Restarted<'_> {
+    fn recall(&self) -> Recall {
+        Recall::window(self.length)
+    }
+
+    fn act(&self, view: View, out: &mut [f64]) {
+        let window = view.window.last(self.length);
+        if let Some(row) = self.memo.borrow().get(window) {
+            return out.copy_from_slice(row);
+        }
+        let short = window.len() < 2 * self.length - 1;
+        let whole_history = short || self.model.and_then(Model::start_symbol) == Some(window[0]);
+        // A full window that only the first emission can explain is a whole history too.
+        if !self.replay(window, whole_history, out) && !whole_history {
+            self.replay(window, true, out);
+        }
+        let mut memo = self.memo.borrow_mut();
+        if memo.len() * (window.len() + out.len() + 8) < MEMO_SIZE {
+            memo.insert(window.to_vec(), out.to_vec());
+        }
+    }
+}
+
+/// Uniform, conditioned on the observation with the emissions averaged over actions.
+fn restart_belief(model: &Model, observation: u32) -> Belief {
+    let actions = 0..model.actions().len() as u32;
+    let likelihood =
+        |state| actions.clone().map(|action| model.emission(action).get(state as usize, observation)).sum();
+    let mut belief: Belief = (0..model.states().len() as u32)
+        .map(|state| (state, likelihood(state)))
+        .filter(|entry| entry.1 > 0.0)
+        .collect();
+    Filter::normalize(&mut belief);
+    belief
+}

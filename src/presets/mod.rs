@@ -1,0 +1,132 @@
+//! Built-in models, each with a behaviour and a target policy.
+
+mod limit_cases;
+mod ring;
+mod tiger;
+mod two_state;
+
+pub use ring::{Mixing, Ring};
+
+use crate::error::Result;
+use crate::model::Model;
+use crate::policy::{Policy, Probabilities, Rule};
+use serde::Deserialize;
+
+/// A built-in model, by name.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "name", rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum PresetRequest {
+    /// Blocks of states in a ring, seen through a noisy sensor, with a softmax target.
+    Ring {
+        /// The number of blocks, m, which is the dimension that beliefs span. The default is 3.
+        #[serde(default)]
+        blocks: Option<u32>,
+        /// The number of states. The default is one for each block.
+        #[serde(default)]
+        states: Option<u32>,
+        /// The chance ρ that the block is redrawn. The default is 0.2 and 0.1 for the two actions.
+        #[serde(default)]
+        mixing: Option<Mixing>,
+        /// The chance that the sensor names the block. The default is 0.6.
+        #[serde(default)]
+        accuracy: Option<f64>,
+    },
+    /// A symmetric ring of two, with a target that follows the last observation.
+    #[serde(rename = "A")]
+    A {},
+    /// A ring of two whose actions mix at different rates, with a softmax target.
+    #[serde(rename = "B")]
+    B {},
+    /// The default ring of three, with a softmax target.
+    #[serde(rename = "C")]
+    C {
+        /// The number of states. The default is 3.
+        #[serde(default)]
+        states: Option<u32>,
+    },
+    /// A machine that breaks and is repaired. It shows the curse of horizon.
+    Machine {},
+    /// A slow drift under a poor sensor. It shows the curse of memory.
+    Drift {},
+    /// A wearing part, on which short windows mislead and FDVF does not.
+    Wear {},
+    /// The Tiger problem of Kaelbling, Littman and Cassandra (1998), with a softmax over its QMDP values.
+    Tiger {},
+    /// A fully revealed binary tree, which no cover compresses.
+    Tree {
+        /// The number of levels. The default is 6.
+        #[serde(default)]
+        depth: Option<u32>,
+    },
+    /// A combination lock with one observation, which uniform data almost never opens.
+    Lock {
+        /// The number of positions. The default is 20.
+        #[serde(default)]
+        length: Option<u32>,
+    },
+}
+
+/// A model with the policy that logs data and the policy to evaluate.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Preset {
+    /// The POMDP.
+    pub model: Model,
+    /// The policy that logs data.
+    pub behavior: Policy,
+    /// The policy to evaluate.
+    pub target: Policy,
+}
+
+/// Builds a built-in model and its policies.
+pub fn preset(request: &PresetRequest) -> Result<Preset> {
+    let with_softmax = |ring: Ring| Ok((ring.model()?, ring.softmax(2.0)));
+    let (model, target) = match *request {
+        PresetRequest::Ring { blocks, states, mixing, accuracy } => {
+            let blocks = blocks.unwrap_or(Ring::C.blocks);
+            with_softmax(Ring {
+                blocks,
+                states: states.unwrap_or(blocks),
+                mixing: mixing.map_or(Ring::C.mixing, Mixing::by_action),
+                accuracy: accuracy.unwrap_or(Ring::C.accuracy),
+            })
+        }
+        PresetRequest::A {} => Ok((Ring::A.model()?, Ring::A.follow(0.8))),
+        PresetRequest::B {} => with_softmax(Ring::B),
+        PresetRequest::C { states } => {
+            with_softmax(Ring { states: states.unwrap_or(Ring::C.states), ..Ring::C })
+        }
+        PresetRequest::Machine {} => two_state::machine(),
+        PresetRequest::Drift {} => two_state::drift(),
+        PresetRequest::Wear {} => two_state::wear(),
+        PresetRequest::Tiger {} => tiger::tiger(),
+        PresetRequest::Tree { depth } => limit_cases::tree(depth.unwrap_or(6)),
+        PresetRequest::Lock { length } => limit_cases::lock(length.unwrap_or(20)),
+    }?;
+    Ok(Preset { model, behavior: Policy::Uniform {}, target })
+}
+
+/// The preset of this name, with its default settings.
+pub fn preset_named(name: &str) -> Result<Preset> {
+    preset(&crate::request::decode(serde_json::json!({ "name": name }))?)
+}
+
+fn names(list: &[&str]) -> Vec<String> {
+    list.iter().map(|&name| name.to_owned()).collect()
+}
+
+/// A policy over two actions that takes the first with `chances.0` after `observation`, and with `chances.1` otherwise.
+fn reactive(observation: &str, chances: (f64, f64)) -> Policy {
+    let row = |chance: f64| Probabilities::InOrder(vec![chance, 1.0 - chance]);
+    Policy::Table {
+        rules: vec![Rule { window: names(&[observation]), probabilities: row(chances.0) }],
+        otherwise: Some(row(chances.1)),
+    }
+}
+
+/// Weights that favour action i for column i.
+fn identity(actions: usize, columns: usize) -> Vec<Vec<f64>> {
+    (0..actions).map(|action| (0..columns).map(|column| f64::from(action == column)).collect()).collect()
+}

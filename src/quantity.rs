@@ -1,0 +1,99 @@
+//! A number that says how far it can be trusted, and survives past the range of a double.
+
+use serde::{Deserialize, Serialize};
+use std::f64::consts::LN_10;
+
+/// How a [`Quantity`] relates to the true figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Basis {
+    /// The true figure, up to rounding.
+    Exact,
+    /// From sampling or a numerical approximation.
+    Estimate,
+    /// A lower bound.
+    AtLeast,
+    /// An upper bound.
+    AtMost,
+    /// The true figure is infinite.
+    Infinite,
+}
+
+/// A figure with its [`Basis`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Quantity {
+    /// The figure, unless no double holds it.
+    pub value: Option<f64>,
+    /// −1, 0 or 1.
+    pub sign: i8,
+    /// The logarithm of the magnitude; none for zero and infinity.
+    pub log10: Option<f64>,
+    /// Whether this is exact, an estimate or a bound.
+    pub basis: Basis,
+    /// The sampling error of an estimate, where it is known and can be trusted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standard_error: Option<f64>,
+}
+
+impl Quantity {
+    pub(crate) const INFINITE: Self =
+        Self { value: None, sign: 1, log10: None, basis: Basis::Infinite, standard_error: None };
+
+    pub(crate) fn new(value: f64, basis: Basis) -> Self {
+        debug_assert!(!value.is_nan());
+        let sign = i8::from(value > 0.0) - i8::from(value < 0.0);
+        if value.is_infinite() {
+            return Self { sign, ..Self::INFINITE };
+        }
+        let log10 = (sign != 0).then(|| libm::log10(value.abs()));
+        Self { value: Some(value + 0.0), sign, log10, basis, standard_error: None }
+    }
+
+    pub(crate) fn exact(value: f64) -> Self {
+        Self::new(value, Basis::Exact)
+    }
+
+    pub(crate) fn estimate(value: f64) -> Self {
+        Self::new(value, Basis::Estimate)
+    }
+
+    /// A figure that is not negative, from its natural logarithm.
+    pub(crate) fn from_ln(ln: f64, basis: Basis) -> Self {
+        if ln.abs() < 700.0 || ln.is_infinite() {
+            return Self::new(libm::exp(ln), basis);
+        }
+        let value = Some(libm::exp(ln)).filter(|value| value.is_normal());
+        Self { value, sign: 1, log10: Some(ln / LN_10), basis, standard_error: None }
+    }
+
+    pub(crate) fn negated(self) -> Self {
+        Self { value: self.value.map(|value| 0.0 - value), sign: -self.sign, ..self }
+    }
+
+    pub(crate) fn with_standard_error(self, standard_error: f64) -> Self {
+        Self { standard_error: standard_error.is_finite().then_some(standard_error), ..self }
+    }
+
+    /// The same figure on another basis. Infinity stays infinite.
+    pub(crate) fn labelled(self, basis: Basis) -> Self {
+        if self.basis == Basis::Infinite { self } else { Self { basis, ..self } }
+    }
+
+    /// The natural logarithm of the magnitude: −∞ for zero, +∞ for infinity.
+    pub(crate) fn ln(self) -> f64 {
+        match (self.log10, self.basis) {
+            (Some(log10), _) => log10 * LN_10,
+            (None, Basis::Infinite) => f64::INFINITY,
+            (None, _) => f64::NEG_INFINITY,
+        }
+    }
+
+    /// The nearest double, which may be zero or infinite.
+    pub fn to_f64(self) -> f64 {
+        self.value.unwrap_or_else(|| f64::from(self.sign) * libm::exp(self.ln()))
+    }
+}

@@ -1,0 +1,74 @@
+//! Calls about models, beliefs and covers.
+
+use super::convert::{numbers, read, read_without, set, with_progress, write};
+use super::handles::{Model, model_of};
+use crate::error::Result;
+use crate::quantity::Basis;
+use js_sys::{Float64Array, Function, Object};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** A model with the policy that logs data and the policy to evaluate. */
+export interface Preset { model: Model; behavior: Policy; target: Policy }
+/** Row-major beliefs of `dimension` states each, and the L1 radius to cover them with. */
+export interface CoverRequest { beliefs: ArrayLike<number>; dimension: number; epsilon: number; basis?: Basis }
+"#;
+
+/// Builds a built-in model and its policies.
+#[wasm_bindgen(unchecked_return_type = "Preset")]
+pub fn preset(#[wasm_bindgen(unchecked_param_type = "PresetRequest")] request: &JsValue) -> Result<JsValue> {
+    let preset = crate::preset(&read(request)?)?;
+    let result = Object::new().into();
+    set(&result, "behavior", &write(&preset.behavior)?);
+    set(&result, "target", &write(&preset.target)?);
+    set(&result, "model", &Model::from(preset.model).into());
+    Ok(result)
+}
+
+/// One step of Bayes' filter.
+#[wasm_bindgen(js_name = updateBelief, unchecked_return_type = "BeliefUpdate")]
+pub fn update_belief(
+    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "UpdateRequest")] request: &JsValue,
+) -> Result<JsValue> {
+    write(&crate::update_belief(&*model_of(model)?, &read(request)?)?)
+}
+
+/// The beliefs that a policy can reach, ready for `cover`.
+#[wasm_bindgen(js_name = reachableBeliefs, unchecked_return_type = "ReachableBeliefs")]
+pub fn reachable_beliefs(
+    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReachableRequest")] request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let (model, request) = (model_of(model)?, read(request)?);
+    let mut found = with_progress(progress, |progress| crate::reachable_beliefs(&model, &request, progress))?;
+    let beliefs = Float64Array::from(std::mem::take(&mut found.beliefs).as_slice());
+    let result = write(&found)?;
+    set(&result, "beliefs", &beliefs);
+    Ok(result)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "the result of reachableBeliefs can be spread into the request")]
+struct CoverRequest {
+    beliefs: Option<IgnoredAny>,
+    dimension: u32,
+    epsilon: f64,
+    basis: Option<Basis>,
+}
+
+/// Covers beliefs with L1 balls of radius `epsilon`, and assigns each to its nearest centre.
+#[wasm_bindgen(unchecked_return_type = "Cover")]
+pub fn cover(
+    #[wasm_bindgen(unchecked_param_type = "CoverRequest")] request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let CoverRequest { dimension, epsilon, .. } = read_without(request, &["beliefs"])?;
+    let beliefs = numbers(request, "beliefs")?;
+    write(&with_progress(progress, |progress| crate::cover(&beliefs, dimension as usize, epsilon, progress))?)
+}

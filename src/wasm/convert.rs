@@ -1,0 +1,157 @@
+//! JavaScript values in and out. Everything passes through JSON's data model, so that one decoder serves every request.
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::request::{decode, encode};
+use crate::work::Progress;
+use js_sys::{Array, ArrayBuffer, Float64Array, Function, JSON, Object, Reflect, Uint8Array};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use std::cell::Cell;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** Hears the fraction of a long call that is done, from 0 to 1. */
+export type Progress = (fraction: number) => void;
+/** What every function throws on bad input. */
+export interface BeliefcoverError extends Error { code: ErrorCode; line?: number }
+"#;
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        let thrown = js_sys::Error::new(&error.to_string());
+        set(&thrown, "code", &write(&error.code).unwrap_or_default());
+        if let Some(line) = error.line {
+            set(&thrown, "line", &line.into());
+        }
+        thrown.into()
+    }
+}
+
+pub fn set(object: &JsValue, field: &str, value: &JsValue) {
+    _ = Reflect::set(object, &field.into(), value);
+}
+
+/// A field of an object, unless it is missing or null.
+pub fn field(object: &JsValue, name: &str) -> Option<JsValue> {
+    Reflect::get(object, &name.into()).ok().filter(|value| !value.is_null_or_undefined())
+}
+
+fn size(object: &JsValue, name: &str) -> f64 {
+    field(object, name).and_then(|size| size.as_f64()).unwrap_or(0.0)
+}
+
+/// Decodes a request. One that is left out counts as `{}`.
+pub fn read<T: DeserializeOwned>(request: &JsValue) -> Result<T> {
+    read_without(request, &[])
+}
+
+/// Decodes a request but for the named fields, which hold handles or bulk data that the caller takes itself.
+pub fn read_without<T: DeserializeOwned>(request: &JsValue, skipped: &[&str]) -> Result<T> {
+    if request.is_undefined() {
+        return decode(Value::Object(Map::new()));
+    }
+    if !request.is_object() || Array::is_array(request) {
+        return Err(Error::request("The request is not an object. Give one with named fields."));
+    }
+    decode(plain(request, skipped, "request", 0)?)
+}
+
+fn plain(value: &JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<Value> {
+    if let Some(number) = value.as_f64() {
+        return plain_number(number, name);
+    }
+    if let Some(text) = value.as_string() {
+        return Ok(Value::String(text));
+    }
+    if value.is_null_or_undefined() || value.as_bool().is_some() {
+        return Ok(value.as_bool().map_or(Value::Null, Value::Bool));
+    }
+    limits::NESTING.check(depth)?;
+    if !value.is_object() {
+        return Err(Error::request(format!(
+            "{name} is not plain data. Give numbers, text, arrays and objects."
+        )));
+    }
+    if ArrayBuffer::is_view(value) || Array::is_array(value) {
+        let items: &Array = value.unchecked_ref();
+        let length = size(value, "length");
+        limits::ENTRIES.check(length as u64)?;
+        return (0..length as u32).map(|place| plain(&items.get(place), &[], name, depth + 1)).collect();
+    }
+    let mut fields = Map::new();
+    for key in Object::keys(value.unchecked_ref::<Object>()).iter() {
+        let name = key.as_string().unwrap_or_default();
+        let item = Reflect::get(value, &key).unwrap_or_default();
+        if !item.is_undefined() && !skipped.contains(&name.as_str()) {
+            let item = plain(&item, &[], &name, depth + 1)?;
+            fields.insert(name, item);
+        }
+    }
+    Ok(Value::Object(fields))
+}
+
+fn plain_number(number: f64, name: &str) -> Result<Value> {
+    if !number.is_finite() {
+        return Err(Error::request(format!(
+            "{name} holds a value that is not a finite number. Give one that is."
+        )));
+    }
+    // Whole numbers must decode as counts too.
+    Ok(if number.abs() < 9e15 && (number as i64) as f64 == number {
+        (number as i64).into()
+    } else {
+        number.into()
+    })
+}
+
+pub fn write<T: Serialize>(result: &T) -> Result<JsValue> {
+    parse(&encode(result)?)
+}
+
+pub fn parse(json: &str) -> Result<JsValue> {
+    JSON::parse(json).map_err(|_| Error::request("The result is too large for this browser. Ask for less."))
+}
+
+/// A file's content, from a string, a `Uint8Array` or an `ArrayBuffer`.
+pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
+    let length = match source.dyn_ref::<js_sys::JsString>() {
+        Some(text) => text.length().into(),
+        None => size(source, "byteLength"),
+    };
+    limits::FILE_BYTES.check(length as u64)?;
+    if let Some(text) = source.as_string() {
+        return Ok(text.into_bytes());
+    }
+    if source.is_instance_of::<Uint8Array>() || source.is_instance_of::<ArrayBuffer>() {
+        return Ok(Uint8Array::new(source).to_vec());
+    }
+    Err(Error::request(
+        "The source is neither text nor bytes. Give the file's content as a string or a Uint8Array.",
+    ))
+}
+
+/// Bulk numbers, from a `Float64Array` or any other array.
+pub fn numbers(request: &JsValue, name: &str) -> Result<Vec<f64>> {
+    let list = field(request, name).filter(|list| ArrayBuffer::is_view(list) || Array::is_array(list));
+    let list = list
+        .ok_or_else(|| Error::request(format!("{name} is not an array. Give a row-major Float64Array.")))?;
+    limits::COVER_CELLS.check(size(&list, "length") as u64)?;
+    Ok(list.dyn_into::<Float64Array>().unwrap_or_else(|list| Float64Array::new(&list)).to_vec())
+}
+
+/// Runs `work` with a JavaScript listener, which hears of each further percent.
+pub fn with_progress<T>(listener: Option<Function>, work: impl FnOnce(Progress) -> T) -> T {
+    let Some(listener) = listener else { return work(Progress::none()) };
+    let heard = Cell::new(-1.0);
+    let tell = |fraction: f64| {
+        if fraction >= heard.get() + 0.01 || (fraction == 1.0 && heard.get() < 1.0) {
+            heard.set(fraction);
+            // A listener that throws must not unwind through the core.
+            _ = listener.call1(&JsValue::UNDEFINED, &fraction.into());
+        }
+    };
+    work(Progress::to(&tell))
+}

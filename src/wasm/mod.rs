@@ -1,0 +1,7 @@
+//! The boundary with JavaScript. It converts and calls, and computes nothing.
+
+mod beliefs;
+mod convert;
+mod episodes;
+mod handles;
+mod page;
