@@ -1,5 +1,7 @@
 //! Logged episodes, held column by column.
 
+use crate::error::{Error, Result};
+use crate::model::Reference;
 use std::ops::Range;
 
 /// Logged episodes. Each has at least one step.
@@ -17,8 +19,14 @@ pub struct Log {
     pub(crate) reward: Vec<f64>,
     /// For each row, the chance that the behaviour policy gave the logged action.
     pub(crate) behavior_probability: Option<Vec<f64>>,
-    /// Further numeric columns, by name, which a column policy can name.
+    /// The name that those chances had in the file.
+    pub(crate) behavior_column: Option<String>,
+    /// Further columns of probabilities, by name, which a column policy can name.
     pub(crate) columns: Vec<(String, Vec<f64>)>,
+    /// The file's other columns, each with why it was not kept.
+    pub(crate) unkept_columns: Vec<(String, Error)>,
+    /// What the file calls each episode. Empty if it gives no ids.
+    pub(crate) episode_ids: Texts,
     pub(crate) second_samples: Option<SecondSamples>,
     pub(crate) warnings: Vec<String>,
 }
@@ -30,6 +38,30 @@ pub struct SecondSamples {
     pub next_observation: Vec<u32>,
     /// For each episode, the first sample's observation after the last row.
     pub final_observation: Vec<u32>,
+}
+
+/// Many short texts, end to end, in whatever encoding their file had.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Texts {
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+}
+
+impl Texts {
+    pub fn push(&mut self, text: &[u8]) {
+        self.bytes.extend_from_slice(text);
+        self.ends.push(self.bytes.len() as u32);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> &[u8] {
+        let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.bytes[start as usize..self.ends[place] as usize]
+    }
 }
 
 impl Log {
@@ -61,6 +93,35 @@ impl Log {
     /// What the reader assumed or passed over.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The names of the columns that a column policy can name.
+    pub fn columns(&self) -> Vec<String> {
+        self.columns.iter().map(|column| &column.0).chain(&self.behavior_column).cloned().collect()
+    }
+
+    /// A column of probabilities, by its name in the file.
+    pub(crate) fn column(&self, name: &str) -> Result<&[f64]> {
+        if let Some((_, why)) = self.unkept_columns.iter().find(|column| column.0 == name) {
+            return Err(why.clone());
+        }
+        let names = self.columns();
+        if names.is_empty() {
+            return Err(Error::policy(format!(
+                "The log has no column \"{name}\", nor any other of probabilities. Give the target as a table."
+            )));
+        }
+        let place = Reference::from(name).resolve(&names, "column").map_err(|e| Error::policy(e.message))?;
+        let kept = self.columns.get(place as usize).map(|column| &column.1);
+        Ok(kept.or(self.behavior_probability.as_ref()).map_or(&[], Vec::as_slice))
+    }
+
+    /// An episode's id in the file, or else its place from 0.
+    pub(crate) fn episode_name(&self, episode: usize) -> String {
+        if episode < self.episode_ids.len() {
+            return String::from_utf8_lossy(self.episode_ids.get(episode)).into_owned();
+        }
+        episode.to_string()
     }
 
     /// The rows of each episode.

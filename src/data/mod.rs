@@ -7,7 +7,7 @@ mod signature;
 mod simulate;
 
 pub use episode::Episode;
-pub use log::{Log, SecondSamples};
+pub use log::{Log, SecondSamples, Texts};
 pub use reachable::{
     Reachable, ReachableBeliefs, ReachableRequest, actor_on, effective_horizon, reachable_beliefs,
 };
