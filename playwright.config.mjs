@@ -6,7 +6,7 @@ const port = Number(process.env.PORT ?? 4190);
 // Tests open the built site, or with DEV=1 the sources, which needs no build.
 const command = process.env.DEV
   ? `npx vite --host 127.0.0.1 --port ${port} --strictPort`
-  : `npx vite preview --host 127.0.0.1 --port ${port} --strictPort`;
+  : `node cli/main.js --port ${port} --no-open`;
 
 export default defineConfig({
   testDir: "tests/browser",

@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { launchChromium } from "./lib/browsers.mjs";
+import { awaitFigures } from "./lib/pictures.mjs";
 import { at } from "./lib/project.mjs";
 import { Failure, main } from "./lib/shell.mjs";
 
@@ -19,18 +20,9 @@ const VIEWS = {
   dark: { viewport: { width: 1200, height: 900 }, colorScheme: "dark" },
 };
 
-/** Brings each figure into view, and waits for it. @param {import("@playwright/test").Page} page */
-async function settle(page) {
-  for (const figure of await page.locator("belief-cover:visible").all()) {
-    await figure.evaluate((element) => element.scrollIntoView());
-    await figure.and(page.locator("[data-state=ready], [data-state=error]")).waitFor({ timeout: 120_000 });
-    for (const text of await figure.locator(".message").allInnerTexts()) console.log(`  message: ${text}`);
-  }
-  await page.evaluate(() => document.fonts.ready.then(() => scrollTo(0, 0)));
-}
-
 /** @param {import("@playwright/test").Page} page @param {string} stem @param {boolean} slices */
 async function save(page, stem, slices) {
+  for (const text of await page.locator(".message").allInnerTexts()) console.log(`  message: ${text}`);
   const { width } = page.viewportSize();
   const size = await page.evaluate(() => [document.documentElement.scrollWidth, document.body.scrollHeight]);
   if (size[0] > width) console.log(`  the page scrolls sideways: ${size[0]} px in ${width}`);
@@ -72,14 +64,14 @@ await main(async () => {
         page.on("pageerror", (error) => console.log(`  error: ${error.stack}`));
         await page.goto(server.resolvedUrls.local[0] + path, { timeout: 120_000 });
         if (path !== target) await page.locator("belief-cover").waitFor();
-        await settle(page);
+        await awaitFigures(page);
         const acts = values.click.map((selector) => () => page.locator(selector).first().click());
         if (values.file)
           acts.unshift(() => page.locator("input[type=file]").first().setInputFiles(values.file));
         for (const act of acts) {
           await act();
           await page.waitForTimeout(1000);
-          await settle(page);
+          await awaitFigures(page);
         }
         await save(
           page,

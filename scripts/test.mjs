@@ -1,10 +1,17 @@
 // npm test [-- STAGE...]: sets up, then runs every stage, or those named.
 import { ensureChromeDriver, ensureChromium, ensureFirefox } from "./lib/browsers.mjs";
-import { ensureBuildTools, ensureRustComponent, ensureWasmPack, WASM_TARGET } from "./lib/setup.mjs";
-import { Failure, main, run, step } from "./lib/shell.mjs";
+import {
+  ensureBuildTools,
+  ensureRustComponent,
+  ensureWasmPack,
+  fromCondaForge,
+  WASM_TARGET,
+} from "./lib/setup.mjs";
+import { Failure, main, run, step, which } from "./lib/shell.mjs";
 
 const stages = {
   build() {
+    ensureChromium();
     run("node", ["scripts/build.mjs"]);
   },
   lint() {
@@ -15,6 +22,9 @@ const stages = {
     run("cargo", ["clippy", "--lib", "--test", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
     run("biome", ["check", "--error-on-warnings"]);
     run("tsc", []);
+    if (which("actionlint") || (fromCondaForge("actionlint", ["actionlint"]) && which("actionlint")))
+      run("actionlint", []);
+    else console.log("The workflow was not checked, since actionlint is not installed.");
   },
   native() {
     run("cargo", ["test"]);

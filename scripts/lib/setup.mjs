@@ -38,7 +38,7 @@ function ensurePackages() {
   ensure({
     name: "the npm packages",
     present: () => Object.keys(readJson("package.json").devDependencies).every(current),
-    ways: [() => attempt("npm", ["install", "--include=dev", "--ignore-scripts", "--no-dry-run"])],
+    ways: [() => attempt("npm", ["install", "--include=dev", "--ignore-scripts"])],
     remedy: "npm ci",
   });
 }

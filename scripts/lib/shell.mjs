@@ -5,6 +5,10 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { at } from "./project.mjs";
 
+// `npm pack` keeps standard output for the tarball's name.
+const packing = process.env.npm_lifecycle_event === "prepare";
+if (packing) console.log = console.error;
+
 const windows = process.platform === "win32";
 
 // .tools/bin and .tools/rust are filled only when the PATH's own copy is missing or won't do, so they go first.
@@ -44,7 +48,7 @@ function spawn(command, args, options) {
 
 /** Runs a program in view, and tells whether it succeeded. @param {string} command @param {string[]} args */
 export const attempt = (command, args, options = {}) =>
-  spawn(command, args, { stdio: "inherit", ...options }).status === 0;
+  spawn(command, args, { stdio: ["inherit", packing ? 2 : "inherit", "inherit"], ...options }).status === 0;
 
 /** Runs a program in view, and stops if it fails. @param {string} command @param {string[]} args */
 export function run(command, args, options = {}) {

@@ -1,7 +1,8 @@
-// Compiles the crate to dist/wasm.
+// Compiles the crate to dist/wasm, and wraps it as dist/package.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { writePackage } from "./package.mjs";
 import { at } from "./project.mjs";
 import { WASM_TARGET } from "./setup.mjs";
 import { output, run, step } from "./shell.mjs";
@@ -20,14 +21,15 @@ export function buildWasm({ release }) {
   ).target_directory;
   const compiled = join(target, WASM_TARGET, release ? "release" : "debug", "beliefcover.wasm");
   const digest = createHash("sha256").update(readFileSync(compiled)).update(OPTIMISE.join()).digest("hex");
-  if (existsSync(BINARY) && existsSync(STAMP) && readFileSync(STAMP, "utf8") === digest) return;
-
-  mkdirSync(at("dist/wasm"), { recursive: true });
-  rmSync(STAMP, { force: true });
-  run("wasm-bindgen", [compiled, "--target", "web", "--out-dir", at("dist/wasm")]);
-  if (release) {
-    step("Optimising the WebAssembly");
-    run("wasm-opt", [BINARY, ...OPTIMISE, "-o", BINARY]);
+  if (!existsSync(BINARY) || !existsSync(STAMP) || readFileSync(STAMP, "utf8") !== digest) {
+    mkdirSync(at("dist/wasm"), { recursive: true });
+    rmSync(STAMP, { force: true });
+    run("wasm-bindgen", [compiled, "--target", "web", "--out-dir", at("dist/wasm")]);
+    if (release) {
+      step("Optimising the WebAssembly");
+      run("wasm-opt", [BINARY, ...OPTIMISE, "-o", BINARY]);
+    }
+    writeFileSync(STAMP, digest);
   }
-  writeFileSync(STAMP, digest);
+  writePackage();
 }

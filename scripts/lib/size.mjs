@@ -1,0 +1,45 @@
+// What a page downloads to embed one figure.
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { at } from "./project.mjs";
+
+export const BUDGET_BYTES = 700_000;
+
+/** Each font, with the classes in typeset formulas that call for it; or none, if any figure may. */
+const FONTS = [
+  [/source-sans-3|KaTeX_(Main-Regular|Math-Italic)/, /^/],
+  [/KaTeX_Caligraphic-Regular/, /mathcal/],
+  [/KaTeX_AMS/, /mathbb|amsrm/],
+  [/KaTeX_Size/, /delimsizing|op-symbol/],
+];
+
+/** @param {string[]} files */
+const gzipped = (files) =>
+  files.reduce((sum, file) => sum + gzipSync(readFileSync(at(`dist/site/${file}`))).length, 0);
+
+/** Prints the gzipped size of the largest figure. @param {import("vite").Rolldown.RolldownOutput["output"]} output */
+export function reportSize(output) {
+  const byName = new Map(output.map((file) => [file.fileName, file]));
+  const named = (pattern) => [...byName.keys()].filter((name) => pattern.test(name));
+  const withImports = (names) => {
+    const all = new Set(names);
+    for (const name of all) for (const imported of byName.get(name).imports) all.add(imported);
+    return [...all];
+  };
+  const wasm = gzipped(named(/\.wasm$/));
+  const sizes = output.flatMap(({ facadeModuleId, fileName, code }) => {
+    const name = facadeModuleId?.match(/figures\/([^/]+)\/figure\.ts$/)?.[1];
+    if (!name) return [];
+    const scripts = gzipped([...withImports(["embed.js", fileName]), ...named(/assets\/worker-.*\.js$/)]);
+    const fonts = gzipped(FONTS.flatMap(([file, use]) => (use.test(code) ? named(file) : [])));
+    return [{ name, scripts, fonts, total: wasm + scripts + fonts }];
+  });
+  const kb = (bytes) => `${Math.round(bytes / 1000)} KB`;
+  const [largest] = sizes.sort((a, b) => b.total - a.total);
+  if (!largest) return;
+  const { name, scripts, fonts, total } = largest;
+  console.log(
+    `${total <= BUDGET_BYTES ? "✓" : "✗"} The largest figure, ${name}, is ${kb(total)} gzipped, of ${kb(BUDGET_BYTES)} allowed:`,
+    `wasm ${kb(wasm)}, scripts ${kb(scripts)}, fonts ${kb(fonts)}`,
+  );
+}
