@@ -121,4 +121,4 @@ export class Pool {
 }
 
 /** The workers that every figure on the page shares. */
-export const pool = new Pool(Math.min(Math.max(navigator.hardwareConcurrency ?? 2, 2), 6));
+export const pool = new Pool(Math.min(navigator.hardwareConcurrency ?? 2, 6));

@@ -1,0 +1,95 @@
+import { awaitFigures } from "../../scripts/lib/pictures.mjs";
+import { figureNames } from "../../scripts/lib/project.mjs";
+import { expect, expectAccessible, openFigure, ready, settingsOf, sidewaysScroll, test } from "./support.js";
+
+const heights = (page) =>
+  page.locator("belief-cover").evaluateAll((all) => all.map(({ offsetHeight }) => offsetHeight));
+
+for (const [screen, width, colorScheme] of [
+  ["desktop", 1280, "light"],
+  ["phone", 375, "dark"],
+]) {
+  test(`on a ${screen} the article is accessible, and nothing moves as its figures load`, async ({
+    page,
+  }) => {
+    await page.setViewportSize({ width, height: 800 });
+    await page.emulateMedia({ colorScheme });
+    await page.goto("index.html");
+    await ready(page.locator("belief-cover").first());
+    await expect(page.locator("belief-cover").last().locator(".stage")).toHaveCount(0);
+    const kept = await heights(page);
+
+    await awaitFigures(page);
+    const shown = await page
+      .locator("belief-cover[data-state=ready]")
+      .evaluateAll((all) => all.map((one) => one.getAttribute("figure")));
+    expect(new Set(shown)).toEqual(new Set(figureNames()));
+    expect(page.workers().length).toBeLessThanOrEqual(6);
+    expect(await sidewaysScroll(page)).toBe(0);
+    await expect(page.locator("article")).not.toContainText("\\(");
+    await expectAccessible(page);
+    const moved = (await heights(page)).map((height, i) => Math.abs(height - kept[i]));
+    expect(Math.max(...moved), `heights changed by ${moved}`).toBeLessThanOrEqual(2);
+  });
+}
+
+test("the address follows a slider, and reopens the article at that figure", async ({ page }) => {
+  await page.goto("index.html");
+  const figure = page.locator("belief-cover[figure=table-1]").first();
+  await figure.scrollIntoViewIfNeeded();
+  await ready(figure);
+  await figure.locator("input[name=horizon]").press("ArrowLeft");
+  const settings = await settingsOf(figure);
+  await expect(page).toHaveURL(new RegExp(`#figure=table-1.*&horizon=${settings.horizon}&.*v=1$`));
+
+  const link = page.url();
+  await page.goto("about:blank");
+  await page.goto(link);
+  await ready(figure);
+  await expect(figure).toBeInViewport();
+  expect(await settingsOf(figure)).toEqual(settings);
+});
+
+test("a damaged link says so, keeps markup as text, and shows the defaults", async ({ page }) => {
+  const figure = await openFigure(page, "table-1");
+  const defaults = await settingsOf(figure);
+  const damages = {
+    "horizon=7": "its end is missing",
+    "horizon=7&v=2": "version “2”",
+    "horizon=7&colour=red&v=1": "no setting “colour”",
+    "horizon=-1&v=1": "horizon must be a whole number",
+    "horizon=<b>7</b>&v=1": "not “<b>7</b>”",
+  };
+  for (const [fields, complaint] of Object.entries(damages)) {
+    await page.goto(`embed.html?figure=table-1#figure=table-1&${fields}`);
+    await expect(figure.locator(".message")).toContainText(complaint);
+    await ready(figure);
+    expect(await settingsOf(figure)).toEqual(defaults);
+  }
+  await page.goto("index.html#figure=table-9&v=1");
+  await expect(page.getByText("there is no figure “table-9”")).toBeVisible();
+});
+
+test("without WebAssembly a figure shows its picture", async ({ page }) => {
+  await page.addInitScript(() => delete window.WebAssembly);
+  await page.goto("index.html");
+  const figure = page.locator("belief-cover").first();
+  await expect(figure).toHaveAttribute("data-state", "error");
+  await expect(figure.locator(".message")).toContainText("WebAssembly");
+  await expect
+    .poll(() => figure.locator("img.picture").evaluate((image) => image.naturalWidth))
+    .toBeGreaterThan(1000);
+});
+
+test.describe("without JavaScript", () => {
+  test.use({ javaScriptEnabled: false });
+
+  test("the prose is typeset, and every figure has a picture", async ({ page }) => {
+    await page.goto("index.html");
+    await expect(page.locator("article p .katex").first()).toBeVisible();
+    for (const name of figureNames()) {
+      const box = await page.locator(`belief-cover[figure=${name}] img`).first().boundingBox();
+      expect(box.height, name).toBeGreaterThan(200);
+    }
+  });
+});

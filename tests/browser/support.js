@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+
+/** A test that fails on any uncaught error, and on any request to an origin that it did not set up. */
+export const test = base.extend({
+  origins: ({ baseURL }, use) => use(new Set([new URL(baseURL).origin])),
+
+  page: async ({ page, context, origins }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    context.on("request", (request) => {
+      const url = new URL(request.url());
+      if (/^https?:$/.test(url.protocol) && !origins.has(url.origin)) faults.push(`requested ${url}`);
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+
+  /** Starts a server on an origin of its own. `answer` gives { body, type, headers } for a path, or nothing. */
+  serve: async ({ origins }, use) => {
+    const servers = [];
+    await use(async (answer) => {
+      const server = createServer(async (request, response) => {
+        const file = await answer(request.url);
+        response.writeHead(file ? 200 : 404, { "content-type": file?.type ?? "text/html", ...file?.headers });
+        response.end(file?.body);
+      });
+      servers.push(server);
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const origin = `http://127.0.0.1:${server.address().port}`;
+      origins.add(origin);
+      return origin;
+    });
+    for (const server of servers) server.close().closeAllConnections();
+  },
+});
+
+export const ready = (figure) => expect(figure).toHaveAttribute("data-state", "ready", { timeout: 90_000 });
+
+/** Opens one figure on a page of its own. `query` is its name, and any &attribute=value. */
+export async function openFigure(page, query) {
+  await page.goto(`embed.html?figure=${query}`);
+  const figure = page.locator("belief-cover");
+  await ready(figure);
+  return figure;
+}
+
+export const settingsOf = (figure) => figure.evaluate((element) => element.settings);
+
+export const press = (figure, name) => figure.getByRole("button", { name, exact: true }).click();
+
+/** The bytes of a figure's SVG, PNG or CSV download. */
+export async function downloaded(figure, format) {
+  const [download] = await Promise.all([
+    figure.page().waitForEvent("download"),
+    press(figure, `Download ${format}`),
+  ]);
+  return readFile(await download.path());
+}
+
+export const numbersOf = async (figure) => String(await downloaded(figure, "CSV"));
+
+/** What a button puts on the clipboard. */
+export async function copied(figure, name) {
+  await figure.page().context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await press(figure, name);
+  await expect(figure.locator(".said")).toContainText("copied");
+  return figure.page().evaluate(() => navigator.clipboard.readText());
+}
+
+export async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page })
+    .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"])
+    .setLegacyMode()
+    .analyze();
+  expect(
+    violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`)),
+  ).toEqual([]);
+}
+
+export const sidewaysScroll = (page) =>
+  page.evaluate(() => document.documentElement.scrollWidth - innerWidth);

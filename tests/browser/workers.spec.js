@@ -1,0 +1,98 @@
+import { at } from "../../scripts/lib/project.mjs";
+import { expect, numbersOf, openFigure, press, ready, test } from "./support.js";
+
+/** Table 1 on the reader's own model, with its numbers at the slider's next stop to the left. */
+async function withOwnModel(page) {
+  const figure = await openFigure(page, "table-1&horizon=5");
+  await figure.locator("input[type=file]").setInputFiles(at("docs/example-site/pump.pomdp"));
+  await expect(figure.locator(".own-model")).toContainText("pump.pomdp");
+  const slider = figure.locator("input[name=horizon]");
+  await slider.press("ArrowLeft");
+  await ready(figure);
+  const expected = await numbersOf(figure);
+  await slider.press("ArrowRight");
+  await ready(figure);
+  return { figure, slider, expected };
+}
+
+/** Runs a function in each worker, to make it fail. Every request to the core passes through JSON.stringify. */
+const inWorkers = (page, fault) =>
+  Promise.all(page.workers().map((worker) => worker.evaluate(fault).catch(() => {})));
+
+test("a worker that traps is replaced, and the reader keeps their model", async ({ page }) => {
+  const { figure, slider, expected } = await withOwnModel(page);
+  await inWorkers(page, () => {
+    // A module whose start function is `unreachable`.
+    const trap = new Uint8Array([
+      0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 8, 1, 0, 10, 5, 1, 3, 0, 0, 11,
+    ]);
+    JSON.stringify = () => new WebAssembly.Instance(new WebAssembly.Module(trap));
+  });
+  await slider.press("ArrowLeft");
+  await expect(figure.locator(".message.error")).toContainText(/stopped unexpectedly \(unreachable\)/);
+  await press(figure, "Try again");
+  await ready(figure);
+  expect(await numbersOf(figure)).toBe(expected);
+});
+
+test("a worker that dies without a word is replaced, and its job is run again", async ({ page }) => {
+  const { figure, slider, expected } = await withOwnModel(page);
+  await inWorkers(page, () => close());
+  await slider.press("ArrowLeft");
+  await ready(figure);
+  expect(await numbersOf(figure)).toBe(expected);
+});
+
+test("Stop ends a job that would never finish", async ({ page }) => {
+  const { figure, slider, expected } = await withOwnModel(page);
+  const stuck = page.workers();
+  await inWorkers(page, () => {
+    JSON.stringify = () => {
+      for (;;);
+    };
+  });
+  await slider.press("ArrowLeft");
+  await press(figure, "Stop");
+  await expect(figure.locator(".message")).toContainText("The drawing is of the earlier settings");
+  await expect
+    .poll(() => stuck.filter((worker) => !page.workers().includes(worker)).length)
+    .toBeGreaterThan(0);
+  await press(figure, "Run again");
+  await ready(figure);
+  expect(await numbersOf(figure)).toBe(expected);
+});
+
+test("a thousand slider moves never leave a stale result, or a worker too many", async ({ page }) => {
+  const figure = await openFigure(page, "table-1");
+  const { checked, stale, distinct } = await figure.evaluate(async (element) => {
+    const slider = element.shadowRoot.querySelector("input[name=horizon]");
+    const shown = () => element.shadowRoot.querySelector(".stage").textContent;
+    const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+    const settle = async () => {
+      while (element.dataset.state === "busy") await pause(1);
+    };
+    const move = (place) => {
+      slider.value = place;
+      slider.dispatchEvent(new Event("input"));
+    };
+    const truths = [];
+    for (let place = 0; place < 12; place++) {
+      move(place);
+      await settle();
+      truths.push(shown());
+    }
+    let [random, checked, stale] = [1, 0, 0];
+    for (let i = 1; i <= 1000; i++) {
+      random = (random * 48271) % 2147483647;
+      move(random % 12);
+      await (i % 20 === 0 ? settle() : pause(random % 5));
+      if (element.dataset.state === "busy") continue;
+      checked++;
+      if (shown() !== truths[random % 12]) stale++;
+    }
+    return { checked, stale, distinct: new Set(truths).size };
+  });
+  expect({ stale, distinct }).toEqual({ stale: 0, distinct: 12 });
+  expect(checked).toBeGreaterThanOrEqual(50);
+  await expect.poll(() => page.workers().length).toBeLessThanOrEqual(6);
+});
