@@ -1,4 +1,4 @@
-// npm test [-- STAGE...]: sets up, then runs every stage, or those named.
+// npm test [-- STAGE...]: sets up, then runs the stages named, or all. The slow stage `install` joins them when CI is set.
 import { ensureChromeDriver, ensureChromium, ensureFirefox } from "./lib/browsers.mjs";
 import {
   ensureBuildTools,
@@ -42,12 +42,15 @@ const stages = {
     );
   },
   node() {
-    run("vitest", ["run"]);
+    run("vitest", ["run", "tests/unit", "tests/node"]);
   },
   browser() {
     ensureChromium();
     ensureFirefox();
     run("playwright", ["test"]);
+  },
+  install() {
+    run("vitest", ["run", "tests/install"]);
   },
 };
 
@@ -58,8 +61,9 @@ await main(() => {
     throw new Failure(`There is no stage "${unknown}". Choose from: ${Object.keys(stages).join(", ")}.`);
   ensureBuildTools();
 
+  const usual = Object.keys(stages).filter((name) => name !== "install" || process.env.CI);
   const results = [];
-  for (const name of named.length > 0 ? named : Object.keys(stages)) {
+  for (const name of named.length > 0 ? named : usual) {
     step(`Stage: ${name}`);
     const started = Date.now();
     let failure = "";

@@ -51,7 +51,7 @@ function declarations(source) {
 export function writePackage() {
   const declared = declarations(readFileSync(at("dist/wasm/beliefcover.d.ts"), "utf8"));
   const values = PUBLIC.filter((name) => declared.has(name));
-  const reached = new Set(values);
+  const reached = new Set([...values, "BeliefcoverError"]);
   for (const name of reached) {
     for (const [word] of declared.get(name).matchAll(/\b[A-Z]\w*/g))
       if (declared.has(word)) reached.add(word);

@@ -1,0 +1,72 @@
+// The packed package, in a project of its own.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, createServer } from "vite";
+import { findFile } from "../../cli/serve.js";
+import { PUBLIC } from "../../scripts/lib/package.mjs";
+import { at, version } from "../../scripts/lib/project.mjs";
+import { LISTEN, project } from "../install/outside.js";
+import { expect, test } from "./support.js";
+
+test.describe.configure({ mode: "serial" });
+
+let user;
+
+test.beforeAll(() => {
+  user = project({
+    "index.html": '<script type="module" src="./page.js"></script>',
+    "page.js": `${LISTEN} document.title = heard;`,
+    "main.js": `${LISTEN} console.log(heard);`,
+    "names.js": 'console.log(Object.keys(await import("beliefcover")).join());',
+    "typed.ts": `${LISTEN} export const text: string | undefined = heard;
+      import type { BeliefcoverError, Policy, Quantity } from "beliefcover";
+      export type Used = [BeliefcoverError["code"], Policy["kind"], Quantity["basis"]];
+      // @ts-expect-error: an action is missing
+      updateBelief(model, { belief: [1, 0], observation: 0 });
+      // @ts-expect-error: the page's function is internal
+      import { figure } from "beliefcover";`,
+  });
+  user.run("npm", ["install", user.run("npm", ["pack", at("."), "--ignore-scripts", "--silent"])]);
+});
+test.afterAll(() => user.remove());
+
+test("the package works in Node, and exports the public names alone", () => {
+  expect(user.run("node", ["main.js"])).toBe("0.85");
+  expect(user.run("node", ["names.js"]).split(",").sort()).toEqual([...PUBLIC, "default"].sort());
+  expect(readdirSync(join(user.folder, "node_modules")).filter((name) => name[0] !== ".")).toEqual([
+    "beliefcover",
+  ]);
+});
+
+test("the package's types check, and catch a wrong request", () => {
+  expect(
+    user.run("tsc", ["typed.ts", "--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"]),
+  ).toBe("");
+});
+
+test("the package's command writes the site", () => {
+  user.run("npx", ["beliefcover", "site", "out"]);
+  for (const file of ["index.html", "workbench.html", "embed.html", "embed.js", "pictures/table-1.png"]) {
+    expect(
+      readFileSync(join(user.folder, `out/v${version}`, file)).equals(readFileSync(at(`dist/site/${file}`))),
+      file,
+    ).toBe(true);
+  }
+});
+
+test("the package works under Vite, built and in development", async ({ page, serve, origins }) => {
+  const config = { root: user.folder, configFile: false, logLevel: "error" };
+  await build(config);
+  await page.goto(await serve((path) => findFile(join(user.folder, "dist"), path)));
+  await expect(page).toHaveTitle("0.85");
+
+  const server = await (await createServer({ ...config, server: { host: "127.0.0.1", port: 0 } })).listen();
+  try {
+    const [url] = server.resolvedUrls.local;
+    origins.add(new URL(url).origin);
+    await page.goto(url);
+    await expect(page).toHaveTitle("0.85");
+  } finally {
+    await server.close();
+  }
+});
