@@ -25,6 +25,8 @@ mod data;
 
 mod planning;
 
+mod formats;
+
 mod presets;
 
 mod figures;
@@ -35,6 +37,7 @@ mod wasm;
 pub use abstraction::{Abstraction, Cover, cover};
 pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 pub use error::{Error, ErrorCode, Result};
+pub use formats::{ModelFormat, WriteModelRequest, Written, read_model, write_model};
 pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
 pub use planning::{ValueRequest, value};
 pub use policy::{Policy, Probabilities, Rule};

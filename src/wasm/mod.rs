@@ -3,5 +3,6 @@
 mod beliefs;
 mod convert;
 mod episodes;
+mod files;
 mod handles;
 mod page;

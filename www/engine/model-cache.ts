@@ -1,9 +1,6 @@
 // In a worker: the models that it has read.
-import type { Model } from "#wasm";
-import * as core from "#wasm";
+import { type Model, readModel } from "#wasm";
 import type { ModelFile } from "./model-file.ts";
-
-const { readModel } = core as unknown as { readModel(source: Uint8Array): Model };
 
 const KEPT = 3;
 const models = new Map<string, Model>();

@@ -1,0 +1,24 @@
+//! Readers and writers of files. A format is told by its content, never by a name.
+
+mod axis;
+mod cassandra;
+mod distributions;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod fingerprints;
+mod json;
+mod model;
+mod rewards;
+mod text;
+
+pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};
+
+/// The text of a file, and what its format could not hold.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Written {
+    /// The file's content.
+    pub text: String,
+    /// Each loss, in a sentence.
+    pub warnings: Vec<String>,
+}
