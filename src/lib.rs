@@ -27,6 +27,8 @@ mod planning;
 
 mod formats;
 
+mod estimators;
+
 mod presets;
 
 mod figures;
@@ -37,6 +39,9 @@ mod wasm;
 pub use abstraction::{Abstraction, Cover, cover};
 pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 pub use error::{Error, ErrorCode, Result};
+pub use estimators::{
+    Diagnostics, Estimate, Estimator, EstimatorDetails, EvaluateRequest, Evaluation, evaluate,
+};
 pub use formats::{ModelFormat, WriteModelRequest, Written, read_model, write_model};
 pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
 pub use planning::{ValueRequest, value};

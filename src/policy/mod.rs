@@ -60,6 +60,12 @@ pub enum Policy {
         /// The column's name.
         name: String,
     },
+    /// Probabilities that a log holds in one column for each action. An action that is left out has probability 0.
+    Columns {
+        /// The column's name, by the action's name.
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string>"))]
+        names: std::collections::BTreeMap<String, String>,
+    },
 }
 
 /// Uniform.
@@ -89,10 +95,10 @@ impl Policy {
                 Box::new(leaky::Leaky::new(weights, *keep, *beta, domain)?)
             }
             Self::Lifted { policy, abstraction } => lifted::lift(policy.actor(domain)?, abstraction, domain)?,
-            Self::Column { name } => {
-                return Err(Error::policy(format!(
-                    "The column \"{name}\" says what to do only on the rows of its log. Give a table or another kind of policy."
-                )));
+            Self::Column { .. } | Self::Columns { .. } => {
+                return Err(Error::policy(
+                    "A column says what to do only on the rows of its log. Give a table or another kind of policy.",
+                ));
             }
         })
     }

@@ -3,6 +3,7 @@
 mod beliefs;
 mod convert;
 mod episodes;
+mod evaluation;
 mod files;
 mod handles;
 mod page;

@@ -1,0 +1,120 @@
+//! The estimators as plain data, and the one place that turns them into methods.
+
+use super::doubly_robust::DoublyRobust;
+use super::fqe::Fqe;
+use super::importance::{ByDecision, ByEpisode};
+use super::keys::Keys;
+use super::marginalized::Marginalized;
+use super::method::{Fit, Method};
+use super::replay::Replay;
+use super::weights::Weights;
+use crate::abstraction::{Abstraction, window_length};
+use crate::error::{Error, Result};
+use crate::work::Progress;
+use serde::{Deserialize, Serialize};
+
+/// A way to estimate the target's value. Each estimates the discounted sum over the log's own horizon, unless asked otherwise.
+///
+/// Where `abstraction` is left out, a window is chosen from the data. A cover with no settings has its radius chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Estimator {
+    /// Importance sampling of whole episodes.
+    Is {},
+    /// The same, with the weights normalised.
+    Wis {},
+    /// Per-decision importance sampling.
+    Pdis {},
+    /// The same, with the weights normalised at each step.
+    Wpdis {},
+    /// Per-decision importance sampling with only the latest ratios (Hu and Wager).
+    TruncatedIs {
+        /// How many ratios each reward keeps. The default is chosen from the data.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        window: Option<u32>,
+        /// Whether the weights are normalised at each step. The default is true.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        weighted: Option<bool>,
+    },
+    /// Fitted Q evaluation.
+    Fqe {
+        /// Which histories share a value.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        abstraction: Option<Abstraction>,
+        /// Whether all steps share their transitions, as in a stationary system. The default is true, except on histories.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pooled: Option<bool>,
+        /// Shortens each window to its longest suffix that the log holds this many times.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        backoff: Option<u32>,
+    },
+    /// Per-decision importance sampling around a Q that is fitted on the other half of the episodes.
+    DoublyRobust {
+        /// Which histories share a value in Q.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        abstraction: Option<Abstraction>,
+        /// Whether the weights are normalised at each step. The default is false.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        weighted: Option<bool>,
+    },
+    /// Importance sampling whose weights are averaged within each key at each step.
+    MarginalizedIs {
+        /// Which histories share a weight.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        abstraction: Option<Abstraction>,
+    },
+}
+
+impl Estimator {
+    /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
+    pub(crate) fn fit<'r>(&self, replay: &'r Replay<'r>, progress: Progress) -> Result<Fit<'r>> {
+        Fit::new(self.method(replay)?, replay.log, progress)
+    }
+
+    fn method<'r>(&self, replay: &'r Replay<'r>) -> Result<Box<dyn Method + 'r>> {
+        let weights = |memory| replay.ratios().map(|ratios| Weights::new(ratios, memory));
+        Ok(match self {
+            Self::Is {} => Box::new(ByEpisode { weights: weights(None)?, weighted: false }),
+            Self::Wis {} => Box::new(ByEpisode { weights: weights(None)?, weighted: true }),
+            Self::Pdis {} => Box::new(ByDecision::new(weights(None)?, false)),
+            Self::Wpdis {} => Box::new(ByDecision::new(weights(None)?, true)),
+            Self::TruncatedIs { window, weighted } => {
+                let weights = match window {
+                    Some(length) => weights(Some(window_length(*length)?))?,
+                    None => Weights::longest_affordable(replay.ratios()?),
+                };
+                Box::new(ByDecision::new(weights, weighted.unwrap_or(true)))
+            }
+            Self::Fqe { abstraction, pooled, backoff } => {
+                Box::new(fqe(replay, abstraction.as_ref(), *pooled, *backoff)?)
+            }
+            Self::DoublyRobust { abstraction, weighted } => {
+                let (weights, fqe) = (weights(None)?, fqe(replay, abstraction.as_ref(), None, None)?);
+                Box::new(DoublyRobust::new(weights, &fqe, weighted.unwrap_or(false))?)
+            }
+            Self::MarginalizedIs { abstraction } => {
+                Box::new(Marginalized::new(replay.ratios()?, Keys::new(replay, abstraction.as_ref())?))
+            }
+        })
+    }
+}
+
+fn fqe<'r>(
+    replay: &'r Replay<'r>,
+    abstraction: Option<&Abstraction>,
+    pooled: Option<bool>,
+    backoff: Option<u32>,
+) -> Result<Fqe<'r>> {
+    if backoff.is_some() && !matches!(abstraction, None | Some(Abstraction::Window { .. })) {
+        return Err(Error::request("backoff shortens windows. Use it with a window, or leave it out."));
+    }
+    replay.require_every_action()?;
+    let mut keys = Keys::new(replay, abstraction)?;
+    if let Some(least) = backoff {
+        keys = keys.backed_off(replay, least)?;
+    }
+    let pooled = pooled.unwrap_or(keys.abstraction != Abstraction::History {});
+    Fqe::new(replay, if pooled { keys } else { keys.by_step(replay) })
+}
