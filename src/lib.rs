@@ -42,7 +42,10 @@ pub use error::{Error, ErrorCode, Result};
 pub use estimators::{
     Diagnostics, Estimate, Estimator, EstimatorDetails, EvaluateRequest, Evaluation, evaluate,
 };
-pub use formats::{ModelFormat, WriteModelRequest, Written, read_model, write_model};
+pub use formats::{
+    LogColumns, LogOptions, LogReader, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns,
+    WriteModelRequest, Written, read_log, read_model, write_log, write_model,
+};
 pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
 pub use planning::{ValueRequest, value};
 pub use policy::{Policy, Probabilities, Rule};
@@ -54,4 +57,5 @@ pub use work::Progress;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::figures::{Subject, figure};
+    pub use crate::formats::{LogPreview, preview_log};
 }

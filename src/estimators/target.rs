@@ -24,12 +24,12 @@ pub enum Target<'a> {
 impl<'a> Target<'a> {
     pub fn new(trail: &Trail<'a>, policy: &Policy) -> Result<Self> {
         match policy {
-            Policy::Column { name } => column(trail.log, name).map(Self::Logged),
+            Policy::Column { name } => trail.log.column(name).map(Self::Logged),
             Policy::Columns { names } => {
                 let actions = NameIndex::new(&trail.names.actions, "action");
                 let mut columns = vec![None; trail.names.actions.len()];
                 for (action, name) in names {
-                    columns[actions.require(action)? as usize] = Some(column(trail.log, name)?);
+                    columns[actions.require(action)? as usize] = Some(trail.log.column(name)?);
                 }
                 check_sums(trail.log, &columns.iter().flatten().copied().collect::<Vec<_>>())?;
                 Ok(Self::Columns(columns))
@@ -89,27 +89,6 @@ impl<'a> Target<'a> {
             Self::Table { actions, chances, of_row } => {
                 chances[of_row[row] as usize * actions + action as usize]
             }
-        }
-    }
-}
-
-fn column<'a>(log: &'a Log, name: &str) -> Result<&'a [f64]> {
-    let Some((_, column)) = log.columns.iter().find(|column| column.0 == name) else {
-        let names: Vec<&str> = log.columns.iter().take(8).map(|column| column.0.as_str()).collect();
-        let remedy = match names.join(", ") {
-            list if list.is_empty() => "Give a table, or a log with such a column".to_owned(),
-            list => format!("Use one of: {list}"),
-        };
-        return Err(Error::policy(format!("The log has no numeric column \"{name}\". {remedy}.")));
-    };
-    match column.iter().position(|p| !(0.0..=1.0 + 1e-9).contains(p)) {
-        None => Ok(column),
-        Some(row) => {
-            let found = if column[row].is_nan() { "no number".to_owned() } else { column[row].to_string() };
-            Err(Error::policy(format!(
-                "The column \"{name}\" has {found} at {}. Give a probability from 0 to 1 on every row.",
-                place(log, row)
-            )))
         }
     }
 }

@@ -6,10 +6,15 @@ mod distributions;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod fingerprints;
 mod json;
+mod log;
 mod model;
 mod rewards;
 mod text;
 
+pub use log::{
+    LogColumns, LogOptions, LogPreview, LogReader, NumberOrColumn, ObservationColumn, ObservationColumns,
+    preview_log, read_log, write_log,
+};
 pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};
 
 /// The text of a file, and what its format could not hold.

@@ -6,4 +6,5 @@ mod episodes;
 mod evaluation;
 mod files;
 mod handles;
+mod logs;
 mod page;

@@ -1,0 +1,56 @@
+//! Writes a log as CSV that [`read_log`](super::read_log) reads back.
+
+use crate::data::Log;
+use crate::formats::Written;
+use std::fmt::Write;
+
+/// A log as CSV, one row for each step.
+pub fn write_log(log: &Log) -> Written {
+    let cells = |names: &[String]| names.iter().map(|name| cell(name)).collect::<Vec<_>>();
+    let (observations, actions) = (cells(log.observations()), cells(log.actions()));
+    let behavior = log.behavior_probability.iter().map(|values| ("behavior_prob", values));
+    let numbers: Vec<_> =
+        behavior.chain(log.columns.iter().map(|(name, values)| (name.as_str(), values))).collect();
+    let mut text = "episode,step,observation,action,reward,terminated,truncated".to_owned();
+    numbers.iter().for_each(|(name, _)| text += &format!(",{}", cell(name)));
+    for (episode, rows) in log.spans().enumerate() {
+        let id = cell(&log.episode_name(episode));
+        for (step, row) in rows.clone().enumerate() {
+            let (observation, action) = (log.observation[row] as usize, log.action[row] as usize);
+            let end = match (row + 1 == rows.end, log.terminated[episode]) {
+                (false, _) => "0,0",
+                (true, true) => "1,0",
+                (true, false) => "0,1",
+            };
+            _ = write!(
+                text,
+                "\n{id},{step},{},{},{},{end}",
+                observations[observation], actions[action], log.reward[row]
+            );
+            numbers.iter().for_each(|(_, values)| _ = write!(text, ",{}", values[row]));
+        }
+    }
+    text.push('\n');
+    let mut warnings = Vec::new();
+    if log.second_samples.is_some() {
+        warnings.push(
+            "The second samples are not written, so double sampling can't run on this file.".to_owned(),
+        );
+    }
+    if let Some((name, _)) = log.unkept_columns.first() {
+        warnings.push(format!("Columns that were not kept, such as \"{name}\", are not written."));
+    }
+    Written { text, warnings }
+}
+
+/// Quotes a name where CSV needs it, and puts an apostrophe before one that a spreadsheet would run as a formula.
+fn cell(name: &str) -> String {
+    let formula =
+        name.trim_start().starts_with(['=', '+', '-', '@']) && !name.parse::<f64>().is_ok_and(f64::is_finite);
+    let name = format!("{}{name}", if formula { "'" } else { "" });
+    if name.contains([',', ';', '\t', '"', '\n', '\r']) {
+        format!("\"{}\"", name.replace('"', "\"\""))
+    } else {
+        name
+    }
+}
