@@ -29,6 +29,8 @@ mod formats;
 
 mod estimators;
 
+mod guarantees;
+
 mod presets;
 
 mod figures;
@@ -40,7 +42,8 @@ pub use abstraction::{Abstraction, Cover, cover};
 pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 pub use error::{Error, ErrorCode, Result};
 pub use estimators::{
-    Diagnostics, Estimate, Estimator, EstimatorDetails, EvaluateRequest, Evaluation, evaluate,
+    BellmanOptions, Diagnostics, Estimate, Estimator, EstimatorDetails, EvaluateRequest, Evaluation,
+    FdvfOptions, Features, evaluate,
 };
 pub use formats::{
     LogColumns, LogOptions, LogReader, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns,

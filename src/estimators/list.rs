@@ -1,6 +1,8 @@
 //! The estimators as plain data, and the one place that turns them into methods.
 
+use super::bellman::{Bellman, BellmanOptions, Loss};
 use super::doubly_robust::DoublyRobust;
+use super::fdvf::{Fdvf, FdvfOptions};
 use super::fqe::Fqe;
 use super::importance::{ByDecision, ByEpisode};
 use super::keys::Keys;
@@ -65,6 +67,14 @@ pub enum Estimator {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         abstraction: Option<Abstraction>,
     },
+    /// Memory-based future-dependent value functions (Uehara et al.; Section 5.2). It needs no model.
+    Fdvf(FdvfOptions),
+    /// Bellman error minimisation with two samples of each step (Baird; Section 5.1). It needs a model and second samples.
+    DoubleSampling(BellmanOptions),
+    /// Least-squares temporal differences on the same features. It needs a model, but only one sample.
+    Lstd(BellmanOptions),
+    /// The squared residual of one sample, which is biased. It shows what the second sample is for.
+    SingleSampling(BellmanOptions),
 }
 
 impl Estimator {
@@ -97,6 +107,10 @@ impl Estimator {
             Self::MarginalizedIs { abstraction } => {
                 Box::new(Marginalized::new(replay.ratios()?, Keys::new(replay, abstraction.as_ref())?))
             }
+            Self::Fdvf(options) => Box::new(Fdvf::new(replay, options)?),
+            Self::DoubleSampling(options) => Box::new(Bellman::new(replay, Loss::Double, options)?),
+            Self::Lstd(options) => Box::new(Bellman::new(replay, Loss::Projected, options)?),
+            Self::SingleSampling(options) => Box::new(Bellman::new(replay, Loss::Single, options)?),
         })
     }
 }

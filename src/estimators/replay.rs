@@ -1,6 +1,6 @@
 //! A log, replayed for one target. Every estimator starts here.
 
-use super::method::needs;
+use super::method::{EstimatorDetails, finite, needs};
 use super::target::Target;
 use super::vocabulary::Vocabulary;
 use crate::abstraction::Centers;
@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorCode, Result, in_range};
 use crate::limits::Limit;
 use crate::model::Model;
 use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
+use crate::quantity::Quantity;
 use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 
@@ -129,6 +130,7 @@ pub struct Replay<'a> {
     pub discount: f64,
     /// π_b of the logged action, for each row.
     behavior: Option<&'a [f64]>,
+    reward_range: OnceCell<[f64; 2]>,
 }
 
 impl<'a> Deref for Replay<'a> {
@@ -154,6 +156,7 @@ impl<'a> Replay<'a> {
             target,
             discount,
             behavior: log.behavior_probability.as_deref(),
+            reward_range: OnceCell::new(),
         })
     }
 
@@ -183,6 +186,31 @@ impl<'a> Replay<'a> {
         if self.target.is_complete() { Ok(()) } else { Err(needs(what)) }
     }
 
+    /// For estimators that ask what the target would do on histories that the log doesn't hold.
+    pub fn require_actor(&self) -> Result<()> {
+        let what = "a target that can act on any history, which a column can't. Give a table or another kind of policy";
+        if matches!(self.target, Target::Table { .. }) { Ok(()) } else { Err(needs(what)) }
+    }
+
+    /// Holds the solution of a linear system, which may be nearly singular, to the returns that the logged rewards allow.
+    pub fn clip(&self, value: f64, infinite: bool, details: &mut EstimatorDetails) -> Option<Quantity> {
+        let [low, high] = *self.reward_range.get_or_init(|| {
+            let ends_early = self.log.terminated.contains(&true);
+            let first = if ends_early { 0.0 } else { self.log.reward[0] };
+            self.log
+                .reward
+                .iter()
+                .fold([first; 2], |[low, high], &reward| [low.min(reward), high.max(reward)])
+        });
+        let steps = match infinite {
+            true => 1.0 / (1.0 - self.discount),
+            false => (0..self.horizon).fold(0.0, |later, _| 1.0 + self.discount * later),
+        };
+        let held = value.clamp(low * steps, high * steps);
+        details.clipped = (held - value).abs() > 1e-6 * steps * low.abs().max(high.abs());
+        finite(held)
+    }
+
     /// The discounted return of an episode.
     pub fn episode_return(&self, episode: usize) -> f64 {
         self.log.reward[self.rows(episode)].iter().rfold(0.0, |later, reward| reward + self.discount * later)
@@ -199,6 +227,12 @@ pub struct Ratios<'r> {
 impl Ratios<'_> {
     #[inline]
     pub fn at(self, row: usize) -> f64 {
-        self.replay.chance(row) / self.behavior[row]
+        self.of(&self.replay.target, row)
+    }
+
+    /// For another target than the replay's own.
+    #[inline]
+    pub fn of(self, target: &Target, row: usize) -> f64 {
+        target.chance(row, self.replay.action(row)) / self.behavior[row]
     }
 }

@@ -1,0 +1,152 @@
+//! Memory-based future-dependent value functions (Uehara et al.; Section 5.2 of the paper).
+//!
+//! This is the min-max problem with linear classes, in closed form. V_h(z, f) = c(z, o) + δ(z, f), where z is the memory
+//! before o_h and f the future from o_h. c is importance-weighted FQE, and δ, which is shrunk towards 0, makes the residual
+//! μ·(r + γV_{h+1}) − V_h vanish given each instrument g, a longer stretch of the past.
+
+mod segments;
+mod stage;
+
+use super::keys::Keys;
+use super::method::{EstimatorDetails, MOMENTS, Method};
+use super::replay::{Ratios, Replay};
+use super::target::Target;
+use crate::abstraction::{Abstraction, window_length};
+use crate::error::{Result, in_range};
+use crate::quantity::Quantity;
+use segments::{Segments, Shape};
+use serde::{Deserialize, Serialize};
+use stage::{Stage, Symbols, Values};
+
+const SHRINKAGE: f64 = 10.0;
+/// The most that `future` and `reach` may be.
+const FURTHEST: f64 = 20.0;
+
+/// The settings of FDVF.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FdvfOptions {
+    /// The memory T, in observations. The default is chosen from the data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u32>,
+    /// Whether the target itself is cut to the window, as in Theorem 10. The default is false: the full ratio.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub truncated: Option<bool>,
+    /// The observations in a future, M. More than 1 needs a behaviour policy that fits in the window. The default is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub future: Option<u32>,
+    /// The steps by which the instrument reaches further back than the memory. The default is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reach: Option<u32>,
+    /// The pull λ towards importance-weighted FQE, in rows of data. The default is 10.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shrinkage: Option<f64>,
+    /// Whether all steps share their transitions, as in a stationary system. The default is true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pooled: Option<bool>,
+}
+
+/// Each distinct segment of an episode has three moments: its number, Σμ and Σμr.
+pub struct Fdvf<'r> {
+    ratios: Ratios<'r>,
+    /// The target as Theorem 10 truncates it, in place of the replay's own.
+    truncated: Option<Target<'r>>,
+    shrinkage: f64,
+    segment_of_row: Vec<u32>,
+    segments: usize,
+    /// From the last step backwards. The final one serves all earlier steps too.
+    stages: Vec<Stage>,
+    symbols: Symbols,
+    details: EstimatorDetails,
+}
+
+impl<'r> Fdvf<'r> {
+    pub fn new(replay: &'r Replay<'r>, options: &FdvfOptions) -> Result<Self> {
+        let (ratios, horizon) = (replay.ratios()?, replay.horizon);
+        let shrinkage = in_range("shrinkage", options.shrinkage.unwrap_or(SHRINKAGE), 0.0, 1e12)?;
+        let keys = Keys::new(replay, options.window.map(|length| Abstraction::Window { length }).as_ref())?;
+        let Abstraction::Window { length } = keys.abstraction else { unreachable!("a window was asked for") };
+        let steps =
+            |name, steps: Option<u32>, least| in_range(name, steps.unwrap_or(1).into(), least, FURTHEST);
+        let shape = Shape {
+            window: window_length(length)?.min(horizon),
+            reach: steps("reach", options.reach, 0.0)? as usize,
+            future: steps("future", options.future, 1.0)? as usize,
+            pooled: options.pooled.unwrap_or(true),
+        };
+        let truncated = options.truncated.unwrap_or(false).then(|| {
+            replay.require_actor()?;
+            Target::new(replay, &replay.policy.lifted(keys.abstraction.clone()))
+        });
+        let (truncated, details) = (truncated.transpose()?, keys.details(replay));
+        let (segments, segment_of_row) = Segments::new(replay, shape)?;
+        let mut symbols = Symbols::default();
+        // Futures are shorter within M steps of the end, so each of those steps needs its own equations.
+        let distinct = if shape.pooled { horizon.min(shape.future + 1) } else { horizon };
+        let mut size = 0;
+        let stages = (0..distinct)
+            .map(|later| {
+                let stage = Stage::new(&segments, horizon - 1 - later, later, &mut symbols);
+                size = MOMENTS.check(size as u64 + stage.size())?;
+                Ok(stage)
+            })
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            ratios,
+            truncated,
+            shrinkage,
+            segment_of_row,
+            segments: segments.len(),
+            stages,
+            symbols,
+            details,
+        })
+    }
+
+    fn unclipped(&self, moments: &[f64]) -> Option<f64> {
+        let (replay, (moments, _)) = (self.ratios.replay, moments.as_chunks::<3>());
+        let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
+        for (place, stage) in self.stages.iter().enumerate() {
+            let factors = stage.factor(moments, self.shrinkage);
+            let steps = if place + 1 == self.stages.len() { replay.horizon - place } else { 1 };
+            for _ in 0..steps {
+                stage.back_up(moments, &factors, replay.discount, &later, &mut values);
+                std::mem::swap(&mut values, &mut later);
+            }
+        }
+        let weighed = moments.iter().any(|sums| sums[1] > 0.0);
+        self.stages.last().filter(|_| weighed).map(|first| first.mean_at_start(moments, &later))
+    }
+}
+
+impl Method for Fdvf<'_> {
+    fn size(&self) -> usize {
+        3 * self.segments
+    }
+
+    fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
+        let (replay, (moments, _)) = (self.ratios.replay, moments.as_chunks_mut::<3>());
+        let target = self.truncated.as_ref().unwrap_or(&replay.target);
+        for row in replay.rows(episode) {
+            let ratio = count * self.ratios.of(target, row);
+            let sums = &mut moments[self.segment_of_row[row] as usize];
+            *sums = [sums[0] + count, sums[1] + ratio, sums[2] + ratio * replay.log.reward[row]];
+        }
+    }
+
+    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+        self.explain(moments, &mut EstimatorDetails::default())
+    }
+
+    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
+        details.clone_from(&self.details);
+        self.ratios.replay.clip(self.unclipped(moments)?, false, details)
+    }
+
+    fn work(&self) -> (f64, f64) {
+        let repeats = (self.ratios.replay.horizon - self.stages.len()) as f64;
+        let once: f64 = self.stages.iter().map(Stage::work).sum();
+        (12.0, once + repeats * self.stages.last().map_or(0.0, |stage| 4.0 * stage.size() as f64))
+    }
+}
