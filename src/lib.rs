@@ -25,6 +25,8 @@ mod data;
 
 mod planning;
 
+mod coverage;
+
 mod formats;
 
 mod estimators;
@@ -39,6 +41,7 @@ mod figures;
 mod wasm;
 
 pub use abstraction::{Abstraction, Cover, cover};
+pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
 pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 pub use error::{Error, ErrorCode, Result};
 pub use estimators::{

@@ -46,6 +46,10 @@ impl Scaled {
         if other > self { other } else { self }
     }
 
+    pub fn total_cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.blocks.cmp(&other.blocks).then(self.mantissa.total_cmp(&other.mantissa))
+    }
+
     pub fn ln(self) -> f64 {
         libm::log(self.mantissa) + f64::from(self.blocks) * LN_BLOCK
     }

@@ -99,6 +99,7 @@ impl Bins {
         }
     }
 
+    /// A length of 0 puts every history in one bin.
     pub fn window(length: usize) -> Self {
         Self::Window(Windows { length, ..Windows::default() })
     }

@@ -78,6 +78,12 @@ impl Centers {
         Ok(())
     }
 
+    /// About how far apart the centres are: the least distance among the first few dozen.
+    pub fn separation(&self) -> f64 {
+        let pairs = (0..self.len().min(64)).flat_map(|first| (0..first).map(move |second| (first, second)));
+        pairs.map(|(first, second)| l1(self.get(first), self.get(second))).fold(2.0, f64::min)
+    }
+
     /// The work of one search, for budgets.
     pub fn search_work(&self, point: &[Entry]) -> usize {
         point.len() * (2 + self.len() / TILE)

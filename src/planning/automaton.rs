@@ -124,7 +124,9 @@ impl<'a> Automaton<'a> {
             }
             self.moves.resize(self.moves.len() + self.actions, UNKNOWN);
             self.contexts.push(context.clone());
-            self.work += NODE_WORK + 2 * self.signature.len();
+            // Finite memory gets a larger allowance for revisiting its nodes, not for storing more of them.
+            let markup = if self.tracker.recall().is_finite() { 6 } else { 1 };
+            self.work += markup * NODE_WORK + 2 * self.signature.len();
         }
         node
     }

@@ -78,4 +78,9 @@ pub trait Actor {
     fn work_per_state(&self) -> usize {
         0
     }
+
+    /// Any further work done since this was last called.
+    fn take_work(&self) -> usize {
+        0
+    }
 }

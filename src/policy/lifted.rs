@@ -6,7 +6,7 @@ use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::{Error, Result};
 use crate::model::{Belief, Filter, Model, Window};
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// Numbers that the memo of a windowed policy may hold.
 const MEMO_SIZE: usize = 1 << 22;
@@ -37,6 +37,8 @@ pub fn lift<'m>(
             model: domain.model,
             length: window.recall(),
             memo: RefCell::default(),
+            restarts: RefCell::default(),
+            work: Cell::new(0),
         }),
     })
 }
@@ -67,6 +69,9 @@ struct Restarted<'m> {
     model: Option<&'m Model>,
     length: usize,
     memo: RefCell<FxHashMap<Vec<u32>, Vec<f64>>>,
+    /// The belief to restart from, by observation.
+    restarts: RefCell<FxHashMap<u32, Belief>>,
+    work: Cell<usize>,
 }
 
 impl Restarted<'_> {
@@ -76,16 +81,18 @@ impl Restarted<'_> {
         let mut context = Context::default();
         let mut possible = tracker.start(&mut context, window[0]);
         if let Some(model) = self.model.filter(|_| !whole_history && tracker.recall().belief) {
-            let belief = restart_belief(model, window[0]);
+            let mut restarts = self.restarts.borrow_mut();
+            let belief = restarts.entry(window[0]).or_insert_with(|| restart_belief(model, window[0]));
             possible = !belief.is_empty();
             if possible {
-                context.belief = belief;
+                context.belief.clone_from(belief);
             }
         }
         for pair in window[1..].chunks_exact(2) {
             possible &= tracker.advance(&mut context, pair[0], pair[1]);
         }
         tracker.act(0, &context, out);
+        self.work.set(self.work.get().wrapping_add(100 + tracker.take_work()));
         possible
     }
 }
@@ -93,6 +100,10 @@ impl Restarted<'_> {
 impl Actor for Restarted<'_> {
     fn recall(&self) -> Recall {
         Recall::window(self.length)
+    }
+
+    fn take_work(&self) -> usize {
+        self.work.take()
     }
 
     fn act(&self, view: View, out: &mut [f64]) {

@@ -122,6 +122,7 @@ impl<'a> Tracker<'a> {
     /// The work done since this was last called.
     pub fn take_work(&mut self) -> usize {
         let filtering = self.filter.as_mut().map_or(0, |filter| std::mem::take(&mut filter.work));
-        std::mem::take(&mut self.work).wrapping_add(filtering)
+        let own = std::mem::take(&mut self.work).wrapping_add(filtering);
+        self.actors.iter().fold(own, |work, span| work.wrapping_add(span.0.take_work()))
     }
 }

@@ -72,3 +72,14 @@ pub fn cover(
     let beliefs = numbers(request, "beliefs")?;
     write(&with_progress(progress, |progress| crate::cover(&beliefs, dimension as usize, epsilon, progress))?)
 }
+
+/// How well data from one policy covers another, on histories and on an abstraction.
+#[wasm_bindgen(unchecked_return_type = "Coverage")]
+pub fn coverage(
+    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "CoverageRequest")] request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let (model, request) = (model_of(model)?, read(request)?);
+    write(&with_progress(progress, |progress| crate::coverage(&model, &request, progress))?)
+}

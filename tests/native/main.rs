@@ -2,5 +2,9 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod beliefs;
+mod coverage;
+mod properties;
+mod reference;
 mod support;
 mod values;

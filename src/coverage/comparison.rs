@@ -1,0 +1,163 @@
+//! A target against a behaviour policy: chooses, for each horizon, the best method that the budget allows.
+
+use super::fdvf::FdvfRatio;
+use super::{exact, occupancy, paths, sampled};
+use crate::abstraction::Bins;
+use crate::data::Episode;
+use crate::model::Model;
+use crate::planning::FINITE_MEMORY_ALLOWANCE;
+use crate::policy::{Actor, Recall, Tracker};
+use crate::quantity::{Basis, Quantity};
+use crate::random::Rng;
+use crate::work::{Budget, Progress};
+use serde::Serialize;
+
+/// One side of Table 1. With μ = π_e/π_b, on histories these are moments of the product of μ; on an abstraction they
+/// compare the two policies' occupancies, summed over each bin.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Ratios {
+    /// The largest ratio of discounted occupancies of a key and an action, up to the horizon.
+    pub bellman: Quantity,
+    /// The mean square of the ratio of occupancies of a state and a key, at the horizon.
+    pub l2: Quantity,
+    /// The largest of those ratios.
+    pub linf: Quantity,
+    /// The ratio that governs future-dependent value functions, if it was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fdvf: Option<FdvfRatio>,
+}
+
+impl Ratios {
+    pub(super) fn new(bellman: Quantity, l2: Quantity, linf: Quantity) -> Self {
+        Self { bellman, l2, linf, fdvf: None }
+    }
+
+    fn rows(&mut self) -> [&mut Quantity; 3] {
+        [&mut self.bellman, &mut self.l2, &mut self.linf]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Comparison<'a> {
+    pub model: &'a Model,
+    pub target: &'a dyn Actor,
+    pub behavior: &'a dyn Actor,
+    pub seed: u32,
+    pub budget: Budget,
+}
+
+impl<'a> Comparison<'a> {
+    /// The ratios on histories and on `bins`, at each of some horizons, which rise from at least 1.
+    pub fn ratios(&self, bins: &mut Bins, horizons: &[usize], progress: Progress) -> Vec<(Ratios, Ratios)> {
+        if matches!(bins, Bins::History(_)) {
+            return self
+                .on_histories(horizons, progress)
+                .into_iter()
+                .map(|ratios| (ratios, ratios))
+                .collect();
+        }
+        let (mut history, mut binned): (Vec<_>, Vec<_>) =
+            exact::ratios(self, bins, horizons, progress.part(0.0, 0.2)).into_iter().unzip();
+        let rest = &horizons[binned.len()..];
+        if !rest.is_empty() {
+            // Without the abstraction to remember, histories may be affordable further.
+            history = if self.tracker(Recall::default()).recall() == self.tracker(needs(bins)).recall() {
+                self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))
+            } else {
+                self.on_histories(horizons, progress.part(0.2, 0.5))
+            };
+            binned.extend(
+                occupancy::on_grid(self, bins, rest)
+                    .unwrap_or_else(|| sampled::ratios(self, bins, rest, progress.part(0.5, 1.0))),
+            );
+        }
+        progress.report(1.0);
+        history.into_iter().zip(binned).map(|(history, binned)| reconciled(history, binned)).collect()
+    }
+
+    /// The ratios on histories alone.
+    pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Vec<Ratios> {
+        let known = exact::ratios(self, &mut Bins::window(0), horizons, progress.part(0.0, 0.4));
+        self.extend_on_histories(
+            known.iter().map(|sides| sides.0).collect(),
+            horizons,
+            progress.part(0.4, 1.0),
+        )
+    }
+
+    fn extend_on_histories(
+        &self,
+        mut known: Vec<Ratios>,
+        horizons: &[usize],
+        progress: Progress,
+    ) -> Vec<Ratios> {
+        if known.len() < horizons.len() {
+            let before = known.last().copied();
+            for mut ratios in paths::ratios(self, &horizons[known.len()..], progress) {
+                // No figure falls as the horizon grows.
+                for (row, floor) in ratios.rows().into_iter().zip(before.unwrap_or(ratios_of_one()).rows()) {
+                    *row = at_least(*row, *floor);
+                }
+                known.push(ratios);
+            }
+        }
+        progress.report(1.0);
+        known
+    }
+
+    /// Follows the target as actor 0 and the behaviour policy as actor 1.
+    pub(super) fn tracker(&self, also: Recall) -> Tracker<'a> {
+        Tracker::new(Some(self.model), &[self.target, self.behavior], also)
+    }
+
+    /// What an exact pass may spend.
+    pub(super) fn exact_allowance(&self, tracker: &Tracker) -> Budget {
+        self.budget.share(if tracker.recall().is_finite() { FINITE_MEMORY_ALLOWANCE } else { 0.5 })
+    }
+
+    /// The mean work of one sampled step, from a short trial.
+    pub(super) fn step_work(&self, tracker: &mut Tracker) -> f64 {
+        const STEPS: usize = 24;
+        let (mut rng, mut episode) = (Rng::stream(self.seed, 4), Episode::default());
+        let mut chances = vec![0.0; self.model.actions().len()];
+        episode.restart(self.model, tracker, &mut rng);
+        for step in 0..STEPS {
+            (0..2).for_each(|turn| tracker.act((step + turn) % 2, &episode.context, &mut chances));
+            episode.step(self.model, tracker, rng.choose(chances.iter().copied()) as u32, &mut rng);
+        }
+        (tracker.take_work() / STEPS) as f64
+    }
+}
+
+/// What must be remembered to find a history's key.
+pub(super) fn needs(bins: &Bins) -> Recall {
+    Recall { window: bins.recall(), belief: bins.centers().is_some(), ..Recall::default() }
+}
+
+fn ratios_of_one() -> Ratios {
+    let one = Quantity::exact(1.0);
+    Ratios::new(one, one, one)
+}
+
+fn at_least(figure: Quantity, floor: Quantity) -> Quantity {
+    if floor.ln() > figure.ln() { floor.labelled(figure.basis) } else { figure }
+}
+
+/// Binning can't raise a ratio (Theorems 4 and 5), so an approximation that says otherwise is corrected.
+fn reconciled(mut history: Ratios, mut binned: Ratios) -> (Ratios, Ratios) {
+    for (history, binned) in history.rows().into_iter().zip(binned.rows()) {
+        match (history.basis, binned.basis) {
+            (_, Basis::Infinite) => *history = Quantity::INFINITE,
+            (Basis::Exact, Basis::Estimate | Basis::AtLeast) if binned.ln() > history.ln() => {
+                *binned = history.labelled(binned.basis);
+            }
+            (Basis::AtLeast | Basis::Estimate, Basis::Exact | Basis::AtLeast) => {
+                *history = at_least(*history, *binned)
+            }
+            _ => {}
+        }
+    }
+    (history, binned)
+}

@@ -1,0 +1,115 @@
+//! How many histories there are, and how many balls cover their beliefs.
+
+use crate::abstraction::Centers;
+use crate::data::{Interner, Reachable, Signature};
+use crate::error::Result;
+use crate::model::{Belief, Filter, Model};
+use crate::quantity::{Basis, Quantity};
+use crate::scaled::Scaled;
+use crate::work::Budget;
+
+/// The sets of states that histories leave possible. Histories with the same set have the same continuations.
+struct Supports<'m> {
+    model: &'m Model,
+    filter: Filter<'m>,
+    /// Each set, as a flat belief, and the set after each action and possible observation once that is known.
+    sets: Vec<(Belief, Option<Vec<u32>>)>,
+    known: Interner,
+}
+
+impl Supports<'_> {
+    fn intern(&mut self, mut belief: Belief) -> u32 {
+        belief.iter_mut().for_each(|entry| entry.1 = 1.0);
+        let (set, fresh) = self.known.intern(Signature::default().belief(&belief));
+        self.filter.work += 60 + 3 * belief.len();
+        if fresh {
+            self.sets.push((belief, None));
+        }
+        set
+    }
+
+    fn step(&mut self, counts: &[Scaled], budget: &mut Budget) -> Option<Vec<Scaled>> {
+        let mut next = Vec::new();
+        for (set, &count) in counts.iter().enumerate().filter(|(_, count)| !count.is_zero()) {
+            let children = self.sets[set].1.take().unwrap_or_else(|| {
+                let actions = 0..self.model.actions().len() as u32;
+                let branches: Vec<_> =
+                    actions.flat_map(|action| self.filter.successors(&self.sets[set].0, action)).collect();
+                branches.into_iter().map(|branch| self.intern(branch.2)).collect()
+            });
+            next.resize(self.sets.len(), Scaled::ZERO);
+            children.iter().for_each(|&child| next[child as usize] += count);
+            budget.spend(children.len() + std::mem::take(&mut self.filter.work)).then_some(())?;
+            self.sets[set].1 = Some(children);
+        }
+        budget.spend(next.len()).then_some(next)
+    }
+}
+
+/// The number of possible histories at each step from 1 to `horizon`. Past the budget, an upper bound.
+pub fn history_counts(model: &Model, horizon: usize, mut budget: Budget) -> Vec<Quantity> {
+    let mut supports =
+        Supports { model, filter: Filter::new(model), sets: Vec::new(), known: Interner::default() };
+    let mut counts = Vec::new();
+    for (.., belief) in supports.filter.starts() {
+        let set = supports.intern(belief);
+        counts.resize(supports.sets.len(), Scaled::ZERO);
+        counts[set as usize] += Scaled::ONE;
+    }
+    let branching = model.actions().len() as f64 * model.observations().len() as f64;
+    let (mut layer, mut total) = (Some(counts), Scaled::ZERO);
+    let count_at = |step: usize| {
+        if step > 0 {
+            layer = layer.take().and_then(|counts| supports.step(&counts, &mut budget));
+        }
+        total = layer
+            .as_ref()
+            .map_or(total * branching, |counts| counts.iter().fold(Scaled::ZERO, |sum, &count| sum + count));
+        total.quantity(if layer.is_some() { Basis::Exact } else { Basis::AtMost })
+    };
+    (0..horizon).map(count_at).collect()
+}
+
+/// An ε-net of the beliefs, and its size up to each step from 1 to the horizon. A net of only some of them, because they
+/// were sampled or the budget ran out, can be extended to a net of all, so its size is "at least".
+pub fn cover_within(
+    reachable: &Reachable,
+    epsilon: f64,
+    mut budget: Budget,
+) -> Result<(Centers, Vec<Quantity>)> {
+    let mut centers = Centers::new(reachable.dimension);
+    let mut beliefs = reachable.beliefs.iter().zip(&reachable.steps).peekable();
+    let mut complete = true;
+    let size_at = |step: usize| {
+        while let Some((belief, _)) = beliefs.next_if(|(_, first)| complete && **first as usize <= step) {
+            if !centers.covers(belief, epsilon) {
+                centers.push(belief)?;
+            }
+            complete = budget.spend(centers.search_work(belief));
+        }
+        let exact = complete && step <= reachable.enumerated;
+        Ok(Quantity::new(centers.len() as f64, if exact { Basis::Exact } else { Basis::AtLeast }))
+    };
+    let sizes = (1..=reachable.horizon).map(size_at).collect::<Result<_>>()?;
+    Ok((centers, sizes))
+}
+
+/// The net's size at the horizon.
+pub fn cover_size(reachable: &Reachable, epsilon: f64, budget: Budget) -> Result<Quantity> {
+    Ok(cover_within(reachable, epsilon, budget)?.1[reachable.horizon - 1])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::presets::preset_named;
+
+    #[test]
+    fn only_possible_histories_are_counted() {
+        let counts =
+            |name: &str, work: f64| history_counts(&preset_named(name).unwrap().model, 7, Budget::new(work));
+        assert_eq!(counts("C", 1e6)[6], Quantity::exact(3.0 * 6f64.powi(6)));
+        assert_eq!(counts("tree", 1e6)[6], Quantity::exact(64.0));
+        assert_eq!(counts("tree", 1.0)[2], Quantity::new(126.0 * 126.0, Basis::AtMost));
+    }
+}

@@ -1,0 +1,131 @@
+//! Both sides of Table 1 from one exact forward pass.
+
+use super::comparison::{Comparison, Ratios, needs};
+use super::occupancy::Occupancy;
+use crate::abstraction::Bins;
+use crate::planning::{Flow, Mass};
+use crate::quantity::{Basis, Quantity};
+use crate::scaled::Scaled;
+use crate::work::Progress;
+
+/// Sums and a maximum over the paths that reach one memory and state.
+#[derive(Clone, Copy)]
+pub struct Paths {
+    pub target: Scaled,
+    pub behavior: Scaled,
+    /// Σ P_b(path) (Π μ)², which is the mass under the weights π_e²/π_b.
+    pub square: Scaled,
+    /// max Π μ. A history is possible just when some path of states is, so no sets of states need be kept.
+    pub top: Scaled,
+}
+
+/// μ, or zero where it is infinite, which callers note separately.
+pub fn ratio([target, behavior]: [f64; 2]) -> Scaled {
+    if behavior > 0.0 { Scaled::new(target) / Scaled::new(behavior) } else { Scaled::ZERO }
+}
+
+impl Mass for Paths {
+    const WORK: usize = 3;
+
+    fn start(probability: f64) -> Self {
+        let mass = Scaled::new(probability);
+        Self { target: mass, behavior: mass, square: mass, top: Scaled::ONE }
+    }
+
+    fn chosen(self, chances: [f64; 2]) -> Option<Self> {
+        let (target, behavior, ratio) =
+            (self.target * chances[0], self.behavior * chances[1], ratio(chances));
+        let alive = !target.is_zero() || !behavior.is_zero();
+        alive.then(|| Self {
+            target,
+            behavior,
+            square: self.square * ratio * chances[0],
+            top: self.top * ratio,
+        })
+    }
+
+    fn through(self, p: f64) -> Self {
+        Self { target: self.target * p, behavior: self.behavior * p, square: self.square * p, top: self.top }
+    }
+
+    fn merged(self, other: Self) -> Self {
+        Self {
+            target: self.target + other.target,
+            behavior: self.behavior + other.behavior,
+            square: self.square + other.square,
+            top: self.top.max(other.top),
+        }
+    }
+}
+
+impl Paths {
+    /// All the paths into one node.
+    pub fn total(cells: &[(u32, u32, Self)]) -> Self {
+        cells[1..].iter().fold(cells[0].2, |sum, cell| sum.merged(cell.2))
+    }
+
+    /// Whether the target, having come here, takes an action that the behaviour policy never does.
+    pub fn escapes(&self, [target, behavior]: [f64; 2]) -> bool {
+        !self.target.is_zero() && target > 0.0 && behavior == 0.0
+    }
+}
+
+/// (histories, bins) at as many of the horizons as the budget reaches.
+pub fn ratios(
+    comparison: &Comparison,
+    bins: &mut Bins,
+    horizons: &[usize],
+    progress: Progress,
+) -> Vec<(Ratios, Ratios)> {
+    let Some(&last) = horizons.last() else { return Vec::new() };
+    let tracker = comparison.tracker(needs(bins));
+    let mut budget = comparison.exact_allowance(&tracker);
+    let actions = comparison.model.actions().len() as u32;
+    let mut flow = Flow::<Paths>::new(comparison.model, tracker);
+    let mut occupancy = Occupancy::new(comparison.model);
+    let mut keys: Vec<Option<u32>> = Vec::new();
+    let (mut found, mut unbounded) = (Vec::new(), false);
+    for step in 1..=last {
+        progress.tick(step, last);
+        let wanted = horizons[found.len()] == step;
+        let figure = |value: Scaled, unbounded| {
+            if unbounded { Quantity::INFINITE } else { value.quantity(Basis::Exact) }
+        };
+        let unbounded_before = unbounded;
+        let (mut bellman, mut l2, mut linf) = (Scaled::ZERO, Scaled::ZERO, Scaled::ZERO);
+        for cells in flow.nodes() {
+            let (node, paths) = (cells[0].0, Paths::total(cells));
+            keys.resize(keys.len().max(node as usize + 1), None);
+            let key = *keys[node as usize].get_or_insert_with(|| {
+                let context = flow.automaton.context(node);
+                budget.spend(bins.centers().map_or(0, |centers| centers.search_work(&context.belief)));
+                bins.key(&context.window, &context.belief)
+            });
+            (l2, linf) = (l2 + paths.square, linf.max(paths.top));
+            for action in 0..actions {
+                let chances = flow.automaton.chances(node, action);
+                unbounded |= paths.escapes(chances);
+                bellman = bellman.max(paths.top * ratio(chances));
+                occupancy.add_action(key, action, [paths.target * chances[0], paths.behavior * chances[1]]);
+            }
+            if wanted {
+                cells.iter().for_each(|(_, state, paths)| {
+                    occupancy.add_state(key, *state, [paths.target, paths.behavior])
+                });
+            }
+        }
+        if wanted {
+            let history = Ratios::new(
+                figure(bellman, unbounded),
+                figure(l2, unbounded_before),
+                figure(linf, unbounded_before),
+            );
+            found.push((history, occupancy.ratios(Basis::Exact)));
+        }
+        occupancy.next_step();
+        if step < last && !flow.advance(last - step, &mut budget) {
+            break;
+        }
+    }
+    found
+}

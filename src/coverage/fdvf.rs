@@ -1,0 +1,170 @@
+//! The ratio of Bellman residuals in Table 1's FDVF rows, for the richest linear class of value functions.
+//!
+//! Let τ be a history that stops before o_h, and b_τ = P(s_h | τ). The ratio's square is the largest, over bins w,
+//! generalised eigenvalue of (diag d_e(·, w), Σ_{τ ∈ w} d_b(τ) b_τ b_τᵀ).
+
+use super::comparison::{Comparison, needs};
+use super::exact::{Paths, ratio};
+use crate::abstraction::Bins;
+use crate::model::{Belief, Filter};
+use crate::planning::{Automaton, Flow};
+use crate::policy::Recall;
+use crate::quantity::{Basis, Quantity};
+use crate::scaled::Scaled;
+use crate::work::Budget;
+use nalgebra::{DMatrix, DVector};
+use serde::Serialize;
+
+/// A state's column that keeps less than this share of its length, once the others are taken out, depends on them.
+const DEPENDENT: f64 = 1e-10;
+
+/// The FDVF ratio at one step. It needs every history, so the step is the deepest that the budget allows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct FdvfRatio {
+    /// The square root of the ratio of mean squared residuals.
+    pub ratio: Quantity,
+    /// The step h, from 1.
+    pub step: u32,
+}
+
+/// The histories τ that share a bin and a prediction.
+struct Branch {
+    bin: (u32, u32),
+    prediction: Belief,
+    target: Scaled,
+    behavior: Scaled,
+}
+
+impl Comparison<'_> {
+    /// The ratio on histories and on `bins`. A window's τ keeps T − 1 observations with the action after each; a cover's
+    /// keeps the bin and the action of the step before.
+    pub fn fdvf(&self, bins: &Bins, horizon: usize) -> [FdvfRatio; 2] {
+        let mut earlier = match bins {
+            Bins::Window(_) => Bins::window(bins.recall() - 1),
+            Bins::History(_) => Bins::window(0),
+            Bins::Cover(_) => bins.clone(),
+        };
+        let mut budget = self.budget.share(0.25);
+        let mut flow =
+            Flow::<Paths>::new(self.model, self.tracker(Recall { belief: true, ..needs(&earlier) }));
+        let mut layers: Vec<Vec<(u32, Paths)>> = Vec::new();
+        while layers.len() + 1 < horizon && (layers.is_empty() || flow.advance(1, &mut budget)) {
+            layers.push(flow.nodes().map(|cells| (cells[0].0, Paths::total(cells))).collect());
+        }
+        // At step 1 there is one τ, the empty one.
+        let certain = self.model.initial_belief().len() == 1;
+        let (mut squares, mut step) = ([certain.then_some(Scaled::ONE); 2], 1);
+        while let Some(layer) = layers.pop() {
+            if let Some(found) = self.after(&layer, &flow.automaton, bins, &mut earlier) {
+                (squares, step) = (found, layers.len() as u32 + 2);
+                break;
+            }
+        }
+        let root = |square: Scaled| Quantity::from_ln(square.ln() / 2.0, Basis::Exact);
+        squares.map(|square| FdvfRatio { ratio: square.map_or(Quantity::INFINITE, root), step })
+    }
+
+    /// Both squares at the step after this layer, each none if infinite. None if they can't be afforded.
+    fn after(
+        &self,
+        layer: &[(u32, Paths)],
+        automaton: &Automaton,
+        bins: &Bins,
+        earlier: &mut Bins,
+    ) -> Option<[Option<Scaled>; 2]> {
+        let mut budget = self.budget.share(0.5);
+        let mut filter = Filter::new(self.model);
+        let (mut branches, mut on_histories) = (Vec::new(), Some(Scaled::ZERO));
+        for &(node, paths) in layer {
+            let context = automaton.context(node);
+            let key = earlier.key(&context.window, &context.belief);
+            for action in 0..self.model.actions().len() as u32 {
+                let chances = automaton.chances(node, action);
+                let (target, behavior) = (paths.target * chances[0], paths.behavior * chances[1]);
+                let mut prediction = Belief::new();
+                filter.predict(&context.belief, action, &mut prediction);
+                budget.spend(30 + std::mem::take(&mut filter.work)).then_some(())?;
+                if !target.is_zero() {
+                    // Paths that left the data's support are missing from the second moment.
+                    let covered = !(paths.square * ratio(chances)).is_zero();
+                    let bounded = on_histories.filter(|_| prediction.len() == 1 && covered);
+                    on_histories = bounded.map(|top| top.max(paths.top * ratio(chances)));
+                }
+                let bin = (key, if bins.recall() == 1 { 0 } else { action });
+                branches.push(Branch { bin, prediction, target, behavior });
+            }
+        }
+        if matches!(bins, Bins::History(_)) {
+            return Some([on_histories; 2]);
+        }
+        branches.sort_by_key(|branch| branch.bin);
+        let mut on_bins = Scaled::ZERO;
+        for bin in branches.chunk_by(|a, b| a.bin == b.bin) {
+            let Some(eigenvalue) = largest_eigenvalue(bin, &mut budget)? else { return Some([None; 2]) };
+            on_bins = on_bins.max(eigenvalue);
+        }
+        Some([on_histories, Some(on_bins)])
+    }
+}
+
+/// Inside: none if infinite. Outside: none if it can't be afforded.
+fn largest_eigenvalue(bin: &[Branch], budget: &mut Budget) -> Option<Option<Scaled>> {
+    let target = bin.iter().fold(Scaled::ZERO, |sum, branch| sum + branch.target);
+    let behavior = bin.iter().fold(Scaled::ZERO, |sum, branch| sum + branch.behavior);
+    if target.is_zero() || behavior.is_zero() {
+        return Some(target.is_zero().then_some(Scaled::ZERO));
+    }
+    let mut states: Vec<u32> =
+        bin.iter().flat_map(|branch| &branch.prediction).map(|entry| entry.0).collect();
+    states.sort_unstable();
+    states.dedup();
+    let column = |state: u32| states.partition_point(|&other| other < state);
+    let mut occupancy = vec![0.0; states.len()];
+    for branch in bin {
+        let share = (branch.target / target).to_f64();
+        branch.prediction.iter().for_each(|&(state, mass)| occupancy[column(state)] += share * mass);
+    }
+    let (mut order, reached): (Vec<_>, Vec<_>) =
+        (0..states.len()).partition(|&state| occupancy[state] == 0.0);
+    if reached.len() > bin.len() {
+        return Some(None);
+    }
+    let size = states.len() as f64;
+    budget.spend(((bin.len() as f64 + 4.0 * size) * size * size) as usize).then_some(())?;
+    // The second matrix is FᵀF. Working on F keeps the digits that squaring would lose.
+    let mut factor = DMatrix::zeros(bin.len(), states.len());
+    for (row, branch) in bin.iter().enumerate() {
+        let root = (branch.behavior / behavior).to_f64().sqrt();
+        branch.prediction.iter().for_each(|&(state, mass)| factor[(row, column(state))] = root * mass);
+    }
+    let unreached = order.len();
+    order.extend(&reached);
+    let scale = |place: usize| occupancy[order[place]].sqrt();
+    let Some(triangle) = triangular_factor(&factor, &order, unreached) else { return Some(None) };
+    let scaled =
+        DMatrix::from_fn(reached.len(), reached.len(), |i, j| triangle[(i, j)] / scale(unreached + j));
+    let inverse = scaled.solve_upper_triangular(&DMatrix::identity(reached.len(), reached.len()));
+    let eigenvalue = inverse.map(|inverse| inverse.tr_mul(&inverse)).filter(|gram| gram.sum().is_finite());
+    Some(eigenvalue.map(|gram| Scaled::new(gram.symmetric_eigenvalues().max()) * target / behavior))
+}
+
+/// Gram–Schmidt on the columns in this order. Returns the triangle for those after the first `free`, unless one of
+/// them depends on earlier columns.
+fn triangular_factor(factor: &DMatrix<f64>, order: &[usize], free: usize) -> Option<DMatrix<f64>> {
+    let mut basis: Vec<DVector<f64>> = Vec::new();
+    let mut triangle = DMatrix::zeros(order.len(), order.len());
+    for (place, &column) in order.iter().enumerate() {
+        let mut rest = factor.column(column).into_owned();
+        for (earlier, unit) in basis.iter().enumerate() {
+            triangle[(earlier, place)] = unit.dot(&rest);
+            rest.axpy(-triangle[(earlier, place)], unit, 1.0);
+        }
+        triangle[(place, place)] = rest.norm();
+        let independent = rest.norm() > DEPENDENT * factor.column(column).norm();
+        (independent || place < free).then_some(())?;
+        basis.push(if independent { rest.normalize() } else { rest * 0.0 });
+    }
+    Some(triangle.view_range(free.., free..).into_owned())
+}

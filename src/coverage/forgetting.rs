@@ -1,0 +1,199 @@
+//! How far apart two histories can leave the belief, or a policy, when their last T observations agree
+//! (Assumptions 6 and 7).
+
+use crate::data::{Interner, Reachable, Signature};
+use crate::model::{Belief, Entry, Filter, Model, l1};
+use crate::policy::{Actor, Policy, softmax_lipschitz};
+use crate::quantity::{Basis, Quantity};
+use crate::work::Budget;
+
+/// The most reachable beliefs that the lower bound starts from, and the most states that the upper bound does.
+const WITNESSES: usize = 8;
+const MOST_STATES: usize = 128;
+
+/// ε(T), the largest diameter of a window's bin, for T from 1.
+pub struct Forgetting {
+    /// From filtering each window from reachable beliefs.
+    pub lower: Vec<Quantity>,
+    /// From filtering each window from every state, whose hull holds every belief at any horizon. Where there are too
+    /// many windows, only the widest are followed, and this is an estimate of that bound.
+    pub upper: Vec<Quantity>,
+}
+
+impl Forgetting {
+    pub fn new(model: &Model, reachable: &Reachable, longest: usize, budget: Budget) -> Self {
+        let lower = diameters(model, &extremes(reachable), longest, budget.share(0.4));
+        let lower: Vec<_> = lower.iter().map(|found| Quantity::new(found.0, Basis::AtLeast)).collect();
+        let mut upper = vec![Quantity::new(2.0, Basis::AtMost); longest];
+        if model.states().len() <= MOST_STATES {
+            let corners: Vec<Belief> =
+                (0..model.states().len() as u32).map(|state| vec![(state, 1.0)]).collect();
+            let found = diameters(model, &corners, longest, budget.share(0.6));
+            for (length, &(diameter, complete)) in found.iter().enumerate() {
+                // A longer window never widens a bin, so the last bound stands in for a search that fell short.
+                let before = upper[length.saturating_sub(1)];
+                upper[length] = match complete {
+                    true => Quantity::new(diameter, Basis::AtMost),
+                    false if diameter < lower[length].to_f64() => before,
+                    false => Quantity::estimate(diameter),
+                };
+            }
+        }
+        Self { lower, upper }
+    }
+}
+
+/// A few reachable beliefs that lie far apart, by farthest-point selection.
+fn extremes(reachable: &Reachable) -> Vec<Belief> {
+    let mut gaps: Vec<f64> =
+        reachable.beliefs.iter().map(|belief| l1(belief, reachable.beliefs.row(0))).collect();
+    let mut chosen: Vec<Belief> = Vec::new();
+    while chosen.len() < WITNESSES.min(2 * reachable.dimension - 2).max(1) {
+        let farthest = (0..gaps.len()).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(0);
+        let pick = reachable.beliefs.row(farthest);
+        for (gap, belief) in gaps.iter_mut().zip(reachable.beliefs.iter()) {
+            // The first belief only seeds the search.
+            *gap = if chosen.is_empty() { l1(belief, pick) } else { gap.min(l1(belief, pick)) };
+        }
+        chosen.push(pick.to_vec());
+    }
+    chosen
+}
+
+/// The beliefs that one window can end in, and their diameter.
+struct Bundle {
+    beliefs: Vec<Belief>,
+    diameter: f64,
+}
+
+/// Builds the bundles of one length of window, merging those that are the same.
+#[derive(Default)]
+struct Layer {
+    bundles: Vec<Bundle>,
+    known: Interner,
+}
+
+impl Layer {
+    /// Groups beliefs by the observation that led to them. Returns the work done.
+    fn add(&mut self, mut branches: Vec<(u32, f64, Belief)>) -> usize {
+        let order = |a: &[Entry], b: &[Entry]| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
+        branches.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| order(&a.2, &b.2)));
+        branches.dedup_by(|a, b| a.0 == b.0 && a.2 == b.2);
+        let mut work = 40 * branches.len();
+        for group in branches.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+            let mut signature = Signature::default();
+            group.iter().for_each(|branch| _ = signature.word(branch.2.len() as u64).belief(&branch.2));
+            if self.known.intern(&signature).1 {
+                let beliefs: Vec<Belief> =
+                    group.iter_mut().map(|branch| std::mem::take(&mut branch.2)).collect();
+                let mut diameter: f64 = 0.0;
+                for (place, first) in beliefs.iter().enumerate() {
+                    if diameter < 2.0 - 1e-12 {
+                        diameter =
+                            beliefs[..place].iter().map(|second| l1(first, second)).fold(diameter, f64::max);
+                        work += place * first.len();
+                    }
+                }
+                self.bundles.push(Bundle { beliefs, diameter: diameter.min(2.0) });
+            }
+        }
+        work
+    }
+}
+
+/// For each length, the widest bundle from these beliefs before the window, and whether every window was tried.
+fn diameters(model: &Model, before: &[Belief], longest: usize, mut budget: Budget) -> Vec<(f64, bool)> {
+    let mut filter = Filter::new(model);
+    let actions = 0..model.actions().len() as u32;
+    // A window doesn't show the action before its first observation, nor whether the episode began there.
+    let mut first = filter.starts();
+    for belief in before {
+        first.extend(actions.clone().flat_map(|action| filter.successors(belief, action)));
+    }
+    let mut layer = Layer::default();
+    budget.spend(layer.add(first));
+    let (mut found, mut complete) = (Vec::new(), true);
+    loop {
+        layer.bundles.sort_by(|a, b| b.diameter.total_cmp(&a.diameter));
+        found.push((layer.bundles.first().map_or(0.0, |widest| widest.diameter), complete));
+        if found.len() >= longest {
+            return found;
+        }
+        let floor = budget.left() * (1.0 - 1.0 / (longest - found.len()) as f64);
+        for (place, bundle) in std::mem::take(&mut layer).bundles.iter().enumerate() {
+            if place > 0 && budget.left() <= floor {
+                complete = false;
+                break;
+            }
+            for action in actions.clone() {
+                let branches =
+                    bundle.beliefs.iter().flat_map(|belief| filter.successors(belief, action)).collect();
+                budget.spend(layer.add(branches) + std::mem::take(&mut filter.work));
+            }
+        }
+    }
+}
+
+/// An upper bound on how far apart the policy's distributions can be within one window's bin, where beliefs can be
+/// `belief_diameter` apart.
+pub fn policy_diameter(
+    policy: &Policy,
+    actor: &dyn Actor,
+    length: usize,
+    belief_diameter: Quantity,
+) -> Quantity {
+    let recall = actor.recall();
+    match policy {
+        _ if !recall.belief && recall.memory == 0 && recall.window <= length => Quantity::exact(0.0),
+        Policy::Softmax { weights, beta } => {
+            let bound = softmax_lipschitz(weights, *beta) * belief_diameter.to_f64();
+            Quantity::new(bound.min(2.0), belief_diameter.basis)
+        }
+        Policy::Leaky { weights, keep, beta } => {
+            // The older trace lies in the hull of the observations and zero, and survives by keep^T.
+            let with_zero: Vec<_> = weights.iter().map(|row| [row.as_slice(), &[0.0]].concat()).collect();
+            let reach = softmax_lipschitz(&with_zero, *beta) * libm::pow(*keep, length as f64);
+            Quantity::new(2.0 * libm::tanh(reach), Basis::AtMost)
+        }
+        _ => Quantity::new(2.0, Basis::AtMost),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::presets::preset_named;
+
+    fn forgetting(name: &str, longest: usize) -> Forgetting {
+        let (model, budget) = (preset_named(name).unwrap().model, Budget::new(4e7));
+        Forgetting::new(&model, &Reachable::by_any_policy(&model, 12, 1, budget).unwrap(), longest, budget)
+    }
+
+    #[test]
+    fn the_symmetric_ring_forgets_at_its_independently_computed_rate() {
+        let found = forgetting("A", 16);
+        for (length, (truth, bound)) in
+            [(0.720139, 0.882353), (0.417968, 0.496552), (0.209717, 0.252617), (0.114208, 0.136470)]
+                .iter()
+                .enumerate()
+        {
+            assert!((found.lower[length].to_f64() - truth).abs() < 2e-4, "{:?}", found.lower);
+            assert!((found.upper[length].to_f64() - bound).abs() < 1e-6);
+            assert_eq!(found.upper[length].basis, Basis::AtMost);
+        }
+        let needed = |diameters: &[Quantity]| {
+            [1e-1, 1e-2, 1e-3, 1e-4]
+                .map(|epsilon| 1 + diameters.partition_point(|found| found.to_f64() > epsilon))
+        };
+        assert_eq!(needed(&found.lower), [5, 8, 12, 16]);
+        // At T = 8 the bound is 0.0107, just too wide.
+        assert_eq!(needed(&found.upper), [5, 9, 12, 16]);
+    }
+
+    #[test]
+    fn tiger_never_forgets() {
+        let found = forgetting("tiger", 6);
+        assert!(found.upper.iter().all(|bound| bound.to_f64() == 2.0));
+        assert!(found.lower.iter().all(|bound| bound.to_f64() > 1.99));
+    }
+}

@@ -1,0 +1,17 @@
+//! Occupancy ratios, covering numbers and forgetting.
+
+mod comparison;
+mod counts;
+mod exact;
+mod fdvf;
+mod forgetting;
+mod occupancy;
+mod paths;
+mod request;
+mod sampled;
+
+pub use comparison::{Comparison, Ratios};
+pub use counts::{cover_size, cover_within, history_counts};
+pub use fdvf::FdvfRatio;
+pub use forgetting::{Forgetting, policy_diameter};
+pub use request::{Coverage, CoverageRequest, coverage};

@@ -1,0 +1,106 @@
+//! The public form of Table 1's ratios.
+
+use super::comparison::{Comparison, Ratios};
+use crate::abstraction::{Abstraction, Bins, Centers};
+use crate::data::Reachable;
+use crate::error::Result;
+use crate::limits;
+use crate::model::Model;
+use crate::policy::{Domain, Policy};
+use crate::quantity::Basis;
+use crate::random::DEFAULT_SEED;
+use crate::work::{Budget, Progress};
+use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+
+/// What [`coverage`] should compare.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields)]
+pub struct CoverageRequest {
+    /// The policy that logs data.
+    pub behavior: Policy,
+    /// The policy to evaluate. It is taken as given: lift it yourself to compare its abstract version.
+    pub target: Policy,
+    /// The number of steps, H.
+    pub horizon: u32,
+    /// A cover given by radius is of the beliefs that the uniform policy reaches within the horizon.
+    pub abstraction: Abstraction,
+    /// Whether to find the FDVF ratio too.
+    #[serde(default)]
+    pub fdvf: bool,
+    /// The seed of any samples.
+    #[serde(default)]
+    pub seed: Option<u32>,
+    /// The work allowed to each method that is tried, in table entries touched.
+    #[serde(default)]
+    pub budget: Option<f64>,
+}
+
+/// Uniform against uniform, for one step, on histories.
+impl Default for CoverageRequest {
+    fn default() -> Self {
+        let (behavior, target, abstraction) = (Policy::default(), Policy::default(), Abstraction::History {});
+        Self { behavior, target, horizon: 1, abstraction, fdvf: false, seed: None, budget: None }
+    }
+}
+
+/// Both sides of Table 1.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Coverage {
+    /// With every history as a state.
+    pub history: Ratios,
+    /// With the abstraction's bins as states.
+    pub r#abstract: Ratios,
+    /// The centres used, if the abstraction is a cover.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub centers: Option<Vec<Vec<f64>>>,
+    /// For a cover built from a radius: exact if it covers every reachable belief, an estimate if it covers a sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cover_basis: Option<Basis>,
+}
+
+/// How well data from one policy covers another, on histories and on an abstraction.
+///
+/// ```
+/// use beliefcover::{Abstraction, CoverageRequest, PresetRequest, Progress, coverage, preset};
+///
+/// let ring = preset(&PresetRequest::A {})?;
+/// let abstraction = Abstraction::Window { length: 2 };
+/// let request = CoverageRequest { target: ring.target, horizon: 20, abstraction, ..Default::default() };
+/// let found = coverage(&ring.model, &request, Progress::none())?;
+/// assert_eq!(found.history.linf.to_f64().round(), 7556.0);
+/// assert!(found.r#abstract.linf.to_f64() < 2.0);
+/// # Ok::<(), beliefcover::Error>(())
+/// ```
+pub fn coverage(model: &Model, request: &CoverageRequest, progress: Progress) -> Result<Coverage> {
+    let horizon = limits::horizon(request.horizon)?;
+    let (seed, budget) = (request.seed.unwrap_or(DEFAULT_SEED), Budget::requested(request.budget)?);
+    let cover_basis = Cell::new(None);
+    let net = |epsilon| {
+        let reachable = Reachable::by_any_policy(model, horizon, seed, budget.share(0.25))?;
+        cover_basis.set(Some(reachable.basis()));
+        reachable.net(epsilon)
+    };
+    let domain = Domain::of(model, &net);
+    let mut bins = Bins::new(&request.abstraction, domain.cover_source())
+        .map_err(|error| error.within("abstraction"))?;
+    let cover_basis = cover_basis.get();
+    if let Some(centers) = bins.centers() {
+        limits::ENTRIES
+            .check(centers.len() as u64 * model.states().len() as u64)
+            .map_err(|error| error.within("centers"))?;
+    }
+    let target = request.target.actor(domain).map_err(|error| error.within("target"))?;
+    let behavior = request.behavior.actor(domain).map_err(|error| error.within("behavior"))?;
+    let comparison = Comparison { model, target: &*target, behavior: &*behavior, seed, budget };
+    let (mut history, mut binned) = comparison.ratios(&mut bins, &[horizon], progress.part(0.0, 0.95))[0];
+    if request.fdvf {
+        [history.fdvf, binned.fdvf] = comparison.fdvf(&bins, horizon).map(Some);
+    }
+    progress.report(1.0);
+    Ok(Coverage { history, r#abstract: binned, centers: bins.centers().map(Centers::to_dense), cover_basis })
+}
