@@ -10,6 +10,7 @@ const command = process.env.DEV
 
 export default defineConfig({
   testDir: "tests/browser",
+  outputDir: "test-results/browser",
   timeout: 120_000,
   expect: { timeout: 30_000 },
   fullyParallel: true,

@@ -40,7 +40,11 @@ export const test = base.extend({
   },
 });
 
-export const ready = (figure) => expect(figure).toHaveAttribute("data-state", "ready", { timeout: 90_000 });
+/** Waits until a figure has finished, and fails with its message if that was an error. */
+export async function ready(figure) {
+  await expect(figure).toHaveAttribute("data-state", /ready|error/, { timeout: 90_000 });
+  expect(await figure.locator(".message.error").allInnerTexts()).toEqual([]);
+}
 
 /** Opens one figure on a page of its own. `query` is its name, and any &attribute=value. */
 export async function openFigure(page, query) {

@@ -49,7 +49,7 @@ export function barChart(spec: BarChart): TemplateResult {
     const [from, to] = [x.clamped(low), x.clamped(high)];
     return svg`<g class=${tone}>
       <text class="note halo ink" x=${stacked ? left : left - 10} y=${middle + (stacked ? -12 : 4)}
-        text-anchor=${stacked ? "start" : "end"}>${label}</text>
+        text-anchor=${stacked ? "start" : "end"}>${svgText(label)}</text>
       ${Number.isNaN(from + to) ? nothing : svg`<path class="whisker" d="M${from},${middle}H${to}" />`}
       ${Number.isNaN(at) ? nothing : shape}
       <text class="label" x=${width} y=${middle + 4} text-anchor="end">${svgText(texts[i])}</text>

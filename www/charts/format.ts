@@ -33,12 +33,12 @@ export const powerOfTen = (power: number): string =>
     .replace("-", "⁻")
     .replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])}`;
 
-/** Splits text at its superscripts: even places are ordinary, and odd ones are exponents in ordinary digits. */
-export const splitExponents = (text: string): string[] =>
+/** Splits text at its superscripts and subscripts, which come back in ordinary digits, since few fonts have them all. */
+export const splitScripts = (text: string): { text: string; script?: "super" | "sub" }[] =>
   text
-    .split(/([⁻⁰¹²³⁴-⁹]+)/)
+    .split(/([⁻⁰¹²³⁴-⁹]+|[₀-₉]+)/)
     .map((part, i) =>
-      i % 2 ? [...part].map((c) => (c === "⁻" ? "−" : SUPERSCRIPTS.indexOf(c))).join("") : part,
+      i % 2 ? { text: part.normalize("NFKC"), script: /[₀-₉]/.test(part) ? "sub" : "super" } : { text: part },
     );
 
 const formats = new Map<number, Intl.NumberFormat>();
@@ -80,16 +80,18 @@ const BASES: Record<Quantity["basis"], { mark: string; word: string }> = {
 export const formatQuantity = (datum: Datum, digits = 3): string =>
   (isQuantity(datum) ? BASES[datum.basis].mark : "") + formatNumber(datum, digits);
 
-const raised = (text: string): unknown[] =>
-  splitExponents(text).map((part, i) =>
-    i % 2 ? html`<sup><span class="unseen">^</span>${part}</sup>` : part,
-  );
+/** Text for HTML, with its superscripts and subscripts as markup. */
+export const htmlText = (source: string): unknown[] =>
+  splitScripts(source).map(({ text, script }) => {
+    if (script === "super") return html`<sup><span class="unseen">^</span>${text}</sup>`;
+    return script === "sub" ? html`<sub>${text}</sub>` : text;
+  });
 
 /** A datum for a sentence or a cell. With `basis`, a small word follows: exact, estimate, lower bound… */
 export function quantity(datum: Datum, { digits = 3, basis = false } = {}): TemplateResult {
   const word = isQuantity(datum) ? BASES[datum.basis].word : undefined;
   const error = isQuantity(datum) && datum.standardError ? ` ± ${formatNumber(datum.standardError, 2)}` : "";
-  return html`<span class="number" title=${word ? word + (error && `, standard error${error}`) : nothing}>${raised(
+  return html`<span class="number" title=${word ? word + (error && `, standard error${error}`) : nothing}>${htmlText(
     formatQuantity(datum, digits),
-  )}</span>${basis && word ? html` <span class="basis">${word}${raised(error)}</span>` : nothing}`;
+  )}</span>${basis && word ? html` <span class="basis">${word}${htmlText(error)}</span>` : nothing}`;
 }

@@ -7,6 +7,7 @@ export {
   formatNumber,
   formatPercent,
   formatQuantity,
+  htmlText,
   quantity,
   toLog10,
   toNumber,

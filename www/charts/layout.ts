@@ -2,6 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { AsyncDirective, directive } from "lit/async-directive.js";
 import { ref } from "lit/directives/ref.js";
+import { htmlText } from "./format.ts";
 import type { Series } from "./series.ts";
 
 const GAP = 28;
@@ -31,7 +32,7 @@ export const legend = (entries: Omit<Series, "points">[]): TemplateResult =>
   html`<div class="legend">${entries.map(({ label, tone, mark = "line", dash = "" }) => {
     const swatch = { dots: "M9,6h0", columns: "M6,6h6" }[mark as string];
     return html`<span class=${tone}><svg width="18" height="12" aria-hidden="true">
-      <path class="line ${swatch ? "swatch" : dash}" d=${swatch ?? "M1,6H17"} /></svg>${label}</span>`;
+      <path class="line ${swatch ? "swatch" : dash}" d=${swatch ?? "M1,6H17"} /></svg>${htmlText(label ?? "")}</span>`;
   })}</div>`;
 
 class Responsive extends AsyncDirective {

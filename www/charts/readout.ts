@@ -38,7 +38,7 @@ function card({ series, width, ...spec }: Spec, { x, y }: Axes, pointer: number)
         (
           { label, tone, text },
           i,
-        ) => svg`<text class="label ${tone}" x="10" y=${18 + ROW * (i + 1)}>${label}</text>
+        ) => svg`<text class="label ${tone}" x="10" y=${18 + ROW * (i + 1)}>${svgText(label)}</text>
           <text class="label ink" x=${wide - 10} y=${18 + ROW * (i + 1)} text-anchor="end">${svgText(text)}</text>`,
       )}
     </g>

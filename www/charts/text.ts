@@ -1,6 +1,6 @@
 // Text inside SVG.
 import { svg } from "lit";
-import { splitExponents } from "./format.ts";
+import { splitScripts } from "./format.ts";
 
 /** The colours of marks and of the words that name them. Each is a class that sets `color`. */
 export type Tone = "history" | "abstract" | "ink" | "muted" | "teal" | "purple" | "rose" | "gold";
@@ -8,15 +8,18 @@ export type Tone = "history" | "abstract" | "ink" | "muted" | "teal" | "purple" 
 /** About how wide a chart's label is, in pixels. */
 export const textWidth = (text: string): number => text.length * 6.3;
 
-/** The content of a <text>, with its exponents raised. Few fonts have every superscript digit. */
-export const svgText = (text: string): unknown[] =>
-  splitExponents(text).map((part, i) =>
-    i % 2
-      ? svg`<tspan class="exponent" dy="-5">${part}</tspan>`
-      : i > 0
-        ? svg`<tspan dy="5">${part}</tspan>`
-        : part,
-  );
+const DROPS = { super: -5, sub: 3, none: 0 };
+
+/** The content of a <text>, with its superscripts raised and its subscripts lowered. */
+export function svgText(source: string): unknown[] {
+  let drop = 0;
+  return splitScripts(source).flatMap(({ text, script }) => {
+    if (!text) return [];
+    const dy = DROPS[script ?? "none"] - drop;
+    drop += dy;
+    return dy ? svg`<tspan class=${script ? "exponent" : ""} dy=${dy}>${text}</tspan>` : text;
+  });
+}
 
 /** Moves labels the least that keeps them `gap` apart and between `low` and `high`. */
 export function spread(wanted: number[], gap: number, low: number, high: number): number[] {

@@ -233,7 +233,17 @@ export class BeliefCover extends LitElement {
     }
     // Progress reports and messages leave the drawing alone.
     const whenChanged = (draw: () => unknown): unknown =>
-      guard([computation.result, session.values, this.#width, this.#pointed], draw);
+      guard([computation.result, session.values, this.#width, this.#pointed], () => {
+        try {
+          return draw();
+        } catch (error) {
+          reportError(error);
+          queueMicrotask(() =>
+            computation.fail(new Error(`The figure could not be drawn (${explain(error)}).`)),
+          );
+          return nothing;
+        }
+      });
     return html`<figure class="frame ${view ? "" : "empty"} ${this.#dropping ? "dropping" : ""}" aria-labelledby="title">
       ${panel(session, this.getAttribute("controls"), this.#offersModel, this.#set)}
       ${messages(session)}

@@ -39,13 +39,19 @@ export class Computation {
         if (signal.aborted) return;
         this.result = { ...request, data, partial: false };
         if (!this.#latest.superseded) this.status = "ready";
+        this.#onChange();
       } catch (error) {
-        if (signal.aborted || this.#latest.superseded) return;
-        this.status = "failed";
-        this.error = error;
+        if (!signal.aborted && !this.#latest.superseded) this.fail(error);
       }
-      this.#onChange();
     });
+  }
+
+  fail(error: unknown): void {
+    // This also ends the other calls of a stream.
+    this.#latest.cancel();
+    this.status = "failed";
+    this.error = error;
+    this.#onChange();
   }
 
   stop(): void {
