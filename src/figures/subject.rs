@@ -5,7 +5,10 @@ use crate::model::Model;
 use crate::planning::default_target;
 use crate::policy::Policy;
 use crate::presets::preset_named;
+use crate::work::Budget;
 use std::borrow::Cow;
+
+const OWN_MODEL_ALLOWANCE: f64 = 8.0;
 
 /// What the user brought, if anything.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +29,16 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// `quick` keeps a slider smooth on a preset. A user's model is usually larger, and worth waiting for.
+    pub(crate) fn budget(&self, quick: f64) -> Budget {
+        Budget::new(if self.model.is_some() { OWN_MODEL_ALLOWANCE * quick } else { quick })
+    }
+
+    /// For a figure that needs no policies.
+    pub(crate) fn model_or_preset(&self, name: &str) -> Result<Cow<'a, Model>> {
+        self.model.map_or_else(|| Ok(Cow::Owned(preset_named(name)?.model)), |model| Ok(Cow::Borrowed(model)))
+    }
+
     /// The user's own model if there is one, and otherwise the preset of this name.
     pub(crate) fn or_preset(&self, name: &str) -> Result<Problem<'a>> {
         self.or_else(|| preset_named(name).map(|preset| (preset.model, preset.target)))

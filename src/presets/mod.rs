@@ -127,6 +127,6 @@ fn reactive(observation: &str, chances: (f64, f64)) -> Policy {
 }
 
 /// Weights that favour action i for column i.
-fn identity(actions: usize, columns: usize) -> Vec<Vec<f64>> {
+pub fn identity(actions: usize, columns: usize) -> Vec<Vec<f64>> {
     (0..actions).map(|action| (0..columns).map(|column| f64::from(action == column)).collect()).collect()
 }

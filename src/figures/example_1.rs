@@ -1,0 +1,138 @@
+//! Example 1: beliefs that span few dimensions need few balls, and coverage grows slowly with their number.
+
+use super::Subject;
+use super::curve::{Curve, log_spaced};
+use crate::abstraction::{Bins, check_epsilon};
+use crate::coverage::{Comparison, cover_size, cover_within, history_counts};
+use crate::data::{Reachable, actor_on};
+use crate::error::{Result, in_range};
+use crate::presets::Ring;
+use crate::quantity::Quantity;
+use crate::work::{Budget, Progress};
+use serde::{Deserialize, Serialize};
+
+/// A net that uses more than this share of the beliefs is limited by their number, not by their geometry.
+const SATURATED: f64 = 0.3;
+/// Rings of many states are enumerated to the last step with at most this many histories.
+const WIDE_RING_HISTORIES: u32 = 700;
+
+#[derive(Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Example1Settings {
+    blocks: u32,
+    horizon: u32,
+    epsilon: f64,
+    beta: f64,
+    accuracy: f64,
+    seed: u32,
+}
+
+impl Example1Settings {
+    fn ring(&self) -> Result<Ring> {
+        in_range("horizon", self.horizon.into(), 1.0, 1000.0)?;
+        in_range("blocks", self.blocks.into(), 2.0, 10.0)?;
+        check_epsilon(self.epsilon)?;
+        Ok(Ring { blocks: self.blocks, states: self.blocks, accuracy: self.accuracy, ..Ring::C })
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Example1Data {
+    histories: Curve,
+    by_horizon: Curve,
+    /// Against 1/ε.
+    by_radius: Curve,
+    /// The last step at which beliefs were enumerated, not sampled.
+    enumerated: usize,
+    /// d in N ~ ε^−d.
+    dimension: Option<Quantity>,
+    /// Bellman coverage against the size of the cover, and on histories, at this horizon.
+    coverage: Curve,
+    history_coverage: Quantity,
+    coverage_horizon: usize,
+    /// α in coverage ~ N^α, and the paper's assumption 1/(2m), where m is known.
+    exponent: Option<Quantity>,
+    assumed_exponent: Option<Quantity>,
+    /// (1 − αd)/4: the error falls as n to minus this. None if it doesn't fall.
+    rate: Option<Quantity>,
+}
+
+pub fn compute(settings: &Example1Settings, subject: &Subject, progress: Progress) -> Result<Example1Data> {
+    let (ring, horizon, seed) = (settings.ring()?, settings.horizon as usize, settings.seed);
+    let problem = subject.or_else(|| Ok((ring.model()?, ring.softmax(settings.beta))))?;
+    let (model, budget) = (&*problem.model, subject.budget(4e6));
+    let reachable = Reachable::by_any_policy(model, horizon, seed, budget)?;
+    let mut by_radius = Curve::default();
+    for (place, inverse) in log_spaced(0.625, 40.0, 13).enumerate() {
+        progress.report(0.1 + place as f64 / 40.0);
+        by_radius.push(inverse, cover_size(&reachable, 1.0 / inverse, budget.share(0.5))?);
+    }
+    let resolved = 2.0..=SATURATED * reachable.beliefs.rows() as f64;
+    let dimension = by_radius.log_slope(|point| resolved.contains(&point.y.to_f64()));
+
+    // A ring is compared where every history can be listed, so that the small exponent is not lost in noise.
+    let coverage_horizon = if subject.model.is_some() { horizon } else { reachable.enumerated };
+    let early = (coverage_horizon < horizon)
+        .then(|| Reachable::by_any_policy(model, coverage_horizon, seed, budget))
+        .transpose()?;
+    let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
+    let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
+    let comparison =
+        Comparison { model, target: &*target, behavior: &*behavior, seed, budget: subject.budget(3e6) };
+    let (mut coverage, mut history_coverage) = (Curve::default(), Quantity::exact(1.0));
+    for (place, epsilon) in [1.0, 0.5, 0.25, 0.125].into_iter().enumerate() {
+        let (centers, _) = cover_within(early.as_ref().unwrap_or(&reachable), epsilon, budget)?;
+        let size = centers.len() as f64;
+        let part = progress.part(0.4 + 0.15 * place as f64, 0.55 + 0.15 * place as f64);
+        let (history, binned) = comparison.ratios(&mut Bins::Cover(centers), &[coverage_horizon], part)[0];
+        history_coverage = history.bellman;
+        coverage.push(size, binned.bellman);
+    }
+    let exponent = coverage.log_slope(|_| true).map(|slope| slope.max(0.0));
+    let rate = exponent.zip(dimension).map(|(exponent, dimension)| (1.0 - exponent * dimension) / 4.0);
+    Ok(Example1Data {
+        histories: Curve::by_step(history_counts(model, horizon, budget)),
+        by_horizon: Curve::by_step(cover_within(&reachable, settings.epsilon, budget)?.1),
+        by_radius,
+        enumerated: reachable.enumerated,
+        dimension: dimension.map(Quantity::estimate),
+        coverage,
+        history_coverage,
+        coverage_horizon,
+        exponent: exponent.map(Quantity::estimate),
+        assumed_exponent: subject.model.is_none().then(|| Quantity::exact(0.5 / f64::from(ring.blocks))),
+        rate: rate.filter(|&rate| rate > 0.0).map(Quantity::estimate),
+    })
+}
+
+/// The cover's size on other rings.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Example1Rings {
+    by_blocks: Curve,
+    by_states: Curve,
+    states_horizon: usize,
+}
+
+pub fn rings(settings: &Example1Settings, _: &Subject, _: Progress) -> Result<Example1Rings> {
+    let ring = settings.ring()?;
+    let size = |ring: Ring, horizon: usize, work: f64| {
+        let reachable = Reachable::by_any_policy(&ring.model()?, horizon, settings.seed, Budget::new(work))?;
+        cover_size(&reachable, settings.epsilon, Budget::new(work))
+    };
+    let horizon = settings.horizon as usize;
+    let states_horizon = horizon.min(1 + (WIDE_RING_HISTORIES / ring.blocks).ilog(2 * ring.blocks) as usize);
+    let by_blocks = (2..=5)
+        .map(|blocks| Ok((blocks.into(), size(Ring { blocks, states: blocks, ..ring }, horizon, 1.5e6)?)));
+    let by_states = [1, 10, 200].map(|each| each * ring.blocks).into_iter();
+    let by_states =
+        by_states.map(|states| Ok((states.into(), size(Ring { states, ..ring }, states_horizon, 1e8)?)));
+    Ok(Example1Rings {
+        by_blocks: by_blocks.collect::<Result<_>>()?,
+        by_states: by_states.collect::<Result<_>>()?,
+        states_horizon,
+    })
+}

@@ -1,0 +1,246 @@
+//! Table 1, with a number in every cell.
+
+use super::Subject;
+use super::curve::{Curve, steps_up_to};
+use super::subject::Problem;
+use crate::abstraction::{Abstraction, Bins, check_epsilon, window_length};
+use crate::coverage::{Comparison, FdvfRatio, Ratios, cover_size, cover_within, history_counts};
+use crate::data::{Reachable, actor_on};
+use crate::error::{Result, in_range};
+use crate::guarantees::DoubleSamplingBound;
+use crate::model::Model;
+use crate::planning::default_target;
+use crate::policy::{Actor, Domain, Policy, Probabilities, Rule, softmax_lipschitz};
+use crate::presets::identity;
+use crate::quantity::{Basis, Quantity};
+use crate::work::Progress;
+use serde::{Deserialize, Serialize};
+
+/// The most horizons on a curve.
+const HORIZONS: usize = 20;
+/// The share of a curve, at its end, over which its growth is measured.
+const TREND: f64 = 0.3;
+/// The constants of Corollary 1 are as printed for any policy this smooth.
+const SMOOTH_POLICY: f64 = 2.0;
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Table1Target {
+    /// The preset's own, or the default for a model that has none.
+    Usual,
+    Qmdp,
+    Reactive,
+    Leaky,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Table1Settings {
+    model: String,
+    target: Table1Target,
+    /// The chance that the behaviour policy acts uniformly, and not as the target does.
+    exploration: f64,
+    horizon: u32,
+    window_length: u32,
+    epsilon: f64,
+    /// The n of Corollary 1.
+    samples: f64,
+    seed: u32,
+}
+
+/// One figure against the horizon.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Table1Trend {
+    last: Quantity,
+    curve: Curve,
+    /// The factor that each of the last steps adds.
+    growth: Option<Quantity>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Table1Row {
+    history: Table1Trend,
+    binned: Table1Trend,
+    /// The lifted target's figure on histories, which Theorems 4 and 5 compare with, where it differs.
+    lifted: Option<Quantity>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Table1Data {
+    /// |S|, |A| and |O|.
+    sizes: [usize; 3],
+    /// Against the cover.
+    bellman: Table1Row,
+    /// Whether the target acts at the cover's centres. One that doesn't act on beliefs is taken as given.
+    at_centers: bool,
+    histories: Quantity,
+    balls: Quantity,
+    corollary_epsilon: Quantity,
+    corollary_balls: Quantity,
+    /// Against windows.
+    l2: Table1Row,
+    linf: Table1Row,
+    fdvf: [FdvfRatio; 2],
+    /// (|O||A|)^H and (|O||A|)^T.
+    worst_case: [Quantity; 2],
+    /// |A|^H and |A|^(H−1): the Bellman and L∞ rows of the most exploratory data, at worst.
+    exploratory: [Quantity; 2],
+}
+
+impl Table1Settings {
+    fn problem<'a>(&self, subject: &Subject<'a>) -> Result<Problem<'a>> {
+        let mut problem = subject.or_preset(&self.model)?;
+        let model = &*problem.model;
+        let (actions, observations) = (model.actions().len(), model.observations().len());
+        match self.target {
+            _ if subject.target.is_some() => {}
+            Table1Target::Usual => {}
+            Table1Target::Qmdp => problem.target = default_target(model),
+            Table1Target::Reactive => problem.target = reactive(model),
+            Table1Target::Leaky => {
+                problem.target =
+                    Policy::Leaky { weights: identity(actions, observations), keep: 0.5, beta: 3.0 }
+            }
+        }
+        if subject.behavior.is_none() && in_range("exploration", self.exploration, 0.0, 1.0)? < 1.0 {
+            problem.behavior = crate::request::decode(
+                serde_json::json!({ "kind": "epsilonGreedy", "policy": problem.target, "epsilon": self.exploration }),
+            )?;
+        }
+        Ok(problem)
+    }
+}
+
+/// After the i-th observation, takes the i-th action (counting round) four times as often as each other one.
+fn reactive(model: &Model) -> Policy {
+    let actions = model.actions().len();
+    let rule = |(place, name): (usize, &String)| {
+        let chance = |action| if action == place % actions { 4.0 } else { 1.0 } / (actions + 3) as f64;
+        Rule {
+            window: vec![name.clone()],
+            probabilities: Probabilities::InOrder((0..actions).map(chance).collect()),
+        }
+    };
+    Policy::Table { rules: model.observations().iter().enumerate().map(rule).collect(), otherwise: None }
+}
+
+fn corollary_epsilon(problem: &Problem, horizon: usize, samples: f64) -> f64 {
+    let (least, most) = problem.model.reward_range();
+    // Without discount, H stands in for 1/(1 − γ).
+    let discount =
+        Some(problem.model.discount()).filter(|&given| given < 1.0).unwrap_or(1.0 - 1.0 / horizon as f64);
+    let smoothness = match &problem.target {
+        Policy::Softmax { weights, beta } => softmax_lipschitz(weights, *beta),
+        _ => SMOOTH_POLICY,
+    };
+    DoubleSamplingBound::conventional(most - least, discount, smoothness).corollary_1_epsilon(samples)
+}
+
+/// What one abstraction gives at each horizon, as (histories, bins), and whether its target is a lifted one.
+struct Side {
+    found: Vec<(Ratios, Ratios)>,
+    lifted: bool,
+}
+
+impl Side {
+    fn new(
+        given: Comparison,
+        lifted: Option<&dyn Actor>,
+        bins: &mut Bins,
+        horizons: &[usize],
+        progress: Progress,
+    ) -> Self {
+        let comparison = Comparison { target: lifted.unwrap_or(given.target), ..given };
+        Self { found: comparison.ratios(bins, horizons, progress), lifted: lifted.is_some() }
+    }
+
+    fn row(&self, history: &[Ratios], horizons: &[usize], pick: fn(&Ratios) -> Quantity) -> Table1Row {
+        let trend = |figures: Vec<Quantity>| {
+            let curve: Curve = horizons.iter().map(|&horizon| horizon as f64).zip(figures).collect();
+            Table1Trend { last: curve.0[horizons.len() - 1].y, growth: curve.growth(TREND), curve }
+        };
+        let history = trend(history.iter().map(pick).collect());
+        let lifted = pick(&self.found[horizons.len() - 1].0);
+        Table1Row {
+            lifted: Some(lifted)
+                .filter(|lifted| self.lifted && (lifted.ln() - history.last.ln()).abs() > 1e-9),
+            binned: trend(self.found.iter().map(|sides| pick(&sides.1)).collect()),
+            history,
+        }
+    }
+}
+
+fn power(base: usize, exponent: usize) -> Quantity {
+    let exact = libm::pow(base as f64, exponent as f64);
+    if exact.is_finite() {
+        Quantity::exact(exact)
+    } else {
+        Quantity::from_ln(exponent as f64 * libm::log(base as f64), Basis::Exact)
+    }
+}
+
+pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress) -> Result<Table1Data> {
+    let horizon = in_range("horizon", settings.horizon.into(), 1.0, 1000.0)? as usize;
+    let (length, epsilon) = (window_length(settings.window_length)?, check_epsilon(settings.epsilon)?);
+    let problem = settings.problem(subject)?;
+    let corollary_epsilon =
+        corollary_epsilon(&problem, horizon, in_range("samples", settings.samples, 1.0, 1e15)?);
+    let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(2e6));
+    let horizons = steps_up_to(horizon, HORIZONS);
+    let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
+    let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
+    let given = Comparison { model, target: &*target, behavior: &*behavior, seed, budget };
+    let recall = target.recall();
+
+    let reachable = Reachable::by_any_policy(model, horizon, seed, budget)?;
+    let (centers, balls) = cover_within(&reachable, epsilon, budget)?;
+    let at_centers = recall.belief && recall.window == 0 && recall.memory == 0;
+    let net = |_| Ok(centers.clone());
+    let on_cover = at_centers
+        .then(|| problem.target.lifted(Abstraction::cover(epsilon)).actor(Domain::of(model, &net)))
+        .transpose()?;
+    let cover =
+        Side::new(given, on_cover.as_deref(), &mut Bins::Cover(centers), &horizons, progress.part(0.1, 0.4));
+
+    let fits = !recall.belief && recall.memory == 0 && recall.window <= length;
+    let restarted = problem.target.lifted(Abstraction::Window { length: settings.window_length });
+    let on_window = (!fits).then(|| actor_on(model, &restarted, horizon)).transpose()?;
+    let window = Side::new(
+        given,
+        on_window.as_deref(),
+        &mut Bins::window(length),
+        &horizons,
+        progress.part(0.4, 0.65),
+    );
+
+    let history = match [&window, &cover].into_iter().find(|side| !side.lifted) {
+        Some(side) => side.found.iter().map(|sides| sides.0).collect(),
+        None => given.on_histories(&horizons, progress.part(0.65, 0.85)),
+    };
+    let mut fdvf = Comparison { target: on_window.as_deref().unwrap_or(&*target), ..given }
+        .fdvf(&Bins::window(length), horizon);
+    if !fits {
+        fdvf[0] = given.fdvf(&Bins::new(&Abstraction::History {}, None)?, fdvf[1].step as usize)[0];
+    }
+    let (actions, observations) = (model.actions().len(), model.observations().len());
+    Ok(Table1Data {
+        sizes: [model.states().len(), actions, observations],
+        bellman: cover.row(&history, &horizons, |ratios| ratios.bellman),
+        at_centers,
+        histories: history_counts(model, horizon, budget)[horizon - 1],
+        balls: balls[horizon - 1],
+        corollary_epsilon: Quantity::exact(corollary_epsilon),
+        corollary_balls: cover_size(&reachable, corollary_epsilon, budget)?,
+        l2: window.row(&history, &horizons, |ratios| ratios.l2),
+        linf: window.row(&history, &horizons, |ratios| ratios.linf),
+        fdvf,
+        worst_case: [horizon, length].map(|steps| power(observations * actions, steps)),
+        exploratory: [horizon, horizon - 1].map(|steps| power(actions, steps)),
+    })
+}
