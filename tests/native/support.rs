@@ -15,3 +15,12 @@ pub fn named(name: &str) -> Preset {
 pub fn assert_close(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "found {found}, expected {expected} within {tolerance}");
 }
+
+/// A folder of public files, which the project does not hold. Without them, the test reports itself skipped.
+pub fn public_data(folder: &str) -> Option<std::path::PathBuf> {
+    let root = std::env::var_os("BELIEFCOVER_DATA");
+    if root.is_none() {
+        eprintln!("skipped: BELIEFCOVER_DATA does not name the folder that holds {folder}");
+    }
+    root.map(|root| std::path::Path::new(&root).join(folder))
+}
