@@ -1,5 +1,5 @@
 // npm test [-- STAGE...]: sets up, then runs the stages named, or all. The slow stage `install` joins them when CI is set.
-import { ensureChromeDriver, ensureChromium, ensureFirefox } from "./lib/browsers.mjs";
+import { ensureChromeDriver, ensureChromium, ensureFirefox, offerWebKit } from "./lib/browsers.mjs";
 import {
   ensureBuildTools,
   ensureRustComponent,
@@ -47,6 +47,7 @@ const stages = {
   browser() {
     ensureChromium();
     ensureFirefox();
+    offerWebKit();
     run("playwright", ["test"]);
   },
   install() {

@@ -97,3 +97,29 @@ impl Quantity {
         self.value.unwrap_or_else(|| f64::from(self.sign) * libm::exp(self.ln()))
     }
 }
+
+/// Four significant digits, after ≈, ≥ or ≤ unless the figure is exact.
+///
+/// ```
+/// use beliefcover::{PresetRequest, Progress, ValueRequest, preset, value};
+///
+/// let request = ValueRequest { horizon: Some(1), ..Default::default() };
+/// assert_eq!(value(&preset(&PresetRequest::Tiger {})?.model, &request, Progress::none())?.to_string(), "-30.33");
+/// # Ok::<(), beliefcover::Error>(())
+/// ```
+impl std::fmt::Display for Quantity {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mark = match self.basis {
+            Basis::Exact | Basis::Infinite => "",
+            Basis::Estimate => "≈ ",
+            Basis::AtLeast => "≥ ",
+            Basis::AtMost => "≤ ",
+        };
+        let Some(log10) = self.log10 else { return write!(f, "{mark}{}", self.to_f64()) };
+        let power = log10.floor();
+        if (-4.0..6.0).contains(&power) {
+            return write!(f, "{mark}{:.*}", (3.0 - power) as usize, self.to_f64());
+        }
+        write!(f, "{mark}{:.3}e{power}", f64::from(self.sign) * libm::pow(10.0, log10 - power))
+    }
+}

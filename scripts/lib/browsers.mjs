@@ -1,7 +1,7 @@
 // Finds and installs the browsers that tests and pictures use.
 import { existsSync } from "node:fs";
 import { ensure, fromCondaForge, fromCrates } from "./setup.mjs";
-import { attempt, which } from "./shell.mjs";
+import { attempt, step, which } from "./shell.mjs";
 
 const asRoot = process.getuid?.() === 0;
 const mac = process.platform === "darwin";
@@ -64,6 +64,16 @@ export function ensureFirefox() {
     ],
     remedy: `${mac ? "brew install --cask firefox" : "sudo apt-get install firefox-esr"} && cargo install geckodriver`,
   });
+}
+
+export const hasWebKit = () => Boolean(which("WebKitWebDriver") && which("xvfb-run"));
+
+/** WebKit's driver comes only with Linux distributions, so its test is skipped elsewhere. */
+export function offerWebKit() {
+  if (hasWebKit() || !which("apt-get")) return;
+  step("Installing WebKit's driver");
+  if (!fromApt("webkit2gtk-driver", "xvfb", "xauth"))
+    console.log("WebKit will not be tested. To test it: sudo apt-get install webkit2gtk-driver xvfb xauth");
 }
 
 /** Starts the system's Chromium. Playwright is imported late, since set-up may only just have installed it. */

@@ -1,8 +1,7 @@
 // Playwright drives only its own builds of Firefox and WebKit, so the system's are driven through WebDriver.
 import { spawn } from "node:child_process";
-import { findFirefox } from "../../scripts/lib/browsers.mjs";
+import { findFirefox, hasWebKit } from "../../scripts/lib/browsers.mjs";
 import { awaitFigures } from "../../scripts/lib/pictures.mjs";
-import { which } from "../../scripts/lib/shell.mjs";
 import { expect, test } from "./support.js";
 
 const BROWSERS = {
@@ -11,8 +10,7 @@ const BROWSERS = {
     capabilities: { "moz:firefoxOptions": { binary: findFirefox(), args: ["-headless"] } },
   },
   WebKit: {
-    missing:
-      !(which("WebKitWebDriver") && which("xvfb-run")) && "WebKitWebDriver or xvfb-run is not installed",
+    missing: !hasWebKit() && "WebKitWebDriver or xvfb-run is not installed",
     command: (port) => ["xvfb-run", "-a", "WebKitWebDriver", `--port=${port}`],
     capabilities: {},
   },

@@ -1,0 +1,33 @@
+//! Logs episodes under one policy, estimates another's value from them, and compares with the truth.
+
+use beliefcover::{
+    Abstraction, Estimator, EvaluateRequest, PresetRequest, Progress, SimulateRequest, ValueRequest,
+    evaluate, preset, simulate, value,
+};
+
+const HORIZON: u32 = 32;
+
+fn main() -> beliefcover::Result<()> {
+    let machine = preset(&PresetRequest::Machine {})?;
+    let (model, target) = (&machine.model, machine.target);
+
+    let request = ValueRequest { policy: target.clone(), horizon: Some(HORIZON), ..Default::default() };
+    println!("The true value: {}", value(model, &request, Progress::none())?);
+
+    let request =
+        SimulateRequest { policy: machine.behavior, episodes: 1000, horizon: HORIZON, ..Default::default() };
+    let log = simulate(model, &request, Progress::none())?;
+
+    let on_cover =
+        Estimator::Fqe { abstraction: Some(Abstraction::cover(0.05)), pooled: None, backoff: None };
+    let estimators = Some(vec![Estimator::Is {}, on_cover]);
+    let request = EvaluateRequest { target, discount: model.discount(), estimators, ..Default::default() };
+    let evaluation = evaluate(&log, Some(model), &request, Progress::none())?;
+    for (name, estimate) in ["Importance sampling", "FQE on a cover"].iter().zip(evaluation.estimates) {
+        match estimate.value {
+            Some(value) => println!("{name}: {value}"),
+            None => println!("{name} can't run: {}", estimate.unavailable.unwrap_or_default()),
+        }
+    }
+    Ok(())
+}
