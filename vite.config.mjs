@@ -6,12 +6,16 @@ import { mathematics, woff2Only } from "./scripts/vite/mathematics.mjs";
 
 const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`)).filter(existsSync);
 
+// Only a release build cuts out the figures' part of the core.
+const figureCore = [at("dist/figures.wasm")].find(existsSync) ?? at("dist/wasm/beliefcover_bg.wasm");
+
 export default defineConfig({
   root: at("www"),
   base: "./",
   appType: "mpa",
   cacheDir: at(".tools/vite"),
   define: { __VERSION__: JSON.stringify(version) },
+  resolve: { alias: [{ find: /^figure-core/, replacement: figureCore }] },
   plugins: [article(), mathematics()],
   css: { postcss: { plugins: [woff2Only] } },
   worker: { format: "es" },

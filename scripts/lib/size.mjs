@@ -26,7 +26,8 @@ export function reportSize(output) {
     for (const name of all) for (const imported of byName.get(name).imports) all.add(imported);
     return [...all];
   };
-  const wasm = gzipped(named(/\.wasm$/));
+  const [cut, whole] = [/figures-.*\.wasm$/, /beliefcover.*\.wasm$/].map((file) => gzipped(named(file)));
+  const wasm = cut || whole;
   const sizes = output.flatMap(({ facadeModuleId, fileName, code }) => {
     const name = facadeModuleId?.match(/figures\/([^/]+)\/figure\.ts$/)?.[1];
     if (!name) return [];
@@ -42,4 +43,5 @@ export function reportSize(output) {
     `${total <= BUDGET_BYTES ? "✓" : "✗"} The largest figure, ${name}, is ${kb(total)} gzipped, of ${kb(BUDGET_BYTES)} allowed:`,
     `wasm ${kb(wasm)}, scripts ${kb(scripts)}, fonts ${kb(fonts)}`,
   );
+  console.log(`  A model of the user's own calls for the whole core, of ${kb(whole)}.`);
 }

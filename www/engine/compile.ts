@@ -1,15 +1,22 @@
 // Compiles the core once, for every worker.
-import wasmUrl from "../../dist/wasm/beliefcover_bg.wasm?url";
+import figuresUrl from "figure-core?url";
+import wholeUrl from "../../dist/wasm/beliefcover_bg.wasm?url";
 import { EngineError } from "./protocol.ts";
 
 /** The code of the error that says that this browser, or this page's policy, cannot run the core. */
 export const UNAVAILABLE = "unavailable";
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+/** The whole core, or the part of it that computes the figures on their built-in models, which is a smaller download. */
+export type Core = "whole" | "figures";
 
-async function compile(): Promise<WebAssembly.Module> {
+const compiled: Partial<Record<Core, Promise<WebAssembly.Module>>> = {};
+
+/** The core to start a worker with: the whole, if that is wanted or has been fetched already. */
+export const coreFor = (wanted: Core): Core => (compiled.whole ? "whole" : wanted);
+
+async function compile(url: string): Promise<WebAssembly.Module> {
   if (typeof WebAssembly === "undefined") throw new Error("WebAssembly is switched off");
-  const response = await fetch(wasmUrl);
+  const response = await fetch(url);
   if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
   // Streaming compilation insists on the right type, which some hosts don't send.
   return response.headers.get("content-type") === "application/wasm"
@@ -17,13 +24,13 @@ async function compile(): Promise<WebAssembly.Module> {
     : WebAssembly.compile(await response.arrayBuffer());
 }
 
-export function compiledCore(): Promise<WebAssembly.Module> {
-  compiled ??= compile().catch((error: Error) => {
-    compiled = undefined;
+export function compiledCore(core: Core): Promise<WebAssembly.Module> {
+  compiled[core] ??= compile(core === "whole" ? wholeUrl : figuresUrl).catch((error: Error) => {
+    compiled[core] = undefined;
     throw new EngineError({
       code: UNAVAILABLE,
       message: `WebAssembly could not be started: ${error.message}`,
     });
   });
-  return compiled;
+  return compiled[core];
 }

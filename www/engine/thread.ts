@@ -1,5 +1,6 @@
 // The page's end of one worker.
-import { compiledCore, UNAVAILABLE } from "./compile.ts";
+import { type Core, compiledCore, coreFor, UNAVAILABLE } from "./compile.ts";
+import type { FigureInputs } from "./operations/figure.ts";
 import { CRASHED, EngineError, type FromWorker, LOST, type Operation, type Progress } from "./protocol.ts";
 import workerUrl from "./worker.ts?worker&url";
 
@@ -27,6 +28,7 @@ export class Thread {
   /** The size of its WebAssembly memory, which never shrinks. */
   memoryBytes = 0;
   #worker?: Worker;
+  #core?: Core;
   #call?: Call;
   readonly #name = `beliefcover-${Math.random().toString(36).slice(2)}`;
   #holdsLock = false;
@@ -50,8 +52,12 @@ export class Thread {
   }
 
   async #send(operation: Operation, request: unknown): Promise<void> {
-    if (!this.#worker) {
-      const compiling = compiledCore();
+    const wanted = operation === "computeFigure" && !(request as FigureInputs).model ? "figures" : "whole";
+    if (!this.#worker || (wanted === "whole" && this.#core !== wanted)) {
+      this.#worker?.terminate();
+      this.#holdsLock = false;
+      this.#core = coreFor(wanted);
+      const compiling = compiledCore(this.#core);
       compiling.catch(() => {});
       this.#worker = startWorker(this.#name);
       this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
