@@ -45,8 +45,9 @@ pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
 pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 pub use error::{Error, ErrorCode, Result};
 pub use estimators::{
-    BellmanOptions, Diagnostics, Estimate, Estimator, EstimatorDetails, EvaluateRequest, Evaluation,
-    FdvfOptions, Features, evaluate,
+    Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
+    EvaluateRequest, Evaluation, FdvfOptions, Features, FitRequest, Headline, HeaviestEpisode, Level, Remedy,
+    StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate, fit_model,
 };
 pub use formats::{
     LogColumns, LogOptions, LogReader, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns,
@@ -62,6 +63,7 @@ pub use work::Progress;
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::estimators::{FitReport, fit_and_report};
     pub use crate::figures::{Subject, figure};
     pub use crate::formats::{LogPreview, preview_log};
 }

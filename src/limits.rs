@@ -19,6 +19,9 @@ pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };
 pub const WINDOW: Limit = Limit { most: 1_000, what: "observations in a window" };
 pub const NESTING: Limit = Limit { most: 64, what: "levels of nesting" };
 pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates in a cover" };
+pub const ESTIMATORS: Limit = Limit { most: 1_000, what: "estimators in one request" };
+pub const FITTED_STATES: Limit = Limit { most: 64, what: "states in a fitted model" };
+pub const FITTED_CELLS: Limit = Limit { most: 2_000_000, what: "probabilities in a fitted model" };
 
 impl Limit {
     /// The count as a size. It arrives as 64 bits so that products can't wrap in wasm.

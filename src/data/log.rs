@@ -124,6 +124,48 @@ impl Log {
         episode.to_string()
     }
 
+    /// The same log with every longer episode cut off after this many steps.
+    pub(crate) fn first_steps(&self, steps: usize) -> Self {
+        let rows: Vec<usize> = self.spans().flat_map(|rows| rows.take(steps)).collect();
+        let labels = |column: &[u32]| rows.iter().map(|&row| column[row]).collect();
+        let numbers = |column: &[f64]| rows.iter().map(|&row| column[row]).collect();
+        let mut starts = vec![0];
+        self.spans().for_each(|rows| starts.push(starts[starts.len() - 1] + rows.len().min(steps) as u32));
+        let second_samples = self.second_samples.as_ref().map(|second| SecondSamples {
+            reward: numbers(&second.reward),
+            next_observation: labels(&second.next_observation),
+            final_observation: (self.spans().zip(&second.final_observation))
+                .map(|(mut rows, &last)| rows.nth(steps).map_or(last, |next| self.observation[next]))
+                .collect(),
+        });
+        Self {
+            observation_names: self.observation_names.clone(),
+            action_names: self.action_names.clone(),
+            starts,
+            terminated: self
+                .spans()
+                .zip(&self.terminated)
+                .map(|(rows, &ended)| ended && rows.len() <= steps)
+                .collect(),
+            observation: labels(&self.observation),
+            action: labels(&self.action),
+            reward: numbers(&self.reward),
+            behavior_probability: self.behavior_probability.as_deref().map(numbers),
+            behavior_column: self.behavior_column.clone(),
+            columns: self.columns.iter().map(|(name, column)| (name.clone(), numbers(column))).collect(),
+            unkept_columns: self.unkept_columns.clone(),
+            episode_ids: self.episode_ids.clone(),
+            second_samples,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The rows of one episode.
+    #[inline]
+    pub(crate) fn span(&self, episode: usize) -> Range<usize> {
+        self.starts[episode] as usize..self.starts[episode + 1] as usize
+    }
+
     /// The rows of each episode.
     pub(crate) fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
         self.starts.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)

@@ -1,109 +1,123 @@
-//! Runs estimators on a log.
+//! Judges a log, and runs estimators on it.
 
+use super::behavior::estimate_behavior;
+use super::evaluation::Evaluation;
+use super::fdvf::FdvfOptions;
 use super::list::Estimator;
-use super::method::EstimatorDetails;
 use super::replay::Replay;
-use super::weights::Weights;
+use super::verdict::{Examination, Judge, advise, assumptions, headline};
+use crate::abstraction::Abstraction;
 use crate::data::Log;
-use crate::error::{ErrorCode, Result};
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::model::Model;
 use crate::policy::Policy;
-use crate::quantity::{Basis, Quantity};
-use crate::scaled::Scaled;
+use crate::random::DEFAULT_SEED;
 use crate::work::Progress;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// What [`evaluate`] should estimate.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EvaluateRequest {
     /// The policy to evaluate.
     pub target: Policy,
     /// The discount γ.
     pub discount: f64,
-    /// The estimators to run. The default is the four forms of importance sampling.
+    /// The estimators to run. The default is one of each family, with windows and radii chosen from the data.
     #[serde(default)]
     pub estimators: Option<Vec<Estimator>>,
+    /// Counts only this many steps of each episode. The default is all of them.
+    #[serde(default)]
+    pub horizon: Option<u32>,
+    /// Whether to estimate the behaviour policy's probabilities from the logged actions, in place of any that the log holds.
+    #[serde(default)]
+    pub estimate_behavior: bool,
     /// The seed of the resamples.
     #[serde(default)]
     pub seed: Option<u32>,
 }
 
-/// One estimator's answer.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Estimate {
-    /// The estimator, as it was asked for.
-    pub estimator: Estimator,
-    /// The estimate, unless the estimator can't run.
-    pub value: Option<Quantity>,
-    /// A 95% interval, unless it is withheld.
-    pub interval: Option<[f64; 2]>,
-    /// What the estimator needs, if it can't run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unavailable: Option<String>,
-    /// What the estimator chose, and how well the data supports it.
-    pub details: EstimatorDetails,
-}
-
-/// The state of the importance weights at the horizon.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Diagnostics {
-    /// (Σρ)² / Σρ².
-    pub effective_sample_size: Option<f64>,
-    /// The mean of ρ, whose expectation is 1.
-    pub mean_weight: Option<Quantity>,
-}
-
-/// The result of [`evaluate`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Evaluation {
-    /// In the order asked.
-    pub estimates: Vec<Estimate>,
-    /// The state of the importance weights.
-    pub diagnostics: Diagnostics,
-}
-
-/// Estimates a policy's value from a log. The model, if there is one, turns histories into beliefs.
+/// Says whether a log can tell a policy's value, and estimates it. The model, if there is one, turns histories into beliefs.
+///
+/// ```
+/// use beliefcover::{EvaluateRequest, Level, PresetRequest, Progress, SimulateRequest, evaluate, preset, simulate};
+///
+/// let wear = preset(&PresetRequest::Wear {})?;
+/// let run = SimulateRequest { policy: wear.behavior, episodes: 2000, horizon: 20, ..Default::default() };
+/// let log = simulate(&wear.model, &run, Progress::none())?;
+///
+/// let mut request = EvaluateRequest { target: wear.target, discount: 1.0, ..Default::default() };
+/// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Unsupported);
+/// request.horizon = Some(3);
+/// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Supported);
+/// # Ok::<(), beliefcover::Error>(())
+/// ```
 pub fn evaluate(
     log: &Log,
     model: Option<&Model>,
     request: &EvaluateRequest,
     progress: Progress,
 ) -> Result<Evaluation> {
-    let replay = Replay::new(log, model, &request.target, request.discount)?;
-    let standard = [Estimator::Is {}, Estimator::Wis {}, Estimator::Pdis {}, Estimator::Wpdis {}];
-    let estimators = request.estimators.as_deref().unwrap_or(&standard);
-    let mut estimates = Vec::new();
-    for (place, estimator) in estimators.iter().enumerate() {
-        let [from, to] = [place, place + 1].map(|done| done as f64 / estimators.len() as f64);
-        let (value, details, unavailable) = match estimator.fit(&replay, progress.part(from, to)) {
-            Ok(fit) => (Some(fit.value), fit.details, None),
-            Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
-                (None, EstimatorDetails::default(), Some(error.message))
-            }
-            Err(error) => return Err(error.within(&format!("estimators[{place}]"))),
-        };
-        estimates.push(Estimate {
-            estimator: estimator.clone(),
-            value,
-            interval: None,
-            unavailable,
-            details,
-        });
+    let horizon = request.horizon.map(limits::horizon).transpose()?;
+    let shortened = horizon.filter(|&steps| steps < log.horizon()).map(|steps| log.first_steps(steps));
+    let log = shortened.as_ref().unwrap_or(log);
+    let mut replay = Replay::new(log, model, &request.target, request.discount)?;
+    let frequencies = request.estimate_behavior.then(|| estimate_behavior(&replay)).transpose()?;
+    if let Some(frequencies) = &frequencies {
+        replay = replay.with_behavior(&frequencies.of_row);
     }
-    let sums = replay.ratios().ok().and_then(|ratios| Weights::new(ratios, None).sums_by_step().pop());
-    let diagnostics = Diagnostics {
-        effective_sample_size: sums.map(super::weights::effective_size),
-        mean_weight: sums.map(|[sum, _]| (sum / Scaled::new(log.episodes() as f64)).quantity(Basis::Exact)),
+    let estimators = request.estimators.clone().unwrap_or_else(|| usual_estimators(&replay));
+    limits::ESTIMATORS.check(estimators.len() as u64)?;
+
+    let examination = Examination::new(&replay, frequencies.as_ref().map(|estimated| estimated.window));
+    let part = |place: usize| {
+        let [from, to] = [place + 1, place + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
+        progress.report(from);
+        progress.part(from, to)
+    };
+    let mut judge = Judge::new(&replay, &examination, request.seed.unwrap_or(DEFAULT_SEED));
+    let mut answers = Vec::new();
+    for (place, estimator) in estimators.iter().enumerate() {
+        let within = |error: Error| error.within(&format!("estimators[{place}]"));
+        answers.push(judge.answer(estimator, part(place)).map_err(within)?);
+    }
+    let behavior = judge.bootstrap.of_mean(&examination.returns);
+    let headline = headline(&answers, &behavior, &examination);
+    let evaluation = Evaluation {
+        verdict: examination.verdict(),
+        advice: advise(&replay, &examination, headline.as_ref()),
+        assumptions: assumptions(&replay, &examination),
+        behavior_value: examination.behavior_value(),
+        estimates: answers.into_iter().map(|answer| answer.estimate).collect(),
+        headline,
+        checks: examination.checks,
+        diagnostics: examination.diagnostics,
     };
     progress.report(1.0);
-    Ok(Evaluation { estimates, diagnostics })
+    Ok(evaluation)
+}
+
+/// Those that can't run stay in the list, since each then says what it needs.
+fn usual_estimators(replay: &Replay) -> Vec<Estimator> {
+    let fqe = |abstraction| Estimator::Fqe { abstraction, pooled: None, backoff: None };
+    let mut list = vec![
+        Estimator::Is {},
+        Estimator::Wis {},
+        Estimator::Pdis {},
+        Estimator::Wpdis {},
+        Estimator::DoublyRobust { abstraction: None, weighted: Some(true) },
+        fqe(None),
+    ];
+    // With one step there is no memory to shorten.
+    if replay.horizon > 1 {
+        list.push(Estimator::TruncatedIs { window: None, weighted: None });
+        list.push(Estimator::MarginalizedIs { abstraction: None });
+        list.push(Estimator::Fdvf(FdvfOptions::default()));
+    }
+    if replay.model.is_some() {
+        list.push(fqe(Some(Abstraction::Cover { centers: None, epsilon: None })));
+    }
+    list
 }

@@ -1,9 +1,13 @@
 //! Off-policy estimators, one file for each, and what they share.
 
+mod behavior;
 mod bellman;
+mod bootstrap;
 mod doubly_robust;
 mod evaluate;
+mod evaluation;
 mod fdvf;
+mod fitting;
 mod fqe;
 mod importance;
 mod keys;
@@ -12,12 +16,18 @@ mod marginalized;
 mod method;
 mod replay;
 mod target;
+mod verdict;
 mod vocabulary;
 mod weights;
 
 pub use bellman::{BellmanOptions, Features};
-pub use evaluate::*;
+pub use evaluate::{EvaluateRequest, evaluate};
+pub use evaluation::{Difference, Estimate, Evaluation, Headline};
 pub use fdvf::FdvfOptions;
+pub use fitting::{FitReport, FitRequest, fit_and_report, fit_model};
 pub use list::Estimator;
 pub use method::{EstimatorDetails, Fit};
 pub use replay::Replay;
+pub use verdict::{
+    Advice, Check, Diagnostics, HeaviestEpisode, Level, Remedy, StepWeights, Unlogged, UnloggedPlace, Verdict,
+};

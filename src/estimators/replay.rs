@@ -41,7 +41,7 @@ impl<'a> Trail<'a> {
 
     #[inline]
     pub fn rows(&self, episode: usize) -> Range<usize> {
-        self.log.starts[episode] as usize..self.log.starts[episode + 1] as usize
+        self.log.span(episode)
     }
 
     /// The (episode, row) of each episode that is still running at a step, counted from 0.
@@ -228,6 +228,12 @@ impl Ratios<'_> {
     #[inline]
     pub fn at(self, row: usize) -> f64 {
         self.of(&self.replay.target, row)
+    }
+
+    /// π_b of the logged action.
+    #[inline]
+    pub fn behavior(self, row: usize) -> f64 {
+        self.behavior[row]
     }
 
     /// For another target than the replay's own.

@@ -127,6 +127,12 @@ impl Log {
         self.0.observations().to_vec()
     }
 
+    /// The names of the columns that a column policy can name.
+    #[wasm_bindgen(getter)]
+    pub fn columns(&self) -> Vec<String> {
+        self.0.columns()
+    }
+
     /// What the reader assumed or passed over.
     #[wasm_bindgen(getter)]
     pub fn warnings(&self) -> Vec<String> {
