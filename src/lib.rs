@@ -49,6 +49,7 @@ pub use estimators::{
     EvaluateRequest, Evaluation, FdvfOptions, Features, FitRequest, Headline, HeaviestEpisode, Level, Remedy,
     StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate, fit_model,
 };
+pub use estimators::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use formats::{
     LogColumns, LogOptions, LogReader, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns,
     WriteModelRequest, Written, read_log, read_model, write_log, write_model,

@@ -10,6 +10,7 @@ export const PUBLIC = [
   "coverage",
   "evaluate",
   "fitModel",
+  "loggedBeliefs",
   "preset",
   "reachableBeliefs",
   "readLog",

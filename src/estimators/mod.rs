@@ -12,6 +12,7 @@ mod fqe;
 mod importance;
 mod keys;
 mod list;
+mod logged_beliefs;
 mod marginalized;
 mod method;
 mod replay;
@@ -26,6 +27,7 @@ pub use evaluation::{Difference, Estimate, Evaluation, Headline};
 pub use fdvf::FdvfOptions;
 pub use fitting::{FitReport, FitRequest, fit_and_report, fit_model};
 pub use list::Estimator;
+pub use logged_beliefs::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use method::{EstimatorDetails, Fit};
 pub use replay::Replay;
 pub use verdict::{

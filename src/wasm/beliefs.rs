@@ -1,12 +1,12 @@
 //! Calls about models, beliefs and covers.
 
-use super::convert::{numbers, read, read_without, set, with_progress, write};
-use super::handles::{Model, model_of};
+use super::convert::{field, numbers, read, read_without, set, with_progress, write};
+use super::handles::{Model, log_of, model_of};
 use crate::error::Result;
 use crate::quantity::Basis;
 use js_sys::{Float64Array, Function, Object};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -46,9 +46,27 @@ pub fn reachable_beliefs(
 ) -> Result<JsValue> {
     let (model, request) = (model_of(model)?, read(request)?);
     let mut found = with_progress(progress, |progress| crate::reachable_beliefs(&model, &request, progress))?;
-    let beliefs = Float64Array::from(std::mem::take(&mut found.beliefs).as_slice());
-    let result = write(&found)?;
-    set(&result, "beliefs", &beliefs);
+    with_beliefs(std::mem::take(&mut found.beliefs), &found)
+}
+
+/// The beliefs that a model gives to the histories in a log, ready for `cover`.
+#[wasm_bindgen(js_name = loggedBeliefs, unchecked_return_type = "LoggedBeliefs")]
+pub fn logged_beliefs(
+    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "LoggedBeliefsRequest & { log: Log }")] request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let (model, log) = (model_of(model)?, log_of(&field(request, "log").unwrap_or_default())?);
+    let request = read_without(request, &["log"])?;
+    let mut found =
+        with_progress(progress, |progress| crate::logged_beliefs(&model, &log, &request, progress))?;
+    with_beliefs(std::mem::take(&mut found.beliefs), &found)
+}
+
+/// A result whose bulk goes as a typed array, not as JSON.
+fn with_beliefs(beliefs: Vec<f64>, rest: &impl Serialize) -> Result<JsValue> {
+    let result = write(rest)?;
+    set(&result, "beliefs", &Float64Array::from(beliefs.as_slice()));
     Ok(result)
 }
 

@@ -1,0 +1,64 @@
+// Seeded data for the benchmarks.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readModel } from "../../dist/package/node.js";
+
+/** Uniform on (0, 1), by Park and Miller's generator. */
+function uniforms(seed) {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
+
+/** Gamma with a shape under 1, by Jöhnk's method. */
+function gamma(shape, uniform) {
+  for (;;) {
+    const [x, y] = [uniform() ** (1 / shape), uniform() ** (1 / (1 - shape))];
+    if (x + y <= 1) return (-Math.log(uniform()) * x) / (x + y);
+  }
+}
+
+/** Row-major draws from Dirichlet(0.3). @param {number} rows @param {number} dimension */
+export function dirichlet(rows, dimension) {
+  const uniform = uniforms(20_260_101);
+  const beliefs = new Float64Array(rows * dimension);
+  for (let start = 0; start < beliefs.length; start += dimension) {
+    let sum = 0;
+    for (let i = start; i < start + dimension; i++) {
+      beliefs[i] = gamma(0.3, uniform);
+      sum += beliefs[i];
+    }
+    for (let i = start; i < start + dimension; i++) beliefs[i] /= sum;
+  }
+  return beliefs;
+}
+
+/** A .pomdp file: a circular corridor in which moves slip, and a sensor that reports one of 20 noisy landmarks. */
+export function corridor(states) {
+  const uniform = uniforms(20_260_102);
+  const lines = [`discount: 0.95\nvalues: reward\nstates: ${states}\nactions: 4\nobservations: 20`];
+  for (let state = 0; state < states; state++) {
+    for (const [action, move] of [-3, -1, 1, 3].entries()) {
+      for (const [slip, chance] of [0.1, 0.8, 0.1].entries())
+        lines.push(`T: ${action} : ${state} : ${(state + move + slip - 1 + states) % states} ${chance}`);
+    }
+    const first = Math.floor(20 * uniform());
+    for (const [place, chance] of [0.1, 0.2, 0.4, 0.2, 0.1].entries())
+      lines.push(`O: * : ${state} : ${(first + place) % 20} ${chance}`);
+  }
+  return `${lines.join("\n")}\nR: * : 0 : * : * 1\n`;
+}
+
+/** A file of the corpus in the folder that BELIEFCOVER_DATA names, if it is there. @param {string} path */
+export function fromCorpus(path) {
+  const file = join(process.env.BELIEFCOVER_DATA ?? "", "corpus", path);
+  return process.env.BELIEFCOVER_DATA && existsSync(file) ? readFileSync(file) : undefined;
+}
+
+/** A model of the corpus, or else a corridor with as many states. */
+export function corpusModel(name, path, states) {
+  const source = fromCorpus(path);
+  return { name: source ? name : "corridor", model: readModel(source ?? corridor(states)) };
+}

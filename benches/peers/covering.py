@@ -1,0 +1,79 @@
+"""A first-fit ε-net in L1, with each point's nearest centre."""
+
+import faiss
+import numpy as np
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+BLOCK = 1024
+
+
+def faiss_nearest(points, centers):
+    distance, place = faiss.knn(points, centers, 1, metric=faiss.METRIC_L1)
+    return distance[:, 0], place[:, 0]
+
+
+def cdist_nearest(points, centers):
+    distances = cdist(points, centers, "cityblock")
+    place = distances.argmin(axis=1)
+    return distances[np.arange(len(points)), place], place
+
+
+def first_fit(points, rows, epsilon):
+    """Those of the rows, none of which is covered yet, that become centres."""
+    centers = []
+    while len(rows):
+        centers.append(rows[0])
+        rows = rows[np.abs(points[rows] - points[rows[0]]).sum(axis=1) > epsilon]
+    return centers
+
+
+def blocks(count):
+    """Small at first, when most points become centres."""
+    start = 1
+    while start < count:
+        stop = min(count, start + min(start, BLOCK))
+        yield slice(start, stop)
+        start = stop
+
+
+def by_scanning(points, epsilon, nearest):
+    """Each point meets each centre once: the earlier ones as the net grows, and the later ones afterwards."""
+    rows, centers, seen = [0], points[:1], []
+    distance, assignment = np.zeros(len(points)), np.zeros(len(points), dtype=int)
+    for block in blocks(len(points)):
+        seen.append((block, len(rows)))
+        distance[block], assignment[block] = nearest(points[block], centers)
+        if new := first_fit(points, block.start + np.flatnonzero(distance[block] > epsilon), epsilon):
+            rows += new
+            centers = points[rows]
+    for block, first in seen:
+        if first < len(rows):
+            later, place = nearest(points[block], centers[first:])
+            assignment[block] = np.where(later < distance[block], first + place, assignment[block])
+    return rows, assignment
+
+
+def by_tree(points, epsilon):
+    """A point is searched for again only if a centre came after it."""
+    rows, tree, stale = [0], cKDTree(points[:1]), 0
+    assignment = np.zeros(len(points), dtype=int)
+    bound = np.nextafter(epsilon, np.inf)
+    for block in blocks(len(points)):
+        distance, assignment[block] = tree.query(points[block], p=1, distance_upper_bound=bound)
+        if new := first_fit(points, block.start + np.flatnonzero(distance > epsilon), epsilon):
+            rows += new
+            tree, stale = cKDTree(points[rows]), block.stop
+    assignment[:stale] = tree.query(points[:stale], p=1, distance_upper_bound=bound)[1]
+    return rows, assignment
+
+
+def contenders(job):
+    points, epsilon = np.fromfile(job["beliefs"]).reshape(-1, job["dimension"]), job["epsilon"]
+    # faiss works in single precision, and is not charged for the conversion.
+    singles = points.astype(np.float32)
+    return {
+        "faiss": lambda: by_scanning(singles, epsilon, faiss_nearest),
+        "cdist": lambda: by_scanning(points, epsilon, cdist_nearest),
+        "cKDTree": lambda: by_tree(points, epsilon),
+    }, np.concatenate
