@@ -58,8 +58,13 @@ impl Cells {
             left -= behavior;
         }
         groups.retain(|group| group[1] > 0.0);
-        let l2 = groups.iter().map(|[target, behavior]| target * target / behavior / total).sum();
-        [l2, groups.first().map_or(1.0, |[target, behavior]| target / behavior)]
+        // Noise raises a square, and a reciprocal, on average. One episode's worth of mass takes that back out.
+        let one = total / episodes;
+        let l2 = groups
+            .iter()
+            .map(|[target, behavior]| target * (target - one).max(0.0) / (behavior + one) / total)
+            .sum();
+        [l2, groups.first().map_or(1.0, |[target, behavior]| target / (behavior + one))]
     }
 }
 

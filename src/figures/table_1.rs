@@ -13,9 +13,13 @@ use crate::planning::default_target;
 use crate::policy::{Actor, Domain, Policy, Probabilities, Rule, softmax_lipschitz};
 use crate::presets::identity;
 use crate::quantity::{Basis, Quantity};
-use crate::work::Progress;
+use crate::work::{Budget, Progress};
 use serde::{Deserialize, Serialize};
 
+/// Work for each method: on a preset of up to so many steps, and on a user's model.
+const QUICK: f64 = 2e6;
+const QUICK_STEPS: f64 = 40.0;
+const THOROUGH: f64 = 3e7;
 /// The most horizons on a curve.
 const HORIZONS: usize = 20;
 /// The share of a curve, at its end, over which its growth is measured.
@@ -191,11 +195,14 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let problem = settings.problem(subject)?;
     let corollary_epsilon =
         corollary_epsilon(&problem, horizon, in_range("samples", settings.samples, 1.0, 1e15)?);
-    let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(2e6));
+    let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(QUICK));
     let horizons = steps_up_to(horizon, HORIZONS);
     let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
     let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
-    let given = Comparison { model, target: &*target, behavior: &*behavior, seed, budget };
+    // Samples and grids need work for every step, or a long horizon would leave only trivial bounds.
+    let for_steps = (QUICK * horizon as f64 / QUICK_STEPS).max(subject.model.map_or(QUICK, |_| THOROUGH));
+    let given =
+        Comparison { model, target: &*target, behavior: &*behavior, seed, budget: Budget::new(for_steps) };
     let recall = target.recall();
 
     let reachable = Reachable::by_any_policy(model, horizon, seed, budget)?;
@@ -223,6 +230,7 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
         Some(side) => side.found.iter().map(|sides| sides.0).collect(),
         None => given.on_histories(&horizons, progress.part(0.65, 0.85)),
     };
+    let given = Comparison { budget, ..given };
     let mut fdvf = Comparison { target: on_window.as_deref().unwrap_or(&*target), ..given }
         .fdvf(&Bins::window(length), horizon);
     if !fits {

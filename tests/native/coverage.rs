@@ -92,11 +92,17 @@ fn approximations_agree_with_enumeration_and_say_what_they_are() {
         for (rough, exact) in
             [(rough.history.linf, exact.history.linf), (rough.history.bellman, exact.history.bellman)]
         {
-            assert_figure(rough, Basis::AtLeast, exact.to_f64(), 0.1);
+            assert_figure(rough, Basis::AtLeast, exact.to_f64(), 0.05);
             assert!(rough.to_f64() <= exact.to_f64() * (1.0 + 1e-9));
         }
-        assert_figure(rough.r#abstract.l2, rough.r#abstract.l2.basis, exact.r#abstract.l2.to_f64(), 0.02);
-        assert_figure(rough.r#abstract.linf, rough.r#abstract.l2.basis, exact.r#abstract.linf.to_f64(), 0.05);
+        // Only B fits on a grid. Merging cells into groups costs a sampled bound a few per cent.
+        let (basis, tolerance) = if name == "B" { (Basis::Estimate, 0.01) } else { (Basis::AtLeast, 0.1) };
+        for (rough, exact) in
+            [(rough.r#abstract.l2, exact.r#abstract.l2), (rough.r#abstract.linf, exact.r#abstract.linf)]
+        {
+            assert_figure(rough, basis, exact.to_f64(), tolerance);
+            assert!(rough.to_f64() <= 1.01 * exact.to_f64(), "{name}: {rough:?} against {exact:?}");
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod beliefs;
 mod coverage;
+mod figures;
 mod properties;
 mod reference;
 mod support;

@@ -3,6 +3,8 @@
 use crate::support::{assert_close, parse};
 use beliefcover::{Basis, Progress, Quantity, coverage, read_model, value};
 use serde_json::{Value, json};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
 
 fn check(cases: &str) -> usize {
     let cases: Vec<Value> = serde_json::from_str(cases).unwrap();

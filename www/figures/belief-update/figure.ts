@@ -1,6 +1,6 @@
 import { css, html, nothing } from "lit";
 import type { BeliefUpdateData } from "#wasm";
-import { formatNumber, lineChart, panels, quantity, type Tone } from "../../charts/index.ts";
+import { formatNumber, lineChart, panels, quantity, type Tone, toNumber } from "../../charts/index.ts";
 import { defineFigure, numbers } from "../../element/figure.ts";
 
 const MOST_STEPS = 40;
@@ -8,7 +8,7 @@ const TONES: Tone[] = ["teal", "purple", "rose", "gold", "ink", "muted"];
 
 export default defineFigure({
   title: "One belief, step by step",
-  hint: "Choose an action and what you then observe. Look for different histories that end at the same belief.",
+  hint: "Choose an action, and what you then observe. Look for different histories that end at the same belief.",
   settings: {
     history: numbers({
       label: "Actions and observations, by number",
@@ -26,6 +26,8 @@ export default defineFigure({
     .outcomes, .undo { display: flex; flex-wrap: wrap; gap: 6px; }
     .outcomes .number { margin-left: 6px; color: var(--muted); }
     .undo { margin: 14px 3px 0; }
+    .now { display: flex; height: 26px; margin: 6px 0 18px; overflow: hidden; border-radius: 5px; background: var(--rule); }
+    .now > div { border-right: 1px solid var(--paper); background: currentColor; transition: width 0.35s; }
     .trail { margin: 16px 0 0; min-height: 2.9em; overflow-wrap: anywhere; }
   `,
   compute: (job) => job.call<BeliefUpdateData>(),
@@ -33,7 +35,12 @@ export default defineFigure({
     // Steps past an impossible one are dropped.
     const taken = settings.history.slice(0, 2 * data.taken.length);
     const full = data.taken.length >= MOST_STEPS;
-    const choices = html`<div class="chart-title">Act, and observe (with its chance)</div>
+    const choices = html`<div class="chart-title">The belief now</div>
+      <div class="now" aria-hidden="true">${data.states.map(
+        ({ path }, i) =>
+          html`<div class=${TONES[i]} .style=${`width: ${100 * toNumber(path.at(-1))}%`}></div>`,
+      )}</div>
+      <div class="chart-title">Act, and observe (with its chance)</div>
       <div class="moves">${data.offered.map(
         ({ action, outcomes }, index) => html`<span>${action}</span>
           <div class="outcomes" role="group" aria-label=${action}>${outcomes.map(
@@ -53,7 +60,7 @@ export default defineFigure({
         height: 260,
         description: "The probability of each state after each step",
         x: { label: "Steps taken", whole: true, include: [0, 6] },
-        y: { label: "Belief: the chance of each state", min: 0, max: 1 },
+        y: { label: "Belief: the chance of each state", min: 0, max: 1.12, ticks: [0, 0.25, 0.5, 0.75, 1] },
         series: data.states.map(({ name, path }, i) => ({
           label: `${name.slice(0, 24)} ${formatNumber(path.at(-1))}`,
           tone: TONES[i],

@@ -37,8 +37,7 @@ const byHorizon =
         { label: "histories", tone: "history", points: data.histories },
         { label: "cover", tone: "abstract", points: data.byHorizon },
       ],
-      rules:
-        data.enumerated < data.byHorizon.length ? [{ x: data.enumerated, label: "sampled from here" }] : [],
+      rules: data.enumerated < data.byHorizon.length ? [{ x: data.enumerated, label: "sampled →" }] : [],
     });
 
 const coverage =

@@ -65,7 +65,8 @@ export default defineFigure({
       when: builtIn,
     }),
     keep: real({
-      label: "Policy’s memory, kept each step",
+      label: "Policy’s memory",
+      symbol: "k",
       value: 0.3,
       min: 0.05,
       max: 0.9,

@@ -25,7 +25,7 @@ function spell({ tree, actions, observations }: HistoriesData, history: number):
 }
 
 export default defineFigure({
-  title: "Many histories, few beliefs",
+  title: "Histories multiply; beliefs crowd together",
   hint: html`Raise the horizon: the <span class="history">histories</span> multiply, but the
     <span class="abstract">balls</span> that hold their beliefs hardly do. Point at a ball to see its histories.`,
   settings: {
@@ -46,7 +46,7 @@ export default defineFigure({
     .side .chart-title { text-align: center; }
     .branches, .points { fill: none; stroke: currentColor; stroke-linecap: round; }
     .branches { stroke-opacity: 0.5; }
-    .branches.lit { stroke-width: 1.3px; stroke-opacity: 0.9; }
+    .branches.lit { stroke-width: 1px; stroke-opacity: 0.8; }
     .balls { fill: currentColor; fill-opacity: 0.07; stroke: currentColor; stroke-opacity: 0.4; }
     .balls.lit { fill-opacity: 0.2; stroke-width: 2px; stroke-opacity: 1; }
     .chosen { display: flex; align-items: start; gap: 6px; margin-top: 12px; font-size: 13.5px; }

@@ -57,11 +57,18 @@ const lock =
         description: "On the lock, coverage on windows grows exponentially with the horizon",
         x: { label: "Horizon H", whole: true },
         y: { label: "L∞ coverage", scale: "log" },
-        series: [{ label: "windows", tone: "abstract", points: data.lockCoverage }],
-        rules: [{ y: data.lockCount, label: "the count of windows", tone: "ink" }],
+        series: [
+          { label: "windows", tone: "abstract", points: data.lockCoverage },
+          {
+            label: "“worst case”",
+            tone: "ink",
+            dash: "dashed",
+            points: data.lockCoverage.map(({ x }) => ({ x, y: data.lockCount })),
+          },
+        ],
       }),
-      html`Random actions almost never open the lock. There are only ${quantity(data.lockCount)} windows, yet their
-      coverage reaches ${quantity(data.lockCoverage.at(-1)?.y)}: the count assumes ideal data.`,
+      html`Random actions almost never open the lock. Table 1’s worst case is only ${quantity(data.lockCount)}, yet coverage
+      on windows reaches ${quantity(data.lockCoverage.at(-1)?.y)}: that count assumes ideal data.`,
     );
 
 const tiger =

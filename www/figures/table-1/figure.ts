@@ -1,6 +1,14 @@
 import { html } from "lit";
 import type { Table1Data, Table1Row } from "#wasm";
-import { type Cell, formatNumber, lineChart, panels, quantity, tex } from "../../charts/index.ts";
+import {
+  type Cell,
+  formatNumber,
+  formatPercent,
+  lineChart,
+  panels,
+  quantity,
+  tex,
+} from "../../charts/index.ts";
 import { choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { table, tableStyles } from "./table.ts";
 
@@ -55,8 +63,8 @@ export default defineFigure({
       },
     }),
     exploration: real({
-      label: "Behaviour: share of random actions",
-      help: "Otherwise it acts as the target does.",
+      label: "Behaviour’s randomness",
+      format: (share) => (share === 1 ? "uniform" : share === 0 ? "none: the target" : formatPercent(share)),
       value: 1,
       min: 0,
       max: 1,

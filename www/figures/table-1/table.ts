@@ -23,7 +23,7 @@ export const tableStyles = css`
   .table-1 tbody td:nth-child(3) { background: color-mix(in srgb, var(--abstract) 5%, var(--paper)); }
   .cell { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 2px 10px; }
   .answer { margin-left: auto; text-align: right; line-height: 1.2; }
-  .answer > .number, .answer > b { font-size: 19px; font-weight: 650; }
+  .answer > .number { font-size: 19px; font-weight: 650; }
   .answer > .basis { display: block; }
   .remark { color: var(--muted); font-size: 13px; line-height: 1.3; }
   .remark .number { color: var(--ink); }
@@ -55,19 +55,20 @@ const heading = (name: string, detail: unknown): unknown =>
 const lifted = ({ lifted }: Table1Row): unknown =>
   lifted && html`For the abstract target: ${quantity(lifted, { digits: 4 })}`;
 
-const atStep = ({ step }: FdvfRatio): string => `At step ${step}`;
+const atStep = ({ step, ratio }: FdvfRatio): string =>
+  `At step ${step}${ratio.basis === "infinite" ? ", where some residual is invisible in the data" : ""}`;
 
 function trend(tone: string, { growth, last }: Table1Trend): unknown {
   if (!growth)
     return html`<td class="remark">${last.basis === "infinite" ? "Infinite already" : "Raise H to see a trend"}</td>`;
   return html`<td><div class="cell"><span>${toNumber(growth) < LEVEL ? "Level" : "Still rising"}</span>
-    <span class="answer ${tone}"><b>× </b>${quantity(growth, { digits: 4, basis: true })}</span></div></td>`;
+    <span class="answer ${tone}">${quantity(growth, { digits: 4, basis: true })}</span></div></td>`;
 }
 
 const trends = ({ history, binned }: Table1Row): unknown =>
   row(
     html`As ${tex`H \to \infty`}`,
-    "the factor for each of the last steps",
+    "growth factor of each last step",
     trend("history", history),
     trend("abstract", binned),
   );
@@ -96,7 +97,7 @@ function bellmanRows(data: Table1Data, { epsilon, samples }: Settings): unknown 
       left(
         tex`|\mathcal B| = \Theta((|\mathcal O||\mathcal A|)^H)`,
         data.histories,
-        html`Possible histories. The most exploratory data needs only ${tex`|\mathcal A|^H`} = ${quantity(data.exploratory[0])}`,
+        html`Possible histories. The best data needs only ${tex`|\mathcal A|^H`} = ${quantity(data.exploratory[0])}`,
       ),
       right(
         tex`\mathrm{Covering}(\mathcal B,\varepsilon)`,
@@ -158,7 +159,7 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
       left(
         tex`(|\mathcal O||\mathcal A|)^{\history H}`,
         data.worstCase[0],
-        html`The most exploratory data needs only ${tex`|\mathcal A|^{H-1}`} = ${quantity(data.exploratory[1])}`,
+        html`The best data needs only ${tex`|\mathcal A|^{H-1}`} = ${quantity(data.exploratory[1])}`,
       ),
       right(tex`(|\mathcal O||\mathcal A|)^{\abstract T}`, data.worstCase[1]),
     )}

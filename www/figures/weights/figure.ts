@@ -8,18 +8,19 @@ const DRAWN = 60;
 
 export default defineFigure({
   title: "A few episodes take all the weight",
-  hint: html`Each step multiplies an episode’s weight by ${tex`\mu = \pi_e/\pi_b`}. Raise the horizon, and count the
+  hint: html`Each step multiplies an episode’s weight by ${tex`\mu = \pi_e/\pi_b`}. Add steps, and count the
     episodes that still matter.`,
   settings: {
-    horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 1, max: 60 }),
+    horizon: integer({ label: "Steps", symbol: "H", value: 20, min: 1, max: 60 }),
     lean: real({
-      label: "Target’s chance of its favourite action",
+      label: "Target’s lean",
+      format: (chance) => `${formatPercent(chance)} to one action`,
       value: 0.8,
       min: 0.5,
       max: 0.95,
       step: 0.05,
     }),
-    rank: integer({ label: "Episode to follow, heaviest first", value: 1, min: 1, max: 20, drawOnly: true }),
+    rank: integer({ label: "Follow episode", value: 1, min: 1, max: 20, drawOnly: true }),
     episodes: integer({
       label: "Episodes",
       symbol: "n",
@@ -44,6 +45,7 @@ export default defineFigure({
     const paths = (wide: number): unknown =>
       lineChart({
         width: wide,
+        height: 280,
         title: "Weights drift apart",
         description: "The weight of each episode after each step",
         x: { label: "Steps taken", whole: true },
@@ -59,6 +61,7 @@ export default defineFigure({
     const shares = (wide: number): unknown =>
       lineChart({
         width: wide,
+        height: 280,
         title: "Who carries the estimate",
         description: "Each episode’s share of the total weight, heaviest first",
         x: { label: "Episodes, heaviest first", whole: true },
