@@ -56,15 +56,16 @@ export default defineFigure({
       label: "Target policy",
       value: "usual",
       options: {
-        usual: "The model’s usual one",
+        usual: "The usual one",
         qmdp: "Softmax of QMDP values",
         reactive: "Follows the last observation",
         leaky: "Follows a fading average",
       },
     }),
     exploration: real({
-      label: "Behaviour’s randomness",
-      format: (share) => (share === 1 ? "uniform" : share === 0 ? "none: the target" : formatPercent(share)),
+      label: "Behaviour",
+      format: (share) =>
+        share === 1 ? "uniform" : share === 0 ? "the target" : `${formatPercent(share)} random`,
       value: 1,
       min: 0,
       max: 1,

@@ -35,7 +35,8 @@ export const tableStyles = css`
     .table-1 tbody th { grid-column: 1 / -1; }
     .table-1 th[scope="rowgroup"] small { display: block; margin: 0; }
     .cell { display: block; font-size: 11.5px; }
-    .answer { margin-top: 4px; text-align: left; }
+    .answer { display: block; margin-top: 6px; text-align: left; }
+    .answer > .basis { display: inline; }
   }
 `;
 

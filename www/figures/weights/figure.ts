@@ -14,7 +14,7 @@ export default defineFigure({
     horizon: integer({ label: "Steps", symbol: "H", value: 20, min: 1, max: 60 }),
     lean: real({
       label: "Target’s lean",
-      format: (chance) => `${formatPercent(chance)} to one action`,
+      format: (chance) => `${Math.round(100 * chance)} : ${Math.round(100 - 100 * chance)}`,
       value: 0.8,
       min: 0.5,
       max: 0.95,
