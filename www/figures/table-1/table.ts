@@ -3,8 +3,13 @@ import { css, html, nothing } from "lit";
 import type { FdvfRatio, Quantity, Table1Data, Table1Row, Table1Trend } from "#wasm";
 import { formatNumber, quantity, tex, toNumber } from "../../charts/index.ts";
 
-/** Growth by less than this factor in a step is called level. */
-const LEVEL = 1.002;
+/** Words for growth by less than each factor in a step. */
+const TRENDS: [number, string][] = [
+  [0.97, "Falling"],
+  [1.002, "Level"],
+  [1.03, "Nearly level"],
+  [Infinity, "Still rising"],
+];
 
 type Settings = { horizon: number; windowLength: number; epsilon: number; samples: number };
 
@@ -62,7 +67,7 @@ const atStep = ({ step, ratio }: FdvfRatio): string =>
 function trend(tone: string, { growth, last }: Table1Trend): unknown {
   if (!growth)
     return html`<td class="remark">${last.basis === "infinite" ? "Infinite already" : "Raise H to see a trend"}</td>`;
-  return html`<td><div class="cell"><span>${toNumber(growth) < LEVEL ? "Level" : "Still rising"}</span>
+  return html`<td><div class="cell"><span>${TRENDS.find(([factor]) => toNumber(growth) < factor)?.[1]}</span>
     <span class="answer ${tone}">${quantity(growth, { digits: 4, basis: true })}</span></div></td>`;
 }
 
