@@ -100,9 +100,9 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     let used = first_rows(log, &shuffled, affordable.saturating_mul(POLISHED_ON));
     let (model, _) = search.improve(model, used, POLISH, progress.part(0.8, 1.0));
     let how = if held_out.is_empty() { "as asked" } else { "chosen on held-out likelihood" };
+    let part = if used.len() < log.episodes() { format!("{} of ", used.len()) } else { String::new() };
     let mut warnings = vec![format!(
-        "This model is fitted to {} of a log's {} episodes. Its number of hidden states is {}, {how}.",
-        used.len(),
+        "This model is fitted to {part}a log's {} episodes. Its number of hidden states is {}, {how}.",
         log.episodes(),
         model.states
     )];

@@ -73,8 +73,8 @@ pub fn advise(replay: &Replay, examination: &Examination, headline: Option<&Head
     }
     let mut advice = Vec::new();
     if [SIZE, MEAN, HEAVIEST, TAIL].into_iter().any(failed) {
-        advice.extend(shorter_horizon(steps, episodes));
-        advice.extend(nearer_target(ratios));
+        advice.extend(shorter_horizon(steps, episodes, examination.level()));
+        advice.extend(nearer_target(ratios, examination.level()));
         advice.push(more_episodes(ratios, steps));
     } else if let Some(telling) = examination.diagnostics.telling_episodes.filter(|_| failed(RARE)) {
         let needed = rounded(libm::log(episodes as f64 * MARGIN * TELLING_EPISODES / telling.max(1.0)));
@@ -84,24 +84,34 @@ pub fn advise(replay: &Replay, examination: &Examination, headline: Option<&Head
     advice
 }
 
-fn is_ample(step: &StepWeights, episodes: usize) -> bool {
-    size_level(step.effective_sample_size / MARGIN).max(mean_level(step, episodes)) == Level::Supported
+/// The first of some candidates whose weights are ample, or else the first that is at least weak; and what that would give.
+fn first_sound(count: usize, sound: &dyn Fn(usize, Level) -> bool) -> Option<(usize, &'static str)> {
+    let first = |level, outcome| (0..count).find(|&place| sound(place, level)).map(|place| (place, outcome));
+    first(Level::Supported, "sound").or_else(|| first(Level::Weak, "weak, but usable,"))
 }
 
-fn shorter_horizon(steps: &[StepWeights], episodes: usize) -> Option<Advice> {
-    let horizon = steps.iter().position(|step| !is_ample(step, episodes)).filter(|&steps| steps > 0)?;
+fn reaches(step: &StepWeights, episodes: usize, level: Level) -> bool {
+    size_level(step.effective_sample_size / MARGIN).max(mean_level(step, episodes)) <= level
+}
+
+fn shorter_horizon(steps: &[StepWeights], episodes: usize, now: Level) -> Option<Advice> {
+    let longest = |level| steps.iter().take_while(|step| reaches(step, episodes, level)).count();
+    let longest = [Level::Supported, Level::Weak].map(longest);
+    let fits = |cut, level| level < now && steps.len() - 1 - cut <= longest[level as usize];
+    let (cut, outcome) = first_sound(steps.len() - 1, &fits)?;
+    let horizon = steps.len() - 1 - cut;
     Some(Advice {
         remedy: Remedy::ShorterHorizon,
         amount: Some(Quantity::exact(horizon as f64)),
         text: format!(
-            "Ask about a shorter horizon: the weights are sound for the first {}.",
+            "Ask about a shorter horizon: the weights are {outcome} over {}.",
             count(horizon, "step")
         ),
     })
 }
 
 /// A blend's ratio is 1 + share·(μ − 1), so the log says how it would fare.
-fn nearer_target(ratios: Ratios) -> Option<Advice> {
+fn nearer_target(ratios: Ratios, now: Level) -> Option<Advice> {
     let log = ratios.replay.log;
     let mut sums = [(0.0, 0.0); BLENDS.len()];
     for rows in log.spans() {
@@ -113,20 +123,18 @@ fn nearer_target(ratios: Ratios) -> Option<Advice> {
             .zip(weights)
             .for_each(|(sums, weight)| *sums = (sums.0 + weight, sums.1 + weight * weight));
     }
-    let sound = |&(sum, squares): &(f64, f64)| {
+    let (place, outcome) = first_sound(BLENDS.len(), &|place, level| {
+        let (sum, squares) = sums[place];
         let (effective_sample_size, mean) = (sum * sum / squares, sum / log.episodes() as f64);
-        effective_sample_size.is_finite()
-            && is_ample(
-                &StepWeights { effective_sample_size, mean_weight: Quantity::exact(mean) },
-                log.episodes(),
-            )
-    };
-    let share = BLENDS[sums.iter().position(sound)?];
+        let step = || StepWeights { effective_sample_size, mean_weight: Quantity::exact(mean) };
+        level < now && effective_sample_size.is_finite() && reaches(&step(), log.episodes(), level)
+    })?;
+    let share = BLENDS[place];
     Some(Advice {
         remedy: Remedy::NearerTarget,
         amount: Some(Quantity::exact(share)),
         text: format!(
-            "Try a target nearer the logger: the weights are sound for one that follows the target at {} of the steps, at random, and the logger at the rest.",
+            "Try a target nearer the logger: the weights are {outcome} for one that follows the target at {} of the steps, at random, and the logger at the rest.",
             percent(share)
         ),
     })

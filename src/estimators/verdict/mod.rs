@@ -8,6 +8,7 @@ mod checks;
 mod diagnostics;
 mod examination;
 mod headline;
+mod residuals;
 mod standing;
 mod tail;
 mod unlogged;

@@ -4,20 +4,24 @@ use super::assumptions::{assumption_of, label};
 use super::checks::{LEAST_SIZE, SIZE_FOR_INTERVAL};
 use super::diagnostics::by_step;
 use super::examination::Examination;
+use super::residuals::{Predictor, stray_predictor};
 use super::words::{count, number, percent};
 use super::{Check, Level, Verdict};
 use crate::abstraction::Abstraction;
 use crate::error::{ErrorCode, Result};
 use crate::estimators::bootstrap::{Bootstrap, Draws};
+use crate::estimators::keys::Keys;
 use crate::estimators::replay::Replay;
 use crate::estimators::weights::Weights;
-use crate::estimators::{Estimate, Estimator, EstimatorDetails, FdvfOptions};
+use crate::estimators::{Estimate, Estimator, EstimatorDetails};
 use crate::quantity::Quantity;
 use crate::work::Progress;
 
 /// Shares of guessed steps, and of rows alone in their cell: over the first there is no interval, over the second no support.
-const GUESSED: [f64; 2] = [0.02, 0.2];
+const GUESSED: [f64; 2] = [0.05, 0.25];
 const ALONE: [f64; 2] = [0.05, 0.3];
+/// With fewer rows in a cell, FDVF is pulled so far towards FQE that it shares FQE's assumption.
+const FREE_OF_SHRINKAGE: usize = 500;
 
 /// An estimate, with the resamples behind any interval.
 pub struct Answer {
@@ -42,13 +46,13 @@ pub struct Judge<'r> {
     replay: &'r Replay<'r>,
     examination: &'r Examination,
     pub bootstrap: Bootstrap,
-    /// Estimators are compared with each other, so runs are kept.
-    runs: Vec<(Estimator, Run)>,
+    /// Weighted per-decision IS, with which the others are compared.
+    reference: Option<Run>,
 }
 
 impl<'r> Judge<'r> {
     pub fn new(replay: &'r Replay<'r>, examination: &'r Examination, seed: u32) -> Self {
-        Self { replay, examination, bootstrap: Bootstrap::new(replay.log, seed), runs: Vec::new() }
+        Self { replay, examination, bootstrap: Bootstrap::new(replay.log, seed), reference: None }
     }
 
     pub fn answer(&mut self, estimator: &Estimator, progress: Progress) -> Result<Answer> {
@@ -63,7 +67,7 @@ impl<'r> Judge<'r> {
             unavailable: None,
             details: EstimatorDetails::default(),
         };
-        let mut run = match self.run(estimator, progress.part(0.0, 0.5)) {
+        let mut run = match self.run(estimator, progress) {
             Ok(run) => run,
             Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
                 estimate.verdict.reasons.push(error.message.clone());
@@ -77,9 +81,11 @@ impl<'r> Judge<'r> {
             let text = "Resampling it would take too long, or fails too often, so there is no interval.";
             run.checks.push(Check::new("Resampling", Level::Weak, text.into()));
         }
-        if let (Some(_), Some(draws)) = (&run.assumption, &run.draws) {
-            let doubt = self.disagreement(draws, progress.part(0.5, 0.6));
-            run.checks.extend(doubt.or_else(|| self.unsettled(estimator, &run, progress.part(0.6, 1.0))));
+        if let Some(draws) = &run.draws {
+            let refutation = run.assumption.as_ref().and_then(|_| self.refutation(estimator, &run.details));
+            let compared =
+                run.assumption.is_some() || matches!(estimator, Estimator::Is {} | Estimator::Wis {});
+            run.checks.extend(refutation.or_else(|| compared.then(|| self.disagreement(draws))?));
         }
         if let Some(assumption) = run.assumption.take() {
             let text = format!("It rests on an assumption that the log can't confirm. {assumption}");
@@ -96,7 +102,8 @@ impl<'r> Judge<'r> {
     }
 
     fn run(&mut self, estimator: &Estimator, progress: Progress) -> Result<Run> {
-        if let Some((_, run)) = self.runs.iter().find(|run| run.0 == *estimator) {
+        let is_reference = matches!(estimator, Estimator::Wpdis {});
+        if let Some(run) = self.reference.as_ref().filter(|_| is_reference) {
             return Ok(run.clone());
         }
         let fit = estimator.fit(self.replay, progress.part(0.0, 0.3))?;
@@ -111,7 +118,9 @@ impl<'r> Judge<'r> {
         let trusted = !checks.iter().any(|check| check.withholds);
         let draws = trusted.then(|| self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0)));
         let run = Run { value: fit.value, details: fit.details, assumption, checks, draws, size };
-        self.runs.push((estimator.clone(), run.clone()));
+        if is_reference {
+            self.reference = Some(run.clone());
+        }
         Ok(run)
     }
 
@@ -141,13 +150,16 @@ impl<'r> Judge<'r> {
                 format!("Its data is worth {} independent episodes, too few for an interval.", number(size));
             checks.push(Check::new("Data", Level::of(true, size < LEAST_SIZE), text).withholding(true));
         }
+        // A row that is alone only keeps its own weight in marginalised IS.
+        let alone =
+            details.singleton_share.filter(|_| !matches!(estimator, Estimator::MarginalizedIs { .. }));
         for (share, [some, much], what) in [
             (
                 details.unvisited_mass,
                 GUESSED,
                 "of the target's steps follow a case with no data, and are guessed",
             ),
-            (details.singleton_share, ALONE, "of the rows are the only example of their case"),
+            (alone, ALONE, "of the rows are the only example of their case"),
         ] {
             if let Some(share) = share.filter(|&share| share > some) {
                 let text = format!("The data is spread thin: {} {what}.", percent(share));
@@ -175,50 +187,44 @@ impl<'r> Judge<'r> {
         Ok((checks, size))
     }
 
-    /// Where importance sampling is supported, it can refute an assumption.
-    fn disagreement(&mut self, draws: &Draws, progress: Progress) -> Option<Check> {
+    /// Where per-decision importance sampling is supported, it shows up an estimate that is biased, or that lacks heavy episodes.
+    fn disagreement(&mut self, draws: &Draws) -> Option<Check> {
         if self.examination.level() != Level::Supported || self.examination.cut_short > 0 {
             return None;
         }
-        let gap = draws.minus(&self.run(&Estimator::Wpdis {}, progress).ok()?.draws?);
+        let gap = draws.minus(&self.run(&Estimator::Wpdis {}, Progress::none()).ok()?.draws?);
         gap.is_clearly_not_zero(draws.estimate).then(|| {
             let text = format!(
-                "It lies {} from importance sampling, which this log supports. That is more than chance, so there is no interval.",
+                "It lies {} from weighted per-decision IS, which this log supports. That is more than chance, so there is no interval.",
                 number(gap.estimate.abs())
             );
             Check::new("Agreement", Level::Weak, text).withholding(true)
         })
     }
 
-    /// If a window is long enough, a longer one moves the estimate only by chance.
-    fn unsettled(&mut self, estimator: &Estimator, run: &Run, progress: Progress) -> Option<Check> {
-        let Some(Abstraction::Window { length }) = run.details.abstraction else { return None };
-        if length as usize >= self.replay.horizon {
-            return None;
-        }
-        let longer = self.run(&with_window(estimator, length + 1)?, progress).ok()?.draws?;
-        let gap = longer.minus(run.draws.as_ref()?);
-        gap.is_clearly_not_zero(longer.estimate).then(|| {
-            let text = format!(
-                "A window of {} moves it by {}, which is more than chance. This window is too short, so there is no interval.",
-                length + 1,
-                number(gap.estimate)
-            );
-            Check::new("Longer window", Level::Weak, text).withholding(true)
-        })
+    /// What the log itself shows to be wrong with an estimator's assumption.
+    fn refutation(&self, estimator: &Estimator, details: &EstimatorDetails) -> Option<Check> {
+        let abstraction = details.abstraction.as_ref().filter(|_| self.replay.horizon > 1)?;
+        let rows_in_a_cell = self.replay.log.rows() / details.cells.unwrap_or(1).max(1);
+        let found = match (estimator, abstraction) {
+            (_, Abstraction::History {}) => return None,
+            (Estimator::Fdvf(_), _) if rows_in_a_cell >= FREE_OF_SHRINKAGE => return None,
+            (Estimator::TruncatedIs { .. }, &Abstraction::Window { length }) => {
+                stray_predictor(self.replay, None, length as usize)
+            }
+            _ => stray_predictor(self.replay, Some(&Keys::new(self.replay, Some(abstraction)).ok()?), 1),
+        }?;
+        let pooled = !matches!(
+            estimator,
+            Estimator::MarginalizedIs { .. } | Estimator::Fqe { pooled: Some(false), .. }
+        );
+        let sign = match (found, abstraction) {
+            (Predictor::Step, _) if !pooled => return None,
+            (Predictor::Step, _) => "rewards drift from step to step in a way that it doesn't capture",
+            (_, Abstraction::Window { .. }) => "actions from before its window still predict rewards",
+            _ => "earlier actions predict rewards that its beliefs don't",
+        };
+        let text = format!("It is probably biased, so there is no interval: {sign}.");
+        Some(Check::new("Assumption", Level::Weak, text).withholding(true))
     }
-}
-
-fn with_window(estimator: &Estimator, length: u32) -> Option<Estimator> {
-    let mut other = estimator.clone();
-    match &mut other {
-        Estimator::Fqe { abstraction, .. } | Estimator::MarginalizedIs { abstraction } => {
-            *abstraction = Some(Abstraction::Window { length });
-        }
-        Estimator::TruncatedIs { window, .. } | Estimator::Fdvf(FdvfOptions { window, .. }) => {
-            *window = Some(length)
-        }
-        _ => return None,
-    }
-    Some(other)
 }
