@@ -5,17 +5,15 @@ import { expect, numbersOf, openFigure, ready, test } from "./support.js";
 const usual = launchOptions();
 test.use({ launchOptions: { ...usual, args: [...usual.args, "--js-flags=--wasm-max-mem-pages=512"] } });
 
-const DENSE = "discount: 0.9\nstates: 2500\nactions: 1\nobservations: 1\nT: * uniform\nO: * uniform\n";
-
 test("a worker that runs out of memory is replaced, and the figure keeps what it had", async ({ page }) => {
   const figure = await openFigure(page, "table-1&horizon=5");
   const numbers = await numbersOf(figure);
-  const file = { name: "dense.pomdp", mimeType: "text/plain", buffer: Buffer.from(DENSE) };
+  const file = { name: "long.pomdp", mimeType: "text/plain", buffer: Buffer.alloc(40e6, "# A long comment.\n") };
   const ended = Promise.any(
     page.workers().map((worker) => new Promise((resolve) => worker.on("close", resolve))),
   );
   await figure.locator("input[type=file]").setInputFiles(file);
-  await expect(figure.locator(".message.error")).toContainText(/dense\.pomdp was not used.*memory/s);
+  await expect(figure.locator(".message.error")).toContainText(/long\.pomdp was not used.*memory/s);
   await ended;
   expect(await numbersOf(figure)).toBe(numbers);
 

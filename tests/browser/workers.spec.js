@@ -15,7 +15,7 @@ async function withOwnModel(page) {
   return { figure, slider, expected };
 }
 
-/** Runs a function in each worker, to make it fail. Every result of the core passes through JSON.parse. */
+/** Runs a function in each worker, to make it fail. The core reads every request through Object.keys. */
 const inWorkers = (page, fault) =>
   Promise.all(page.workers().map((worker) => worker.evaluate(fault).catch(() => {})));
 
@@ -26,7 +26,7 @@ test("a worker that traps is replaced, and the reader keeps their model", async 
     const trap = new Uint8Array([
       0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 8, 1, 0, 10, 5, 1, 3, 0, 0, 11,
     ]);
-    JSON.parse = () => new WebAssembly.Instance(new WebAssembly.Module(trap));
+    Object.keys = () => new WebAssembly.Instance(new WebAssembly.Module(trap));
   });
   await slider.press("ArrowLeft");
   await expect(figure.locator(".message.error")).toContainText(/stopped unexpectedly \(unreachable\)/);
@@ -47,7 +47,7 @@ test("Stop ends a job that would never finish", async ({ page }) => {
   const { figure, slider, expected } = await withOwnModel(page);
   const stuck = page.workers();
   await inWorkers(page, () => {
-    JSON.parse = () => {
+    Object.keys = () => {
       for (;;);
     };
   });
