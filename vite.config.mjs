@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { defineConfig } from "vite";
 import { at, version } from "./scripts/lib/project.mjs";
-import { article } from "./scripts/vite/article.mjs";
+import { article, preloadFonts } from "./scripts/vite/article.mjs";
 import { mathematics, woff2Only } from "./scripts/vite/mathematics.mjs";
 
 const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`)).filter(existsSync);
@@ -16,7 +16,7 @@ export default defineConfig({
   cacheDir: at(".tools/vite"),
   define: { __VERSION__: JSON.stringify(version) },
   resolve: { alias: [{ find: /^figure-core/, replacement: figureCore }] },
-  plugins: [article(), mathematics()],
+  plugins: [article(), preloadFonts(), mathematics()],
   css: { postcss: { plugins: [woff2Only] } },
   worker: { format: "es" },
   optimizeDeps: { entries: ["**/*.ts"] },

@@ -18,7 +18,10 @@ function* runs(seeds) {
   for (const name of PRESETS) {
     for (const horizon of HORIZONS) {
       // A lock must be short enough to open within the horizon.
-      const { model, behavior, target } = preset({ name, ...(name === "lock" && { length: Math.min(horizon + 1, 6) }) });
+      const { model, behavior, target } = preset({
+        name,
+        ...(name === "lock" && { length: Math.min(horizon + 1, 6) }),
+      });
       const truth = value(model, { policy: target, horizon, budget: 2e8 });
       // A policy that acts on beliefs needs the model to be replayed, but no estimator below uses it.
       const request = { target, discount: model.discount, model, estimators: ESTIMATORS };
@@ -48,7 +51,10 @@ const ESTIMATORS = [
 function covered(some) {
   const given = some.filter(({ chosen }) => chosen?.interval);
   const held = given.filter(({ covers }) => covers).length;
-  return { share: held / given.length, text: given.length ? `${percent(held, given.length)} of ${count(given.length)}` : "–" };
+  return {
+    share: held / given.length,
+    text: given.length ? `${percent(held, given.length)} of ${count(given.length)}` : "–",
+  };
 }
 
 await main(async () => {
@@ -63,10 +69,24 @@ await main(async () => {
     covered(at(some, "weak").filter(({ chosen }) => !chosen?.assumption)).text,
     covered(some.filter(({ chosen }) => chosen?.assumption)).text,
   ];
-  const by = (key, values, label) => values.map((value) => row(label(value), all.filter((run) => run[key] === value)));
+  const by = (key, values, label) =>
+    values.map((value) =>
+      row(
+        label(value),
+        all.filter((run) => run[key] === value),
+      ),
+    );
   table(
     "calibration",
-    ["Runs", "Supported", "Weak", "Unsupported", "Covered when supported", "Covered when weak", "Covered under an assumption"],
+    [
+      "Runs",
+      "Supported",
+      "Weak",
+      "Unsupported",
+      "Covered when supported",
+      "Covered when weak",
+      "Covered under an assumption",
+    ],
     [
       row(`**All ${count(all.length)}**`, all),
       ...by("name", PRESETS, String),

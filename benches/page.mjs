@@ -1,8 +1,10 @@
-// npm run bench:page [-- FIGURE...]: how the built site responds in Chromium. Run `npm run build` first.
+// npm run bench -- page [FIGURE...|sweep|memory]: how the built site responds in Chromium.
 import { listen } from "../cli/serve.js";
 import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
 import { figureNames } from "../scripts/lib/project.mjs";
 import { main, step } from "../scripts/lib/shell.mjs";
+import { buildSite } from "../scripts/lib/site.mjs";
+import { count, publish, rough, table } from "./lib/report.mjs";
 
 const LOADS = 3;
 const MOVES = 40;
@@ -87,9 +89,86 @@ async function dragAbout(moves) {
   return Math.max(...probe.memory.values());
 }
 
+/** The longest task since this was last asked, or 0 if none reached 50 ms, below which the browser reports none. */
+const longestTask = (page) =>
+  page.evaluate(async () => {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const { longestTask } = probe;
+    probe.longestTask = 0;
+    return longestTask;
+  });
+
+async function timeFigure(open, name) {
+  const [loads, tasks] = [[], []];
+  let page;
+  for (let i = 0; i < LOADS; i++) {
+    await page?.close();
+    page = await open(name);
+    loads.push(await page.evaluate(() => probe.loaded));
+    tasks.push(await longestTask(page));
+  }
+  const times = await page.evaluate(moveSliders, { moves: MOVES, limit: MOVING_MS });
+  const blocked = [percentile(tasks, 0.5), await longestTask(page)].map((task) => task || "< 50");
+  await page.close();
+  const redraws = [0.5, 0.95].map((share) =>
+    times.length > 0 ? rough(percentile(times, share)) : "no slider",
+  );
+  return [`\`${name}\``, rough(percentile(loads, 0.5)), ...redraws, ...blocked];
+}
+
+async function timeSweep(open) {
+  const times = { 1: [], 2: [] };
+  for (const workers of [1, 2, 1, 2, 1, 2]) {
+    const page = await open(SWEEP, workers);
+    const time = await page.evaluate(async () => {
+      await probe.loaded;
+      const started = performance.now();
+      document.querySelector("belief-cover").setAttribute("seed", "2");
+      await null;
+      return (await probe.drawn()) - started;
+    });
+    times[workers].push(time);
+    await page.close();
+  }
+  const [one, two] = [times[1], times[2]].map((each) => percentile(each, 0.5));
+  publish(
+    "page-sweep",
+    `The sweep of \`${SWEEP}\` takes ${rough(one)} ms on one worker and ${rough(two)} ms on two: ${(one / two).toFixed(2)} times as fast.`,
+  );
+}
+
+async function weighMemory(open) {
+  const page = await open("table-1");
+  await page.evaluate(() => probe.loaded);
+  const devtools = await page.context().newCDPSession(page);
+  const after = async (moves) => {
+    const wasm = await page.evaluate(dragAbout, moves);
+    await devtools.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await devtools.send("Runtime.getHeapUsage");
+    const { nodes } = await devtools.send("Memory.getDOMCounters");
+    return [usedSize / 1000, wasm / 1000, nodes, page.workers().length].map((amount) =>
+      count(Math.round(amount)),
+    );
+  };
+  const header = [
+    "Moves of Table 1's horizon",
+    "Page's heap (KB)",
+    "Largest worker (KB)",
+    "DOM nodes",
+    "Workers",
+  ];
+  table("page-memory", header, [
+    ["200", ...(await after(200))],
+    ["1,200", ...(await after(1000))],
+    ["2,200", ...(await after(1000))],
+  ]);
+}
+
 await main(async () => {
   ensureChromium();
+  await buildSite({ pictures: "if possible" });
   const named = process.argv.slice(2);
+  const wanted = (name) => named.length === 0 || named.includes(name);
   const { server, url } = await listen(0);
   const browser = await launchChromium();
   // Each page has an empty cache, and compiles the WebAssembly anew.
@@ -97,76 +176,26 @@ await main(async () => {
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     await page.addInitScript(instrument, workers);
     await page.goto(`${url}embed.html?figure=${name}`, { waitUntil: "commit" });
-    return { page, loaded: await page.evaluate(() => probe.loaded) };
+    return page;
   };
 
   try {
-    step("Each figure, at its opening settings (ms; tasks under 50 ms are not reported by the browser)");
-    console.log(
-      "| Figure | Load to first result | Slider to redraw, median | 95th percentile | Longest task, loading | Longest task, moving |",
-    );
-    console.log("|---|---|---|---|---|---|");
-    for (const name of named.length > 0 ? named : figureNames()) {
-      const [loads, tasks] = [[], []];
-      let times;
-      let moving;
-      for (let i = 1; i <= LOADS; i++) {
-        const { page, loaded } = await open(name);
-        const longestTask = () =>
-          page.evaluate(async () => {
-            await new Promise((resolve) => setTimeout(resolve, 100));
-            const { longestTask } = probe;
-            probe.longestTask = 0;
-            return longestTask;
-          });
-        loads.push(loaded);
-        tasks.push(await longestTask());
-        if (i === LOADS) {
-          times = await page.evaluate(moveSliders, { moves: MOVES, limit: MOVING_MS });
-          moving = await longestTask();
-        }
-        await page.close();
-      }
-      const redraws = [0.5, 0.95].map((share) => percentile(times, share)?.toFixed(0) ?? "no slider");
-      const blocked = [percentile(tasks, 0.5), moving].map((task) => task || "< 50");
-      console.log(`| ${[name, percentile(loads, 0.5).toFixed(0), ...redraws, ...blocked].join(" | ")} |`);
+    const rows = [];
+    for (const name of figureNames().filter(wanted)) {
+      step(`Timing ${name}`);
+      rows.push(await timeFigure(open, name));
     }
-    if (named.length > 0) return;
-
-    step(`A sweep over seeds (${SWEEP}), on two workers against one`);
-    const sweeps = { 1: [], 2: [] };
-    for (const workers of [1, 2, 1, 2, 1, 2]) {
-      const { page } = await open(SWEEP, workers);
-      const time = await page.evaluate(async () => {
-        const started = performance.now();
-        document.querySelector("belief-cover").setAttribute("seed", "2");
-        await null;
-        return (await probe.drawn()) - started;
-      });
-      sweeps[workers].push(time);
-      await page.close();
-    }
-    const [one, two] = [sweeps[1], sweeps[2]].map((times) => percentile(times, 0.5));
-    console.log(
-      `${one.toFixed(0)} ms on one and ${two.toFixed(0)} ms on two: ${(one / two).toFixed(2)} times as fast`,
-    );
-
-    step("Memory over a thousand moves of Table 1's horizon, after a hundred to warm up");
-    const { page } = await open("table-1");
-    const devtools = await page.context().newCDPSession(page);
-    const after = async (moves) => {
-      const wasm = await page.evaluate(dragAbout, moves);
-      await devtools.send("HeapProfiler.collectGarbage");
-      const { usedSize } = await devtools.send("Runtime.getHeapUsage");
-      const { nodes } = await devtools.send("Memory.getDOMCounters");
-      return { "page's heap (KB)": usedSize / 1000, "largest worker (KB)": wasm / 1000, "DOM nodes": nodes };
-    };
-    const [warm, end] = [await after(100), await after(1000)];
-    for (const key of Object.keys(warm)) {
-      console.log(
-        `${key}: ${warm[key].toFixed(0)} → ${end[key].toFixed(0)} (× ${(end[key] / warm[key]).toFixed(2)})`,
-      );
-    }
+    const header = [
+      "Figure",
+      "Load to first result (ms)",
+      "Slider to redraw, median",
+      "95th percentile",
+      "Longest task, loading",
+      "Longest task, moving",
+    ];
+    if (rows.length > 0) table("page-figures", header, rows);
+    if (wanted("sweep")) await timeSweep(open);
+    if (wanted("memory")) await weighMemory(open);
   } finally {
     await browser.close();
     server.close();

@@ -11,3 +11,15 @@ export const article = () => ({
       page.replace(/<!-- include (\S+) -->/g, (_, path) => readFileSync(at(`www/${path}`), "utf8")),
   },
 });
+
+/** Asks early for the article's text fonts, so that the prose seldom reflows. @returns {import("vite").Plugin} */
+export const preloadFonts = () => ({
+  name: "preload-fonts",
+  transformIndexHtml: (_, { path, bundle = {} }) =>
+    Object.keys(bundle)
+      .filter((file) => path === "/index.html" && /source-\w+-\d-latin-wght-normal/.test(file))
+      .map((file) => ({
+        tag: "link",
+        attrs: { rel: "preload", as: "font", crossorigin: true, href: `./${file}` },
+      })),
+});

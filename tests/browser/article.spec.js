@@ -93,3 +93,17 @@ test.describe("without JavaScript", () => {
     }
   });
 });
+
+test("on a phone, a tall figure's sliders stay in reach of its charts", async ({ page }) => {
+  await page.setViewportSize({ width: 375, height: 740 });
+  const figure = await openFigure(page, "table-1");
+  await figure.locator("input[name=epsilon]").press("ArrowLeft");
+  await expect(figure.locator(".dock")).toHaveCount(0);
+  await figure.locator(".chart").first().scrollIntoViewIfNeeded();
+  const docked = figure.locator(".dock .control");
+  await expect(docked).toContainText([/Horizon/, /Radius/]);
+  await expect(docked.first()).toBeInViewport({ ratio: 1 });
+  await docked.first().locator("input").fill("0");
+  expect((await settingsOf(figure)).horizon).toBe(1);
+  await expectAccessible(page);
+});

@@ -64,7 +64,7 @@ for (const name of figureNames()) {
     expect(await sidewaysScroll(page)).toBe(0);
   });
 
-  test(`${name} works from the keyboard, and its link gives the same numbers`, async ({ page }) => {
+  test(`${name} works from the keyboard, repeats from its link, and draws its examples`, async ({ page }) => {
     const figure = await openFigure(page, name);
     const opening = await settingsOf(figure);
     for (const summary of await figure.locator(".more summary").all()) await summary.press("Enter");
@@ -89,15 +89,11 @@ for (const name of figureNames()) {
     expect(await numbersOf(figure)).toBe(numbers);
     await press(figure, "Reset");
     expect(await settingsOf(figure)).toEqual(opening);
-  });
 
-  test(`${name} draws each of its examples`, async ({ page }) => {
-    const figure = await openFigure(page, name);
     for (const preset of await figure.locator(".presets button").all()) {
       await preset.click();
       await expect(preset).toHaveAttribute("aria-pressed", "true");
       await expectSound(figure);
     }
-    await expectSound(figure);
   });
 }

@@ -8,7 +8,11 @@ test.use({ launchOptions: { ...usual, args: [...usual.args, "--js-flags=--wasm-m
 test("a worker that runs out of memory is replaced, and the figure keeps what it had", async ({ page }) => {
   const figure = await openFigure(page, "table-1&horizon=5");
   const numbers = await numbersOf(figure);
-  const file = { name: "long.pomdp", mimeType: "text/plain", buffer: Buffer.alloc(40e6, "# A long comment.\n") };
+  const file = {
+    name: "long.pomdp",
+    mimeType: "text/plain",
+    buffer: Buffer.alloc(40e6, "# A long comment.\n"),
+  };
   const ended = Promise.any(
     page.workers().map((worker) => new Promise((resolve) => worker.on("close", resolve))),
   );

@@ -52,7 +52,11 @@ for (const [i, [name, { missing, command, capabilities }]] of Object.entries(BRO
     const [program, ...args] = command(port);
     const driver = spawn(program, args, { stdio: "ignore", detached: true });
     const send = async (method, path, body) => {
-      const response = await fetch(`http://127.0.0.1:${port}${path}`, { method, body: JSON.stringify(body) });
+      const response = await fetch(`http://127.0.0.1:${port}${path}`, {
+        method,
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(body),
+      });
       const { value } = await response.json();
       if (!response.ok) throw new Error(`${path}: ${value.message}`);
       return value;

@@ -13,7 +13,8 @@ export {
   toNumber,
 } from "./format.ts";
 export { legend, panels, responsive } from "./layout.ts";
-export { lineChart, type Rule } from "./line-chart.ts";
+export { lineChart } from "./line-chart.ts";
+export type { Rule } from "./rules.ts";
 export type { Axes, Point, Series } from "./series.ts";
 export { tex } from "./tex.ts";
 export { svgText, type Tone } from "./text.ts";

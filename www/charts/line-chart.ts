@@ -1,14 +1,11 @@
 // A chart of series against a shared x axis, labelled at their ends.
 import { html, nothing, type SVGTemplateResult, svg, type TemplateResult } from "lit";
 import { type AxisSpec, makeAxis } from "./axis.ts";
-import type { Datum } from "./format.ts";
 import { legend } from "./layout.ts";
 import { readout } from "./readout.ts";
+import { drawRules, type Rule } from "./rules.ts";
 import { type Axes, drawSeries, type Series } from "./series.ts";
-import { spread, svgText, type Tone, textWidth } from "./text.ts";
-
-/** A reference line across the chart, at an x or at a y. */
-export type Rule = { x?: Datum; y?: Datum; label?: string; tone?: Tone };
+import { spread, svgText, textWidth } from "./text.ts";
 
 export type LineChart = {
   width: number;
@@ -29,21 +26,6 @@ export type LineChart = {
 
 /** Labels go at the lines' ends while they take no more than this share of the width, and otherwise in a legend. */
 const LABEL_SHARE = 0.3;
-
-function drawRule({ label = "", tone = "muted", ...rule }: Rule, { x, y }: Axes): unknown {
-  const [[left, right], [bottom, top]] = [x.range, y.range];
-  if (rule.x != null) {
-    const at = x(rule.x);
-    if (!(at >= left - 1 && at <= right + 1)) return nothing;
-    const flip = at + textWidth(label) + 6 > right;
-    return svg`<g class=${tone}><line class="rule" x1=${at} x2=${at} y1=${top} y2=${bottom} />
-      <text class="note halo" x=${at + (flip ? -5 : 5)} y=${top + 10} text-anchor=${flip ? "end" : "start"}>${svgText(label)}</text></g>`;
-  }
-  const at = y(rule.y);
-  if (!(at >= top - 1 && at <= bottom + 1)) return nothing;
-  return svg`<g class=${tone}><line class="rule" x1=${left} x2=${right} y1=${at} y2=${at} />
-    <text class="note halo" x=${left + 6} y=${at + (at < top + 14 ? 14 : -5)}>${svgText(label)}</text></g>`;
-}
 
 function drawAxes(spec: LineChart, { x, y }: Axes): SVGTemplateResult {
   const [[left, right], [bottom]] = [x.range, y.range];
@@ -69,9 +51,11 @@ function drawLabels(series: Series[], { x, y }: Axes): unknown {
     y.range[1],
     y.range[0],
   );
+  // Labels stand just past the longest line, which may stop short of the axis's end.
+  const edge = Math.max(...series.flatMap(({ points }) => points.map((point) => x.clamped(point.x) || 0)));
   return ends.map(
     ({ label, tone }, i) =>
-      svg`<text class="label ${tone}" x=${x.range[1] + 9} y=${places[i] + 4}>${svgText(label)}</text>`,
+      svg`<text class="label ${tone}" x=${edge + 9} y=${places[i] + 4}>${svgText(label)}</text>`,
   );
 }
 
@@ -109,7 +93,7 @@ export function lineChart(spec: LineChart): TemplateResult {
       <svg class="clip" x=${window[0]} y=${window[1]} width=${window[2]} height=${window[3]} viewBox=${window.join(" ")}>
         ${series.map((one) => drawSeries(one, axes))}
       </svg>
-      ${rules.map((rule) => drawRule(rule, axes))}
+      ${drawRules(rules, series, axes)}
       ${direct ? drawLabels(labelled, axes) : nothing}
       ${readout(spec, axes)}
       ${spec.overlay?.(axes)}

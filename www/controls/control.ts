@@ -16,13 +16,19 @@ const input = (event: Event): HTMLInputElement => event.target as HTMLInputEleme
 const caption = ({ label, symbol }: Setting): TemplateResult =>
   html`<span class="control-name">${label}${symbol ? html` <var>${symbol}</var>` : nothing}</span>`;
 
-function slider(name: string, setting: Of<"slider">, value: number, change: Change): TemplateResult {
+/** A slider with no name is a copy, which the keyboard passes over. */
+export function slider(
+  name: string | undefined,
+  setting: Of<"slider">,
+  value: number,
+  change: Change,
+): TemplateResult {
   const stops = stopsOf({ ...setting, value: setting.value as number });
   const place = nearestStop(stops, value);
   const text = setting.format?.(value) ?? formatNumber(value, 4);
   return html`<label>
     ${caption(setting)}<span class="control-value" aria-hidden="true">${text}</span>
-    <input type="range" name=${name} min="0" max=${stops.length - 1} aria-valuetext=${text}
+    <input type="range" name=${name ?? nothing} tabindex=${name ? nothing : -1} min="0" max=${stops.length - 1} aria-valuetext=${text}
       .value=${live(String(place))} .style=${`--filled: ${place / (stops.length - 1)}`}
       @input=${(event: Event) => change(stops[input(event).valueAsNumber])} />
   </label>`;

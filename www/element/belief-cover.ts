@@ -3,16 +3,17 @@ import { html, LitElement, nothing, type PropertyValues, type TemplateResult, un
 import { guard } from "lit/directives/guard.js";
 import type { Policy } from "#wasm";
 import type { AnyValues } from "../controls/settings.ts";
-import { UNAVAILABLE } from "../engine/compile.ts";
+import { compiledCore, coreFor, UNAVAILABLE } from "../engine/compile.ts";
 import type { ModelFile } from "../engine/model-file.ts";
 import { EngineError, explain } from "../engine/protocol.ts";
 import { figures } from "../figures/index.ts";
 import { registerFonts } from "../styles/fonts.ts";
 import shadowStyles from "../styles/shadow.css?inline";
+import { Dock } from "./dock.ts";
 import type { View } from "./figure.ts";
 import { fragmentFields, writeFragment } from "./link.ts";
 import { messages, progress } from "./messages.ts";
-import { panel } from "./panel.ts";
+import { offeredSettings, panel } from "./panel.ts";
 import { Session } from "./session.ts";
 import { siteUrl } from "./site.ts";
 import { Toolbar } from "./toolbar.ts";
@@ -44,6 +45,7 @@ export class BeliefCover extends LitElement {
   #dropping = false;
   #listening?: AbortController;
   readonly #toolbar = new Toolbar(this);
+  readonly #dock = new Dock(this);
 
   readonly #nearness = new IntersectionObserver(
     (entries) => entries.some(({ isIntersecting }) => isIntersecting) && this.#wake(),
@@ -88,6 +90,7 @@ export class BeliefCover extends LitElement {
     this.#listening?.abort();
     this.#nearness.disconnect();
     this.#size.disconnect();
+    this.#dock.watch(undefined);
     this.#session?.computation.stop();
   }
 
@@ -95,6 +98,8 @@ export class BeliefCover extends LitElement {
     if (this.#awake) return;
     this.#awake = true;
     registerFonts();
+    // The core's download starts beside the figure's own; any failure is reported by the first job.
+    compiledCore(coreFor(this.model || this.hasAttribute("src") ? "whole" : "figures")).catch(() => {});
     void this.#load();
   }
 
@@ -219,6 +224,7 @@ export class BeliefCover extends LitElement {
 
   protected override updated(): void {
     if (this.#width === 0) this.#measure();
+    this.#dock.watch(this.renderRoot.querySelector(".panel") ?? undefined);
     if (!this.isUpdatePending) this.dataset.state = this.#state;
   }
 
@@ -244,12 +250,21 @@ export class BeliefCover extends LitElement {
           return nothing;
         }
       });
+    const allowed = this.getAttribute("controls");
+    const setInPanel = (changes: object): void => {
+      [this.#dock.favourite] = Object.keys(changes);
+      this.#set(changes);
+    };
+    const unfolded = offeredSettings(session, allowed).filter(
+      ([key, { control }]) => control !== "more" || key === this.#dock.favourite,
+    );
     return html`<figure class="frame ${view ? "" : "empty"} ${this.#dropping ? "dropping" : ""}" aria-labelledby="title">
-      ${panel(session, this.getAttribute("controls"), this.#offersModel, this.#set)}
+      ${panel(session, allowed, this.#offersModel, setInPanel)}
       ${messages(session)}
       <div class="stage-box">
         <div class="stage" aria-busy=${session.state === "busy"}>${whenChanged(() => (view && this.#width > 0 ? figure.draw(view) : nothing))}</div>
         ${progress(session)}
+        ${this.#dock.render(unfolded, session.values, this.#width, this.#set)}
       </div>
       <p class="caption">${whenChanged(() => view && figure.caption(view))}</p>
       ${this.hasAttribute("no-toolbar") ? nothing : this.#toolbar.render(session, view)}

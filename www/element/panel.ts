@@ -2,7 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { control } from "../controls/control.ts";
-import { attributeName, defaults } from "../controls/settings.ts";
+import { attributeName, defaults, type Setting } from "../controls/settings.ts";
 import type { Session } from "./session.ts";
 
 type Change = (changes: object) => void;
@@ -35,7 +35,22 @@ function modelPicker(session: Session): TemplateResult {
   </div>`;
 }
 
-/** `allowed` is the `controls` attribute: absent for all, "none", or the names of those to show. */
+/** Whether the `controls` attribute allows a control: it is absent for all, "none", or the names of those to show. */
+const allows = (allowed: string | null, name: string): boolean =>
+  allowed?.split(/[\s,]+/).includes(name) ?? true;
+
+/** The settings that have a control at present. */
+export const offeredSettings = (
+  { figure, values, inputs }: Session,
+  allowed: string | null,
+): [string, Setting][] =>
+  Object.entries(figure.settings).filter(
+    ([key, setting]) =>
+      setting.control !== "none" &&
+      allows(allowed, attributeName(key)) &&
+      (setting.when?.(values, Boolean(inputs.model)) ?? true),
+  );
+
 export function panel(
   session: Session,
   allowed: string | null,
@@ -43,16 +58,9 @@ export function panel(
   change: Change,
 ): TemplateResult {
   const { figure, values } = session;
-  const names = allowed?.split(/[\s,]+/);
-  const shows = (name: string): boolean => !names || names.includes(name);
-  const visible = Object.entries(figure.settings).filter(
-    ([key, setting]) =>
-      setting.control !== "none" &&
-      shows(attributeName(key)) &&
-      (setting.when?.(values, Boolean(session.inputs.model)) ?? true),
-  );
+  const visible = offeredSettings(session, allowed);
   // A control that the author asked for by name is never folded away.
-  const folded = visible.filter(([, setting]) => !names && setting.control === "more");
+  const folded = visible.filter(([, setting]) => allowed === null && setting.control === "more");
   const main = visible.filter((entry) => !folded.includes(entry));
   const grid = (entries: typeof visible): TemplateResult =>
     html`<div class="controls">${repeat(
@@ -65,12 +73,12 @@ export function panel(
     <div class="heading">
       <div class="title" id="title">${figure.title}</div>
       <p class="hint">${figure.hint}</p>
-      ${shows("presets") ? presets(session, change) : nothing}
+      ${allows(allowed, "presets") ? presets(session, change) : nothing}
     </div>
     <div class="settings">
       ${main.length > 0 ? grid(main) : nothing}
       ${folded.length > 0 ? html`<details class="more"><summary>More settings</summary>${grid(folded)}</details>` : nothing}
-      ${offersModel && shows("file") ? modelPicker(session) : nothing}
+      ${offersModel && allows(allowed, "file") ? modelPicker(session) : nothing}
     </div>
   </div>`;
 }

@@ -15,7 +15,7 @@ function ratios({ data, settings, set }: Example3View, width: number): unknown {
     height: width < 360 ? 270 : 346,
     title: "Distance after, over distance before",
     description: "The largest ratio of distances, and the expected ratio, which never passes 2",
-    x: { label: sharp ? "Disagreement η" : "Sensor's error ξ", scale: "log" },
+    x: { label: sharp ? "Disagreement η" : "Sensor’s error ξ", scale: "log" },
     y: { scale: "log", include: sharp ? [1, 2.2] : [0.2, 3] },
     series: [
       { label: "worst case", tone: "rose", points: data.worstCurve },
@@ -26,7 +26,7 @@ function ratios({ data, settings, set }: Example3View, width: number): unknown {
         points: data.expectedCurves[i],
       })),
     ],
-    rules: [{ y: 2, label: "Lemma 1's bound", tone: "ink" }, { x: sharp ? settings.eta : settings.xi }],
+    rules: [{ y: 2, label: "Lemma 1’s bound", tone: "ink" }, { x: sharp ? settings.eta : settings.xi }],
     onPick: (x) => set({ [sharp ? "eta" : "xi"]: Number(x.toPrecision(2)) }),
   });
 }
@@ -41,23 +41,23 @@ function caption({ data, settings }: Example3View): unknown {
   return html`The beliefs start ${quantity(data.distance)} apart. Seeing ${htmlText(lowered(observation))}, which ${first} expects
     with chance ${quantity(probabilities[0])}, multiplies that by <span class="rose">${quantity(ratio)}</span>. Averaged over
     what may be seen, the factor is ${quantity(data.expected[0])} under ${first} and ${quantity(data.expected[1])} under
-    ${second}${settings.pair === "sharp" ? html`: it nears 2 as ${tex`\eta`} shrinks, so Lemma 1 can't be improved` : ", within Lemma 1's 2"}.
+    ${second}${settings.pair === "sharp" ? html`: it nears 2 as ${tex`\eta`} shrinks, so Lemma 1 can’t be improved` : ", within Lemma 1’s 2"}.
     ${data.flagged.includes(true) ? "An observation that one belief rules out counts as the greatest distance, 2." : nothing}
     All of these are exact.`;
 }
 
 export default defineFigure({
-  title: "One observation can part near beliefs",
+  title: "Example 3: one observation can part near beliefs",
   hint: html`Drag the beliefs, or shrink the slider: the <span class="rose">worst case</span> blows up, but the mean stays
     under 2.`,
   settings: {
     pair: choice({
       label: "Beliefs",
       value: "paper",
-      options: { paper: "Paper's", dragged: "Yours", sharp: "Sharp" },
+      options: { paper: "Paper’s", dragged: "Yours", sharp: "Sharp" },
     }),
     xi: real({
-      label: "Sensor's error",
+      label: "Sensor’s error",
       symbol: "ξ",
       value: 0.04,
       min: 0.001,
@@ -78,7 +78,7 @@ export default defineFigure({
     second: real({ label: "Chance of state 1 in the second belief", value: 0.2, ...chance }),
   },
   presets: [
-    { label: "The paper's pair", settings: {} },
+    { label: "The paper’s pair", settings: {} },
     { label: "A better sensor", settings: { xi: 0.005 } },
     { label: "Where 2 is sharp", settings: { pair: "sharp", eta: 0.05 } },
   ],
