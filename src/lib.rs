@@ -64,6 +64,7 @@ pub use work::Progress;
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::data::{column_table, logged_table};
     pub use crate::estimators::{FitReport, fit_and_report};
     pub use crate::figures::{Subject, figure};
     pub use crate::formats::{LogPreview, preview_log};

@@ -5,6 +5,7 @@ mod log;
 mod reachable;
 mod signature;
 mod simulate;
+mod tabulate;
 
 pub use episode::Episode;
 pub use log::{Log, SecondSamples, Texts};
@@ -13,3 +14,4 @@ pub use reachable::{
 };
 pub use signature::{Interner, Signature};
 pub use simulate::{SimulateRequest, simulate};
+pub use tabulate::{column_table, logged_table};

@@ -58,3 +58,16 @@ impl LogReader {
         self.0.finish().map(Log::from)
     }
 }
+
+/// A table for the page to start from: the one that a column spells out, or with no column the logged frequencies.
+#[wasm_bindgen(js_name = tabulateLog, unchecked_return_type = "(Policy & { kind: \"table\" }) | null")]
+pub fn tabulate_log(
+    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
+    column: Option<String>,
+) -> Result<JsValue> {
+    let log = log_of(log)?;
+    write(&column.map_or_else(
+        || crate::internal::logged_table(&log),
+        |name| crate::internal::column_table(&log, &name),
+    ))
+}

@@ -49,7 +49,7 @@ export class Draft<T> {
   async load(): Promise<T | undefined> {
     try {
       const drafts = await store();
-      const all: Saved<T>[] = await settled(drafts.getAll(IDBKeyRange.bound([this.#name], [this.#name, []])));
+      const all: Saved<T>[] = await settled(drafts.getAll(this.#ofEveryTab));
       const isOwn = ({ tab }: Saved<T>): number => Number(tab === thisTab());
       all.sort((a, b) => isOwn(b) - isOwn(a) || b.time - a.time);
       for (const { name, tab } of all.slice(TABS_KEPT)) drafts.delete([name, tab]);
@@ -57,6 +57,15 @@ export class Draft<T> {
     } catch {
       return undefined;
     }
+  }
+
+  /** Erases what every tab saved. */
+  async clear(): Promise<void> {
+    await store().then((drafts) => drafts.delete(this.#ofEveryTab), failed);
+  }
+
+  get #ofEveryTab(): IDBKeyRange {
+    return IDBKeyRange.bound([this.#name], [this.#name, []]);
   }
 
   /** Call it on every change: a delay would lose the last keystrokes before a reload. */

@@ -1,0 +1,125 @@
+// In a pinned worker: one log, and what is asked of it.
+import {
+  type EvaluateRequest,
+  type Evaluation,
+  evaluate,
+  type FitReport,
+  type FitRequest,
+  fitAndReport,
+  type Log,
+  type LogOptions,
+  type LogPreview,
+  LogReader,
+  type Policy,
+  preset,
+  previewLog,
+  type Quantity,
+  simulate,
+  tabulateLog,
+  type ValueRequest,
+  value,
+  writeLog,
+  writeModel,
+} from "#wasm";
+import { loadModel } from "../model-cache.ts";
+import type { ModelFile } from "../model-file.ts";
+import type { Progress } from "../protocol.ts";
+
+const HEAD_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 22;
+/** More names than this are of no use in a form. */
+const NAMES_LISTED = 2000;
+const SAMPLE = { name: "wear" } as const;
+
+export type TablePolicy = Policy & { kind: "table" };
+type LogFile = { blob: Blob; options: LogOptions };
+
+export type LogSummary = Pick<Log, "episodes" | "rows" | "horizon" | "actions" | "columns" | "warnings"> & {
+  observationCount: number;
+  /** All of them, unless there are very many. */
+  observations: string[];
+  /** What the logger did after each common observation. */
+  logged: TablePolicy | null;
+  /** The target's column as a table, if it is one. */
+  tabulated: TablePolicy | null;
+};
+
+let log: Log;
+
+const bytes = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer());
+
+export async function previewLogFile({ blob, options }: LogFile): Promise<LogPreview> {
+  return previewLog(await bytes(blob.slice(0, HEAD_BYTES)), options);
+}
+
+export async function openLog({ blob, options }: LogFile, progress: Progress): Promise<LogSummary> {
+  const reader = new LogReader(options, blob.size);
+  for (let start = 0; start < blob.size; start += CHUNK_BYTES) {
+    reader.push(await bytes(blob.slice(start, start + CHUNK_BYTES)));
+    progress(Math.min(1, (start + CHUNK_BYTES) / blob.size));
+  }
+  log = reader.finish();
+  const { episodes, rows, horizon, actions, observations, columns, warnings } = log;
+  const target = (await previewLogFile({ blob, options })).columns.targetProbability;
+  return {
+    ...{ episodes, rows, horizon, actions, columns, warnings },
+    observationCount: observations.length,
+    observations: observations.slice(0, NAMES_LISTED),
+    logged: tabulateLog(log),
+    tabulated: target ? tabulateLog(log, target) : null,
+  };
+}
+
+export async function evaluateLog(
+  { model, ...request }: EvaluateRequest & { model?: ModelFile },
+  progress: Progress,
+): Promise<Evaluation> {
+  return evaluate(log, { ...request, model: model && (await loadModel(model)) }, progress);
+}
+
+/** The fitted model comes back as a JSON file's text. */
+export function fitLog(
+  request: FitRequest,
+  progress: Progress,
+): FitReport & { text: string; warnings: string[] } {
+  const { model, ...report } = fitAndReport(log, request, progress);
+  const fitted = { ...report, text: writeModel(model, { format: "json" }).text, warnings: model.warnings };
+  model.free();
+  return fitted;
+}
+
+/** A simulated log, with the policy that its model is meant to be evaluated under. */
+export function sampleLog(size: { episodes: number; horizon: number }): {
+  text: string;
+  target: TablePolicy;
+} {
+  const { model, behavior, target } = preset(SAMPLE);
+  const sample = simulate(model, { ...size, policy: behavior });
+  const { text } = writeLog(sample);
+  const named = (row: unknown) =>
+    Object.fromEntries(model.actions.map((action, i) => [action, (row as number[])[i]]));
+  const { rules, otherwise } = target as TablePolicy;
+  const table = model.observations.map((seen) => ({
+    window: [seen],
+    probabilities: named(rules.find(({ window }) => window[0] === seen)?.probabilities ?? otherwise),
+  }));
+  sample.free();
+  model.free();
+  return { text, target: { kind: "table", rules: table } };
+}
+
+/** A policy's value on a fitted model, or on the model behind the samples. Nothing if the policy doesn't fit the model. */
+export async function modelValue({
+  model,
+  ...request
+}: ValueRequest & { model?: ModelFile }): Promise<Quantity | undefined> {
+  const subject = model ? (await loadModel(model)).clone() : preset(SAMPLE).model;
+  try {
+    return value(subject, request);
+  } catch (error) {
+    if ((error as { code?: string }).code) return undefined;
+    throw error;
+  } finally {
+    subject.free();
+  }
+}

@@ -1,0 +1,85 @@
+// The third step: whether the log can answer, why, and what would help.
+import { html, nothing, type TemplateResult } from "lit";
+import type { Advice, Evaluation, Level, StepWeights } from "#wasm";
+import { type DataTable, lineChart, responsive } from "../../charts/index.ts";
+import { exportButtons, studyOf } from "./exports.ts";
+import { button } from "./fields.ts";
+import type { Subject } from "./inputs.ts";
+import type { Answer, Session } from "./session.ts";
+
+const POINTS_DRAWN = 300;
+const MARKS: Record<Level, string> = { supported: "✓", weak: "!", unsupported: "✕" };
+
+export const badge = (level: Level): TemplateResult =>
+  html`<span class="badge ${level}" role="img" aria-label=${level} title=${level}>${MARKS[level]}</span>`;
+
+function meaning({ verdict, headline, estimates }: Evaluation): string {
+  const isAssumed = headline && estimates[headline.index].assumption;
+  if (verdict.level === "supported") return "This log can tell what the target is worth.";
+  if (verdict.level === "weak" && headline)
+    return isAssumed
+      ? "This log can answer only under an assumption."
+      : "This log gives a guide, not a firm answer.";
+  return isAssumed
+    ? "This log can’t answer by itself. An estimate is offered below, at the price of an assumption."
+    : "This log can’t tell what the target is worth.";
+}
+
+function weightsChart(steps: StepWeights[], episodes: number, width: number): TemplateResult {
+  const stride = Math.ceil(steps.length / POINTS_DRAWN);
+  const points = steps
+    .map(({ effectiveSampleSize }, i) => ({ x: i + 1, y: effectiveSampleSize || null }))
+    .filter((_, i) => i % stride === 0 || i === steps.length - 1);
+  return lineChart({
+    width,
+    height: 240,
+    description:
+      "The effective sample size at each step, against the thresholds for a weak and a supported verdict",
+    x: { label: "Step", whole: true },
+    y: { label: "Effective sample size", scale: "log", include: [1, Math.max(episodes, 200)] },
+    series: [{ label: "episodes", tone: "history", points, mark: points.length > 30 ? "line" : "line-dots" }],
+    rules: [
+      { y: 100, label: "weak below" },
+      { y: 10, label: "unsupported below" },
+    ],
+  });
+}
+
+const weightsTable = ({ diagnostics }: Evaluation): DataTable => ({
+  columns: ["step", "effective sample size", "mean weight"],
+  rows: diagnostics.byStep.map(({ effectiveSampleSize, meanWeight }, i) => [
+    i + 1,
+    effectiveSampleSize,
+    meanWeight,
+  ]),
+});
+
+function adviceItem(session: Session, { remedy, amount, text }: Advice): TemplateResult {
+  const shorten = () => session.ask({ horizon: String(amount?.value) });
+  return html`<li>${text} ${remedy === "shorterHorizon" ? button(`Set the horizon to ${amount?.value}`, shorten, "chip") : nothing}</li>`;
+}
+
+export function verdictStep(session: Session, subject: Subject, answer: Answer): TemplateResult {
+  const { evaluation } = answer;
+  const { verdict, checks, diagnostics, advice } = evaluation;
+  const steps = diagnostics.byStep;
+  const chart = html`<div>
+    ${responsive((width) => weightsChart(steps, subject.log.episodes, width))}
+    ${exportButtons(
+      subject,
+      "weights",
+      () => weightsTable(evaluation),
+      () => studyOf(answer),
+    )}
+  </div>`;
+  return html`<p class="verdict ${verdict.level}" data-level=${verdict.level}>
+      <strong>${verdict.level}.</strong> ${meaning(evaluation)}
+    </p>
+    <div class="beside">
+      <ul class="findings">${checks.map(
+        ({ name, level, text }) => html`<li>${badge(level)}<div><strong>${name}.</strong> ${text}</div></li>`,
+      )}</ul>
+      ${steps.length > 1 ? chart : nothing}
+    </div>
+    ${advice.length > 0 ? html`<h3>What would help</h3><ul class="advice">${advice.map((one) => adviceItem(session, one))}</ul>` : nothing}`;
+}
