@@ -26,6 +26,10 @@ for (const [screen, width, colorScheme] of [
     expect(new Set(shown)).toEqual(new Set(figureNames()));
     expect(page.workers().length).toBeLessThanOrEqual(6);
     expect(await sidewaysScroll(page)).toBe(0);
+    const anchors = await page
+      .locator('a[href^="#"]:not([href^="#figure="])')
+      .evaluateAll((all) => all.map(({ hash }) => hash));
+    await expect(page.locator(anchors.join())).toHaveCount(new Set(anchors).size);
     await expect(page.locator("article")).not.toContainText("\\(");
     await expectAccessible(page);
     const moved = (await heights(page)).map((height, i) => Math.abs(height - kept[i]));
@@ -48,6 +52,21 @@ test("the address follows a slider, and reopens the article at that figure", asy
   await ready(figure);
   await expect(figure).toBeInViewport();
   expect(await settingsOf(figure)).toEqual(settings);
+});
+
+test("each link in the prose sets its figure, and brings it into view", async ({ page }) => {
+  await page.goto("index.html");
+  const links = await page.locator('a[href^="#figure="]').all();
+  expect(links.length).toBeGreaterThan(0);
+  for (const link of links) {
+    await link.click();
+    const fields = new URLSearchParams((await link.getAttribute("href")).slice(1));
+    const figure = page.locator(`belief-cover[figure=${fields.get("figure")}]`).first();
+    await expect(figure).toBeInViewport();
+    await ready(figure);
+    const shown = new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1));
+    expect(Object.fromEntries(shown)).toMatchObject(Object.fromEntries(fields));
+  }
 });
 
 test("a damaged link says so, keeps markup as text, and shows the defaults", async ({ page }) => {

@@ -4,6 +4,8 @@ import { slider } from "../controls/control.ts";
 import type { AnyValues, Setting } from "../controls/settings.ts";
 
 const SLIDER_WIDTH = 200;
+/** All that lies below the screen counts as in view, so that a jump past the panel is noticed too. */
+const BELOW = { rootMargin: "0px 0px 100000px" };
 
 export class Dock {
   /** The setting that was last changed in the panel, which always gets a place. */
@@ -18,7 +20,7 @@ export class Dock {
       const stage = host.renderRoot.querySelector(".stage")?.clientHeight ?? 0;
       this.#shown = !isIntersecting && panel.top < 0 && panel.height + stage > innerHeight;
       host.requestUpdate();
-    });
+    }, BELOW);
   }
 
   watch(panel: Element | undefined): void {

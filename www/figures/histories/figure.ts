@@ -43,7 +43,9 @@ export default defineFigure({
   takesModel: true,
   styles: css`
     .side svg { display: block; margin-inline: auto; overflow: visible; }
-    .side .chart-title { text-align: center; }
+    .side { text-align: center; }
+    .side .chart-title { margin: 0; font-size: 22px; }
+    .side .small { margin-bottom: 12px; }
     .branches, .points { fill: none; stroke: currentColor; stroke-linecap: round; }
     .branches { stroke-opacity: 0.5; }
     .branches.lit { stroke-width: 1px; stroke-opacity: 0.8; }
@@ -64,10 +66,12 @@ export default defineFigure({
     return html`${panels(width, [
       (wide) => html`<div class="side">
         <div class="chart-title history">${quantity(data.histories)} histories</div>
+        <div class="small">Each branch is a sequence of clues seen and actions taken.</div>
         ${fan(data, Math.min(wide, LARGEST), bin, point)}
       </div>`,
       (wide) => html`<div class="side">
         <div class="chart-title abstract">${quantity(data.balls)} ${bins.length === 1 ? "ball" : "balls"} of beliefs</div>
+        <div class="small">Each dot is what one history says of the hidden state.</div>
         ${beliefSpace(data, Math.min(wide, LARGEST + 10), settings.epsilon, bin, point)}
       </div>`,
     ])}
