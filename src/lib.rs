@@ -52,11 +52,12 @@ pub use estimators::{
 pub use estimators::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use formats::{
     LogColumns, LogOptions, LogReader, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns,
-    WriteModelRequest, Written, read_log, read_model, write_log, write_model,
+    PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model, read_policy,
+    write_log, write_model, write_policy,
 };
 pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
-pub use planning::{ValueRequest, value};
-pub use policy::{Policy, Probabilities, Rule};
+pub use planning::{Solution, SolveMethod, SolveRequest, ValueRequest, solve, value};
+pub use policy::{AlphaVector, GraphNode, Policy, Probabilities, Rule};
 pub use presets::{Mixing, Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
 pub use work::Progress;

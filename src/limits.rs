@@ -22,6 +22,9 @@ pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates in 
 pub const ESTIMATORS: Limit = Limit { most: 1_000, what: "estimators in one request" };
 pub const FITTED_STATES: Limit = Limit { most: 64, what: "states in a fitted model" };
 pub const FITTED_CELLS: Limit = Limit { most: 2_000_000, what: "probabilities in a fitted model" };
+pub const VARIABLES: Limit = Limit { most: 256, what: "variables, reward terms or patterns of wildcards" };
+pub const FACTOR_CELLS: Limit = Limit { most: 1 << 60, what: "cells in one table" };
+pub const FLATTENING: Limit = Limit { most: 1_000_000_000, what: "steps to flatten" };
 
 impl Limit {
     /// The count as a size. It arrives as 64 bits so that products can't wrap in wasm.

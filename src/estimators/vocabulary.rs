@@ -104,7 +104,9 @@ fn names_in<'p>(policy: &'p Policy, observations: &mut BTreeSet<&'p str>, action
             }
         }
         Policy::Columns { names } => actions.extend(names.keys().map(String::as_str)),
-        Policy::Lifted { policy, .. } => names_in(policy, observations, actions),
+        Policy::Lifted { policy, .. } | Policy::EpsilonGreedy { policy, .. } => {
+            names_in(policy, observations, actions)
+        }
         _ => {}
     }
 }

@@ -113,9 +113,8 @@ impl Table1Settings {
             }
         }
         if subject.behavior.is_none() && in_range("exploration", self.exploration, 0.0, 1.0)? < 1.0 {
-            problem.behavior = crate::request::decode(
-                serde_json::json!({ "kind": "epsilonGreedy", "policy": problem.target, "epsilon": self.exploration }),
-            )?;
+            problem.behavior =
+                Policy::EpsilonGreedy { policy: Box::new(problem.target.clone()), epsilon: self.exploration };
         }
         Ok(problem)
     }

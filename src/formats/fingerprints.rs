@@ -27,7 +27,7 @@ fn blind_value(model: &Model, actions: &[u32]) -> f64 {
     let (mut law, mut value) = (model.initial(), 0.0);
     for _ in 0..steps {
         let mut next = vec![0.0; law.len()];
-        for (state, mass) in law.iter().enumerate().filter(|entry| *entry.1 > 0.0) {
+        for (state, mass) in law.iter().enumerate().filter(|entry| *entry.1 > 1e-18) {
             let mass = mass / actions.len() as f64;
             for &action in actions {
                 value += mass * model.rewards(state as u32)[action as usize];
@@ -72,9 +72,6 @@ fn every_public_model_has_its_fingerprint_or_is_refused_for_its_reason() {
     let corpus = Path::new(&data).join("corpus");
     for entry in json(corpus.join("expected.json"))["models"].as_array().unwrap() {
         let file = entry["file"].as_str().unwrap();
-        if entry["format"] == "pomdpx" {
-            continue;
-        }
         let result = read_model(std::fs::read(corpus.join(file)).unwrap());
         if let Some(reason) = entry["reason"].as_str() {
             let error = result.expect_err(file);
@@ -102,9 +99,6 @@ fn every_hard_case_has_its_outcome() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/models");
     for case in json(folder.join("expected.json"))["cases"].as_array().unwrap() {
         let file = case["file"].as_str().unwrap();
-        if file.ends_with("pomdpx") {
-            continue;
-        }
         let result = read_model(std::fs::read(folder.join(file)).unwrap());
         if case["outcome"] == "error" {
             let error = result.expect_err(file);

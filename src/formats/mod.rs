@@ -6,16 +6,22 @@ mod distributions;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod fingerprints;
 mod json;
+mod kind;
 mod log;
 mod model;
+mod policy;
+mod pomdpx;
 mod rewards;
 mod text;
+mod xml;
 
+use kind::{FileKind, kind_of};
 pub use log::{
     LogColumns, LogOptions, LogPreview, LogReader, NumberOrColumn, ObservationColumn, ObservationColumns,
     preview_log, read_log, write_log,
 };
 pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};
+pub use policy::{PolicyFormat, WritePolicyRequest, read_policy, write_policy};
 
 /// The text of a file, and what its format could not hold.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]

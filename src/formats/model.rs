@@ -1,7 +1,7 @@
 //! Models in and out, in whichever format.
 
 use super::text::decode;
-use super::{Written, cassandra, json};
+use super::{FileKind, Written, cassandra, json, kind_of, pomdpx};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
 use crate::model::Model;
@@ -17,10 +17,14 @@ use serde::Deserialize;
 /// ```
 pub fn read_model(source: impl AsRef<[u8]>) -> Result<Model> {
     let text = decode(source.as_ref())?;
-    match text.trim_start().chars().next() {
-        None => Err(Error::new(ErrorCode::Syntax, "The file is empty. Give a .pomdp, POMDPX or JSON model.")),
-        Some('{' | '[') => json::read(&text),
-        Some(_) => cassandra::read(&text),
+    match kind_of(&text) {
+        FileKind::Empty => {
+            Err(Error::new(ErrorCode::Syntax, "The file is empty. Give a .pomdp, POMDPX or JSON model."))
+        }
+        FileKind::Cassandra => cassandra::read(&text),
+        FileKind::Pomdpx => pomdpx::read(&text),
+        FileKind::JsonModel => json::read(&text),
+        _ => Err(Error::model("This is a policy, not a model. Give the model first, and then its policy.")),
     }
 }
 

@@ -39,6 +39,12 @@ pub fn line_at(text: &str, offset: usize) -> u32 {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32
 }
 
+/// The lines that hold more than space and a `#` comment, trimmed and numbered from 1.
+pub fn content_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let content = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
+    (1..).zip(content).filter(|(_, content)| !content.is_empty())
+}
+
 pub fn syntax(line: u32, message: impl Into<String>) -> Error {
     Error::new(ErrorCode::Syntax, message).at_line(line)
 }

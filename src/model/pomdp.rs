@@ -11,6 +11,9 @@ use crate::random::Rng;
 /// How far from 1 a distribution may sum, before it is rescaled.
 pub const ROW_TOLERANCE: f64 = 1e-5;
 
+/// A model without discount has no finite values, so it is planned with this one.
+const STAND_IN_DISCOUNT: f64 = 0.95;
+
 /// The tables of a model, before they are checked.
 pub struct ModelParts<'a> {
     pub states: Vec<String>,
@@ -111,6 +114,11 @@ impl Model {
     /// The discount γ.
     pub fn discount(&self) -> f64 {
         self.discount
+    }
+
+    /// The discount, or a stand-in if it is 1.
+    pub(crate) fn planning_discount(&self) -> f64 {
+        if self.discount < 1.0 { self.discount } else { STAND_IN_DISCOUNT }
     }
 
     /// The distribution of the first state.

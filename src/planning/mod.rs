@@ -2,13 +2,19 @@
 
 mod automaton;
 mod chain;
+mod controller;
 mod flow;
 mod grid;
+mod point_based;
 mod qmdp;
+mod relax;
+mod solve;
 mod value;
 
 pub use automaton::Automaton;
+pub use controller::node_values;
 pub use flow::{Flow, Mass};
 pub use grid::Grid;
 pub use qmdp::{default_target, qmdp};
+pub use solve::{Solution, SolveMethod, SolveRequest, solve};
 pub use value::{FINITE_MEMORY_ALLOWANCE, ValueRequest, value};

@@ -1,6 +1,10 @@
 //! Policies as plain data, and the actors that run them. One file for each kind.
 
 mod actor;
+mod alpha;
+mod envelope;
+mod epsilon_greedy;
+mod graph;
 mod leaky;
 mod lifted;
 mod softmax;
@@ -8,13 +12,18 @@ mod table;
 mod tracker;
 
 pub use actor::{Actor, Domain, Recall, View};
+pub use alpha::{Alpha, AlphaVector, envelope};
+pub use envelope::Bundle;
+pub use graph::{Graph, GraphNode};
 pub use softmax::{softmax_in_place, softmax_lipschitz};
 pub use table::{Probabilities, Rule};
 pub use tracker::{Context, Tracker};
 
 use crate::abstraction::Abstraction;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result, in_range};
+use crate::model::Model;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 /// A rule for choosing actions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +64,38 @@ pub enum Policy {
         /// What it may see.
         abstraction: Abstraction,
     },
+    /// Takes the action of the vector with the largest α·b; the first, in a tie.
+    AlphaVectors {
+        /// The vectors.
+        vectors: Vec<AlphaVector>,
+        /// What the reader of its file found doubtful.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
+    },
+    /// A finite-state controller, which acts by its node and moves on by the observation.
+    Graph {
+        /// The nodes.
+        nodes: Vec<GraphNode>,
+        /// The index of the first node.
+        start: u32,
+        /// What the reader of its file found doubtful.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
+    },
+    /// Acts uniformly at random with chance ε, and otherwise as another policy does.
+    EpsilonGreedy {
+        /// The policy to soften.
+        policy: Box<Policy>,
+        /// The chance of a random action.
+        epsilon: f64,
+    },
+    /// π(a | b) ∝ exp(β Q(b, a)), where Q is the largest α·b among the action's vectors.
+    Boltzmann {
+        /// Alpha vectors, or a graph whose nodes have values.
+        policy: Box<Policy>,
+        /// The inverse temperature.
+        beta: f64,
+    },
     /// Probabilities that a log holds in a column.
     Column {
         /// The column's name.
@@ -76,6 +117,47 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// What [`read_policy`](crate::read_policy) found doubtful in its files.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::AlphaVectors { warnings, .. } | Self::Graph { warnings, .. } => warnings,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn alpha_vectors(vectors: Vec<AlphaVector>) -> Self {
+        Self::AlphaVectors { vectors, warnings: Vec::new() }
+    }
+
+    /// The policy inside any softening.
+    pub(crate) fn unsoftened(&self) -> &Self {
+        match self {
+            Self::EpsilonGreedy { policy, .. } | Self::Boltzmann { policy, .. } => policy.unsoftened(),
+            _ => self,
+        }
+    }
+
+    /// The vectors by which the policy values a belief, if it has any.
+    pub(crate) fn vectors(&self, model: &Model) -> Option<Cow<'_, [AlphaVector]>> {
+        match self {
+            Self::AlphaVectors { vectors, .. } => Some(vectors.into()),
+            Self::Softmax { weights, beta } if *beta >= 0.0 => {
+                Some(AlphaVector::by_action(model, weights).into())
+            }
+            Self::Graph { nodes, .. } => nodes
+                .iter()
+                .map(|node| {
+                    Some(AlphaVector {
+                        action: node.action.clone(),
+                        values: node.values.clone()?,
+                        states: None,
+                    })
+                })
+                .collect(),
+            _ => None,
+        }
+    }
+
     /// Checks the policy against what it will act on.
     pub(crate) fn actor<'m>(&self, domain: Domain<'m, '_>) -> Result<Box<dyn Actor + 'm>> {
         self.build(domain).map_err(|error| match error.code {
@@ -95,6 +177,25 @@ impl Policy {
                 Box::new(leaky::Leaky::new(weights, *keep, *beta, domain)?)
             }
             Self::Lifted { policy, abstraction } => lifted::lift(policy.actor(domain)?, abstraction, domain)?,
+            Self::AlphaVectors { vectors, .. } => {
+                Box::new(Alpha::new(vectors, None, domain.require_model("A policy of alpha vectors")?)?)
+            }
+            Self::Graph { nodes, start, .. } => {
+                let remedy =
+                    || Error::policy("A policy graph numbers a model's observations. Give the model.");
+                Box::new(Graph::new(nodes, *start, domain.model.ok_or_else(remedy)?)?)
+            }
+            Self::EpsilonGreedy { policy, epsilon } => Box::new(epsilon_greedy::EpsilonGreedy {
+                inner: policy.actor(domain)?,
+                epsilon: in_range("epsilon", *epsilon, 0.0, 1.0)?,
+            }),
+            Self::Boltzmann { policy, beta } => {
+                let model = domain.require_model("A Boltzmann policy")?;
+                policy.actor(domain)?;
+                let remedy =
+                    || Error::policy("This policy has no values to take a softmax of. Use epsilonGreedy.");
+                Box::new(Alpha::new(&policy.vectors(model).ok_or_else(remedy)?, Some(*beta), model)?)
+            }
             Self::Column { .. } | Self::Columns { .. } => {
                 return Err(Error::policy(
                     "A column says what to do only on the rows of its log. Give a table or another kind of policy.",

@@ -1,14 +1,15 @@
 //! Built-in models, each with a behaviour and a target policy.
 
+mod gallery;
 mod limit_cases;
 mod ring;
-mod tiger;
 mod two_state;
 
 pub use ring::{Mixing, Ring};
 
 use crate::error::Result;
 use crate::model::Model;
+use crate::planning::default_target;
 use crate::policy::{Policy, Probabilities, Rule};
 use serde::Deserialize;
 
@@ -54,6 +55,29 @@ pub enum PresetRequest {
     Wear {},
     /// The Tiger problem of Kaelbling, Littman and Cassandra (1998), with a softmax over its QMDP values.
     Tiger {},
+    /// The cheese maze of McCallum (1993), whose cells feel alike. This and the next three have Tiger's kind of target.
+    Maze {
+        /// The chance that a move goes in a random direction. The default is 0.
+        #[serde(default)]
+        slip: Option<f64>,
+    },
+    /// The T-maze of Bakker (2001), where a sign must be remembered along a corridor.
+    TMaze {
+        /// The steps from the sign to the junction. The default is 5.
+        #[serde(default)]
+        length: Option<u32>,
+    },
+    /// The machine-maintenance problem of Smallwood and Sondik (1973).
+    Maintenance {},
+    /// RockSample(n, k), of Smith and Simmons (2004), which has n²·2ᵏ + 1 states.
+    RockSample {
+        /// The side of the grid, n. The default is 4.
+        #[serde(default)]
+        size: Option<u32>,
+        /// The number of rocks, k. The default is 4.
+        #[serde(default)]
+        rocks: Option<u32>,
+    },
     /// A fully revealed binary tree, which no cover compresses.
     Tree {
         /// The number of levels. The default is 6.
@@ -83,6 +107,10 @@ pub struct Preset {
 /// Builds a built-in model and its policies.
 pub fn preset(request: &PresetRequest) -> Result<Preset> {
     let with_softmax = |ring: Ring| Ok((ring.model()?, ring.softmax(2.0)));
+    let with_qmdp = |model: Model| {
+        let target = default_target(&model);
+        (model, target)
+    };
     let (model, target) = match *request {
         PresetRequest::Ring { blocks, states, mixing, accuracy } => {
             let blocks = blocks.unwrap_or(Ring::C.blocks);
@@ -101,7 +129,13 @@ pub fn preset(request: &PresetRequest) -> Result<Preset> {
         PresetRequest::Machine {} => two_state::machine(),
         PresetRequest::Drift {} => two_state::drift(),
         PresetRequest::Wear {} => two_state::wear(),
-        PresetRequest::Tiger {} => tiger::tiger(),
+        PresetRequest::Tiger {} => gallery::tiger().map(with_qmdp),
+        PresetRequest::Maze { slip } => gallery::maze(slip.unwrap_or(0.0)).map(with_qmdp),
+        PresetRequest::TMaze { length } => gallery::t_maze(length.unwrap_or(5)).map(with_qmdp),
+        PresetRequest::Maintenance {} => gallery::maintenance().map(with_qmdp),
+        PresetRequest::RockSample { size, rocks } => {
+            gallery::rock_sample(size.unwrap_or(4), rocks.unwrap_or(4)).map(with_qmdp)
+        }
         PresetRequest::Tree { depth } => limit_cases::tree(depth.unwrap_or(6)),
         PresetRequest::Lock { length } => limit_cases::lock(length.unwrap_or(20)),
     }?;

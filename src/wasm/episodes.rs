@@ -27,3 +27,14 @@ pub fn simulate(
     let (model, request) = (model_of(model)?, read(request)?);
     with_progress(progress, |progress| crate::simulate(&model, &request, progress)).map(Log::from)
 }
+
+/// Finds a policy, with bounds on the optimal value.
+#[wasm_bindgen(unchecked_return_type = "Solution")]
+pub fn solve(
+    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "SolveRequest")] request: JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let (model, request) = (model_of(model)?, read(&request)?);
+    write(&with_progress(progress, |progress| crate::solve(&model, &request, progress))?)
+}

@@ -4,8 +4,12 @@
 
 mod beliefs;
 mod coverage;
+mod damaged_files;
 mod figures;
+mod model_files;
+mod policy_files;
 mod properties;
 mod reference;
+mod solving;
 mod support;
 mod values;

@@ -24,3 +24,8 @@ pub fn public_data(folder: &str) -> Option<std::path::PathBuf> {
     }
     root.map(|root| std::path::Path::new(&root).join(folder))
 }
+
+/// One of the project's own small files.
+pub fn sample(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/samples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}

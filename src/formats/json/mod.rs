@@ -4,6 +4,7 @@ mod node;
 mod read;
 mod write;
 
+pub use node::Node;
 pub use read::read;
 pub use write::write;
 

@@ -1,6 +1,6 @@
 //! A JSON value that is still text, so that it costs no memory and knows its line.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::formats::text::{line_at, number, quoted, syntax};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -81,6 +81,18 @@ impl<'a> Fields<'a> {
         self.get(name).ok_or_else(|| {
             self.object.blame(Error::model(format!("The field \"{name}\" is missing. Add it.")))
         })
+    }
+
+    pub fn require_version(&self, known: u32) -> Result<()> {
+        let version = self.require("version")?;
+        if version.number()? == f64::from(known) {
+            return Ok(());
+        }
+        let message = format!(
+            "This file has version {}, and only {known} can be read. Use a later beliefcover.",
+            version.raw
+        );
+        Err(version.blame(Error::new(ErrorCode::Unsupported, message)))
     }
 
     pub fn allow_only(&self, known: &[&str]) -> Result<()> {

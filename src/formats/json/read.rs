@@ -2,7 +2,7 @@
 
 use super::node::Node;
 use super::{EMISSION, FIRST_EMISSION, INITIAL, REWARD, TRANSITION, VERSION};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::formats::axis::{Axis, Pick};
 use crate::formats::distributions::{Distributions, Row, probability, sums_to_one};
 use crate::formats::rewards::RewardRules;
@@ -25,19 +25,7 @@ const FIELDS: [&str; 10] = [
 pub fn read(text: &str) -> Result<Model> {
     let root = Node::parse(text)?;
     let fields = root.fields()?;
-    if fields.get("states").is_none() && (fields.get("kind").is_some() || fields.get("policy").is_some()) {
-        return Err(Error::model(
-            "This is a policy, not a model. Give the model first, and then its policy.",
-        ));
-    }
-    let version = fields.require("version")?;
-    if version.number()? != f64::from(VERSION) {
-        let message = format!(
-            "This model has version {}, and only {VERSION} can be read. Use a later beliefcover.",
-            version.raw
-        );
-        return Err(version.blame(Error::new(ErrorCode::Unsupported, message)));
-    }
+    fields.require_version(VERSION)?;
     fields.allow_only(&FIELDS)?;
     let states = axis(fields.require("states")?, "state")?;
     let actions = axis(fields.require("actions")?, "action")?;

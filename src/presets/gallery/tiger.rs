@@ -1,16 +1,14 @@
 //! The Tiger problem, as described by Kaelbling, Littman and Cassandra, "Planning and acting in partially observable
 //! stochastic domains" (1998).
 
-use super::names;
 use crate::error::Result;
 use crate::model::{Model, ModelParts, RewardTable, SparseMatrix};
-use crate::planning::default_target;
-use crate::policy::Policy;
+use crate::presets::names;
 
-pub fn tiger() -> Result<(Model, Policy)> {
+pub fn tiger() -> Result<Model> {
     let right_with =
         |chance: f64| SparseMatrix::from_fn(2, 2, |i, j| if i == j { chance } else { 1.0 - chance });
-    let model = Model::new(ModelParts {
+    Model::new(ModelParts {
         states: names(&["tiger-left", "tiger-right"]),
         actions: names(&["listen", "open-left", "open-right"]),
         observations: names(&["hear-left", "hear-right"]),
@@ -21,7 +19,5 @@ pub fn tiger() -> Result<(Model, Policy)> {
         first_emission: None,
         reward: RewardTable::ByAction(vec![-1.0, -100.0, 10.0, -1.0, 10.0, -100.0]),
         warnings: Vec::new(),
-    })?;
-    let target = default_target(&model);
-    Ok((model, target))
+    })
 }

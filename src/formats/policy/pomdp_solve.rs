@@ -1,0 +1,132 @@
+//! The `.alpha` and `.pg` files of pomdp-solve.
+
+use super::{action_name, misfit, vector};
+use crate::error::{Error, Result};
+use crate::formats::text::{content_lines, number, quoted, syntax, whole};
+use crate::model::{Model, dot};
+use crate::planning::node_values;
+use crate::policy::{AlphaVector, Graph, GraphNode, Policy};
+
+/// Values within this of each other tie.
+const TIE: f64 = 1e-9;
+/// How far, relative to its size, a graph's value may be from what its vectors claim.
+const AGREEMENT: f64 = 1e-3;
+
+/// An action alone on its line and then a number for each state, repeated. The numbers may run over several lines.
+pub fn alpha(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
+    let count = model.states().len();
+    let (mut lines, mut vectors) = (content_lines(text).peekable(), Vec::new());
+    while let Some((line, head)) = lines.next() {
+        let action = whole(head).ok_or_else(|| {
+            syntax(line, format!("Expected an action's index alone on a line, found {}.", quoted(head)))
+        })?;
+        let mut values = Vec::new();
+        while let Some((line, row)) =
+            lines.next_if(|(_, row)| values.is_empty() || (values.len() < count && whole(row).is_none()))
+        {
+            for word in row.split_whitespace() {
+                values
+                    .push(number(word).ok_or_else(|| {
+                        syntax(line, format!("Expected a number, found {}.", quoted(word)))
+                    })?);
+            }
+        }
+        if values.len() != count {
+            let fact = format!("This vector has {} numbers, and the model has {count} states.", values.len());
+            return Err(misfit(fact).at_line(line));
+        }
+        vectors.push(vector(model, action, values, None).map_err(|error| error.at_line(line))?);
+    }
+    Ok(vectors)
+}
+
+fn node(model: &Model, place: usize, row: &str) -> Result<GraphNode> {
+    let words: Vec<_> = row.split_whitespace().collect();
+    let observations = model.observations().len();
+    if words.len() != observations + 2 {
+        let found = words.len().saturating_sub(2);
+        return Err(misfit(format!(
+            "This node has {found} successors, and the model has {observations} observations."
+        )));
+    }
+    let index = |word: &str| {
+        let index = whole(word).and_then(|index| u32::try_from(index).ok());
+        index.ok_or_else(|| syntax(0, format!("Expected a whole number, found {}.", quoted(word))))
+    };
+    if index(words[0])? as usize != place {
+        return Err(Error::policy(format!(
+            "Expected node {place}, found {}. Number the nodes from 0, in order.",
+            words[0]
+        )));
+    }
+    let next =
+        words[2..].iter().map(|&word| (!matches!(word, "-" | "X" | "x")).then(|| index(word)).transpose());
+    let action = action_name(model, index(words[1])?.into())?.into();
+    Ok(GraphNode { action, next: next.collect::<Result<_>>()?, values: None })
+}
+
+/// `node action next₀ …` on each line. It starts at the node that is best at the start belief.
+pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Result<Policy> {
+    let rows: Vec<_> = content_lines(text).collect();
+    let read = |(place, &(line, row))| node(model, place, row).map_err(|error| error.at_line(line));
+    let nodes: Vec<_> = rows.iter().enumerate().map(read).collect::<Result<_>>()?;
+    let worth = |values: &Vec<f64>| dot(model.initial_belief(), values);
+    let finish = |mut nodes: Vec<GraphNode>, values: Vec<Vec<f64>>, warnings| {
+        let start = best(&values.iter().map(worth).collect::<Vec<_>>());
+        nodes.iter_mut().zip(values).for_each(|(node, values)| node.values = Some(values));
+        Ok(Policy::Graph { nodes, start: start as u32, warnings })
+    };
+    let dangling =
+        nodes.iter().position(|node| node.next.iter().flatten().any(|&next| next as usize >= nodes.len()));
+
+    let Some(vectors) = vectors else {
+        if let Some(place) = dangling {
+            let message = "This node leads to one that the file doesn't hold, as in a finite-horizon solution. Give the .alpha file.";
+            return Err(Error::policy(message).at_line(rows[place].0));
+        }
+        return match node_values(model, &Graph::new(&nodes, 0, model)?, model.planning_discount()) {
+            Some(values) => finish(nodes, values, Vec::new()),
+            None => finish(
+                nodes,
+                Vec::new(),
+                vec![
+                    "The graph starts at node 0. Give its .alpha file too, to start at the best node.".into(),
+                ],
+            ),
+        };
+    };
+    if vectors.len() != nodes.len()
+        || vectors.iter().zip(&nodes).any(|(vector, node)| vector.action != node.action)
+    {
+        return Err(Error::policy(
+            "The nodes are not those of the .alpha file. Give two files from the same run.",
+        ));
+    }
+    let claims: Vec<f64> = vectors.iter().map(|vector| worth(&vector.values)).collect();
+    let start = best(&claims);
+    let doubt = if dangling.is_some() {
+        Some("The graph leads to nodes that it doesn't hold".to_owned())
+    } else if model.discount() == 1.0 {
+        Some("The model has no discount".to_owned())
+    } else {
+        let (claim, values) =
+            (claims[start], node_values(model, &Graph::new(&nodes, 0, model)?, model.discount()));
+        let found = values.map(|values| worth(&values[start]));
+        let differing = found.filter(|found| (found - claim).abs() > AGREEMENT * claim.abs().max(1.0));
+        differing
+            .map(|found| format!("Running the graph is worth {found:.4}, and its vectors claim {claim:.4}"))
+    };
+    let Some(doubt) = doubt else {
+        return finish(nodes, vectors.into_iter().map(|vector| vector.values).collect(), Vec::new());
+    };
+    let warning = format!(
+        "{doubt}, so this looks like a finite-horizon solution, whose .pg file is not a controller. The policy acts by the alpha vectors alone."
+    );
+    Ok(Policy::AlphaVectors { vectors, warnings: vec![warning] })
+}
+
+/// The first place that ties with the largest value.
+fn best(values: &[f64]) -> usize {
+    let top = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    values.iter().position(|&value| value >= top - TIE).unwrap_or(0)
+}

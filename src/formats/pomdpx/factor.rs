@@ -1,0 +1,288 @@
+//! One `CondProb` or `Func`: a table whose wildcards are never expanded, and whose rows are worked out on demand.
+
+use super::variables::{Role, Variables};
+use crate::error::{Error, ErrorCode, Result};
+use crate::formats::distributions::{probability, sums_to_one};
+use crate::formats::text::quoted;
+use crate::formats::xml::Element;
+use crate::limits;
+use crate::model::Entry;
+use rustc_hash::FxHashMap;
+
+/// A factor with at most this many rows remembers those that it has worked out.
+const REMEMBERED_ROWS: u64 = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token {
+    Value(u32),
+    /// `*`: the same number for every value.
+    Any,
+    /// `-`: a number for each value.
+    Each,
+}
+
+enum Numbers {
+    List(Vec<f64>),
+    /// Ones on the diagonal of a square of this side.
+    Identity(u64),
+    Constant(f64),
+}
+
+/// An `Entry` of the file.
+struct Rule<'a> {
+    element: Element<'a>,
+    /// The parents marked `-`.
+    enumerated: Vec<Digit>,
+    own: Token,
+    numbers: Numbers,
+}
+
+/// A variable's place and its number of values.
+type Digit = (usize, u64);
+
+#[inline]
+fn index(digits: &[Digit], values: &[u32]) -> u64 {
+    digits.iter().fold(0, |index, &(place, size)| index * size + u64::from(values[place]))
+}
+
+pub struct Factor<'a> {
+    pub element: Element<'a>,
+    /// The variable that it gives the law of. A reward has none, and its rows have one column.
+    pub variable: Option<usize>,
+    pub parents: Vec<Digit>,
+    width: u64,
+    rules: Vec<Rule<'a>>,
+    /// For each set of parents that some rule names the values of: the rules, by those values.
+    patterns: Vec<(Vec<Digit>, FxHashMap<u64, Vec<u32>>)>,
+    /// Spans of `entries` by row. Empty if the rows are too many to remember.
+    spans: Vec<(u32, u32)>,
+    entries: Vec<Entry>,
+    matching: Vec<u32>,
+    writes: Vec<Entry>,
+}
+
+impl<'a> Factor<'a> {
+    /// `own` is the role of its variable, and `roles` those that its parents may have.
+    pub fn read(
+        element: Element<'a>,
+        variables: &Variables,
+        section: &str,
+        own: Option<Role>,
+        roles: &[Role],
+    ) -> Result<Self> {
+        element.allow_only(&["Var", "Parent", "Parameter"])?;
+        let name = element.require("Var")?;
+        let find = |role| variables.find(name.word()?, &[role], section).map_err(|error| name.blame(error));
+        let variable = own.map(find).transpose()?;
+        let size = |place: usize| variables.list[place].values.len() as u64;
+        let mut parents: Vec<Digit> = Vec::new();
+        if let Some(list) = element.get("Parent")? {
+            for word in list.words().filter(|&word| word != "null") {
+                let place = variables.find(word, roles, section).map_err(|error| list.blame(error))?;
+                if parents.iter().any(|parent| parent.0 == place) {
+                    return Err(list.fault(format!("The parent {} is listed twice. Keep one.", quoted(word))));
+                }
+                parents.push((place, size(place)));
+            }
+        }
+        let rows = parents.iter().fold(1, |rows: u64, parent| rows.saturating_mul(parent.1));
+        let width = variable.map_or(1, size);
+        limits::FACTOR_CELLS.check(rows.saturating_mul(width)).map_err(|error| element.blame(error))?;
+        let mut factor = Self {
+            element,
+            variable,
+            parents,
+            width,
+            rules: Vec::new(),
+            patterns: Vec::new(),
+            spans: vec![(0, 0); if rows <= REMEMBERED_ROWS && own.is_some() { rows as usize } else { 0 }],
+            entries: Vec::new(),
+            matching: Vec::new(),
+            writes: Vec::new(),
+        };
+        let parameter = element.require("Parameter")?;
+        if let Some(kind) = parameter.attribute("type").filter(|kind| !kind.eq_ignore_ascii_case("TBL")) {
+            let message = format!(
+                "A parameter of type {} is not read: decision diagrams (DD) are not supported. Write it as a table, with type=\"TBL\".",
+                quoted(kind)
+            );
+            return Err(parameter.blame(Error::new(ErrorCode::Unsupported, message)));
+        }
+        parameter.allow_only(&["Entry"])?;
+        for entry in parameter.children() {
+            factor.add(entry, variables).map_err(|error| entry.blame(error))?;
+        }
+        Ok(factor)
+    }
+
+    fn tokens(&self, instance: Element, variables: &Variables) -> Result<Vec<Token>> {
+        let places: Vec<_> = self.parents.iter().map(|parent| parent.0).chain(self.variable).collect();
+        let found = instance.words().count();
+        if found != places.len() {
+            let names: Vec<_> = places.iter().map(|&place| variables.list[place].name).collect();
+            let (count, names) = (names.len(), names.join(", "));
+            return Err(
+                instance.fault(format!("Expected {count} words in <Instance> ({names}), found {found}."))
+            );
+        }
+        let token = |(word, place): (&str, usize)| match word {
+            "*" => Ok(Token::Any),
+            "-" => Ok(Token::Each),
+            _ => variables.list[place].values.place(word).map(Token::Value),
+        };
+        instance.words().zip(places).map(token).collect::<Result<_>>().map_err(|error| instance.blame(error))
+    }
+
+    fn add(&mut self, element: Element<'a>, variables: &Variables) -> Result<()> {
+        let tokens = self.tokens(element.require("Instance")?, variables)?;
+        let own = tokens.get(self.parents.len()).copied().unwrap_or(Token::Any);
+        let (mut named, mut enumerated, mut key) = (Vec::new(), Vec::new(), 0);
+        for (&parent, &token) in self.parents.iter().zip(&tokens) {
+            match token {
+                Token::Value(value) => {
+                    named.push(parent);
+                    key = key * parent.1 + u64::from(value);
+                }
+                Token::Each => enumerated.push(parent),
+                Token::Any => {}
+            }
+        }
+        let sides: Vec<_> = enumerated
+            .iter()
+            .map(|parent| parent.1)
+            .chain((own == Token::Each).then_some(self.width))
+            .collect();
+        let table = element.require(if self.variable.is_some() { "ProbTable" } else { "ValueTable" })?;
+        let numbers = self.numbers(table, &sides).map_err(|error| table.blame(error))?;
+
+        let place = self.patterns.iter().position(|pattern| pattern.0 == named).unwrap_or_else(|| {
+            self.patterns.push((named, FxHashMap::default()));
+            self.patterns.len() - 1
+        });
+        limits::VARIABLES.check(self.patterns.len() as u64)?;
+        let rules = self.patterns[place].1.entry(key).or_default();
+        if !matches!(own, Token::Value(_)) {
+            rules.clear();
+        }
+        rules.push(self.rules.len() as u32);
+        self.rules.push(Rule { element, enumerated, own, numbers });
+        Ok(())
+    }
+
+    /// `sides` holds the number of values of each variable marked `-`.
+    fn numbers(&self, table: Element, sides: &[u64]) -> Result<Numbers> {
+        let count: u64 = sides.iter().product();
+        let mut words = table.words();
+        match (words.next(), words.next(), sides.last()) {
+            (Some("uniform"), None, _) if self.variable.is_some() => {
+                return Ok(Numbers::Constant(1.0 / self.width as f64));
+            }
+            (Some("identity"), None, Some(&side)) if side * side == count => {
+                return Ok(Numbers::Identity(side));
+            }
+            (Some("identity"), None, _) => {
+                return Err(
+                    table.fault("\"identity\" needs a square. Mark two variables of equal size with -.")
+                );
+            }
+            _ => {}
+        }
+        let numbers = table.numbers()?;
+        if numbers.len() as u64 != count {
+            let found = numbers.len();
+            return Err(table.fault(format!(
+                "Expected {count} in all (a number for each joint value of the variables marked -), found {found}."
+            )));
+        }
+        if self.variable.is_some() {
+            numbers.iter().try_for_each(|&p| probability(p).map(drop))?;
+        }
+        Ok(Numbers::List(numbers))
+    }
+
+    /// Writes the row for these values of the parents to `writes`, and returns the work done.
+    fn resolve(&mut self, values: &[u32]) -> u64 {
+        self.matching.clear();
+        for (named, rules) in &self.patterns {
+            self.matching.extend(rules.get(&index(named, values)).into_iter().flatten());
+        }
+        self.matching.sort_unstable();
+        let whole_row = |&rule: &u32| !matches!(self.rules[rule as usize].own, Token::Value(_));
+        let first = self.matching.iter().rposition(whole_row).unwrap_or(0);
+        self.writes.clear();
+        for rule in self.matching[first..].iter().map(|&rule| &self.rules[rule as usize]) {
+            let (start, columns) = (index(&rule.enumerated, values), 0..self.width as u32);
+            let number = |place: u64| match rule.numbers {
+                Numbers::List(ref numbers) => numbers[place as usize],
+                Numbers::Identity(side) => f64::from(place / side == place % side),
+                Numbers::Constant(number) => number,
+            };
+            match (rule.own, &rule.numbers) {
+                (Token::Value(column), _) => self.writes.push((column, number(start))),
+                (Token::Each, Numbers::Identity(_)) => self.writes.push((start as u32, 1.0)),
+                (Token::Each, _) => {
+                    self.writes.extend(
+                        columns.map(|column| (column, number(start * self.width + u64::from(column)))),
+                    );
+                }
+                (Token::Any, _) if number(start) == 0.0 => {}
+                (Token::Any, _) => self.writes.extend(columns.map(|column| (column, number(start)))),
+            }
+        }
+        let work = self.patterns.len() + self.matching.len() + self.writes.len();
+        if self.matching.len() > first + 1 {
+            // The sort is stable, so the last write to a column stays first.
+            self.writes.reverse();
+            self.writes.sort_by_key(|write| write.0);
+            self.writes.dedup_by_key(|write| write.0);
+        }
+        self.writes.retain(|write| write.1 != 0.0);
+        work as u64
+    }
+
+    pub fn reward(&mut self, values: &[u32]) -> f64 {
+        self.resolve(values);
+        self.writes.first().map_or(0.0, |write| write.1)
+    }
+
+    /// The law of the variable, given these values of its parents.
+    #[inline]
+    pub fn row(&mut self, values: &[u32], variables: &Variables, work: &mut u64) -> Result<&[Entry]> {
+        if self.spans.is_empty() {
+            self.distribution(values, variables, work)?;
+            return Ok(&self.writes);
+        }
+        let row = index(&self.parents, values) as usize;
+        if self.spans[row].1 == 0 {
+            self.distribution(values, variables, work)?;
+            let end = limits::ENTRIES.check((self.entries.len() + self.writes.len()) as u64)?;
+            self.spans[row] = (self.entries.len() as u32, end as u32);
+            self.entries.extend(&self.writes);
+        }
+        Ok(&self.entries[self.spans[row].0 as usize..self.spans[row].1 as usize])
+    }
+
+    fn distribution(&mut self, values: &[u32], variables: &Variables, work: &mut u64) -> Result<()> {
+        *work += self.resolve(values);
+        let sum = self.writes.iter().map(|write| write.1).sum();
+        sums_to_one(sum, || self.describe(values, variables)).map_err(|error| {
+            self.matching.last().map_or(self.element, |&rule| self.rules[rule as usize].element).blame(error)
+        })?;
+        if (sum - 1.0).abs() > 1e-14 {
+            self.writes.iter_mut().for_each(|write| write.1 /= sum);
+        }
+        Ok(())
+    }
+
+    fn describe(&self, values: &[u32], variables: &Variables) -> String {
+        let given = self.parents.iter().map(|&(place, _)| {
+            let parent = &variables.list[place];
+            format!("{} = {}", parent.name, parent.values.name(values[place] as usize))
+        });
+        let name = self.variable.map_or("", |place| variables.list[place].name);
+        match given.collect::<Vec<_>>().join(", ").as_str() {
+            "" => name.to_owned(),
+            given => format!("{name}, given {given},"),
+        }
+    }
+}

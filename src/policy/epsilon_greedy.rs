@@ -1,0 +1,32 @@
+//! A policy that sometimes acts at random.
+
+use super::actor::{Actor, Recall, View};
+
+pub struct EpsilonGreedy<'m> {
+    pub inner: Box<dyn Actor + 'm>,
+    pub epsilon: f64,
+}
+
+impl Actor for EpsilonGreedy<'_> {
+    fn recall(&self) -> Recall {
+        self.inner.recall()
+    }
+
+    fn remember(&self, memory: &mut [f64], action: Option<u32>, observation: u32) {
+        self.inner.remember(memory, action, observation);
+    }
+
+    fn act(&self, view: View, out: &mut [f64]) {
+        self.inner.act(view, out);
+        let share = self.epsilon / out.len() as f64;
+        out.iter_mut().for_each(|p| *p = (1.0 - self.epsilon) * *p + share);
+    }
+
+    fn work_per_state(&self) -> usize {
+        self.inner.work_per_state()
+    }
+
+    fn take_work(&self) -> usize {
+        self.inner.take_work()
+    }
+}
