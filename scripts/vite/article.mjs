@@ -2,13 +2,16 @@
 import { readFileSync } from "node:fs";
 import { at } from "../lib/project.mjs";
 
+/** @param {string} page @returns {string} */
+const expand = (page) =>
+  page.replace(/<!-- include (\S+) -->/g, (_, path) => expand(readFileSync(at(`www/${path}`), "utf8")));
+
 /** Replaces each <!-- include PATH --> with that file of www/. @returns {import("vite").Plugin} */
 export const article = () => ({
   name: "article",
   transformIndexHtml: {
     order: "pre",
-    handler: (page) =>
-      page.replace(/<!-- include (\S+) -->/g, (_, path) => readFileSync(at(`www/${path}`), "utf8")),
+    handler: (page) => expand(page),
   },
 });
 

@@ -47,7 +47,7 @@ function caption({ data, settings }: Example3View): unknown {
 }
 
 export default defineFigure({
-  title: "Example 3: one observation can part near beliefs",
+  title: "Example 3: near beliefs, torn apart",
   hint: html`Drag the beliefs, or shrink the slider: the <span class="rose">worst case</span> blows up, but the mean stays
     under 2.`,
   settings: {
