@@ -15,6 +15,8 @@ mod list;
 mod logged_beliefs;
 mod marginalized;
 mod method;
+#[cfg(test)]
+mod population;
 mod replay;
 mod target;
 mod verdict;

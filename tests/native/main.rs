@@ -5,7 +5,9 @@
 mod beliefs;
 mod coverage;
 mod damaged_files;
+mod estimators;
 mod figures;
+mod known_logs;
 mod model_files;
 mod policy_files;
 mod properties;
