@@ -25,6 +25,13 @@ pub const FITTED_CELLS: Limit = Limit { most: 2_000_000, what: "probabilities in
 pub const VARIABLES: Limit = Limit { most: 256, what: "variables, reward terms or patterns of wildcards" };
 pub const FACTOR_CELLS: Limit = Limit { most: 1 << 60, what: "cells in one table" };
 pub const FLATTENING: Limit = Limit { most: 1_000_000_000, what: "steps to flatten" };
+pub const MOMENTS: Limit = Limit { most: 40_000_000, what: "moments" };
+pub const TARGET_PROBABILITIES: Limit =
+    Limit { most: 60_000_000, what: "probabilities of the target's actions" };
+/// Past this, the search for the nearest centre would take minutes.
+pub const LOG_CENTERS: Limit = Limit { most: 20_000, what: "centres in a cover of a log" };
+/// Solving costs the cube of this.
+pub const WEIGHTS: Limit = Limit { most: 1_200, what: "weights, one for each feature and action" };
 
 impl Limit {
     /// The count as a size. It arrives as 64 bits so that products can't wrap in wasm.

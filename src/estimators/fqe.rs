@@ -4,9 +4,10 @@
 //! all rows. A log has no observation after an episode's last row, so a row that was cut off counts only at the last step.
 
 use super::keys::Keys;
-use super::method::{EstimatorDetails, MOMENTS, Method, finite};
+use super::method::{EstimatorDetails, Method, finite};
 use super::replay::Replay;
 use crate::error::Result;
+use crate::limits::MOMENTS;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -192,6 +193,13 @@ impl<'r> Fqe<'r> {
         (values.by_cell[self.links[self.link_of_row[row] as usize].cell as usize], values.mean + gains)
     }
 
+    /// How well the data covers where the target goes.
+    pub fn support(&self, moments: &[f64]) -> EstimatorDetails {
+        let (unvisited, coverage) = self.forward(moments);
+        let coverage = Some(coverage).filter(|&coverage| coverage > 0.0);
+        EstimatorDetails { unvisited_mass: Some(unvisited), coverage, ..self.details.clone() }
+    }
+
     /// Pushes the target through the fitted moves. Returns the unvisited mass and the coverage.
     fn forward(&self, moments: &[f64]) -> (f64, f64) {
         let zeros = || vec![0.0; self.actions.len()];
@@ -261,9 +269,7 @@ impl Method for Fqe<'_> {
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        let (unvisited, coverage) = self.forward(moments);
-        let coverage = Some(coverage).filter(|&coverage| coverage > 0.0);
-        *details = EstimatorDetails { unvisited_mass: Some(unvisited), coverage, ..self.details.clone() };
+        *details = self.support(moments);
         self.solve(moments)
     }
 

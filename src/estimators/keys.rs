@@ -6,6 +6,7 @@ use crate::abstraction::{Abstraction, Bins, CoverSource};
 use crate::error::{ErrorCode, Result};
 use crate::policy::Recall;
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 /// An automatic setting is the finest at which no more than this share of rows is alone in its (key, action) cell.
 const SINGLETON_SHARE: f64 = 0.01;
@@ -29,24 +30,41 @@ impl Keys {
         match abstraction {
             None => {
                 let lengths = 1..=LONGEST_WINDOW.min(trail.horizon) as u32;
-                Self::finest(trail, lengths.map(|length| Abstraction::Window { length }).collect())
+                Self::finest(
+                    trail,
+                    &trail.chosen[0],
+                    lengths.map(|length| Abstraction::Window { length }).collect(),
+                )
             }
             Some(Abstraction::Cover { centers: None, epsilon: None }) => {
-                Self::finest(trail, RADII.map(Abstraction::cover).into())
+                Self::finest(trail, &trail.chosen[1], RADII.map(Abstraction::cover).into())
             }
             Some(abstraction) => Self::given(trail, abstraction),
         }
     }
 
-    fn finest(trail: &Trail, ladder: Vec<Abstraction>) -> Result<Self> {
-        let mut best = Self::given(trail, &ladder[0])?;
-        for abstraction in &ladder[1..] {
-            match Self::given(trail, abstraction) {
-                Ok(keys) if keys.occupancy(trail).1 <= SINGLETON_SHARE => best = keys,
+    fn finest(trail: &Trail, chosen: &OnceCell<Abstraction>, ladder: Vec<Abstraction>) -> Result<Self> {
+        if let Some(abstraction) = chosen.get() {
+            return Self::given(trail, abstraction);
+        }
+        let (mut best, mut place, mut too_fine, mut stride) =
+            (Self::given(trail, &ladder[0])?, 0, ladder.len(), 1);
+        while place + 1 < too_fine {
+            let next = (place + stride).min(too_fine - 1);
+            let tried = match Self::given(trail, &ladder[next]) {
                 Err(error) if error.code != ErrorCode::Limit => return Err(error),
-                _ => break,
+                keys => keys.ok().map(|keys| (keys.occupancy(trail), keys)),
+            };
+            match tried.filter(|((_, alone), _)| *alone <= SINGLETON_SHARE) {
+                // While the cells are few, a rung can be skipped.
+                Some(((cells, _), keys)) => {
+                    let few = (cells as f64) < SINGLETON_SHARE * trail.log.rows() as f64;
+                    (best, place, stride) = (keys, next, 1 + usize::from(few));
+                }
+                None => too_fine = next,
             }
         }
+        chosen.get_or_init(|| ladder[place].clone());
         Ok(best)
     }
 

@@ -4,12 +4,11 @@
 
 use crate::abstraction::Abstraction;
 use crate::error::{Error, ErrorCode, Result};
-use crate::limits::Limit;
+use crate::limits::MOMENTS;
 use crate::quantity::Quantity;
 use crate::work::Progress;
 use serde::Serialize;
 
-pub const MOMENTS: Limit = Limit { most: 40_000_000, what: "moments" };
 /// About a minute.
 const SOLVE_WORK: f64 = 3e10;
 /// The most numbers that a [`Resampler`] keeps.
@@ -68,7 +67,7 @@ pub fn needs(what: &str) -> Error {
 }
 
 pub fn check_work(method: &dyn Method) -> Result<()> {
-    let remedy = "too long to solve. Use a shorter window, a larger epsilon or shorter episodes";
+    let remedy = "too much work to solve. Use a shorter window, a larger epsilon or shorter episodes";
     if method.work().1 > SOLVE_WORK { Err(needs(remedy)) } else { Ok(()) }
 }
 

@@ -3,18 +3,16 @@
 use super::method::{EstimatorDetails, finite, needs};
 use super::target::Target;
 use super::vocabulary::Vocabulary;
-use crate::abstraction::Centers;
+use crate::abstraction::{Abstraction, Centers};
 use crate::data::Log;
 use crate::error::{Error, ErrorCode, Result, in_range};
-use crate::limits::Limit;
+use crate::limits::{LOG_CENTERS, Limit};
 use crate::model::Model;
 use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
 use crate::quantity::Quantity;
 use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 
-/// Past this, the search for the nearest centre would take minutes.
-const CENTERS: Limit = Limit { most: 20_000, what: "centres in a cover of a log" };
 /// A smaller behaviour probability could overflow a single ratio.
 const LEAST_PROBABILITY: f64 = 1e-200;
 
@@ -26,6 +24,8 @@ pub struct Trail<'a> {
     pub horizon: usize,
     /// The episodes, longest first.
     by_length: OnceCell<Vec<u32>>,
+    /// The window and the cover that were chosen from the data, since several estimators ask.
+    pub(super) chosen: [OnceCell<Abstraction>; 2],
 }
 
 impl<'a> Trail<'a> {
@@ -72,7 +72,7 @@ impl<'a> Trail<'a> {
 
     /// An ε-net of the log's beliefs.
     pub fn net(&self, epsilon: f64) -> Result<Centers> {
-        self.net_within(epsilon, CENTERS)
+        self.net_within(epsilon, LOG_CENTERS)
     }
 
     /// The same, given up as soon as it passes a limit.
@@ -148,7 +148,14 @@ impl<'a> Replay<'a> {
             return Err(Error::new(ErrorCode::InvalidLog, "The log has no rows. Give at least one episode."));
         }
         let names = Vocabulary::new(log, model, policy)?;
-        let trail = Trail { log, model, names, horizon: log.horizon(), by_length: OnceCell::new() };
+        let trail = Trail {
+            log,
+            model,
+            names,
+            horizon: log.horizon(),
+            by_length: OnceCell::new(),
+            chosen: Default::default(),
+        };
         let target = Target::new(&trail, policy).map_err(|error| error.within("target"))?;
         Ok(Self {
             trail,
@@ -192,22 +199,27 @@ impl<'a> Replay<'a> {
         if matches!(self.target, Target::Table { .. }) { Ok(()) } else { Err(needs(what)) }
     }
 
-    /// Holds the solution of a linear system, which may be nearly singular, to the returns that the logged rewards allow.
-    pub fn clip(&self, value: f64, infinite: bool, details: &mut EstimatorDetails) -> Option<Quantity> {
+    /// The least and the greatest return that the logged rewards allow.
+    pub fn possible_values(&self, infinite: bool) -> [f64; 2] {
         let [low, high] = *self.reward_range.get_or_init(|| {
             let ends_early = self.log.terminated.contains(&true);
             let first = if ends_early { 0.0 } else { self.log.reward[0] };
-            self.log
-                .reward
-                .iter()
+            let second = self.log.second_samples.iter().flat_map(|second| &second.reward);
+            (self.log.reward.iter().chain(second))
                 .fold([first; 2], |[low, high], &reward| [low.min(reward), high.max(reward)])
         });
         let steps = match infinite {
             true => 1.0 / (1.0 - self.discount),
             false => (0..self.horizon).fold(0.0, |later, _| 1.0 + self.discount * later),
         };
-        let held = value.clamp(low * steps, high * steps);
-        details.clipped = (held - value).abs() > 1e-6 * steps * low.abs().max(high.abs());
+        [low * steps, high * steps]
+    }
+
+    /// Holds the solution of a linear system, which may be nearly singular, to the possible values.
+    pub fn clip(&self, value: f64, infinite: bool, details: &mut EstimatorDetails) -> Option<Quantity> {
+        let [low, high] = self.possible_values(infinite);
+        let held = value.clamp(low, high);
+        details.clipped = (held - value).abs() > 1e-6 * low.abs().max(high.abs());
         finite(held)
     }
 

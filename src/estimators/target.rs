@@ -4,11 +4,10 @@ use super::replay::Trail;
 use crate::abstraction::Bins;
 use crate::data::Log;
 use crate::error::{Error, Result};
-use crate::limits::Limit;
+use crate::limits::TARGET_PROBABILITIES;
 use crate::model::{NameIndex, Window};
 use crate::policy::{Actor, Policy, Recall, View};
 
-const PROBABILITIES: Limit = Limit { most: 60_000_000, what: "probabilities of the target's actions" };
 /// Columns are often rounded to a few decimals.
 const COLUMN_TOLERANCE: f64 = 1e-3;
 
@@ -42,7 +41,7 @@ impl<'a> Target<'a> {
         let (log, actions, recall) = (trail.log, trail.names.actions.len(), actor.recall());
         let (mut chances, mut of_row) = (Vec::new(), Vec::with_capacity(log.rows()));
         if recall.belief || recall.memory > 0 {
-            chances.resize(PROBABILITIES.check(log.rows() as u64 * actions as u64)?, 0.0);
+            chances.resize(TARGET_PROBABILITIES.check(log.rows() as u64 * actions as u64)?, 0.0);
             let mut walker = trail.walker(&[actor], Recall::default());
             for rows in log.spans() {
                 for row in rows.clone() {
@@ -65,7 +64,7 @@ impl<'a> Target<'a> {
                     window.start(trail.observation(first), length);
                     (first..row)
                         .for_each(|at| window.push(trail.action(at), trail.observation(at + 1), length));
-                    chances.resize(PROBABILITIES.check((known + actions) as u64)?, 0.0);
+                    chances.resize(TARGET_PROBABILITIES.check((known + actions) as u64)?, 0.0);
                     actor.act(View { window: &window, belief: &[], memory: &[] }, &mut chances[known..]);
                 }
                 of_row.push(key);

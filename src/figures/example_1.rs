@@ -2,10 +2,12 @@
 
 use super::Subject;
 use super::curve::{Curve, log_spaced};
+use super::experiment::Experiment;
 use crate::abstraction::{Bins, check_epsilon};
 use crate::coverage::{Comparison, cover_size, cover_within, history_counts};
 use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
+use crate::estimators::{BellmanOptions, Estimator};
 use crate::presets::Ring;
 use crate::quantity::Quantity;
 use crate::work::{Budget, Progress};
@@ -135,4 +137,23 @@ pub fn rings(settings: &Example1Settings, _: &Subject, _: Progress) -> Result<Ex
         by_states: by_states.collect::<Result<_>>()?,
         states_horizon,
     })
+}
+
+/// Double sampling's measured error, with its own choice of features, beside the paper's rate.
+pub fn experiment<'a>(settings: &Example1Settings, subject: &Subject<'a>) -> Result<Experiment<'a>> {
+    let ring = settings.ring()?;
+    let problem = subject.or_else(|| Ok((ring.model()?, ring.softmax(settings.beta))))?;
+    // A user's model may have no discount, or too little for its infinite sum to be found quickly.
+    let estimator = Estimator::DoubleSampling(BellmanOptions {
+        infinite: Some(subject.model.is_none()),
+        ..Default::default()
+    });
+    let experiment = Experiment::against_episodes(
+        problem,
+        estimator,
+        &[10, 30, 100, 300, 1000],
+        settings.horizon,
+        settings.seed,
+    );
+    Ok(Experiment { rate: Some(-1.0 / 8.0), ..experiment })
 }

@@ -2,10 +2,13 @@
 
 use super::Subject;
 use super::curve::Curve;
+use super::experiment::Experiment;
+use super::subject::Problem;
 use crate::abstraction::{Abstraction, Bins};
 use crate::coverage::{Comparison, Forgetting, policy_diameter};
 use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
+use crate::estimators::{Estimator, FdvfOptions};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
 use crate::work::Progress;
@@ -25,6 +28,13 @@ pub struct Example2Settings {
     accuracy: f64,
     horizon: u32,
     seed: u32,
+}
+
+impl Example2Settings {
+    fn problem<'a>(&self, subject: &Subject<'a>) -> Result<Problem<'a>> {
+        let ring = Ring { mixing: [self.mixing; 2], accuracy: self.accuracy, ..Ring::A };
+        subject.or_else(|| Ok((ring.model()?, ring.leaky(self.keep, self.beta))))
+    }
 }
 
 #[derive(Serialize)]
@@ -58,8 +68,7 @@ fn window_for(diameters: &Curve, epsilon: f64) -> Option<Quantity> {
 
 pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progress) -> Result<Example2Data> {
     let horizon = in_range("horizon", settings.horizon.into(), 1.0, 1000.0)? as usize;
-    let ring = Ring { mixing: [settings.mixing; 2], accuracy: settings.accuracy, ..Ring::A };
-    let problem = subject.or_else(|| Ok((ring.model()?, ring.leaky(settings.keep, settings.beta))))?;
+    let problem = settings.problem(subject)?;
     let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(2e6));
     let reachable = Reachable::by_any_policy(model, LONGEST, seed, budget.share(0.4))?;
     let forgetting = Forgetting::new(model, &reachable, LONGEST, budget);
@@ -105,4 +114,17 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
         fading,
         rate: rate.filter(|&rate| rate > 0.0).map(Quantity::estimate),
     })
+}
+
+/// FDVF's measured error, with its own choice of window, beside the paper's rate.
+pub fn experiment<'a>(settings: &Example2Settings, subject: &Subject<'a>) -> Result<Experiment<'a>> {
+    let (problem, estimator) = (settings.problem(subject)?, Estimator::Fdvf(FdvfOptions::default()));
+    let experiment = Experiment::against_episodes(
+        problem,
+        estimator,
+        &[30, 100, 300, 1000, 3000],
+        settings.horizon,
+        settings.seed,
+    );
+    Ok(Experiment { rate: Some(-1.0 / 4.0), ..experiment })
 }

@@ -1,15 +1,20 @@
 //! One function for each figure of the page, from its settings to its data. None of this is public API.
 
+mod abstraction_error;
 mod belief_update;
 mod curve;
+mod estimators;
 mod example_1;
 mod example_2;
 mod example_3;
+mod experiment;
+mod guarantees;
 mod histories;
 mod limits;
 mod projection;
 mod subject;
 mod table_1;
+mod tally;
 mod weights;
 
 pub use subject::Subject;
@@ -17,6 +22,7 @@ pub use subject::Subject;
 use crate::error::{Error, Result};
 use crate::request::decode;
 use crate::work::Progress;
+use experiment::Experiment;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -31,8 +37,14 @@ pub fn figure(name: &str, settings: Value, subject: Subject, progress: Progress)
         "table-1" => call.run(table_1::compute),
         "example-1" => call.run(example_1::compute),
         "example-1-rings" => call.run(example_1::rings),
+        "example-1-error" => call.measure(example_1::experiment),
         "example-2" => call.run(example_2::compute),
+        "example-2-error" => call.measure(example_2::experiment),
         "example-3" => call.run(example_3::compute),
+        "abstraction-error" => call.run(abstraction_error::compute),
+        "guarantees" => call.run(guarantees::compute),
+        "guarantees-error" => call.measure(guarantees::experiment),
+        "estimators" => call.measure(estimators::experiment),
         "limits" => call.run(limits::compute),
         _ => Err(Error::request(format!("There is no figure \"{name}\"."))),
     }
@@ -44,7 +56,14 @@ struct Call<'a> {
     progress: Progress<'a>,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    fn measure<S: DeserializeOwned>(
+        self,
+        plan: fn(&S, &Subject<'a>) -> Result<Experiment<'a>>,
+    ) -> Result<String> {
+        plan(&decode(self.settings.clone())?, &self.subject)?.answer(decode(self.settings)?, self.progress)
+    }
+
     fn run<S: DeserializeOwned, D: Serialize>(
         self,
         compute: fn(&S, &Subject, Progress) -> Result<D>,

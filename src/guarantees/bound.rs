@@ -6,15 +6,15 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundTerms {
     pub epsilon: f64,
-    /// L_φ·ε.
+    /// What the bound would be if ε cost nothing. It falls as ε grows, because coverage does.
+    pub coverage: f64,
+    /// What ε adds: L_φ·ε, and the effect of L_E·ε under the root.
     pub abstraction: f64,
-    /// The part that coverage multiplies.
-    pub estimation: f64,
 }
 
 impl BoundTerms {
     pub fn total(&self) -> f64 {
-        self.abstraction + self.estimation
+        self.coverage + self.abstraction
     }
 }
 
@@ -57,11 +57,12 @@ impl MetaTheorem {
 
     /// `coverage` is the factor C, which may be infinite.
     pub fn at(&self, epsilon: f64, coverage: f64, samples: f64) -> BoundTerms {
-        let root = (self.noise(samples) + product(self.loss, epsilon)).sqrt();
+        let noise = self.noise(samples);
+        let excess = (noise + product(self.loss, epsilon)).sqrt() - noise.sqrt();
         BoundTerms {
             epsilon,
-            abstraction: product(self.abstraction, epsilon),
-            estimation: product(coverage, root),
+            coverage: product(coverage, noise.sqrt()),
+            abstraction: product(self.abstraction, epsilon) + product(coverage, excess),
         }
     }
 }

@@ -185,8 +185,17 @@ impl Model {
     pub(crate) fn sample_step(&self, state: u32, action: u32, rng: &mut Rng) -> (u32, u32, f64) {
         let next = rng.draw(self.transition(action).row(state as usize));
         let observation = rng.draw(self.emission(action).row(next as usize));
-        let cell = state as usize * self.actions.len() + action as usize;
-        (next, observation, self.rewards.paid(cell, next, observation))
+        (next, observation, self.paid(state, action, next, observation))
+    }
+
+    /// The reward paid for one outcome.
+    #[inline]
+    pub(crate) fn paid(&self, state: u32, action: u32, next: u32, observation: u32) -> f64 {
+        self.rewards.paid(state as usize * self.actions.len() + action as usize, next, observation)
+    }
+
+    pub(crate) fn with_discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
     }
 }
 

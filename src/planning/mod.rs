@@ -1,6 +1,7 @@
 //! True values, QMDP, and the ways of pushing a policy's law forward.
 
 mod automaton;
+mod belief_mdp;
 mod chain;
 mod controller;
 mod flow;
@@ -13,6 +14,7 @@ mod value;
 
 pub use automaton::Automaton;
 pub use controller::node_values;
+pub use belief_mdp::{BeliefMdp, BeliefValues, between_points, on_line};
 pub use flow::{Flow, Mass};
 pub use grid::Grid;
 pub use qmdp::{default_target, qmdp};

@@ -1,6 +1,6 @@
 //! Estimates on logs whose answers were worked out in 60-digit arithmetic.
 
-use crate::support::{assert_close, parse};
+use crate::support::{assert_close, parse, public_data};
 use beliefcover::{Log, Progress, Quantity, evaluate, read_log};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -84,10 +84,7 @@ fn every_estimator_allows_for_episodes_that_end_early() {
 
 #[test]
 fn public_logs_give_their_known_estimates() {
-    let Some(data) = std::env::var_os("BELIEFCOVER_DATA") else {
-        return eprintln!("skipped: BELIEFCOVER_DATA is not set");
-    };
-    let folder = Path::new(&data).join("logs");
+    let Some(folder) = public_data("logs") else { return };
     assert_eq!(check_importance_sampling(&folder, "logs"), 5);
     // These two were simulated, so their true values are known. The behaviour's own value is off by more than 0.2.
     for name in ["sim_equal_length.csv", "sim_unequal_length.csv"] {

@@ -6,6 +6,7 @@ mod beliefs;
 mod coverage;
 mod damaged_files;
 mod estimators;
+mod experiments;
 mod figures;
 mod known_logs;
 mod model_files;

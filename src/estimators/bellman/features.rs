@@ -6,12 +6,10 @@ use crate::error::{ErrorCode, Result};
 use crate::estimators::keys::RADII;
 use crate::estimators::method::EstimatorDetails;
 use crate::estimators::replay::Trail;
-use crate::limits::Limit;
+use crate::limits::{Limit, WEIGHTS};
 use crate::model::{Entry, Filter};
 use serde::{Deserialize, Serialize};
 
-/// Solving costs the cube of this.
-const WEIGHTS: Limit = Limit { most: 1_200, what: "weights, one for each feature and action" };
 /// The most weights, and the finest radius, that are chosen automatically. Tents interpolate, so finer covers only add noise.
 const AUTOMATIC_WEIGHTS: f64 = 120.0;
 const FINEST_AUTOMATIC: f64 = 0.1;

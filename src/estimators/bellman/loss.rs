@@ -3,6 +3,7 @@
 //! Write G = Σxxᵀ, X = Σxvᵀ, Y = Σv_A v_Bᵀ and z = (γw′, 1). The printed loss is M = wᵀGw − 2wᵀXz + zᵀYz. LSTD's loss P has
 //! XᵀG⁻¹X in place of Y. M ⪰ P in the population, but on small data M is indefinite, so we minimise P + t(M − P).
 
+use crate::data::effective_horizon;
 use crate::model::Entry;
 use nalgebra::{DMatrix, DVector};
 
@@ -99,11 +100,26 @@ impl Quadratic {
         self.unvisited
     }
 
-    /// The first t in 1, ½, …, 1/64 for which P/2 + t(M − P) is positive definite, or else 0.
-    pub fn guard(&self) -> f64 {
+    /// The first t in 1, ½, …, 1/64 for which P/2 + t(M − P) is positive definite and the estimate is a possible value; else 0.
+    pub fn guard(&self, [low, high]: [f64; 2]) -> f64 {
         let halvings = std::iter::successors(Some(1.0), |mixing| Some(mixing / 2.0));
         let mut allowed = halvings.take_while(|&mixing| mixing >= LEAST_MIXING);
-        allowed.find(|mixing| self.eliminate(2.0 * mixing, None).is_some()).unwrap_or(0.0)
+        let possible = |mixing| {
+            self.minimize(mixing).is_some_and(|weights| (low..=high).contains(&self.start.dot(&weights)))
+        };
+        allowed
+            .find(|&mixing| self.eliminate(2.0 * mixing, None).is_some() && possible(mixing))
+            .unwrap_or(0.0)
+    }
+
+    /// n·μᵀG⁻¹μ, where μ is the mean of the features under the target's fitted occupancy. With bins it is Σ d_e²/d_b.
+    pub fn coverage(&self) -> Option<f64> {
+        let moves = self.discount * self.backup.columns(0, self.start.len());
+        let steps = self.horizon.unwrap_or_else(|| effective_horizon(self.discount));
+        let occupancy = (1..steps).fold(self.start.clone(), |later, _| &self.start + moves.tr_mul(&later));
+        let mean = &occupancy / occupancy.sum();
+        Some(self.tuples * mean.dot(&self.gram.clone().cholesky()?.solve(&mean)))
+            .filter(|coverage| coverage.is_finite())
     }
 
     /// The weights of the first step that minimise P + t(M − P).

@@ -9,10 +9,11 @@ mod stability;
 
 pub use features::Features;
 
-use super::method::{EstimatorDetails, MOMENTS, Method, needs};
+use super::method::{EstimatorDetails, Method, needs};
 use super::replay::{Replay, Walker};
 use crate::data::SecondSamples;
 use crate::error::{Error, Result, in_range};
+use crate::limits::MOMENTS;
 use crate::model::Entry;
 use crate::policy::{Actor, Context, Recall, View};
 use crate::quantity::Quantity;
@@ -183,7 +184,7 @@ impl Method for Bellman<'_> {
         let horizon = (!self.infinite).then_some(self.replay.horizon);
         let loss = Quadratic::new(moments, self.weights(), self.replay.discount, horizon)?;
         let mixing = match self.loss {
-            Loss::Double => loss.guard(),
+            Loss::Double => loss.guard(self.replay.possible_values(self.infinite)),
             Loss::Projected => 0.0,
             Loss::Single => 1.0,
         };
@@ -191,6 +192,7 @@ impl Method for Bellman<'_> {
         *details = EstimatorDetails {
             cells: Some(self.weights()),
             unvisited_mass: Some(loss.unvisited_mass()),
+            coverage: loss.coverage(),
             guard: (self.loss == Loss::Double).then_some(mixing),
             stability: self.neighbors.score(&weights),
             ..self.features.details()

@@ -7,13 +7,16 @@
 mod segments;
 mod stage;
 
+use super::fqe::Fqe;
 use super::keys::Keys;
-use super::method::{EstimatorDetails, MOMENTS, Method};
+use super::method::{EstimatorDetails, Method, check_work, moments};
 use super::replay::{Ratios, Replay};
 use super::target::Target;
 use crate::abstraction::{Abstraction, window_length};
 use crate::error::{Result, in_range};
+use crate::limits::MOMENTS;
 use crate::quantity::Quantity;
+use crate::work::Progress;
 use segments::{Segments, Shape};
 use serde::{Deserialize, Serialize};
 use stage::{Stage, Symbols, Values};
@@ -79,7 +82,7 @@ impl<'r> Fdvf<'r> {
             replay.require_actor()?;
             Target::new(replay, &replay.policy.lifted(keys.abstraction.clone()))
         });
-        let (truncated, details) = (truncated.transpose()?, keys.details(replay));
+        let (truncated, details) = (truncated.transpose()?, support(replay, keys)?);
         let (segments, segment_of_row) = Segments::new(replay, shape)?;
         let mut symbols = Symbols::default();
         // Futures are shorter within M steps of the end, so each of those steps needs its own equations.
@@ -118,6 +121,16 @@ impl<'r> Fdvf<'r> {
         let weighed = moments.iter().any(|sums| sums[1] > 0.0);
         self.stages.last().filter(|_| weighed).map(|first| first.mean_at_start(moments, &later))
     }
+}
+
+/// FDVF is shrunk towards FQE on the same windows, and needs data wherever that does.
+fn support(replay: &Replay, keys: Keys) -> Result<EstimatorDetails> {
+    if !replay.target.is_complete() {
+        return Ok(keys.details(replay));
+    }
+    let fqe = Fqe::new(replay, keys)?;
+    check_work(&fqe)?;
+    Ok(fqe.support(&moments(&fqe, replay.log.episodes(), &[1.0], Progress::none())))
 }
 
 impl Method for Fdvf<'_> {

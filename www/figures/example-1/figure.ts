@@ -1,10 +1,11 @@
 import { html, nothing } from "lit";
-import type { Curve, Example1Data, Example1Rings } from "#wasm";
+import type { Curve, Example1Data, Example1Rings, Measured } from "#wasm";
 import { type AxisSpec, formatQuantity, lineChart, panels, quantity, tex } from "../../charts/index.ts";
 import { defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
+import { errorAgainstEpisodes, errorRows, measure } from "../experiment.ts";
 
-type Data = Example1Data & { rings?: Example1Rings };
+type Data = Example1Data & { rings?: Example1Rings; measured: Measured };
 
 const HEIGHT = 220;
 const builtIn = (_: unknown, own: boolean): boolean => !own;
@@ -93,7 +94,9 @@ export default defineFigure({
   async compute(job): Promise<Data> {
     const rings = job.inputs.model ? undefined : job.call<Example1Rings>(job.settings, "example-1-rings");
     const [data, others] = await Promise.all([job.call<Example1Data>(), rings]);
-    return { ...data, rings: others };
+    const joined = (measured: Measured): Data => ({ ...data, rings: others, measured });
+    const options = { ignore: ["epsilon"], patient: true };
+    return joined(await measure(job, "example-1-error", (measured) => job.show(joined(measured)), options));
   },
   draw({ data, settings, width }) {
     const { rings, dimension } = data;
@@ -105,7 +108,8 @@ export default defineFigure({
       { scale: "log" },
       1 / settings.epsilon,
     );
-    if (!rings) return panels(width, [byHorizon(data), byRadius, coverage(data)]);
+    const error = errorAgainstEpisodes(data.measured, "double sampling", "−1/8", HEIGHT);
+    if (!rings) return panels(width, [byHorizon(data), byRadius, coverage(data), error]);
     return html`${panels(width, [
       byHorizon(data),
       byRadius,
@@ -124,6 +128,7 @@ export default defineFigure({
         { include: [0] },
       ),
       coverage(data),
+      error,
     ])}`;
   },
   caption: ({ data, settings }) =>
@@ -146,6 +151,7 @@ export default defineFigure({
       ["exponent of coverage α", null, data.exponent],
       ["exponent of the rate", null, data.rate],
       ["Bellman coverage on histories, by H", data.coverageHorizon, data.historyCoverage],
+      ...errorRows(data.measured),
       ...curveRows({
         "Bellman coverage, by balls": data.coverage,
         "balls, by 1/ε": data.byRadius,

@@ -1,8 +1,11 @@
 import { html, nothing } from "lit";
-import type { Example2Data, Quantity } from "#wasm";
+import type { Example2Data, Measured, Quantity } from "#wasm";
 import { formatQuantity, lineChart, panels, quantity, tex } from "../../charts/index.ts";
 import { defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
+import { errorAgainstEpisodes, errorRows, measure } from "../experiment.ts";
+
+type Data = Example2Data & { measured: Measured };
 
 const builtIn = (_: unknown, own: boolean): boolean => !own;
 
@@ -105,8 +108,18 @@ export default defineFigure({
     seed: seed(),
   },
   takesModel: true,
-  compute: (job) => job.call<Example2Data>(),
-  draw: ({ data, settings, width }) => panels(width, [forgetting(data, settings.epsilon), coverage(data)]),
+  async compute(job): Promise<Data> {
+    const data = await job.call<Example2Data>();
+    const joined = (measured: Measured): Data => ({ ...data, measured });
+    const options = { ignore: ["epsilon"], patient: true };
+    return joined(await measure(job, "example-2-error", (measured) => job.show(joined(measured)), options));
+  },
+  draw: ({ data, settings, width }) =>
+    panels(width, [
+      forgetting(data, settings.epsilon),
+      coverage(data),
+      errorAgainstEpisodes(data.measured, "FDVF", "−1/4"),
+    ]),
   caption: ({ data, settings }) =>
     html`To come within ${tex`\varepsilon`} = ${settings.epsilon}, the <span class="teal">belief</span> needs
       ${needed(data.modelWindow, data)} and the <span class="purple">policy</span> ${needed(data.policyWindow, data)}.
@@ -127,6 +140,7 @@ export default defineFigure({
       ["window that the policy needs", null, data.policyWindow],
       ["exponent of the rate", null, data.rate],
       ["L∞ coverage on histories", settings.horizon, data.historyCoverage],
+      ...errorRows(data.measured),
       ...curveRows({
         "L∞ coverage on windows": data.coverage,
         "diameter of beliefs, from above": data.upper,

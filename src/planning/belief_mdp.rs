@@ -1,0 +1,98 @@
+//! The abstract MDP of Section 3, and a fine approximation of the true belief MDP to compare it with.
+
+use crate::abstraction::Centers;
+use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, Window, dot, to_sparse};
+use crate::policy::{Actor, View};
+
+/// Iteration stops when the values are enclosed this tightly, relative to the span of the rewards.
+const TOLERANCE: f64 = 1e-10;
+
+/// An MDP whose states are a few beliefs. Each moves as the filter would, and the result is then shared out among them.
+pub struct BeliefMdp {
+    points: Vec<Belief>,
+    actions: usize,
+    /// By point, then action.
+    transition: SparseMatrix,
+    reward: Vec<f64>,
+}
+
+/// One policy's V by point, and its Q by point and then action.
+pub struct BeliefValues {
+    pub v: Vec<f64>,
+    pub q: Vec<f64>,
+}
+
+impl BeliefMdp {
+    /// The paper's abstract MDP, with each p_x at its centre.
+    pub fn on_cover(model: &Model, centers: &Centers) -> Self {
+        Self::new(model, centers.iter().map(<[Entry]>::to_vec).collect(), &|belief| {
+            vec![(centers.nearest(belief).0, 1.0)]
+        })
+    }
+
+    /// For two states: point i gives the first a probability of i/`intervals`, and beliefs between points are interpolated.
+    pub fn on_line(model: &Model, intervals: usize) -> Self {
+        let points = (0..=intervals).map(|point| on_line(point as f64 / intervals as f64)).collect();
+        Self::new(model, points, &|belief| between_points(belief, intervals).into())
+    }
+
+    fn new(model: &Model, points: Vec<Belief>, share: &dyn Fn(&[Entry]) -> Vec<Entry>) -> Self {
+        let (actions, mut filter) = (model.actions().len(), Filter::new(model));
+        let (mut transition, mut reward) = (SparseMatrix::default(), Vec::new());
+        for (point, action) in points.iter().flat_map(|point| (0..actions).map(move |action| (point, action)))
+        {
+            reward.push(point.iter().map(|&(state, mass)| mass * model.rewards(state)[action]).sum());
+            let mut row: Vec<Entry> = Vec::new();
+            for (_, probability, next) in filter.successors(point, action as u32) {
+                row.extend(share(&next).iter().map(|&(to, share)| (to, probability * share)));
+            }
+            row.sort_by_key(|entry| entry.0);
+            transition.push_row(
+                row.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())),
+            );
+        }
+        Self { points, actions, transition, reward }
+    }
+
+    /// The infinite discounted values of a policy that acts on beliefs. The discount is below 1.
+    pub fn values(&self, actor: &dyn Actor, discount: f64) -> BeliefValues {
+        let mut chances = vec![0.0; self.reward.len()];
+        for (belief, out) in self.points.iter().zip(chances.chunks_exact_mut(self.actions)) {
+            actor.act(View { window: &Window::default(), belief, memory: &[] }, out);
+        }
+        let scale = self.reward.iter().fold(0.0, |scale, reward| reward.abs().max(scale));
+        let (mut v, mut q) = (vec![0.0; self.points.len()], self.reward.clone());
+        loop {
+            let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+            let rows = q.chunks_exact(self.actions).zip(chances.chunks_exact(self.actions));
+            for (value, (q, chances)) in v.iter_mut().zip(rows) {
+                let next: f64 = q.iter().zip(chances).map(|(q, chance)| q * chance).sum();
+                (low, high, *value) = (low.min(next - *value), high.max(next - *value), next);
+            }
+            // Every later change lies within the range of this one, discounted.
+            let done = (high - low) / (1.0 - discount) <= TOLERANCE * scale;
+            if done {
+                v.iter_mut().for_each(|value| *value += discount / (1.0 - discount) * (low + high) / 2.0);
+            }
+            for ((q, reward), row) in q.iter_mut().zip(&self.reward).zip(self.transition.iter()) {
+                *q = reward + discount * dot(row, &v);
+            }
+            if done {
+                return BeliefValues { v, q };
+            }
+        }
+    }
+}
+
+/// The belief over two states that gives the first this probability.
+pub fn on_line(first: f64) -> Belief {
+    to_sparse(&[first, 1.0 - first])
+}
+
+/// A belief over two states, as a mixture of the two points of [`BeliefMdp::on_line`] around it.
+pub fn between_points(belief: &[Entry], intervals: usize) -> [Entry; 2] {
+    let place = dot(belief, &[intervals as f64, 0.0]);
+    let below = (place as u32).min(intervals as u32 - 1);
+    let above = (place - f64::from(below)).min(1.0);
+    [(below, 1.0 - above), (below + 1, above)]
+}

@@ -1,0 +1,163 @@
+//! The figures that set estimators and bounds against the truth.
+
+use crate::support::{assert_close, named, parse};
+use beliefcover::internal::{Subject, figure};
+use beliefcover::{Progress, Quantity, Result};
+use serde_json::{Value, json};
+
+fn attempt(name: &str, mut settings: Value, changes: Value, subject: Subject) -> Result<Value> {
+    settings.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    Ok(serde_json::from_str(&figure(name, settings, subject, Progress::none())?).unwrap())
+}
+
+fn race_of(subject: Subject, changes: Value) -> Result<Value> {
+    let opening = json!({
+        "preset": "machine", "sweep": "horizon", "horizon": 16, "episodes": 100, "epsilon": 0, "window": 0,
+        "methods": ["wpdis", "fdvf", "fqe-cover"], "features": "tents", "penalty": 0, "runs": 3, "seed": 1,
+    });
+    attempt("estimators", opening, changes, subject)
+}
+
+fn race(changes: Value) -> Value {
+    race_of(Subject::default(), changes).unwrap()
+}
+
+fn guarantees(name: &str, changes: Value) -> Value {
+    let opening = json!({
+        "theorem": "7", "horizon": 20, "discount": 0.7, "mixing": 0.4, "beta": 2, "keep": 0.05, "seed": 1, "goal": 3,
+        "logClass": 10, "failure": 0.05, "slack": 1000, "firstConstant": 1, "secondConstant": 1,
+    });
+    attempt(name, opening, changes, Subject::default()).unwrap()
+}
+
+fn number(figure: &Value) -> f64 {
+    parse::<Quantity>(figure.clone()).to_f64()
+}
+
+fn heights(curve: &Value) -> Vec<f64> {
+    curve.as_array().unwrap().iter().map(|point| number(&point["y"])).collect()
+}
+
+/// The bounds at n = 10^power.
+fn at_power(data: &Value, power: f64) -> &Value {
+    data["bySamples"].as_array().unwrap().iter().find(|at| at["power"] == power).unwrap()
+}
+
+fn best_sum(at: &Value) -> f64 {
+    heights(&at["total"])[at["best"].as_u64().unwrap() as usize]
+}
+
+#[test]
+fn parts_done_apart_sum_up_to_the_whole() {
+    for sweep in ["horizon", "epsilon"] {
+        let whole = race(json!({ "sweep": sweep }));
+        let parts: Vec<_> = (0..whole["parts"].as_u64().unwrap())
+            .map(|part| race(json!({ "sweep": sweep, "part": part })))
+            .collect();
+        assert_eq!(race(json!({ "sweep": sweep, "parts": parts })), whole);
+        let early = race(json!({ "sweep": sweep, "parts": parts[..2] }));
+        assert!(!heights(&early["methods"][1]["errors"]).is_empty(), "two parts give a first point");
+    }
+}
+
+#[test]
+fn the_error_is_the_root_mean_square_of_the_estimates_shown() {
+    let found = race(json!({}));
+    assert_close(number(&found["truth"]), 10.4925, 1e-3);
+    for method in found["methods"].as_array().unwrap() {
+        let estimates: Vec<f64> = parse(method["estimates"].clone());
+        let error =
+            (estimates.iter().map(|estimate| (estimate - number(&found["truth"])).powi(2)).sum::<f64>()
+                / 3.0)
+                .sqrt();
+        assert_close(number(&method["error"]), error, 1e-12);
+        assert_close(*heights(&method["errors"]).last().unwrap(), error / 16.0, 1e-12);
+    }
+}
+
+#[test]
+fn the_race_uses_the_users_model_and_both_policies() {
+    let (wear, ring) = (named("wear"), named("A"));
+    let subject =
+        |behavior| Subject { model: Some(&wear.model), target: Some(wear.target.clone()), behavior };
+    let settings = json!({ "sweep": "episodes", "horizon": 20, "methods": ["is"] });
+    let [uniform, own] = [None, Some(wear.target.clone())]
+        .map(|behavior| race_of(subject(behavior), settings.clone()).unwrap());
+    assert_close(number(&own["truth"]), 12.45564, 1e-5);
+    assert!(100.0 * heights(&own["importanceErrors"])[0] < heights(&uniform["importanceErrors"])[0]);
+    let error = race_of(subject(Some(named("C").target)), settings).unwrap_err();
+    assert!(error.message.contains("weights"), "{error}");
+    let discounted = race_of(Subject { model: Some(&ring.model), ..Subject::default() }, json!({})).unwrap();
+    assert_eq!(discounted["discount"], 0.9);
+}
+
+#[test]
+fn the_sums_kept_do_not_grow_with_the_episodes() {
+    let kept = |episodes: u32| {
+        let methods = ["wpdis", "fqe-window", "fdvf", "double-sampling"];
+        let found = race(
+            json!({ "sweep": "window", "window": 2, "features": "linear", "methods": methods, "episodes": episodes, "part": 2 }),
+        );
+        found["outcomes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|outcome| outcome["moments"].as_u64())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(kept(1000), kept(10_000));
+    assert!(kept(1000)[2].unwrap() < 1000);
+}
+
+#[test]
+fn the_best_radius_is_interior_and_its_bound_holds_and_ignores_the_horizon() {
+    let [short, long] = [20, 60].map(|horizon| guarantees("guarantees", json!({ "horizon": horizon })));
+    let at = at_power(&short, 5.0);
+    let (coverage, abstraction) = (heights(&at["coverageTerm"]), heights(&at["abstractionTerm"]));
+    assert!(coverage.is_sorted_by(|a, b| a >= b) && abstraction.is_sorted());
+    assert!(best_sum(at) < 0.9 * heights(&at["total"])[0].min(*heights(&at["total"]).last().unwrap()));
+    assert!(best_sum(at) <= number(&at["corollary"]) && 10.0 * best_sum(at) < number(&at["history"]));
+    let later = at_power(&long, 5.0);
+    assert_close(best_sum(later) / best_sum(at), 1.0, 0.05);
+    assert!(number(&later["history"]) > 1000.0 * number(&at["history"]));
+    let errors = heights(&guarantees("guarantees-error", json!({}))["methods"][0]["errors"]);
+    assert!(errors[4] < errors[0] / 3.0 && errors[4] < best_sum(at), "{errors:?}");
+    // The n that is said to be needed lies between the last stop that misses the goal and the first that meets it.
+    let power = (2.0 * number(&short["needed"]).log10()).ceil() / 2.0;
+    assert!(best_sum(at_power(&short, power)) <= 3.0 && best_sum(at_power(&short, power - 0.5)) > 3.0);
+}
+
+#[test]
+fn theorem_10_applies_where_the_model_forgets_too_slowly_for_theorem_9() {
+    let met = |theorem: &str| {
+        let found = guarantees("guarantees", json!({ "theorem": theorem, "horizon": 10 }));
+        assert_eq!(found["historyCoverage"]["basis"], "infinite");
+        at_power(&found, 5.0)["conditions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|condition| condition["met"] == true)
+    };
+    assert!(met("10") && !met("9"));
+}
+
+#[test]
+fn the_gap_of_an_abstraction_falls_in_proportion_to_its_radius() {
+    let settings = json!({ "preset": "B", "bins": 20, "sharpness": 1, "discount": 0.9 });
+    let found = attempt("abstraction-error", settings, json!({}), Subject::default()).unwrap();
+    let (gaps, chosen) =
+        (heights(&found["theorem2"]["measured"]), found["chosen"].as_u64().unwrap() as usize);
+    assert_close(heights(&found["theorem2"]["bound"])[chosen], 11.4, 0.05);
+    assert_close(gaps[chosen] / gaps[0], 10.0, 5.0);
+}
+
+#[test]
+fn the_measured_errors_of_the_examples_fall_faster_than_the_papers_rates() {
+    let settings = json!({ "blocks": 3, "horizon": 10, "epsilon": 0.1, "beta": 2, "accuracy": 0.6, "mixing": 0.4, "keep": 0.3, "seed": 1 });
+    for (name, rate) in [("example-1-error", -0.125), ("example-2-error", -0.25)] {
+        let found = attempt(name, settings.clone(), json!({}), Subject::default()).unwrap();
+        let reference = heights(&found["reference"]);
+        assert_close(reference[4] / reference[0], 100f64.powf(rate), 1e-9);
+        assert!(number(&found["methods"][0]["slope"]) < rate, "{name}: {}", found["methods"][0]["slope"]);
+    }
+}

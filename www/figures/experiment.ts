@@ -1,0 +1,90 @@
+// Runs one of the core's experiments across the workers, and draws an error against the number of episodes.
+import { html, nothing } from "lit";
+import type { Curve, Measured } from "#wasm";
+import { type Cell, formatQuantity, lineChart, type Point } from "../charts/index.ts";
+import type { Job } from "../element/figure.ts";
+import { curveRows } from "./curves.ts";
+
+/** The least time between two summaries of unfinished work. */
+const REDRAW_MS = 120;
+/** A figure that has other things to draw waits this long, so that a slider in motion starts no experiment. */
+const SETTLE_MS = 200;
+
+/** The parts that each experiment has finished so far, and what they were made from. */
+const kept = new Map<string, { source: unknown[]; parts: unknown[] }>();
+
+type Options = {
+  /** Settings that the experiment doesn't depend on, so that changing them repeats none of it. */
+  ignore?: string[];
+  /** Whether to let the controls settle first. */
+  patient?: boolean;
+};
+
+/** Streams an experiment's parts, showing summaries as they grow. Work that was stopped goes on from where it was. */
+export async function measure(
+  job: Job<object>,
+  name: string,
+  show: (measured: Measured) => void,
+  { ignore = [], patient = false }: Options = {},
+): Promise<Measured> {
+  const { settings, inputs } = job;
+  const text = JSON.stringify(settings, (key, value) => (ignore.includes(key) ? undefined : value));
+  const source = [text, inputs.model, inputs.target, inputs.behavior];
+  const before = kept.get(name);
+  const parts = before?.source.every((each, i) => each === source[i]) ? before.parts : [];
+  kept.set(name, { source, parts });
+
+  const summarise = () => job.call<Measured>({ ...settings, parts: parts.filter(Boolean) }, name);
+  const first = await summarise();
+  const missing = Array.from({ length: first.parts }, (_, part) => part).filter((part) => !parts[part]);
+  if (missing.length === 0) return first;
+  show(first);
+  if (patient) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+
+  let due = 0;
+  const gather = async (results: unknown[]): Promise<void> => {
+    for (const [i, result] of results.entries()) parts[missing[i]] ??= result;
+    if (performance.now() < due) return;
+    due = Infinity;
+    show(await summarise());
+    due = performance.now() + REDRAW_MS;
+  };
+  await job.stream(
+    missing.map((part) => ({ ...settings, part })),
+    gather,
+    name,
+  );
+  return summarise();
+}
+
+/** With a band of two standard errors. */
+export const withBand = (errors: Curve): Point[] =>
+  errors.map(({ x, y }) => {
+    const [value, noise] = [y.value ?? 0, 2 * (y.standardError ?? 0)];
+    return { x, y, low: Math.max(value - noise, value / 3), high: value + noise };
+  });
+
+/** One estimator's measured error beside a rate of the paper's. */
+export const errorAgainstEpisodes =
+  (measured: Measured, estimator: string, rate: string, height?: number) =>
+  (width: number): unknown => {
+    const [{ errors, slope, unavailable }] = measured.methods;
+    return html`${lineChart({
+      width,
+      height,
+      title: html`Measured error${slope ? `: slope ${formatQuantity(slope, 2)}` : nothing}`,
+      description: `The root mean square error of ${estimator} against the number of episodes, beside a line of slope ${rate}`,
+      x: { label: "Episodes n", scale: "log", include: measured.places },
+      y: { label: "Root mean square error", scale: "log" },
+      series: [
+        { label: estimator, tone: "ink", mark: "line-dots", points: withBand(errors) },
+        { label: `slope ${rate}`, tone: "muted", dash: "dashed", points: measured.reference },
+      ],
+    })}${unavailable ? html`<p class="small">${unavailable}</p>` : nothing}`;
+  };
+
+export const errorRows = ({ methods: [{ errors, slope }], truth }: Measured): Cell[][] => [
+  ["true value", null, truth],
+  ["slope of the measured error", null, slope],
+  ...curveRows({ "measured error, by n": errors }),
+];
