@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import init, * as core from "../dist/package/node.js";
+import { figure } from "../dist/wasm/beliefcover.js";
 
 const FIELDS = ["version", "call", "model", "log", "request"];
 const POLICY_FIELDS = ["policy", "target", "behavior"];
@@ -27,6 +28,7 @@ const CALLS = {
   solve: (study) => core.solve(study.model, study.request),
   simulate: (study) => core.writeLog(core.simulate(study.model, study.request)),
   fitModel: (study) => core.writeModel(core.fitModel(study.log, study.request), { format: "json" }),
+  figure: ({ model, request: { name, ...request } }) => figure(String(name), { ...request, model }),
   evaluate: (study) =>
     core.evaluate(study.log, { ...study.request, ...(study.hasModel && { model: study.model }) }),
 };

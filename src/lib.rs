@@ -67,6 +67,6 @@ pub use work::Progress;
 pub mod internal {
     pub use crate::data::{column_table, logged_table};
     pub use crate::estimators::{FitReport, fit_and_report};
-    pub use crate::figures::{Subject, figure};
-    pub use crate::formats::{LogPreview, preview_log};
+    pub use crate::figures::{Subject, figure, model_view};
+    pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
 }

@@ -16,8 +16,10 @@ mod subject;
 mod table_1;
 mod tally;
 mod weights;
+mod workbench;
 
 pub use subject::Subject;
+pub use workbench::model_view;
 
 use crate::error::{Error, Result};
 use crate::request::decode;

@@ -1,6 +1,6 @@
 //! What a figure is about: a preset that its settings name, or the user's own model and policies.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::planning::default_target;
 use crate::policy::Policy;
@@ -29,6 +29,10 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Subject<'a> {
+    pub(crate) fn own_model(&self) -> Result<&'a Model> {
+        self.model.ok_or_else(|| Error::request("This view needs a model. Give one."))
+    }
+
     /// `quick` keeps a slider smooth on a preset. A user's model is usually larger, and worth waiting for.
     pub(crate) fn budget(&self, quick: f64) -> Budget {
         Budget::new(if self.model.is_some() { OWN_MODEL_ALLOWANCE * quick } else { quick })

@@ -1,9 +1,15 @@
 //! Tells a file's format by its content.
 
 use super::json::Node;
-use super::text::{content_lines, whole};
+use super::text::{content_lines, decode, whole};
+use crate::error::Result;
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+const EDITABLE_BYTES: usize = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub enum FileKind {
     Empty,
     Cassandra,
@@ -16,10 +22,22 @@ pub enum FileKind {
     JsonPolicy,
 }
 
-impl FileKind {
-    pub fn is_policy(self) -> bool {
-        !matches!(self, Self::Empty | Self::Cassandra | Self::Pomdpx | Self::JsonModel)
-    }
+/// What a file holds, for a page that takes models and policies in one place.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct FileInspection {
+    kind: FileKind,
+    /// The text, in whatever encoding it came, unless it is too long to edit.
+    text: Option<String>,
+}
+
+/// Tells a file's format, and decodes it.
+pub fn inspect_file(bytes: &[u8]) -> Result<FileInspection> {
+    let text = decode(bytes)?;
+    Ok(FileInspection {
+        kind: kind_of(&text),
+        text: (text.len() <= EDITABLE_BYTES).then(|| text.into_owned()),
+    })
 }
 
 /// What is none of the others is taken for a `.pomdp` file, whose reader then says what is wrong.

@@ -15,6 +15,7 @@ mod rewards;
 mod text;
 mod xml;
 
+pub use kind::{FileInspection, inspect_file};
 use kind::{FileKind, kind_of};
 pub use log::{
     LogColumns, LogOptions, LogPreview, LogReader, NumberOrColumn, ObservationColumn, ObservationColumns,

@@ -1,10 +1,11 @@
-//! The page's own entry point, which the package does not export.
+//! The page's own entry points, which the package does not export.
 
-use super::convert::{parse, read_without, with_progress};
+use super::convert::{parse, read_without, with_progress, write};
 use super::handles::model_in;
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::policy::Policy;
+use crate::work::Progress;
 use js_sys::Function;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -27,8 +28,34 @@ pub fn figure(
     request: &JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
+    draw(crate::figures::figure, name, request, progress)
+}
+
+/// The data of one of the model workbench's views.
+#[wasm_bindgen(js_name = modelView, unchecked_return_type = "unknown")]
+pub fn model_view(
+    name: &str,
+    #[wasm_bindgen(unchecked_param_type = "{ settings: object; model: Model; target?: Policy }")]
+    request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    draw(crate::figures::model_view, name, request, progress)
+}
+
+/// Tells a file's format, and decodes it.
+#[wasm_bindgen(js_name = inspectFile, unchecked_return_type = "FileInspection")]
+pub fn inspect_file(bytes: &[u8]) -> Result<JsValue> {
+    write(&crate::formats::inspect_file(bytes)?)
+}
+
+fn draw(
+    compute: fn(&str, serde_json::Value, Subject, Progress) -> Result<String>,
+    name: &str,
+    request: &JsValue,
+    progress: Option<Function>,
+) -> Result<JsValue> {
     let model = model_in(request)?;
     let FigureRequest { settings, target, behavior } = read_without(request, &["model"])?;
     let subject = Subject { model: model.as_deref(), target, behavior };
-    parse(&with_progress(progress, |progress| crate::figures::figure(name, settings, subject, progress))?)
+    parse(&with_progress(progress, |progress| compute(name, settings, subject, progress))?)
 }

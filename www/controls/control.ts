@@ -41,7 +41,11 @@ function oneOf(
   change: Change,
 ): TemplateResult {
   const options = Object.entries(setting.options);
-  if (options.length > 4 || options.map(([, label]) => label).join("").length > SEGMENTED_LETTERS) {
+  if (
+    setting.menu ||
+    options.length > 4 ||
+    options.map(([, label]) => label).join("").length > SEGMENTED_LETTERS
+  ) {
     return html`<label>${caption(setting)}
       <select name=${name} @change=${(event: Event) => change(input(event).value)}>
         ${options.map(([key, label]) => html`<option value=${key} .selected=${live(key === value)}>${label}</option>`)}

@@ -30,7 +30,11 @@ export type Range = {
   format?: (value: number) => string;
 };
 
-type Options<K extends string> = { options: Record<K, string> };
+type Options<K extends string> = {
+  options: Record<K, string>;
+  /** Keeps to a menu, however few the options. */
+  menu?: boolean;
+};
 
 type Widget =
   | ({ kind: "slider"; whole: boolean } & Range)

@@ -40,6 +40,7 @@ export class BeliefCover extends LitElement {
   /** Why there is no figure at all. */
   #failure = "";
   #awake = false;
+  #restored?: AnyValues;
   #width = 0;
   #pointed?: string | number;
   #dropping = false;
@@ -60,6 +61,11 @@ export class BeliefCover extends LitElement {
   /** The current settings, once the figure has loaded. */
   get settings(): AnyValues | undefined {
     return this.#session && structuredClone(this.#session.values);
+  }
+
+  /** Settings to restore. They apply when the figure loads, and Reset still returns to its opening ones. */
+  set settings(values: AnyValues | undefined) {
+    this.#restored = values;
   }
 
   /** A link to this page, with this figure as it stands. */
@@ -83,6 +89,7 @@ export class BeliefCover extends LitElement {
     this.#attributes.observe(this, { attributes: true });
     if (this.#session?.computation.status === "stopped") this.#session.refresh(true);
     else if (!this.#awake) this.#followLink();
+    if (this.getAttribute("loading") === "eager") queueMicrotask(() => this.#wake());
   }
 
   override disconnectedCallback(): void {
@@ -121,6 +128,7 @@ export class BeliefCover extends LitElement {
       const session = new Session(name, figure, () => this.#changed());
       this.#session = session;
       session.readAttributes((attribute) => this.getAttribute(attribute));
+      session.restore(this.#restored ?? {});
       if (this.#isLinked()) session.readLink(location.hash);
       session.give({ model: this.model, target: this.target, behavior: this.behavior });
       void session.useModel(this.getAttribute("src"));

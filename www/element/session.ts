@@ -79,6 +79,15 @@ export class Session {
     this.notice = problems.map((problem) => `The attribute ${problem}, so its default is used.`).join(" ");
   }
 
+  /** Takes those of some saved settings that are still valid. */
+  restore(saved: AnyValues): void {
+    const valid = Object.entries(this.figure.settings).map(([key, setting]) => [
+      key,
+      (key in saved ? clamp(setting, saved[key]) : undefined) ?? this.values[key],
+    ]);
+    this.values = Object.fromEntries(valid);
+  }
+
   readLink(fragment: string): void {
     const link = readFragment(fragment, this.figure.settings);
     this.values = { ...this.opening, ...("values" in link ? link.values : {}) };

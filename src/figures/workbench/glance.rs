@@ -1,0 +1,80 @@
+//! The model at a glance: its sizes, and its tables.
+
+use super::heat_map::{HeatMap, run_for};
+use crate::error::Result;
+use crate::figures::Subject;
+use crate::model::Reference;
+use crate::planning::default_target;
+use crate::policy::Policy;
+use crate::work::Progress;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct ModelSummary {
+    states: usize,
+    actions: Vec<String>,
+    observations: usize,
+    discount: f64,
+    /// The discount that solvers use, which is below 1.
+    planning_discount: f64,
+    /// The least and the greatest r(s, a).
+    rewards: (f64, f64),
+    /// The states in which an episode can start.
+    starts: usize,
+    warnings: Vec<String>,
+    /// The softmax of QMDP values that stands in for a target.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Extract<Policy, { kind: 'softmax' }>"))]
+    qmdp: Policy,
+}
+
+pub fn summary(_: &IgnoredAny, subject: &Subject, _: Progress) -> Result<ModelSummary> {
+    let model = subject.own_model()?;
+    Ok(ModelSummary {
+        states: model.states().len(),
+        actions: model.actions().to_vec(),
+        observations: model.observations().len(),
+        discount: model.discount(),
+        planning_discount: model.planning_discount(),
+        rewards: model.reward_range(),
+        starts: model.initial_belief().len(),
+        warnings: model.warnings().to_vec(),
+        qmdp: default_target(model),
+    })
+}
+
+#[derive(Deserialize)]
+pub struct TablesSettings {
+    action: Reference,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ModelTables {
+    action: String,
+    transition: HeatMap,
+    emission: HeatMap,
+    reward: HeatMap,
+    initial: HeatMap,
+}
+
+pub fn tables(settings: &TablesSettings, subject: &Subject, _: Progress) -> Result<ModelTables> {
+    let model = subject.own_model()?;
+    let (states, action) = (model.states(), settings.action.resolve(model.actions(), "action")?);
+    Ok(ModelTables {
+        action: model.actions()[action as usize].clone(),
+        transition: HeatMap::new(states, states, &|state| model.transition(action).row(state).to_vec()),
+        emission: HeatMap::new(states, model.observations(), &|state| {
+            model.emission(action).row(state).to_vec()
+        }),
+        reward: HeatMap::new(states, model.actions(), &|state| {
+            // Pooled columns are summed, and rewards should be averaged.
+            let (paid, run) = (model.rewards(state as u32), run_for(model.actions().len()));
+            let shares = paid.chunks(run).flat_map(|run| run.iter().map(|reward| reward / run.len() as f64));
+            (0..).zip(shares).collect()
+        }),
+        initial: HeatMap::new(&["start".to_owned()], states, &|_| model.initial_belief().to_vec()),
+    })
+}

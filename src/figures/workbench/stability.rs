@@ -1,0 +1,73 @@
+//! Theorem 1 on a solution: |V(b₁) − V(b₂)| ≤ R_max/(1 − γ) · ‖b₁ − b₂‖₁.
+
+use crate::data::{Reachable, effective_horizon};
+use crate::error::{Error, Result};
+use crate::figures::Subject;
+use crate::model::{l1, to_sparse};
+use crate::policy::envelope;
+use crate::quantity::{Basis, Quantity};
+use crate::random::DEFAULT_SEED;
+use crate::work::{Budget, Progress};
+use serde::Serialize;
+use serde::de::IgnoredAny;
+
+const WORK: f64 = 4e6;
+const MOST_STEPS: usize = 30;
+const MOST_BELIEFS: usize = 160;
+const DRAWN_PAIRS: usize = 300;
+/// Between beliefs nearer than this, a slope is mostly rounding.
+const LEAST_DISTANCE: f64 = 1e-7;
+const CURVE_STEPS: u32 = 100;
+
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct StabilityData {
+    /// R_max/(1 − γ).
+    bound: f64,
+    /// The largest slope between two of the beliefs tried, if there are two.
+    steepest: Option<Quantity>,
+    holds: bool,
+    beliefs: usize,
+    /// The distance and the difference in value of some of the pairs, the steepest first.
+    pairs: Vec<(f64, f64)>,
+    /// For a model of two states: the name of the second, and V against its probability.
+    curve: Option<(String, Vec<(f64, f64)>)>,
+}
+
+pub fn compute(_: &IgnoredAny, subject: &Subject, _: Progress) -> Result<StabilityData> {
+    let model = subject.own_model()?;
+    let vectors = subject.target.as_ref().and_then(|policy| policy.unsoftened().vectors(model));
+    let vectors = vectors
+        .ok_or_else(|| Error::policy("The target has no values. Solve the model, or give alpha vectors."))?;
+    let envelope = envelope(&vectors, model)?;
+    let discount = model.planning_discount();
+    let horizon = effective_horizon(discount).clamp(2, MOST_STEPS);
+    let reached = Reachable::by_any_policy(model, horizon, DEFAULT_SEED, Budget::new(WORK))?.beliefs;
+    let chosen = reached.iter().step_by(reached.rows().div_ceil(MOST_BELIEFS));
+    let valued: Vec<_> = chosen.map(|belief| (belief, envelope.best(belief).1)).collect();
+
+    let mut pairs = Vec::new();
+    for (place, first) in valued.iter().enumerate() {
+        let apart = valued[..place].iter().map(|second| (l1(first.0, second.0), (first.1 - second.1).abs()));
+        pairs.extend(apart.filter(|pair| pair.0 > LEAST_DISTANCE));
+    }
+    pairs.sort_by(|a, b| (b.1 / b.0).total_cmp(&(a.1 / a.0)));
+    let steepest = pairs.first().map(|pair| pair.1 / pair.0);
+    let (least, most) = model.reward_range();
+    let bound = (most - least) / (1.0 - discount);
+    let rounding = 1e-6 * least.abs().max(most.abs()) / (1.0 - discount);
+    let along = |step: u32| {
+        let p = f64::from(step) / f64::from(CURVE_STEPS);
+        (p, envelope.best(&to_sparse(&[1.0 - p, p])).1)
+    };
+    Ok(StabilityData {
+        bound,
+        steepest: steepest.map(|slope| Quantity::new(slope, Basis::AtLeast)),
+        holds: steepest.is_none_or(|slope| slope <= bound + rounding),
+        beliefs: valued.len(),
+        pairs: pairs.iter().copied().step_by(pairs.len() / DRAWN_PAIRS + 1).collect(),
+        curve: (model.states().len() == 2)
+            .then(|| (model.states()[1].clone(), (0..=CURVE_STEPS).map(along).collect())),
+    })
+}

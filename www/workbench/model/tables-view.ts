@@ -1,0 +1,64 @@
+// The model at a glance: its tables, as heat maps.
+import { html, nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { ModelTables } from "#wasm";
+import { type DataTable, formatNumber, panels, responsive } from "../../charts/index.ts";
+import { control } from "../../controls/control.ts";
+import { choice } from "../../controls/settings.ts";
+import type { Bench, Subject } from "./bench.ts";
+import { csvOffer, downloads } from "./exports.ts";
+import { heatMap } from "./heat-map.ts";
+
+const TABLES = ["transition", "emission", "reward", "initial"] as const;
+
+function draw(data: ModelTables, width: number): TemplateResult {
+  const titles = {
+    transition: `Moves under ${data.action}: state to next state`,
+    emission: `Observations after ${data.action}, by next state`,
+    reward: "Expected reward, by state and action",
+    initial: "The first state",
+  };
+  const [moves, sights, rewards, start] = TABLES.map((name) => (wide: number) => {
+    const { rows, columns, cells } = data[name];
+    const title = titles[name];
+    return heatMap({
+      width: wide,
+      title,
+      description: title,
+      rows: rows.labels,
+      columns: columns.labels,
+      cells,
+    });
+  });
+  return html`${panels(width, [moves, sights])}${panels(width, [rewards, start])}`;
+}
+
+const table = (data: ModelTables): DataTable => ({
+  columns: ["table", "row", "column", "value"],
+  rows: TABLES.flatMap((name) => {
+    const { rows, columns, cells } = data[name];
+    return cells.flatMap((row, i) =>
+      row.flatMap((value, j) => (value ? [[name, rows.labels[i], columns.labels[j], value]] : [])),
+    );
+  }),
+});
+
+export function tablesView(bench: Bench, { file, summary }: Subject): TemplateResult {
+  const action = summary.actions.includes(bench.state.action) ? bench.state.action : summary.actions[0];
+  const task = bench.view<ModelTables>("tables", file, { action });
+  const options = Object.fromEntries(summary.actions.map((name) => [name, name]));
+  const data = task.result;
+  const run = data?.transition.rows.run ?? 1;
+  return html`<div class="controls">
+      ${control("action", choice({ label: "Action", value: action, options, menu: true }), action, (chosen) => bench.set({ action: chosen }))}
+    </div>
+    ${
+      data
+        ? html`${guard([data], () => responsive((width) => draw(data, width)))}
+          <p class="small">An episode can start in ${formatNumber(summary.starts)} of the ${formatNumber(summary.states)} states.
+            ${run > 1 ? `Each row is the mean of ${formatNumber(run)} neighbouring states.` : ""} Point at a cell for its number.</p>
+          ${downloads(bench, "the tables", [csvOffer("-tables", () => table(data))])}`
+        : nothing
+    }
+    ${task.view("Reading the tables")}`;
+}

@@ -1,0 +1,82 @@
+// The views of a model and its policies, one at a time. Most are the article's own figures.
+import { html, nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { keyed } from "lit/directives/keyed.js";
+import "../../element/belief-cover.ts";
+import type { Bench, Subject } from "./bench.ts";
+import { episodeView } from "./episode-view.ts";
+import { downloads, studyOffer } from "./exports.ts";
+import { stabilityView } from "./stability-view.ts";
+import { tablesView } from "./tables-view.ts";
+
+type Figure = {
+  name: string;
+  /** What its study is of. A figure that makes many calls has none. */
+  study?: string;
+  /** Its controls, where some would be overruled by the workbench's policies. */
+  controls?: string;
+};
+type View = { label: string; figures?: Figure[]; draw?: (bench: Bench, subject: Subject) => unknown };
+
+const VIEWS: Record<string, View> = {
+  coverage: {
+    label: "Covering and coverage",
+    figures: [
+      { name: "example-1", study: "the covering numbers" },
+      { name: "table-1", study: "Table 1", controls: "horizon window-length epsilon samples seed" },
+    ],
+  },
+  beliefs: { label: "Reachable beliefs", figures: [{ name: "histories", study: "the beliefs" }] },
+  forgetting: { label: "Forgetting", figures: [{ name: "example-2", study: "the forgetting" }] },
+  estimators: { label: "Estimators", figures: [{ name: "estimators" }] },
+  episode: { label: "An episode", draw: episodeView },
+  tables: { label: "Tables", draw: tablesView },
+  stability: { label: "Theorem 1", draw: stabilityView },
+};
+
+/** The view that holds one of the article's figures. */
+export const viewOfFigure = (figure: string | null): string | undefined =>
+  Object.keys(VIEWS).find((key) => VIEWS[key].figures?.some(({ name }) => name === figure));
+
+function figure(bench: Bench, subject: Subject, { name, study, controls }: Figure): unknown {
+  const { file, target, behavior } = subject;
+  const element = () =>
+    document.querySelector<HTMLElementTagNameMap["belief-cover"]>(`belief-cover[figure="${name}"]`);
+  const remember = (): void =>
+    bench.set({ figures: { ...bench.state.figures, [name]: element()?.settings ?? {} } });
+  const call = () => ({
+    call: "figure",
+    request: { name, settings: element()?.settings, target: target.policy, behavior: behavior.policy },
+  });
+  return keyed(
+    name,
+    html`<belief-cover figure=${name} loading="eager" controls=${controls ?? nothing} .model=${file} .target=${target.policy}
+        .behavior=${behavior.policy} .settings=${guard([], () => bench.state.figures[name])} @change=${remember}></belief-cover>
+      ${study ? downloads(bench, study, [studyOffer(subject, `-${name}`, call)]) : nothing}`,
+  );
+}
+
+export function viewsStep(bench: Bench, subject: Subject): TemplateResult {
+  const keys = Object.keys(VIEWS);
+  const shown = bench.state.view;
+  const move = (event: KeyboardEvent): void => {
+    const place = keys.indexOf(shown);
+    const next = { ArrowLeft: place + keys.length - 1, ArrowRight: place + 1, Home: 0, End: keys.length - 1 }[
+      event.key
+    ];
+    if (next === undefined) return;
+    event.preventDefault();
+    bench.set({ view: keys[next % keys.length] });
+    document.getElementById(`view-${bench.state.view}`)?.focus();
+  };
+  const { figures = [], draw } = VIEWS[shown];
+  return html`<div class="tabs" role="tablist" aria-label="Views" @keydown=${move}>${keys.map(
+    (
+      key,
+    ) => html`<button type="button" role="tab" id="view-${key}" aria-selected=${key === shown} aria-controls="view"
+      tabindex=${key === shown ? 0 : -1} @click=${() => bench.set({ view: key })}>${VIEWS[key].label}</button>`,
+  )}</div>
+    <div id="view" role="tabpanel" aria-labelledby="view-${shown}">
+      ${figures.map((each) => figure(bench, subject, each))} ${draw?.(bench, subject)}
+    </div>`;
+}
