@@ -2,8 +2,8 @@
 
 export type Study = {
   call: string;
-  /** A file's name, or the request that `preset` takes. */
-  model?: string | { preset: object };
+  /** A file's name, the request that `preset` takes, or a JSON model. */
+  model?: string | { preset: object } | { version: 1 };
   /** A file's name, alone or with the options of `readLog`; or the request that `simulate` takes. */
   log?: string | { path: string; columns?: object } | { simulate: object };
   /** The call's request, without its `model`. */

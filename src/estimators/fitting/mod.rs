@@ -4,6 +4,7 @@ mod build;
 mod hidden_markov;
 mod table;
 
+use super::verdict::words::{count, number};
 use crate::data::Log;
 use crate::error::{Error, ErrorCode, Result, in_range};
 use crate::limits;
@@ -23,6 +24,8 @@ const POLISHED_ON: usize = 10;
 const MOST_STATES_TRIED: usize = 10;
 /// The search ends after this many sizes in a row bring no gain.
 const PATIENCE: usize = 2;
+/// A Bayes factor of about 150.
+const LEAST_GAIN: f64 = 5.0;
 /// One episode in this many is held out.
 const FOLD: usize = 5;
 /// Each restart runs briefly, and the best is then run to the end.
@@ -99,12 +102,16 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     };
     let used = first_rows(log, &shuffled, affordable.saturating_mul(POLISHED_ON));
     let (model, _) = search.improve(model, used, POLISH, progress.part(0.8, 1.0));
-    let how = if held_out.is_empty() { "as asked" } else { "chosen on held-out likelihood" };
-    let part = if used.len() < log.episodes() { format!("{} of ", used.len()) } else { String::new() };
+    let how = if held_out.is_empty() { "as asked" } else { "a number chosen on held-out likelihood" };
+    let part = if used.len() < log.episodes() {
+        format!("{} of ", number(used.len() as f64))
+    } else {
+        String::new()
+    };
     let mut warnings = vec![format!(
-        "This model is fitted to {part}a log's {} episodes. Its number of hidden states is {}, {how}.",
-        log.episodes(),
-        model.states
+        "This model is fitted to {part}a log's {}. It has {}, {how}.",
+        count(log.episodes(), "episode"),
+        count(model.states, "hidden state")
     )];
     if !held_out.is_empty() && held_out.len() < model.states + PATIENCE {
         warnings
@@ -159,7 +166,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A further state must raise the held-out likelihood by two standard errors, and by more than 1 in all.
+    /// A further state must raise the held-out likelihood by two standard errors, and by `LEAST_GAIN` in all.
     fn choose_states(&mut self, episodes: &[u32], progress: Progress) -> (HiddenMarkov, Vec<Quantity>) {
         let (held_out, training) = episodes.split_at(episodes.len() / FOLD);
         let rows = rows_of(self.outputs.log, held_out) as f64;
@@ -187,7 +194,7 @@ impl Search<'_> {
             let gains = || scores.iter().zip(&best_scores).map(|(new, old)| new - old);
             let (gain, squares) = (gains().sum::<f64>(), gains().map(|gain| gain * gain).sum::<f64>());
             let error = (squares - gain * gain / scores.len() as f64).max(0.0).sqrt();
-            if gain > (2.0 * error).max(1.0) {
+            if gain > (2.0 * error).max(LEAST_GAIN) {
                 (best, best_scores) = (model, scores);
             }
         }

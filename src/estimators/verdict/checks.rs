@@ -49,15 +49,20 @@ pub fn sample_size(steps: &[StepWeights], episodes: usize) -> Check {
     let sizes = || steps.iter().map(|step| step.effective_sample_size);
     let least = sizes().fold(f64::INFINITY, f64::min);
     let (level, all) = (size_level(least), count(episodes, "episode"));
-    let mut text = format!("Weighted for the target, the log's {all} count as {}", number(least));
-    if steps.len() > 1 {
-        text += &format!(" by step {}", 1 + sizes().position(|size| size == least).unwrap_or(0));
-    }
     let bar = if level == Level::Unsupported { LEAST_SIZE } else { AMPLE_SIZE };
+    let step = |size: Option<usize>| 1 + size.unwrap_or(0);
+    let at = match steps.len() {
+        1 => String::new(),
+        _ => format!(" at step {}", step(sizes().position(|size| size == least))),
+    };
+    let mut text = format!(
+        "The effective sample size is {}{at}: weighted for the target, that is the worth of the log's {all}.",
+        number(least)
+    );
     text += &match sizes().position(|size| size < bar) {
-        None => ", which is enough.".into(),
-        Some(0) => format!(". That is under {bar}."),
-        Some(step) => format!(". They fall under {bar} at step {}.", step + 1),
+        None => " That is enough.".into(),
+        Some(0) => format!(" That is under {bar}."),
+        first => format!(" It falls under {bar} at step {}.", step(first)),
     };
     if level == Level::Weak && least < SIZE_FOR_INTERVAL {
         text += " With so few, an interval would be too narrow.";

@@ -12,7 +12,7 @@ mod residuals;
 mod standing;
 mod tail;
 mod unlogged;
-mod words;
+pub(super) mod words;
 
 pub use advice::{Advice, Remedy, advise};
 pub use assumptions::assumptions;

@@ -10,17 +10,18 @@ use super::{Check, Level, Verdict};
 use crate::abstraction::Abstraction;
 use crate::error::{ErrorCode, Result};
 use crate::estimators::bootstrap::{Bootstrap, Draws};
-use crate::estimators::keys::Keys;
+use crate::estimators::keys::{Keys, RADII};
 use crate::estimators::replay::Replay;
 use crate::estimators::weights::Weights;
-use crate::estimators::{Estimate, Estimator, EstimatorDetails};
+use crate::estimators::{Estimate, Estimator, EstimatorDetails, Fit};
 use crate::quantity::Quantity;
 use crate::work::Progress;
 
 /// Shares of guessed steps, and of rows alone in their cell: over the first there is no interval, over the second no support.
 const GUESSED: [f64; 2] = [0.05, 0.25];
 const ALONE: [f64; 2] = [0.05, 0.3];
-/// With fewer rows in a cell, FDVF is pulled so far towards FQE that it shares FQE's assumption.
+const WIDENINGS: usize = 3;
+/// In rows for each cell.
 const FREE_OF_SHRINKAGE: usize = 500;
 
 /// An estimate, with the resamples behind any interval.
@@ -106,7 +107,7 @@ impl<'r> Judge<'r> {
         if let Some(run) = self.reference.as_ref().filter(|_| is_reference) {
             return Ok(run.clone());
         }
-        let fit = estimator.fit(self.replay, progress.part(0.0, 0.3))?;
+        let fit = self.fit(estimator, progress.part(0.0, 0.3))?;
         let assumption = assumption_of(estimator, &fit.details, self.replay);
         let Examination { checks, of_whole_episodes, diagnostics, .. } = self.examination;
         let size = diagnostics.effective_sample_size.unwrap_or(0.0).max(SIZE_FOR_INTERVAL);
@@ -122,6 +123,33 @@ impl<'r> Judge<'r> {
             self.reference = Some(run.clone());
         }
         Ok(run)
+    }
+
+    /// A radius chosen from the log alone may leave the target's own beliefs without data, and is then widened.
+    fn fit(&self, estimator: &Estimator, progress: Progress) -> Result<Fit<'r>> {
+        let mut fit = estimator.fit(self.replay, progress)?;
+        if let &Estimator::Fqe {
+            abstraction: Some(Abstraction::Cover { centers: None, epsilon: None }),
+            pooled,
+            backoff,
+        } = estimator
+        {
+            let chosen = fit.details.epsilon.unwrap_or(f64::INFINITY);
+            for &epsilon in RADII.iter().rev().filter(|&&radius| radius > chosen).take(WIDENINGS) {
+                if fit.details.unvisited_mass.is_some_and(|mass| mass > GUESSED[0] / 2.0) {
+                    let wider =
+                        Estimator::Fqe { abstraction: Some(Abstraction::cover(epsilon)), pooled, backoff };
+                    fit = wider.fit(self.replay, Progress::none())?;
+                }
+            }
+        }
+        Ok(fit)
+    }
+
+    /// With few rows in a cell, FDVF is pulled so far towards FQE that it shares FQE's faults.
+    fn is_like_fqe(&self, estimator: &Estimator, details: &EstimatorDetails) -> bool {
+        matches!(estimator, Estimator::Fdvf(_))
+            && self.replay.log.rows() < FREE_OF_SHRINKAGE * details.cells.unwrap_or(1)
     }
 
     /// Whether the log has enough data for an estimator, if its assumption holds; and how many episodes that is worth.
@@ -150,15 +178,19 @@ impl<'r> Judge<'r> {
                 format!("Its data is worth {} independent episodes, too few for an interval.", number(size));
             checks.push(Check::new("Data", Level::of(true, size < LEAST_SIZE), text).withholding(true));
         }
+        let guessed = details.unvisited_mass.or_else(|| {
+            let fqe =
+                Estimator::Fqe { abstraction: details.abstraction.clone(), pooled: None, backoff: None };
+            self.is_like_fqe(estimator, details)
+                .then(|| fqe.fit(self.replay, Progress::none()).ok())??
+                .details
+                .unvisited_mass
+        });
         // A row that is alone only keeps its own weight in marginalised IS.
         let alone =
             details.singleton_share.filter(|_| !matches!(estimator, Estimator::MarginalizedIs { .. }));
         for (share, [some, much], what) in [
-            (
-                details.unvisited_mass,
-                GUESSED,
-                "of the target's steps follow a case with no data, and are guessed",
-            ),
+            (guessed, GUESSED, "of the target's steps follow a case with no data, and are guessed"),
             (alone, ALONE, "of the rows are the only example of their case"),
         ] {
             if let Some(share) = share.filter(|&share| share > some) {
@@ -205,10 +237,10 @@ impl<'r> Judge<'r> {
     /// What the log itself shows to be wrong with an estimator's assumption.
     fn refutation(&self, estimator: &Estimator, details: &EstimatorDetails) -> Option<Check> {
         let abstraction = details.abstraction.as_ref().filter(|_| self.replay.horizon > 1)?;
-        let rows_in_a_cell = self.replay.log.rows() / details.cells.unwrap_or(1).max(1);
+
         let found = match (estimator, abstraction) {
             (_, Abstraction::History {}) => return None,
-            (Estimator::Fdvf(_), _) if rows_in_a_cell >= FREE_OF_SHRINKAGE => return None,
+            (Estimator::Fdvf(_), _) if !self.is_like_fqe(estimator, details) => return None,
             (Estimator::TruncatedIs { .. }, &Abstraction::Window { length }) => {
                 stray_predictor(self.replay, None, length as usize)
             }

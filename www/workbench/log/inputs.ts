@@ -105,6 +105,9 @@ export const columnsOf = (subject: Subject): Map<string, string> =>
 export const isTyped = ({ log, inputs }: Subject): boolean =>
   JSON.stringify(inputs.table?.actions) === JSON.stringify(log.actions);
 
+export const isStillTheLogger = (subject: Subject): boolean =>
+  formOf(subject) === "table" && !isTyped(subject) && !subject.source.sampleTarget && !subject.log.tabulated && !!subject.log.logged;
+
 export function rowsOf(subject: Subject): Row[] {
   const { source, log, inputs } = subject;
   if (inputs.table && isTyped(subject)) return inputs.table.rows;
@@ -179,7 +182,7 @@ function targetOf(subject: Subject): Policy {
 }
 
 /** A whole number, or nothing for a blank field. */
-export function parseCount(text: string, what: string): number | undefined {
+function parseCount(text: string, what: string): number | undefined {
   if (!text.trim()) return undefined;
   if (!/^\s*0*[1-9]\d{0,8}\s*$/.test(text))
     throw new Error(`${what} is “${text}”. Type a whole number from 1, or leave it blank.`);
@@ -199,4 +202,10 @@ export function requestOf(subject: Subject): EvaluateRequest {
     estimateBehavior: inputs.estimateBehavior && !hasProbabilities(preview),
     seed: inputs.seed,
   };
+}
+
+/** So does this. The discount only labels the model, so one that can't be read is left out. */
+export function fitRequestOf({ states, discount: text, seed }: Inputs): FitRequest {
+  const discount = parseNumber(text);
+  return { states: parseCount(states, "The number of hidden states"), discount: discount >= 0 && discount <= 1 ? discount : undefined, seed };
 }

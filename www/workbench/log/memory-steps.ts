@@ -4,7 +4,7 @@ import { type DataTable, lineChart, quantity, responsive } from "../../charts/in
 import { download } from "../../controls/download.ts";
 import { exportButtons } from "./exports.ts";
 import { button, field, numberInput } from "./fields.ts";
-import { parseCount, parseNumber, type Subject } from "./inputs.ts";
+import type { Subject } from "./inputs.ts";
 import type { Fit, Session } from "./session.ts";
 import { type Sweep, sweepView } from "./sweep.ts";
 
@@ -74,14 +74,6 @@ function fittedModel(subject: Subject, fit: Fit): TemplateResult {
 
 export function fitStep(session: Session, subject: Subject): TemplateResult {
   const { fitting, radii, inputs } = session;
-  const start = (): void => {
-    const discount = parseNumber(inputs.discount);
-    session.fit(() => ({
-      states: parseCount(inputs.states, "The number of hidden states"),
-      discount: discount >= 0 && discount <= 1 ? discount : undefined,
-      seed: inputs.seed,
-    }));
-  };
   const onModel = radii.result?.onModel;
   const sweep =
     radii.result &&
@@ -98,7 +90,7 @@ export function fitStep(session: Session, subject: Subject): TemplateResult {
         "Hidden states",
         numberInput(inputs.states, (states) => session.keep({ states }), "choose for me"),
       )}
-      ${button("Fit a model", start, fitting.result ? "" : "primary")}
+      ${button("Fit a model", () => session.fit(), fitting.result ? "" : "primary")}
     </div>
     ${fitting.view("Fitting a model")}
     ${fitting.result ? html`<div class="result" aria-busy=${fitting.status === "busy"}>${fittedModel(subject, fitting.result)}</div>` : nothing}

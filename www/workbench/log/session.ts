@@ -19,7 +19,7 @@ import { copyOf } from "../files.ts";
 import { Task } from "../task.ts";
 import {
   actionsOf,
-  FIRST_INPUTS,
+  FIRST_INPUTS, fitRequestOf,
   hasProbabilities,
   type Inputs,
   requestOf,
@@ -170,11 +170,11 @@ export class Session {
     this.#answer();
   }
 
-  /** `makeRequest` may throw a sentence for the user. */
-  fit(makeRequest: () => FitRequest): void {
+  /** Fits as the fields ask, or repeats an earlier request. */
+  fit(earlier?: FitRequest): void {
     this.radii.clear();
     const work = async (options: RunOptions): Promise<Fit> => {
-      const request = makeRequest();
+      const request = earlier ?? fitRequestOf(this.inputs);
       const fitted = await (this.#worker as PinnedWorker).run("fitLog", request, options);
       this.keep({ fit: request });
       return { ...fitted, request, file: modelFile(fitted.text, "fitted-model.json") };
@@ -209,7 +209,7 @@ export class Session {
     this.reading.run(work, () => {
       const { fit } = this.inputs;
       this.#answer();
-      if (fit) this.fit(() => fit);
+      if (fit) this.fit(fit);
     });
   }
 

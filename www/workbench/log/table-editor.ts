@@ -31,6 +31,8 @@ export function tableEditor(session: Session, subject: Subject): TemplateResult 
   const save = (rows: Row[], typing = false): void =>
     session.ask({ form: "table", table: { actions: log.actions, rows } }, { typing });
 
+  const widths = [log.observations, actions].map((names) => Math.min(28, Math.max(4, ...names.map(({ length }) => length))));
+
   const drawRow = (row: Row, place: number): TemplateResult => {
     const name = nameOfRow(row);
     const change = (changed: Partial<Row>, typing = true): void =>
@@ -49,7 +51,7 @@ export function tableEditor(session: Session, subject: Subject): TemplateResult 
       );
     const symbol = (text: string, i: number): TemplateResult =>
       html`<input type="text" autocomplete="off" class=${i % 2 ? "step-action" : ""} list=${i % 2 ? "log-actions" : "log-observations"}
-        size=${Math.min(24, Math.max(4, text.length))} .value=${live(text)}
+        size=${widths[i % 2]} .value=${live(text)}
         aria-label="Row ${place + 1}: ${i % 2 ? "action" : "observation"} ${Math.floor(i / 2) + 1}"
         @input=${(event: Event) => change({ window: row.window.with(i, typed(event)) })} />`;
     const cell = (action: string): TemplateResult =>

@@ -63,7 +63,7 @@ export function targetStep(session: Session, subject: Subject): TemplateResult {
   const sums = html`${field(html`Discount <var>γ</var>`, numberInput(inputs.discount, type("discount")), "1 counts every step alike.")}
     ${field(html`Horizon <var>H</var>`, numberInput(inputs.horizon, type("horizon"), `all ${log.horizon} steps`), "The steps that count.")}`;
   return html`${log.columns.length > 0 ? html`<div class="forms">${control("targetForm", FORM, form, (form) => session.ask({ form }))}</div>` : nothing}
-    <p>${ALLOWS[form]}</p>
+    <p>${ALLOWS[form]} ${log.columns.length > 0 ? "" : "A column of the target’s probabilities would serve too, if the file had one."}</p>
     ${form === "table" ? tableEditor(session, subject) : columnFields(session, subject, form)}
     ${log.horizon > 1 ? html`<div class="controls">${sums}</div>` : nothing}
     <details>

@@ -4,7 +4,7 @@ import type { Advice, Evaluation, Level, StepWeights } from "#wasm";
 import { type DataTable, lineChart, responsive } from "../../charts/index.ts";
 import { exportButtons, studyOf } from "./exports.ts";
 import { button } from "./fields.ts";
-import type { Subject } from "./inputs.ts";
+import { isStillTheLogger, type Subject } from "./inputs.ts";
 import type { Answer, Session } from "./session.ts";
 
 const POINTS_DRAWN = 300;
@@ -72,14 +72,19 @@ export function verdictStep(session: Session, subject: Subject, answer: Answer):
       () => studyOf(answer),
     )}
   </div>`;
-  return html`<p class="verdict ${verdict.level}" data-level=${verdict.level}>
+  const unedited = html`<p class="message">The target is still the logger’s own policy. Edit the table above to ask about another.</p>`;
+  const fitting = html`<li>Let beliefs stand in for histories, at the price of an assumption.
+    ${button("Fit a model now", () => session.fit(), "chip")} ${session.fitting.status === "busy" ? "Fitting…" : nothing}</li>`;
+  const mayFit = verdict.level !== "supported" && subject.log.horizon > 1 && !session.fitting.result;
+  return html`${isStillTheLogger(subject) ? unedited : nothing}
+    <p class="verdict ${verdict.level}" data-level=${verdict.level}>
       <strong>${verdict.level}.</strong> ${meaning(evaluation)}
     </p>
     <div class="beside">
       <ul class="findings">${checks.map(
-        ({ name, level, text }) => html`<li>${badge(level)}<div><strong>${name}.</strong> ${text}</div></li>`,
+        ({ level, text }) => html`<li>${badge(level)}<div>${text}</div></li>`,
       )}</ul>
       ${steps.length > 1 ? chart : nothing}
     </div>
-    ${advice.length > 0 ? html`<h3>What would help</h3><ul class="advice">${advice.map((one) => adviceItem(session, one))}</ul>` : nothing}`;
+    ${advice.length > 0 || mayFit ? html`<h3>What would help</h3><ul class="advice">${advice.map((one) => adviceItem(session, one))}${mayFit ? fitting : nothing}</ul>` : nothing}`;
 }

@@ -1,0 +1,247 @@
+//! Verdicts, intervals and advice, on logs that are built to have one fault each.
+
+use crate::support::{assert_close, named, parse};
+use beliefcover::{
+    Evaluation, Level, Log, LogOptions, Model, Progress, Remedy, evaluate, read_log, simulate, value,
+};
+use serde_json::{Value, json};
+
+pub fn simulated(name: &str, episodes: u32, horizon: u32, seed: u32) -> Log {
+    let preset = named(name);
+    let request =
+        json!({ "policy": preset.behavior, "episodes": episodes, "horizon": horizon, "seed": seed });
+    simulate(&preset.model, &parse(request), Progress::none()).unwrap()
+}
+
+pub fn true_value(name: &str, horizon: u32) -> f64 {
+    let (preset, none) = (named(name), Progress::none());
+    let request = json!({ "policy": preset.target, "horizon": horizon, "discount": 1 });
+    value(&preset.model, &parse(request), none).unwrap().to_f64()
+}
+
+/// With a discount of 1 and weighted per-decision IS, unless the request says otherwise.
+pub fn judged(log: &Log, model: Option<&Model>, request: Value) -> Evaluation {
+    let mut full = json!({ "discount": 1, "estimators": [{ "kind": "wpdis" }] });
+    full.as_object_mut().unwrap().extend(request.as_object().unwrap().clone());
+    evaluate(log, model, &parse(full), Progress::none()).unwrap()
+}
+
+fn written(header: &str, rows: usize, row: impl Fn(usize) -> String) -> Log {
+    let file = (0..rows).fold(header.to_owned(), |file, place| file + "\n" + &row(place));
+    read_log(file.as_bytes(), &LogOptions::default(), Progress::none()).unwrap()
+}
+
+fn says(reasons: &[String], words: &str) -> bool {
+    reasons.iter().any(|reason| reason.contains(words))
+}
+
+fn column() -> Value {
+    json!({ "target": { "kind": "column", "name": "target_prob" } })
+}
+
+#[test]
+fn a_mean_weight_far_from_one_is_never_supported_however_large_the_effective_sample() {
+    use Level::*;
+    for (weight, level) in
+        [(0.3, Unsupported), (0.78, Weak), (0.9, Weak), (1.0, Supported), (1.3, Weak), (3.0, Unsupported)]
+    {
+        let log = written("action,reward,pscore,target_prob", 5000, |i| {
+            format!("{},{},0.25,{}", i % 4, i % 7, weight / 4.0)
+        });
+        let found = judged(&log, None, column());
+        assert_close(found.diagnostics.effective_sample_size.unwrap(), 5000.0, 1e-6);
+        assert_eq!(found.verdict.level, level, "{weight}");
+        assert_eq!(found.estimates[0].interval.is_some(), level == Supported);
+    }
+}
+
+#[test]
+fn an_interval_for_the_loggers_own_policy_is_the_textbook_one() {
+    // Past a thousand episodes, groups of them are resampled.
+    for episodes in [400, 30_000] {
+        let log = simulated("machine", episodes, 3, 1);
+        let found = judged(&log, None, json!({ "target": { "kind": "uniform" } }));
+        let ([low, high], mean) = (found.estimates[0].interval.unwrap(), found.behavior_value);
+        assert_close((high - low) / 2.0 / mean.standard_error.unwrap(), 1.96, 0.25);
+        // Paired, a policy differs from itself by nothing at all.
+        let [low, high] = found.headline.unwrap().difference.unwrap().interval.unwrap();
+        assert!(low.abs() < 1e-9 && high.abs() < 1e-9);
+    }
+}
+
+#[test]
+fn supported_intervals_hold_the_truth_and_the_true_difference() {
+    let (wear, truth) = (named("wear"), true_value("wear", 3));
+    let logger =
+        value(&wear.model, &parse(json!({ "policy": wear.behavior, "horizon": 3 })), Progress::none());
+    let (gain, mut held) = (truth - logger.unwrap().to_f64(), [0, 0]);
+    for seed in 0..100 {
+        let found =
+            judged(&simulated("wear", 600, 3, seed), None, json!({ "target": wear.target, "seed": seed }));
+        assert_eq!(found.verdict.level, Level::Supported);
+        let intervals = [found.estimates[0].interval, found.headline.unwrap().difference.unwrap().interval];
+        for ((held, interval), truth) in held.iter_mut().zip(intervals).zip([truth, gain]) {
+            *held += usize::from(interval.is_some_and(|[low, high]| low <= truth && truth <= high));
+        }
+    }
+    assert!(held.iter().all(|held| (90..100).contains(held)), "{held:?}");
+}
+
+#[test]
+fn actions_that_were_never_logged_are_named_with_their_place() {
+    // After "night" the logger always waits, and the target calls 60% of the time.
+    let log = written("obs,action,reward,pscore,target_prob", 1000, |i| match i % 4 {
+        0 | 1 => format!("night,wait,{},1,0.4", i % 3),
+        2 => format!("day,wait,{},0.5,0.4", i % 3),
+        _ => format!("day,call,{},0.5,0.6", i % 3),
+    });
+    let table = json!({ "kind": "table", "rules": [], "otherwise": { "wait": 0.4, "call": 0.6 } });
+    for (request, words) in [
+        (json!({ "target": table }), "\"call\" after \"night\" (60%"),
+        (column(), "60% of its choices after \"night\""),
+    ] {
+        let found = judged(&log, None, request);
+        assert_close(found.diagnostics.unlogged.mass.unwrap().to_f64(), 0.3, 1e-9);
+        assert_eq!(found.verdict.level, Level::Unsupported);
+        assert!(says(&found.verdict.reasons, words), "{:?}", found.verdict);
+        assert_eq!(found.advice[0].remedy, Remedy::OtherLogging);
+    }
+    let stranger = json!({ "kind": "table", "rules": [], "otherwise": { "wait": 0.5, "visit": 0.5 } });
+    let found = judged(&log, None, json!({ "target": stranger, "estimators": null }));
+    assert!(says(&found.verdict.reasons, "\"visit\", which is logged nowhere") && found.headline.is_none());
+}
+
+#[test]
+fn observations_seen_once_are_not_taken_for_missing_actions() {
+    let log = written("obs,action,reward,pscore", 1000, |i| format!("user{i},{},{},0.25", i % 4, i % 7));
+    assert_eq!(
+        judged(&log, None, json!({ "target": { "kind": "uniform" } })).verdict.level,
+        Level::Supported
+    );
+}
+
+#[test]
+fn rare_rewards_are_weak_and_none_at_all_have_no_interval() {
+    for (every, level, interval) in
+        [(10, Level::Supported, true), (200, Level::Weak, true), (9999, Level::Weak, false)]
+    {
+        let log = written("action,click,pscore,target_prob", 2000, |i| {
+            format!("{},{},0.5,0.5", i % 2, u8::from(i % every == every - 1))
+        });
+        let found = judged(&log, None, column());
+        assert_eq!((found.verdict.level, found.estimates[0].interval.is_some()), (level, interval));
+    }
+}
+
+#[test]
+fn following_the_advice_makes_a_log_supported() {
+    let (wear, log) = (named("wear"), simulated("wear", 1000, 9, 1));
+    let found = judged(&log, None, json!({ "target": wear.target }));
+    assert_ne!(found.verdict.level, Level::Supported);
+    let amount =
+        |remedy| found.advice.iter().find(|one| one.remedy == remedy).unwrap().amount.unwrap().to_f64();
+    let level = |log: &Log, request| judged(log, None, request).verdict.level;
+
+    let horizon = amount(Remedy::ShorterHorizon) as u32;
+    let shorter = judged(&log, None, json!({ "target": wear.target, "horizon": horizon }));
+    assert_eq!(shorter.verdict.level, Level::Supported);
+    assert_close(shorter.estimates[0].value.unwrap().to_f64(), true_value("wear", horizon), 0.2);
+
+    let blend = |chance: f64| 0.5 + amount(Remedy::NearerTarget) * (chance - 0.5);
+    let row = |chance| json!([blend(chance), 1.0 - blend(chance)]);
+    let nearer = json!({ "kind": "table", "rules": [{ "window": ["smooth"], "probabilities": row(0.2) }], "otherwise": row(0.05) });
+    assert_eq!(level(&log, json!({ "target": nearer })), Level::Supported);
+
+    let more = simulated("wear", amount(Remedy::MoreEpisodes) as u32, 9, 1);
+    assert_eq!(level(&more, json!({ "target": wear.target })), Level::Supported);
+}
+
+#[test]
+fn a_cover_rescues_a_long_log_and_a_window_that_is_too_short_loses_its_interval() {
+    let (wear, log) = (named("wear"), simulated("wear", 1000, 20, 1));
+    let fqe = |abstraction| json!({ "kind": "fqe", "abstraction": abstraction });
+    let estimators = [
+        json!({ "kind": "wpdis" }),
+        fqe(json!({ "kind": "window", "length": 1 })),
+        fqe(json!({ "kind": "cover" })),
+    ];
+    let found = judged(&log, Some(&wear.model), json!({ "target": wear.target, "estimators": estimators }));
+    let [weighted, window, cover] = &found.estimates[..] else { panic!() };
+    assert_eq!([found.verdict.level, weighted.verdict.level], [Level::Unsupported; 2]);
+    assert!(weighted.interval.is_none() && weighted.value.unwrap().standard_error.is_none());
+    assert!(
+        window.interval.is_none()
+            && window.noise.is_some()
+            && says(&window.verdict.reasons, "before its window")
+    );
+    assert!(cover.verdict.level == Level::Weak && cover.assumption.is_some());
+    let [low, high] = cover.interval.unwrap();
+    assert!((low..high).contains(&true_value("wear", 20)));
+    assert_eq!(found.headline.unwrap().index, 2);
+}
+
+#[test]
+fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
+    let log = written("episode,action,reward,pscore", 3000, |i| {
+        format!("{},{},{},0.5", i / 6, i * i / 7 % 2, (i % 6 / 5) * (i % 5))
+    });
+    let found = judged(
+        &log,
+        None,
+        json!({ "target": { "kind": "uniform" }, "estimators": [{ "kind": "fqe", "abstraction": { "kind": "window", "length": 1 } }] }),
+    );
+    assert!(
+        found.estimates[0].interval.is_none() && says(&found.estimates[0].verdict.reasons, "probably biased")
+    );
+}
+
+#[test]
+fn without_behaviour_probabilities_only_what_needs_none_runs_unless_they_are_estimated() {
+    let file = beliefcover::write_log(&simulated("wear", 3000, 3, 1)).text;
+    let options = parse(json!({ "columns": { "behaviorProbability": null } }));
+    let log = read_log(file.as_bytes(), &options, Progress::none()).unwrap();
+    let target = json!({ "kind": "table", "rules": [{ "window": ["smooth"], "probabilities": { "push": 0.2, "tend": 0.8 } }], "otherwise": { "push": 0.05, "tend": 0.95 } });
+
+    let found = judged(&log, None, json!({ "target": target, "estimators": null }));
+    let ran: Vec<_> =
+        found.estimates.iter().filter(|one| one.unavailable.is_none()).map(|one| &one.label).collect();
+    assert_eq!((found.verdict.level, ran), (Level::Weak, vec![&"FQE, window 3".to_owned()]));
+
+    let found = judged(&log, None, json!({ "target": target, "estimateBehavior": true }));
+    assert!(
+        found.verdict.level == Level::Weak
+            && says(
+                &found.verdict.reasons,
+                "estimates: how often the log takes each action after the last observation"
+            )
+    );
+    assert_close(found.estimates[0].value.unwrap().to_f64(), true_value("wear", 3), 0.1);
+}
+
+#[test]
+fn a_steep_discount_leaves_per_decision_estimates_weak_where_whole_episodes_fail() {
+    let request = json!({ "target": named("wear").target, "discount": 0.3, "estimators": [{ "kind": "wis" }, { "kind": "wpdis" }] });
+    let found = judged(&simulated("wear", 2000, 30, 1), None, request);
+    let levels = [found.verdict.level, found.estimates[0].verdict.level, found.estimates[1].verdict.level];
+    assert_eq!(levels, [Level::Weak, Level::Unsupported, Level::Weak]);
+}
+
+#[test]
+fn the_smallest_and_strangest_logs_get_a_verdict_and_no_nan() {
+    let never = json!({ "kind": "table", "rules": [], "otherwise": { "other": 1 } });
+    for (rows, chance, reward) in
+        [(1, 1.0, 0.0), (2, 1e-199, 1e100), (60, 1e-150, -1e100), (400, 0.5, 1e-300)]
+    {
+        let log = written("episode,action,reward,pscore", rows, |i| {
+            format!("{},{},{:e},{chance:e}", i / 3, i % 2, reward * (i % 2) as f64)
+        });
+        for target in [&json!({ "kind": "uniform" }), &never] {
+            let found = judged(&log, None, json!({ "target": target, "estimators": null }));
+            let text = format!("{found:?}");
+            assert!(
+                !found.verdict.reasons.is_empty() && !text.contains("NaN") && !text.contains("(inf"),
+                "{text}"
+            );
+        }
+    }
+}
