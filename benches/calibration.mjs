@@ -1,76 +1,83 @@
 // npm run bench -- calibration [--seeds 20]: how often each verdict is given, and how often its interval holds the truth
 import { parseArgs } from "node:util";
-import init, { evaluate, preset, simulate, value } from "../dist/package/node.js";
-import { Failure, main } from "../scripts/lib/shell.mjs";
+import init, { evaluate, fitModel, preset, simulate, value } from "../dist/package/node.js";
+import { Failure, main, step } from "../scripts/lib/shell.mjs";
 import { count, table } from "./lib/report.mjs";
 
 const PRESETS = ["A", "B", "C", "machine", "drift", "wear", "tiger", "tree", "lock"];
 const EPISODES = [50, 300, 2000];
 const HORIZONS = [1, 4, 10, 25];
+/** The share of steps at which the logger acts at random, instead of as the target does. */
+const LOGGERS = { "a uniform logger": 1, "a logger near the target": 0.3 };
 const LEVELS = ["supported", "weak", "unsupported"];
-const REQUIRED = 0.9;
+const REQUIRED_COVERAGE = 0.9;
+const REQUIRED_RMSE = 0.3;
 
-const percent = (part, whole) => (whole === 0 ? "–" : `${((100 * part) / whole).toFixed(0)}%`);
-
-/** One simulated log for each seed, judged as a user's would be: the estimators see no model. */
-function* runs(seeds) {
-  let seed = 0;
-  for (const name of PRESETS) {
-    for (const horizon of HORIZONS) {
-      // A lock must be short enough to open within the horizon.
-      const { model, behavior, target } = preset({
-        name,
-        ...(name === "lock" && { length: Math.min(horizon + 1, 6) }),
-      });
-      const truth = value(model, { policy: target, horizon, budget: 2e8 });
-      // A policy that acts on beliefs needs the model to be replayed, but no estimator below uses it.
-      const request = { target, discount: model.discount, model, estimators: ESTIMATORS };
-      for (const episodes of EPISODES) {
-        for (let i = 0; i < seeds; i++) {
-          const log = simulate(model, { policy: behavior, episodes, horizon, seed: ++seed });
-          const { verdict, headline, estimates } = evaluate(log, { ...request, seed });
-          log.free();
-          const chosen = headline && estimates[headline.index];
-          const [low, high] = chosen?.interval ?? [];
-          const slack = 1e-9;
-          const covers = low - slack <= truth.value && truth.value <= high + slack;
-          yield { name, horizon, episodes, level: verdict.level, chosen, covers };
-        }
-      }
-    }
-    console.error(`${name} is done`);
-  }
-}
-
-/** The default list, less the one that would use the model. */
+/** The default list, less the cover. The model is given only so that a policy which acts on beliefs can be replayed. */
 const ESTIMATORS = [
   ...["is", "wis", "pdis", "wpdis", "fqe", "truncatedIs", "marginalizedIs", "fdvf"].map((kind) => ({ kind })),
   { kind: "doublyRobust", weighted: true },
 ];
 
-function covered(some) {
-  const given = some.filter(({ chosen }) => chosen?.interval);
-  const held = given.filter(({ covers }) => covers).length;
-  return {
-    share: held / given.length,
-    text: given.length ? `${percent(held, given.length)} of ${count(given.length)}` : "–",
-  };
+const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
+const holds = ([low, high], truth) => low - 1e-9 <= truth && truth <= high + 1e-9;
+
+/** Every run has a seed of its own. */
+function* runs(seeds) {
+  let seed = 0;
+  for (const name of PRESETS) {
+    step(`Simulating ${name}`);
+    for (const horizon of HORIZONS) {
+      // The lock is kept short enough to open.
+      const { model, target } = preset({ name, ...(name === "lock" && { length: 4 }) });
+      const truth = value(model, { policy: target, horizon, budget: 4e8 }).value;
+      const request = { target, discount: model.discount, model, estimators: ESTIMATORS };
+      for (const [logger, epsilon] of Object.entries(LOGGERS)) {
+        const policy = { kind: "epsilonGreedy", policy: target, epsilon };
+        for (const episodes of EPISODES) {
+          for (let i = 0; i < seeds; i++) {
+            const log = simulate(model, { policy, episodes, horizon, seed: ++seed });
+            const { verdict, headline, estimates } = evaluate(log, { ...request, seed });
+            log.free();
+            const { interval, assumption } = estimates[headline?.index] ?? {};
+            yield {
+              name,
+              horizon,
+              episodes,
+              logger,
+              level: verdict.level,
+              assumption,
+              holds: interval && holds(interval, truth),
+            };
+          }
+        }
+      }
+    }
+  }
 }
 
-await main(async () => {
-  const { values } = parseArgs({ options: { seeds: { type: "string", default: "20" } } });
-  await init();
-  const all = [...runs(Number(values.seeds))];
+/** Of the runs whose headline has an interval: their number, and how many hold the truth. */
+function tally(runs) {
+  const given = runs.filter(({ holds }) => typeof holds === "boolean");
+  return { given: given.length, held: given.filter(({ holds }) => holds).length };
+}
+
+function calibrate(seeds) {
+  const all = [...runs(seeds)];
   const at = (some, level) => some.filter((run) => run.level === level);
   const row = (label, some) => [
     label,
     ...LEVELS.map((level) => percent(at(some, level).length, some.length)),
-    covered(at(some, "supported")).text,
-    covered(at(some, "weak").filter(({ chosen }) => !chosen?.assumption)).text,
-    covered(some.filter(({ chosen }) => chosen?.assumption)).text,
+    ...[
+      at(some, "supported"),
+      at(some, "weak").filter((run) => !run.assumption),
+      some.filter((run) => run.assumption),
+    ]
+      .map(tally)
+      .map(({ given, held }) => (given ? `${percent(held, given)} of ${count(given)}` : "–")),
   ];
-  const by = (key, values, label) =>
-    values.map((value) =>
+  const by = (key, label = String) =>
+    [...new Set(all.map((run) => run[key]))].map((value) =>
       row(
         label(value),
         all.filter((run) => run[key] === value),
@@ -83,18 +90,63 @@ await main(async () => {
       "Supported",
       "Weak",
       "Unsupported",
-      "Covered when supported",
-      "Covered when weak",
-      "Covered under an assumption",
+      "Held, if supported",
+      "Held, if weak",
+      "Held, under an assumption",
     ],
     [
       row(`**All ${count(all.length)}**`, all),
-      ...by("name", PRESETS, String),
-      ...by("episodes", EPISODES, (n) => `n = ${count(n)}`),
-      ...by("horizon", HORIZONS, (steps) => `H = ${steps}`),
+      ...by("name"),
+      ...by("logger"),
+      ...by("episodes", (n) => `n = ${count(n)}`),
+      ...by("horizon", (steps) => `H = ${steps}`),
     ],
   );
-  if (process.env.DUMP) (await import("node:fs")).writeFileSync(process.env.DUMP, JSON.stringify(all));
-  if (!(covered(at(all, "supported")).share >= REQUIRED))
-    throw new Failure(`Supported intervals cover the truth in under ${100 * REQUIRED}% of runs.`);
+  const { given, held } = tally(at(all, "supported"));
+  if (!(held >= REQUIRED_COVERAGE * given && given > 0))
+    throw new Failure(
+      `Supported intervals hold the truth in ${percent(held, given)} of runs, which is too few.`,
+    );
+}
+
+/** Wear, with 1,000 episodes of 20 steps and no model given. */
+function fittedBeliefs(seeds) {
+  step("Fitting models to wear");
+  const { model, behavior, target } = preset({ name: "wear" });
+  const truth = value(model, { policy: target, horizon: 20 }).value;
+  const fqe = (abstraction) => ({ kind: "fqe", abstraction });
+  const estimators = {
+    "FQE, cover of fitted beliefs": fqe({ kind: "cover" }),
+    "FQE, window 1": fqe({ kind: "window", length: 1 }),
+    "FQE, window 3": fqe({ kind: "window", length: 3 }),
+    "Weighted per-decision IS": { kind: "wpdis" },
+  };
+  const results = Array.from({ length: seeds }, (_, i) => {
+    const log = simulate(model, { policy: behavior, episodes: 1000, horizon: 20, seed: i + 1 });
+    const fitted = fitModel(log, { seed: i + 1 });
+    const { estimates } = evaluate(log, {
+      target,
+      discount: 1,
+      model: fitted,
+      estimators: Object.values(estimators),
+    });
+    return [...estimates, { value: value(fitted, { policy: target, horizon: 20 }) }];
+  });
+  const rows = [...Object.keys(estimators), "The fitted model's own value"].map((name, i) => {
+    const squares = results.reduce((sum, all) => sum + (all[i].value.value - truth) ** 2, 0);
+    const { given, held } = tally(
+      results.map(({ [i]: { interval } }) => ({ holds: interval && holds(interval, truth) })),
+    );
+    return [name, Math.sqrt(squares / seeds).toFixed(2), `${given} of ${seeds}`, given ? held : "–"];
+  });
+  table("fitted", ["Estimator", "RMSE", "Intervals given", "Of which held the truth"], rows);
+  if (!(Number(rows[0][1]) < REQUIRED_RMSE))
+    throw new Failure(`The cover's RMSE is not under ${REQUIRED_RMSE}.`);
+}
+
+await main(async () => {
+  const seeds = Number(parseArgs({ options: { seeds: { type: "string", default: "20" } } }).values.seeds);
+  await init();
+  calibrate(seeds);
+  fittedBeliefs(seeds);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { readModel } from "../../dist/package/node.js";
 
 /** Uniform on (0, 1), by Park and Miller's generator. */
-function uniforms(seed) {
+export function uniforms(seed) {
   let state = seed;
   return () => {
     state = (state * 48271) % 2147483647;

@@ -13,8 +13,8 @@ mod solve;
 mod value;
 
 pub use automaton::Automaton;
-pub use controller::node_values;
 pub use belief_mdp::{BeliefMdp, BeliefValues, between_points, on_line};
+pub use controller::node_values;
 pub use flow::{Flow, Mass};
 pub use grid::Grid;
 pub use qmdp::{default_target, qmdp};

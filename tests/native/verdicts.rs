@@ -77,7 +77,7 @@ fn supported_intervals_hold_the_truth_and_the_true_difference() {
     let (gain, mut held) = (truth - logger.unwrap().to_f64(), [0, 0]);
     for seed in 0..100 {
         let found =
-            judged(&simulated("wear", 600, 3, seed), None, json!({ "target": wear.target, "seed": seed }));
+            judged(&simulated("wear", 1500, 3, seed), None, json!({ "target": wear.target, "seed": seed }));
         assert_eq!(found.verdict.level, Level::Supported);
         let intervals = [found.estimates[0].interval, found.headline.unwrap().difference.unwrap().interval];
         for ((held, interval), truth) in held.iter_mut().zip(intervals).zip([truth, gain]) {

@@ -2,8 +2,8 @@
 
 use super::Level;
 use super::checks::{
-    AMPLE_SIZE, HEAVIEST, MEAN, RARE, SIZE, TAIL, TELLING_EPISODES, UNLOGGED, mean_level, size_level,
-    step_level,
+    AMPLE_SIZE, HEAVIEST, MEAN, RARE, SIZE, TAIL, TELLING_EPISODES, UNLOGGED, is_systematic, mean_level,
+    size_level, step_level,
 };
 use super::diagnostics::StepWeights;
 use super::examination::Examination;
@@ -66,7 +66,7 @@ pub fn advise(replay: &Replay, examination: &Examination, headline: Option<&Head
         )];
     }
     let first_failure = steps.iter().find(|step| step_level(step, episodes) > Level::Supported);
-    if first_failure.is_some_and(|step| step.effective_sample_size >= 10.0 * AMPLE_SIZE) {
+    if first_failure.is_some_and(|step| is_systematic(step, episodes)) {
         return vec![other(
             "Check both columns of probabilities: each must be that of the action in the same row. With this much data, chance doesn't explain the mean weight.",
         )];

@@ -32,12 +32,22 @@ pub fn size_level(size: f64) -> Level {
     Level::of(size < AMPLE_SIZE, size < LEAST_SIZE)
 }
 
-/// A mean weight far from 1 fails at any sample size, and one near 1 if it is off by more than four standard errors.
-pub fn mean_level(step: &StepWeights, episodes: usize) -> Level {
+/// Whether the mean weight is off by more than 0.05, and by more than four standard errors.
+fn is_clearly_off(step: &StepWeights, episodes: usize) -> bool {
     let mean = step.mean_weight.to_f64();
     let error = mean * (1.0 / step.effective_sample_size - 1.0 / episodes as f64).max(0.0).sqrt();
-    let clearly_off = (mean - 1.0).abs() > (4.0 * error).max(0.05);
-    Level::of(clearly_off || !(0.8..=1.2).contains(&mean), !(0.5..=2.0).contains(&mean))
+    (mean - 1.0).abs() > (4.0 * error).max(0.05)
+}
+
+/// A mean weight far from 1 fails at any sample size.
+pub fn mean_level(step: &StepWeights, episodes: usize) -> Level {
+    let mean = step.mean_weight.to_f64();
+    Level::of(is_clearly_off(step, episodes) || !(0.8..=1.2).contains(&mean), !(0.5..=2.0).contains(&mean))
+}
+
+/// Whether the probabilities themselves are at fault, and not the luck of the sample.
+pub fn is_systematic(step: &StepWeights, episodes: usize) -> bool {
+    step.effective_sample_size >= AMPLE_SIZE && is_clearly_off(step, episodes)
 }
 
 pub fn step_level(step: &StepWeights, episodes: usize) -> Level {
@@ -74,9 +84,9 @@ pub fn mean_weight(steps: &[StepWeights], episodes: usize) -> Check {
     // Of equally bad steps, this takes the last.
     let levels = steps.iter().map(|step| mean_level(step, episodes)).zip(0..);
     let (level, place) = levels.max().unwrap_or((Level::Supported, 0));
-    let StepWeights { mean_weight, effective_sample_size } = steps[place];
+    let mean_weight = steps[place].mean_weight;
     let at = if place + 1 < steps.len() { format!(" at step {}", place + 1) } else { String::new() };
-    let meaning = match (level, mean_weight.to_f64() < 1.0, effective_sample_size >= AMPLE_SIZE) {
+    let meaning = match (level, mean_weight.to_f64() < 1.0, is_systematic(&steps[place], episodes)) {
         (Level::Supported, ..) => "close to the 1 that it should be.",
         (_, true, false) => {
             "and should be 1. The log lacks many of the episodes that the target would produce."

@@ -54,7 +54,7 @@ impl Examination {
             list.extend(of_any_estimator.iter().chain(&of_ratios).cloned());
         }
         // With data to spare, a first weight that doesn't average 1 shows that the probabilities themselves are wrong.
-        let first = steps.get(..1).filter(|first| first[0].effective_sample_size >= checks::AMPLE_SIZE);
+        let first = steps.get(..1).filter(|first| checks::is_systematic(&first[0], episodes));
         of_ratios.extend(first.map(|first| checks::mean_weight(first, episodes)));
         let cut =
             log.spans().zip(&log.terminated).filter(|(rows, ended)| !**ended && rows.len() < replay.horizon);

@@ -283,7 +283,7 @@ fn into_log(table: Table, order: &[u32], mut log: Log) -> Result<Log> {
         }
     }
     for (what, names) in [("actions", &log.action_names), ("observations", &log.observation_names)] {
-        log.warnings.extend(differing_in_case(names).map(|(first, second)| {
+        log.warnings.extend(nearly_alike(names).map(|(first, second)| {
             format!(
                 "\"{first}\" and \"{second}\" count as different {what}. Spell them alike if they are one."
             )
@@ -292,10 +292,27 @@ fn into_log(table: Table, order: &[u32], mut log: Log) -> Result<Log> {
     Ok(log)
 }
 
-fn differing_in_case(names: &[String]) -> Option<(&String, &String)> {
+/// Two names that differ only in case, in a final full stop, or in how an accent or a wide letter is encoded.
+fn nearly_alike(names: &[String]) -> Option<(&String, &String)> {
+    const ACCENTED: char = 'À';
+    let fold = |name: &str| {
+        let mut folded = String::new();
+        for letter in name.trim_end_matches('.').chars() {
+            match letter {
+                '\u{300}'..='\u{36f}' => {
+                    folded.pop();
+                    folded.push(ACCENTED);
+                }
+                'À'..='ɏ' => folded.push(ACCENTED),
+                '！'..='～' => folded.push(((letter as u32 - 0xfee0) as u8).to_ascii_lowercase().into()),
+                _ => folded.push(letter.to_ascii_lowercase()),
+            }
+        }
+        folded
+    };
     let mut folded = Labels::new();
     names.iter().enumerate().find_map(|(place, name)| {
-        let first = folded.intern(name.to_ascii_lowercase().as_bytes()) as usize;
+        let first = folded.intern(fold(name).as_bytes()) as usize;
         (first != place).then(|| (&names[first], name))
     })
 }

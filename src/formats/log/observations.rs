@@ -144,6 +144,9 @@ pub fn combine(
     rows: usize,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<String>, Vec<u32>)> {
+    if columns.is_empty() {
+        warnings.push("No column is taken as the observation, so every row has the same one.".into());
+    }
     let several = columns.len() > 1;
     let mut joint: Option<(Vec<String>, Vec<u32>)> = None;
     for column in columns {

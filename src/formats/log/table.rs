@@ -151,7 +151,7 @@ impl Table {
             self.repeated_headers += 1;
             return true;
         }
-        let is_rule = record.bytes.iter().all(|byte| b"-=:+ \t\x1a".contains(byte));
+        let is_rule = record.bytes.iter().all(|byte| b"-=:+` \t\x1a".contains(byte));
         is_rule
             || record.filled() == 0
             || (record.field(0).starts_with(b"#") && record.filled() < self.roles.width)

@@ -187,3 +187,14 @@ fn written_names_stay_text_and_read_back() {
     assert!(text.contains("\n'@b,0,-1,\"'=SUM(A1,\"\"x\"\")\",0,1,0,0.5,0\n"), "{text}");
     assert_eq!(Log { behavior_column: log.behavior_column.clone(), ..read(text) }, log);
 }
+
+#[test]
+fn names_that_look_alike_stay_apart_with_a_warning() {
+    for (first, second) in
+        [("Wait", "wait"), ("wait", "wait."), ("wait", "ｗａｉｔ"), ("cafe\u{301}", "café")]
+    {
+        let log = read(format!("id,obs,action,reward\n1,x,{first},0\n2,x,{second},1\n"));
+        assert!(log.actions().len() == 2 && log.warnings()[0].contains("count as different actions"));
+    }
+    assert!(read("id,obs,action,reward\n1,x,wait,0\n2,x,wade,1\n").warnings().is_empty());
+}

@@ -1,12 +1,15 @@
 //! Timestamps, which only have to put rows in order.
 
 /// Seconds since a fixed day, from `2024-03-01`, `2024/3/1 9:05`, `2024-03-01T09:05:07.25+01:00` and the like.
-/// Dates that don't begin with the year are refused, since 01/02/2024 has two readings.
+/// 01.03.2024 has the day first wherever it is written so, but 01/02/2024 has two readings and is refused.
 pub fn parse_time(field: &[u8]) -> Option<f64> {
     let text = str::from_utf8(field).ok()?;
     let (date, clock) = text.split_once(['T', ' ']).unwrap_or((text, "0:0"));
     let mut parts = date.split(['-', '/', '.']).map(|part| part.parse::<u16>().ok().map(i32::from));
-    let (year, month, day) = (parts.next()??, parts.next()??, parts.next()??);
+    let (mut year, month, mut day) = (parts.next()??, parts.next()??, parts.next()??);
+    if day >= 1000 && !date.contains(['-', '/']) {
+        (year, day) = (day, year);
+    }
     if year < 1000 || !(1..=12).contains(&month) || !(1..=31).contains(&day) || parts.next().is_some() {
         return None;
     }
@@ -34,5 +37,6 @@ fn times_differ_by_the_seconds_between_them() {
     assert_eq!(between("2024-02-28", "2024/3/1"), 2.0 * 86_400.0);
     assert_eq!(between("2023-12-31 23:59:59", "2024-01-01T00:00:00.5Z"), 1.5);
     assert_eq!(between("2024-01-01T05:30:00+05:30", "2023-12-31 19:00 -05"), 0.0);
+    assert_eq!(between("2024-03-01", "02.03.2024 0:00"), 86_400.0);
     assert_eq!(parse_time(b"01/02/2024"), None);
 }

@@ -106,7 +106,11 @@ export const isTyped = ({ log, inputs }: Subject): boolean =>
   JSON.stringify(inputs.table?.actions) === JSON.stringify(log.actions);
 
 export const isStillTheLogger = (subject: Subject): boolean =>
-  formOf(subject) === "table" && !isTyped(subject) && !subject.source.sampleTarget && !subject.log.tabulated && !!subject.log.logged;
+  formOf(subject) === "table" &&
+  !isTyped(subject) &&
+  !subject.source.sampleTarget &&
+  !subject.log.tabulated &&
+  !!subject.log.logged;
 
 export function rowsOf(subject: Subject): Row[] {
   const { source, log, inputs } = subject;
@@ -207,5 +211,9 @@ export function requestOf(subject: Subject): EvaluateRequest {
 /** So does this. The discount only labels the model, so one that can't be read is left out. */
 export function fitRequestOf({ states, discount: text, seed }: Inputs): FitRequest {
   const discount = parseNumber(text);
-  return { states: parseCount(states, "The number of hidden states"), discount: discount >= 0 && discount <= 1 ? discount : undefined, seed };
+  return {
+    states: parseCount(states, "The number of hidden states"),
+    discount: discount >= 0 && discount <= 1 ? discount : undefined,
+    seed,
+  };
 }

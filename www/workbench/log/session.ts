@@ -19,7 +19,8 @@ import { copyOf } from "../files.ts";
 import { Task } from "../task.ts";
 import {
   actionsOf,
-  FIRST_INPUTS, fitRequestOf,
+  FIRST_INPUTS,
+  fitRequestOf,
   hasProbabilities,
   type Inputs,
   requestOf,

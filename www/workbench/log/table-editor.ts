@@ -31,7 +31,9 @@ export function tableEditor(session: Session, subject: Subject): TemplateResult 
   const save = (rows: Row[], typing = false): void =>
     session.ask({ form: "table", table: { actions: log.actions, rows } }, { typing });
 
-  const widths = [log.observations, actions].map((names) => Math.min(28, Math.max(4, ...names.map(({ length }) => length))));
+  const widths = [log.observations, actions].map((names) =>
+    Math.min(28, Math.max(4, ...names.map(({ length }) => length))),
+  );
 
   const drawRow = (row: Row, place: number): TemplateResult => {
     const name = nameOfRow(row);

@@ -1,0 +1,124 @@
+// npm run bench -- large-log [ROWS]: time, responsiveness and memory when the workbench is given 5 million rows.
+import { execFileSync } from "node:child_process";
+import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { listen } from "../cli/serve.js";
+import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
+import { Failure, main, step } from "../scripts/lib/shell.mjs";
+import { buildSite } from "../scripts/lib/site.mjs";
+import { uniforms } from "./lib/data.mjs";
+import { count, rough, table } from "./lib/report.mjs";
+
+const STEPS = 50;
+const MOST_MEGABYTES = 1000;
+
+/** Episodes with text ids, three observations and two actions, whose target is near the logger. */
+function writeLog(path, rows) {
+  const uniform = uniforms(20_260_106);
+  let text = "episode,step,observation,action,reward,behavior_prob,target_prob\n";
+  for (let row = 0; row < rows; row++) {
+    const [seen, acts] = [Math.floor(3 * uniform()), uniform() < 0.6];
+    const target = [0.7, 0.6, 0.5][seen];
+    const chances = acts ? `0.6,${target}` : `0.4,${(1 - target).toFixed(1)}`;
+    const reward = (uniform() + (acts ? 1 - seen : 0)).toFixed(3);
+    text += `user-${Math.floor(row / STEPS)},${row % STEPS},${["low", "mid", "high"][seen]},${acts ? "prompt" : "wait"},${reward},${chances}\n`;
+    if (text.length > 2 ** 22 || row === rows - 1) {
+      appendFileSync(path, text);
+      text = "";
+    }
+  }
+}
+
+/** Runs in the page: notes the longest pause between frames, and each state of a progress bar. */
+function watch() {
+  window.probe = { pause: 0, states: new Set() };
+  let last = performance.now();
+  const frame = () => {
+    probe.pause = Math.max(probe.pause, performance.now() - last);
+    last = performance.now();
+    probe.states.add(document.querySelector("log-workbench progress[value]")?.value);
+    requestAnimationFrame(frame);
+  };
+  frame();
+}
+
+/** The resident memory of the largest tab's process, which holds its workers too. */
+async function tabMegabytes(session) {
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
+  const sizes = execFileSync("ps", ["-o", "rss=", "-p", ids.join()], { encoding: "utf8" });
+  return (Math.max(...sizes.trim().split(/\s+/).map(Number)) * 1024) / 1e6;
+}
+
+async function measure(browser, url, path) {
+  const [page, session] = await Promise.all([browser.newPage(), browser.newBrowserCDPSession()]);
+  await page.goto(`${url}workbench.html#log`);
+  await page.locator("log-workbench[data-state=ready]").waitFor();
+  const stage = async (name, act, done) => {
+    step(name);
+    const started = performance.now();
+    let megabytes = 0;
+    await page.evaluate(watch);
+    await act();
+    do {
+      await page.waitForTimeout(100);
+      megabytes = Math.max(megabytes, await tabMegabytes(session));
+      const errors = await page.locator("log-workbench .message.error").allInnerTexts();
+      if (errors.length > 0) throw new Failure(errors[0]);
+    } while ((await page.locator(done).count()) === 0);
+    const { pause, states } = await page.evaluate(() => ({
+      pause: probe.pause,
+      states: probe.states.size - 1,
+    }));
+    return { name, seconds: (performance.now() - started) / 1000, pause, states, megabytes };
+  };
+  const press = (name) => () => page.getByRole("button", { name, exact: true }).click();
+  const idle = "log-workbench[data-state=ready]";
+  return [
+    await stage(
+      "Reading the file",
+      () => page.locator("log-workbench [type=file]").setInputFiles(path),
+      ".log-summary",
+    ),
+    await stage("The verdict and four estimates", () => {}, ".verdict"),
+    await stage("Every estimator, and the window sweep", press("Run the others"), idle),
+    await stage("Fitting a model, and the cover sweep", press("Fit a model"), idle),
+  ];
+}
+
+await main(async () => {
+  const rows = Number(process.argv[2] ?? 5e6);
+  ensureChromium();
+  await buildSite({ pictures: "none" });
+  const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
+  const [{ server, url }, browser] = await Promise.all([listen(0), launchChromium()]);
+  try {
+    const path = join(folder, "large.csv");
+    writeLog(path, rows);
+    const stages = await measure(browser, url, path);
+    table(
+      "large-log",
+      [
+        `${count(rows)} rows, ${rough(statSync(path).size / 1e6)} MB`,
+        "Seconds",
+        "States of the progress bar",
+        "Longest pause, ms",
+        "The tab's peak memory, MB",
+      ],
+      stages.map(({ name, seconds, states, pause, megabytes }) => [
+        name,
+        rough(seconds),
+        states,
+        rough(pause),
+        rough(megabytes),
+      ]),
+    );
+    if (stages.some(({ megabytes }) => megabytes >= MOST_MEGABYTES))
+      throw new Failure(`The tab took over ${MOST_MEGABYTES} MB.`);
+  } finally {
+    await browser.close();
+    server.close();
+    rmSync(folder, { recursive: true });
+  }
+});

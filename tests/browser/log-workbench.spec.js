@@ -1,0 +1,192 @@
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { expect, expectAccessible, ready, sidewaysScroll, test } from "./support.js";
+
+const CASES = "tests/cases/logs";
+
+/** One-step episodes: calling pays 2 or 3 in the day and nothing at night, and waiting always pays 1. */
+const CALLS = Array.from({ length: 400 }, (_, i) => {
+  const [when, action] = [i % 2 ? "day" : "night", i % 4 < 2 ? "call" : "wait"];
+  return [when, action, action === "wait" ? 1 : when === "day" ? 2 + (i % 8 > 3) : 0];
+});
+const csv = (header, rows, separator = ",") =>
+  [header, ...rows].map((row) => row.join(separator)).join("\r\n");
+const WITH_PROBABILITIES = csv(
+  ["obs", "action", "reward", "pscore"],
+  CALLS.map((row) => [...row, 0.5]),
+);
+
+async function openBench(page) {
+  await page.goto("workbench.html#log");
+  await ready(page.locator("log-workbench"));
+  return page.locator("log-workbench");
+}
+
+const give = (bench, text, name = "calls.csv") =>
+  bench.locator("[type=file]").setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+const press = (bench, name) => bench.getByRole("button", { name, exact: true }).click();
+const headline = (bench) => bench.locator(".headline .big").first();
+
+async function typeTarget(bench, cells) {
+  for (const [label, text] of Object.entries(cells))
+    await bench.getByLabel(`Chance of ${label}`, { exact: true }).fill(text);
+}
+const CALL_BY_DAY = {
+  "call after day": "1",
+  "wait after day": "",
+  "call after night": "0%",
+  "wait after night": "1/1",
+};
+
+async function save(bench, name, path) {
+  const [download] = await Promise.all([bench.page().waitForEvent("download"), press(bench, name)]);
+  await download.saveAs(path);
+  return readFile(path, "utf8");
+}
+
+test("a typed table gets its value, a slip is named, and a reload loses nothing", async ({ page }) => {
+  const bench = await openBench(page);
+  await give(bench, WITH_PROBABILITIES);
+  await expect(bench).toContainText("still the logger’s own policy");
+  await typeTarget(bench, CALL_BY_DAY);
+  await expect(headline(bench)).toHaveText(/1\.75/);
+  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
+  await expect(bench.locator(".conclusion")).toHaveText("The target is better than the logger.");
+
+  await typeTarget(bench, { "wait after day": "0,5" });
+  await page.reload();
+  await expect(bench.getByLabel("Chance of wait after day")).toHaveValue("0,5");
+  await expect(bench.locator(".message.error")).toContainText("row for “day”, the probabilities sum to 1.5");
+  await expect(bench.locator(".verdict")).toHaveCount(0);
+  await press(bench, "Rescale");
+  await expect(headline(bench)).toHaveText(/1\.5\b/);
+
+  await give(bench, Buffer.from([137, 80, 78, 71, 0, 0, 0, 13, 0, 1, 2]), "photo.png");
+  await expect(bench.locator(".message.error")).toContainText("photo.png can’t be read as a log");
+  await expect(headline(bench)).toHaveText(/1\.5\b/);
+
+  await press(bench, "Forget this log");
+  await page.reload();
+  await expect(bench.locator(".drop-zone")).toContainText("nothing leaves it");
+});
+
+test("columns with unknown names can be given their roles, and missing probabilities supplied", async ({
+  page,
+}) => {
+  const bench = await openBench(page);
+  const rows = CALLS.map(([when, action, gain]) => [
+    when,
+    action,
+    `${gain},0`,
+    ...(when === "day" ? [1, 0] : [0, 1]),
+  ]);
+  await give(
+    bench,
+    `Anrufe im März\n\n${csv(["wann", "action", "Gewinn", "pi_call", "pi_wait"], rows, ";")}`,
+  );
+  await expect(bench.locator(".message.error")).toContainText("No column is known to hold the reward");
+  await bench.getByLabel("What Gewinn holds").selectOption("reward");
+  await bench.getByLabel("What wann holds").selectOption("observation");
+  await expect(bench.getByLabel("Chance of call")).toHaveValue("pi_call");
+  await expect(bench.locator(".log-summary")).toContainText("2 observations");
+  await expect(bench.locator(".verdict")).toContainText("only under an assumption");
+  await expect(headline(bench)).toHaveText(/1\.75/);
+
+  await bench.getByLabel("Estimate them").check();
+  await expect(bench.locator(".findings")).toContainText("The behaviour probabilities are estimates");
+  await bench.getByLabel("It was always").fill("1/2");
+  await page.keyboard.press("Enter");
+  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
+});
+
+test("a faulty row is named, and its episode can be left out", async ({ page }) => {
+  const bench = await openBench(page);
+  await bench.locator("[type=file]").setInputFiles(`${CASES}/zero_propensity.csv`);
+  await expect(bench.locator(".message.error")).toContainText(/Line 5.*behaviour_prob.*episode 1 at step 1/);
+  await press(bench, "Leave out faulty episodes");
+  await expect(bench).toContainText("left out 1 of the 3 episodes");
+  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "unsupported");
+  await expect(bench).toContainText("No estimate can be trusted");
+
+  await bench.locator("[type=file]").setInputFiles(`${CASES}/long_episodes.csv`);
+  await expect(bench.locator(".standings")).toContainText("399");
+  await ready(bench);
+  await expect(bench).not.toContainText(/NaN|undefined|Infinity/);
+});
+
+test("a long log is unsupported, a fitted model rescues it, and its study repeats the result", async ({
+  page,
+}, info) => {
+  const bench = await openBench(page);
+  await press(bench, "Long episodes");
+  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "unsupported");
+  await press(bench, "Fit a model now");
+  await expect(bench.locator(".fitted")).toContainText("2 hidden states");
+  await ready(bench);
+  await expect(bench).toContainText(/The estimator is FQE, cover ε = [\d.]+, fitted beliefs/);
+  await expect(headline(bench)).toHaveText(/12\.[1-7]/);
+  await expectAccessible(page);
+
+  await save(bench, "Download", info.outputPath("sample-20-steps.csv"));
+  for (const what of ["estimates", "window sweep", "cover sweep"]) {
+    const shown = await save(bench, `Download CSV of the ${what}`, info.outputPath("shown.csv"));
+    await save(bench, `Download study of the ${what}`, info.outputPath("study.json"));
+    const { estimates } = JSON.parse(
+      execFileSync(process.execPath, ["cli/main.js", "run", info.outputPath("study.json")]),
+    );
+    expect(estimates.length).toBeGreaterThanOrEqual(8);
+    for (const { value, noise } of estimates)
+      for (const number of [value.value, ...(noise ?? [])]) expect(shown).toContain(`,${number},`);
+  }
+
+  await press(bench, "Open it in the model workbench");
+  await expect(page.locator("model-workbench")).toContainText("fitted-model.json");
+  await page.goBack();
+  await bench.getByRole("button", { name: /Set the horizon to/ }).press("Enter");
+  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
+});
+
+test("a rule on a longer window changes the value as it should", async ({ page }) => {
+  // Every pair of actions is logged alike, and the second pays 1 if it differs from the first.
+  const rows = Array.from({ length: 400 }, (_, i) => [
+    [i, "start", i % 2 ? "a" : "b", i % 5, 0.5],
+    [i, "next", i % 4 < 2 ? "a" : "b", Number((i % 2 === 1) !== i % 4 < 2), 0.5],
+  ]);
+  const bench = await openBench(page);
+  await give(bench, csv(["episode", "obs", "action", "reward", "pscore"], rows.flat()));
+  await typeTarget(bench, { "a after next": "1", "b after next": "0" });
+  await expect(headline(bench)).toHaveText(/2\.5\b/);
+  await press(bench, "Look further back from next");
+  await bench.getByLabel("Row 2: observation 1").fill("strat");
+  await expect(bench.locator(".message.error")).toContainText("the log has no observation “strat”");
+  await bench.getByLabel("Row 2: observation 1").fill("start");
+  await typeTarget(bench, { "a after start, a, next": "0", "b after start, a, next": "1" });
+  await expect(headline(bench)).toHaveText(/^≈\s3$/);
+});
+
+test.describe("on a phone, in the dark", () => {
+  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, colorScheme: "dark" });
+
+  test("hostile names stay text, and the page fits and passes axe", async ({ page }, info) => {
+    const bench = await openBench(page);
+    await expectAccessible(page);
+    const [markup, formula] = [`<img src=x onerror=alert(1)>${"w".repeat(80)}`, "=1+1"];
+    const rows = CALLS.map(([when, action, reward], i) => [
+      `<b>${i >> 1}`,
+      when === "day" ? markup : "__proto__",
+      action === "call" ? formula : "constructor",
+      reward,
+      0.5,
+      "x",
+    ]);
+    await give(bench, csv(["id", "obs", "action", "reward", "pscore", markup], rows), "<i>.csv");
+    await expect(bench.locator(".findings")).toContainText('"<b>0"');
+    await ready(bench);
+    await expect(bench.locator("img, b, i")).toHaveCount(0);
+    expect(await save(bench, "Download CSV of the estimates", info.outputPath("shown.csv"))).not.toMatch(
+      /(^|,)"?=/m,
+    );
+    expect(await sidewaysScroll(page)).toBe(0);
+    await expectAccessible(page);
+  });
+});
