@@ -6,8 +6,10 @@ use std::ops::{Add, AddAssign, Div, Mul};
 /// 2²⁵⁶. Scaling by a power of two loses no bits.
 const BLOCK: f64 = f64::from_bits((1023 + 256) << 52);
 const LN_BLOCK: f64 = 256.0 * std::f64::consts::LN_2;
+/// The mantissa stays from here to BLOCK times as much. Numbers near 1 are well inside, and so seldom need scaling.
+const LEAST: f64 = f64::from_bits((1023 - 128) << 52);
 
-/// `mantissa · BLOCK^blocks`, with the mantissa in [1, BLOCK), so that the derived order is the numeric one.
+/// `mantissa · BLOCK^blocks`, with the mantissa in one fixed range, so that the derived order is the numeric one.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Scaled {
     blocks: i32,
@@ -19,29 +21,37 @@ impl Scaled {
     pub const ONE: Self = Self { blocks: 0, mantissa: 1.0 };
 
     /// From a finite number that is not negative.
+    #[inline]
     pub fn new(value: f64) -> Self {
         Self::normal(value, 0)
     }
 
     #[inline]
-    fn normal(mut mantissa: f64, mut blocks: i32) -> Self {
+    fn normal(mantissa: f64, blocks: i32) -> Self {
+        if is_in_range(mantissa) { Self { blocks, mantissa } } else { Self::rescaled(mantissa, blocks) }
+    }
+
+    #[cold]
+    fn rescaled(mut mantissa: f64, mut blocks: i32) -> Self {
         debug_assert!(mantissa.is_finite() && mantissa >= 0.0);
         if !(mantissa > 0.0 && mantissa < f64::INFINITY) {
             return Self::ZERO;
         }
-        while mantissa < 1.0 {
+        while mantissa < LEAST {
             (mantissa, blocks) = (mantissa * BLOCK, blocks - 1);
         }
-        while mantissa >= BLOCK {
+        while mantissa >= LEAST * BLOCK {
             (mantissa, blocks) = (mantissa / BLOCK, blocks + 1);
         }
         Self { blocks, mantissa }
     }
 
+    #[inline]
     pub fn is_zero(self) -> bool {
         self.mantissa == 0.0
     }
 
+    #[inline]
     pub fn max(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
@@ -55,14 +65,24 @@ impl Scaled {
     }
 
     /// The nearest double, which may be zero or infinite.
+    #[inline]
     pub fn to_f64(self) -> f64 {
-        libm::scalbn(self.mantissa, self.blocks.clamp(-8, 8) * 256)
+        if self.blocks == 0 {
+            self.mantissa
+        } else {
+            libm::scalbn(self.mantissa, self.blocks.clamp(-8, 8) * 256)
+        }
     }
 
     pub fn quantity(self, basis: Basis) -> Quantity {
         let value = self.to_f64();
         if value.is_normal() { Quantity::new(value, basis) } else { Quantity::from_ln(self.ln(), basis) }
     }
+}
+
+#[inline]
+fn is_in_range(mantissa: f64) -> bool {
+    (LEAST..LEAST * BLOCK).contains(&mantissa)
 }
 
 impl Add for Scaled {
@@ -95,13 +115,14 @@ impl Mul for Scaled {
     }
 }
 
-/// By a probability, or any factor below 10²³⁰.
+/// By a finite number that is not negative.
 impl Mul<f64> for Scaled {
     type Output = Self;
 
     #[inline]
     fn mul(self, factor: f64) -> Self {
-        Self::normal(self.mantissa * factor, self.blocks)
+        let mantissa = self.mantissa * factor;
+        if is_in_range(mantissa) { Self { mantissa, ..self } } else { self * Self::new(factor) }
     }
 }
 
@@ -109,6 +130,7 @@ impl Mul<f64> for Scaled {
 impl Div for Scaled {
     type Output = Self;
 
+    #[inline]
     fn div(self, other: Self) -> Self {
         Self::normal(self.mantissa / other.mantissa, self.blocks - other.blocks)
     }

@@ -70,6 +70,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Reports item `index` of `count`, at most a few dozen times in a loop.
+    #[inline]
     pub(crate) fn tick(self, index: usize, count: usize) {
         if self.listener.is_some() && index.is_multiple_of(count / 32 + 1) {
             self.report(index as f64 / count.max(1) as f64);

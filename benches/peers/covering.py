@@ -70,10 +70,8 @@ def by_tree(points, epsilon):
 
 def contenders(job):
     points, epsilon = np.fromfile(job["beliefs"]).reshape(-1, job["dimension"]), job["epsilon"]
-    # faiss works in single precision, and is not charged for the conversion.
-    singles = points.astype(np.float32)
     return {
-        "faiss": lambda: by_scanning(singles, epsilon, faiss_nearest),
+        "faiss": lambda: by_scanning(points.astype(np.float32), epsilon, faiss_nearest),
         "cdist": lambda: by_scanning(points, epsilon, cdist_nearest),
         "cKDTree": lambda: by_tree(points, epsilon),
     }, np.concatenate

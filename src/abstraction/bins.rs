@@ -61,6 +61,8 @@ type Steps = FxHashMap<(u32, u32, u32), u32>;
 #[derive(Clone, Debug, Default)]
 pub struct Windows {
     length: usize,
+    /// In place of the steps, for a length of 1, where the key needs no hashing.
+    of_observation: Vec<Option<u32>>,
     steps: Steps,
     keys: FxHashMap<Vec<u32>, u32>,
     windows: Vec<Window>,
@@ -137,7 +139,7 @@ impl Bins {
                 let fresh = steps.len() as u32;
                 *steps.entry(step).or_insert(fresh)
             }
-            Self::Window(windows) => windows.steps.get(&step).copied().unwrap_or_else(|| windows.add(step)),
+            Self::Window(windows) => windows.next(step),
             Self::Cover(centers) => centers.nearest(belief).0,
         }
     }
@@ -154,6 +156,17 @@ impl Bins {
 }
 
 impl Windows {
+    #[inline]
+    fn next(&mut self, step: (u32, u32, u32)) -> u32 {
+        let known = if self.length == 1 {
+            self.of_observation.get(step.2 as usize).copied().flatten()
+        } else {
+            self.steps.get(&step).copied()
+        };
+        known.unwrap_or_else(|| self.add(step))
+    }
+
+    #[cold]
     fn add(&mut self, step: (u32, u32, u32)) -> u32 {
         let (key, action, observation) = step;
         let mut window = self.windows.get(key as usize).cloned().unwrap_or_default();
@@ -166,7 +179,12 @@ impl Windows {
             self.windows.push(window);
             self.windows.len() as u32 - 1
         });
-        self.steps.insert(step, key);
+        if self.length == 1 {
+            self.of_observation.resize(self.of_observation.len().max(observation as usize + 1), None);
+            self.of_observation[observation as usize] = Some(key);
+        } else {
+            self.steps.insert(step, key);
+        }
         key
     }
 }

@@ -3,10 +3,17 @@
 //! Points become centres first-fit, in the order given. So the net of a longer horizon extends that of a shorter one.
 
 use super::centers::Centers;
-use crate::error::{Error, Result, in_range};
+use super::points::Points;
+use super::tiles::{Query, Tiles};
+use crate::error::{Result, in_range};
 use crate::model::Entry;
 use crate::work::Progress;
 use serde::Serialize;
+
+/// The coarse pass leaves out coordinates under this share of ε / dimension.
+const LIGHT: f64 = 0.4;
+/// In place of a centre, while none has been found within ε.
+const NONE: u32 = u32::MAX;
 
 /// An ε-net of some beliefs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,59 +57,79 @@ pub fn net<'a>(
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn cover(beliefs: &[f64], dimension: usize, epsilon: f64, progress: Progress) -> Result<Cover> {
+    let mut points = Points::new(beliefs.len(), dimension)?;
+    points.extend(beliefs)?;
+    cover_points(&points, epsilon, progress)
+}
+
+pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result<Cover> {
     check_epsilon(epsilon)?;
-    check_beliefs(beliefs, dimension)?;
-    let count = beliefs.len() / dimension;
-    let mut centers = Centers::new(dimension);
-    let mut point = Vec::new();
-    let load = |row: usize, point: &mut Vec<Entry>| {
-        point.clear();
-        point.extend(
-            (0..).zip(beliefs[row * dimension..][..dimension].iter().copied()).filter(|entry| entry.1 != 0.0),
-        );
+    let count = points.len();
+    let mut search = Search {
+        points,
+        centers: Vec::new(),
+        tiles: Tiles::new(points.runs()),
+        query: Query::default(),
+        light: LIGHT * epsilon.min(1.0) / points.runs() as f64,
+        rounding: points.rounding(),
     };
     // Each point meets each centre once: the earlier ones while the net grows, and the later ones afterwards.
-    let (mut rows, mut nearest) = (Vec::new(), Vec::with_capacity(count));
+    let mut nearest = Vec::with_capacity(count);
     for row in 0..count {
         progress.part(0.0, 0.7).tick(row, count);
-        load(row, &mut point);
-        let mut best = centers.nearest(&point);
-        if best.1 > epsilon {
-            best = (centers.len() as u32, 0.0);
-            centers.push(&point)?;
-            rows.push(row as u32);
+        let mut best = search.nearest(row, 0, (epsilon, NONE));
+        if best.1 == NONE {
+            best = (0.0, search.centers.len() as u32);
+            search.tiles.push(points.entries(row))?;
+            search.centers.push(row as u32);
         }
         nearest.push(best);
     }
     let mut seen = 0;
     for (row, best) in nearest.iter_mut().enumerate() {
         progress.part(0.7, 1.0).tick(row, count);
-        seen += usize::from(rows.get(seen) == Some(&(row as u32)));
-        if best.1 > 0.0 && seen < centers.len() {
-            load(row, &mut point);
-            *best = centers.nearest_from(seen, &point, *best);
+        seen += usize::from(search.centers.get(seen) == Some(&(row as u32)));
+        if best.0 > 0.0 && seen < search.centers.len() {
+            *best = search.nearest(row, seen, *best);
+        }
+    }
+    let mut radius = 0.0;
+    for (row, &(distance, center)) in nearest.iter().enumerate() {
+        if distance * (1.0 + search.rounding) > radius {
+            radius = points.distance(row, search.centers[center as usize] as usize).max(radius);
         }
     }
     progress.report(1.0);
-    let radius = nearest.iter().fold(0.0, |radius, best| best.1.max(radius));
-    Ok(Cover { centers: rows, assignment: nearest.iter().map(|best| best.0).collect(), radius })
+    Ok(Cover { centers: search.centers, assignment: nearest.iter().map(|best| best.1).collect(), radius })
 }
 
-fn check_beliefs(beliefs: &[f64], dimension: usize) -> Result<()> {
-    if dimension == 0 || !beliefs.len().is_multiple_of(dimension) {
-        return Err(Error::request(format!(
-            "beliefs has {} numbers, which don't make rows of dimension {dimension}. Give the number of states.",
-            beliefs.len()
-        )));
+struct Search<'p> {
+    points: &'p Points,
+    centers: Vec<u32>,
+    tiles: Tiles,
+    query: Query,
+    light: f64,
+    rounding: f64,
+}
+
+impl Search<'_> {
+    /// The nearest of `best` and the centres from `first` on, as its distance and its place; the first, in a tie.
+    // A browser optimises a function between calls, so this one must stay out of the long loops.
+    #[inline(never)]
+    fn nearest(&mut self, row: usize, first: usize, mut best: (f64, u32)) -> (f64, u32) {
+        let Self { points, centers, .. } = self;
+        self.query.load(points.entries(row), points.mass(row), self.light);
+        self.tiles.closing_in(&mut self.query, first, best.0, |center| {
+            let mut rival = (points.quick_distance(row, centers[center] as usize), center as u32);
+            // A close call is settled by plain sums, so that the answer is the one that brute force gives.
+            if (rival.0 - best.0).abs() <= self.rounding * rival.0 {
+                for (distance, place) in [&mut rival, &mut best].into_iter().filter(|side| side.1 != NONE) {
+                    *distance = points.distance(row, centers[*place as usize] as usize);
+                }
+            }
+            best = if rival < best { rival } else { best };
+            best.0
+        });
+        best
     }
-    for (row, belief) in beliefs.chunks_exact(dimension).enumerate() {
-        let (sum, least) =
-            belief.iter().fold((0.0, 0.0), |(sum, least), &p| (sum + p, if p < least { p } else { least }));
-        if least < 0.0 || !(0.99..=1.01).contains(&sum) {
-            return Err(Error::request(format!(
-                "Row {row} of beliefs is not a distribution. Give numbers from 0 to 1 that sum to 1, and check dimension."
-            )));
-        }
-    }
-    Ok(())
 }

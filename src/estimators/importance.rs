@@ -74,8 +74,8 @@ impl Method for ByDecision<'_> {
         moments[1] += count * self.baselines.get(episode).unwrap_or(&0.0);
         let terms = &self.terms[self.weights.ratios.replay.rows(episode)];
         let (steps, _) = moments[2..].as_chunks_mut::<3>();
-        let (step, kept) = self.weights.walk(episode, |step, weight| {
-            let weight = count * self.weights.relative(step, weight);
+        let (step, kept) = self.weights.shares(episode, |step, share| {
+            let weight = count * share;
             steps[step][0] += weight * terms.get(step).unwrap_or(&0.0);
             steps[step][1] += weight;
         });

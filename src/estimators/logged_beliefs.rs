@@ -4,10 +4,13 @@ use super::vocabulary::Vocabulary;
 use crate::data::Log;
 use crate::error::Result;
 use crate::limits;
-use crate::model::{Filter, Model};
+use crate::model::{Model, Steps, follower};
 use crate::policy::Policy;
 use crate::work::Progress;
 use serde::{Deserialize, Serialize};
+
+/// Beliefs are handed on in pieces of about this many numbers, which stay in the cache.
+const PIECE: usize = 16_384;
 
 /// Which beliefs [`logged_beliefs`] should keep.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -41,31 +44,47 @@ pub fn logged_beliefs(
     request: &LoggedBeliefsRequest,
     progress: Progress,
 ) -> Result<LoggedBeliefs> {
+    let mut beliefs = Vec::with_capacity(request.numbers(model, log)?);
+    let found = follow_log(model, log, request, progress, &mut |piece| beliefs.extend_from_slice(piece))?;
+    Ok(LoggedBeliefs { beliefs, ..found })
+}
+
+impl LoggedBeliefsRequest {
+    /// The length of the result's `beliefs`.
+    pub(crate) fn numbers(&self, model: &Model, log: &Log) -> Result<usize> {
+        let kept = if self.last_only { log.episodes() } else { log.rows() };
+        limits::COVER_CELLS.check(kept as u64 * model.states().len() as u64)
+    }
+}
+
+/// Hands the beliefs to `take` in pieces, and leaves them out of the result.
+pub fn follow_log(
+    model: &Model,
+    log: &Log,
+    request: &LoggedBeliefsRequest,
+    progress: Progress,
+    take: &mut dyn FnMut(&[f64]),
+) -> Result<LoggedBeliefs> {
     let dimension = model.states().len();
-    let kept = if request.last_only { log.episodes() } else { log.rows() };
-    let cells = limits::COVER_CELLS.check(kept as u64 * dimension as u64)?;
-    let names = Vocabulary::new(log, Some(model), &Policy::Uniform {})?;
-    let mut found = LoggedBeliefs { beliefs: vec![0.0; cells], dimension, impossible_rows: 0 };
-    let (mut filter, mut belief) = (Filter::new(model), Vec::new());
-    let mut slots = found.beliefs.chunks_exact_mut(dimension);
+    let Vocabulary { observation_of, action_of, .. } =
+        Vocabulary::new(log, Some(model), &Policy::Uniform {})?;
+    let (mut follower, mut piece, mut impossible_rows) = (follower(model), Vec::new(), 0);
     for (episode, rows) in log.spans().enumerate() {
-        progress.tick(episode, log.episodes());
-        for row in rows.clone() {
-            let observation = names.observation_of[log.observation[row] as usize];
-            let probability = match row == rows.start {
-                true => filter.start(observation, &mut belief),
-                false => {
-                    filter.update(&mut belief, names.action_of[log.action[row - 1] as usize], observation)
-                }
-            };
-            found.impossible_rows += usize::from(probability == 0.0);
-            if (!request.last_only || row + 1 == rows.end)
-                && let Some(slot) = slots.next()
-            {
-                belief.iter().for_each(|&(state, mass)| slot[state as usize] = mass);
-            }
+        let (filled, kept) = (piece.len(), if request.last_only { 1 } else { rows.len() });
+        piece.resize(filled + kept * dimension, 0.0);
+        let steps = Steps {
+            observations: &log.observation[rows.clone()],
+            actions: &log.action[rows],
+            observation_of: &observation_of,
+            action_of: &action_of,
+        };
+        impossible_rows += follower.follow(steps, &mut piece[filled..]);
+        if piece.len() >= PIECE || episode + 1 == log.episodes() {
+            take(&piece);
+            piece.clear();
         }
+        progress.tick(episode, log.episodes());
     }
     progress.report(1.0);
-    Ok(found)
+    Ok(LoggedBeliefs { beliefs: Vec::new(), dimension, impossible_rows })
 }

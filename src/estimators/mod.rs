@@ -31,6 +31,8 @@ pub use fdvf::FdvfOptions;
 pub use fitting::{FitReport, FitRequest, fit_and_report, fit_model};
 pub use importance_error::ImportanceError;
 pub use list::Estimator;
+#[cfg(target_arch = "wasm32")]
+pub use logged_beliefs::follow_log;
 pub use logged_beliefs::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use method::{EstimatorDetails, Fit};
 pub use replay::Replay;

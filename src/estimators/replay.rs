@@ -3,6 +3,7 @@
 use super::method::{EstimatorDetails, finite, needs};
 use super::target::Target;
 use super::vocabulary::Vocabulary;
+use super::weights::Products;
 use crate::abstraction::{Abstraction, Centers};
 use crate::data::Log;
 use crate::error::{Error, ErrorCode, Result, in_range};
@@ -130,6 +131,10 @@ pub struct Replay<'a> {
     pub discount: f64,
     /// π_b of the logged action, for each row.
     behavior: Option<&'a [f64]>,
+    /// Whether those are all large enough to divide by.
+    divisible: OnceCell<bool>,
+    products: OnceCell<Products>,
+    returns: OnceCell<Vec<f64>>,
     reward_range: OnceCell<[f64; 2]>,
 }
 
@@ -163,13 +168,16 @@ impl<'a> Replay<'a> {
             target,
             discount,
             behavior: log.behavior_probability.as_deref(),
+            divisible: OnceCell::new(),
+            products: OnceCell::new(),
+            returns: OnceCell::new(),
             reward_range: OnceCell::new(),
         })
     }
 
     /// Uses these behaviour probabilities, one for each row, in place of the log's.
     pub fn with_behavior(self, probabilities: &'a [f64]) -> Self {
-        Self { behavior: Some(probabilities), ..self }
+        Self { behavior: Some(probabilities), divisible: OnceCell::new(), products: OnceCell::new(), ..self }
     }
 
     /// π_e of the logged action.
@@ -182,10 +190,10 @@ impl<'a> Replay<'a> {
         let behavior = self.behavior.ok_or_else(|| {
             needs("the behaviour policy's probability of each logged action. Add that column, or use FQE")
         })?;
-        if !behavior.iter().all(|&p| p >= LEAST_PROBABILITY) {
+        if !self.divisible.get_or_init(|| behavior.iter().all(|&p| p >= LEAST_PROBABILITY)) {
             return Err(needs("behaviour probabilities of at least 1e-200. Check that column"));
         }
-        Ok(Ratios { replay: self, behavior })
+        Ok(Ratios { replay: self, behavior, products: &self.products })
     }
 
     pub fn require_every_action(&self) -> Result<()> {
@@ -225,7 +233,10 @@ impl<'a> Replay<'a> {
 
     /// The discounted return of an episode.
     pub fn episode_return(&self, episode: usize) -> f64 {
-        self.log.reward[self.rows(episode)].iter().rfold(0.0, |later, reward| reward + self.discount * later)
+        let sum = |rows: Range<usize>| {
+            self.log.reward[rows].iter().rfold(0.0, |later, reward| reward + self.discount * later)
+        };
+        self.returns.get_or_init(|| self.log.spans().map(sum).collect())[episode]
     }
 }
 
@@ -234,12 +245,23 @@ impl<'a> Replay<'a> {
 pub struct Ratios<'r> {
     pub replay: &'r Replay<'r>,
     behavior: &'r [f64],
+    pub(super) products: &'r OnceCell<Products>,
 }
 
 impl Ratios<'_> {
     #[inline]
     pub fn at(self, row: usize) -> f64 {
         self.of(&self.replay.target, row)
+    }
+
+    /// Visits the ratio of each of these rows, with its place among them.
+    #[inline]
+    pub fn each(self, rows: Range<usize>, mut visit: impl FnMut(usize, f64)) {
+        let (target, action_of) = (&self.replay.target, &self.replay.names.action_of[..]);
+        let logged = self.replay.log.action[rows.clone()].iter().zip(&self.behavior[rows.clone()]);
+        for (place, (&action, behavior)) in logged.enumerate() {
+            visit(place, target.chance(rows.start + place, action_of[action as usize]) / behavior);
+        }
     }
 
     /// π_b of the logged action.

@@ -75,12 +75,13 @@ impl<'a> Target<'a> {
     }
 
     /// Whether the probabilities of the actions that were not taken are known too.
+    #[inline]
     pub fn is_complete(&self) -> bool {
         !matches!(self, Self::Logged(_))
     }
 
     /// Unless the target is complete, `action` must be the logged one.
-    #[inline]
+    #[inline(always)]
     pub fn chance(&self, row: usize, action: u32) -> f64 {
         match self {
             Self::Logged(column) => column[row],

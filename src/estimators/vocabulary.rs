@@ -76,7 +76,9 @@ fn complete(
     known: &[String],
     what: &str,
 ) -> Result<Vec<u32>> {
-    if let Some(&stray) = rows.iter().find(|&&name| places[name as usize].is_none()) {
+    if places.contains(&None)
+        && let Some(&stray) = rows.iter().find(|&&name| places[name as usize].is_none())
+    {
         let shown = known[..known.len().min(8)].join(", ");
         let more = if known.len() > 8 { ", …" } else { "" };
         let name = &logged[stray as usize];

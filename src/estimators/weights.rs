@@ -17,12 +17,40 @@ pub struct Weights<'r> {
     pub memory: Option<usize>,
     /// For each step the largest weight, or 1 if all are 0. Sums are kept in these units.
     pub units: Vec<Scaled>,
+    products: Option<&'r Products>,
+}
+
+/// The weights that hold all of their ratios. Most estimators and tests read them, so a replay keeps them.
+pub struct Products {
+    units: Vec<Scaled>,
+    /// For each row, its weight as a share of the step's unit.
+    shares: Vec<f64>,
+    /// For each episode, its last weight.
+    lasts: Vec<Scaled>,
 }
 
 impl<'r> Weights<'r> {
     pub fn new(ratios: Ratios<'r>, memory: Option<usize>) -> Self {
+        if memory.is_some() {
+            return Self::walked(ratios, memory);
+        }
+        let products = ratios.products.get_or_init(|| Self::walked(ratios, None).into_products());
+        Self { ratios, memory, units: products.units.clone(), products: Some(products) }
+    }
+
+    fn into_products(self) -> Products {
+        let log = self.ratios.replay.log;
+        let mut shares = vec![0.0; log.rows()];
+        let lasts = log.spans().enumerate().map(|(episode, rows)| {
+            let shares = &mut shares[rows];
+            self.shares(episode, |step, share| shares[step] = share).1
+        });
+        Products { lasts: lasts.collect(), shares, units: self.units }
+    }
+
+    fn walked(ratios: Ratios<'r>, memory: Option<usize>) -> Self {
         let horizon = ratios.replay.horizon;
-        let mut weights = Self { ratios, memory, units: Vec::new() };
+        let mut weights = Self { ratios, memory, units: Vec::new(), products: None };
         let (mut tops, mut ended) = (vec![Scaled::ZERO; horizon], vec![Scaled::ZERO; horizon + 1]);
         for episode in 0..ratios.replay.log.episodes() {
             let (step, last) = weights.walk(episode, |step, weight| tops[step] = tops[step].max(weight));
@@ -51,15 +79,15 @@ impl<'r> Weights<'r> {
 
     /// Visits an episode's weight at each step from 0 for as long as it changes. Returns the next step, and the weight that
     /// the episode keeps from then on. An episode that has ended has ratios of 1.
-    #[inline]
-    pub fn walk(&self, episode: usize, mut visit: impl FnMut(usize, Scaled)) -> (usize, Scaled) {
+    #[inline(never)]
+    fn walk(&self, episode: usize, mut visit: impl FnMut(usize, Scaled)) -> (usize, Scaled) {
         let rows = self.ratios.replay.rows(episode);
         let mut product = Scaled::ONE;
         let Some(memory) = self.memory else {
-            for (step, row) in rows.clone().enumerate() {
-                product = product * self.ratios.at(row);
+            self.ratios.each(rows.clone(), |step, ratio| {
+                product = product * ratio;
                 visit(step, product);
-            }
+            });
             return (rows.len(), product);
         };
         // Zeros are counted apart, since they can't be divided out again.
@@ -81,6 +109,17 @@ impl<'r> Weights<'r> {
         (steps, Scaled::ONE)
     }
 
+    /// The same walk, with each weight as a share of its step's largest.
+    #[inline]
+    pub fn shares(&self, episode: usize, mut visit: impl FnMut(usize, f64)) -> (usize, Scaled) {
+        let Some(products) = self.products else {
+            return self.walk(episode, |step, weight| visit(step, self.relative(step, weight)));
+        };
+        let shares = &products.shares[self.ratios.replay.rows(episode)];
+        shares.iter().enumerate().for_each(|(step, &share)| visit(step, share));
+        (shares.len(), products.lasts[episode])
+    }
+
     /// A weight at a step, as a share of that step's largest.
     #[inline]
     pub fn relative(&self, step: usize, weight: Scaled) -> f64 {
@@ -89,6 +128,9 @@ impl<'r> Weights<'r> {
 
     /// An episode's weight at the horizon.
     pub fn last(&self, episode: usize) -> Scaled {
+        if let Some(products) = self.products {
+            return products.lasts[episode];
+        }
         let mut latest = Scaled::ONE;
         let (step, kept) = self.walk(episode, |_, weight| latest = weight);
         if step < self.units.len() { kept } else { latest }
@@ -97,18 +139,19 @@ impl<'r> Weights<'r> {
     /// Σρ and Σρ² at each step, over all episodes, whether or not they have ended.
     pub fn sums_by_step(&self) -> Vec<[Scaled; 2]> {
         let add = |sums: &mut [Scaled; 2], more: [Scaled; 2]| *sums = [sums[0] + more[0], sums[1] + more[1]];
-        let mut sums = vec![[Scaled::ZERO; 2]; self.units.len()];
+        let mut running = vec![[0.0; 2]; self.units.len()];
         let mut ended = vec![[Scaled::ZERO; 2]; self.units.len() + 1];
         for episode in 0..self.ratios.replay.log.episodes() {
-            let (step, last) =
-                self.walk(episode, |step, weight| add(&mut sums[step], [weight, weight * weight]));
+            let (step, last) = self.shares(episode, |step, share| {
+                running[step] = [running[step][0] + share, running[step][1] + share * share];
+            });
             add(&mut ended[step], [last, last * last]);
         }
         let mut kept = [Scaled::ZERO; 2];
-        for (sums, &ended) in sums.iter_mut().zip(&ended) {
+        let steps = running.iter().zip(&self.units).zip(ended).map(|((&[sum, squares], &unit), ended)| {
             add(&mut kept, ended);
-            add(sums, kept);
-        }
-        sums
+            [unit * sum + kept[0], unit * unit * squares + kept[1]]
+        });
+        steps.collect()
     }
 }

@@ -4,8 +4,8 @@ use super::belief::Belief;
 use super::pomdp::Model;
 use super::sparse::{Entry, SparseMatrix};
 
-/// Up to this many states, scanning them all is quicker than sorting those that were reached.
-const SCAN_STATES: usize = 96;
+/// Scanning the span of the states that were reached beats sorting them, up to this many states for each entry touched.
+const SCAN: usize = 8;
 
 /// Updates beliefs of one model, without allocating.
 #[derive(Clone)]
@@ -13,7 +13,6 @@ pub struct Filter<'m> {
     model: &'m Model,
     /// Mass by next state; all zero between calls.
     mass: Vec<f64>,
-    reached: Vec<u32>,
     predicted: Belief,
     /// Table entries touched so far, for budgets.
     pub work: usize,
@@ -21,55 +20,66 @@ pub struct Filter<'m> {
 
 impl<'m> Filter<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self {
-            model,
-            mass: vec![0.0; model.states().len()],
-            reached: Vec::new(),
-            predicted: Vec::new(),
-            work: 0,
-        }
+        Self { model, mass: vec![0.0; model.states().len()], predicted: Vec::new(), work: 0 }
     }
 
     /// The law of the next state. It is linear, so `belief` need not sum to 1.
     pub fn predict(&mut self, belief: &[Entry], action: u32, out: &mut Belief) {
         let transition = self.model.transition(action);
-        let scan = self.mass.len() <= SCAN_STATES;
-        for run in belief.chunk_by(|a, b| transition.shares_row(a.0, b.0)) {
-            let weight: f64 = run.iter().map(|entry| entry.1).sum();
-            let row = transition.row(run[0].0 as usize);
-            self.work = self.work.wrapping_add(run.len() + row.len());
+        let (mut low, mut high, mut touched, mut weight) = (u32::MAX, 0, 0, 0.0);
+        let cells = &mut self.mass[..];
+        for (place, &(state, mass)) in belief.iter().enumerate() {
+            weight += mass;
+            if belief.get(place + 1).is_some_and(|next| transition.shares_row(state, next.0)) {
+                continue;
+            }
+            let row = transition.row(state as usize);
+            (low, high) = (low.min(row[0].0), high.max(row[row.len() - 1].0));
+            touched += row.len();
             for &(next, p) in row {
-                let cell = &mut self.mass[next as usize];
-                if !scan && *cell == 0.0 {
-                    self.reached.push(next);
-                }
-                *cell += weight * p;
+                cells[next as usize] += weight * p;
             }
+            weight = 0.0;
         }
+        self.work = self.work.wrapping_add(belief.len() + touched);
         out.clear();
-        let states = self.mass.len() as u32;
-        let mut take = |state: u32| {
-            let mass = std::mem::take(&mut self.mass[state as usize]);
-            if mass != 0.0 {
-                out.push((state, mass));
-            }
-        };
-        if scan || self.reached.len() > states as usize / 8 {
-            (0..states).for_each(take);
-        } else {
-            self.reached.sort_unstable();
-            self.reached.iter().for_each(|&state| take(state));
+        if touched == 0 {
+            return;
         }
-        self.reached.clear();
+        if (high - low) as usize <= SCAN * touched {
+            for (state, cell) in (low..).zip(&mut cells[low as usize..=high as usize]) {
+                if *cell != 0.0 {
+                    out.push((state, std::mem::take(cell)));
+                }
+            }
+            return;
+        }
+        for run in belief.chunk_by(|a, b| transition.shares_row(a.0, b.0)) {
+            for &(next, _) in transition.row(run[0].0 as usize) {
+                if cells[next as usize] != 0.0 {
+                    out.push((next, std::mem::take(&mut cells[next as usize])));
+                }
+            }
+        }
+        if !out.is_sorted_by_key(|entry| entry.0) {
+            out.sort_unstable_by_key(|entry| entry.0);
+        }
     }
 
-    /// Weighs each state by the chance that it emits `observation`, and returns the total.
-    pub fn correct(predicted: &[Entry], emission: &SparseMatrix, observation: u32, out: &mut Belief) -> f64 {
-        out.clear();
-        let joint =
-            predicted.iter().map(|&(state, mass)| (state, mass * emission.get(state as usize, observation)));
-        out.extend(joint.filter(|entry| entry.1 != 0.0));
-        out.iter().fold(0.0, |sum, entry| sum + entry.1)
+    /// Weighs each state by the chance that it emits the observation, and returns the total.
+    #[inline]
+    fn correct(predicted: &[Entry], chance: impl Fn(usize) -> f64, out: &mut Belief) -> f64 {
+        out.resize(predicted.len(), (0, 0.0));
+        let (entries, mut count, mut total) = (&mut out[..], 0, 0.0);
+        for &(state, mass) in predicted {
+            let joint = mass * chance(state as usize);
+            // A zero is written over, which is quicker than a branch.
+            entries[count] = (state, joint);
+            count += usize::from(joint != 0.0);
+            total += joint;
+        }
+        out.truncate(count);
+        total
     }
 
     /// Scales to a sum of 1, and returns the sum as it was.
@@ -85,7 +95,7 @@ impl<'m> Filter<'m> {
         let initial = self.model.initial_belief();
         self.work = self.work.wrapping_add(initial.len());
         if let Some(emission) = self.model.first_emission()
-            && Self::correct(initial, emission, observation, belief) > 0.0
+            && Self::correct(initial, |state| emission.get(state, observation), belief) > 0.0
         {
             return Self::normalize(belief);
         }
@@ -100,7 +110,12 @@ impl<'m> Filter<'m> {
         let mut predicted = std::mem::take(&mut self.predicted);
         self.predict(belief, action, &mut predicted);
         self.work = self.work.wrapping_add(2 * predicted.len());
-        let probability = Self::correct(&predicted, self.model.emission(action), observation, belief);
+        let probability = match self.model.likelihoods().map(|table| table.get(action, observation)) {
+            Some(chances) => Self::correct(&predicted, |state| chances[state], belief),
+            None => {
+                Self::correct(&predicted, |state| self.model.emission(action).get(state, observation), belief)
+            }
+        };
         if probability > 0.0 {
             belief.iter_mut().for_each(|entry| entry.1 /= probability);
         } else {

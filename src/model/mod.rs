@@ -2,7 +2,9 @@
 
 mod belief;
 mod filter;
+mod follower;
 mod history;
+mod likelihoods;
 mod names;
 mod pomdp;
 mod reward;
@@ -11,7 +13,9 @@ mod stability;
 
 pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
 pub use filter::Filter;
+pub use follower::{Steps, follower};
 pub use history::{START, Window};
+use likelihoods::Likelihoods;
 pub use names::{NameIndex, Reference, numbered};
 pub use pomdp::{Model, ModelParts, ROW_TOLERANCE};
 pub use reward::RewardTable;

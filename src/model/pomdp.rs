@@ -1,6 +1,7 @@
 //! A finite POMDP, validated once.
 
 use super::history::START;
+use super::likelihoods::Likelihoods;
 use super::names::NameIndex;
 use super::reward::{RewardTable, Rewards};
 use super::sparse::{Entry, SparseMatrix, to_dense, to_sparse};
@@ -43,6 +44,7 @@ pub struct Model {
     transition: Vec<SparseMatrix>,
     emission: Vec<SparseMatrix>,
     first_emission: Option<SparseMatrix>,
+    likelihoods: Option<Likelihoods>,
     rewards: Rewards,
     warnings: Vec<String>,
 }
@@ -83,6 +85,7 @@ impl Model {
         let rewards = Rewards::new(parts.reward, &transition, &emission)?;
         let (initial, warnings) = (start.row(0).to_vec(), parts.warnings);
         Ok(Self {
+            likelihoods: Likelihoods::new(&emission, symbols.len()),
             states,
             actions,
             symbols,
@@ -145,16 +148,23 @@ impl Model {
         &self.initial
     }
 
+    #[inline]
     pub(crate) fn transition(&self, action: u32) -> &SparseMatrix {
         &self.transition[action as usize]
     }
 
+    #[inline]
     pub(crate) fn emission(&self, action: u32) -> &SparseMatrix {
         &self.emission[action as usize]
     }
 
     pub(crate) fn first_emission(&self) -> Option<&SparseMatrix> {
         self.first_emission.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn likelihoods(&self) -> Option<&Likelihoods> {
+        self.likelihoods.as_ref()
     }
 
     /// r(s, a) for each action.

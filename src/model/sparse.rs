@@ -107,7 +107,12 @@ pub fn dot(sparse: &[Entry], dense: &[f64]) -> f64 {
 
 /// The L1 distance, with the same rounding as a sum over dense vectors.
 pub fn l1(first: &[Entry], second: &[Entry]) -> f64 {
-    let (mut i, mut j, mut sum) = (0, 0, 0.0);
+    // Supports are often the same, and then there is nothing to merge.
+    let (mut i, mut sum) = (0, 0.0);
+    for (a, b) in first.iter().zip(second).take_while(|(a, b)| a.0 == b.0) {
+        (i, sum) = (i + 1, sum + (a.1 - b.1).abs());
+    }
+    let mut j = i;
     while i < first.len() && j < second.len() {
         let (a, b) = (first[i], second[j]);
         let (x, y) = (if a.0 <= b.0 { a.1 } else { 0.0 }, if b.0 <= a.0 { b.1 } else { 0.0 });

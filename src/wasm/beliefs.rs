@@ -1,8 +1,10 @@
 //! Calls about models, beliefs and covers.
 
-use super::convert::{field, numbers, read, read_without, set, with_progress, write};
+use super::convert::{field, points, read, read_without, set, with_progress, write};
 use super::handles::{Model, log_of, model_of};
+use crate::abstraction::cover_points;
 use crate::error::Result;
+use crate::estimators::{LoggedBeliefsRequest, follow_log};
 use crate::quantity::Basis;
 use js_sys::{Float64Array, Function, Object};
 use serde::de::IgnoredAny;
@@ -46,7 +48,7 @@ pub fn reachable_beliefs(
 ) -> Result<JsValue> {
     let (model, request) = (model_of(model)?, read(request)?);
     let mut found = with_progress(progress, |progress| crate::reachable_beliefs(&model, &request, progress))?;
-    with_beliefs(std::mem::take(&mut found.beliefs), &found)
+    with_beliefs(&std::mem::take(&mut found.beliefs).as_slice().into(), &found)
 }
 
 /// The beliefs that a model gives to the histories in a log, ready for `cover`.
@@ -57,27 +59,33 @@ pub fn logged_beliefs(
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
     let (model, log) = (model_of(model)?, log_of(&field(request, "log").unwrap_or_default())?);
-    let request = read_without(request, &["log"])?;
-    let mut found =
-        with_progress(progress, |progress| crate::logged_beliefs(&model, &log, &request, progress))?;
-    with_beliefs(std::mem::take(&mut found.beliefs), &found)
+    let request: LoggedBeliefsRequest = read_without(request, &["log"])?;
+    let (beliefs, mut filled) = (Float64Array::new_with_length(request.numbers(&model, &log)? as u32), 0);
+    let mut take = |piece: &[f64]| {
+        beliefs.subarray(filled, filled + piece.len() as u32).copy_from(piece);
+        filled += piece.len() as u32;
+    };
+    let found = with_progress(progress, |progress| follow_log(&model, &log, &request, progress, &mut take))?;
+    with_beliefs(&beliefs, &found)
 }
 
 /// A result whose bulk goes as a typed array, not as JSON.
-fn with_beliefs(beliefs: Vec<f64>, rest: &impl Serialize) -> Result<JsValue> {
-    let result = write(rest)?;
-    set(&result, "beliefs", &Float64Array::from(beliefs.as_slice()));
-    Ok(result)
+fn with_beliefs(beliefs: &Float64Array, rest: &impl Serialize) -> Result<JsValue> {
+    write(rest).inspect(|result| set(result, "beliefs", beliefs))
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-#[expect(dead_code, reason = "the result of reachableBeliefs can be spread into the request")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[expect(
+    dead_code,
+    reason = "the result of reachableBeliefs or loggedBeliefs can be spread into the request"
+)]
 struct CoverRequest {
     beliefs: Option<IgnoredAny>,
     dimension: u32,
     epsilon: f64,
     basis: Option<Basis>,
+    impossible_rows: Option<u32>,
 }
 
 /// Covers beliefs with L1 balls of radius `epsilon`, and assigns each to its nearest centre.
@@ -87,8 +95,8 @@ pub fn cover(
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
     let CoverRequest { dimension, epsilon, .. } = read_without(request, &["beliefs"])?;
-    let beliefs = numbers(request, "beliefs")?;
-    write(&with_progress(progress, |progress| crate::cover(&beliefs, dimension as usize, epsilon, progress))?)
+    let points = points(request, dimension as usize)?;
+    write(&with_progress(progress, |progress| cover_points(&points, epsilon, progress))?)
 }
 
 /// How well data from one policy covers another, on histories and on an abstraction.

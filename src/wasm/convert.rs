@@ -1,5 +1,6 @@
 //! JavaScript values in and out. Everything passes through JSON's data model, so that one decoder serves every request.
 
+use crate::abstraction::Points;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::request::{decode, encode};
@@ -125,7 +126,10 @@ pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
     if let Some(text) = source.as_string() {
         return Ok(text.into_bytes());
     }
-    if source.is_instance_of::<Uint8Array>() || source.is_instance_of::<ArrayBuffer>() {
+    if let Some(bytes) = source.dyn_ref::<Uint8Array>() {
+        return Ok(bytes.to_vec());
+    }
+    if source.is_instance_of::<ArrayBuffer>() {
         return Ok(Uint8Array::new(source).to_vec());
     }
     Err(Error::request(
@@ -133,13 +137,21 @@ pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
     ))
 }
 
-/// Bulk numbers, from a `Float64Array` or any other array.
-pub fn numbers(request: &JsValue, name: &str) -> Result<Vec<f64>> {
-    let list = field(request, name).filter(|list| ArrayBuffer::is_view(list) || Array::is_array(list));
-    let list = list
-        .ok_or_else(|| Error::request(format!("{name} is not an array. Give a row-major Float64Array.")))?;
-    limits::COVER_CELLS.check(size(&list, "length") as u64)?;
-    Ok(list.dyn_into::<Float64Array>().unwrap_or_else(|list| Float64Array::new(&list)).to_vec())
+/// The `beliefs` of a request, from a `Float64Array` or any other array. They cross in pieces that stay in the cache.
+pub fn points(request: &JsValue, dimension: usize) -> Result<Points> {
+    let list = field(request, "beliefs").filter(|list| ArrayBuffer::is_view(list) || Array::is_array(list));
+    let list =
+        list.ok_or_else(|| Error::request("beliefs is not an array. Give a row-major Float64Array."))?;
+    let length = limits::COVER_CELLS.check(size(&list, "length") as u64)?;
+    let mut points = Points::new(length, dimension)?;
+    let list = list.dyn_into::<Float64Array>().unwrap_or_else(|list| Float64Array::new(&list));
+    let mut piece = vec![0.0; 8192usize.next_multiple_of(dimension)];
+    for start in (0..length).step_by(piece.len()) {
+        piece.truncate(length - start);
+        list.subarray(start as u32, (start + piece.len()) as u32).copy_to(&mut piece);
+        points.extend(&piece)?;
+    }
+    Ok(points)
 }
 
 /// Runs `work` with a JavaScript listener, which hears of each further percent.

@@ -9,6 +9,7 @@ mod estimators;
 mod experiments;
 mod figures;
 mod fitting;
+mod kernels;
 mod known_logs;
 mod log_cases;
 mod model_files;

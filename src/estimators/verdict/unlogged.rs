@@ -70,8 +70,10 @@ impl Unlogged {
             let visits = &mut visits[replay.observation(row) as usize];
             visits.rows += 1.0;
             if let Some(ratios) = ratios {
-                let ratio = ratios.at(row);
                 visits.inverse += 1.0 / ratios.behavior(row);
+            }
+            if let Some(ratios) = ratios.filter(|_| !replay.target.is_complete()) {
+                let ratio = ratios.at(row);
                 visits.ratios += ratio;
                 visits.squares += ratio * ratio;
             }
@@ -101,9 +103,16 @@ impl Unlogged {
 fn absent_actions(replay: &Replay, visits: &[Visits]) -> Vec<Gap> {
     let (rows, actions) = (0..replay.log.rows(), 0..replay.names.actions.len() as u32);
     let (mut taken, mut anywhere) = (FxHashMap::<(u32, u32), u32>::default(), vec![false; actions.len()]);
+    // A bit for each of the first actions spares nearly every row its look-up.
+    let mut met = vec![0u64; visits.len()];
     for row in rows.clone() {
-        taken.entry((replay.observation(row), replay.action(row))).or_default();
-        anywhere[replay.action(row) as usize] = true;
+        let (observation, action) = (replay.observation(row), replay.action(row));
+        let (met, bit) = (&mut met[observation as usize], 1u64.unbounded_shl(action));
+        if *met & bit == 0 {
+            *met |= bit;
+            taken.entry((observation, action)).or_default();
+            anywhere[action as usize] = true;
+        }
     }
     // An action that is logged nowhere is one gap. Any other is missing only where chance doesn't explain it.
     let gap = |observation, action| Gap { mass: 0.0, observation, action: Some(action) };
@@ -115,6 +124,9 @@ fn absent_actions(replay: &Replay, visits: &[Visits]) -> Vec<Gap> {
         absent.map(|&action| gap(Some(observation), action)).collect()
     };
     let mut missing: Vec<Vec<Gap>> = (0..).zip(visits).map(missing).collect();
+    if everywhere.is_empty() && missing.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
     for row in rows {
         for gap in everywhere.iter_mut().chain(&mut missing[replay.observation(row) as usize]) {
             gap.mass += gap.action.map_or(0.0, |action| replay.target.chance(row, action));

@@ -124,7 +124,7 @@ impl JsonLines {
             self.bytes.extend_from_slice(value.as_bytes());
             self.ends.push(self.bytes.len());
         }
-        sink(Record { bytes: &self.bytes, ends: &self.ends, line: self.first_line })
+        sink(Record { bytes: &self.bytes, ends: &self.ends, gap: 0, line: self.first_line })
     }
 }
 

@@ -9,16 +9,40 @@ use std::hash::BuildHasher;
 
 /// Whole numbers below this are found without hashing.
 const SMALL: usize = 1000;
+const RECENT: usize = 256;
+
+/// A short text's length, and its two ends, which may overlap.
+type Packed = (usize, u64, u64);
+
+#[inline]
+fn pack(text: &[u8]) -> Option<Packed> {
+    let (first, last) = match text.len() {
+        1..4 => (u64::from(text[0]) << 8 | u64::from(text[text.len() / 2]), text[text.len() - 1].into()),
+        4..8 => {
+            (u32::from_le_bytes(*text.first_chunk()?).into(), u32::from_le_bytes(*text.last_chunk()?).into())
+        }
+        8..=16 => (u64::from_le_bytes(*text.first_chunk()?), u64::from_le_bytes(*text.last_chunk()?)),
+        _ => return None,
+    };
+    Some((text.len(), first, last))
+}
 
 pub struct Labels {
     texts: Texts,
     places: HashTable<u32>,
     small: Vec<u32>,
+    /// Texts of up to 16 bytes that were met lately, each with its label.
+    recent: Vec<(Packed, u32)>,
 }
 
 impl Labels {
     pub fn new() -> Self {
-        Self { texts: Texts::default(), places: HashTable::new(), small: vec![u32::MAX; SMALL] }
+        Self {
+            texts: Texts::default(),
+            places: HashTable::new(),
+            small: vec![u32::MAX; SMALL],
+            recent: vec![((usize::MAX, 0, 0), 0); RECENT],
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -36,7 +60,7 @@ impl Labels {
             [a @ b'0'..=b'9'] => digit(a),
             [a @ b'1'..=b'9', b @ b'0'..=b'9'] => 10 * digit(a) + digit(b),
             [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9'] => 100 * digit(a) + 10 * digit(b) + digit(c),
-            _ => return self.look_up(text),
+            _ => return self.recall(text),
         };
         if self.small[small] == u32::MAX {
             self.small[small] = self.look_up(text);
@@ -44,6 +68,18 @@ impl Labels {
         self.small[small]
     }
 
+    #[inline]
+    fn recall(&mut self, text: &[u8]) -> u32 {
+        let Some(packed) = pack(text) else { return self.look_up(text) };
+        let slot = ((packed.1 ^ packed.2.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
+            % RECENT;
+        if self.recent[slot].0 != packed {
+            self.recent[slot] = (packed, self.look_up(text));
+        }
+        self.recent[slot].1
+    }
+
+    #[inline(never)]
     fn look_up(&mut self, text: &[u8]) -> u32 {
         let Self { texts, places, .. } = self;
         let hash = FxBuildHasher.hash_one(text);

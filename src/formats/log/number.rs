@@ -17,8 +17,15 @@ pub enum Unreadable {
     Ambiguous,
 }
 
-const POWERS_OF_TEN: [f64; 16] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+/// The most digits that are read without the standard library.
+const DIGITS: usize = 19;
+const POWERS_OF_TEN: [i64; DIGITS] = {
+    let (mut powers, mut place) = ([1; DIGITS], 1);
+    while place < DIGITS {
+        (powers[place], place) = (10 * powers[place - 1], place + 1);
+    }
+    powers
+};
 
 impl Decimal {
     /// The mark that these values show, if they agree.
@@ -38,34 +45,51 @@ impl Decimal {
 }
 
 /// A finite number, rounded correctly.
-#[inline]
+#[inline(always)]
 pub fn parse_number(field: &[u8], decimal: Decimal) -> Result<f64, Unreadable> {
+    if let [digit @ b'0'..=b'9'] = field {
+        return Ok(f64::from(digit - b'0'));
+    }
     let mark = if decimal == Decimal::Comma { b',' } else { b'.' };
     short_decimal(field, mark).map_or_else(|| any_number(field, decimal), Ok)
 }
 
-/// Up to 15 digits are exact in a double, as is their power of ten, so one division rounds correctly.
-#[inline]
+/// Digits with at most one mark, and perhaps a minus sign.
 fn short_decimal(field: &[u8], mark: u8) -> Option<f64> {
-    let (sign, digits) = match field {
-        [digit @ b'0'..=b'9'] => return Some(f64::from(digit - b'0')),
-        [b'-', digits @ ..] => (-1.0, digits),
-        _ => (1.0, field),
-    };
-    if !(1..=15).contains(&digits.len()) {
-        return None;
-    }
-    let (mut whole, mut places) = (0i64, None);
-    for (place, &byte) in digits.iter().enumerate() {
+    let (sign, text) = field.strip_prefix(b"-").map_or((1.0, field), |rest| (-1.0, rest));
+    let (mut whole, mut point) = (0i64, text.len());
+    for (place, &byte) in text.iter().enumerate() {
         if byte.is_ascii_digit() {
-            whole = 10 * whole + i64::from(byte - b'0');
-        } else if byte == mark && places.is_none() && digits.len() > 1 {
-            places = Some(digits.len() - place - 1);
+            whole = whole.wrapping_mul(10).wrapping_add(i64::from(byte - b'0'));
+        } else if byte == mark && point == text.len() {
+            point = place;
         } else {
             return None;
         }
     }
-    Some(sign * whole as f64 / POWERS_OF_TEN[places.unwrap_or(0)])
+    // Nineteen digits that overflow come out negative.
+    if !(1..=DIGITS).contains(&(text.len() - usize::from(point < text.len()))) || whole < 0 {
+        return None;
+    }
+    Some(sign * quotient(whole, *POWERS_OF_TEN.get(text.len().saturating_sub(point + 1))?)?)
+}
+
+/// The double nearest to `whole / power`, unless that is a close call.
+#[inline]
+fn quotient(whole: i64, power: i64) -> Option<f64> {
+    // Under 2⁵³ both are exact, so that one division rounds correctly.
+    let guess = whole as f64 / power as f64;
+    if whole < 1 << 53 {
+        return Some(guess);
+    }
+    // The guess, mantissa / 2^shift, is off by under two units. So the remainder is small, and is exact although it wraps.
+    let (bits, first) = (guess.to_bits(), 1 << 52);
+    let (mantissa, shift) = ((bits as i64 & (first - 1)) + first, 1075u32.checked_sub((bits >> 52) as u32)?);
+    let remainder = whole.unbounded_shl(shift).wrapping_sub(mantissa.wrapping_mul(power));
+    let units = i64::from(2 * remainder > power) - i64::from(2 * remainder < -power);
+    let settled =
+        2 * (remainder - units * power).abs() < power && (first + 2..2 * first - 2).contains(&mantissa);
+    settled.then(|| f64::from_bits(bits.wrapping_add_signed(units)))
 }
 
 fn any_number(field: &[u8], decimal: Decimal) -> Result<f64, Unreadable> {
@@ -141,8 +165,18 @@ mod tests {
     #[test]
     fn the_quick_path_rounds_as_the_standard_library_does() {
         let mut rng = Rng::new(1);
-        for _ in 0..20_000 {
-            let text = format!("{:.*}", rng.below(18), (rng.uniform() - 0.5) * POWERS_OF_TEN[rng.below(9)]);
+        for _ in 0..200_000 {
+            let text = format!(
+                "{:.*}",
+                rng.below(21),
+                (rng.uniform() - 0.5) * POWERS_OF_TEN[rng.below(DIGITS)] as f64
+            );
+            // Digits that no double prints too, among which are ties.
+            let text = if rng.below(2) == 0 {
+                text
+            } else {
+                format!("{}{}", &text[..text.len() - 1], rng.below(1000))
+            };
             assert_eq!(parse_number(text.as_bytes(), Decimal::Point), Ok(text.parse().unwrap()), "{text}");
         }
     }

@@ -7,11 +7,12 @@ use crate::formats::text;
 /// A longer row is a quotation mark or a brace that was never closed.
 pub const LONGEST_RECORD: usize = 1 << 22;
 
-/// Fields, end to end.
+/// Fields in a row, each `gap` bytes after the one before.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub bytes: &'a [u8],
     pub ends: &'a [usize],
+    pub gap: usize,
     pub line: u32,
 }
 
@@ -24,14 +25,14 @@ impl<'a> Record<'a> {
     }
 
     /// A field as it was written. One past the end is empty.
-    #[inline]
+    #[inline(always)]
     pub fn raw(self, place: usize) -> &'a [u8] {
         let Some(&end) = self.ends.get(place) else { return &[] };
-        &self.bytes[place.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        &self.bytes[place.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap)..end]
     }
 
     /// A field without the space around it.
-    #[inline]
+    #[inline(always)]
     pub fn field(self, place: usize) -> &'a [u8] {
         match self.raw(place) {
             field @ ([b'('..=b'~'] | [b'('..=b'~', .., b'('..=b'~']) => field,

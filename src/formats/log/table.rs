@@ -112,9 +112,7 @@ impl Table {
         self.next_line = record.line + 1;
         self.flags.push(0);
         if let Some(place) = self.roles.episode {
-            let id = record.field(place);
-            let same = self.episode.last().copied().filter(|&last| self.episode_ids.get(last) == id);
-            self.episode.push(same.unwrap_or_else(|| self.episode_ids.intern(id)));
+            self.episode.push(self.episode_ids.intern(record.field(place)));
         }
         if !regular {
             self.check_width(record)?;
@@ -151,7 +149,8 @@ impl Table {
             self.repeated_headers += 1;
             return true;
         }
-        let is_rule = record.bytes.iter().all(|byte| b"-=:+` \t\x1a".contains(byte));
+        let is_rule =
+            (0..record.len()).flat_map(|place| record.raw(place)).all(|byte| b"-=:+` \t\x1a".contains(byte));
         is_rule
             || record.filled() == 0
             || (record.field(0).starts_with(b"#") && record.filled() < self.roles.width)
@@ -227,7 +226,7 @@ impl Table {
         };
         let chance =
             parse_number(record.field(place), self.decimal).map(|n| if logarithm { libm::exp(n) } else { n });
-        self.behavior.push(chance.map_or(1.0, |chance| chance.min(1.0)));
+        self.behavior.push(chance.map_or(1.0, at_most_one));
         let remedy = match chance {
             Ok(chance) if chance > 0.0 && chance <= 1.0 + ROUNDING => return Ok(()),
             Ok(0.0) => {
@@ -251,7 +250,7 @@ impl Table {
             let place = *place;
             let chance = parse_number(record.field(place), self.decimal).ok();
             let chance = chance.filter(|chance| (0.0..=1.0 + ROUNDING).contains(chance));
-            values.push(chance.map_or(0.0, |chance| chance.min(1.0)));
+            values.push(chance.map_or(0.0, at_most_one));
             if chance.is_none() && self.roles.target == Some(place) {
                 self.refuse(record, place, REMEDY)?;
             } else if chance.is_none() && self.flags[self.flags.len() - 1] & FAULTY == 0 {
@@ -290,6 +289,12 @@ impl Table {
         }
         invalid(format!("{message}. {remedy}")).at_line(record.line)
     }
+}
+
+/// `f64::min` is a call in wasm.
+#[inline]
+fn at_most_one(chance: f64) -> f64 {
+    if chance < 1.0 { chance } else { 1.0 }
 }
 
 fn remedy(why: Unreadable, otherwise: &str) -> &str {

@@ -1,0 +1,37 @@
+//! The emissions as the filter reads them: for an action and an observation, every state's chance of it.
+
+use super::sparse::SparseMatrix;
+
+/// A larger model keeps to its sparse tables.
+const MOST_CELLS: u64 = 1 << 19;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Likelihoods {
+    chances: Vec<f64>,
+    symbols: usize,
+    width: usize,
+}
+
+impl Likelihoods {
+    /// Rows are filled with zeros to a multiple of this.
+    pub const PADDING: usize = 4;
+
+    pub fn new(emission: &[SparseMatrix], symbols: usize) -> Option<Self> {
+        let width = emission.first()?.rows().next_multiple_of(Self::PADDING);
+        if emission.len() as u64 * symbols as u64 * width as u64 > MOST_CELLS {
+            return None;
+        }
+        let mut chances = vec![0.0; emission.len() * symbols * width];
+        for (table, chances) in emission.iter().zip(chances.chunks_exact_mut(symbols * width)) {
+            for (state, row) in table.iter().enumerate() {
+                row.iter().for_each(|&(observation, p)| chances[observation as usize * width + state] = p);
+            }
+        }
+        Some(Self { chances, symbols, width })
+    }
+
+    #[inline]
+    pub fn get(&self, action: u32, observation: u32) -> &[f64] {
+        &self.chances[(action as usize * self.symbols + observation as usize) * self.width..][..self.width]
+    }
+}
