@@ -79,6 +79,13 @@ const trends = ({ history, binned }: Table1Row): unknown =>
     trend("abstract", binned),
   );
 
+function aboutCover({ bellman, atCenters }: Table1Data): string | undefined {
+  const { basis, value } = bellman.binned.last;
+  if (basis === "atLeast" && value === 1)
+    return "Too many balls for a sample to say more: try a larger radius";
+  return atCenters ? undefined : "With the target as given: it does not act on beliefs";
+}
+
 function bellmanRows(data: Table1Data, { epsilon, samples }: Settings): unknown {
   const { bellman } = data;
   return html`<tbody>
@@ -94,7 +101,7 @@ function bellmanRows(data: Table1Data, { epsilon, samples }: Settings): unknown 
       right(
         tex`\displaystyle\Big\|\frac{d^{\pi_e^\phi}(\abstract{\phi(b)},a)}{d^{D}(\abstract{\phi(b)},a)}\Big\|_\infty`,
         bellman.binned.last,
-        data.atCenters ? undefined : "With the target as given: it does not act on beliefs",
+        aboutCover(data),
       ),
     )}
     ${row(
