@@ -9,7 +9,7 @@ mod reference;
 
 use beliefcover::internal::{Subject, figure};
 use beliefcover::{
-    ErrorCode, Progress, cover, coverage, evaluate, reachable_beliefs, simulate, value, write_log,
+    ErrorCode, Progress, cover, coverage, evaluate, reachable_beliefs, simulate, solve, value, write_log,
 };
 use serde_json::{Value, json};
 use support::{named, parse};
@@ -56,6 +56,11 @@ fn results() -> Vec<(&'static str, String)> {
         ),
         ("coverage", json!(coverage(model, &parse(comparison), quiet).unwrap()).to_string()),
         ("evaluate", json!(evaluate(&log, Some(model), &parse(evaluation), quiet).unwrap()).to_string()),
+        (
+            "solve",
+            json!(solve(&named("rockSample").model, &parse(json!({ "budget": 2e6 })), quiet).unwrap())
+                .to_string(),
+        ),
         ("histories", drawn("histories", json!({ "model": "C", "horizon": 8, "epsilon": 0.2, "seed": 7 }))),
         ("weights", drawn("weights", json!({ "horizon": 20, "lean": 0.8, "episodes": 50, "seed": 7 }))),
     ]

@@ -86,9 +86,9 @@ pub fn solve(model: &Model, request: &SolveRequest, progress: Progress) -> Resul
         (budget, _) => Budget::requested(budget)?.left(),
     };
     let meter = Meter::new(budget, seconds.unwrap_or(f64::INFINITY), progress);
-    let mut solver = Solver::new(model, discount, request.seed.unwrap_or(DEFAULT_SEED), meter);
-    let (least, most) = model.reward_range();
     let mut going = request.method == SolveMethod::PointBased;
+    let mut solver = Solver::new(model, discount, request.seed.unwrap_or(DEFAULT_SEED), going, meter);
+    let (least, most) = model.reward_range();
     let (lower, upper, converged) = loop {
         let (lower, upper) = solver.bounds();
         let converged = upper - lower <= PRECISION * lower.abs().max((most - least) / 100.0);
@@ -101,7 +101,7 @@ pub fn solve(model: &Model, request: &SolveRequest, progress: Progress) -> Resul
     let (work, beliefs) = (solver.meter.work + f64::from(!solver.meter.stopped), solver.points() as u32);
     let vectors = match request.method {
         SolveMethod::PointBased => solver.into_vectors(),
-        SolveMethod::Qmdp => AlphaVector::by_action(model, solver.qmdp()),
+        SolveMethod::Qmdp => AlphaVector::by_action(model, solver.action_values()),
     };
     progress.report(1.0);
     Ok(Solution { policy: Policy::alpha_vectors(vectors), lower, upper, converged, beliefs, work })

@@ -5,7 +5,6 @@ use crate::error::{Error, Result};
 use crate::figures::Subject;
 use crate::model::{l1, to_sparse};
 use crate::policy::envelope;
-use crate::quantity::{Basis, Quantity};
 use crate::random::DEFAULT_SEED;
 use crate::work::{Budget, Progress};
 use serde::Serialize;
@@ -16,7 +15,7 @@ const MOST_STEPS: usize = 30;
 const MOST_BELIEFS: usize = 160;
 const DRAWN_PAIRS: usize = 300;
 /// Between beliefs nearer than this, a slope is mostly rounding.
-const LEAST_DISTANCE: f64 = 1e-7;
+const LEAST_DISTANCE: f64 = 1e-5;
 const CURVE_STEPS: u32 = 100;
 
 #[derive(Serialize)]
@@ -26,7 +25,7 @@ pub struct StabilityData {
     /// R_max/(1 − γ).
     bound: f64,
     /// The largest slope between two of the beliefs tried, if there are two.
-    steepest: Option<Quantity>,
+    steepest: Option<f64>,
     holds: bool,
     beliefs: usize,
     /// The distance and the difference in value of some of the pairs, the steepest first.
@@ -63,7 +62,7 @@ pub fn compute(_: &IgnoredAny, subject: &Subject, _: Progress) -> Result<Stabili
     };
     Ok(StabilityData {
         bound,
-        steepest: steepest.map(|slope| Quantity::new(slope, Basis::AtLeast)),
+        steepest,
         holds: steepest.is_none_or(|slope| slope <= bound + rounding),
         beliefs: valued.len(),
         pairs: pairs.iter().copied().step_by(pairs.len() / DRAWN_PAIRS + 1).collect(),

@@ -17,7 +17,7 @@ use crate::model::{Belief, Entry, Filter, Model, dot, l1};
 use crate::policy::AlphaVector;
 use crate::random::Rng;
 use lower::Lower;
-use upper::Upper;
+use upper::{Upper, inform};
 
 /// The shares of the work for trials, rollouts, sweeps and expansion.
 const SHARES: [f64; 4] = [0.55, 0.25, 0.15, 0.05];
@@ -67,10 +67,14 @@ pub struct Solver<'m> {
 }
 
 impl<'m> Solver<'m> {
-    pub fn new(model: &'m Model, discount: f64, seed: u32, mut meter: Meter<'m>) -> Self {
+    /// Unless `informed`, the upper bound begins as QMDP's.
+    pub fn new(model: &'m Model, discount: f64, seed: u32, informed: bool, mut meter: Meter<'m>) -> Self {
         let lower = Lower::new(model, discount, &mut meter);
-        let upper =
-            Upper::new(qmdp_while(model, discount, &mut |work| meter.spend(work / 2)), lower.bundles());
+        let mut values = qmdp_while(model, discount, &mut |work| meter.spend(work / 2));
+        if informed {
+            inform(model, discount, &mut values, &mut meter);
+        }
+        let upper = Upper::new(values, lower.bundles());
         let (least, most) = model.reward_range();
         let mut solver = Self {
             model,
@@ -101,8 +105,9 @@ impl<'m> Solver<'m> {
         self.points.len()
     }
 
-    pub fn qmdp(&self) -> &[Vec<f64>] {
-        &self.upper.qmdp
+    /// The upper bound's `Q[action][state]`.
+    pub fn action_values(&self) -> &[Vec<f64>] {
+        &self.upper.values
     }
 
     /// The lower and the upper bound on the optimal value at the start.
@@ -159,7 +164,7 @@ impl<'m> Solver<'m> {
         self.work += BRANCH_WORK + 2 * belief.len();
         if fresh {
             let bundle = self.lower.bundle_of(&belief);
-            let ceilings: Vec<f64> = self.upper.qmdp.iter().map(|q| dot(&belief, q)).collect();
+            let ceilings: Vec<f64> = self.upper.values.iter().map(|q| dot(&belief, q)).collect();
             self.cells += 8 + belief.len() + ceilings.len();
             self.members[bundle].push(point as usize);
             self.points.push(Point { belief, bundle, ceilings, tooth: None });
@@ -273,6 +278,9 @@ impl<'m> Solver<'m> {
     fn sweep(&mut self) {
         self.unswept = self.unswept.checked_sub(1).unwrap_or(self.points.len() - 1);
         self.raise(self.unswept);
+        if self.points[self.unswept].tooth.is_some() {
+            self.press(self.unswept);
+        }
     }
 
     /// Draws a successor of one point for each action, and adds the one that is farthest from the points held.

@@ -1,6 +1,56 @@
-//! The upper bound: QMDP, lowered at chosen beliefs, with Hauskrecht's sawtooth between them.
+//! The upper bound: the fast informed bound, lowered at chosen beliefs, with Hauskrecht's sawtooth between them.
 
-use crate::model::{Entry, dot};
+use super::meter::Meter;
+use crate::model::{Entry, Model, dot};
+
+/// The products that the fast informed bound may take.
+const INFORMED_WORK: usize = 20_000_000;
+/// It stops once a sweep gains no more than this share of the span of the rewards.
+const INFORMED_GAIN: f64 = 1e-4;
+
+/// Lowers QMDP's values towards those of an agent that learns the state one step late (Hauskrecht, 2000).
+pub fn inform(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Meter) {
+    let (states, actions) = (model.states().len(), q.len());
+    let (least, most) = model.reward_range();
+    let (mut outcomes, mut spent) = (Vec::new(), 0);
+    loop {
+        let mut gain: f64 = 0.0;
+        for (state, action) in (0..states).flat_map(|state| (0..actions).map(move |action| (state, action))) {
+            let (row, emission) = (model.transition(action as u32).row(state), model.emission(action as u32));
+            let work = (actions + 4)
+                * row
+                    .iter()
+                    .map(|entry| emission.row(entry.0 as usize).len())
+                    .sum::<usize>()
+                    .min(INFORMED_WORK / actions);
+            spent += work;
+            if spent > INFORMED_WORK || !meter.spend(work / 4) {
+                return;
+            }
+            outcomes.clear();
+            for &(next, p) in row {
+                outcomes.extend(
+                    emission
+                        .row(next as usize)
+                        .iter()
+                        .map(|&(seen, chance)| (seen, next as usize, p * chance)),
+                );
+            }
+            outcomes.sort_by_key(|outcome| outcome.0);
+            let best = |run: &[(u32, usize, f64)]| {
+                q.iter()
+                    .map(|q| run.iter().map(|&(_, next, p)| p * q[next]).sum())
+                    .fold(f64::NEG_INFINITY, f64::max)
+            };
+            let later: f64 = outcomes.chunk_by(|a, b| a.0 == b.0).map(best).sum();
+            let fresh = q[action][state].min(model.rewards(state as u32)[action] + discount * later);
+            gain = gain.max(std::mem::replace(&mut q[action][state], fresh) - fresh);
+        }
+        if gain <= INFORMED_GAIN * (most - least) {
+            return;
+        }
+    }
+}
 
 /// A belief, by the reciprocals of its masses, and how far its bound lies below the plane of the corners.
 struct Tooth {
@@ -10,7 +60,7 @@ struct Tooth {
 
 pub struct Upper {
     /// `Q[action][state]`.
-    pub qmdp: Vec<Vec<f64>>,
+    pub values: Vec<Vec<f64>>,
     corners: Vec<f64>,
     /// By bundle.
     teeth: Vec<Vec<Tooth>>,
@@ -20,17 +70,17 @@ pub struct Upper {
 }
 
 impl Upper {
-    pub fn new(qmdp: Vec<Vec<f64>>, bundles: usize) -> Self {
-        let best = |state: usize| qmdp.iter().map(|q| q[state]).fold(f64::NEG_INFINITY, f64::max);
-        let corners: Vec<f64> = (0..qmdp[0].len()).map(best).collect();
+    pub fn new(values: Vec<Vec<f64>>, bundles: usize) -> Self {
+        let best = |state: usize| values.iter().map(|q| q[state]).fold(f64::NEG_INFINITY, f64::max);
+        let corners: Vec<f64> = (0..values[0].len()).map(best).collect();
         let teeth = (0..bundles).map(|_| Vec::new()).collect();
-        Self { dense: vec![0.0; corners.len()], corners, qmdp, teeth, work: 0 }
+        Self { dense: vec![0.0; corners.len()], corners, values, teeth, work: 0 }
     }
 
     pub fn value(&mut self, bundle: usize, belief: &[Entry]) -> f64 {
         let plane = dot(belief, &self.corners);
-        let mut depth = plane - self.qmdp.iter().map(|q| dot(belief, q)).fold(f64::NEG_INFINITY, f64::max);
-        let mut work = belief.len() * (self.qmdp.len() + 3);
+        let mut depth = plane - self.values.iter().map(|q| dot(belief, q)).fold(f64::NEG_INFINITY, f64::max);
+        let mut work = belief.len() * (self.values.len() + 3);
         belief.iter().for_each(|&(state, mass)| self.dense[state as usize] = mass);
         for tooth in &self.teeth[bundle] {
             // The largest share of the tooth's belief that this one contains.

@@ -6,7 +6,6 @@ import {
   formatNumber,
   lineChart,
   panels,
-  quantity,
   responsive,
   tex,
 } from "../../charts/index.ts";
@@ -14,10 +13,14 @@ import type { Bench, Subject } from "./bench.ts";
 import { csvOffer, downloads } from "./exports.ts";
 import { QMDP } from "./state.ts";
 
+/** A logarithmic axis has no room for pairs whose values are all but equal. */
+const drawable = (pairs: StabilityData["pairs"], bound: number): StabilityData["pairs"] =>
+  pairs.filter(([distance, change]) => change > 1e-6 * bound * distance);
+
 const pairsChart =
   ({ pairs, bound }: StabilityData) =>
   (width: number) => {
-    const drawn = pairs.filter(([, change]) => change > 0);
+    const drawn = drawable(pairs, bound);
     const ends = [Math.min(0.2, ...drawn.map(([distance]) => distance)), 2];
     return lineChart({
       width,
@@ -53,9 +56,9 @@ const table = ({ pairs, bound }: StabilityData): DataTable => ({
 });
 
 function finding({ steepest, bound, holds, beliefs }: StabilityData): TemplateResult {
-  if (!steepest) return html`Only one belief can be reached, so there is no pair to compare.`;
+  if (steepest == null) return html`Only one belief can be reached, so there is no pair to compare.`;
   return html`The theorem allows a slope of <b>${formatNumber(bound, 4)}</b>. The steepest between two of ${beliefs} reachable
-    beliefs is <b class="abstract">${quantity(steepest.value, { digits: 4 })}</b>, so
+    beliefs is <b class="abstract">${formatNumber(steepest, 4)}</b>, so
     ${holds ? "it holds here." : "these vectors break it: they can’t be this model’s optimal values."}`;
 }
 
@@ -68,7 +71,7 @@ export function stabilityView(bench: Bench, subject: Subject): TemplateResult {
   const task = bench.view<StabilityData>("stability", subject.file, {}, policy);
   const data = task.result;
   const charts = (found: StabilityData) => [
-    ...(found.pairs.some(([, change]) => change > 0) ? [pairsChart(found)] : []),
+    ...(drawable(found.pairs, found.bound).length > 0 ? [pairsChart(found)] : []),
     ...(found.curve ? [valueChart(found.curve)] : []),
   ];
   return html`${statement} ${task.view("Comparing beliefs")}
