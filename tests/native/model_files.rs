@@ -32,6 +32,13 @@ fn pomdpx_puts_the_seen_variables_first_and_shows_them_to_the_agent() {
 }
 
 #[test]
+fn pomdpx_rows_rounded_to_four_digits_are_rescaled_with_a_warning() {
+    let pond = read_model(sample("pond.pomdpx").replace("0.3 0.7 0<", "0.3333 0.3333 0.3333<")).unwrap();
+    assert!(matches!(pond.warnings(), [only] if only.starts_with("Line 24") && only.contains("0.9999")));
+    assert_close(tables(&pond)["transition"][1][3][0].as_f64().unwrap(), 1.0 / 3.0, 1e-15);
+}
+
+#[test]
 fn a_faulty_pomdpx_file_is_refused_on_its_line() {
     for (from, to, line, cause) in [
         ("0.3 0.7 0<", "0.3 0.6 0<", 24, "fish_1, given do = cross, bank_1 = s0, fish_0 = deep, sum to 0.9"),

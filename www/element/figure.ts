@@ -47,6 +47,8 @@ export type Figure<S extends Table = Table, Data = unknown> = {
   title: string;
   /** One sentence that says what to look at. */
   hint: unknown;
+  /** What to say instead of a user's own model, of which the usual claims may be untrue. */
+  own?: { title: string; hint: unknown };
   settings: S;
   /** Buttons that each set the opening settings, with these changes. */
   presets?: { label: string; settings: Partial<Values<NoInfer<S>>> }[];

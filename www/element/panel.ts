@@ -69,10 +69,11 @@ export function panel(
       ([key, setting]) => control(key, setting, values[key], (value) => change({ [key]: value })),
     )}</div>`;
 
+  const { title, hint } = (session.inputs.model && figure.own) || figure;
   return html`<div class="panel ${visible.length > 0 ? "with-controls" : ""}">
     <div class="heading">
-      <div class="title" id="title">${figure.title}</div>
-      <p class="hint">${figure.hint}</p>
+      <div class="title" id="title">${title}</div>
+      <p class="hint">${hint}</p>
       ${allows(allowed, "presets") ? presets(session, change) : nothing}
     </div>
     <div class="settings">

@@ -6,11 +6,13 @@ use crate::formats::distributions::{probability, sums_to_one};
 use crate::formats::text::quoted;
 use crate::formats::xml::Element;
 use crate::limits;
-use crate::model::Entry;
+use crate::model::{Entry, ROW_TOLERANCE};
 use rustc_hash::FxHashMap;
 
 /// A factor with at most this many rows remembers those that it has worked out.
 const REMEMBERED_ROWS: u64 = 1 << 16;
+/// Scripts that write POMDPX often round to four digits, so a row may miss 1 by this much, with a warning.
+const ROUNDING: f64 = 1e-3;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
@@ -50,6 +52,8 @@ pub struct Factor<'a> {
     /// The variable that it gives the law of. A reward has none, and its rows have one column.
     pub variable: Option<usize>,
     pub parents: Vec<Digit>,
+    /// About the first row that was rescaled by more than the usual tolerance.
+    pub warning: Option<String>,
     width: u64,
     rules: Vec<Rule<'a>>,
     /// For each set of parents that some rule names the values of: the rules, by those values.
@@ -92,6 +96,7 @@ impl<'a> Factor<'a> {
             element,
             variable,
             parents,
+            warning: None,
             width,
             rules: Vec::new(),
             patterns: Vec::new(),
@@ -264,10 +269,16 @@ impl<'a> Factor<'a> {
 
     fn distribution(&mut self, values: &[u32], variables: &Variables, work: &mut u64) -> Result<()> {
         *work += self.resolve(values);
-        let sum = self.writes.iter().map(|write| write.1).sum();
-        sums_to_one(sum, || self.describe(values, variables)).map_err(|error| {
-            self.matching.last().map_or(self.element, |&rule| self.rules[rule as usize].element).blame(error)
-        })?;
+        let sum: f64 = self.writes.iter().map(|write| write.1).sum();
+        let last = self.matching.last().map_or(self.element, |&rule| self.rules[rule as usize].element);
+        if (sum - 1.0).abs() > ROUNDING {
+            sums_to_one(sum, || self.describe(values, variables)).map_err(|error| last.blame(error))?;
+        } else if (sum - 1.0).abs() > ROW_TOLERANCE && self.warning.is_none() {
+            let (line, place) = (last.line(), self.describe(values, variables));
+            self.warning = Some(format!(
+                "Line {line}: The probabilities of {place} sum to {sum:.5}. Rows like this were rescaled to sum to 1."
+            ));
+        }
         if (sum - 1.0).abs() > 1e-14 {
             self.writes.iter_mut().for_each(|write| write.1 /= sum);
         }

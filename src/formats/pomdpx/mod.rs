@@ -54,17 +54,20 @@ pub fn read(text: &str) -> Result<Model> {
     let mut warnings = Vec::new();
     let initial = if root.get("InitialStateBelief")?.is_some() {
         let mut start = Product::read(root, "InitialStateBelief", &variables, &[Before])?;
-        to_dense(start.row(&mut vec![0; variables.list.len()])?, states as usize)
+        let initial = to_dense(start.row(&mut vec![0; variables.list.len()])?, states as usize);
+        warnings.extend(start.warnings());
+        initial
     } else {
         warnings.push("There is no <InitialStateBelief>. It was taken as uniform.".to_owned());
         vec![1.0 / f64::from(states); states as usize]
     };
-    let moves = Product::read(root, "StateTransitionFunction", &variables, &[Action, Before, After])?;
-    let sensors = Product::read(root, "ObsFunction", &variables, &[Action, After, Observation])?;
+    let mut moves = Product::read(root, "StateTransitionFunction", &variables, &[Action, Before, After])?;
+    let mut sensors = Product::read(root, "ObsFunction", &variables, &[Action, After, Observation])?;
     let rewards = rewards(root, &variables)?;
 
-    let transition = flatten(moves, &variables, Before, &|_| 0)?;
-    let emission = flatten(sensors, &variables, After, &|state| state / hidden * sensed)?;
+    let transition = flatten(&mut moves, &variables, Before, &|_| 0)?;
+    let emission = flatten(&mut sensors, &variables, After, &|state| state / hidden * sensed)?;
+    warnings.extend(moves.warnings().chain(sensors.warnings()));
     let sensed_names = variables.names(Observation);
     let mut observations = joined(seen.clone(), &sensed_names);
     if observations.is_empty() {
@@ -110,7 +113,7 @@ fn rewards<'a>(root: Element<'a>, variables: &Variables) -> Result<Vec<Factor<'a
 
 /// A matrix for each action, with rows by `role`. `shift` is added to the columns of a row.
 fn flatten(
-    mut product: Product,
+    product: &mut Product,
     variables: &Variables,
     role: Role,
     shift: &dyn Fn(u32) -> u32,

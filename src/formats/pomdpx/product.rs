@@ -68,6 +68,10 @@ impl<'a> Product<'a> {
         Ok(product)
     }
 
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.terms.iter().filter_map(|term| term.factor.warning.clone())
+    }
+
     /// The law of the flat index, given the values of the other roles.
     pub fn row(&mut self, values: &mut [u32]) -> Result<&[Entry]> {
         self.joint.clear();

@@ -84,6 +84,10 @@ export default defineFigure({
   title: "Every estimator on the same logs",
   hint: html`Estimators on <span class="history">histories</span> lose accuracy as the horizon grows, while those on a
     <span class="abstract">cover</span> or a <span class="teal">window</span> keep it.`,
+  own: {
+    title: "Every estimator on the same logs",
+    hint: html`Logs are drawn from the behaviour policy, and each estimate is compared with the target’s true value. Lower is better.`,
+  },
   settings: {
     preset: choice({
       label: "Model",

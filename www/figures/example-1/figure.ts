@@ -65,6 +65,11 @@ export default defineFigure({
   title: "Example 1: beliefs of few dimensions",
   hint: html`The <span class="abstract">cover</span> grows with the precision ${tex`1/\varepsilon`} and the dimension
     ${tex`m`}, but hardly with the horizon, and not at all with the number of states.`,
+  own: {
+    title: "Covering numbers",
+    hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} hold this model’s beliefs? If they
+      level off as ${tex`H`} grows, its <span class="history">histories</span> compress well.`,
+  },
   settings: {
     horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 2, max: 200, scale: "log" }),
     epsilon: real({ label: "Radius", symbol: "ε", value: 0.1, min: 0.025, max: 1.6, scale: "log" }),

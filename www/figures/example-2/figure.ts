@@ -57,6 +57,11 @@ export default defineFigure({
   title: "Example 2: a past that fades",
   hint: html`Let the <span class="teal">model</span> or the <span class="purple">policy</span> forget more slowly, and watch
     the window that reaches ${tex`\varepsilon`} grow.`,
+  own: {
+    title: "How fast the past fades",
+    hint: html`The quicker the <span class="teal">model</span> and the <span class="purple">policy</span> forget, the
+      shorter the window that can stand in for the history.`,
+  },
   settings: {
     mixing: real({
       label: "Model’s mixing",

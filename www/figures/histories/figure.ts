@@ -28,6 +28,11 @@ export default defineFigure({
   title: "Histories multiply; beliefs crowd together",
   hint: html`Raise the horizon: the <span class="history">histories</span> multiply, but the
     <span class="abstract">balls</span> that hold their beliefs hardly do. Point at a ball to see its histories.`,
+  own: {
+    title: "Histories, and the cover of their beliefs",
+    hint: html`Raise the horizon, and compare the <span class="history">histories</span> with the
+      <span class="abstract">balls</span> that hold their beliefs. Point at a ball to see its histories.`,
+  },
   settings: {
     horizon: integer({ label: "Horizon", symbol: "H", value: 4, min: 1, max: 12 }),
     epsilon: real({ label: "Radius", symbol: "ε", value: 0.25, min: 0.05, max: 1, step: 0.01 }),

@@ -14,7 +14,7 @@ import { control } from "../../controls/control.ts";
 import { choice, integer, seed } from "../../controls/settings.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { csvOffer, downloads } from "./exports.ts";
-import { heatMap, shorten } from "./heat-map.ts";
+import { heatMap, named, shorten } from "./heat-map.ts";
 import type { State } from "./state.ts";
 
 const SHOWN_ACTIONS = 16;
@@ -29,7 +29,7 @@ function reason(policy: Policy, step: EpisodeStep): string {
     case "uniform":
       return "It picks every action equally often.";
     case "alphaVectors":
-      return "It takes the action of highest value at this belief.";
+      return "It prefers the action of highest value at this belief.";
     case "softmax":
     case "boltzmann":
       return `An action’s chance grows as exp(β × its value at this belief), with β = ${formatNumber(policy.beta)}.`;
@@ -52,7 +52,7 @@ const timeline = (
 ): TemplateResult =>
   heatMap({
     width,
-    title: html`<span class="abstract">The belief</span> at each step, and <span class="history">the hidden state ●</span>`,
+    title: html`<span class="abstract">The belief</span> at each step, and <span class="rose">the hidden state ●</span>`,
     description: "The belief over the states at each step of the episode, with the hidden state marked",
     rows: data.states.labels,
     columns: data.steps.map((_, i) => String(i + 1)),
@@ -61,7 +61,7 @@ const timeline = (
     overlay: (x, y) =>
       svg`${data.steps.map(
         ({ stateRun }, i) =>
-          svg`<circle class="dot history" cx=${x(i + 0.5)} cy=${y(stateRun + 0.5)} r=${Math.min(4, (x(1) - x(0)) / 2)} />`,
+          svg`<circle class="dot rose" cx=${x(i + 0.5)} cy=${y(stateRun + 0.5)} r=${Math.min(4, (x(1) - x(0)) / 2)} />`,
       )}<rect class="current" x=${x(step - 1)} y=${y(0)} width=${x(1) - x(0)} height=${y(data.states.labels.length) - y(0)} />`,
   });
 
@@ -71,7 +71,7 @@ function charts({ actions }: EpisodeData, step: EpisodeStep, width: number): Tem
   const states: Bar[] = likeliest.map(([name, value]) => ({
     label: shorten(name, 36),
     value,
-    tone: name === step.state ? "history" : "abstract",
+    tone: name === step.state ? "rose" : "abstract",
   }));
   if (others[0] > 0)
     states.push({ label: `${formatNumber(others[0])} others`, value: others[1], tone: "muted" });
@@ -130,9 +130,9 @@ export function episodeView(bench: Bench, subject: Subject): TemplateResult {
       ${control("episode-seed", seed(), episode.seed, (chosen) => set({ seed: chosen, step: 1 }))}
     </div>
     <div aria-busy=${task.status === "busy"}>
-      <p class="story" role="status">At step ${episode.step} the agent sees <b>${step.observation}</b>, and gives
-        ${formatPercent(step.onState, 3)} to the hidden state, <b class="history">${step.state}</b>.
-        ${task.status === "ready" ? reason(policy, step) : ""} It takes <b class="teal">${data.actions[step.action]}</b> and earns
+      <p class="story" role="status">At step ${episode.step} the agent ${step.observation === "(start)" ? "has seen nothing yet" : html`sees <b>${named("observation", step.observation)}</b>`}, and gives
+        ${formatPercent(step.onState, 3)} to the hidden state, <b class="rose">${named("state", step.state)}</b>.
+        ${task.status === "ready" ? reason(policy, step) : ""} It takes <b class="teal">${named("action", data.actions[step.action])}</b> and earns
         ${formatNumber(step.reward)}, for a discounted total of ${formatNumber(step.total)}.</p>
       ${responsive((width) => html`${timeline(data, episode.step, width, go)}${charts(data, step, width)}`)}
     </div>

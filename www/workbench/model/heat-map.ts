@@ -22,6 +22,9 @@ const LABEL_PX = 15;
 export const shorten = (name: string, letters = LETTERS): string =>
   name.length > letters ? `${name.slice(0, letters - 1)}…` : name;
 
+/** A name for a sentence, in which a bare index would read as a quantity. */
+export const named = (what: string, name: string): string => (/^\d+$/.test(name) ? `${what} ${name}` : name);
+
 /** A pooled run is labelled by its first member. */
 const label = (name: string): string => shorten(name.replace(/ to .*/, ""));
 

@@ -14,6 +14,7 @@ const BUDGETS = { quick: 1.6e8, longer: 1.28e9, longest: 1.024e10 };
 /** Each stage starts afresh with this many times the work, so the earlier ones add a third to the cost. */
 const GROWTH = 4;
 const LEAST_BUDGET = 1e5;
+const DIGITS = 6;
 
 const effort = choice({
   label: "Work allowed",
@@ -56,6 +57,12 @@ function solve(bench: Bench, { file, source, summary }: Subject): void {
   });
 }
 
+/** Rounds outwards, so that a bound is still one as printed. */
+function printed(bound: number, outwards: (scaled: number) => number): string {
+  const unit = 10 ** (Math.floor(Math.log10(Math.abs(bound) || 1)) + 1 - DIGITS);
+  return formatNumber(outwards(bound / unit) * unit, DIGITS);
+}
+
 const chart = (stages: Bounds[]) => (width: number) =>
   lineChart({
     width,
@@ -82,7 +89,7 @@ function result(bench: Bench, subject: Subject, stages: Bounds[]): TemplateResul
   return html`<div class="beside solution">
     <div>
       <p role="status">The optimal value${discount < 1 ? "" : ` at a discount of ${planningDiscount}`} is at least
-        <b class="teal">${formatNumber(lower, 5)}</b> and at most <b class="purple">${formatNumber(upper, 5)}</b>.
+        <b class="teal">${printed(lower, Math.floor)}</b> and at most <b class="purple">${printed(upper, Math.ceil)}</b>.
         After backups at ${formatNumber(beliefs)} beliefs, ${converged ? "the bounds have met" : "more work may still narrow this"}.</p>
       ${downloads(bench, "the bounds", [csvOffer("-bounds", table), studyOffer(subject, "-bounds", study)])}
     </div>

@@ -44,7 +44,7 @@ function facts({ source, summary }: Subject): TemplateResult {
     counted(summary.actions.length, "action"),
     counted(summary.observations, "observation"),
     `discount ${summary.discount}`,
-    `rewards from ${least} to ${most}`,
+    `expected rewards from ${least} to ${most}`,
   ];
   return html`<p class="facts"><strong>${source.name}</strong> ${list.map((fact) => html`<span>${fact}</span> `)}</p>
     ${summary.warnings.map((warning) => html`<p class="message">${warning}</p>`)}`;

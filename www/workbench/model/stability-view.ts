@@ -1,14 +1,7 @@
 // Theorem 1, checked on the target's values.
 import { html, nothing, type TemplateResult } from "lit";
 import type { StabilityData } from "#wasm";
-import {
-  type DataTable,
-  formatNumber,
-  lineChart,
-  panels,
-  responsive,
-  tex,
-} from "../../charts/index.ts";
+import { type DataTable, formatNumber, lineChart, panels, responsive, tex } from "../../charts/index.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { csvOffer, downloads } from "./exports.ts";
 import { QMDP } from "./state.ts";

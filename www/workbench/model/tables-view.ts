@@ -7,14 +7,14 @@ import { control } from "../../controls/control.ts";
 import { choice } from "../../controls/settings.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { csvOffer, downloads } from "./exports.ts";
-import { heatMap } from "./heat-map.ts";
+import { heatMap, named } from "./heat-map.ts";
 
 const TABLES = ["transition", "emission", "reward", "initial"] as const;
 
 function draw(data: ModelTables, width: number): TemplateResult {
   const titles = {
-    transition: `Moves under ${data.action}: state to next state`,
-    emission: `Observations after ${data.action}, by next state`,
+    transition: `Moves under ${named("action", data.action)}: state to next state`,
+    emission: `Observations after ${named("action", data.action)}, by next state`,
     reward: "Expected reward, by state and action",
     initial: "The first state",
   };
