@@ -41,12 +41,10 @@ export const splitScripts = (text: string): { text: string; script?: "super" | "
       i % 2 ? { text: part.normalize("NFKC"), script: /[₀-₉]/.test(part) ? "sub" : "super" } : { text: part },
     );
 
-const formats = new Map<number, Intl.NumberFormat>();
-
+/** Intl.NumberFormat would do, but its first use blocks the page for tens of milliseconds. */
 function decimal(value: number, digits: number): string {
-  const format = formats.get(digits) ?? new Intl.NumberFormat("en-US", { maximumSignificantDigits: digits });
-  formats.set(digits, format);
-  return format.format(value);
+  const [whole, fraction] = String(Number(value.toPrecision(digits))).split(".");
+  return whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
 }
 
 /** A number in plain text, to `digits` significant digits, though a whole part is never rounded: 7,556; 3.2 × 10⁴⁰⁰. */

@@ -2,6 +2,7 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { Policy } from "#wasm";
+import { typesetting } from "../charts/tex.ts";
 import type { AnyValues } from "../controls/settings.ts";
 import { compiledCore, coreFor, UNAVAILABLE } from "../engine/compile.ts";
 import type { ModelFile } from "../engine/model-file.ts";
@@ -231,9 +232,15 @@ export class BeliefCover extends LitElement {
   }
 
   protected override updated(): void {
-    if (this.#width === 0) this.#measure();
+    // Measuring lays the panel out, which gets a task of its own so that neither is long.
+    if (this.#width === 0 && this.#session) setTimeout(() => this.#measure());
     this.#dock.watch(this.renderRoot.querySelector(".panel") ?? undefined);
-    if (!this.isUpdatePending) this.dataset.state = this.#state;
+    const formulas = typesetting();
+    void formulas?.then(() => this.requestUpdate());
+    const undrawn = this.#state === "ready" && (formulas || (this.#width === 0 && this.checkVisibility()));
+    if (!this.isUpdatePending && !undrawn) this.dataset.state = this.#state;
+    if (this.#session?.computation.result && this.#width > 0 && !formulas)
+      this.renderRoot.querySelector(".frame")?.setAttribute("data-drawn", "");
   }
 
   protected override render(): TemplateResult {
@@ -266,7 +273,7 @@ export class BeliefCover extends LitElement {
     const unfolded = offeredSettings(session, allowed).filter(
       ([key, { control }]) => control !== "more" || key === this.#dock.favourite,
     );
-    return html`<figure class="frame ${view ? "" : "empty"} ${this.#dropping ? "dropping" : ""}" aria-labelledby="title">
+    return html`<figure class="frame ${this.#dropping ? "dropping" : ""}" aria-labelledby="title">
       ${panel(session, allowed, this.#offersModel, setInPanel)}
       ${messages(session)}
       <div class="stage-box">

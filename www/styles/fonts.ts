@@ -20,6 +20,10 @@ const face = (family: string, url: string, descriptors: FontFaceDescriptors = {}
 export const FONTS = [
   face("Beliefcover Sans", sans, { weight: "200 900" }),
   face("Beliefcover Sans", sansGreek, { weight: "200 900", unicodeRange: "U+370-3FF" }),
+  face("Beliefcover Sans", roman, {
+    weight: "200 900",
+    unicodeRange: "U+2190-2192, U+221E, U+2248, U+2264-2265",
+  }),
   face("KaTeX_Main", roman),
   face("KaTeX_Math", italic, { style: "italic" }),
   face("KaTeX_AMS", blackboard),
