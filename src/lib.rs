@@ -12,6 +12,7 @@ mod quantity;
 mod random;
 mod request;
 mod scaled;
+mod sort;
 mod work;
 
 // Each of these imports only from those above it.

@@ -10,7 +10,10 @@ const FONTS = [
   [/source-sans-3|KaTeX_(Main-Regular|Math-Italic)/, /^/],
   [/KaTeX_Caligraphic-Regular/, /mathcal/],
   [/KaTeX_AMS/, /mathbb|amsrm/],
-  [/KaTeX_Size/, /delimsizing|op-symbol/],
+  [/KaTeX_Size1/, /delimsizing size1|delim-size1|small-op/],
+  [/KaTeX_Size2/, /delimsizing size2|large-op/],
+  [/KaTeX_Size3/, /delimsizing size3/],
+  [/KaTeX_Size4/, /delimsizing size4|delim-size4/],
 ];
 
 /** @param {string[]} files */

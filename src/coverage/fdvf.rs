@@ -11,6 +11,7 @@ use crate::planning::{Automaton, Flow};
 use crate::policy::Recall;
 use crate::quantity::{Basis, Quantity};
 use crate::scaled::Scaled;
+use crate::sort::sort_by;
 use crate::work::Budget;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
@@ -99,7 +100,7 @@ impl Comparison<'_> {
         if matches!(bins, Bins::History(_)) {
             return Some([on_histories; 2]);
         }
-        branches.sort_by_key(|branch| branch.bin);
+        sort_by(&mut branches, |a, b| a.bin.cmp(&b.bin));
         let mut on_bins = Scaled::ZERO;
         for bin in branches.chunk_by(|a, b| a.bin == b.bin) {
             let Some(eigenvalue) = largest_eigenvalue(bin, &mut budget)? else { return Some([None; 2]) };

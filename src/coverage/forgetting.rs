@@ -5,6 +5,7 @@ use crate::data::{Interner, Reachable, Signature};
 use crate::model::{Belief, Entry, Filter, Model, l1};
 use crate::policy::{Actor, Policy, softmax_lipschitz};
 use crate::quantity::{Basis, Quantity};
+use crate::sort::sort_by;
 use crate::work::Budget;
 
 /// The most reachable beliefs that the lower bound starts from, and the most states that the upper bound does.
@@ -77,7 +78,7 @@ impl Layer {
     /// Groups beliefs by the observation that led to them. Returns the work done.
     fn add(&mut self, mut branches: Vec<(u32, f64, Belief)>) -> usize {
         let order = |a: &[Entry], b: &[Entry]| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
-        branches.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| order(&a.2, &b.2)));
+        sort_by(&mut branches, |a, b| a.0.cmp(&b.0).then_with(|| order(&a.2, &b.2)));
         branches.dedup_by(|a, b| a.0 == b.0 && a.2 == b.2);
         let mut work = 40 * branches.len();
         for group in branches.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
@@ -114,7 +115,7 @@ fn diameters(model: &Model, before: &[Belief], longest: usize, mut budget: Budge
     budget.spend(layer.add(first));
     let (mut found, mut complete) = (Vec::new(), true);
     loop {
-        layer.bundles.sort_by(|a, b| b.diameter.total_cmp(&a.diameter));
+        sort_by(&mut layer.bundles, |a, b| b.diameter.total_cmp(&a.diameter));
         found.push((layer.bundles.first().map_or(0.0, |widest| widest.diameter), complete));
         if found.len() >= longest {
             return found;

@@ -6,6 +6,7 @@ use crate::model::Model;
 use crate::planning::Grid;
 use crate::quantity::{Basis, Quantity};
 use crate::scaled::Scaled;
+use crate::sort::sort_by;
 
 /// The widest grid on which ratios still mean something, as an L1 diameter.
 const WIDEST_GRID: f64 = 0.05;
@@ -65,7 +66,7 @@ impl Occupancy {
     }
 
     pub fn ratios(&mut self, basis: Basis) -> Ratios {
-        self.by_state.sort_by_key(|cell| cell.0);
+        sort_by(&mut self.by_state, |a, b| a.0.cmp(&b.0));
         let runs = self.by_state.chunk_by(|a, b| a.0 == b.0);
         let [l2, linf] =
             moments(runs.map(|run| run.iter().map(|cell| cell.1).fold([Scaled::ZERO; 2], sum)), basis);

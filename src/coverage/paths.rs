@@ -8,6 +8,7 @@ use crate::policy::{Context, Recall, Tracker};
 use crate::quantity::{Basis, Quantity};
 use crate::random::Rng;
 use crate::scaled::Scaled;
+use crate::sort::sort_by;
 use crate::work::Progress;
 
 /// Independent runs, whose spread gives the standard error.
@@ -144,7 +145,7 @@ fn best_paths(comparison: &Comparison, last: usize, escape: &mut usize) -> Vec<S
         chances.ask(tracker, &context, step, escape);
         let mut moves: Vec<_> = (0..).zip(chances.pairs().map(|pair| product * ratio(pair))).collect();
         moves.retain(|next| !next.1.is_zero());
-        moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by(&mut moves, |a, b| b.1.total_cmp(&a.1));
         moves.truncate(BRANCHES);
         (!moves.is_empty()).then_some(Candidate { context, moves })
     };
@@ -156,7 +157,7 @@ fn best_paths(comparison: &Comparison, last: usize, escape: &mut usize) -> Vec<S
     }
     let mut best = vec![Scaled::ONE];
     for step in 1..=last {
-        beam.sort_by(|a, b| b.moves[0].1.total_cmp(&a.moves[0].1));
+        sort_by(&mut beam, |a, b| b.moves[0].1.total_cmp(&a.moves[0].1));
         best.push(beam.first().map_or(Scaled::ZERO, |first| first.moves[0].1).max(best[step - 1]));
         let floor = budget.left() * (1.0 - 1.0 / (last + 1 - step) as f64);
         for parent in std::mem::take(&mut beam).into_iter().filter(|_| step < last) {

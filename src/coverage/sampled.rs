@@ -9,6 +9,7 @@ use crate::data::Episode;
 use crate::policy::Recall;
 use crate::quantity::{Basis, Quantity};
 use crate::random::Rng;
+use crate::sort::sort_by;
 use crate::work::Progress;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -44,7 +45,7 @@ impl Cells {
         let rank = |[target, behavior]: [f64; 2]| (target + total / episodes) / (behavior + total / episodes);
         let mut cells: Vec<_> =
             self.0.values().map(|masses| (rank(masses[1 - half]), masses[half])).collect();
-        cells.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sort_by(&mut cells, |a, b| b.0.total_cmp(&a.0));
         let least = total * GROUP_MASS.max(GROUP_EPISODES / episodes);
         let mut groups = vec![[0.0; 2]];
         let mut left = total;

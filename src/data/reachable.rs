@@ -9,6 +9,7 @@ use crate::model::{Entry, Model, SparseMatrix};
 use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
 use crate::quantity::Basis;
 use crate::random::{DEFAULT_SEED, Rng};
+use crate::sort::sort_by;
 use crate::work::{Budget, Progress};
 use serde::Deserialize;
 
@@ -64,7 +65,7 @@ impl Reachable {
         if enumerated < horizon {
             sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress);
         }
-        collector.found.sort_by_key(|found| found.0);
+        sort_by(&mut collector.found, |a, b| a.0.cmp(&b.0));
         let mut beliefs = SparseMatrix::default();
         collector.found.iter().for_each(|found| beliefs.push_row(found.1.iter().copied()));
         let steps = collector.found.iter().map(|found| found.0).collect();

@@ -11,6 +11,7 @@ use crate::limits::{LOG_CENTERS, Limit};
 use crate::model::Model;
 use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
 use crate::quantity::Quantity;
+use crate::sort::sort_by;
 use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 
@@ -49,7 +50,7 @@ impl<'a> Trail<'a> {
     pub fn at_step(&self, step: usize) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
         let order = self.by_length.get_or_init(|| {
             let mut order: Vec<u32> = (0..self.log.episodes() as u32).collect();
-            order.sort_by_key(|&episode| std::cmp::Reverse(self.rows(episode as usize).len()));
+            sort_by(&mut order, |&a, &b| self.rows(b as usize).len().cmp(&self.rows(a as usize).len()));
             order
         });
         order

@@ -4,6 +4,7 @@ use super::Subject;
 use crate::error::Result;
 use crate::model::{Belief, Filter, to_dense};
 use crate::quantity::Quantity;
+use crate::sort::sort_by;
 use crate::work::Progress;
 use serde::{Deserialize, Serialize};
 
@@ -81,9 +82,9 @@ pub fn compute(settings: &BeliefUpdateSettings, subject: &Subject, _: Progress) 
     let same_as = beliefs.iter().position(|earlier| crate::model::l1(earlier, &now) < 1e-12);
     let offer = |(action, name): (u32, &String)| {
         let mut branches = filter.successors(&now, action);
-        branches.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by(&mut branches, |a, b| b.1.total_cmp(&a.1));
         branches.truncate(SHOWN_OBSERVATIONS);
-        branches.sort_by_key(|branch| branch.0);
+        sort_by(&mut branches, |a, b| a.0.cmp(&b.0));
         BeliefUpdateMove {
             action: name.clone(),
             outcomes: branches.iter().map(|b| outcome(b.0, b.1)).collect(),
@@ -93,9 +94,9 @@ pub fn compute(settings: &BeliefUpdateSettings, subject: &Subject, _: Progress) 
     let all_states = model.states().len();
     let last = to_dense(&now, all_states);
     let mut shown: Vec<usize> = (0..all_states).collect();
-    shown.sort_by(|&a, &b| last[b].total_cmp(&last[a]));
+    sort_by(&mut shown, |&a, &b| last[b].total_cmp(&last[a]));
     shown.truncate(SHOWN_STATES);
-    shown.sort_unstable();
+    sort_by(&mut shown, Ord::cmp);
     beliefs.push(now);
     let follow = |&state: &usize| {
         let chance = |belief: &Belief| {

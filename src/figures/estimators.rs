@@ -5,6 +5,7 @@ use super::experiment::{Experiment, Place};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result, in_range};
 use crate::estimators::{BellmanOptions, Estimator, FdvfOptions, Features};
+use crate::sort::sort_by;
 use serde::Deserialize;
 
 const RADII: [f64; 7] = [0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6];
@@ -122,7 +123,7 @@ impl EstimatorsSettings {
             ),
         };
         values.push(chosen);
-        values.sort_by(f64::total_cmp);
+        sort_by(&mut values, f64::total_cmp);
         values.dedup();
         (chosen, values)
     }

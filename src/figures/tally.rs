@@ -5,6 +5,7 @@ use super::experiment::Experiment;
 use crate::abstraction::Abstraction;
 use crate::estimators::{EstimatorDetails, Fit};
 use crate::quantity::{Basis, Quantity};
+use crate::sort::sort_by;
 use serde::{Deserialize, Serialize};
 
 /// What one estimator made of one log.
@@ -124,7 +125,7 @@ impl Measured {
         let mut ranking: Vec<usize> =
             (0..methods.len()).filter(|&method| methods[method].error.is_some()).collect();
         let error = |method: &usize| methods[*method].error.map_or(0.0, Quantity::to_f64);
-        ranking.sort_by(|a, b| error(a).total_cmp(&error(b)));
+        sort_by(&mut ranking, |a, b| error(a).total_cmp(&error(b)));
         Self {
             parts: total,
             places: places.iter().map(|place| place.x).collect(),

@@ -9,6 +9,7 @@ use crate::policy::{Policy, Recall, Tracker};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
 use crate::random::Rng;
+use crate::sort::sort_by;
 use crate::work::Progress;
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +75,7 @@ pub fn compute(settings: &WeightsSettings, subject: &Subject, progress: Progress
         WeightsEpisode { weight: Quantity::exact(ratios.iter().product()), ratios, path, share: 0.0 }
     };
     let mut episodes: Vec<_> = (0..count).map(&mut run).collect();
-    episodes.sort_by(|a, b| b.path[horizon].total_cmp(&a.path[horizon]));
+    sort_by(&mut episodes, |a, b| b.path[horizon].total_cmp(&a.path[horizon]));
     let total: f64 = episodes.iter().map(|episode| episode.weight.to_f64()).sum();
     episodes.iter_mut().for_each(|episode| episode.share = episode.weight.to_f64() / total);
     let mut carried = 0.0;

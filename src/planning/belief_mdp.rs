@@ -3,6 +3,7 @@
 use crate::abstraction::Centers;
 use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, Window, dot, to_sparse};
 use crate::policy::{Actor, View};
+use crate::sort::sort_by;
 
 /// Iteration stops when the values are enclosed this tightly, relative to the span of the rewards.
 const TOLERANCE: f64 = 1e-10;
@@ -46,7 +47,7 @@ impl BeliefMdp {
             for (_, probability, next) in filter.successors(point, action as u32) {
                 row.extend(share(&next).iter().map(|&(to, share)| (to, probability * share)));
             }
-            row.sort_by_key(|entry| entry.0);
+            sort_by(&mut row, |a, b| a.0.cmp(&b.0));
             transition.push_row(
                 row.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())),
             );

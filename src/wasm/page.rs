@@ -48,8 +48,9 @@ pub fn inspect_file(bytes: &[u8]) -> Result<JsValue> {
     write(&crate::formats::inspect_file(bytes)?)
 }
 
+/// A function pointer here would keep the workbench's code in the part of the core that embedded figures download.
 fn draw(
-    compute: fn(&str, serde_json::Value, Subject, Progress) -> Result<String>,
+    compute: impl FnOnce(&str, serde_json::Value, Subject, Progress) -> Result<String>,
     name: &str,
     request: &JsValue,
     progress: Option<Function>,

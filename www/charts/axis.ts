@@ -1,5 +1,5 @@
 // Linear and logarithmic axes. A log axis works on exponents throughout, so 10^400 has a place on it.
-import { scaleLinear } from "d3-scale";
+import { ticks as roundTicks } from "d3-array";
 import { type Datum, formatNumber, powerOfTen, toLog10, toNumber } from "./format.ts";
 
 export type AxisSpec = {
@@ -31,14 +31,12 @@ type Tick = { position: number; text: string };
 function logTicks(low: number, high: number, count: number): Tick[] {
   const span = high - low;
   if (span < 0.7) {
-    const values = scaleLinear([10 ** low, 10 ** high], [0, 1]).ticks(count);
+    const values = roundTicks(10 ** low, 10 ** high, count);
     if (values.length > 0)
       return values.map((value) => ({ position: Math.log10(value), text: formatNumber(value) }));
   }
   const plain = low >= -3.5 && high < 5;
-  const powers = scaleLinear([Math.floor(low), Math.ceil(high)], [0, 1])
-    .ticks(count)
-    .filter(Number.isInteger);
+  const powers = roundTicks(Math.floor(low), Math.ceil(high), count).filter(Number.isInteger);
   const mantissas = span * 3 <= count + 2 ? [1, 2, 5] : span * 2 <= count + 1 ? [1, 3] : [1];
   return powers
     .flatMap((power) => mantissas.map((mantissa) => power + Math.log10(mantissa)))
@@ -73,9 +71,11 @@ export function makeAxis(
   if (!Number.isFinite(fixedLow) && low !== 0) low -= margin;
   if (!Number.isFinite(fixedHigh)) high += margin;
 
-  const scale = scaleLinear([low, high], range);
+  const scale = (at: number): number => range[0] + ((at - low) / (high - low)) * (range[1] - range[0]);
+  const unscale = (pixel: number): number =>
+    low + ((pixel - range[0]) / (range[1] - range[0])) * (high - low);
   const count = Math.max(2, Math.round(Math.abs(range[1] - range[0]) / spacing));
-  const values = spec.ticks ?? (log ? undefined : scale.ticks(count));
+  const values = spec.ticks ?? (log ? undefined : roundTicks(low, high, count));
   const ticks = (
     values?.map((value) => ({ position: position(value), text: formatNumber(value, 6) })) ??
     logTicks(low, high, count)
@@ -85,11 +85,10 @@ export function makeAxis(
     .filter(({ value }) => !spec.whole || value > 1e15 || Number.isInteger(value))
     .map((tick) => ({ at: scale(tick.position), text: spec.format?.(tick.value) ?? tick.text }));
 
-  const place = (datum: Datum): number =>
-    range[0] + ((position(datum) - low) / (high - low)) * (range[1] - range[0]);
+  const place = (datum: Datum): number => scale(position(datum));
   return Object.assign(place, {
     clamped: (datum: Datum) => Math.min(Math.max(place(datum), Math.min(...range)), Math.max(...range)),
-    invert: (pixel: number) => (log ? 10 ** scale.invert(pixel) : scale.invert(pixel)),
+    invert: (pixel: number) => (log ? 10 ** unscale(pixel) : unscale(pixel)),
     range,
     ticks,
   });

@@ -130,12 +130,12 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
       "Coverage",
       "how much a residual can be magnified",
       left(
-        tex`\displaystyle\sup_V\sqrt{\frac{\mathbb E_{\pi_e}[\mathcal BV(s_h,\history{\tau_h})^2]}{\mathbb E_{\pi_b}[\mathcal BV(\tau_h)^2]}}`,
+        tex`\displaystyle\sup_V\sqrt{\frac{\mathrm E_{\pi_e}[\mathcal BV(s_h,\history{\tau_h})^2]}{\mathrm E_{\pi_b}[\mathcal BV(\tau_h)^2]}}`,
         fdvf[0].ratio,
         atStep(fdvf[0]),
       ),
       right(
-        tex`\displaystyle\sup_V\sqrt{\frac{\mathbb E_{\pi_e^\phi}[\mathcal BV(s_h,\abstract{w})^2]}{\mathbb E_{\pi_b}[\mathcal BV(\tau_h)^2]}}`,
+        tex`\displaystyle\sup_V\sqrt{\frac{\mathrm E_{\pi_e^\phi}[\mathcal BV(s_h,\abstract{w})^2]}{\mathrm E_{\pi_b}[\mathcal BV(\tau_h)^2]}}`,
         fdvf[1].ratio,
         atStep(fdvf[1]),
       ),
@@ -144,12 +144,12 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
       html`${tex`L_2`} coverage`,
       "the mean squared ratio (Theorem 4)",
       left(
-        tex`\displaystyle\mathbb E_{\pi_b}\Big[\Big(\frac{d^{\pi_e}(s_H,\history{\tau_H})}{d^{\pi_b}(s_H,\history{\tau_H})}\Big)^2\Big]`,
+        tex`\displaystyle\mathrm E_{\pi_b}\Big[\Big(\frac{d^{\pi_e}(s_H,\history{\tau_H})}{d^{\pi_b}(s_H,\history{\tau_H})}\Big)^2\Big]`,
         l2.history.last,
         lifted(l2),
       ),
       right(
-        tex`\displaystyle\mathbb E_{\pi_b}\Big[\Big(\frac{d^{\pi_e^\phi}(s_H,\abstract{w})}{d^{\pi_b}(s_H,\abstract{w})}\Big)^2\Big]`,
+        tex`\displaystyle\mathrm E_{\pi_b}\Big[\Big(\frac{d^{\pi_e^\phi}(s_H,\abstract{w})}{d^{\pi_b}(s_H,\abstract{w})}\Big)^2\Big]`,
         l2.binned.last,
       ),
     )}
