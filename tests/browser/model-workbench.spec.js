@@ -5,7 +5,15 @@ import { join } from "node:path";
 import { at } from "../../scripts/lib/project.mjs";
 import { expect, expectAccessible, numbersOf, press, ready, sidewaysScroll, test } from "./support.js";
 
-const VIEWS = ["Covering and coverage", "Reachable beliefs", "Forgetting", "Estimators", "An episode", "Tables", "Theorem 1"];
+const VIEWS = [
+  "Covering and coverage",
+  "Reachable beliefs",
+  "Forgetting",
+  "Estimators",
+  "An episode",
+  "Tables",
+  "Theorem 1",
+];
 const sample = (name) => at(`tests/samples/${name}`);
 const text = (name) => readFileSync(sample(name), "utf8");
 const file = (name, content) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
@@ -68,11 +76,15 @@ test("a policy may come before its model, and one that does not fit is refused",
   await give(page, sample("pond.pomdpx"));
   await expect(card(page, "Target").getByLabel("Policy")).toHaveValue("pond.policy");
   await give(page, sample("kiln.alpha"));
-  await expect(bench(page).locator(".message.error")).toContainText(/kiln.alpha was not used. Line 1: .*6 states/);
+  await expect(bench(page).locator(".message.error")).toContainText(
+    /kiln.alpha was not used. Line 1: .*6 states/,
+  );
   await expect(card(page, "Target").getByLabel("Policy")).toHaveValue("pond.policy");
 });
 
-test("a fault is marked on its line, and neither a reload nor another model loses what was typed", async ({ page }) => {
+test("a fault is marked on its line, and neither a reload nor another model loses what was typed", async ({
+  page,
+}) => {
   await give(page, sample("kiln.pomdp"), sample("kiln.alpha"));
   await settled(page);
   const horizon = page.locator('belief-cover[figure="table-1"]').getByRole("slider", { name: "Horizon" });
@@ -108,12 +120,22 @@ test("solving gives bounds and a policy, which can be softened, checked and logg
   await expect(card(page, "Target")).toContainText("Its value is 19.37 exact");
   // Opening a door gains or loses 110, over a distance of 2.
   await expect(page.getByRole("tabpanel")).toContainText(/slope of 2,200\..* is 55, so\s+it holds/s);
-  expect(await contents(page, "the bounds: CSV")).toContain(String((await repeated(page, "the bounds")).lower));
+  expect(await contents(page, "the bounds: CSV")).toContain(
+    String((await repeated(page, "the bounds")).lower),
+  );
 
   await card(page, "Behaviour").getByLabel("Policy").selectOption("Point-based");
   const log = (await contents(page, "the log: CSV")).split("\n");
   expect(log).toHaveLength(20_002);
-  const chances = new Set(log.slice(1, -1).map((row) => row.split(",").slice(-2).map((p) => Number(p).toFixed(3)).join()));
+  const chances = new Set(
+    log.slice(1, -1).map((row) =>
+      row
+        .split(",")
+        .slice(-2)
+        .map((p) => Number(p).toFixed(3))
+        .join(),
+    ),
+  );
   expect([...chances].sort()).toEqual(["0.100,0.000", "0.800,1.000"]);
   await press(page, "Evaluate it as a log");
   await expect(page.locator("log-workbench")).toContainText("tiger-log.csv");
@@ -175,7 +197,9 @@ test("public models reach a covering curve and Table 1", async ({ page }) => {
     ["sarsop/RockSample_7_8.pomdpx", "12,800"],
   ]) {
     await give(page, join(data, "corpus", name));
-    await expect(page.locator('belief-cover[figure="table-1"] .caption')).toContainText(`With ${states} states`);
+    await expect(page.locator('belief-cover[figure="table-1"] .caption')).toContainText(
+      `With ${states} states`,
+    );
     await settled(page);
     await expect(page.locator('belief-cover[figure="example-1"] .caption')).toContainText("balls");
   }

@@ -2,13 +2,20 @@
 import { html, nothing } from "lit";
 import type { Curve, Measured } from "#wasm";
 import { type Cell, formatQuantity, lineChart, type Point } from "../charts/index.ts";
-import type { Job } from "../element/figure.ts";
+import { type Job, toggle } from "../element/figure.ts";
 import { curveRows } from "./curves.ts";
 
 /** The least time between two summaries of unfinished work. */
 const REDRAW_MS = 120;
 /** A figure that has other things to draw waits this long, so that a slider in motion starts no experiment. */
 const SETTLE_MS = 200;
+
+/** On a user's model an experiment takes many seconds, so it waits to be asked for. */
+export const measureOwn = toggle({
+  label: "Measure an estimator’s error",
+  value: false,
+  when: (_, own) => own,
+});
 
 /** The parts that each experiment has finished so far, and what they were made from. */
 const kept = new Map<string, { source: unknown[]; parts: unknown[] }>();

@@ -3,9 +3,9 @@ import type { Curve, Example1Data, Example1Rings, Measured } from "#wasm";
 import { type AxisSpec, formatQuantity, lineChart, panels, quantity, tex } from "../../charts/index.ts";
 import { defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
-import { errorAgainstEpisodes, errorRows, measure } from "../experiment.ts";
+import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
 
-type Data = Example1Data & { rings?: Example1Rings; measured: Measured };
+type Data = Example1Data & { rings?: Example1Rings; measured?: Measured };
 
 const HEIGHT = 220;
 const builtIn = (_: unknown, own: boolean): boolean => !own;
@@ -93,12 +93,14 @@ export default defineFigure({
       control: "more",
       when: builtIn,
     }),
+    measureOwn,
     seed: seed(),
   },
   takesModel: true,
   async compute(job): Promise<Data> {
     const rings = job.inputs.model ? undefined : job.call<Example1Rings>(job.settings, "example-1-rings");
     const [data, others] = await Promise.all([job.call<Example1Data>(), rings]);
+    if (job.inputs.model && !job.settings.measureOwn) return data;
     const joined = (measured: Measured): Data => ({ ...data, rings: others, measured });
     const options = { ignore: ["epsilon"], patient: true };
     return joined(await measure(job, "example-1-error", (measured) => job.show(joined(measured)), options));
@@ -113,8 +115,10 @@ export default defineFigure({
       { scale: "log" },
       1 / settings.epsilon,
     );
-    const error = errorAgainstEpisodes(data.measured, "double sampling", "−1/8", HEIGHT);
-    if (!rings) return panels(width, [byHorizon(data), byRadius, coverage(data), error]);
+    const error = data.measured
+      ? [errorAgainstEpisodes(data.measured, "double sampling", "−1/8", HEIGHT)]
+      : [];
+    if (!rings) return panels(width, [byHorizon(data), byRadius, coverage(data), ...error]);
     return html`${panels(width, [
       byHorizon(data),
       byRadius,
@@ -133,7 +137,7 @@ export default defineFigure({
         { include: [0] },
       ),
       coverage(data),
-      error,
+      ...error,
     ])}`;
   },
   caption: ({ data, settings }) =>
@@ -156,7 +160,7 @@ export default defineFigure({
       ["exponent of coverage α", null, data.exponent],
       ["exponent of the rate", null, data.rate],
       ["Bellman coverage on histories, by H", data.coverageHorizon, data.historyCoverage],
-      ...errorRows(data.measured),
+      ...(data.measured ? errorRows(data.measured) : []),
       ...curveRows({
         "Bellman coverage, by balls": data.coverage,
         "balls, by 1/ε": data.byRadius,

@@ -3,9 +3,9 @@ import type { Example2Data, Measured, Quantity } from "#wasm";
 import { formatQuantity, lineChart, panels, quantity, tex } from "../../charts/index.ts";
 import { defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
-import { errorAgainstEpisodes, errorRows, measure } from "../experiment.ts";
+import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
 
-type Data = Example2Data & { measured: Measured };
+type Data = Example2Data & { measured?: Measured };
 
 const builtIn = (_: unknown, own: boolean): boolean => !own;
 
@@ -110,11 +110,13 @@ export default defineFigure({
       control: "more",
       when: builtIn,
     }),
+    measureOwn,
     seed: seed(),
   },
   takesModel: true,
   async compute(job): Promise<Data> {
     const data = await job.call<Example2Data>();
+    if (job.inputs.model && !job.settings.measureOwn) return data;
     const joined = (measured: Measured): Data => ({ ...data, measured });
     const options = { ignore: ["epsilon"], patient: true };
     return joined(await measure(job, "example-2-error", (measured) => job.show(joined(measured)), options));
@@ -123,7 +125,7 @@ export default defineFigure({
     panels(width, [
       forgetting(data, settings.epsilon),
       coverage(data),
-      errorAgainstEpisodes(data.measured, "FDVF", "−1/4"),
+      ...(data.measured ? [errorAgainstEpisodes(data.measured, "FDVF", "−1/4")] : []),
     ]),
   caption: ({ data, settings }) =>
     html`To come within ${tex`\varepsilon`} = ${settings.epsilon}, the <span class="teal">belief</span> needs
@@ -145,7 +147,7 @@ export default defineFigure({
       ["window that the policy needs", null, data.policyWindow],
       ["exponent of the rate", null, data.rate],
       ["L∞ coverage on histories", settings.horizon, data.historyCoverage],
-      ...errorRows(data.measured),
+      ...(data.measured ? errorRows(data.measured) : []),
       ...curveRows({
         "L∞ coverage on windows": data.coverage,
         "diameter of beliefs, from above": data.upper,

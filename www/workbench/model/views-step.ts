@@ -2,6 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { keyed } from "lit/directives/keyed.js";
+import { ref } from "lit/directives/ref.js";
 import "../../element/belief-cover.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { episodeView } from "./episode-view.ts";
@@ -13,8 +14,8 @@ type Figure = {
   name: string;
   /** What its study is of. A figure that makes many calls has none. */
   study?: string;
-  /** Its controls, where some would be overruled by the workbench's policies. */
-  controls?: string;
+  /** Opening settings that suit a user's model, and the controls that the workbench's policies don't overrule. */
+  attributes?: Record<string, string>;
 };
 type View = { label: string; figures?: Figure[]; draw?: (bench: Bench, subject: Subject) => unknown };
 
@@ -23,12 +24,21 @@ const VIEWS: Record<string, View> = {
     label: "Covering and coverage",
     figures: [
       { name: "example-1", study: "the covering numbers" },
-      { name: "table-1", study: "Table 1", controls: "horizon window-length epsilon samples seed" },
+      {
+        name: "table-1",
+        study: "Table 1",
+        attributes: { controls: "horizon window-length epsilon samples seed" },
+      },
     ],
   },
   beliefs: { label: "Reachable beliefs", figures: [{ name: "histories", study: "the beliefs" }] },
   forgetting: { label: "Forgetting", figures: [{ name: "example-2", study: "the forgetting" }] },
-  estimators: { label: "Estimators", figures: [{ name: "estimators" }] },
+  estimators: {
+    label: "Estimators",
+    figures: [
+      { name: "estimators", attributes: { sweep: "episodes", horizon: "20", episodes: "1000", runs: "10" } },
+    ],
+  },
   episode: { label: "An episode", draw: episodeView },
   tables: { label: "Tables", draw: tablesView },
   stability: { label: "Theorem 1", draw: stabilityView },
@@ -38,10 +48,13 @@ const VIEWS: Record<string, View> = {
 export const viewOfFigure = (figure: string | null): string | undefined =>
   Object.keys(VIEWS).find((key) => VIEWS[key].figures?.some(({ name }) => name === figure));
 
-function figure(bench: Bench, subject: Subject, { name, study, controls }: Figure): unknown {
+function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }: Figure): unknown {
   const { file, target, behavior } = subject;
   const element = () =>
     document.querySelector<HTMLElementTagNameMap["belief-cover"]>(`belief-cover[figure="${name}"]`);
+  const adorn = (created?: Element): void => {
+    for (const [key, value] of Object.entries(attributes)) created?.setAttribute(key, value);
+  };
   const remember = (): void =>
     bench.set({ figures: { ...bench.state.figures, [name]: element()?.settings ?? {} } });
   const call = () => ({
@@ -50,7 +63,7 @@ function figure(bench: Bench, subject: Subject, { name, study, controls }: Figur
   });
   return keyed(
     name,
-    html`<belief-cover figure=${name} loading="eager" controls=${controls ?? nothing} .model=${file} .target=${target.policy}
+    html`<belief-cover figure=${name} loading="eager" ${guard([], () => ref(adorn))} .model=${file} .target=${target.policy}
         .behavior=${behavior.policy} .settings=${guard([], () => bench.state.figures[name])} @change=${remember}></belief-cover>
       ${study ? downloads(bench, study, [studyOffer(subject, `-${name}`, call)]) : nothing}`,
   );
