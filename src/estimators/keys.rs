@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 const SINGLETON_SHARE: f64 = 0.01;
 const LONGEST_WINDOW: usize = 12;
 /// The radii that are tried, coarsest first. The first gives one bin.
-pub const RADII: [f64; 11] = [2.1, 1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01];
+pub const RADII: [f64; 12] = [2.1, 1.8, 1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01];
 
 pub struct Keys {
     pub of_row: Vec<u32>,

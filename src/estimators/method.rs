@@ -55,6 +55,8 @@ pub struct EstimatorDetails {
     pub coverage: Option<f64>,
     /// How far double sampling's guard let the loss go from LSTD's (0) towards the paper's (1).
     pub guard: Option<f64>,
+    /// The pull λ of FDVF towards FQE, given or chosen.
+    pub shrinkage: Option<f64>,
     /// Appendix G's score: the mean gap in fitted value between logged beliefs within ε of each other. Lower is more stable.
     pub stability: Option<f64>,
     /// Whether the solution lay outside the range of returns that the logged rewards allow, and was moved to its edge.

@@ -16,10 +16,10 @@ mod list;
 mod logged_beliefs;
 mod marginalized;
 mod method;
-#[cfg(test)]
-mod population;
 mod replay;
 mod target;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod vocabulary;
 mod weights;

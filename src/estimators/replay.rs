@@ -208,15 +208,20 @@ impl<'a> Replay<'a> {
         if matches!(self.target, Target::Table { .. }) { Ok(()) } else { Err(needs(what)) }
     }
 
-    /// The least and the greatest return that the logged rewards allow.
-    pub fn possible_values(&self, infinite: bool) -> [f64; 2] {
-        let [low, high] = *self.reward_range.get_or_init(|| {
+    /// The least and the greatest reward in the log. An episode that has ended earns 0.
+    pub fn reward_range(&self) -> [f64; 2] {
+        *self.reward_range.get_or_init(|| {
             let ends_early = self.log.terminated.contains(&true);
             let first = if ends_early { 0.0 } else { self.log.reward[0] };
             let second = self.log.second_samples.iter().flat_map(|second| &second.reward);
             (self.log.reward.iter().chain(second))
                 .fold([first; 2], |[low, high], &reward| [low.min(reward), high.max(reward)])
-        });
+        })
+    }
+
+    /// The least and the greatest return that those rewards allow.
+    pub fn possible_values(&self, infinite: bool) -> [f64; 2] {
+        let [low, high] = self.reward_range();
         let steps = match infinite {
             true => 1.0 / (1.0 - self.discount),
             false => (0..self.horizon).fold(0.0, |later, _| 1.0 + self.discount * later),

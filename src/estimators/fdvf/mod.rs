@@ -22,6 +22,10 @@ use serde::{Deserialize, Serialize};
 use stage::{Stage, Symbols, Values};
 
 const SHRINKAGE: f64 = 10.0;
+const MOST_RAISES: i32 = 10;
+/// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
+const LEEWAY: f64 = 0.1;
+const ROUNDING: f64 = 1e-9;
 /// The most that `future` and `reach` may be.
 const FURTHEST: f64 = 20.0;
 
@@ -42,7 +46,7 @@ pub struct FdvfOptions {
     /// The steps by which the instrument reaches further back than the memory. The default is 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reach: Option<u32>,
-    /// The pull λ towards importance-weighted FQE, in rows of data. The default is 10.
+    /// The pull λ towards importance-weighted FQE, in rows of data. The default is 10, or more if the backups diverge.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shrinkage: Option<f64>,
     /// Whether all steps share their transitions, as in a stationary system. The default is true.
@@ -55,7 +59,8 @@ pub struct Fdvf<'r> {
     ratios: Ratios<'r>,
     /// The target as Theorem 10 truncates it, in place of the replay's own.
     truncated: Option<Target<'r>>,
-    shrinkage: f64,
+    /// None to raise it as far as needed.
+    shrinkage: Option<f64>,
     segment_of_row: Vec<u32>,
     segments: usize,
     /// From the last step backwards. The final one serves all earlier steps too.
@@ -67,7 +72,7 @@ pub struct Fdvf<'r> {
 impl<'r> Fdvf<'r> {
     pub fn new(replay: &'r Replay<'r>, options: &FdvfOptions) -> Result<Self> {
         let (ratios, horizon) = (replay.ratios()?, replay.horizon);
-        let shrinkage = in_range("shrinkage", options.shrinkage.unwrap_or(SHRINKAGE), 0.0, 1e12)?;
+        let shrinkage = options.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()?;
         let keys = Keys::new(replay, options.window.map(|length| Abstraction::Window { length }).as_ref())?;
         let Abstraction::Window { length } = keys.abstraction else { unreachable!("a window was asked for") };
         let steps =
@@ -107,19 +112,32 @@ impl<'r> Fdvf<'r> {
         })
     }
 
-    fn unclipped(&self, moments: &[f64]) -> Option<f64> {
-        let (replay, (moments, _)) = (self.ratios.replay, moments.as_chunks::<3>());
+    /// The estimate; none if the backups diverge and `watched` is set. With pooled steps, each backup gives the estimate for
+    /// one more step of horizon, so what it adds must be a reward that the log allows.
+    fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, watched: bool) -> Option<f64> {
+        let replay = self.ratios.replay;
+        let [low, high] = replay.reward_range();
+        let (middle, reach) = ((low + high) / 2.0, (high - low) * (0.5 + LEEWAY));
         let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
+        let (mut estimate, mut discount) = (0.0, 1.0);
         for (place, stage) in self.stages.iter().enumerate() {
-            let factors = stage.factor(moments, self.shrinkage);
+            let factors = stage.factor(moments, shrinkage);
             let steps = if place + 1 == self.stages.len() { replay.horizon - place } else { 1 };
             for _ in 0..steps {
                 stage.back_up(moments, &factors, replay.discount, &later, &mut values);
                 std::mem::swap(&mut values, &mut later);
+                // Without pooling this is NaN until the first step, and so nothing is judged.
+                let before = std::mem::replace(&mut estimate, stage.mean_at_start(moments, &later));
+                if watched
+                    && (estimate - before - discount * middle).abs()
+                        > discount * reach + ROUNDING * before.abs().max(middle.abs())
+                {
+                    return None;
+                }
+                discount *= replay.discount;
             }
         }
-        let weighed = moments.iter().any(|sums| sums[1] > 0.0);
-        self.stages.last().filter(|_| weighed).map(|first| first.mean_at_start(moments, &later))
+        Some(estimate)
     }
 }
 
@@ -153,8 +171,19 @@ impl Method for Fdvf<'_> {
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        details.clone_from(&self.details);
-        self.ratios.replay.clip(self.unclipped(moments)?, false, details)
+        let (moments, _) = moments.as_chunks::<3>();
+        moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
+        // Where futures can't tell the states apart, the corrections may feed on themselves. FQE, their limit, never does.
+        let attempt = |raised: i32| {
+            let shrinkage = self.shrinkage.unwrap_or(SHRINKAGE * libm::pow(4.0, raised.into()));
+            Some((
+                shrinkage,
+                self.back_up(moments, shrinkage, self.shrinkage.is_none() && raised < MOST_RAISES)?,
+            ))
+        };
+        let (shrinkage, estimate) = (0..=MOST_RAISES).find_map(attempt)?;
+        *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
+        self.ratios.replay.clip(estimate, false, details)
     }
 
     fn work(&self) -> (f64, f64) {

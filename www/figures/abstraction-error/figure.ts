@@ -59,7 +59,7 @@ function values(data: Data, theorem: Theorem, width: number): unknown {
 
 function gaps(data: Data, theorem: Theorem, width: number, onPick: (epsilon: number) => void): unknown {
   const { measured, bound } = data[GAPS[theorem].gap];
-  const ours: Series = { label: "at centres", tone: "purple", dash: "dashed", points: data.atCenters };
+  const ours: Series = { label: "our bound", tone: "purple", dash: "dashed", points: data.atCenters };
   return lineChart({
     width,
     title: "The largest gap, and its bound",

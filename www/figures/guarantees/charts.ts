@@ -14,7 +14,11 @@ export function sweep(data: Data, at: GuaranteesAt, width: number): unknown {
     title: "The bound, for each radius of the analysis",
     description: "The coverage term, the abstraction term and their sum, against the radius",
     x: { label: "Radius ε", scale: "log" },
-    y: { label: "Bound on the error", scale: "log" },
+    y: {
+      label: "Bound on the error",
+      scale: "log",
+      min: Math.min(toNumber(best.y) / 10, toNumber(data.trivial) / 2),
+    },
     series: [
       { label: "coverage", tone: "teal", dash: "dashed", points: at.coverageTerm },
       { label: "abstraction", tone: "purple", dash: "dashed", points: at.abstractionTerm },
@@ -74,6 +78,8 @@ export function againstSamples(
   width: number,
   onPick: (n: number) => void,
 ): unknown {
+  // From here on a finer cover might do better, so the curve levels off too soon.
+  const finest = at.conditions.length > 0 ? undefined : data.bySamples.find(({ best }) => best === 0);
   const curve = (pick: (at: GuaranteesAt) => Datum) =>
     data.bySamples.map((each) => ({ x: each.samples, y: pick(each) }));
   return lineChart({
@@ -105,7 +111,11 @@ export function againstSamples(
         : []),
       { label: "measured", tone: "ink", mark: "line-dots", points: withBand(data.errors) },
     ],
-    rules: [{ y: data.trivial, label: "trivial" }, { x: at.samples }],
+    rules: [
+      { y: data.trivial, label: "trivial" },
+      { x: at.samples },
+      { x: finest?.samples, label: "finest ε →" },
+    ],
     onPick,
   });
 }

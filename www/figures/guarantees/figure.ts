@@ -70,7 +70,7 @@ export default defineFigure({
       scale: "log",
       when: onWindows,
     }),
-    goal: real({ label: "Error wanted", value: 3, min: 0.1, max: 100, scale: "log" }),
+    goal: real({ label: "Error wanted", value: 3, min: 0.1, max: 1000, scale: "log" }),
     mixing: real({
       label: "Model’s mixing",
       symbol: "ρ",
@@ -122,11 +122,12 @@ export default defineFigure({
     seed: seed(),
   },
   presets: [
-    { label: "Enough data to say something", settings: { power: 8 } },
-    { label: "FDVF on windows", settings: { theorem: "10", horizon: 10, power: 6, goal: 100 } },
+    { label: "Double sampling", settings: {} },
+    { label: "Enough data to say something", settings: { power: 9, discount: 0.5, goal: 1 } },
+    { label: "FDVF on windows", settings: { theorem: "10", horizon: 10, power: 6, goal: 1000 } },
     {
       label: "A model that forgets too",
-      settings: { theorem: "9", horizon: 10, power: 4, mixing: 0.9, goal: 100 },
+      settings: { theorem: "9", horizon: 10, power: 4, mixing: 0.9, goal: 1000 },
     },
   ],
   styles: css`
@@ -148,8 +149,8 @@ export default defineFigure({
       ? ["Corollary 1", "Logged steps"]
       : ["Corollary 2", "Episodes"];
     const pick = (samples: number): void => set({ power: nearest(data, Math.log10(samples)).power });
-    return html`${panels(width, [(w) => sweep(data, at, w), (w) => rivals(data, at, corollary, w)])}
-      ${panels(width, [(w) => againstSamples(data, at, unit, w, pick), () => constants(data, at)])}`;
+    return html`${panels(width, [(w) => sweep(data, at, w), (w) => againstSamples(data, at, unit, w, pick)])}
+      ${panels(width, [(w) => rivals(data, at, corollary, w), () => constants(data, at)])}`;
   },
   caption({ data, settings }) {
     const at = nearest(data, settings.power);

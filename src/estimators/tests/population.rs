@@ -1,7 +1,7 @@
 //! Tests on exact moments: a log of every trajectory, each counted in proportion to its probability.
 
-use super::{Estimator, Replay};
 use crate::data::{Log, SecondSamples};
+use crate::estimators::{Estimator, Replay};
 use crate::model::{Belief, Filter, Model};
 use crate::planning::{ValueRequest, value};
 use crate::policy::Policy;

@@ -1,0 +1,4 @@
+//! The estimators alone, without the resamples that `evaluate` adds.
+
+mod population;
+mod samples;

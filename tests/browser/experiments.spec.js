@@ -1,0 +1,43 @@
+// Figures whose runs stream in from the workers.
+import { at } from "../../scripts/lib/project.mjs";
+import { expect, numbersOf, openFigure, press, ready, test } from "./support.js";
+
+const QUICK = "estimators&horizon=16&methods=wpdis,double-sampling";
+const dots = (figure) => figure.locator(".stage circle, .stage g[fill] path");
+
+test("runs stream in, stay when stopped, and end as an unbroken race does", async ({ page }) => {
+  const query = `${QUICK}&runs=100`;
+  await page.goto(`embed.html?figure=${query}`);
+  const figure = page.locator("belief-cover");
+  await expect(dots(figure).first()).toBeVisible();
+  await expect(figure.getByRole("progressbar")).toBeVisible();
+  await press(figure, "Stop");
+  await expect(figure.locator(".message")).toContainText("The drawing is unfinished");
+  expect(await dots(figure).count()).toBeLessThan(200);
+
+  await press(figure, "Run again");
+  await ready(figure);
+  await expect(dots(figure)).toHaveCount(200);
+  const resumed = await numbersOf(figure);
+  expect(await numbersOf(await openFigure(page, query))).toBe(resumed);
+});
+
+test("a moved slider abandons a race that would take minutes", async ({ page }) => {
+  await page.goto(`embed.html?figure=${QUICK}&runs=200&episodes=10000`);
+  const figure = page.locator("belief-cover");
+  await expect(figure.getByRole("progressbar")).toBeVisible();
+  await figure.locator("input[name=episodes]").press("Home");
+  await ready(figure);
+  const numbers = await numbersOf(figure);
+  expect(await numbersOf(await openFigure(page, `${QUICK}&runs=200&episodes=10`))).toBe(numbers);
+});
+
+test("the race runs again on the reader's model, and says what a method needs", async ({ page }) => {
+  const figure = await openFigure(page, `${QUICK}&runs=2&epsilon=0.0001`);
+  await expect(figure.locator(".stage")).toContainText("Use a larger epsilon");
+  const before = await numbersOf(figure);
+  await figure.locator("input[type=file]").setInputFiles(at("docs/example-site/pump.pomdp"));
+  await expect(figure.locator(".caption")).toContainText("with a discount of");
+  await ready(figure);
+  expect(await numbersOf(figure)).not.toBe(before);
+});
