@@ -17,7 +17,7 @@ const ratios = [];
 
 /** Runs one method as the figure `estimators` does. Returns what to read at each of `places`. */
 function race(settings, method, places) {
-  const found = figure("estimators", { settings: { ...SHARED, ...settings, methods: [method] } });
+  const found = figure("estimators", { settings: { ...SHARED, ...settings, methods: [method], places } });
   const read = (curve) => places.map((place) => curve.find(({ x }) => x === place).y.value);
   return {
     errors: read(found.methods[0].errors),

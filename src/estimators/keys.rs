@@ -24,29 +24,38 @@ pub struct Keys {
     pub steps: Vec<u32>,
 }
 
+fn windows(trail: &Trail) -> Vec<Abstraction> {
+    (1..=LONGEST_WINDOW.min(trail.horizon) as u32).map(|length| Abstraction::Window { length }).collect()
+}
+
 impl Keys {
     /// No abstraction asks for a window of automatic length, and a cover with no settings for an automatic radius.
     pub fn new(trail: &Trail, abstraction: Option<&Abstraction>) -> Result<Self> {
         match abstraction {
-            None => {
-                let lengths = 1..=LONGEST_WINDOW.min(trail.horizon) as u32;
-                Self::finest(
-                    trail,
-                    &trail.chosen[0],
-                    lengths.map(|length| Abstraction::Window { length }).collect(),
-                )
-            }
+            None => Self::remembered(trail, &trail.chosen[0], &windows(trail)),
             Some(Abstraction::Cover { centers: None, epsilon: None }) => {
-                Self::finest(trail, &trail.chosen[1], RADII.map(Abstraction::cover).into())
+                Self::remembered(trail, &trail.chosen[1], &RADII.map(Abstraction::cover))
             }
             Some(abstraction) => Self::given(trail, abstraction),
         }
     }
 
-    fn finest(trail: &Trail, chosen: &OnceCell<Abstraction>, ladder: Vec<Abstraction>) -> Result<Self> {
+    /// The automatic window, or a shorter one if that would have too many cells.
+    pub fn window_within(trail: &Trail, most_cells: usize) -> Result<Self> {
+        Ok(Self::finest(trail, &windows(trail), most_cells)?.0)
+    }
+
+    fn remembered(trail: &Trail, chosen: &OnceCell<Abstraction>, ladder: &[Abstraction]) -> Result<Self> {
         if let Some(abstraction) = chosen.get() {
             return Self::given(trail, abstraction);
         }
+        let (keys, place) = Self::finest(trail, ladder, usize::MAX)?;
+        chosen.get_or_init(|| ladder[place].clone());
+        Ok(keys)
+    }
+
+    /// Also returns its place on the ladder.
+    fn finest(trail: &Trail, ladder: &[Abstraction], most_cells: usize) -> Result<(Self, usize)> {
         let (mut best, mut place, mut too_fine, mut stride) =
             (Self::given(trail, &ladder[0])?, 0, ladder.len(), 1);
         while place + 1 < too_fine {
@@ -55,7 +64,7 @@ impl Keys {
                 Err(error) if error.code != ErrorCode::Limit => return Err(error),
                 keys => keys.ok().map(|keys| (keys.occupancy(trail), keys)),
             };
-            match tried.filter(|((_, alone), _)| *alone <= SINGLETON_SHARE) {
+            match tried.filter(|((cells, alone), _)| *alone <= SINGLETON_SHARE && *cells <= most_cells) {
                 // While the cells are few, a rung can be skipped.
                 Some(((cells, _), keys)) => {
                     let few = (cells as f64) < SINGLETON_SHARE * trail.log.rows() as f64;
@@ -64,8 +73,7 @@ impl Keys {
                 None => too_fine = next,
             }
         }
-        chosen.get_or_init(|| ladder[place].clone());
-        Ok(best)
+        Ok((best, place))
     }
 
     fn given(trail: &Trail, abstraction: &Abstraction) -> Result<Self> {
@@ -137,6 +145,18 @@ impl Keys {
 
     /// The number of rows in each (key, action) cell that has any, in order.
     pub fn cells(&self, trail: &Trail) -> Vec<((u32, u32), u32)> {
+        let actions = trail.names.actions.len();
+        // A full table is several times quicker than a map, where it is no larger than the log.
+        if self.count <= self.of_row.len() / actions {
+            let mut counts = vec![0; self.count * actions];
+            for (row, &key) in self.of_row.iter().enumerate() {
+                counts[key as usize * actions + trail.action(row) as usize] += 1;
+            }
+            let held = (0..).zip(counts).filter(|cell| cell.1 > 0);
+            return held
+                .map(|(cell, count)| ((cell / actions as u32, cell % actions as u32), count))
+                .collect();
+        }
         let mut counts: FxHashMap<(u32, u32), u32> = FxHashMap::default();
         for (row, &key) in self.of_row.iter().enumerate() {
             *counts.entry((key, trail.action(row))).or_default() += 1;

@@ -62,6 +62,9 @@ pub struct EstimatorsSettings {
     penalty: f64,
     runs: u32,
     seed: u32,
+    /// The earlier values of the sweep, in place of the usual ones.
+    #[serde(default)]
+    places: Option<Vec<f64>>,
 }
 
 impl EstimatorsSettings {
@@ -113,7 +116,7 @@ impl EstimatorsSettings {
                 (1..PLACES).rev().map(|step| libm::round(f64::from(last) / libm::pow(factor, step as f64)));
             (last.into(), earlier.filter(|&x| x >= least).collect::<Vec<_>>())
         };
-        let (chosen, mut values) = match self.sweep {
+        let (chosen, usual) = match self.sweep {
             Sweep::Horizon => up_to(self.horizon, 2.0, 1.0),
             Sweep::Episodes => up_to(self.episodes, 10f64.sqrt(), 10.0),
             Sweep::Epsilon => (if self.epsilon == 0.0 { RADII[3] } else { self.epsilon }, RADII.into()),
@@ -122,6 +125,7 @@ impl EstimatorsSettings {
                 (1..=WINDOWS).map(f64::from).collect(),
             ),
         };
+        let mut values = self.places.clone().unwrap_or(usual);
         values.push(chosen);
         sort_by(&mut values, f64::total_cmp);
         values.dedup();

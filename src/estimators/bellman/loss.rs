@@ -100,16 +100,16 @@ impl Quadratic {
         self.unvisited
     }
 
-    /// The first t in 1, ½, …, 1/64 for which P/2 + t(M − P) is positive definite and the estimate is a possible value; else 0.
-    pub fn guard(&self, [low, high]: [f64; 2]) -> f64 {
+    /// The first t in 1, ½, …, 1/64 for which P/2 + t(M − P) is positive definite and the estimate is a possible value, or else
+    /// 0; with the weights that it gives.
+    pub fn guarded(&self, [low, high]: [f64; 2]) -> Option<(f64, DVector<f64>)> {
         let halvings = std::iter::successors(Some(1.0), |mixing| Some(mixing / 2.0));
-        let mut allowed = halvings.take_while(|&mixing| mixing >= LEAST_MIXING);
-        let possible = |mixing| {
-            self.minimize(mixing).is_some_and(|weights| (low..=high).contains(&self.start.dot(&weights)))
-        };
-        allowed
-            .find(|&mixing| self.eliminate(2.0 * mixing, None).is_some() && possible(mixing))
-            .unwrap_or(0.0)
+        let allowed = halvings.take_while(|&mixing| mixing >= LEAST_MIXING);
+        let convex = allowed.filter(|mixing| self.eliminate(2.0 * mixing, None).is_some());
+        let mut solved = convex.filter_map(|mixing| Some((mixing, self.minimize(mixing)?)));
+        solved
+            .find(|(_, weights)| (low..=high).contains(&self.start.dot(weights)))
+            .or_else(|| Some((0.0, self.minimize(0.0)?)))
     }
 
     /// n·μᵀG⁻¹μ, where μ is the mean of the features under the target's fitted occupancy. With bins it is Σ d_e²/d_b.

@@ -183,12 +183,12 @@ impl Method for Bellman<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let horizon = (!self.infinite).then_some(self.replay.horizon);
         let loss = Quadratic::new(moments, self.weights(), self.replay.discount, horizon)?;
-        let mixing = match self.loss {
-            Loss::Double => loss.guard(self.replay.possible_values(self.infinite)),
-            Loss::Projected => 0.0,
-            Loss::Single => 1.0,
+        let (mixing, plain) = match self.loss {
+            Loss::Double => loss.guarded(self.replay.possible_values(self.infinite))?,
+            Loss::Projected => (0.0, loss.minimize(0.0)?),
+            Loss::Single => (1.0, loss.minimize(1.0)?),
         };
-        let weights = self.neighbors.minimize(&loss, mixing, self.penalty)?;
+        let weights = self.neighbors.penalize(&loss, mixing, self.penalty, plain);
         *details = EstimatorDetails {
             cells: Some(self.weights()),
             unvisited_mass: Some(loss.unvisited_mass()),

@@ -41,10 +41,9 @@ impl Neighbors {
     }
 
     /// The first step's weights, by reweighted least squares: |u| ≤ u²/2c + c/2, with equality at the last round's c = |u|.
-    pub fn minimize(&self, loss: &Quadratic, mixing: f64, penalty: f64) -> Option<DVector<f64>> {
-        let plain = loss.minimize(mixing)?;
+    pub fn penalize(&self, loss: &Quadratic, mixing: f64, penalty: f64, plain: DVector<f64>) -> DVector<f64> {
         if penalty == 0.0 || self.0.is_empty() {
-            return Some(plain);
+            return plain;
         }
         // The loss is a sum over tuples, and the penalty a mean over pairs.
         let strength = penalty * loss.tuples / PAIRS as f64;
@@ -54,7 +53,7 @@ impl Neighbors {
             let Some(next) = loss.eliminate(mixing, Some(&hessian)) else { break };
             blocks = next;
         }
-        blocks.into_iter().next()
+        blocks.swap_remove(0)
     }
 
     fn hessian(&self, weights: &DVector<f64>, strength: f64) -> DMatrix<f64> {

@@ -21,6 +21,8 @@ use segments::{Segments, Shape};
 use serde::{Deserialize, Serialize};
 use stage::{Stage, Symbols, Values};
 
+/// An automatic window has no more (window, action) cells than this. Each becomes many equations, solved for every resample.
+const AUTOMATIC_CELLS: usize = 2_000;
 const SHRINKAGE: f64 = 10.0;
 const MOST_RAISES: i32 = 10;
 /// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
@@ -73,7 +75,10 @@ impl<'r> Fdvf<'r> {
     pub fn new(replay: &'r Replay<'r>, options: &FdvfOptions) -> Result<Self> {
         let (ratios, horizon) = (replay.ratios()?, replay.horizon);
         let shrinkage = options.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()?;
-        let keys = Keys::new(replay, options.window.map(|length| Abstraction::Window { length }).as_ref())?;
+        let keys = match options.window {
+            Some(length) => Keys::new(replay, Some(&Abstraction::Window { length }))?,
+            None => Keys::window_within(replay, AUTOMATIC_CELLS)?,
+        };
         let Abstraction::Window { length } = keys.abstraction else { unreachable!("a window was asked for") };
         let steps =
             |name, steps: Option<u32>, least| in_range(name, steps.unwrap_or(1).into(), least, FURTHEST);
@@ -189,6 +194,6 @@ impl Method for Fdvf<'_> {
     fn work(&self) -> (f64, f64) {
         let repeats = (self.ratios.replay.horizon - self.stages.len()) as f64;
         let once: f64 = self.stages.iter().map(Stage::work).sum();
-        (12.0, once + repeats * self.stages.last().map_or(0.0, |stage| 4.0 * stage.size() as f64))
+        (12.0, once + repeats * self.stages.last().map_or(0.0, |stage| 8.0 * stage.size() as f64))
     }
 }

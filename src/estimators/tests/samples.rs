@@ -3,7 +3,7 @@
 use crate::abstraction::Abstraction;
 use crate::data::{Log, simulate};
 use crate::estimators::{Estimator, EstimatorDetails, Replay};
-use crate::presets::{Preset, preset_named};
+use crate::presets::{Preset, Ring, preset_named};
 use crate::request::decode;
 use crate::work::Progress;
 use serde_json::{Value, json};
@@ -191,20 +191,14 @@ fn more_data_chooses_a_longer_window_and_a_finer_cover() {
 
 #[test]
 fn fdvf_shrinks_harder_where_its_backups_would_diverge() {
-    // Twelve blocks under a weak sensor leave the futures almost no way to tell the states apart.
-    let ring = json!({ "name": "ring", "blocks": 12, "mixing": 0.02, "accuracy": 0.3 });
-    let ring = crate::preset(&decode(ring).unwrap()).unwrap();
-    let pairs = (1..=10).map(|seed| {
-        let log = uniform(&ring, 30, 200, seed);
-        [json!({ "kind": "fdvf", "window": 1, "shrinkage": 10 }), json!({ "kind": "fdvf", "window": 1 })]
-            .map(|fdvf| run(&ring, &log, 1.0, fdvf))
-    });
-    let pairs: Vec<_> = pairs.collect();
-    assert!(
-        pairs.iter().any(|[fixed, guarded]| fixed.details.clipped && guarded.details.shrinkage > Some(10.0)),
-        "{pairs:?}"
-    );
-    assert!(pairs.iter().all(|[_, guarded]| !guarded.details.clipped), "{pairs:?}");
+    let ring = Ring { blocks: 6, states: 6, mixing: [0.02; 2], accuracy: 0.9 };
+    let ring =
+        Preset { model: ring.model().unwrap(), target: ring.softmax(10.0), behavior: Default::default() };
+    let log = uniform(&ring, 10, 60, 1);
+    assert!(run(&ring, &log, 1.0, json!({ "kind": "fdvf", "window": 1, "shrinkage": 10 })).details.clipped);
+    let guarded = run(&ring, &log, 1.0, json!({ "kind": "fdvf", "window": 1 }));
+    // The true value is about 52.6, and no return is above 60.
+    assert!(guarded.details.shrinkage > Some(10.0) && (guarded.value - 52.6).abs() < 5.0, "{guarded:?}");
 }
 
 #[test]

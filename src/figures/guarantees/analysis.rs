@@ -14,8 +14,8 @@ use crate::quantity::{Basis, Quantity};
 use crate::work::{Budget, Progress};
 use serde::Serialize;
 
-/// The line of beliefs is cut into 2¹⁷ cells, and the narrowest bin holds 2² of them.
-const CELLS: u32 = 17;
+/// The line of beliefs is cut into 2¹⁶ cells, and the narrowest bin holds 2² of them.
+const CELLS: u32 = 16;
 const NARROWEST: u32 = 2;
 const LONGEST_WINDOW: usize = 5;
 /// The FDVF ratio needs every history, so it is found at this step.
