@@ -24,20 +24,43 @@ function instrument(workers) {
 
   const figure = () => document.querySelector("belief-cover");
   const finished = () => ["ready", "error"].includes(figure()?.dataset.state);
-  /** Resolves once the frame that holds the result has been laid out and painted. */
-  probe.drawn = async () => {
-    await new Promise((resolve) => {
-      const observer = new MutationObserver(() => finished() && resolve(observer.disconnect()));
-      if (finished()) resolve();
-      else observer.observe(document, { subtree: true, attributeFilter: ["data-state"] });
-    });
-    if (figure().dataset.state === "error")
-      throw new Error(figure().shadowRoot.querySelector(".message").textContent);
+  const painted = async () => {
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return performance.now();
   };
+  const until = (root, changes, condition) =>
+    new Promise((resolve) => {
+      const observer = new MutationObserver(() => condition(true) && resolve(observer.disconnect()));
+      if (condition(false)) resolve();
+      else observer.observe(root, { subtree: true, ...changes });
+    });
+  /** The time at which the finished result has been laid out and painted. */
+  probe.drawn = async () => {
+    await until(document, { attributeFilter: ["data-state"] }, finished);
+    if (figure().dataset.state === "error")
+      throw new Error(figure().shadowRoot.querySelector(".message").textContent);
+    return painted();
+  };
+  /** The time at which the first of a new result has been painted, finished or not. */
+  probe.redrawn = async () => {
+    // The move itself redraws the old result.
+    await figure().updateComplete;
+    const stage = figure().shadowRoot.querySelector(".stage");
+    return until(
+      stage,
+      { attributes: true, characterData: true, childList: true },
+      (changed) => changed || finished(),
+    ).then(painted);
+  };
   probe.loaded = probe.drawn();
-  probe.sliders = () => [...figure().shadowRoot.querySelectorAll("input[type=range]")];
+  probe.shown = until(document, { attributeFilter: ["data-state"] }, figure)
+    .then(() =>
+      until(figure().shadowRoot, { attributeFilter: ["data-drawn"] }, () =>
+        figure().shadowRoot.querySelector("[data-drawn]"),
+      ),
+    )
+    .then(painted);
+  probe.sliders = () => [...figure().shadowRoot.querySelectorAll(".panel input[type=range]")];
   probe.move = (slider, place) => {
     slider.value = place;
     slider.dispatchEvent(new Event("input"));
@@ -71,7 +94,7 @@ async function moveSliders({ moves, limit }) {
     for (const place of [home + (up ? 1 : -1), home]) {
       const moved = performance.now();
       probe.move(slider, place);
-      times.push((await probe.drawn()) - moved);
+      times.push((await Promise.all([probe.redrawn(), probe.drawn()])).map((time) => time - moved));
     }
   }
   return times;
@@ -104,16 +127,24 @@ async function timeFigure(open, name) {
   for (let i = 0; i < LOADS; i++) {
     await page?.close();
     page = await open(name);
-    loads.push(await page.evaluate(() => probe.loaded));
+    loads.push(await page.evaluate(() => Promise.all([probe.shown, probe.loaded])));
     tasks.push(await longestTask(page));
   }
   const times = await page.evaluate(moveSliders, { moves: MOVES, limit: MOVING_MS });
   const blocked = [percentile(tasks, 0.5), await longestTask(page)].map((task) => task || "< 50");
   await page.close();
-  const redraws = [0.5, 0.95].map((share) =>
-    times.length > 0 ? rough(percentile(times, share)) : "no slider",
-  );
-  return [`\`${name}\``, rough(percentile(loads, 0.5)), ...redraws, ...blocked];
+  const bothAt = (pairs, share) =>
+    [0, 1].map((i) =>
+      pairs.length > 0
+        ? rough(
+            percentile(
+              pairs.map((pair) => pair[i]),
+              share,
+            ),
+          )
+        : "no slider",
+    );
+  return [`\`${name}\``, ...bothAt(loads, 0.5), ...bothAt(times, 0.95), ...blocked];
 }
 
 async function timeSweep(open) {
@@ -187,9 +218,10 @@ await main(async () => {
     }
     const header = [
       "Figure",
-      "Load to first result (ms)",
-      "Slider to redraw, median",
-      "95th percentile",
+      "Load to first result",
+      "Load to finish",
+      "Slider to redraw",
+      "Slider to finish",
       "Longest task, loading",
       "Longest task, moving",
     ];

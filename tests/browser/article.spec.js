@@ -2,8 +2,19 @@ import { awaitFigures } from "../../scripts/lib/pictures.mjs";
 import { figureNames } from "../../scripts/lib/project.mjs";
 import { expect, expectAccessible, openFigure, ready, settingsOf, sidewaysScroll, test } from "./support.js";
 
-const heights = (page) =>
-  page.locator("belief-cover").evaluateAll((all) => all.map(({ offsetHeight }) => offsetHeight));
+/** Runs in the page: notes every height that each figure is shown at. */
+function watchHeights() {
+  window.heights = {};
+  const observer = new ResizeObserver((entries) => {
+    for (const { target } of entries) {
+      window.heights[target.getAttribute("figure")] ??= [];
+      window.heights[target.getAttribute("figure")].push(target.offsetHeight);
+    }
+  });
+  addEventListener("DOMContentLoaded", () => {
+    for (const figure of document.querySelectorAll("belief-cover")) observer.observe(figure);
+  });
+}
 
 for (const [screen, width, colorScheme] of [
   ["desktop", 1280, "light"],
@@ -14,10 +25,10 @@ for (const [screen, width, colorScheme] of [
   }) => {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
+    await page.addInitScript(watchHeights);
     await page.goto("index.html");
     await ready(page.locator("belief-cover").first());
     await expect(page.locator("belief-cover").last().locator(".stage")).toHaveCount(0);
-    const kept = await heights(page);
 
     await awaitFigures(page);
     const shown = await page
@@ -32,8 +43,9 @@ for (const [screen, width, colorScheme] of [
     await expect(page.locator(anchors.join())).toHaveCount(new Set(anchors).size);
     await expect(page.locator("article")).not.toContainText("\\(");
     await expectAccessible(page);
-    const moved = (await heights(page)).map((height, i) => Math.abs(height - kept[i]));
-    expect(Math.max(...moved), `heights changed by ${moved}`).toBeLessThanOrEqual(2);
+    const heights = Object.entries(await page.evaluate(() => window.heights));
+    expect(heights).toHaveLength(figureNames().length);
+    expect(heights.filter(([, seen]) => Math.max(...seen) - Math.min(...seen) > 2)).toEqual([]);
   });
 }
 

@@ -40,23 +40,41 @@ function drawAxes(spec: LineChart, { x, y }: Axes): SVGTemplateResult {
     <text class="axis-name" x="0" y="13">${svgText(spec.y.label ?? "")}</text>`;
 }
 
-function drawLabels(series: Series[], { x, y }: Axes): unknown {
-  const ends = series.flatMap(({ label = "", tone, points }) => {
-    const last = points.findLast((point) => !Number.isNaN(y(point.y)));
-    return last ? [{ label, tone, at: y.clamped(last.y) }] : [];
+/** Where a series is last seen: at its last point, or where it leaves by the top of the plot. */
+function lastSeen({ points }: Series, { x, y }: Axes): { across: number; up: number } | undefined {
+  const pixels = points
+    .map((point) => ({ across: x.clamped(point.x), up: y(point.y) }))
+    .filter(({ across, up }) => !Number.isNaN(across + up));
+  const [bottom, top] = y.range;
+  const last = pixels.findLastIndex(({ up }) => up >= top - 1);
+  const [from, to] = [pixels[last], pixels[last + 1]];
+  if (from && to && Number.isFinite(from.up + to.up))
+    return {
+      across: from.across + ((to.across - from.across) * (from.up - top)) / (from.up - to.up),
+      up: top + 6,
+    };
+  const end = pixels.at(-1);
+  return end && { across: end.across, up: Math.min(Math.max(end.up, top), bottom) };
+}
+
+function drawLabels(series: Series[], axes: Axes): unknown {
+  const ends = series.flatMap((one) => {
+    const end = lastSeen(one, axes);
+    return end ? [{ ...end, label: one.label ?? "", tone: one.tone }] : [];
   });
+  // Labels share a column past the longest line, but for those of lines that stop well short of it.
+  const edge = Math.max(...ends.map(({ across }) => across));
+  const [bottom, top] = axes.y.range;
   const places = spread(
-    ends.map(({ at }) => at),
+    ends.map(({ up }) => up),
     15,
-    y.range[1],
-    y.range[0],
+    top,
+    bottom,
   );
-  // Labels stand just past the longest line, which may stop short of the axis's end.
-  const edge = Math.max(...series.flatMap(({ points }) => points.map((point) => x.clamped(point.x) || 0)));
-  return ends.map(
-    ({ label, tone }, i) =>
-      svg`<text class="label ${tone}" x=${edge + 9} y=${places[i] + 4}>${svgText(label)}</text>`,
-  );
+  return ends.map(({ label, tone, across }, i) => {
+    const left = 9 + (across + textWidth(label) < edge ? across : edge);
+    return svg`<text class="label halo ${tone}" x=${left} y=${places[i] + 4}>${svgText(label)}</text>`;
+  });
 }
 
 export function lineChart(spec: LineChart): TemplateResult {
@@ -73,7 +91,7 @@ export function lineChart(spec: LineChart): TemplateResult {
     ...rules.map(({ y }) => y),
     hasColumns ? 0 : null,
   ];
-  const [bottom, top] = [height - (spec.x.label ? 42 : 24), spec.y.label ? 28 : 10];
+  const [bottom, top] = [height - (spec.x.label ? 42 : 24), spec.y.label ? 32 : 10];
   const y = makeAxis(spec.y, ys, [bottom, top], 48, 0.05);
   // A coarse margin keeps the plot still while a slider changes the ticks.
   const left = Math.max(

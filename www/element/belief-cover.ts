@@ -43,6 +43,7 @@ export class BeliefCover extends LitElement {
   #awake = false;
   #restored?: AnyValues;
   #width = 0;
+  #height = 0;
   #pointed?: string | number;
   #dropping = false;
   #listening?: AbortController;
@@ -53,7 +54,10 @@ export class BeliefCover extends LitElement {
     (entries) => entries.some(({ isIntersecting }) => isIntersecting) && this.#wake(),
     { rootMargin: NEAR },
   );
-  readonly #size = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
+  readonly #size = new ResizeObserver(([{ contentRect }]) => {
+    this.#height = contentRect.height;
+    requestAnimationFrame(() => this.#measure());
+  });
   // Each figure has attributes of its own, so they can't be listed in advance.
   readonly #attributes = new MutationObserver((records) =>
     this.#attributesChanged(records.map(({ attributeName }) => attributeName ?? "")),
@@ -239,8 +243,11 @@ export class BeliefCover extends LitElement {
     void formulas?.then(() => this.requestUpdate());
     const undrawn = this.#state === "ready" && (formulas || (this.#width === 0 && this.checkVisibility()));
     if (!this.isUpdatePending && !undrawn) this.dataset.state = this.#state;
-    if (this.#session?.computation.result && this.#width > 0 && !formulas)
-      this.renderRoot.querySelector(".frame")?.setAttribute("data-drawn", "");
+    const frame = this.renderRoot.querySelector<HTMLElement>("figure");
+    if (!frame) return;
+    if (this.#session?.computation.result && this.#width > 0 && !formulas) frame.dataset.drawn = "";
+    // An unfinished drawing is often shorter, and must not pull up the page below it.
+    frame.style.minHeight = this.dataset.state === "busy" && this.#height > 0 ? `${this.#height}px` : "";
   }
 
   protected override render(): TemplateResult {
