@@ -24,7 +24,8 @@ type Column = [i16x8; VECTORS];
 pub struct Tiles {
     dimension: usize,
     len: usize,
-    columns: Vec<Column>,
+    /// Each tile has an allocation of its own, since doubling one for all would treble the memory of a large model's cover.
+    tiles: Vec<Vec<Column>>,
     least_mass: f64,
 }
 
@@ -68,18 +69,18 @@ impl Query {
 
 impl Tiles {
     pub fn new(dimension: usize) -> Self {
-        Self { dimension, len: 0, columns: Vec::new(), least_mass: 2.0 }
+        Self { dimension, len: 0, tiles: Vec::new(), least_mass: 2.0 }
     }
 
     pub fn push(&mut self, point: impl Iterator<Item = Entry>) -> Result<()> {
         let (tile, place) = (self.len / TILE, self.len % TILE);
         if place == 0 {
             limits::COVER_CELLS.check((self.len + TILE) as u64 * self.dimension as u64)?;
-            self.columns.resize((tile + 1) * self.dimension, [i16x8::ZERO; VECTORS]);
+            self.tiles.push(vec![[i16x8::ZERO; VECTORS]; self.dimension]);
         }
         let mut total = 0.0;
         for (state, mass) in point {
-            let column = &mut self.columns[tile * self.dimension + state as usize];
+            let column = &mut self.tiles[tile][state as usize];
             column[place / LANES].as_mut_array()[place % LANES] = quantise(mass);
             total += mass;
         }
@@ -91,7 +92,7 @@ impl Tiles {
     /// Offers `visit` each centre that may be within `radius`, in order, until it returns true.
     pub fn any(&self, query: &Query, radius: f64, mut visit: impl FnMut(usize) -> bool) -> bool {
         let floor = self.least_overlap(query, radius);
-        self.columns.chunks_exact(self.dimension).enumerate().any(|(tile, columns)| {
+        self.tiles.iter().enumerate().any(|(tile, columns)| {
             let sums = overlap(columns, &query.coordinates);
             reaches(peak(&sums), floor) && self.reaching(tile, &sums, floor).any(&mut visit)
         })
@@ -133,9 +134,7 @@ impl Tiles {
         query.peaks.resize(tiles.end, i16x8::ZERO);
         let (mut top, coordinates) = (i16x8::splat(-1), &query.coordinates[..]);
         let buffers = query.overlaps[tiles.start..].iter_mut().zip(&mut query.peaks[tiles.start..]);
-        for ((sums, most), tile) in
-            buffers.zip(self.columns[tiles.start * self.dimension..].chunks_exact(self.dimension))
-        {
+        for ((sums, most), tile) in buffers.zip(&self.tiles[tiles.start..]) {
             *sums = overlap(tile, coordinates);
             *most = peak(sums);
             top = top.max(*most);

@@ -147,6 +147,10 @@ fn at_least(figure: Quantity, floor: Quantity) -> Quantity {
 
 /// Binning can't raise a ratio (Theorems 4 and 5), so an approximation that says otherwise is corrected.
 fn reconciled(mut history: Ratios, mut binned: Ratios) -> (Ratios, Ratios) {
+    // The mean square is the target's mean of the ratio, so it bounds the largest ratio from below.
+    if binned.linf.basis == Basis::AtLeast && matches!(binned.l2.basis, Basis::AtLeast | Basis::Exact) {
+        binned.linf = at_least(binned.linf, binned.l2);
+    }
     for (history, binned) in history.rows().into_iter().zip(binned.rows()) {
         match (history.basis, binned.basis) {
             (_, Basis::Infinite) => *history = Quantity::INFINITE,

@@ -8,6 +8,9 @@ use crate::quantity::{Basis, Quantity};
 use crate::scaled::Scaled;
 use crate::work::Budget;
 
+/// Centres times states past which a net stops growing: 100 MB.
+const MOST_CELLS: usize = 50_000_000;
+
 /// The sets of states that histories leave possible. Histories with the same set have the same continuations.
 struct Supports<'m> {
     model: &'m Model,
@@ -85,7 +88,8 @@ pub fn cover_within(
             if !centers.covers(belief, epsilon) {
                 centers.push(belief)?;
             }
-            complete = budget.spend(centers.search_work(belief));
+            complete =
+                budget.spend(centers.search_work(belief)) && centers.len() < MOST_CELLS / reachable.dimension;
         }
         let exact = complete && step <= reachable.enumerated;
         Ok(Quantity::new(centers.len() as f64, if exact { Basis::Exact } else { Basis::AtLeast }))

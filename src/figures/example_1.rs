@@ -9,7 +9,7 @@ use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
 use crate::estimators::{BellmanOptions, Estimator};
 use crate::presets::Ring;
-use crate::quantity::Quantity;
+use crate::quantity::{Basis, Quantity};
 use crate::work::{Budget, Progress};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,8 @@ pub struct Example1Data {
     by_radius: Curve,
     /// The last step at which beliefs were enumerated, not sampled.
     enumerated: usize,
+    /// The number of beliefs sampled, if so many of them need a ball of their own that the sample limits the cover.
+    saturated_sample: Option<usize>,
     /// d in N ~ ε^−d.
     dimension: Option<Quantity>,
     /// Bellman coverage against the size of the cover, and on histories, at this horizon.
@@ -92,11 +94,15 @@ pub fn compute(settings: &Example1Settings, subject: &Subject, progress: Progres
         history_coverage = history.bellman;
         coverage.push(size, binned.bellman);
     }
-    let exponent = coverage.log_slope(|_| true).map(|slope| slope.max(0.0));
+    // Lower bounds from samples loosen as the cover grows, so their slope says nothing of the true one.
+    let exponent = coverage.log_slope(|point| point.y.basis != Basis::AtLeast).map(|slope| slope.max(0.0));
+    let (centers, by_horizon) = cover_within(&reachable, settings.epsilon, budget)?;
+    let saturated = reachable.enumerated < horizon && centers.len() as f64 > *resolved.end();
     let rate = exponent.zip(dimension).map(|(exponent, dimension)| (1.0 - exponent * dimension) / 4.0);
     Ok(Example1Data {
         histories: Curve::by_step(history_counts(model, horizon, budget)),
-        by_horizon: Curve::by_step(cover_within(&reachable, settings.epsilon, budget)?.1),
+        by_horizon: Curve::by_step(by_horizon),
+        saturated_sample: saturated.then(|| reachable.beliefs.rows()),
         by_radius,
         enumerated: reachable.enumerated,
         dimension: dimension.map(Quantity::estimate),

@@ -8,7 +8,7 @@ use crate::presets::preset_named;
 use crate::work::Budget;
 use std::borrow::Cow;
 
-const OWN_MODEL_ALLOWANCE: f64 = 8.0;
+const OWN_MODEL_ALLOWANCE: f64 = 6.0;
 
 /// What the user brought, if anything.
 #[derive(Clone, Debug, Default)]

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 /// Work for each method: on a preset of up to so many steps, and on a user's model.
 const QUICK: f64 = 2e6;
 const QUICK_STEPS: f64 = 40.0;
-const THOROUGH: f64 = 3e7;
+const THOROUGH: f64 = 2e7;
 /// The most horizons on a curve.
 const HORIZONS: usize = 20;
 /// The share of a curve, at its end, over which its growth is measured.

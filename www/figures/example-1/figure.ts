@@ -67,8 +67,8 @@ export default defineFigure({
     ${tex`m`}, but hardly with the horizon, and not at all with the number of states.`,
   own: {
     title: "Covering numbers",
-    hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} hold this model’s beliefs? If they
-      level off as ${tex`H`} grows, its <span class="history">histories</span> compress well.`,
+    hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} hold this model’s beliefs? The
+      fewer, the better its <span class="history">histories</span> compress.`,
   },
   settings: {
     horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 2, max: 200, scale: "log" }),
@@ -143,6 +143,7 @@ export default defineFigure({
   caption: ({ data, settings }) =>
     html`At step ${settings.horizon} there are ${quantity(data.histories.at(-1)?.y)} <span class="history">histories</span>, and
       ${quantity(data.byHorizon.at(-1)?.y)} <span class="abstract">balls</span> of radius ${settings.epsilon}.
+      ${data.saturatedSample ? html`<b>The curves level off because the sample runs out</b>: it holds only ${quantity(data.saturatedSample)} beliefs. Try a larger radius.` : nothing}
       ${
         data.exponent
           ? html`Coverage grows as ${tex`N^\alpha`} with ${tex`\alpha`} ${quantity(data.exponent, { digits: 2 })}${
@@ -150,9 +151,11 @@ export default defineFigure({
                 ? html`, where the paper assumes ${tex`1/(2m)`} = ${quantity(data.assumedExponent, { digits: 2 })}`
                 : nothing
             }.`
-          : "The cover’s size hardly changes, so no exponent can be measured."
+          : data.coverage.some(({ y }) => y.basis === "atLeast")
+            ? "Coverage on the cover is known only from below, so no exponent can be measured."
+            : "The cover’s size hardly changes, so no exponent can be measured."
       }
-      ${data.rate ? html`The bound then falls as about ${errorRate(data.rate)}; the paper’s case gives ${tex`n^{-1/8}`}.` : "These slopes promise no rate."}`,
+      ${data.rate ? html`The bound then falls as about ${errorRate(data.rate)}; the paper’s case gives ${tex`n^{-1/8}`}.` : data.exponent ? "These slopes promise no rate." : nothing}`,
   table: ({ data }) => ({
     columns: ["curve", "at", "value"],
     rows: [
