@@ -18,7 +18,7 @@ pub const ROWS: Limit = Limit { most: 20_000_000, what: "rows" };
 pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };
 pub const WINDOW: Limit = Limit { most: 1_000, what: "observations in a window" };
 pub const NESTING: Limit = Limit { most: 64, what: "levels of nesting" };
-pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates in a cover" };
+pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates of beliefs" };
 pub const ESTIMATORS: Limit = Limit { most: 1_000, what: "estimators in one request" };
 pub const FITTED_STATES: Limit = Limit { most: 64, what: "states in a fitted model" };
 pub const FITTED_CELLS: Limit = Limit { most: 2_000_000, what: "probabilities in a fitted model" };
@@ -42,7 +42,7 @@ impl Limit {
         let Self { most, what } = self;
         Err(Error::new(
             ErrorCode::Limit,
-            format!("This needs {count} {what}, and the limit is {most}. Use fewer."),
+            format!("This needs at least {count} {what}, and the limit is {most}. Use fewer."),
         ))
     }
 }

@@ -35,6 +35,7 @@ pub struct Distributions {
 }
 
 /// The writes that decide one row.
+#[derive(Clone, Copy)]
 struct Deciding<'a> {
     row: &'a Row,
     cells: [&'a [(u32, Entry)]; 4],
@@ -115,9 +116,14 @@ impl Distributions {
     pub fn check_size(&self, actions: usize, states: usize) -> Result<()> {
         limits::ENTRIES.check(actions as u64 * states as u64)?;
         let (mut total, mut largest) = (0, (0, None));
+        let mut named = vec![false; states];
+        self.writes.keys().filter_map(|rows| rows.1).for_each(|state| named[state as usize] = true);
         for action in 0..actions as u32 {
+            // The states that no write names are all alike, and may be millions.
+            let unnamed = self.deciding(action, u32::MAX);
             for state in 0..states as u32 {
-                let Deciding { row, cells, position } = self.deciding(action, state);
+                let Deciding { row, cells, position } =
+                    if named[state as usize] { self.deciding(action, state) } else { unnamed };
                 let whole = match row {
                     Row::Constant(p) => usize::from(*p != 0.0) * self.columns,
                     Row::Entries(entries) => entries.len(),

@@ -2,9 +2,11 @@
 
 use super::text::{line_at, number, quoted, syntax, whole};
 use crate::error::{Error, ErrorCode, Result};
+use crate::limits;
 use roxmltree::{Document, Node};
 
 pub fn parse(text: &str) -> Result<Document<'_>> {
+    check_nesting(text)?;
     let trimmed = text.trim_start();
     // XML allows nothing before its declaration, but pasted text often begins with a blank line.
     let declaration =
@@ -26,6 +28,37 @@ pub fn parse(text: &str) -> Result<Document<'_>> {
         let message = error.to_string().replace(&format!(" at {}", error.pos()), "");
         syntax(line, format!("This is not valid XML: {message}. Correct it there."))
     })
+}
+
+/// The parser recurses, so depth is checked first. It is left to report any other fault.
+fn check_nesting(text: &str) -> Result<()> {
+    let (mut rest, mut depth) = (text, 0u64);
+    while let Some((_, tag)) = rest.split_once('<') {
+        let asides = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
+        if let Some((open, close)) = asides.iter().find(|aside| tag.starts_with(aside.0)) {
+            rest = tag[open.len()..].split_once(close).map_or("", |halves| halves.1);
+            continue;
+        }
+        let mut quote = None;
+        let Some(end) = tag.bytes().position(|byte| {
+            quote = if quote.is_some() {
+                quote.filter(|&open| open != byte)
+            } else {
+                b"\"'".contains(&byte).then_some(byte)
+            };
+            quote.is_none() && byte == b'>'
+        }) else {
+            break;
+        };
+        depth = if tag.starts_with('/') {
+            depth.saturating_sub(1)
+        } else {
+            depth + u64::from(!tag[..end].ends_with('/'))
+        };
+        limits::NESTING.check(depth).map_err(|error| error.at_line(line_at(text, text.len() - tag.len())))?;
+        rest = &tag[end..];
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]

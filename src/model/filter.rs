@@ -3,6 +3,7 @@
 use super::belief::Belief;
 use super::pomdp::Model;
 use super::sparse::{Entry, SparseMatrix};
+use std::ops::Range;
 
 /// Scanning the span of the states that were reached beats sorting them, up to this many states for each entry touched.
 const SCAN: usize = 8;
@@ -23,8 +24,9 @@ impl<'m> Filter<'m> {
         Self { model, mass: vec![0.0; model.states().len()], predicted: Vec::new(), work: 0 }
     }
 
-    /// The law of the next state. It is linear, so `belief` need not sum to 1.
-    pub fn predict(&mut self, belief: &[Entry], action: u32, out: &mut Belief) {
+    /// Moves the belief's mass to the next states. Returns their span, if it is short enough to scan.
+    #[inline]
+    fn spread(&mut self, belief: &[Entry], action: u32) -> Option<Range<usize>> {
         let transition = self.model.transition(action);
         let (mut low, mut high, mut touched, mut weight) = (u32::MAX, 0, 0, 0.0);
         let cells = &mut self.mass[..];
@@ -42,12 +44,21 @@ impl<'m> Filter<'m> {
             weight = 0.0;
         }
         self.work = self.work.wrapping_add(belief.len() + touched);
+        (touched > 0 && (high - low) as usize <= SCAN * touched).then(|| low as usize..high as usize + 1)
+    }
+
+    /// The law of the next state. It is linear, so `belief` need not sum to 1.
+    pub fn predict(&mut self, belief: &[Entry], action: u32, out: &mut Belief) {
+        let span = self.spread(belief, action);
+        self.gather(span, belief, action, out);
+    }
+
+    /// Takes up the mass that `belief` spread.
+    fn gather(&mut self, span: Option<Range<usize>>, belief: &[Entry], action: u32, out: &mut Belief) {
+        let (transition, cells) = (self.model.transition(action), &mut self.mass[..]);
         out.clear();
-        if touched == 0 {
-            return;
-        }
-        if (high - low) as usize <= SCAN * touched {
-            for (state, cell) in (low..).zip(&mut cells[low as usize..=high as usize]) {
+        if let Some(span) = span {
+            for (state, cell) in (span.start as u32..).zip(&mut cells[span]) {
                 if *cell != 0.0 {
                     out.push((state, std::mem::take(cell)));
                 }
@@ -66,17 +77,16 @@ impl<'m> Filter<'m> {
         }
     }
 
-    /// Weighs each state by the chance that it emits the observation, and returns the total.
+    /// Keeps the states whose joint probability is not zero, and returns the total.
     #[inline]
-    fn correct(predicted: &[Entry], chance: impl Fn(usize) -> f64, out: &mut Belief) -> f64 {
-        out.resize(predicted.len(), (0, 0.0));
+    fn correct(joint: impl ExactSizeIterator<Item = Entry>, out: &mut Belief) -> f64 {
+        out.resize(joint.len(), (0, 0.0));
         let (entries, mut count, mut total) = (&mut out[..], 0, 0.0);
-        for &(state, mass) in predicted {
-            let joint = mass * chance(state as usize);
+        for (state, mass) in joint {
             // A zero is written over, which is quicker than a branch.
-            entries[count] = (state, joint);
-            count += usize::from(joint != 0.0);
-            total += joint;
+            entries[count] = (state, mass);
+            count += usize::from(mass != 0.0);
+            total += mass;
         }
         out.truncate(count);
         total
@@ -95,7 +105,7 @@ impl<'m> Filter<'m> {
         let initial = self.model.initial_belief();
         self.work = self.work.wrapping_add(initial.len());
         if let Some(emission) = self.model.first_emission()
-            && Self::correct(initial, |state| emission.get(state, observation), belief) > 0.0
+            && Self::correct(weighed(initial, emission, observation), belief) > 0.0
         {
             return Self::normalize(belief);
         }
@@ -107,21 +117,37 @@ impl<'m> Filter<'m> {
     /// Updates in place, and returns the observation's probability.
     /// If it is impossible, the belief is the prediction, which ignores it.
     pub fn update(&mut self, belief: &mut Belief, action: u32, observation: u32) -> f64 {
-        let mut predicted = std::mem::take(&mut self.predicted);
-        self.predict(belief, action, &mut predicted);
-        self.work = self.work.wrapping_add(2 * predicted.len());
-        let probability = match self.model.likelihoods().map(|table| table.get(action, observation)) {
-            Some(chances) => Self::correct(&predicted, |state| chances[state], belief),
-            None => {
-                Self::correct(&predicted, |state| self.model.emission(action).get(state, observation), belief)
+        let mut spare = std::mem::take(&mut self.predicted);
+        let probability = match (self.spread(belief, action), self.model.likelihoods()) {
+            // The usual case is corrected as it is gathered.
+            (Some(span), Some(likelihoods)) => {
+                let (chances, mut reached) = (&likelihoods.get(action, observation)[span.clone()], 0);
+                let cells = self.mass[span.clone()].iter_mut().zip(chances).zip(span);
+                let joint = cells.map(|((cell, chance), state)| {
+                    reached += usize::from(*cell != 0.0);
+                    (state as u32, std::mem::take(cell) * chance)
+                });
+                let probability = Self::correct(joint, &mut spare);
+                self.work = self.work.wrapping_add(2 * reached);
+                if probability > 0.0 {
+                    std::mem::swap(belief, &mut spare);
+                } else {
+                    self.predict(belief, action, &mut spare);
+                }
+                probability
+            }
+            (span, _) => {
+                self.gather(span, belief, action, &mut spare);
+                self.work = self.work.wrapping_add(2 * spare.len());
+                Self::correct(weighed(&spare, self.model.emission(action), observation), belief)
             }
         };
         if probability > 0.0 {
             belief.iter_mut().for_each(|entry| entry.1 /= probability);
         } else {
-            belief.clone_from(&predicted);
+            belief.clone_from(&spare);
         }
-        self.predicted = predicted;
+        self.predicted = spare;
         probability
     }
 
@@ -162,4 +188,13 @@ impl<'m> Filter<'m> {
         branches.iter_mut().for_each(|branch| branch.1 = Self::normalize(&mut branch.2));
         branches
     }
+}
+
+/// Each state's mass, times its chance of emitting `observation`.
+fn weighed(
+    masses: &[Entry],
+    emission: &SparseMatrix,
+    observation: u32,
+) -> impl ExactSizeIterator<Item = Entry> {
+    masses.iter().map(move |&(state, mass)| (state, mass * emission.get(state as usize, observation)))
 }

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::text::{line_at, number, quoted, syntax};
+use crate::limits;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
@@ -17,8 +18,26 @@ pub struct Fields<'a> {
     fields: BTreeMap<String, &'a RawValue>,
 }
 
+fn check_nesting(file: &str) -> Result<()> {
+    let (mut depth, mut in_text, mut bytes) = (0u64, false, file.bytes().enumerate());
+    while let Some((place, byte)) = bytes.next() {
+        match byte {
+            b'"' => in_text = !in_text,
+            b'\\' => _ = bytes.next(),
+            b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
+            b'[' | b'{' if !in_text => {
+                depth += 1;
+                limits::NESTING.check(depth).map_err(|error| error.at_line(line_at(file, place)))?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 impl<'a> Node<'a> {
     pub fn parse(file: &'a str) -> Result<Self> {
+        check_nesting(file)?;
         match serde_json::from_str::<&RawValue>(file) {
             Ok(root) => Ok(Self { file, raw: root.get() }),
             Err(error) => {

@@ -27,6 +27,7 @@ const PREVIEW_ROWS: usize = 6;
 /// ```
 pub fn read_log(source: &[u8], options: &LogOptions, progress: Progress) -> Result<Log> {
     let mut reader = LogReader::new(options.clone(), source.len() as u64)?;
+    reader.counted = count_rows(source, options)?;
     for (index, chunk) in source.chunks(CHUNK).enumerate() {
         progress.report((index * CHUNK) as f64 / source.len() as f64);
         reader.push(chunk)?;
@@ -34,10 +35,24 @@ pub fn read_log(source: &[u8], options: &LogOptions, progress: Progress) -> Resu
     reader.finish().inspect(|_| progress.report(1.0))
 }
 
+/// The rows of a delimited file whose head suggests that it is near the limit. Others are not worth counting.
+fn count_rows(source: &[u8], options: &LogOptions) -> Result<Option<u64>> {
+    let lines = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count() as u64;
+    let head = &source[..source.len().min(HEAD)];
+    if lines(head) * source.len() as u64 <= limits::ROWS.most / 2 * head.len() as u64 {
+        return Ok(None);
+    }
+    let (layout, filled) = inspect(source, options)?;
+    let rows = (lines(source) * filled as u64 / lines(head)).saturating_sub(layout.header_line.into());
+    Ok(layout.separator.map(|_| rows))
+}
+
 /// Reads a log from chunks, which may be cut anywhere, without holding the file.
 pub struct LogReader {
     options: LogOptions,
     size: u64,
+    /// The number of rows, if they were counted beforehand.
+    counted: Option<u64>,
     head: Vec<u8>,
     stream: Option<Stream>,
 }
@@ -59,7 +74,7 @@ impl LogReader {
     /// `size` is the file's length in bytes, from which the columns are given their room at once.
     pub fn new(options: LogOptions, size: u64) -> Result<Self> {
         limits::FILE_BYTES.check(size)?;
-        Ok(Self { options, size, head: Vec::new(), stream: None })
+        Ok(Self { options, size, counted: None, head: Vec::new(), stream: None })
     }
 
     /// Takes the next bytes of the file.
@@ -87,6 +102,9 @@ impl LogReader {
         let head = &bytes[..bytes.len().min(HEAD)];
         let (layout, lines) = inspect(&bytes, &self.options)?;
         let expected = (lines as u64 + 1) * self.size.max(head.len() as u64) / head.len().max(1) as u64;
+        // The head is only a guide, so without a count there is a wide margin. The table checks again as it grows.
+        let surely = layout.separator.is_some() && expected > 2 * limits::ROWS.most;
+        limits::ROWS.check(self.counted.unwrap_or(if surely { expected } else { 0 }))?;
         let capacity = (expected + expected / 16).min(limits::ROWS.most) as usize;
         let table = Table::new(&layout, &self.options.columns.completed(&layout), &self.options, capacity)?;
         let title = layout
@@ -100,13 +118,16 @@ impl LogReader {
     }
 }
 
-/// The layout that the head of these bytes shows, and the number of lines in the head.
+/// The layout that the head of these bytes shows, and the number of lines in the head that are not blank.
 fn inspect(bytes: &[u8], options: &LogOptions) -> Result<(Layout, usize)> {
     let head = &bytes[..bytes.len().min(HEAD)];
     let text = Decoder::detect(head)?.decode(head);
     let layout = Layout::detect(&text, bytes.len() <= HEAD, options.separator, &options.columns.named())?;
     let row_end = if layout.separator.is_some() { b'\n' } else { b'}' };
-    Ok((layout, text.iter().filter(|&&byte| byte == row_end).count()))
+    Ok((
+        layout,
+        text.split(|&byte| byte == row_end).skip(1).filter(|row| !row.trim_ascii().is_empty()).count(),
+    ))
 }
 
 /// How a file would be read.

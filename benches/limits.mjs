@@ -1,0 +1,169 @@
+// npm run bench -- limits [refusals|growth|largest]: how quickly a limit refuses, and how time and memory grow below the limits.
+import { main, step } from "../scripts/lib/shell.mjs";
+import { PAST_LIMITS } from "../tests/node/past-limits.js";
+import { corridor, dirichlet, fromCorpus } from "./lib/data.mjs";
+import { freshInstance } from "./lib/instance.mjs";
+import { timeBest, timeOnce } from "./lib/measure.mjs";
+import { count, publish, rough, table } from "./lib/report.mjs";
+
+const UNIFORM = { kind: "uniform" };
+const STEPS = 50;
+const rule = (seen, run) => ({ window: [seen], probabilities: { run, repair: 1 - run } });
+const TARGET = { kind: "table", rules: [rule("quiet", 0.56), rule("noisy", 0.45)] };
+
+const machine = (api) => api.preset({ name: "machine" });
+const draw = (api, rows, { model } = machine(api)) =>
+  api.simulate(model, { policy: UNIFORM, episodes: rows / STEPS, horizon: STEPS });
+
+/** The file is made elsewhere, so that making it is not weighed. */
+async function reading(api, rows) {
+  const { api: maker } = await freshInstance();
+  const file = Buffer.from(maker.writeLog(draw(maker, rows)).text);
+  return () => api.readLog(file);
+}
+
+const evaluating = (estimators) => (api, rows) => {
+  const log = draw(api, rows);
+  return () => api.evaluate(log, { target: TARGET, discount: 0.98, estimators });
+};
+
+/** A title, what is counted, its usual number, and a function from the API and a number to the call. */
+const JOBS = [
+  [
+    "`readModel`, a sparse .pomdp",
+    "states",
+    5000,
+    (api, states) => {
+      const file = Buffer.from(corridor(states));
+      return () => api.readModel(file);
+    },
+  ],
+  ["`readLog`", "rows", 500_000, reading],
+  ["`simulate`", "rows", 500_000, (api, rows) => () => draw(api, rows)],
+  [
+    "`loggedBeliefs`",
+    "rows",
+    500_000,
+    (api, rows) => {
+      const [{ model }, log] = [machine(api), draw(api, rows)];
+      return () => api.loggedBeliefs(model, { log, lastOnly: true });
+    },
+  ],
+  [
+    "`cover`, 8 states, ε = 0.384",
+    "beliefs",
+    100_000,
+    (api, rows) => {
+      const beliefs = dirichlet(rows, 8);
+      return () => api.cover({ beliefs, dimension: 8, epsilon: 0.384 });
+    },
+  ],
+  [
+    "`evaluate`, the four IS forms",
+    "rows",
+    500_000,
+    evaluating(["is", "wis", "pdis", "wpdis"].map((kind) => ({ kind }))),
+  ],
+  ["`evaluate`, the default estimators", "rows", 500_000, evaluating()],
+  [
+    "`fitModel`, 2 states",
+    "rows",
+    50_000,
+    (api, rows) => {
+      const log = draw(api, rows);
+      return () => api.fitModel(log, { states: 2 });
+    },
+  ],
+  [
+    "`coverage`, with a window of 2",
+    "steps",
+    1000,
+    (api, horizon) => {
+      const { model, behavior, target } = api.preset({ name: "A" });
+      return () =>
+        api.coverage(model, { behavior, target, horizon, abstraction: { kind: "window", length: 2 } });
+    },
+  ],
+  [
+    "`value`, of a softmax policy",
+    "steps",
+    100,
+    (api, horizon) => {
+      const { model, target } = machine(api);
+      return () => api.value(model, { policy: target, horizon });
+    },
+  ],
+];
+
+async function refusals() {
+  const rows = [];
+  for (const [title, , prepare] of PAST_LIMITS) {
+    const { api, megabytes } = await freshInstance();
+    const call = prepare(api);
+    const { seconds, result } = timeOnce(() => {
+      try {
+        call();
+      } catch (error) {
+        return error;
+      }
+    });
+    if (result?.code !== "limit") throw new Error(`${title} was not refused by a limit.`, { cause: result });
+    rows.push({ title, milliseconds: 1000 * seconds, megabytes: megabytes() });
+    console.log(`${title}: ${rough(1000 * seconds)} ms, ${rough(megabytes())} MB. ${result.message}`);
+  }
+  const most = (key) => rows.reduce((top, row) => (row[key] > top[key] ? row : top));
+  const [slowest, largest] = [most("milliseconds"), most("megabytes")];
+  publish(
+    "refusals",
+    `Of ${rows.length} requests past a limit, the slowest to be refused takes ${rough(slowest.milliseconds)} ms (${slowest.title}), and the largest leaves the instance at ${rough(largest.megabytes)} MB (${largest.title}).`,
+  );
+}
+
+/** The memory of one call, and the time of the quickest. */
+async function weigh(prepare, size) {
+  const { api, megabytes } = await freshInstance();
+  const call = await prepare(api, size);
+  const first = timeOnce(call);
+  const peak = megabytes();
+  first.result.free?.();
+  return { seconds: first.seconds > 2 ? first.seconds : timeBest(call).seconds, megabytes: peak };
+}
+
+async function growth() {
+  const rows = [];
+  for (const [title, unit, size, prepare] of JOBS) {
+    step(title);
+    const [usual, large] = [await weigh(prepare, size), await weigh(prepare, 10 * size)];
+    const change = (key, scale) => [
+      `${rough(scale * usual[key])} → ${rough(scale * large[key])}`,
+      `${(large[key] / usual[key]).toFixed(1)}×`,
+    ];
+    rows.push([
+      title,
+      `${count(size)} → ${count(10 * size)} ${unit}`,
+      ...change("seconds", 1000),
+      ...change("megabytes", 1),
+    ]);
+  }
+  table("growth", ["Call", "Size", "Time (ms)", "Growth", "Peak memory (MB)", "Growth"], rows);
+}
+
+async function largest() {
+  const file = fromCorpus("sarsop/RockSample_11_11.pomdpx");
+  if (!file)
+    return console.log(
+      "Skipped RockSample_11_11.pomdpx: BELIEFCOVER_DATA does not name a corpus that holds it.",
+    );
+  const { api, megabytes } = await freshInstance();
+  const { seconds, result } = timeOnce(() => api.readModel(file));
+  publish(
+    "largest",
+    `SARSOP's \`RockSample_11_11.pomdpx\` (${count(result.states.length)} states) is read in ${rough(seconds)} s and ${rough(megabytes())} MB.`,
+  );
+}
+
+await main(async () => {
+  const named = process.argv.slice(2);
+  for (const part of [refusals, growth, largest])
+    if (named.length === 0 || named.includes(part.name)) await part();
+});

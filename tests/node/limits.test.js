@@ -1,0 +1,38 @@
+// Past a limit, the built package refuses by name and allocates next to nothing. `npm run bench -- limits` times it.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { freshInstance } from "../../benches/lib/instance.mjs";
+import { at } from "../../scripts/lib/project.mjs";
+import { PAST_LIMITS } from "./past-limits.js";
+
+const MOST_MEGABYTES = 20;
+
+test.each(PAST_LIMITS)("%s is past the limit on %s", async (_, counted, prepare, file = 0) => {
+  const { api, megabytes } = await freshInstance();
+  const message = expect.stringMatching(new RegExp(`\\d ${counted}.*, and the limit is \\d`));
+  expect(prepare(api)).toThrow(expect.objectContaining({ code: "limit", message }));
+  expect(megabytes()).toBeLessThan(MOST_MEGABYTES + file);
+  expect(api.preset({ name: "tiger" }).model.states).toHaveLength(2);
+});
+
+test("an estimator that needs too many features says so, and the others still answer", async () => {
+  const { api } = await freshInstance();
+  const { model, behavior, target } = api.preset({ name: "C" });
+  const log = api.simulate(model, { policy: behavior, episodes: 500, horizon: 20, doubleSample: true });
+  const estimators = [{ kind: "doubleSampling", epsilon: 1e-4 }, { kind: "wis" }];
+  const [refused, answered] = api.evaluate(log, { target, model, discount: 0.9, estimators }).estimates;
+  expect(refused.unavailable).toMatch(/more than \d+ centres for its features/);
+  expect(answered.value.value).toBeGreaterThan(0);
+});
+
+test("the manual states every limit, with its figure", () => {
+  const declared = readFileSync(at("src/limits.rs"), "utf8").matchAll(
+    /most: ([\d_]+|1 << \d+),\s+what: "(.+?)"/g,
+  );
+  const figure = (most) =>
+    most.includes("<<") ? `2^${most.slice(5)}` : Number(most.replaceAll("_", "")).toLocaleString("en-US");
+  const limits = [...declared].map(([, most, what]) => `${figure(most)} ${what}`);
+  const stated = readFileSync(at("docs/limits.md"), "utf8").matchAll(/^\| \*\*(.+?)\*\* (.+?) +\|/gm);
+  expect(limits.length).toBeGreaterThan(10);
+  expect([...stated].map(([, most, what]) => `${most} ${what}`).sort()).toEqual(limits.sort());
+});
