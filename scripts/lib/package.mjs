@@ -51,15 +51,14 @@ function declarations(source) {
 
 export function writePackage() {
   const declared = declarations(readFileSync(at("dist/wasm/beliefcover.d.ts"), "utf8"));
-  const values = PUBLIC.filter((name) => declared.has(name));
-  const reached = new Set([...values, "BeliefcoverError"]);
+  const reached = new Set([...PUBLIC, "BeliefcoverError"]);
   for (const name of reached) {
     for (const [word] of declared.get(name).matchAll(/\b[A-Z]\w*/g))
       if (declared.has(word)) reached.add(word);
   }
-  const types = [...reached].filter((name) => !values.includes(name)).sort();
+  const types = [...reached].filter((name) => !PUBLIC.includes(name)).sort();
 
-  const exports = `export { ${values.join(", ")} } from "${CORE}";`;
+  const exports = `export { ${PUBLIC.join(", ")} } from "${CORE}";`;
   const load = `import load from "${CORE}";`;
   const url = 'new URL("../wasm/beliefcover_bg.wasm", import.meta.url)';
   const files = {

@@ -38,7 +38,7 @@ function ensurePackages() {
   ensure({
     name: "the npm packages",
     present: () => Object.keys(readJson("package.json").devDependencies).every(current),
-    ways: [() => attempt("npm", ["install", "--include=dev", "--ignore-scripts"])],
+    ways: [() => attempt("npm", ["install", "--include=dev", "--no-save", "--ignore-scripts"])],
     remedy: "npm ci",
   });
 }

@@ -1,7 +1,6 @@
 // Playwright drives only its own builds of Firefox and WebKit, so the system's are driven through WebDriver.
 import { spawn } from "node:child_process";
 import { findFirefox, hasWebKit } from "../../scripts/lib/browsers.mjs";
-import { awaitFigures } from "../../scripts/lib/pictures.mjs";
 import { expect, test } from "./support.js";
 
 const BROWSERS = {
@@ -36,6 +35,10 @@ async function readFigures() {
   return figures;
 }
 
+// In one process, so that Chromium's numbers are read once.
+test.describe.configure({ mode: "default" });
+let expected;
+
 for (const [i, [name, { missing, command, capabilities }]] of Object.entries(BROWSERS).entries()) {
   test(`the article comes alive in ${name}, with the same numbers as in Chromium`, async ({
     page,
@@ -43,9 +46,7 @@ for (const [i, [name, { missing, command, capabilities }]] of Object.entries(BRO
   }) => {
     test.skip(Boolean(missing), String(missing));
     test.slow();
-    await page.goto("index.html");
-    await awaitFigures(page);
-    const expected = await page.evaluate(readFigures);
+    expected ??= await page.goto("index.html").then(() => page.evaluate(readFigures));
     expect(expected.filter(({ state, drawn }) => state !== "ready" || !drawn)).toEqual([]);
 
     const port = String(Number(new URL(baseURL).port) + 1 + i);
