@@ -7,5 +7,7 @@ const rowsOf = (text) => text.match(/^\| .*\d.*$/gm).map((row) => row.replace(/ 
 
 test("the estimators meet their targets, and the docs hold today's errors", { timeout: 300_000 }, () => {
   const printed = execFileSync(process.execPath, [at("benches/accuracy.mjs")], { encoding: "utf8" });
-  expect(rowsOf(readFileSync(at("docs/estimators.md"), "utf8"))).toEqual(expect.arrayContaining(rowsOf(printed)));
+  expect(rowsOf(readFileSync(at("docs/estimators.md"), "utf8"))).toEqual(
+    expect.arrayContaining(rowsOf(printed)),
+  );
 });

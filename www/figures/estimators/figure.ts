@@ -49,7 +49,7 @@ function errors(data: Measured, methods: Contestant[], sweep: Sweep, width: numb
     x: {
       ...AXES[sweep],
       include: data.places,
-      ticks: width > 420 || data.places.length < 7 ? data.places : undefined,
+      ticks: sweep !== "episodes" && (width > 420 || data.places.length < 7) ? data.places : undefined,
     },
     y: {
       label: "Root mean square error",
@@ -82,8 +82,8 @@ function chosen(
 
 export default defineFigure({
   title: "Every estimator on the same logs",
-  hint: html`Estimators on <span class="history">histories</span> lose accuracy as the horizon grows, while those on a
-    <span class="abstract">cover</span> or a <span class="teal">window</span> keep it.`,
+  hint: html`Lower is better. As the horizon grows, estimators on <span class="history">histories</span> fall behind those on a
+    <span class="abstract">cover</span>, or on a <span class="teal">window</span> that is long enough.`,
   own: {
     title: "Every estimator on the same logs",
     hint: html`Logs are drawn from the behaviour policy, and each estimate is compared with the target’s true value. Lower is better.`,
@@ -157,6 +157,7 @@ export default defineFigure({
       settings: {
         preset: "drift",
         sweep: "window",
+        window: 4,
         horizon: 20,
         episodes: 500,
         methods: ["wpdis", "truncated-is", "fdvf", "truncated-fdvf"],
@@ -177,6 +178,7 @@ export default defineFigure({
       label: "Why two samples",
       settings: {
         sweep: "epsilon",
+        epsilon: 0.2,
         horizon: 20,
         episodes: 200,
         methods: ["fqe-cover", "double-sampling", "lstd", "single-sampling"],

@@ -6,20 +6,19 @@ import { METHODS } from "./methods.ts";
 
 const [TOP, LEFT, RIGHT] = [26, 108, 62];
 
-/** The axis leaves out the furthest tenth of the estimates, which are drawn as arrows at its ends. */
+/** The axis leaves out estimates far beyond nine tenths of the others, which are drawn as arrows at its ends. */
 function extent({ methods, truth }: Measured): number[] {
-  const middle = toNumber(truth);
-  const nearest = methods
-    .flatMap(({ estimates }) => estimates)
-    .sort((a, b) => Math.abs(a - middle) - Math.abs(b - middle));
-  return [middle, ...nearest.slice(0, Math.ceil(0.9 * nearest.length))];
+  const estimates = methods.flatMap((method) => method.estimates);
+  const distance = (estimate: number): number => Math.abs(estimate - toNumber(truth));
+  const usual = estimates.map(distance).sort((a, b) => a - b)[Math.floor(0.9 * estimates.length)];
+  return [toNumber(truth), ...estimates.filter((estimate) => !(distance(estimate) > 3 * usual))];
 }
 
 export function spread(data: Measured, methods: Contestant[], title: unknown, width: number): TemplateResult {
-  const row = Math.max(22, Math.min(44, 270 / methods.length));
+  const row = Math.max(22, Math.min(68, 272 / methods.length));
   const bottom = TOP + row * methods.length;
-  const [left, right] = [LEFT + 8, width - RIGHT];
-  const x = makeAxis({}, extent(data), [left, right], 60, 0.12);
+  const [left, right] = [LEFT + 12, width - RIGHT];
+  const x = makeAxis({}, extent(data), [left, right], 60, 0.08);
   const truth = x(data.truth);
 
   const drawRow = (method: Contestant, i: number): unknown => {
@@ -27,7 +26,7 @@ export function spread(data: Measured, methods: Contestant[], title: unknown, wi
     const middle = TOP + row * (i + 0.5);
     const mark = (estimate: number, run: number): unknown => {
       // A fixed scatter keeps equal estimates apart.
-      const [at, up] = [x.clamped(estimate), middle + 0.55 * row * (((run * 0.618) % 1) - 0.5)];
+      const [at, up] = [x.clamped(estimate), middle + Math.min(0.55 * row, 26) * (((run * 0.618) % 1) - 0.5)];
       return at === x(estimate)
         ? svg`<circle cx=${at} cy=${up} r="2.6" />`
         : svg`<path d="M${at},${up - 3}v6l${at === left ? -6 : 6},-3Z" />`;

@@ -11,7 +11,9 @@ export function sweep(data: Data, at: GuaranteesAt, width: number): unknown {
   const [best, conditional] = [at.total[at.best], at.conditions.length > 0];
   return lineChart({
     width,
-    title: "The bound, for each radius of the analysis",
+    title: conditional
+      ? "The bound for each radius; dots meet the conditions"
+      : "The bound, for each radius of the analysis",
     description: "The coverage term, the abstraction term and their sum, against the radius",
     x: { label: "Radius ε", scale: "log" },
     y: {
@@ -23,16 +25,7 @@ export function sweep(data: Data, at: GuaranteesAt, width: number): unknown {
       { label: "coverage", tone: "teal", dash: "dashed", points: at.coverageTerm },
       { label: "abstraction", tone: "purple", dash: "dashed", points: at.abstractionTerm },
       { label: "their sum", tone: "abstract", points: at.total },
-      ...(conditional
-        ? [
-            {
-              label: "conditions met",
-              tone: "abstract",
-              mark: "dots",
-              points: at.total.filter((_, i) => at.allowed[i]),
-            } as const,
-          ]
-        : []),
+      { tone: "abstract", mark: "dots", points: at.total.filter((_, i) => conditional && at.allowed[i]) },
     ],
     rules: [{ y: data.trivial, label: "trivial" }],
     overlay: ({ x, y }) =>

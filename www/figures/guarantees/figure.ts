@@ -29,7 +29,7 @@ const nearest = ({ bySamples }: Data, power: number): GuaranteesAt =>
   bySamples.reduce((a, b) => (Math.abs(b.power - power) < Math.abs(a.power - power) ? b : a));
 
 const cost = (needed: Quantity | null | undefined, otherwise: string): unknown =>
-  needed ? html`${tex`n`} ${quantity(needed, { digits: 2 })}` : otherwise;
+  needed ? html`needs <span class="number">${tex`n`} ${quantity(needed, { digits: 2 })}</span>` : otherwise;
 
 export default defineFigure({
   title: "One estimator, many analyses",
@@ -64,8 +64,8 @@ export default defineFigure({
     keep: real({
       label: "Policy’s memory",
       symbol: "k",
-      value: 0.05,
-      min: 0.01,
+      value: 0.01,
+      min: 0.005,
       max: 0.8,
       scale: "log",
       when: onWindows,
@@ -123,11 +123,11 @@ export default defineFigure({
   },
   presets: [
     { label: "Double sampling", settings: {} },
-    { label: "Enough data to say something", settings: { power: 9, discount: 0.5, goal: 1 } },
-    { label: "FDVF on windows", settings: { theorem: "10", horizon: 10, power: 6, goal: 1000 } },
+    { label: "Enough data to say something", settings: { power: 8, discount: 0.5, goal: 1 } },
+    { label: "FDVF on windows", settings: { theorem: "10", horizon: 10, power: 8, mixing: 0.1, goal: 10 } },
     {
-      label: "A model that forgets too",
-      settings: { theorem: "9", horizon: 10, power: 4, mixing: 0.9, goal: 1000 },
+      label: "When the model must forget too",
+      settings: { theorem: "9", horizon: 10, power: 4, mixing: 0.9 },
     },
   ],
   styles: css`
@@ -159,8 +159,9 @@ export default defineFigure({
       (${onCovers(settings) ? `${size} bins` : `a window of ${size}`}), where coverage is ${quantity(data.coverage[at.best].y)},
       against ${quantity(data.historyCoverage)} on <span class="history">histories</span>.
       ${at.conditions.some(({ met }) => !met) ? "No window here meets every condition, so the theorem promises nothing." : nothing}
-      For an error of ${settings.goal}, the formula asks for ${cost(data.needed, "a finer abstraction than any here")}, and on histories
-      ${data.neededOnHistories ? "for" : nothing} ${cost(data.neededOnHistories, "no amount of data will do")}.`;
+      ${onCovers(settings) ? "An" : "Conditions aside, an"} error of ${formatNumber(settings.goal)}
+      ${cost(data.needed, "is out of reach of the radii computed here")}; on histories it
+      ${cost(data.neededOnHistories, "is never reached")}.`;
   },
   table({ data, settings }) {
     const at = nearest(data, settings.power);
