@@ -142,8 +142,11 @@ impl<'r> Fit<'r> {
         let size = self.method.size();
         let by_group = self.keeps(groups).then(|| {
             let mut kept = vec![0.0; groups * size];
-            for episode in 0..self.episodes {
-                self.method.add(episode, 1.0, &mut kept[episode % groups * size..][..size]);
+            // Group by group, so that the sums being added to stay in the cache.
+            for (group, sums) in kept.chunks_exact_mut(size).enumerate() {
+                (group..self.episodes)
+                    .step_by(groups)
+                    .for_each(|episode| self.method.add(episode, 1.0, sums));
             }
             kept
         });

@@ -277,7 +277,7 @@ impl Ratios<'_> {
     }
 
     /// For another target than the replay's own.
-    #[inline]
+    #[inline(always)]
     pub fn of(self, target: &Target, row: usize) -> f64 {
         target.chance(row, self.replay.action(row)) / self.behavior[row]
     }
