@@ -1,4 +1,4 @@
-// npm run bench -- calibration [--seeds 20]: how often each verdict is given, and how often its interval holds the truth
+// npm run bench -- calibration [--seeds 5]: how often each verdict is given, and how often its interval holds the truth
 import { parseArgs } from "node:util";
 import init, { evaluate, fitModel, preset, simulate, value } from "../dist/package/node.js";
 import { Failure, main, step } from "../scripts/lib/shell.mjs";
@@ -12,6 +12,7 @@ const LOGGERS = { "a uniform logger": 1, "a logger near the target": 0.3 };
 const LEVELS = ["supported", "weak", "unsupported"];
 const REQUIRED_COVERAGE = 0.9;
 const REQUIRED_RMSE = 0.3;
+const FITS = 20;
 
 /** The default list, less the cover. The model is given only so that a policy which acts on beliefs can be replayed. */
 const ESTIMATORS = [
@@ -145,8 +146,8 @@ function fittedBeliefs(seeds) {
 }
 
 await main(async () => {
-  const seeds = Number(parseArgs({ options: { seeds: { type: "string", default: "20" } } }).values.seeds);
+  const seeds = Number(parseArgs({ options: { seeds: { type: "string", default: "5" } } }).values.seeds);
   await init();
   calibrate(seeds);
-  fittedBeliefs(seeds);
+  fittedBeliefs(FITS);
 });

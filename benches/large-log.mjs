@@ -30,17 +30,13 @@ function writeLog(path, rows) {
   }
 }
 
-/** Runs in the page: notes the longest pause between frames, and each state of a progress bar. */
+/** Runs in the page: notes the longest task that held it up, and each state of a progress bar. */
 function watch() {
   window.probe = { pause: 0, states: new Set() };
-  let last = performance.now();
-  const frame = () => {
-    probe.pause = Math.max(probe.pause, performance.now() - last);
-    last = performance.now();
-    probe.states.add(document.querySelector("log-workbench progress[value]")?.value);
-    requestAnimationFrame(frame);
-  };
-  frame();
+  new PerformanceObserver((list) => {
+    for (const { duration } of list.getEntries()) probe.pause = Math.max(probe.pause, duration);
+  }).observe({ type: "longtask" });
+  setInterval(() => probe.states.add(document.querySelector("log-workbench progress[value]")?.value), 50);
 }
 
 /** The resident memory of the largest tab's process, which holds its workers too. */
@@ -55,14 +51,15 @@ async function measure(browser, url, path) {
   const [page, session] = await Promise.all([browser.newPage(), browser.newBrowserCDPSession()]);
   await page.goto(`${url}workbench.html#log`);
   await page.locator("log-workbench[data-state=ready]").waitFor();
+  await page.evaluate(watch);
   const stage = async (name, act, done) => {
     step(name);
     const started = performance.now();
     let megabytes = 0;
-    await page.evaluate(watch);
+    await page.evaluate(() => Object.assign(probe, { pause: 0, states: new Set([undefined]) }));
     await act();
     do {
-      await page.waitForTimeout(100);
+      await page.waitForTimeout(250);
       megabytes = Math.max(megabytes, await tabMegabytes(session));
       const errors = await page.locator("log-workbench .message.error").allInnerTexts();
       if (errors.length > 0) throw new Failure(errors[0]);
@@ -71,6 +68,7 @@ async function measure(browser, url, path) {
       pause: probe.pause,
       states: probe.states.size - 1,
     }));
+    console.log(`  ${rough((performance.now() - started) / 1000)} s, ${rough(megabytes)} MB`);
     return { name, seconds: (performance.now() - started) / 1000, pause, states, megabytes };
   };
   const press = (name) => () => page.getByRole("button", { name, exact: true }).click();
@@ -103,14 +101,14 @@ await main(async () => {
         `${count(rows)} rows, ${rough(statSync(path).size / 1e6)} MB`,
         "Seconds",
         "States of the progress bar",
-        "Longest pause, ms",
+        "Longest task on the page, ms",
         "The tab's peak memory, MB",
       ],
       stages.map(({ name, seconds, states, pause, megabytes }) => [
         name,
         rough(seconds),
         states,
-        rough(pause),
+        pause ? rough(pause) : "under 50",
         rough(megabytes),
       ]),
     );

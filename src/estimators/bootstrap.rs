@@ -10,14 +10,14 @@ const RESAMPLES: usize = 1000;
 /// A slow estimator gets as many resamples as this work buys, but never fewer than `FEWEST`.
 const WORK: f64 = 2e8;
 const FEWEST: usize = 40;
-/// Past this, even the fewest would take a minute.
-const MOST_WORK: f64 = 2e10;
+/// Past this, even the fewest would take tens of seconds.
+const MOST_WORK: f64 = 2e9;
 /// With fewer resamples the tails are too coarse for percentiles.
 const FOR_PERCENTILES: usize = 400;
 /// Episodes are dealt into groups, which are resampled in their place. Primes don't beat with a rota in the log's order.
 const GROUPS: usize = 997;
 const GROUPS_OF_A_LARGE_LOG: usize = 251;
-const LARGE_LOG: usize = 200_000;
+pub const LARGE_LOG: usize = 200_000;
 const Z: f64 = 1.959964;
 
 pub struct Bootstrap {

@@ -1,6 +1,7 @@
 //! Judges a log, and runs estimators on it.
 
 use super::behavior::estimate_behavior;
+use super::bootstrap::LARGE_LOG;
 use super::evaluation::Evaluation;
 use super::fdvf::FdvfOptions;
 use super::list::Estimator;
@@ -16,6 +17,9 @@ use crate::random::DEFAULT_SEED;
 use crate::work::Progress;
 use serde::Deserialize;
 
+const CELLS_OF_A_LARGE_LOG: f64 = 1100.0;
+const RADIUS_OF_A_LARGE_LOG: f64 = 0.1;
+
 /// What [`evaluate`] should estimate.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -25,7 +29,8 @@ pub struct EvaluateRequest {
     pub target: Policy,
     /// The discount γ.
     pub discount: f64,
-    /// The estimators to run. The default is one of each family, with windows and radii chosen from the data.
+    /// The estimators to run. The default is one of each family, with windows and radii chosen from the data, and kept
+    /// coarse on a log of over 200,000 rows.
     #[serde(default)]
     pub estimators: Option<Vec<Estimator>>,
     /// Counts only this many steps of each episode. The default is all of them.
@@ -101,23 +106,31 @@ pub fn evaluate(
 
 /// Those that can't run stay in the list, since each then says what it needs.
 fn usual_estimators(replay: &Replay) -> Vec<Estimator> {
+    // A large log has data for windows whose tables would take minutes to resample.
+    let choices = (replay.names.observations.len() as f64 * replay.names.actions.len() as f64).max(2.0);
+    let affordable = (libm::log(CELLS_OF_A_LARGE_LOG) / libm::log(choices)) as usize;
+    let window = (replay.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, replay.horizon) as u32);
+    let abstraction = || window.map(|length| Abstraction::Window { length });
     let fqe = |abstraction| Estimator::Fqe { abstraction, pooled: None, backoff: None };
     let mut list = vec![
         Estimator::Is {},
         Estimator::Wis {},
         Estimator::Pdis {},
         Estimator::Wpdis {},
-        Estimator::DoublyRobust { abstraction: None, weighted: Some(true) },
-        fqe(None),
+        Estimator::DoublyRobust { abstraction: abstraction(), weighted: Some(true) },
+        fqe(abstraction()),
     ];
     // With one step there is no memory to shorten.
     if replay.horizon > 1 {
         list.push(Estimator::TruncatedIs { window: None, weighted: None });
-        list.push(Estimator::MarginalizedIs { abstraction: None });
-        list.push(Estimator::Fdvf(FdvfOptions::default()));
+        list.push(Estimator::MarginalizedIs { abstraction: abstraction() });
+        list.push(Estimator::Fdvf(FdvfOptions { window, ..FdvfOptions::default() }));
     }
     if replay.model.is_some() {
-        list.push(fqe(Some(Abstraction::Cover { centers: None, epsilon: None })));
+        list.push(fqe(Some(Abstraction::Cover {
+            centers: None,
+            epsilon: window.and(Some(RADIUS_OF_A_LARGE_LOG)),
+        })));
     }
     list
 }

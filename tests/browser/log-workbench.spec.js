@@ -128,7 +128,7 @@ test("a long log is unsupported, a fitted model rescues it, and its study repeat
   await expectAccessible(page);
 
   await save(bench, "Download", info.outputPath("sample-20-steps.csv"));
-  for (const what of ["estimates", "window sweep", "cover sweep"]) {
+  for (const what of ["estimates", "cover sweep"]) {
     const shown = await save(bench, `Download CSV of the ${what}`, info.outputPath("shown.csv"));
     await save(bench, `Download study of the ${what}`, info.outputPath("study.json"));
     const { estimates } = JSON.parse(

@@ -26,16 +26,17 @@ pub enum Predictor {
 /// Without keys, all rows form one cell and the step is not tried. Actions count as older after `lag` steps.
 pub fn stray_predictor(replay: &Replay, keys: Option<&Keys>, lag: usize) -> Option<Predictor> {
     let mut cells: FxHashMap<(u32, u32), u32> = FxHashMap::default();
-    let mut sums: Vec<[f64; 4]> = Vec::new();
+    let (mut sums, mut place_of_row) = (Vec::<[f64; 4]>::new(), vec![0; replay.log.rows()]);
     let cell = |row: usize| keys.map_or((0, 0), |keys| (keys.of_row[row], replay.action(row)));
     each_row(replay, lag, &mut |row, _, terms| {
-        let place = *cells.entry(cell(row)).or_insert(sums.len() as u32) as usize;
+        place_of_row[row] = *cells.entry(cell(row)).or_insert(sums.len() as u32);
+        let place = place_of_row[row] as usize;
         sums.resize(sums.len().max(place + 1), [0.0; 4]);
         sums[place].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
     });
     let (mut block, mut totals, mut squares, mut scale) = ([0.0; 2], [0.0; 2], [0.0; 2], [0.0; 2]);
     each_row(replay, lag, &mut |row, step, terms| {
-        let sums = sums[cells[&cell(row)] as usize];
+        let sums = sums[place_of_row[row] as usize];
         let centered = |term: usize| terms[term] - sums[term] / sums[0];
         for tried in 0..2 {
             if step % BLOCK == 0 {

@@ -21,7 +21,7 @@ use crate::work::Progress;
 const GUESSED: [f64; 2] = [0.05, 0.25];
 const ALONE: [f64; 2] = [0.05, 0.3];
 const WIDENINGS: usize = 3;
-/// In rows for each cell.
+/// With fewer rows in a cell, FDVF is pulled so far towards FQE that it shares FQE's assumption.
 const FREE_OF_SHRINKAGE: usize = 500;
 
 /// An estimate, with the resamples behind any interval.
@@ -146,12 +146,6 @@ impl<'r> Judge<'r> {
         Ok(fit)
     }
 
-    /// With few rows in a cell, FDVF is pulled so far towards FQE that it shares FQE's faults.
-    fn is_like_fqe(&self, estimator: &Estimator, details: &EstimatorDetails) -> bool {
-        matches!(estimator, Estimator::Fdvf(_))
-            && self.replay.log.rows() < FREE_OF_SHRINKAGE * details.cells.unwrap_or(1)
-    }
-
     /// Whether the log has enough data for an estimator, if its assumption holds; and how many episodes that is worth.
     fn data_checks(&self, estimator: &Estimator, details: &EstimatorDetails) -> Result<(Vec<Check>, f64)> {
         let (episodes, rows) = (self.replay.log.episodes() as f64, self.replay.log.rows() as f64);
@@ -178,19 +172,15 @@ impl<'r> Judge<'r> {
                 format!("Its data is worth {} independent episodes, too few for an interval.", number(size));
             checks.push(Check::new("Data", Level::of(true, size < LEAST_SIZE), text).withholding(true));
         }
-        let guessed = details.unvisited_mass.or_else(|| {
-            let fqe =
-                Estimator::Fqe { abstraction: details.abstraction.clone(), pooled: None, backoff: None };
-            self.is_like_fqe(estimator, details)
-                .then(|| fqe.fit(self.replay, Progress::none()).ok())??
-                .details
-                .unvisited_mass
-        });
         // A row that is alone only keeps its own weight in marginalised IS.
         let alone =
             details.singleton_share.filter(|_| !matches!(estimator, Estimator::MarginalizedIs { .. }));
         for (share, [some, much], what) in [
-            (guessed, GUESSED, "of the target's steps follow a case with no data, and are guessed"),
+            (
+                details.unvisited_mass,
+                GUESSED,
+                "of the target's steps follow a case with no data, and are guessed",
+            ),
             (alone, ALONE, "of the rows are the only example of their case"),
         ] {
             if let Some(share) = share.filter(|&share| share > some) {
@@ -240,7 +230,11 @@ impl<'r> Judge<'r> {
 
         let found = match (estimator, abstraction) {
             (_, Abstraction::History {}) => return None,
-            (Estimator::Fdvf(_), _) if !self.is_like_fqe(estimator, details) => return None,
+            (Estimator::Fdvf(_), _)
+                if self.replay.log.rows() >= FREE_OF_SHRINKAGE * details.cells.unwrap_or(1) =>
+            {
+                return None;
+            }
             (Estimator::TruncatedIs { .. }, &Abstraction::Window { length }) => {
                 stray_predictor(self.replay, None, length as usize)
             }

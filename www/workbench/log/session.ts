@@ -34,6 +34,9 @@ const QUICK_ROWS = 400_000;
 const TYPING_MS = 400;
 const WINDOWS = [1, 2, 3, 4, 5, 6, 7, 8];
 const RADII = [1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02];
+/** A large log's sweeps are shorter. */
+const FEWER_RADII = [1, 0.5, 0.2, 0.1];
+const MOST_CELLS = 2000;
 
 export type Fit = ResultOf<"fitLog"> & { request: FitRequest; file: ModelFile };
 
@@ -156,7 +159,7 @@ export class Session {
   /** Changes the question. */
   ask(change: Partial<Inputs>, { typing = false } = {}): void {
     this.keep(change);
-    this.#answer(typing ? TYPING_MS : 0);
+    this.#answer({ delay: typing ? TYPING_MS : 0 });
   }
 
   /** Changes something that no result depends on yet. */
@@ -180,7 +183,7 @@ export class Session {
       this.keep({ fit: request });
       return { ...fitted, request, file: modelFile(fitted.text, "fitted-model.json") };
     };
-    this.fitting.run(work, () => this.#answer());
+    this.fitting.run(work, () => this.#answer({ onlyModel: true }));
   }
 
   #adopt(source: Source, inputs: Inputs): void {
@@ -214,7 +217,8 @@ export class Session {
     });
   }
 
-  #answer(delay = 0): void {
+  /** `onlyModel` leaves alone what doesn't depend on the fitted model. */
+  #answer({ delay = 0, onlyModel = false } = {}): void {
     const [subject, worker] = [this.subject, this.#worker];
     if (!subject || !worker) return;
     const { source, preview, log, inputs } = subject;
@@ -236,15 +240,22 @@ export class Session {
         return { request, fit, evaluation, truth, onModel: fit && (await valueOn(fit.file)) };
       };
 
+    const isLarge = log.rows > QUICK_ROWS;
+    const longest = isLarge
+      ? Math.max(2, Math.log(MOST_CELLS) / Math.log(log.observationCount * log.actions.length))
+      : Infinity;
     // Only marginalised IS can do with the logged action's probability alone.
     const kind = ({ target }: EvaluateRequest) => (target.kind === "column" ? "marginalizedIs" : "fqe");
     const windows = (request: EvaluateRequest): Estimator[] =>
-      WINDOWS.slice(0, Math.min(log.horizon, request.horizon ?? Infinity)).map((length) => ({
+      WINDOWS.slice(0, Math.min(longest, log.horizon, request.horizon ?? Infinity)).map((length) => ({
         kind: kind(request),
         abstraction: { kind: "window", length },
       }));
     const radii = (request: EvaluateRequest): Estimator[] =>
-      RADII.map((epsilon) => ({ kind: kind(request), abstraction: { kind: "cover", epsilon } }));
+      (isLarge ? FEWER_RADII : RADII).map((epsilon) => ({
+        kind: kind(request),
+        abstraction: { kind: "cover", epsilon },
+      }));
     const quick = (request: EvaluateRequest): Estimator[] =>
       hasProbabilities(preview) || request.estimateBehavior
         ? [{ kind: "is" }, { kind: "wis" }, { kind: "pdis" }, { kind: "wpdis" }]
@@ -252,8 +263,8 @@ export class Session {
 
     // A fitted model knows only the logged actions.
     const model = actionsOf(subject).length === log.actions.length && this.isThorough ? fit : undefined;
-    this.evaluation.run(work(this.isThorough ? () => undefined : quick, model));
-    if (this.isThorough && log.horizon > 1) this.windows.run(work(windows));
+    if (model || !onlyModel) this.evaluation.run(work(this.isThorough ? () => undefined : quick, model));
+    if (this.isThorough && log.horizon > 1 && !onlyModel) this.windows.run(work(windows));
     if (fit) this.radii.run(work(radii, fit));
   }
 }
