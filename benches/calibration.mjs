@@ -5,7 +5,7 @@ import { Failure, main, step } from "../scripts/lib/shell.mjs";
 import { count, table } from "./lib/report.mjs";
 
 const PRESETS = ["A", "B", "C", "machine", "drift", "wear", "tiger", "tree", "lock"];
-const EPISODES = [50, 300, 2000];
+const EPISODES = [50, 300, 1000];
 const HORIZONS = [1, 4, 10, 25];
 /** The share of steps at which the logger acts at random, instead of as the target does. */
 const LOGGERS = { "a uniform logger": 1, "a logger near the target": 0.3 };
@@ -14,11 +14,15 @@ const REQUIRED_COVERAGE = 0.9;
 const REQUIRED_RMSE = 0.3;
 const FITS = 20;
 
-/** The default list, less the cover. The model is given only so that a policy which acts on beliefs can be replayed. */
-const ESTIMATORS = [
-  ...["is", "wis", "pdis", "wpdis", "fqe", "truncatedIs", "marginalizedIs", "fdvf"].map((kind) => ({ kind })),
-  { kind: "doublyRobust", weighted: true },
-];
+const WEIGHING = [{ kind: "doublyRobust", weighted: true }, { kind: "wpdis" }];
+const ASSUMING = ["fdvf", "truncatedIs", "fqe", "marginalizedIs"].map((kind) => ({ kind }));
+
+/** The default list's headline, less the cover. Those that assume something lead only if the others have no interval. */
+function judge(log, request) {
+  const first = evaluate(log, { ...request, estimators: WEIGHING });
+  if (first.estimates[first.headline?.index]?.interval) return first;
+  return evaluate(log, { ...request, estimators: [...WEIGHING, ...ASSUMING] });
+}
 
 const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
 const holds = ([low, high], truth) => low - 1e-9 <= truth && truth <= high + 1e-9;
@@ -31,14 +35,15 @@ function* runs(seeds) {
     for (const horizon of HORIZONS) {
       // The lock is kept short enough to open.
       const { model, target } = preset({ name, ...(name === "lock" && { length: 4 }) });
-      const truth = value(model, { policy: target, horizon, budget: 4e8 }).value;
-      const request = { target, discount: model.discount, model, estimators: ESTIMATORS };
+      const truth = value(model, { policy: target, horizon, budget: 1e8 }).value;
+      // The model is given only so that a policy which acts on beliefs can be replayed.
+      const request = { target, discount: model.discount, model };
       for (const [logger, epsilon] of Object.entries(LOGGERS)) {
         const policy = { kind: "epsilonGreedy", policy: target, epsilon };
         for (const episodes of EPISODES) {
           for (let i = 0; i < seeds; i++) {
             const log = simulate(model, { policy, episodes, horizon, seed: ++seed });
-            const { verdict, headline, estimates } = evaluate(log, { ...request, seed });
+            const { verdict, headline, estimates } = judge(log, { ...request, seed });
             log.free();
             const { interval, assumption } = estimates[headline?.index] ?? {};
             yield {

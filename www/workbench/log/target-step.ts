@@ -65,7 +65,7 @@ export function targetStep(session: Session, subject: Subject): TemplateResult {
   return html`${log.columns.length > 0 ? html`<div class="forms">${control("targetForm", FORM, form, (form) => session.ask({ form }))}</div>` : nothing}
     <p>${ALLOWS[form]} ${log.columns.length > 0 ? "" : "A column of the target’s probabilities would serve too, if the file had one."}</p>
     ${form === "table" ? tableEditor(session, subject) : columnFields(session, subject, form)}
-    ${log.horizon > 1 ? html`<div class="controls">${sums}</div>` : nothing}
+    ${log.horizon > 1 || inputs.discount !== "1" || inputs.horizon ? html`<div class="controls">${sums}</div>` : nothing}
     <details>
       <summary>More</summary>
       ${form === "column" ? nothing : moreActions(session)}
