@@ -6,7 +6,7 @@ use crate::abstraction::Bins;
 use crate::coverage::{Comparison, Forgetting, Ratios, cover_size, cover_within, history_counts};
 use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
-use crate::presets::{Preset, PresetRequest, preset, preset_named};
+use crate::presets::{self, Preset, preset_named};
 use crate::quantity::Quantity;
 use crate::random::DEFAULT_SEED;
 use crate::work::{Budget, Progress};
@@ -79,7 +79,7 @@ pub fn compute(settings: &LimitsSettings, _: &Subject, _: Progress) -> Result<Li
     let episodes = in_range("episodes", settings.episodes, 1.0, 1e12)?;
     let length = in_range("windowLength", settings.window_length.into(), 1.0, 6.0)?;
 
-    let tree = preset(&PresetRequest::Tree { depth: Some(settings.depth) })?;
+    let tree = presets::tree(Some(settings.depth))?;
     let (centers, balls) = cover_within(
         &Reachable::by_any_policy(&tree.model, depth, DEFAULT_SEED, budget)?,
         NEARLY_EVERYTHING,
@@ -94,9 +94,7 @@ pub fn compute(settings: &LimitsSettings, _: &Subject, _: Progress) -> Result<Li
     let ring = Reachable::by_any_policy(&preset_named("C")?.model, FIXED_HORIZON, DEFAULT_SEED, budget)?;
     let balls_for = |episodes: f64| cover_size(&ring, 1.0 / episodes.sqrt(), budget);
 
-    let lock = preset(&PresetRequest::Lock {
-        length: Some(in_range("lockLength", settings.lock_length.into(), 1.0, 200.0)? as u32),
-    })?;
+    let lock = presets::lock(Some(in_range("lockLength", settings.lock_length.into(), 1.0, 200.0)? as u32))?;
     let horizons = steps_up_to(settings.lock_length as usize, 40);
     let locked = ratios(&lock, Bins::window(length as usize), &horizons)?;
     Ok(LimitsData {

@@ -7,7 +7,7 @@ mod two_state;
 
 pub use ring::{Mixing, Ring};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::planning::default_target;
 use crate::policy::{Policy, Probabilities, Rule};
@@ -106,12 +106,7 @@ pub struct Preset {
 
 /// Builds a built-in model and its policies.
 pub fn preset(request: &PresetRequest) -> Result<Preset> {
-    let with_softmax = |ring: Ring| Ok((ring.model()?, ring.softmax(2.0)));
-    let with_qmdp = |model: Model| {
-        let target = default_target(&model);
-        (model, target)
-    };
-    let (model, target) = match *request {
+    match *request {
         PresetRequest::Ring { blocks, states, mixing, accuracy } => {
             let blocks = blocks.unwrap_or(Ring::C.blocks);
             with_softmax(Ring {
@@ -121,30 +116,63 @@ pub fn preset(request: &PresetRequest) -> Result<Preset> {
                 accuracy: accuracy.unwrap_or(Ring::C.accuracy),
             })
         }
-        PresetRequest::A {} => Ok((Ring::A.model()?, Ring::A.follow(0.8))),
-        PresetRequest::B {} => with_softmax(Ring::B),
+        PresetRequest::A {} => preset_named("A"),
+        PresetRequest::B {} => preset_named("B"),
         PresetRequest::C { states } => {
             with_softmax(Ring { states: states.unwrap_or(Ring::C.states), ..Ring::C })
         }
-        PresetRequest::Machine {} => two_state::machine(),
-        PresetRequest::Drift {} => two_state::drift(),
-        PresetRequest::Wear {} => two_state::wear(),
-        PresetRequest::Tiger {} => gallery::tiger().map(with_qmdp),
+        PresetRequest::Machine {} => preset_named("machine"),
+        PresetRequest::Drift {} => preset_named("drift"),
+        PresetRequest::Wear {} => preset_named("wear"),
+        PresetRequest::Tiger {} => preset_named("tiger"),
         PresetRequest::Maze { slip } => gallery::maze(slip.unwrap_or(0.0)).map(with_qmdp),
         PresetRequest::TMaze { length } => gallery::t_maze(length.unwrap_or(5)).map(with_qmdp),
         PresetRequest::Maintenance {} => gallery::maintenance().map(with_qmdp),
         PresetRequest::RockSample { size, rocks } => {
             gallery::rock_sample(size.unwrap_or(4), rocks.unwrap_or(4)).map(with_qmdp)
         }
-        PresetRequest::Tree { depth } => limit_cases::tree(depth.unwrap_or(6)),
-        PresetRequest::Lock { length } => limit_cases::lock(length.unwrap_or(20)),
-    }?;
-    Ok(Preset { model, behavior: Policy::Uniform {}, target })
+        PresetRequest::Tree { depth } => tree(depth),
+        PresetRequest::Lock { length } => lock(length),
+    }
 }
 
-/// The preset of this name, with its default settings.
+/// One of the article's presets, with its default settings. Figures use this, so as not to download the whole gallery.
 pub fn preset_named(name: &str) -> Result<Preset> {
-    preset(&crate::request::decode(serde_json::json!({ "name": name }))?)
+    match name {
+        "A" => Ok(with_target((Ring::A.model()?, Ring::A.follow(0.8)))),
+        "B" => with_softmax(Ring::B),
+        "C" => with_softmax(Ring::C),
+        "machine" => two_state::machine().map(with_target),
+        "drift" => two_state::drift().map(with_target),
+        "wear" => two_state::wear().map(with_target),
+        "tiger" => gallery::tiger().map(with_qmdp),
+        "tree" => tree(None),
+        "lock" => lock(None),
+        _ => Err(Error::request(format!(
+            "Figures have no model \"{name}\". Give A, B, C, machine, drift, wear, tiger, tree or lock."
+        ))),
+    }
+}
+
+pub fn tree(depth: Option<u32>) -> Result<Preset> {
+    limit_cases::tree(depth.unwrap_or(6)).map(with_target)
+}
+
+pub fn lock(length: Option<u32>) -> Result<Preset> {
+    limit_cases::lock(length.unwrap_or(20)).map(with_target)
+}
+
+fn with_target((model, target): (Model, Policy)) -> Preset {
+    Preset { model, behavior: Policy::Uniform {}, target }
+}
+
+fn with_softmax(ring: Ring) -> Result<Preset> {
+    Ok(with_target((ring.model()?, ring.softmax(2.0))))
+}
+
+fn with_qmdp(model: Model) -> Preset {
+    let target = default_target(&model);
+    with_target((model, target))
 }
 
 fn names(list: &[&str]) -> Vec<String> {
