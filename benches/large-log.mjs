@@ -1,5 +1,4 @@
 // npm run bench -- large-log [ROWS]: time, responsiveness and memory when the workbench is given 5 million rows.
-import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,6 +8,7 @@ import { Failure, main, step } from "../scripts/lib/shell.mjs";
 import { buildSite } from "../scripts/lib/site.mjs";
 import { uniforms } from "./lib/data.mjs";
 import { count, rough, table } from "./lib/report.mjs";
+import { tabMegabytes } from "./lib/tab.mjs";
 
 const STEPS = 50;
 const MOST_MEGABYTES = 1000;
@@ -37,14 +37,6 @@ function watch() {
     for (const { duration } of list.getEntries()) probe.pause = Math.max(probe.pause, duration);
   }).observe({ type: "longtask" });
   setInterval(() => probe.states.add(document.querySelector("log-workbench progress[value]")?.value), 50);
-}
-
-/** The resident memory of the largest tab's process, which holds its workers too. */
-async function tabMegabytes(session) {
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
-  const sizes = execFileSync("ps", ["-o", "rss=", "-p", ids.join()], { encoding: "utf8" });
-  return (Math.max(...sizes.trim().split(/\s+/).map(Number)) * 1024) / 1e6;
 }
 
 async function measure(browser, url, path) {

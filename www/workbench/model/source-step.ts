@@ -8,7 +8,7 @@ import type { Bench, Subject } from "./bench.ts";
 import "./editor.ts";
 import { downloads } from "./exports.ts";
 import { exhibitNotes, gallery } from "./gallery.ts";
-import { newSource, type Source } from "./state.ts";
+import { newSource, type Source, stemOf } from "./state.ts";
 
 const TEMPLATE = `# A small POMDP to start from. The results below follow as you type.
 discount: 0.9
@@ -66,7 +66,7 @@ function fault(bench: Bench, source: Source): unknown {
   </p>`;
 }
 
-function editor(bench: Bench, { content }: Source): TemplateResult {
+function editor(bench: Bench, { name, content }: Source): TemplateResult {
   if (typeof content !== "string")
     return html`<p class="small">The text is too long to edit here. Change the file, and drop it again.</p>`;
   const { editing } = bench.state;
@@ -76,10 +76,16 @@ function editor(bench: Bench, { content }: Source): TemplateResult {
   };
   const typed = ({ target }: Event): void => bench.edit((target as HTMLTextAreaElement).value);
   return html`<details .open=${editing} @toggle=${toggled}>
-    <summary>Edit the text</summary>
+    <summary>Edit the text of ${name}</summary>
     ${editing ? html`<model-editor .text=${content} .marked=${bench.loaded.fault?.line} @input=${typed}></model-editor>` : nothing}
   </details>`;
 }
+
+const asItStands = ({ file }: Subject) => ({
+  label: "Its own text",
+  name: file.name.slice(stemOf(file.name).length),
+  make: async () => ({ blob: file.blob, warnings: [] }),
+});
 
 export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): TemplateResult {
   const { source, earlier, policies } = bench.state;
@@ -111,5 +117,5 @@ export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): T
     ${exhibitNotes(bench)} ${source ? editor(bench, source) : nothing}
     <div role="alert">${source ? fault(bench, source) : nothing}</div>
     ${bench.task("opening").view("Opening")} ${bench.task("reading").view("Reading")}
-    ${subject ? downloads(bench, "the model", formats(subject.file)) : nothing}`;
+    ${subject ? downloads(bench, "the model", [...formats(subject.file), asItStands(subject)]) : nothing}`;
 }
