@@ -115,7 +115,7 @@ export default defineFigure({
       value: 0,
       min: 0,
       max: 2,
-      stops: [0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6],
+      stops: [0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6],
       format: orChosen,
     }),
     window: integer({ label: "Window", symbol: "T", value: 0, min: 0, max: 8, format: orChosen }),
