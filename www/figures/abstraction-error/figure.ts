@@ -84,12 +84,14 @@ export default defineFigure({
     bins: integer({ label: "Bins", symbol: "N", value: 8, min: 1, max: 200, scale: "log" }),
     theorem: choice({
       label: "Theorem",
+      menu: true,
       value: "2",
-      options: { "2": "2: both", "11": "11: model", "12": "12: policy" },
+      options: { "2": "2: model and policy", "11": "11: model", "12": "12: policy" },
       drawOnly: true,
     }),
     preset: choice({
       label: "Model",
+      menu: true,
       value: "B",
       options: { B: "Ring of two", machine: "Machine", tiger: "Tiger" },
     }),

@@ -147,7 +147,7 @@ export default defineFigure({
       control: "more",
       when: usesFeatures,
     }),
-    runs: integer({ label: "Runs", value: 20, min: 2, max: 200, scale: "log", control: "more" }),
+    runs: integer({ label: "Runs", value: 12, min: 2, max: 200, scale: "log", control: "more" }),
     seed: seed(),
   },
   presets: [
@@ -184,7 +184,7 @@ export default defineFigure({
         methods: ["fqe-cover", "double-sampling", "lstd", "single-sampling"],
       },
     },
-    { label: "All methods", settings: { horizon: 32, episodes: 200, runs: 10, methods: EVERY_METHOD } },
+    { label: "All methods", settings: { horizon: 32, episodes: 200, runs: 8, methods: EVERY_METHOD } },
   ],
   takesModel: true,
   compute: (job) => measure(job, "estimators", job.show),

@@ -42,9 +42,11 @@ export const measuredAt = ({ errors }: Data, { samples }: GuaranteesAt): Curve[n
 
 export function rivals(data: Data, at: GuaranteesAt, corollary: string, width: number): unknown {
   const measured = measuredAt(data, at);
+  // A dot at the end of the axis would make an infinite bound look close to the others.
+  const placed = (value: Datum) => (toNumber(value) === Infinity ? { value: null, text: "∞" } : { value });
   const bars: Bar[] = [
-    { label: "on histories", tone: "history", value: at.history },
-    { label: corollary, tone: "abstract", value: at.corollary },
+    { label: "on histories", tone: "history", ...placed(at.history) },
+    { label: corollary, tone: "abstract", ...placed(at.corollary) },
     { label: "best sum", tone: "abstract", value: at.total[at.best].y },
     { label: "trivial", tone: "muted", value: data.trivial },
     {
