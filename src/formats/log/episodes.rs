@@ -174,7 +174,7 @@ fn check_steps(
     }
     let (all, by_one) = (grouping.rows.len() + 1 - grouping.starts.len(), rising_by(1.0));
     let whole = !table.dated && steps.iter().all(|&step| step == (step as i32) as f64);
-    let counts = whole && (2 * by_one >= all || name.to_ascii_lowercase() == "step");
+    let counts = whole && (2 * by_one >= all || name.eq_ignore_ascii_case("step"));
     if !counts && all > 0 {
         warnings.push(format!(
             "\"{name}\" doesn't count in ones, so it was taken as a time that orders the rows."

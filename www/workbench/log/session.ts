@@ -33,9 +33,9 @@ const QUICK_ROWS = 400_000;
 /** Typing is given this long to finish, since cancelling a job may mean reading the log again. */
 const TYPING_MS = 400;
 const WINDOWS = [1, 2, 3, 4, 5, 6, 7, 8];
-const RADII = [1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02];
+const RADII = [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1];
 /** A large log's sweeps are shorter. */
-const FEWER_RADII = [1, 0.5, 0.2, 0.1];
+const FEWER_RADII = [0.1, 0.2, 0.5, 1];
 const MOST_CELLS = 2000;
 
 export type Fit = ResultOf<"fitLog"> & { request: FitRequest; file: ModelFile };
