@@ -4,11 +4,11 @@ import { type AxisSpec, formatQuantity, lineChart, panels, quantity, tex } from 
 import { defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
+import { builtIn, sensorAccuracy, sharpness } from "../ring-settings.ts";
 
 type Data = Example1Data & { rings?: Example1Rings; measured?: Measured };
 
 const HEIGHT = 220;
-const builtIn = (_: unknown, own: boolean): boolean => !own;
 
 const balls =
   (title: unknown, x: AxisSpec, points: Curve, y: AxisSpec, chosen?: number) =>
@@ -74,25 +74,8 @@ export default defineFigure({
     horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 2, max: 200, scale: "log" }),
     epsilon: real({ label: "Radius", symbol: "ε", value: 0.1, min: 0.025, max: 1.6, scale: "log" }),
     blocks: integer({ label: "Dimension", symbol: "m", value: 3, min: 2, max: 5, when: builtIn }),
-    beta: real({
-      label: "Target’s sharpness",
-      symbol: "β",
-      value: 2,
-      min: 0.5,
-      max: 8,
-      step: 0.5,
-      control: "more",
-      when: builtIn,
-    }),
-    accuracy: real({
-      label: "Sensor’s accuracy",
-      value: 0.6,
-      min: 0.55,
-      max: 0.95,
-      step: 0.05,
-      control: "more",
-      when: builtIn,
-    }),
+    beta: sharpness,
+    accuracy: sensorAccuracy(0.6),
     measureOwn,
     seed: seed(),
   },

@@ -4,10 +4,9 @@ import { formatQuantity, lineChart, panels, quantity, tex } from "../../charts/i
 import { defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
+import { builtIn, sensorAccuracy, sharpness } from "../ring-settings.ts";
 
 type Data = Example2Data & { measured?: Measured };
-
-const builtIn = (_: unknown, own: boolean): boolean => !own;
 
 const forgetting =
   (data: Example2Data, epsilon: number) =>
@@ -91,25 +90,8 @@ export default defineFigure({
       scale: "log",
       control: "more",
     }),
-    beta: real({
-      label: "Target’s sharpness",
-      symbol: "β",
-      value: 2,
-      min: 0.5,
-      max: 8,
-      step: 0.5,
-      control: "more",
-      when: builtIn,
-    }),
-    accuracy: real({
-      label: "Sensor’s accuracy",
-      value: 0.8,
-      min: 0.55,
-      max: 0.95,
-      step: 0.05,
-      control: "more",
-      when: builtIn,
-    }),
+    beta: sharpness,
+    accuracy: sensorAccuracy(0.8),
     measureOwn,
     seed: seed(),
   },

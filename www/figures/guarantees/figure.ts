@@ -4,6 +4,7 @@ import { formatNumber, panels, quantity, tex } from "../../charts/index.ts";
 import { choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
 import { measure } from "../experiment.ts";
+import { sharpness } from "../ring-settings.ts";
 import { againstSamples, type Data, rivals, sweep } from "./charts.ts";
 import { CONSTANTS, constants } from "./constants.ts";
 
@@ -80,15 +81,7 @@ export default defineFigure({
       step: 0.1,
       control: "more",
     }),
-    beta: real({
-      label: "Target’s sharpness",
-      symbol: "β",
-      value: 2,
-      min: 0.5,
-      max: 8,
-      step: 0.5,
-      control: "more",
-    }),
+    beta: sharpness,
     logClass: real({
       label: "Log size of the function class",
       value: 10,
