@@ -31,6 +31,7 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     rolldownOptions: {
+      checks: { bundlerTimings: false },
       input: [...pages, at("www/embed.ts")],
       output: {
         entryFileNames: ({ facadeModuleId }) =>
