@@ -22,6 +22,9 @@ const FIELDS: [&str; 10] = [
     "reward",
 ];
 
+/// Hears of a place in a table, what it holds, and where the file says so.
+type Visit<'a, T> = &'a mut dyn FnMut(&[Pick], T, Node) -> Result<()>;
+
 pub fn read(text: &str) -> Result<Model> {
     let root = Node::parse(text)?;
     let fields = root.fields()?;
@@ -87,13 +90,7 @@ fn is_sparse(table: Node) -> bool {
 }
 
 /// Hands over each sparse entry's cell and number. A field that is left out means every item of its axis.
-fn entries(
-    table: Node,
-    keys: &[&str],
-    axes: &[&Axis],
-    value: &str,
-    each: &mut dyn FnMut(&[Pick], f64, Node) -> Result<()>,
-) -> Result<()> {
+fn entries(table: Node, keys: &[&str], axes: &[&Axis], value: &str, each: Visit<f64>) -> Result<()> {
     let known = [keys, &[value]].concat();
     for entry in table.items()? {
         let fields = entry.fields()?;
@@ -110,12 +107,7 @@ fn entries(
 }
 
 /// Hands over each innermost row of nested arrays, with the places that lead to it.
-fn rows(
-    table: Node,
-    axes: &[&Axis],
-    path: &mut Vec<Pick>,
-    each: &mut dyn FnMut(&[Pick], Vec<f64>, Node) -> Result<()>,
-) -> Result<()> {
+fn rows(table: Node, axes: &[&Axis], path: &mut Vec<Pick>, each: Visit<Vec<f64>>) -> Result<()> {
     let (items, count) = (table.items()?, axes[0].len());
     if items.len() != count {
         let message =

@@ -42,6 +42,9 @@ struct Rule<'a> {
 /// A variable's place and its number of values.
 type Digit = (usize, u64);
 
+/// A set of parents that some rules name the values of, and those rules by those values.
+type Pattern = (Vec<Digit>, FxHashMap<u64, Vec<u32>>);
+
 #[inline]
 fn index(digits: &[Digit], values: &[u32]) -> u64 {
     digits.iter().fold(0, |index, &(place, size)| index * size + u64::from(values[place]))
@@ -56,8 +59,7 @@ pub struct Factor<'a> {
     pub warning: Option<String>,
     width: u64,
     rules: Vec<Rule<'a>>,
-    /// For each set of parents that some rule names the values of: the rules, by those values.
-    patterns: Vec<(Vec<Digit>, FxHashMap<u64, Vec<u32>>)>,
+    patterns: Vec<Pattern>,
     /// Spans of `entries` by row. Empty if the rows are too many to remember.
     spans: Vec<(u32, u32)>,
     entries: Vec<Entry>,
