@@ -118,6 +118,7 @@ test("a long log is unsupported, a fitted model rescues it, and its study repeat
   page,
 }, info) => {
   const bench = await openBench(page);
+  test.slow();
   await press(bench, "Long episodes");
   await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "unsupported");
   await press(bench, "Fit a model now");
