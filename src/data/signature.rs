@@ -61,8 +61,4 @@ impl Interner {
         self.0.insert(signature.0.as_slice().into(), fresh);
         (fresh, true)
     }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
 }

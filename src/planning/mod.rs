@@ -17,6 +17,6 @@ pub use belief_mdp::{BeliefMdp, BeliefValues, between_points, on_line};
 pub use controller::node_values;
 pub use flow::{Flow, Mass};
 pub use grid::Grid;
-pub use qmdp::{default_target, qmdp};
+pub use qmdp::default_target;
 pub use solve::{Solution, SolveMethod, SolveRequest, solve};
 pub use value::{FINITE_MEMORY_ALLOWANCE, ValueRequest, value};

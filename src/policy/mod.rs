@@ -15,7 +15,7 @@ pub use actor::{Actor, Domain, Recall, View};
 pub use alpha::{Alpha, AlphaVector, envelope};
 pub use envelope::Bundle;
 pub use graph::{Graph, GraphNode};
-pub use softmax::{softmax_in_place, softmax_lipschitz};
+pub use softmax::softmax_lipschitz;
 pub use table::{Probabilities, Rule};
 pub use tracker::{Context, Tracker};
 
