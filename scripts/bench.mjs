@@ -23,6 +23,6 @@ await main(() => {
     buildWasm({ release: true });
   }
   const env = { ...process.env, BELIEFCOVER_WRITE_DOCS: given.includes("--write") ? "1" : "" };
-  if (!attempt(process.execPath, ["--expose-gc", at(`benches/${name}.mjs`), ...args], { env }))
+  if (!attempt(process.execPath, [at(`benches/${name}.mjs`), ...args], { env }))
     process.exitCode = 1;
 });
