@@ -23,6 +23,5 @@ await main(() => {
     buildWasm({ release: true });
   }
   const env = { ...process.env, BELIEFCOVER_WRITE_DOCS: given.includes("--write") ? "1" : "" };
-  if (!attempt(process.execPath, [at(`benches/${name}.mjs`), ...args], { env }))
-    process.exitCode = 1;
+  if (!attempt(process.execPath, [at(`benches/${name}.mjs`), ...args], { env })) process.exitCode = 1;
 });
