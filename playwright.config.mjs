@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./scripts/lib/browsers.mjs";
 
-const port = Number(process.env.PORT ?? 4190);
+const port = Number(process.env.PORT ?? 4180);
 
 // Tests open the built site, or with DEV=1 the sources, which needs no build.
 const command = process.env.DEV

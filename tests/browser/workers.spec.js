@@ -21,7 +21,7 @@ const inWorkers = (page, fault) =>
 
 test("a worker that traps is replaced, and the reader keeps their model", async ({ page }) => {
   const { figure, slider, expected } = await withOwnModel(page);
-  await inWorkers(page, () => {
+  const damaged = await inWorkers(page, () => {
     // A module whose start function is `unreachable`.
     const trap = new Uint8Array([
       0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 8, 1, 0, 10, 5, 1, 3, 0, 0, 11,
@@ -30,7 +30,11 @@ test("a worker that traps is replaced, and the reader keeps their model", async 
   });
   await slider.press("ArrowLeft");
   await expect(figure.locator(".message.error")).toContainText(/stopped unexpectedly \(unreachable\)/);
-  await press(figure, "Try again");
+  // Each of the damaged workers may get the job once.
+  for (const _ of damaged) {
+    if ((await figure.getAttribute("data-state")) === "error") await press(figure, "Try again");
+    await expect(figure).toHaveAttribute("data-state", /ready|error/);
+  }
   await ready(figure);
   expect(await numbersOf(figure)).toBe(expected);
 });

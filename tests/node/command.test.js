@@ -78,7 +78,7 @@ test("typed arrays are lists in a study and in its result", () => {
 test.each([
   ['{\n"version": 1,\n}', /not valid JSON on line 3/],
   [{ version: 2, call: "value" }, /"version" must be 1/],
-  [{ call: "figure" }, /"call" must be one of .*coverage/],
+  [{ call: "plot" }, /"call" must be one of .*coverage/],
   [{ call: "value", modle: "pump.pomdp" }, /no field "modle"/],
   [{ call: "value", request: {} }, /needs "model"/],
   [{ call: "evaluate", request: {} }, /needs "log"/],
