@@ -2,7 +2,7 @@
 import { html, svg } from "lit";
 import type { HistoriesData } from "#wasm";
 import { pointerPosition } from "../../charts/index.ts";
-import { dots, nearest, type Place } from "./marks.ts";
+import { batched, dots, nearest, type Place } from "./marks.ts";
 
 /** The fan leaves this much of the circle open at its foot, for the steps' numbers. */
 const GAP = 0.05;
@@ -41,10 +41,10 @@ export function fan(
 
   return html`<svg width=${size} height=${size} viewBox="0 0 ${size} ${size}" role="img"
       aria-label="The tree of histories, with those of the chosen ball marked">
-    <path class="history branches" stroke-width=${leaves > 150 ? 0.6 : 1.2} d=${all.map(branch).join("")} />
-    <path class="history points" stroke-width=${dot} d=${dots(places)} />
+    <g class="history branches" stroke-width=${leaves > 150 ? 0.6 : 1.2}>${batched(all.map(branch))}</g>
+    <g class="history points" stroke-width=${dot}>${dots(places)}</g>
     <path class="abstract branches lit" d=${[...lit].map(branch).join("")} />
-    <path class="abstract points" stroke-width=${Math.max(5.5, dot + 2)} d=${dots(members.map((i) => places[i]))} />
+    <g class="abstract points" stroke-width=${Math.max(5.5, dot + 2)}>${dots(members.map((i) => places[i]))}</g>
     ${steps.map((step) => svg`<text class="tick halo" x=${middle} y=${middle + radius(step) + 4} text-anchor="middle">${step === last ? `step ${step}` : step}</text>`)}
     <rect class="sensor" width=${size} height=${size} @pointermove=${pick} @pointerdown=${pick} />
   </svg>`;

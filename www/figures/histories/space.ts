@@ -108,9 +108,9 @@ export function beliefSpace(
       <path class="abstract balls lit" d=${ball(bins[bin].place)} />
     </g>
     <path class="axis" d=${outline} />
-    <path class="history points" stroke-width=${dot} d=${dots(places)} />
-    <path class="abstract points" stroke-width=${dot + 1.5} d=${dots(places.filter((_, i) => tree.bin[i] === bin))} />
-    ${data.space === "line" ? svg`<path class="abstract points" stroke-width="5" d=${dots(centers)} />` : nothing}
+    <g class="history points" stroke-width=${dot}>${dots(places)}</g>
+    <g class="abstract points" stroke-width=${dot + 1.5}>${dots(places.filter((_, i) => tree.bin[i] === bin))}</g>
+    ${data.space === "line" ? svg`<g class="abstract points" stroke-width="5">${dots(centers)}</g>` : nothing}
     ${labels}
     <rect class="sensor" width=${width} height=${height} @pointermove=${pick} @pointerdown=${pick} />
   </svg>`;
