@@ -56,12 +56,15 @@ test("Stop ends a job that would never finish", async ({ page }) => {
     };
   });
   await slider.press("ArrowLeft");
-  await press(figure, "Stop");
-  await expect(figure.locator(".message")).toContainText("The drawing is of the earlier settings");
-  await expect
-    .poll(() => stuck.filter((worker) => !page.workers().includes(worker)).length)
-    .toBeGreaterThan(0);
-  await press(figure, "Run again");
+  // Each of the damaged workers gets the job in turn.
+  const left = () => stuck.filter((worker) => page.workers().includes(worker)).length;
+  do {
+    const before = left();
+    await press(figure, "Stop");
+    await expect(figure.locator(".message")).toContainText("The drawing is of the earlier settings");
+    await expect.poll(left).toBeLessThan(before);
+    await press(figure, "Run again");
+  } while (left() > 0);
   await ready(figure);
   expect(await numbersOf(figure)).toBe(expected);
 });
