@@ -13,6 +13,7 @@ mod random;
 mod request;
 mod scaled;
 mod sort;
+mod words;
 mod work;
 
 // Each of these imports only from those above it.

@@ -4,6 +4,7 @@ use crate::data::Log;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Model, NameIndex};
 use crate::policy::{Policy, Probabilities};
+use crate::words::listed;
 use std::collections::BTreeSet;
 
 /// The model's names, or the log's if there is no model, and then any others that the target uses.
@@ -79,13 +80,11 @@ fn complete(
     if places.contains(&None)
         && let Some(&stray) = rows.iter().find(|&&name| places[name as usize].is_none())
     {
-        let shown = known[..known.len().min(8)].join(", ");
-        let more = if known.len() > 8 { ", …" } else { "" };
-        let name = &logged[stray as usize];
+        let (name, shown) = (&logged[stray as usize], listed(known));
         return Err(Error::new(
             ErrorCode::InvalidLog,
             format!(
-                "The log has the {what} \"{name}\", and the model has only {shown}{more}. Use the same names in both."
+                "The log has the {what} \"{name}\", and the model has only {shown}. Use the same names in both."
             ),
         ));
     }

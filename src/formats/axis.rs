@@ -1,9 +1,10 @@
 //! A list of names that a file declares and then refers to.
 
-use super::text::{quoted, whole};
+use super::text::whole;
 use crate::error::{Error, Result};
 use crate::limits::{self, Limit};
 use crate::model::numbered;
+use crate::words::quoted;
 use rustc_hash::FxHashMap;
 
 /// One item of an axis, or with `None` every item.

@@ -3,10 +3,10 @@
 //! Writes are kept as they came and resolved row by row, so that the size is known before anything large is allocated.
 
 use super::axis::{Axis, Pick};
-use super::text::quoted;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Entry, ROW_TOLERANCE, SparseMatrix};
+use crate::words::quoted;
 use rustc_hash::FxHashMap;
 
 /// The whole of a row.

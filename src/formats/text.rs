@@ -49,14 +49,6 @@ pub fn syntax(line: u32, message: impl Into<String>) -> Error {
     Error::new(ErrorCode::Syntax, message).at_line(line)
 }
 
-/// A piece of the file in quotation marks, cut short so that a message stays readable.
-pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("\"{}…\"", &text[..end]),
-        None => format!("\"{text}\""),
-    }
-}
-
 /// A finite number. Rust's own parser would also take "inf" and "NaN".
 pub fn number(word: &str) -> Option<f64> {
     word.parse().ok().filter(|number: &f64| number.is_finite())

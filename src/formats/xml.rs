@@ -1,8 +1,9 @@
 //! XML elements, with errors that name their line.
 
-use super::text::{line_at, number, quoted, syntax, whole};
+use super::text::{line_at, number, syntax, whole};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
+use crate::words::quoted;
 use roxmltree::{Document, Node};
 
 pub fn parse(text: &str) -> Result<Document<'_>> {

@@ -1,6 +1,7 @@
 //! Names of states, actions and observations, and references to them.
 
 use crate::error::{Error, Result};
+use crate::words::listed;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -76,9 +77,7 @@ impl<'a> NameIndex<'a> {
 }
 
 fn unknown(name: &str, names: &[String], what: &str) -> Error {
-    let shown = names[..names.len().min(8)].join(", ");
-    let more = if names.len() > 8 { ", …" } else { "" };
-    Error::request(format!("There is no {what} \"{name}\". Use one of: {shown}{more}."))
+    Error::request(format!("There is no {what} \"{name}\". Use one of: {}.", listed(names)))
 }
 
 /// `s0`, `s1`, … for the prefix `s`.

@@ -4,13 +4,13 @@ mod build;
 mod hidden_markov;
 mod table;
 
-use super::verdict::words::{count, number};
 use crate::data::Log;
 use crate::error::{Error, ErrorCode, Result, in_range};
 use crate::limits;
 use crate::model::Model;
 use crate::quantity::Quantity;
 use crate::random::{DEFAULT_SEED, Rng};
+use crate::words::{count, number};
 use crate::work::{Budget, Progress};
 use hidden_markov::{HiddenMarkov, Outputs};
 use serde::{Deserialize, Serialize};

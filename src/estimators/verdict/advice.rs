@@ -7,10 +7,10 @@ use super::checks::{
 };
 use super::diagnostics::StepWeights;
 use super::examination::Examination;
-use super::words::{count, number, percent, quantity};
 use crate::estimators::Headline;
 use crate::estimators::replay::{Ratios, Replay};
 use crate::quantity::{Basis, Quantity};
+use crate::words::{count, number, percent, quantity};
 use serde::Serialize;
 
 /// The shares of the target that are tried in a blend with the behaviour policy.

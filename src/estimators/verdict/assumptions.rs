@@ -1,10 +1,10 @@
 //! What estimates take for granted, and what estimators are called.
 
 use super::examination::Examination;
-use super::words::{count, number, window};
 use crate::abstraction::Abstraction;
 use crate::estimators::replay::Replay;
 use crate::estimators::{Estimator, EstimatorDetails};
+use crate::words::{count, number, window};
 
 /// What every estimate assumes.
 pub fn assumptions(replay: &Replay, examination: &Examination) -> Vec<String> {

@@ -2,9 +2,9 @@
 
 use super::diagnostics::{Diagnostics, StepWeights};
 use super::unlogged::{Unlogged, UnloggedPlace};
-use super::words::{count, number, percent, quantity, quoted};
 use super::{Check, Level};
 use crate::data::Log;
+use crate::words::{count, number, percent, quantity, quoted};
 
 pub const SIZE: &str = "Effective sample size";
 pub const MEAN: &str = "Mean weight";

@@ -3,11 +3,11 @@
 use super::checks::{self, LEAST_SIZE, step_level};
 use super::diagnostics::Diagnostics;
 use super::unlogged::Unlogged;
-use super::words::{count, window};
 use super::{Check, Level, Verdict};
 use crate::estimators::replay::Replay;
 use crate::estimators::weights::Weights;
 use crate::quantity::Quantity;
+use crate::words::{count, window};
 
 /// Steps past those that hold all but this share of the discounting hardly count.
 const NEGLIGIBLE: f64 = 0.01;

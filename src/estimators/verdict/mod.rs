@@ -12,7 +12,6 @@ mod residuals;
 mod standing;
 mod tail;
 mod unlogged;
-pub(super) mod words;
 
 pub use advice::{Advice, Remedy, advise};
 pub use assumptions::assumptions;

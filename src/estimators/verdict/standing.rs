@@ -5,7 +5,6 @@ use super::checks::{LEAST_SIZE, SIZE_FOR_INTERVAL};
 use super::diagnostics::by_step;
 use super::examination::Examination;
 use super::residuals::{Predictor, stray_predictor};
-use super::words::{count, number, percent};
 use super::{Check, Level, Verdict};
 use crate::abstraction::Abstraction;
 use crate::error::{ErrorCode, Result};
@@ -15,6 +14,7 @@ use crate::estimators::replay::Replay;
 use crate::estimators::weights::Weights;
 use crate::estimators::{Estimate, Estimator, EstimatorDetails, Fit};
 use crate::quantity::Quantity;
+use crate::words::{count, number, percent};
 use crate::work::Progress;
 
 /// Shares of guessed steps, and of rows alone in their cell: over the first there is no interval, over the second no support.

@@ -4,7 +4,8 @@ use super::tokens::Tokens;
 use crate::error::{Error, Result};
 use crate::formats::axis::Axis;
 use crate::formats::distributions::{probability, sums_to_one};
-use crate::formats::text::{Warnings, number, quoted, syntax, whole};
+use crate::formats::text::{Warnings, number, syntax, whole};
+use crate::words::quoted;
 
 #[derive(Default)]
 pub struct Preamble<'a> {

@@ -1,7 +1,8 @@
 //! The words of a `.pomdp` file. Line breaks mean nothing, `#` starts a comment, and `:` and `*` stand alone.
 
 use crate::error::{Error, Result};
-use crate::formats::text::{number, quoted, syntax};
+use crate::formats::text::{number, syntax};
+use crate::words::quoted;
 
 #[derive(Clone)]
 pub struct Tokens<'a> {

@@ -1,8 +1,9 @@
 //! A JSON value that is still text, so that it costs no memory and knows its line.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::text::{line_at, number, quoted, syntax};
+use crate::formats::text::{line_at, number, syntax};
 use crate::limits;
+use crate::words::quoted;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 

@@ -2,7 +2,7 @@
 
 use super::syntax;
 use crate::error::{Error, Result};
-use crate::formats::text;
+use crate::words;
 
 /// A longer row is a quotation mark or a brace that was never closed.
 pub const LONGEST_RECORD: usize = 1 << 22;
@@ -74,7 +74,7 @@ fn trim(mut field: &[u8]) -> &[u8] {
 
 /// A field, short enough for a message.
 pub fn quoted(field: &[u8]) -> String {
-    if field.is_empty() { "blank".to_owned() } else { text::quoted(&decode_field(field)) }
+    if field.is_empty() { "blank".to_owned() } else { words::quoted(&decode_field(field)) }
 }
 
 /// A field's text, from UTF-8 or else from Latin-1 as Windows extends it.

@@ -4,9 +4,10 @@
 
 use super::{misfit, vector};
 use crate::error::Result;
-use crate::formats::text::{content_lines, number, quoted, syntax, whole};
+use crate::formats::text::{content_lines, number, syntax, whole};
 use crate::model::Model;
 use crate::policy::AlphaVector;
+use crate::words::quoted;
 
 struct Plane {
     line: u32,

@@ -2,10 +2,11 @@
 
 use super::{action_name, misfit, vector};
 use crate::error::{Error, Result};
-use crate::formats::text::{content_lines, number, quoted, syntax, whole};
+use crate::formats::text::{content_lines, number, syntax, whole};
 use crate::model::{Model, dot};
 use crate::planning::node_values;
 use crate::policy::{AlphaVector, Graph, GraphNode, Policy};
+use crate::words::quoted;
 
 /// Values within this of each other tie.
 const TIE: f64 = 1e-9;

@@ -3,10 +3,10 @@
 use super::variables::{Role, Variables};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::distributions::{probability, sums_to_one};
-use crate::formats::text::quoted;
 use crate::formats::xml::Element;
 use crate::limits;
 use crate::model::{Entry, ROW_TOLERANCE};
+use crate::words::quoted;
 use rustc_hash::FxHashMap;
 
 /// A factor with at most this many rows remembers those that it has worked out.

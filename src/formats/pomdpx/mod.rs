@@ -7,11 +7,12 @@ mod product;
 mod variables;
 
 use super::rewards::with_rewards;
-use super::text::{number, quoted};
+use super::text::number;
 use super::xml::{self, Element};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Entry, Model, ModelParts, RewardTable, START, SparseMatrix, to_dense};
+use crate::words::quoted;
 use factor::Factor;
 use product::Product;
 use std::cell::RefCell;

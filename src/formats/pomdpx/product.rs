@@ -3,10 +3,10 @@
 use super::factor::Factor;
 use super::variables::{Role, Variables};
 use crate::error::Result;
-use crate::formats::text::quoted;
 use crate::formats::xml::Element;
 use crate::limits;
 use crate::model::Entry;
+use crate::words::quoted;
 
 struct Term<'a> {
     factor: Factor<'a>,

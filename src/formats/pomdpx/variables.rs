@@ -2,9 +2,10 @@
 
 use crate::error::{Error, Result};
 use crate::formats::axis::Axis;
-use crate::formats::text::{quoted, whole};
+use crate::formats::text::whole;
 use crate::formats::xml::Element;
 use crate::limits::{self, Limit};
+use crate::words::quoted;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

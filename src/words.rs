@@ -3,6 +3,7 @@
 use crate::quantity::Quantity;
 
 const LONGEST_NAME: usize = 60;
+const LONGEST_LIST: usize = 8;
 
 /// To three digits, though a whole part is never cut: 0.953, 1,644, 2.1 × 10⁻⁹.
 pub fn number(value: f64) -> String {
@@ -50,6 +51,12 @@ pub fn window(length: u32) -> String {
     }
 }
 
+/// The first few names, with an ellipsis for the rest.
+pub fn listed(names: &[String]) -> String {
+    names[..names.len().min(LONGEST_LIST)].join(", ") + if names.len() > LONGEST_LIST { ", …" } else { "" }
+}
+
+/// In quotation marks, and cut short so that a message stays readable.
 pub fn quoted(name: &str) -> String {
     match name.char_indices().nth(LONGEST_NAME) {
         Some((cut, _)) => format!("\"{}…\"", &name[..cut]),
