@@ -11,6 +11,7 @@ mod limits;
 mod quantity;
 mod random;
 mod request;
+mod sample;
 mod scaled;
 mod sort;
 mod words;

@@ -4,6 +4,7 @@ use super::method::Fit;
 use crate::data::Log;
 use crate::quantity::Quantity;
 use crate::random::Rng;
+use crate::sample::Sample;
 use crate::work::Progress;
 
 const RESAMPLES: usize = 1000;
@@ -90,10 +91,7 @@ impl Draws {
     }
 
     pub fn standard_error(&self) -> Option<f64> {
-        let values = self.finite()?;
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
-        Some((squares / (values.len() - 1) as f64).sqrt()).filter(|error| error.is_finite())
+        Some(Sample::new(&self.finite()?).variance.sqrt()).filter(|error| error.is_finite())
     }
 
     /// A 95% interval, widened as Student's is for a sample of `size` independent episodes.

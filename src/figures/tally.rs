@@ -5,6 +5,7 @@ use super::experiment::Experiment;
 use crate::abstraction::Abstraction;
 use crate::estimators::{EstimatorDetails, Fit};
 use crate::quantity::{Basis, Quantity};
+use crate::sample::Sample;
 use crate::sort::sort_by;
 use serde::{Deserialize, Serialize};
 
@@ -86,22 +87,12 @@ pub struct Measured {
     ranking: Vec<usize>,
 }
 
-/// The mean, and its standard error where there are two numbers or more.
-fn mean(numbers: impl ExactSizeIterator<Item = f64> + Clone) -> (f64, f64) {
-    let count = numbers.len() as f64;
-    let mean = numbers.clone().sum::<f64>() / count;
-    (
-        mean,
-        (numbers.map(|number| (number - mean) * (number - mean)).sum::<f64>() / (count - 1.0) / count).sqrt(),
-    )
-}
-
 fn root_mean_square(estimates: &[f64], truth: f64, unit: f64) -> Option<Quantity> {
-    let (square, noise) =
-        mean(estimates.iter().map(|estimate| (estimate - truth) / unit).map(|error| error * error));
-    square
-        .is_finite()
-        .then(|| Quantity::estimate(square.sqrt()).with_standard_error(noise / (2.0 * square.sqrt())))
+    let errors = estimates.iter().map(|estimate| (estimate - truth) / unit);
+    let squares = Sample::new(&errors.map(|error| error * error).collect::<Vec<_>>());
+    let root = squares.mean.sqrt();
+    root.is_finite()
+        .then(|| Quantity::estimate(root).with_standard_error(squares.standard_error() / (2.0 * root)))
 }
 
 impl Measured {
@@ -157,11 +148,11 @@ impl MeasuredMethod {
             errors.push_some(place.x, error(index, experiment.unit(index)));
         }
         let at_focus = estimates(experiment.focus);
-        let (average, noise) = mean(at_focus.iter().copied());
+        let sample = Sample::new(&at_focus);
         Self {
             slope: errors.log_slope(|_| true).map(|slope| Quantity::new(slope, Basis::Estimate)),
             errors,
-            mean: average.is_finite().then(|| Quantity::estimate(average).with_standard_error(noise)),
+            mean: sample.mean.is_finite().then(|| sample.estimate()),
             error: error(experiment.focus, 1.0),
             estimates: at_focus,
             first: outcomes(experiment.focus).next().cloned(),

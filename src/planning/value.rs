@@ -10,6 +10,7 @@ use crate::model::Model;
 use crate::policy::{Policy, Recall, Tracker};
 use crate::quantity::Quantity;
 use crate::random::{DEFAULT_SEED, Rng};
+use crate::sample::Sample;
 use crate::work::{Budget, Progress};
 use serde::Deserialize;
 
@@ -169,8 +170,5 @@ fn by_sampling(
         }
         returns.push(sum);
     }
-    let count = returns.len() as f64;
-    let mean = returns.iter().sum::<f64>() / count;
-    let variance = returns.iter().map(|sum| (sum - mean) * (sum - mean)).sum::<f64>() / (count - 1.0);
-    Quantity::estimate(mean).with_standard_error((variance / count).sqrt())
+    Sample::new(&returns).estimate()
 }

@@ -7,6 +7,7 @@ use super::{Check, Level, Verdict};
 use crate::estimators::replay::Replay;
 use crate::estimators::weights::Weights;
 use crate::quantity::Quantity;
+use crate::sample::Sample;
 use crate::words::{count, window};
 
 /// Steps past those that hold all but this share of the discounting hardly count.
@@ -71,10 +72,7 @@ impl Examination {
     }
 
     pub fn behavior_value(&self) -> Quantity {
-        let episodes = self.returns.len() as f64;
-        let mean = self.returns.iter().sum::<f64>() / episodes;
-        let squares: f64 = self.returns.iter().map(|value| (value - mean) * (value - mean)).sum();
-        Quantity::estimate(mean).with_standard_error((squares / (episodes - 1.0) / episodes).sqrt())
+        Sample::new(&self.returns).estimate()
     }
 }
 
