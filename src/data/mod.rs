@@ -9,9 +9,7 @@ mod tabulate;
 
 pub use episode::Episode;
 pub use log::{Log, SecondSamples, Texts};
-pub use reachable::{
-    Reachable, ReachableBeliefs, ReachableRequest, actor_on, effective_horizon, reachable_beliefs,
-};
+pub use reachable::{Reachable, ReachableBeliefs, ReachableRequest, actor_on, reachable_beliefs};
 pub use signature::{Interner, Signature};
 pub use simulate::{SimulateRequest, simulate};
 pub use tabulate::{column_table, logged_table};

@@ -183,11 +183,6 @@ pub fn actor_on<'m>(model: &'m Model, policy: &Policy, horizon: usize) -> Result
     policy.actor(Domain::of(model, &net))
 }
 
-/// 1/(1 − γ), which stands in for the horizon where there is none.
-pub fn effective_horizon(discount: f64) -> usize {
-    libm::round(1.0 / (1.0 - discount)).min(limits::HORIZON.most as f64) as usize
-}
-
 /// Whose beliefs [`reachable_beliefs`] should list.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]

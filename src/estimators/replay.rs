@@ -8,7 +8,7 @@ use crate::abstraction::{Abstraction, Centers};
 use crate::data::Log;
 use crate::error::{Error, ErrorCode, Result, in_range};
 use crate::limits::{LOG_CENTERS, Limit};
-use crate::model::Model;
+use crate::model::{Model, discounted_steps};
 use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
 use crate::quantity::Quantity;
 use crate::sort::sort_by;
@@ -224,7 +224,7 @@ impl<'a> Replay<'a> {
         let [low, high] = self.reward_range();
         let steps = match infinite {
             true => 1.0 / (1.0 - self.discount),
-            false => (0..self.horizon).fold(0.0, |later, _| 1.0 + self.discount * later),
+            false => discounted_steps(self.discount, self.horizon),
         };
         [low * steps, high * steps]
     }

@@ -8,6 +8,7 @@ use super::tally::{Measured, Outcome, Part};
 use crate::data::{SimulateRequest, actor_on, simulate};
 use crate::error::{Error, ErrorCode, Result};
 use crate::estimators::{Estimator, ImportanceError, Replay};
+use crate::model::discounted_steps;
 use crate::planning::{ValueRequest, value};
 use crate::quantity::Quantity;
 use crate::work::{Budget, Progress};
@@ -200,7 +201,7 @@ impl<'a> Experiment<'a> {
     /// What an error at this place is divided by.
     pub fn unit(&self, place: usize) -> f64 {
         let steps = if self.per_step { self.places[place].horizon } else { 1 };
-        (0..steps).fold(0.0, |later, _| 1.0 + self.discount * later)
+        discounted_steps(self.discount, steps as usize)
     }
 
     /// A line of slope `rate` through the first point of a curve. Only its slope has meaning.

@@ -1,6 +1,7 @@
 //! The POMDP, beliefs and their update, and histories.
 
 mod belief;
+mod discount;
 mod filter;
 mod follower;
 mod history;
@@ -12,6 +13,7 @@ mod sparse;
 mod stability;
 
 pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
+pub use discount::{discounted_steps, effective_horizon};
 pub use filter::Filter;
 pub use follower::{Steps, follower};
 pub use history::{START, Window};

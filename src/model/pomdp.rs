@@ -173,6 +173,12 @@ impl Model {
         &self.rewards.expected[state as usize * self.actions.len()..][..self.actions.len()]
     }
 
+    /// r(b, a).
+    #[inline]
+    pub(crate) fn expected_reward(&self, belief: &[Entry], action: u32) -> f64 {
+        belief.iter().map(|&(state, mass)| mass * self.rewards(state)[action as usize]).sum()
+    }
+
     /// (s', o, R) for each possible outcome, if the reward of this state and action depends on the outcome.
     pub(crate) fn outcome_rewards(&self, state: u32, action: u32) -> Option<&[(u32, u32, f64)]> {
         self.rewards.varying.get(&(state * self.actions.len() as u32 + action)).map(Vec::as_slice)

@@ -1,5 +1,6 @@
 //! Sparse vectors and matrices. Real models are sparse, and so are their beliefs.
 
+use crate::sort::sort_by;
 use std::ops::Range;
 
 /// An index and its value. A sparse vector is a slice of these in rising order of index, without zeros.
@@ -33,6 +34,13 @@ impl SparseMatrix {
             }
             _ => self.spans.push((start as u32, self.entries.len() as u32)),
         }
+    }
+
+    /// Appends a row whose entries may come in any order. Those with the same index are summed.
+    pub fn push_sums(&mut self, row: &mut [Entry]) {
+        sort_by(row, |a, b| a.0.cmp(&b.0));
+        let runs = row.chunk_by(|a, b| a.0 == b.0);
+        self.push_row(runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())));
     }
 
     /// Appends the last row again.

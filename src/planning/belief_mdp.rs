@@ -3,7 +3,6 @@
 use crate::abstraction::Centers;
 use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, Window, dot, to_sparse};
 use crate::policy::{Actor, View};
-use crate::sort::sort_by;
 
 /// Iteration stops when the values are enclosed this tightly, relative to the span of the rewards.
 const TOLERANCE: f64 = 1e-10;
@@ -42,15 +41,12 @@ impl BeliefMdp {
         let (mut transition, mut reward) = (SparseMatrix::default(), Vec::new());
         for (point, action) in points.iter().flat_map(|point| (0..actions).map(move |action| (point, action)))
         {
-            reward.push(point.iter().map(|&(state, mass)| mass * model.rewards(state)[action]).sum());
+            reward.push(model.expected_reward(point, action as u32));
             let mut row: Vec<Entry> = Vec::new();
             for (_, probability, next) in filter.successors(point, action as u32) {
                 row.extend(share(&next).iter().map(|&(to, share)| (to, probability * share)));
             }
-            sort_by(&mut row, |a, b| a.0.cmp(&b.0));
-            transition.push_row(
-                row.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())),
-            );
+            transition.push_sums(&mut row);
         }
         Self { points, actions, transition, reward }
     }

@@ -3,7 +3,6 @@
 use super::automaton::Automaton;
 use crate::model::{Entry, Filter, Model, SparseMatrix, dot};
 use crate::policy::Tracker;
-use crate::sort::sort_by;
 use crate::work::Budget;
 use nalgebra::{DMatrix, DVector};
 use rustc_hash::FxHashMap;
@@ -68,10 +67,7 @@ impl Chain {
                 }
             }
             budget.spend(10 * row.len() + automaton.take_work()).then_some(())?;
-            sort_by(&mut row, |a, b| a.0.cmp(&b.0));
-            let merged =
-                row.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum()));
-            chain.transition.push_row(merged);
+            chain.transition.push_sums(&mut row);
             chain.reward.push(reward);
         }
         Some(chain)

@@ -3,10 +3,10 @@
 use super::chain::Chain;
 use super::flow::Flow;
 use super::grid::Grid;
-use crate::data::{Episode, actor_on, effective_horizon};
+use crate::data::{Episode, actor_on};
 use crate::error::{Error, Result, in_range};
 use crate::limits;
-use crate::model::Model;
+use crate::model::{Model, effective_horizon};
 use crate::policy::{Policy, Recall, Tracker};
 use crate::quantity::Quantity;
 use crate::random::{DEFAULT_SEED, Rng};

@@ -99,8 +99,7 @@ impl<'m> Alpha<'m> {
         for (action, value) in (0..).zip(out).filter(|(_, value)| value.is_infinite()) {
             let successors = self.filter.borrow_mut().successors(belief, action);
             let later: f64 = successors.iter().map(|(_, p, next)| p * self.envelope.best(next).1).sum();
-            let now: f64 =
-                belief.iter().map(|&(state, p)| p * self.model.rewards(state)[action as usize]).sum();
+            let now = self.model.expected_reward(belief, action);
             // So that the greedy action stays the likeliest, even if the vectors have not converged.
             *value = best.min(now + self.model.planning_discount() * later);
         }

@@ -3,8 +3,7 @@
 //! Write G = Σxxᵀ, X = Σxvᵀ, Y = Σv_A v_Bᵀ and z = (γw′, 1). The printed loss is M = wᵀGw − 2wᵀXz + zᵀYz. LSTD's loss P has
 //! XᵀG⁻¹X in place of Y. M ⪰ P in the population, but on small data M is indefinite, so we minimise P + t(M − P).
 
-use crate::data::effective_horizon;
-use crate::model::Entry;
+use crate::model::{Entry, effective_horizon};
 use nalgebra::{DMatrix, DVector};
 
 /// Each weight gets this much of a made-up tuple, whose reward and successor are the data's mean.

@@ -1,9 +1,9 @@
 //! Theorem 1 on a solution: |V(b₁) − V(b₂)| ≤ R_max/(1 − γ) · ‖b₁ − b₂‖₁.
 
-use crate::data::{Reachable, effective_horizon};
+use crate::data::Reachable;
 use crate::error::{Error, Result};
 use crate::figures::Subject;
-use crate::model::{l1, to_sparse};
+use crate::model::{effective_horizon, l1, to_sparse};
 use crate::policy::envelope;
 use crate::random::DEFAULT_SEED;
 use crate::work::{Budget, Progress};

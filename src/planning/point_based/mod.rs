@@ -12,8 +12,8 @@ mod upper;
 pub use meter::Meter;
 
 use super::qmdp::qmdp_while;
-use crate::data::{Interner, Signature, effective_horizon};
-use crate::model::{Belief, Entry, Filter, Model, dot, l1};
+use crate::data::{Interner, Signature};
+use crate::model::{Belief, Entry, Filter, Model, dot, effective_horizon, l1};
 use crate::policy::AlphaVector;
 use crate::random::Rng;
 use lower::Lower;
@@ -177,7 +177,7 @@ impl<'m> Solver<'m> {
         let belief = &self.points[point].belief;
         let successors = self.filter.successors(belief, action);
         self.work += BRANCH_WORK * successors.len();
-        (belief.iter().map(|&(state, p)| p * self.model.rewards(state)[action as usize]).sum(), successors)
+        (self.model.expected_reward(belief, action), successors)
     }
 
     /// The actions that the bounds have not ruled out at a point, and its lower bound.

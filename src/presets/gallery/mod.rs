@@ -20,12 +20,7 @@ const COMPASS: [&str; 4] = ["north", "south", "east", "west"];
 fn tables(actions: usize, states: usize, row: &dyn Fn(usize, usize) -> Vec<Entry>) -> Vec<SparseMatrix> {
     let table = |action| {
         let mut matrix = SparseMatrix::default();
-        for state in 0..states {
-            let mut entries = row(action, state);
-            entries.sort_by_key(|entry| entry.0);
-            let runs = entries.chunk_by(|a, b| a.0 == b.0);
-            matrix.push_row(runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())));
-        }
+        (0..states).for_each(|state| matrix.push_sums(&mut row(action, state)));
         matrix
     };
     (0..actions).map(table).collect()
