@@ -5,7 +5,7 @@ use super::signature::{Interner, Signature};
 use crate::abstraction::{Centers, net};
 use crate::error::Result;
 use crate::limits;
-use crate::model::{Entry, Model, SparseMatrix};
+use crate::model::{Entry, Filter, Model, SparseMatrix};
 use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
 use crate::quantity::Basis;
 use crate::random::{DEFAULT_SEED, Rng};
@@ -96,18 +96,9 @@ fn enumerate(
     mut budget: Budget,
     found: &mut Collector,
 ) -> usize {
-    let mut filter = crate::model::Filter::new(model);
+    let mut filter = Filter::new(model);
     let (mut seen, mut signature) = (Interner::default(), Signature::default());
-    let mut is_new = |context: &Context| {
-        seen.intern(
-            signature
-                .clear()
-                .symbols(context.window.symbols())
-                .numbers(&context.memory)
-                .belief(&context.belief),
-        )
-        .1
-    };
+    let mut is_new = |context: &Context| seen.intern(signature.clear().context(context)).1;
     let mut layer = Vec::new();
     for (observation, ..) in filter.starts() {
         let mut context = Context::default();

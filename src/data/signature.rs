@@ -1,6 +1,7 @@
 //! Recognises contexts that are the same, so that their histories can be merged.
 
 use crate::model::Entry;
+use crate::policy::Context;
 use rustc_hash::FxHashMap;
 
 /// Low bits of a double that are taken to be rounding: numbers merge when they agree to 1 part in 10¹².
@@ -36,6 +37,10 @@ impl Signature {
     pub fn belief(&mut self, belief: &[Entry]) -> &mut Self {
         self.0.extend(belief.iter().flat_map(|&(state, mass)| [u64::from(state), rounded(mass)]));
         self
+    }
+
+    pub fn context(&mut self, context: &Context) -> &mut Self {
+        self.symbols(context.window.symbols()).numbers(&context.memory).belief(&context.belief)
     }
 
     pub fn len(&self) -> usize {

@@ -109,11 +109,7 @@ impl<'a> Automaton<'a> {
 
     fn intern_scratch(&mut self) -> u32 {
         let context = &self.scratch;
-        self.signature
-            .clear()
-            .symbols(context.window.symbols())
-            .numbers(&context.memory)
-            .belief(&context.belief);
+        self.signature.clear().context(context);
         let (node, fresh) = self.known_nodes.intern(&self.signature);
         self.work += NODE_WORK / 2 + self.signature.len();
         if fresh {

@@ -1,8 +1,8 @@
 //! The abstract MDP of Section 3, and a fine approximation of the true belief MDP to compare it with.
 
 use crate::abstraction::Centers;
-use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, Window, dot, to_sparse};
-use crate::policy::{Actor, View};
+use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, dot, to_sparse};
+use crate::policy::Actor;
 
 /// Iteration stops when the values are enclosed this tightly, relative to the span of the rewards.
 const TOLERANCE: f64 = 1e-10;
@@ -55,7 +55,7 @@ impl BeliefMdp {
     pub fn values(&self, actor: &dyn Actor, discount: f64) -> BeliefValues {
         let mut chances = vec![0.0; self.reward.len()];
         for (belief, out) in self.points.iter().zip(chances.chunks_exact_mut(self.actions)) {
-            actor.act(View { window: &Window::default(), belief, memory: &[] }, out);
+            actor.act_at(belief, out);
         }
         let scale = self.reward.iter().fold(0.0, |scale, reward| reward.abs().max(scale));
         let (mut v, mut q) = (vec![0.0; self.points.len()], self.reward.clone());

@@ -84,3 +84,10 @@ pub trait Actor {
         0
     }
 }
+
+impl dyn Actor + '_ {
+    /// Acts on a belief alone, for an actor that recalls nothing else.
+    pub fn act_at(&self, belief: &[Entry], out: &mut [f64]) {
+        self.act(View { window: &Window::default(), belief, memory: &[] }, out);
+    }
+}

@@ -4,7 +4,7 @@ use super::actor::{Actor, Domain, Recall, View};
 use super::tracker::{Context, Tracker};
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::{Error, Result};
-use crate::model::{Belief, Filter, Model, Window};
+use crate::model::{Belief, Filter, Model};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
@@ -28,7 +28,7 @@ pub fn lift<'m>(
             let actions = domain.actions.len();
             let mut rows = vec![0.0; centers.len() * actions];
             for (belief, out) in centers.iter().zip(rows.chunks_exact_mut(actions)) {
-                inner.act(View { window: &Window::default(), belief, memory: &[] }, out);
+                inner.act_at(belief, out);
             }
             Box::new(AtCenters { centers, rows })
         }
