@@ -1,7 +1,7 @@
 //! Estimates the behaviour policy's probabilities, for a log that lacks them.
 
 use super::keys::Keys;
-use super::replay::Trail;
+use super::trail::Trail;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 

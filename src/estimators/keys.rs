@@ -1,7 +1,7 @@
 //! The key of each row under an abstraction, and the automatic choice of ε and T.
 
 use super::method::EstimatorDetails;
-use super::replay::Trail;
+use super::trail::Trail;
 use crate::abstraction::{Abstraction, Bins, CoverSource};
 use crate::error::{ErrorCode, Result};
 use crate::policy::Recall;

@@ -7,11 +7,12 @@ use super::fqe::Fqe;
 use super::importance::{ByDecision, ByEpisode};
 use super::keys::Keys;
 use super::marginalized::Marginalized;
-use super::method::{Fit, Method};
+use super::method::{EstimatorDetails, Fit, Method};
 use super::replay::Replay;
 use super::weights::Weights;
 use crate::abstraction::{Abstraction, window_length};
 use crate::error::{Error, Result};
+use crate::words::number;
 use crate::work::Progress;
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +79,32 @@ pub enum Estimator {
 }
 
 impl Estimator {
+    /// Its name in words, with the window or radius that it used.
+    pub(super) fn label(&self, details: &EstimatorDetails) -> String {
+        let name = match self {
+            Self::Is {} => "IS",
+            Self::Wis {} => "Weighted IS",
+            Self::Pdis {} => "Per-decision IS",
+            Self::Wpdis {} => "Weighted per-decision IS",
+            Self::TruncatedIs { .. } => "Truncated IS",
+            Self::Fqe { .. } => "FQE",
+            Self::DoublyRobust { weighted: Some(true), .. } => return "Weighted doubly robust".into(),
+            Self::DoublyRobust { .. } => return "Doubly robust".into(),
+            Self::MarginalizedIs { .. } => "Marginalised IS",
+            Self::Fdvf(_) => "FDVF",
+            Self::DoubleSampling(_) => "Double sampling",
+            Self::Lstd(_) => "LSTD",
+            Self::SingleSampling(_) => "Single sampling",
+        };
+        match (&details.abstraction, details.epsilon) {
+            (_, Some(epsilon)) => format!("{name}, cover ε = {}", number(epsilon)),
+            (Some(Abstraction::Window { length }), _) => format!("{name}, window {length}"),
+            (Some(Abstraction::History {}), _) => format!("{name}, histories"),
+            (Some(Abstraction::Cover { .. }), _) => format!("{name}, cover"),
+            (None, _) => name.into(),
+        }
+    }
+
     /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
     pub(crate) fn fit<'r>(&self, replay: &'r Replay<'r>, progress: Progress) -> Result<Fit<'r>> {
         Fit::new(self.method(replay)?, replay.log, progress)

@@ -1,4 +1,6 @@
-//! Off-policy estimators, one file for each, and what they share.
+//! Off-policy estimators and what they share; the verdict on them; and fitting a model to a log.
+//!
+//! `evaluate` makes a `Replay` of the log, `list` turns each `Estimator` into a `Method` on it, and `verdict` judges the result.
 
 mod behavior;
 mod bellman;
@@ -20,6 +22,7 @@ mod replay;
 mod target;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod verdict;
 mod vocabulary;
 mod weights;

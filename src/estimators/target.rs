@@ -1,6 +1,6 @@
 //! What the target would do at each row of a log.
 
-use super::replay::Trail;
+use super::trail::Trail;
 use crate::abstraction::Bins;
 use crate::data::Log;
 use crate::error::{Error, Result};

@@ -3,8 +3,6 @@
 mod axis;
 mod cassandra;
 mod distributions;
-#[cfg(all(test, not(target_arch = "wasm32")))]
-mod fingerprints;
 mod json;
 mod kind;
 mod log;
@@ -12,6 +10,8 @@ mod model;
 mod policy;
 mod pomdpx;
 mod rewards;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod text;
 mod xml;
 

@@ -15,9 +15,9 @@ pub struct DoubleSamplingBound {
 }
 
 impl DoubleSamplingBound {
-    /// The ln |F| and δ that the figures open with. A linear class is not finite, so its size is a convention.
-    pub const LOG_CLASS: f64 = 10.0;
-    pub const FAILURE: f64 = 0.05;
+    /// The ln |F| and δ of [`Self::conventional`]. A linear class is not finite, so its size is a convention.
+    const LOG_CLASS: f64 = 10.0;
+    const FAILURE: f64 = 0.05;
 
     /// For when nothing is measured: L_V and L_Q are R_max/(1 − γ), as Theorem 1 gives for the optimal value.
     /// `policy` is L_π, and the discount is below 1.

@@ -1,4 +1,4 @@
-//! True values, QMDP, and the ways of pushing a policy's law forward.
+//! True values and the ways of pushing a policy's law forward; QMDP, point-based solving and the abstract MDP.
 
 mod automaton;
 mod belief_mdp;

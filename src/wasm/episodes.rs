@@ -1,4 +1,4 @@
-//! Calls that run a policy on a model.
+//! Calls that run a policy on a model, or find one for it.
 
 use super::convert::{read, with_progress, write};
 use super::handles::{Log, model_of};

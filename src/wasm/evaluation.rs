@@ -1,6 +1,6 @@
 //! Calls that learn from a log.
 
-use super::convert::{read, read_without, set, with_progress, write};
+use super::convert::{read, read_without, with_progress, write};
 use super::handles::{Model, log_of, model_in};
 use crate::error::Result;
 use js_sys::Function;
@@ -27,17 +27,4 @@ pub fn fit_model(
 ) -> Result<Model> {
     let (log, request) = (log_of(log)?, read(request)?);
     with_progress(progress, |progress| crate::fit_model(&log, &request, progress)).map(Model::from)
-}
-
-/// The same for the page, with the evidence for the number of states.
-#[wasm_bindgen(js_name = fitAndReport, unchecked_return_type = "FitReport & { model: Model }")]
-pub fn fit_and_report(
-    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
-    #[wasm_bindgen(unchecked_param_type = "FitRequest")] request: &JsValue,
-    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
-) -> Result<JsValue> {
-    let (log, request) = (log_of(log)?, read(request)?);
-    let (model, report) =
-        with_progress(progress, |progress| crate::internal::fit_and_report(&log, &request, progress))?;
-    write(&report).inspect(|report| set(report, "model", &Model::from(model).into()))
 }

@@ -1,7 +1,7 @@
 //! The page's own entry points, which the package does not export.
 
-use super::convert::{parse, read_without, with_progress, write};
-use super::handles::model_in;
+use super::convert::{parse, read, read_without, set, with_progress, write};
+use super::handles::{Model, log_of, model_in};
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::policy::Policy;
@@ -46,6 +46,19 @@ pub fn model_view(
 #[wasm_bindgen(js_name = inspectFile, unchecked_return_type = "FileInspection")]
 pub fn inspect_file(bytes: &[u8]) -> Result<JsValue> {
     write(&crate::formats::inspect_file(bytes)?)
+}
+
+/// Fits a POMDP to a log, and gives the evidence for its number of states.
+#[wasm_bindgen(js_name = fitAndReport, unchecked_return_type = "FitReport & { model: Model }")]
+pub fn fit_and_report(
+    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "FitRequest")] request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let (log, request) = (log_of(log)?, read(request)?);
+    let (model, report) =
+        with_progress(progress, |progress| crate::estimators::fit_and_report(&log, &request, progress))?;
+    write(&report).inspect(|report| set(report, "model", &Model::from(model).into()))
 }
 
 /// A function pointer here would keep the workbench's code in the part of the core that embedded figures download.

@@ -5,7 +5,7 @@ use crate::abstraction::{Abstraction, Centers, check_epsilon};
 use crate::error::{ErrorCode, Result};
 use crate::estimators::keys::RADII;
 use crate::estimators::method::EstimatorDetails;
-use crate::estimators::replay::Trail;
+use crate::estimators::trail::Trail;
 use crate::limits::{Limit, WEIGHTS};
 use crate::model::{Entry, Filter};
 use serde::{Deserialize, Serialize};

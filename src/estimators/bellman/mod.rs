@@ -10,7 +10,8 @@ mod stability;
 pub use features::Features;
 
 use super::method::{EstimatorDetails, Method, needs};
-use super::replay::{Replay, Walker};
+use super::replay::Replay;
+use super::trail::Walker;
 use crate::data::SecondSamples;
 use crate::error::{Error, Result, in_range};
 use crate::limits::MOMENTS;

@@ -1,7 +1,7 @@
 //! The stretch of an episode around a row that FDVF reads: instrument, memory, future, and the next row's future.
 
 use crate::error::Result;
-use crate::estimators::replay::Trail;
+use crate::estimators::trail::Trail;
 use crate::limits::MOMENTS;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;

@@ -1,4 +1,4 @@
-//! What estimates take for granted, and what estimators are called.
+//! What estimates take for granted.
 
 use super::examination::Examination;
 use crate::abstraction::Abstraction;
@@ -52,29 +52,4 @@ pub fn assumption_of(estimator: &Estimator, details: &EstimatorDetails, replay: 
         }
         _ => "The model's beliefs hold all that matters in a history, and nearby beliefs are worth about the same.".into(),
     })
-}
-
-pub fn label(estimator: &Estimator, details: &EstimatorDetails) -> String {
-    let name = match estimator {
-        Estimator::Is {} => "IS",
-        Estimator::Wis {} => "Weighted IS",
-        Estimator::Pdis {} => "Per-decision IS",
-        Estimator::Wpdis {} => "Weighted per-decision IS",
-        Estimator::TruncatedIs { .. } => "Truncated IS",
-        Estimator::Fqe { .. } => "FQE",
-        Estimator::DoublyRobust { weighted: Some(true), .. } => return "Weighted doubly robust".into(),
-        Estimator::DoublyRobust { .. } => return "Doubly robust".into(),
-        Estimator::MarginalizedIs { .. } => "Marginalised IS",
-        Estimator::Fdvf(_) => "FDVF",
-        Estimator::DoubleSampling(_) => "Double sampling",
-        Estimator::Lstd(_) => "LSTD",
-        Estimator::SingleSampling(_) => "Single sampling",
-    };
-    match (&details.abstraction, details.epsilon) {
-        (_, Some(epsilon)) => format!("{name}, cover ε = {}", number(epsilon)),
-        (Some(Abstraction::Window { length }), _) => format!("{name}, window {length}"),
-        (Some(Abstraction::History {}), _) => format!("{name}, histories"),
-        (Some(Abstraction::Cover { .. }), _) => format!("{name}, cover"),
-        (None, _) => name.into(),
-    }
 }

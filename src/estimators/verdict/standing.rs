@@ -1,6 +1,6 @@
 //! Runs each estimator, and gives it a standing of its own.
 
-use super::assumptions::{assumption_of, label};
+use super::assumptions::assumption_of;
 use super::checks::{LEAST_SIZE, SIZE_FOR_INTERVAL};
 use super::diagnostics::by_step;
 use super::examination::Examination;
@@ -59,7 +59,7 @@ impl<'r> Judge<'r> {
     pub fn answer(&mut self, estimator: &Estimator, progress: Progress) -> Result<Answer> {
         let mut estimate = Estimate {
             estimator: estimator.clone(),
-            label: label(estimator, &EstimatorDetails::default()),
+            label: estimator.label(&EstimatorDetails::default()),
             value: None,
             interval: None,
             noise: None,
@@ -97,7 +97,7 @@ impl<'r> Judge<'r> {
         let error = estimate.interval.and(run.draws.as_ref()).and_then(Draws::standard_error);
         estimate.value = Some(error.map_or(run.value, |error| run.value.with_standard_error(error)));
         estimate.verdict = Verdict::of(&run.checks);
-        estimate.label = label(estimator, &run.details);
+        estimate.label = estimator.label(&run.details);
         estimate.details = run.details;
         Ok(Answer { estimate, draws: run.draws, size: run.size })
     }
