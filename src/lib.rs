@@ -54,9 +54,9 @@ pub use estimators::{
 };
 pub use estimators::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use formats::{
-    LogColumns, LogOptions, LogReader, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns,
-    PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model, read_policy,
-    write_log, write_model, write_policy,
+    LogColumns, LogOptions, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns, PolicyFormat,
+    WriteModelRequest, WritePolicyRequest, Written, read_log, read_model, read_policy, write_log,
+    write_model, write_policy,
 };
 pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
 pub use planning::{Solution, SolveMethod, SolveRequest, ValueRequest, solve, value};
@@ -71,5 +71,5 @@ pub mod internal {
     pub use crate::data::{column_table, logged_table};
     pub use crate::estimators::{FitReport, fit_and_report};
     pub use crate::figures::{Subject, figure, model_view};
-    pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
+    pub use crate::formats::{FileInspection, LogPreview, LogReader, inspect_file, preview_log};
 }

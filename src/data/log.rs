@@ -4,8 +4,8 @@ use crate::error::{Error, Result};
 use crate::model::Reference;
 use std::ops::Range;
 
-/// Logged episodes. Each has at least one step.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Logged episodes. There is at least one, and each has at least one step.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Log {
     pub(crate) observation_names: Vec<String>,
     pub(crate) action_names: Vec<String>,
@@ -65,6 +65,26 @@ impl Texts {
 }
 
 impl Log {
+    /// For a reader or the simulator to fill in. `Default` would let any caller make a log without episodes.
+    pub(crate) fn blank() -> Self {
+        Self {
+            observation_names: Vec::new(),
+            action_names: Vec::new(),
+            starts: Vec::new(),
+            terminated: Vec::new(),
+            observation: Vec::new(),
+            action: Vec::new(),
+            reward: Vec::new(),
+            behavior_probability: None,
+            behavior_column: None,
+            columns: Vec::new(),
+            unkept_columns: Vec::new(),
+            episode_ids: Texts::default(),
+            second_samples: None,
+            warnings: Vec::new(),
+        }
+    }
+
     /// The number of episodes.
     pub fn episodes(&self) -> usize {
         self.terminated.len()
@@ -85,7 +105,7 @@ impl Log {
         &self.action_names
     }
 
-    /// The names of the observations.
+    /// The names of the observations. A log drawn from a model that emits nothing at first has `(start)` among them.
     pub fn observations(&self) -> &[String] {
         &self.observation_names
     }

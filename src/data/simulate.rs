@@ -53,7 +53,7 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
         action: Vec::with_capacity(rows),
         reward: Vec::with_capacity(rows),
         second_samples: request.double_sample.then(SecondSamples::default),
-        ..Log::default()
+        ..Log::blank()
     };
     let mut propensities = Vec::with_capacity(rows);
     let mut probabilities = vec![0.0; model.actions().len()];

@@ -6,7 +6,7 @@ use super::trail::Trail;
 use super::vocabulary::Vocabulary;
 use super::weights::Products;
 use crate::data::Log;
-use crate::error::{Error, ErrorCode, Result, in_range};
+use crate::error::{Result, in_range};
 use crate::model::{Model, discounted_steps};
 use crate::policy::Policy;
 use crate::quantity::Quantity;
@@ -42,9 +42,6 @@ impl<'a> Deref for Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn new(log: &'a Log, model: Option<&'a Model>, policy: &Policy, discount: f64) -> Result<Self> {
         in_range("discount", discount, 0.0, 1.0)?;
-        if log.rows() == 0 {
-            return Err(Error::new(ErrorCode::InvalidLog, "The log has no rows. Give at least one episode."));
-        }
         let trail = Trail::new(log, model, Vocabulary::new(log, model, policy)?);
         let target = Target::new(&trail, policy).map_err(|error| error.within("target"))?;
         Ok(Self {

@@ -129,7 +129,7 @@ impl Model {
         to_dense(&self.initial, self.states.len())
     }
 
-    /// What the reader accepted although the format doesn't allow it.
+    /// What the reader accepted although the format doesn't allow it, or how the model was fitted.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

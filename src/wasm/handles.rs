@@ -72,7 +72,7 @@ impl Model {
         js_sys::Array::from(&js_sys::Float64Array::from(self.0.initial().as_slice())).into()
     }
 
-    /// What the reader accepted although the format doesn't allow it.
+    /// What the reader accepted although the format doesn't allow it, or how the model was fitted.
     #[wasm_bindgen(getter)]
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings().to_vec()

@@ -35,7 +35,7 @@ pub fn preview_log(
 
 /// Reads a log from chunks, without holding the file.
 #[wasm_bindgen]
-pub struct LogReader(crate::LogReader);
+pub struct LogReader(crate::formats::LogReader);
 
 #[wasm_bindgen]
 impl LogReader {
@@ -45,7 +45,7 @@ impl LogReader {
         #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
         size: f64,
     ) -> Result<Self> {
-        crate::LogReader::new(read(options)?, size as u64).map(Self)
+        crate::formats::LogReader::new(read(options)?, size as u64).map(Self)
     }
 
     /// Takes the next bytes of the file.

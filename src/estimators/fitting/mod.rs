@@ -5,7 +5,7 @@ mod hidden_markov;
 mod table;
 
 use crate::data::Log;
-use crate::error::{Error, ErrorCode, Result, in_range};
+use crate::error::{Error, Result, in_range};
 use crate::limits;
 use crate::model::Model;
 use crate::quantity::Quantity;
@@ -125,9 +125,6 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
 }
 
 fn check(log: &Log, states: Option<u32>) -> Result<()> {
-    if log.rows() == 0 {
-        return Err(Error::new(ErrorCode::InvalidLog, "The log has no rows. Give at least one episode."));
-    }
     match states {
         Some(0) => Err(Error::request("states is 0. Give at least 1, or leave it out.")),
         None if log.episodes() < 2 * FOLD => Err(Error::request(format!(

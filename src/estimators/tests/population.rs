@@ -89,7 +89,7 @@ impl Population {
                 next_observation: rows.iter().map(|row| row.outcomes[1].0).collect(),
                 final_observation: paths().map(|path| path.1.0).collect(),
             }),
-            ..Log::default()
+            ..Log::blank()
         };
         let counts = paths().map(|path| EPISODES * path.1.1).collect();
         Self { model, log, counts, discount }

@@ -69,7 +69,7 @@ pub fn assemble(mut table: Table, mut warnings: Vec<String>) -> Result<Log> {
     into_log(
         table,
         &grouping.rows,
-        Log { starts: grouping.starts, terminated, episode_ids, warnings, ..Log::default() },
+        Log { starts: grouping.starts, terminated, episode_ids, warnings, ..Log::blank() },
     )
 }
 
