@@ -11,17 +11,14 @@ fn main() -> beliefcover::Result<()> {
     let machine = preset(&PresetRequest::Machine {})?;
     let (model, target) = (&machine.model, machine.target);
 
-    let request = ValueRequest { policy: target.clone(), horizon: Some(HORIZON), ..Default::default() };
+    let request = ValueRequest::new(target.clone(), Some(HORIZON));
     println!("The true value: {}", value(model, &request, Progress::none())?);
 
-    let request =
-        SimulateRequest { policy: machine.behavior, episodes: 1000, horizon: HORIZON, ..Default::default() };
+    let request = SimulateRequest::new(machine.behavior, 1000, HORIZON);
     let log = simulate(model, &request, Progress::none())?;
 
-    let on_cover =
-        Estimator::Fqe { abstraction: Some(Abstraction::cover(0.05)), pooled: None, backoff: None };
-    let estimators = Some(vec![Estimator::Is {}, on_cover]);
-    let request = EvaluateRequest { target, discount: model.discount(), estimators, ..Default::default() };
+    let mut request = EvaluateRequest::new(target, model.discount());
+    request.estimators = Some(vec![Estimator::Is {}, Estimator::fqe(Some(Abstraction::cover(0.05)))]);
     let evaluation = evaluate(&log, Some(model), &request, Progress::none())?;
     for (name, estimate) in ["Importance sampling", "FQE on a cover"].iter().zip(evaluation.estimates) {
         match estimate.value {

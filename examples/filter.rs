@@ -1,7 +1,7 @@
 //! Reads a model, follows its belief through a few steps, and covers the beliefs that can be reached.
 
 use beliefcover::{
-    Progress, ReachableRequest, UpdateRequest, cover, reachable_beliefs, read_model, update_belief,
+    Policy, Progress, ReachableRequest, UpdateRequest, cover, reachable_beliefs, read_model, update_belief,
 };
 
 const DOOR: &str = "
@@ -22,12 +22,12 @@ fn main() -> beliefcover::Result<()> {
     let model = read_model(DOOR)?;
     let mut belief = model.initial();
     for seen in ["draught", "draught", "still"] {
-        let request = UpdateRequest { belief, action: "wait".into(), observation: seen.into() };
+        let request = UpdateRequest::new(belief, "wait", seen);
         belief = update_belief(&model, &request)?.belief.expect("this sensor rules nothing out");
         println!("After {seen}, the door is open with probability {:.3}", belief[1]);
     }
 
-    let request = ReachableRequest { horizon: 12, ..Default::default() };
+    let request = ReachableRequest::new(Policy::Uniform {}, 12);
     let reached = reachable_beliefs(&model, &request, Progress::none())?;
     for epsilon in [0.5, 0.1, 0.02] {
         let found = cover(&reached.beliefs, reached.dimension, epsilon, Progress::none())?;

@@ -2,6 +2,18 @@
 //!
 //! This is the core of a playground for Zhu and Lu's *A Covering Framework for Offline POMDPs Learning using Belief Space
 //! Metric*. The same seed gives the same bits natively and in WebAssembly.
+//!
+//! Requests and results may gain fields. Make a request with `new` or `default`, and then set whatever else you need:
+//!
+//! ```
+//! use beliefcover::{PresetRequest, Progress, SimulateRequest, preset, simulate};
+//!
+//! let wear = preset(&PresetRequest::Wear {})?;
+//! let mut request = SimulateRequest::new(wear.behavior, 100, 20);
+//! request.seed = Some(7);
+//! assert_eq!(simulate(&wear.model, &request, Progress::none())?.rows(), 2000);
+//! # Ok::<(), beliefcover::Error>(())
+//! ```
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]

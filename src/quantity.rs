@@ -7,6 +7,7 @@ use std::f64::consts::LN_10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum Basis {
     /// The true figure, up to rounding.
     Exact,
@@ -101,9 +102,9 @@ impl Quantity {
 /// Four significant digits, after ≈, ≥ or ≤ unless the figure is exact.
 ///
 /// ```
-/// use beliefcover::{PresetRequest, Progress, ValueRequest, preset, value};
+/// use beliefcover::{Policy, PresetRequest, Progress, ValueRequest, preset, value};
 ///
-/// let request = ValueRequest { horizon: Some(1), ..Default::default() };
+/// let request = ValueRequest::new(Policy::Uniform {}, Some(1));
 /// assert_eq!(value(&preset(&PresetRequest::Tiger {})?.model, &request, Progress::none())?.to_string(), "-30.33");
 /// # Ok::<(), beliefcover::Error>(())
 /// ```

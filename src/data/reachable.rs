@@ -175,9 +175,10 @@ pub fn actor_on<'m>(model: &'m Model, policy: &Policy, horizon: usize) -> Result
 }
 
 /// Whose beliefs [`reachable_beliefs`] should list.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ReachableRequest {
     /// The policy that acts.
     pub policy: Policy,
@@ -189,6 +190,13 @@ pub struct ReachableRequest {
     /// The work allowed, in table entries touched.
     #[serde(default)]
     pub budget: Option<f64>,
+}
+
+impl ReachableRequest {
+    /// With the default seed and budget.
+    pub fn new(policy: Policy, horizon: u32) -> Self {
+        Self { policy, horizon, seed: None, budget: None }
+    }
 }
 
 /// Distinct beliefs, in order of the step at which they first occur.

@@ -12,9 +12,10 @@ use crate::work::Progress;
 use serde::Deserialize;
 
 /// What [`simulate`] should draw.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SimulateRequest {
     /// The behaviour policy.
     pub policy: Policy,
@@ -28,6 +29,13 @@ pub struct SimulateRequest {
     /// Whether to draw a second outcome at each step, which double sampling needs.
     #[serde(default)]
     pub double_sample: bool,
+}
+
+impl SimulateRequest {
+    /// With the default seed, and no second samples.
+    pub fn new(policy: Policy, episodes: u32, horizon: u32) -> Self {
+        Self { policy, episodes, horizon, seed: None, double_sample: false }
+    }
 }
 
 /// Runs a policy on a model, and logs what an agent would see, with the probability of each action taken.

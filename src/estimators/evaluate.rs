@@ -21,9 +21,10 @@ const CELLS_OF_A_LARGE_LOG: f64 = 1100.0;
 const RADIUS_OF_A_LARGE_LOG: f64 = 0.1;
 
 /// What [`evaluate`] should estimate.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
 pub struct EvaluateRequest {
     /// The policy to evaluate.
     pub target: Policy,
@@ -44,16 +45,23 @@ pub struct EvaluateRequest {
     pub seed: Option<u32>,
 }
 
+impl EvaluateRequest {
+    /// With the usual estimators, on every step of the log.
+    pub fn new(target: Policy, discount: f64) -> Self {
+        Self { target, discount, estimators: None, horizon: None, estimate_behavior: false, seed: None }
+    }
+}
+
 /// Says whether a log can tell a policy's value, and estimates it. The model, if there is one, turns histories into beliefs.
 ///
 /// ```
 /// use beliefcover::{EvaluateRequest, Level, PresetRequest, Progress, SimulateRequest, evaluate, preset, simulate};
 ///
 /// let wear = preset(&PresetRequest::Wear {})?;
-/// let run = SimulateRequest { policy: wear.behavior, episodes: 2000, horizon: 20, ..Default::default() };
+/// let run = SimulateRequest::new(wear.behavior, 2000, 20);
 /// let log = simulate(&wear.model, &run, Progress::none())?;
 ///
-/// let mut request = EvaluateRequest { target: wear.target, discount: 1.0, ..Default::default() };
+/// let mut request = EvaluateRequest::new(wear.target, 1.0);
 /// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Unsupported);
 /// request.horizon = Some(3);
 /// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Supported);
@@ -111,23 +119,22 @@ fn usual_estimators(replay: &Replay) -> Vec<Estimator> {
     let affordable = (libm::log(CELLS_OF_A_LARGE_LOG) / libm::log(choices)) as usize;
     let window = (replay.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, replay.horizon) as u32);
     let abstraction = || window.map(|length| Abstraction::Window { length });
-    let fqe = |abstraction| Estimator::Fqe { abstraction, pooled: None, backoff: None };
     let mut list = vec![
         Estimator::Is {},
         Estimator::Wis {},
         Estimator::Pdis {},
         Estimator::Wpdis {},
         Estimator::DoublyRobust { abstraction: abstraction(), weighted: Some(true) },
-        fqe(abstraction()),
+        Estimator::fqe(abstraction()),
     ];
     // With one step there is no memory to shorten.
     if replay.horizon > 1 {
-        list.push(Estimator::TruncatedIs { window: None, weighted: None });
-        list.push(Estimator::MarginalizedIs { abstraction: abstraction() });
+        list.push(Estimator::truncated_is(None));
+        list.push(Estimator::marginalized_is(abstraction()));
         list.push(Estimator::Fdvf(FdvfOptions { window, ..FdvfOptions::default() }));
     }
     if replay.model.is_some() {
-        list.push(fqe(Some(Abstraction::Cover {
+        list.push(Estimator::fqe(Some(Abstraction::Cover {
             centers: None,
             epsilon: window.and(Some(RADIUS_OF_A_LARGE_LOG)),
         })));

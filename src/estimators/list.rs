@@ -33,6 +33,7 @@ pub enum Estimator {
     /// The same, with the weights normalised at each step.
     Wpdis {},
     /// Per-decision importance sampling with only the latest ratios (Hu and Wager).
+    #[non_exhaustive]
     TruncatedIs {
         /// How many ratios each reward keeps. The default is chosen from the data.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -42,6 +43,7 @@ pub enum Estimator {
         weighted: Option<bool>,
     },
     /// Fitted Q evaluation.
+    #[non_exhaustive]
     Fqe {
         /// Which histories share a value.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,6 +56,7 @@ pub enum Estimator {
         backoff: Option<u32>,
     },
     /// Per-decision importance sampling around a Q that is fitted on the other half of the episodes.
+    #[non_exhaustive]
     DoublyRobust {
         /// Which histories share a value in Q.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,6 +66,7 @@ pub enum Estimator {
         weighted: Option<bool>,
     },
     /// Importance sampling whose weights are averaged within each key at each step.
+    #[non_exhaustive]
     MarginalizedIs {
         /// Which histories share a weight.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -78,7 +82,37 @@ pub enum Estimator {
     SingleSampling(BellmanOptions),
 }
 
+/// The variants that may gain settings are made by these functions, and adjusted afterwards.
+///
+/// ```
+/// use beliefcover::{Abstraction, Estimator};
+///
+/// let mut estimator = Estimator::fqe(Some(Abstraction::Window { length: 6 }));
+/// if let Estimator::Fqe { backoff, .. } = &mut estimator {
+///     *backoff = Some(20);
+/// }
+/// ```
 impl Estimator {
+    /// [`Self::TruncatedIs`], with the weights normalised.
+    pub fn truncated_is(window: Option<u32>) -> Self {
+        Self::TruncatedIs { window, weighted: None }
+    }
+
+    /// [`Self::Fqe`], with the default pooling and no backoff.
+    pub fn fqe(abstraction: Option<Abstraction>) -> Self {
+        Self::Fqe { abstraction, pooled: None, backoff: None }
+    }
+
+    /// [`Self::DoublyRobust`], with the weights not normalised.
+    pub fn doubly_robust(abstraction: Option<Abstraction>) -> Self {
+        Self::DoublyRobust { abstraction, weighted: None }
+    }
+
+    /// [`Self::MarginalizedIs`].
+    pub fn marginalized_is(abstraction: Option<Abstraction>) -> Self {
+        Self::MarginalizedIs { abstraction }
+    }
+
     /// Its name in words, with the window or radius that it used.
     pub(super) fn label(&self, details: &EstimatorDetails) -> String {
         let name = match self {

@@ -75,7 +75,6 @@ impl EstimatorsSettings {
         );
         let windows = window.map(|length| Abstraction::Window { length });
         let cover = Some(Abstraction::Cover { centers: None, epsilon });
-        let fqe = |abstraction| Estimator::Fqe { abstraction, pooled: None, backoff: None };
         let bellman = BellmanOptions {
             epsilon,
             features: Some(self.features),
@@ -88,16 +87,16 @@ impl EstimatorsSettings {
             Contestant::Wis => Estimator::Wis {},
             Contestant::Pdis => Estimator::Pdis {},
             Contestant::Wpdis => Estimator::Wpdis {},
-            Contestant::TruncatedIs => Estimator::TruncatedIs { window, weighted: None },
-            Contestant::DoublyRobust => Estimator::DoublyRobust { abstraction: windows, weighted: None },
+            Contestant::TruncatedIs => Estimator::truncated_is(window),
+            Contestant::DoublyRobust => Estimator::doubly_robust(windows),
             Contestant::WeightedDoublyRobust => {
                 Estimator::DoublyRobust { abstraction: windows, weighted: Some(true) }
             }
-            Contestant::MarginalizedWindow => Estimator::MarginalizedIs { abstraction: windows },
-            Contestant::MarginalizedCover => Estimator::MarginalizedIs { abstraction: cover },
-            Contestant::FqeHistory => fqe(Some(Abstraction::History {})),
-            Contestant::FqeWindow => fqe(windows),
-            Contestant::FqeCover => fqe(cover),
+            Contestant::MarginalizedWindow => Estimator::marginalized_is(windows),
+            Contestant::MarginalizedCover => Estimator::marginalized_is(cover),
+            Contestant::FqeHistory => Estimator::fqe(Some(Abstraction::History {})),
+            Contestant::FqeWindow => Estimator::fqe(windows),
+            Contestant::FqeCover => Estimator::fqe(cover),
             Contestant::DoubleSampling => Estimator::DoubleSampling(bellman),
             Contestant::AbstractDoubleSampling => {
                 Estimator::DoubleSampling(BellmanOptions { at_centers: Some(true), ..bellman })

@@ -45,6 +45,7 @@ pub enum ModelFormat {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct WriteModelRequest {
     /// The default is JSON.
     #[serde(default)]

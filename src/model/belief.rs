@@ -14,6 +14,7 @@ pub type Belief = Vec<Entry>;
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct UpdateRequest {
     /// One probability for each state.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "ArrayLike<number>"))]
@@ -22,6 +23,13 @@ pub struct UpdateRequest {
     pub action: Reference,
     /// The observation that followed.
     pub observation: Reference,
+}
+
+impl UpdateRequest {
+    /// The action and the observation may each be a name or an index.
+    pub fn new(belief: Vec<f64>, action: impl Into<Reference>, observation: impl Into<Reference>) -> Self {
+        Self { belief, action: action.into(), observation: observation.into() }
+    }
 }
 
 /// The result of [`update_belief`].
@@ -41,7 +49,7 @@ pub struct BeliefUpdate {
 /// use beliefcover::{PresetRequest, UpdateRequest, preset, update_belief};
 ///
 /// let tiger = preset(&PresetRequest::Tiger {})?.model;
-/// let request = UpdateRequest { belief: tiger.initial(), action: "listen".into(), observation: "hear-left".into() };
+/// let request = UpdateRequest::new(tiger.initial(), "listen", "hear-left");
 /// assert_eq!(update_belief(&tiger, &request)?.probability, 0.5);
 /// # Ok::<(), beliefcover::Error>(())
 /// ```

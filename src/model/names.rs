@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged, expecting = "expected a name, or an index from 0")]
+#[non_exhaustive]
 pub enum Reference {
     /// A place in the list, from 0.
     Index(u32),

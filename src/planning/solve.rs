@@ -28,6 +28,7 @@ pub enum SolveMethod {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SolveRequest {
     /// The default is point-based value iteration.
     #[serde(default)]

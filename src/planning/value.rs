@@ -22,9 +22,10 @@ const LEAST_EPISODES: usize = 20;
 pub const FINITE_MEMORY_ALLOWANCE: f64 = 10.0;
 
 /// Whose value [`value`] should find.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ValueRequest {
     /// The policy to evaluate.
     pub policy: Policy,
@@ -42,13 +43,20 @@ pub struct ValueRequest {
     pub budget: Option<f64>,
 }
 
+impl ValueRequest {
+    /// With the model's discount, and the default seed and budget.
+    pub fn new(policy: Policy, horizon: Option<u32>) -> Self {
+        Self { policy, horizon, discount: None, seed: None, budget: None }
+    }
+}
+
 /// The expected discounted sum of rewards, J(π).
 ///
 /// ```
 /// use beliefcover::{Basis, PresetRequest, Progress, ValueRequest, preset, value};
 ///
 /// let wear = preset(&PresetRequest::Wear {})?;
-/// let request = ValueRequest { policy: wear.target, horizon: Some(20), ..Default::default() };
+/// let request = ValueRequest::new(wear.target, Some(20));
 /// let worth = value(&wear.model, &request, Progress::none())?;
 /// assert_eq!(worth.basis, Basis::Exact);
 /// assert!((worth.to_f64() - 12.45564).abs() < 1e-5);

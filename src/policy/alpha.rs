@@ -13,6 +13,7 @@ use std::cell::RefCell;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct AlphaVector {
     /// The plan's first action.
     pub action: Reference,
@@ -24,12 +25,15 @@ pub struct AlphaVector {
 }
 
 impl AlphaVector {
+    /// A vector with a value for every state.
+    pub fn new(action: impl Into<Reference>, values: Vec<f64>) -> Self {
+        Self { action: action.into(), values, states: None }
+    }
+
     /// One vector for each action, from `values[action][state]`.
     pub(crate) fn by_action(model: &Model, values: &[Vec<f64>]) -> Vec<Self> {
         let named = model.actions().iter().zip(values);
-        named
-            .map(|(name, row)| Self { action: name.as_str().into(), values: row.clone(), states: None })
-            .collect()
+        named.map(|(name, row)| Self::new(name.as_str(), row.clone())).collect()
     }
 
     /// Returns the action's index.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GraphNode {
     /// What to do here.
     pub action: Reference,
@@ -18,6 +19,13 @@ pub struct GraphNode {
     /// The node's alpha vector, if it is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub values: Option<Vec<f64>>,
+}
+
+impl GraphNode {
+    /// A node whose values are not known.
+    pub fn new(action: impl Into<Reference>, next: Vec<Option<u32>>) -> Self {
+        Self { action: action.into(), next, values: None }
+    }
 }
 
 pub struct Graph {

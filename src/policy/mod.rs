@@ -65,6 +65,7 @@ pub enum Policy {
         abstraction: Abstraction,
     },
     /// Takes the action of the vector with the largest α·b; the first, in a tie.
+    #[non_exhaustive]
     AlphaVectors {
         /// The vectors.
         vectors: Vec<AlphaVector>,
@@ -73,6 +74,7 @@ pub enum Policy {
         warnings: Vec<String>,
     },
     /// A finite-state controller, which acts by its node and moves on by the observation.
+    #[non_exhaustive]
     Graph {
         /// The nodes.
         nodes: Vec<GraphNode>,
@@ -125,8 +127,14 @@ impl Policy {
         }
     }
 
-    pub(crate) fn alpha_vectors(vectors: Vec<AlphaVector>) -> Self {
+    /// Acts by the largest α·b.
+    pub fn alpha_vectors(vectors: Vec<AlphaVector>) -> Self {
         Self::AlphaVectors { vectors, warnings: Vec::new() }
+    }
+
+    /// A finite-state controller that begins at node `start`.
+    pub fn graph(nodes: Vec<GraphNode>, start: u32) -> Self {
+        Self::Graph { nodes, start, warnings: Vec::new() }
     }
 
     /// The policy inside any softening.
@@ -146,13 +154,7 @@ impl Policy {
             }
             Self::Graph { nodes, .. } => nodes
                 .iter()
-                .map(|node| {
-                    Some(AlphaVector {
-                        action: node.action.clone(),
-                        values: node.values.clone()?,
-                        states: None,
-                    })
-                })
+                .map(|node| Some(AlphaVector::new(node.action.clone(), node.values.clone()?)))
                 .collect(),
             _ => None,
         }

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Rule {
     /// Names: observation, action, …, observation.
     pub window: Vec<String>,
@@ -18,10 +19,18 @@ pub struct Rule {
     pub probabilities: Probabilities,
 }
 
+impl Rule {
+    /// What to do after a window of names.
+    pub fn new(window: Vec<String>, probabilities: Probabilities) -> Self {
+        Self { window, probabilities }
+    }
+}
+
 /// A distribution over actions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged, expecting = "expected an array of probabilities, or an object of them by action name")]
+#[non_exhaustive]
 pub enum Probabilities {
     /// In the order of the actions.
     InOrder(Vec<f64>),

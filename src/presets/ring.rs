@@ -11,6 +11,7 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged, expecting = "expected mixing to be a number, or a pair with one for each action")]
+#[non_exhaustive]
 pub enum Mixing {
     /// For both actions.
     Same(f64),

@@ -18,5 +18,6 @@ mod properties;
 mod reference;
 mod solving;
 mod support;
+mod surface;
 mod values;
 mod verdicts;

@@ -41,8 +41,7 @@ fn distance(first: &[f64], second: &[f64]) -> f64 {
 
 /// For each observation after action 0: its probability, and the posterior.
 fn outcomes(model: &Model, belief: &[f64]) -> Vec<(f64, Option<Vec<f64>>)> {
-    let update =
-        |seen: u32| UpdateRequest { belief: belief.to_vec(), action: 0.into(), observation: seen.into() };
+    let update = |seen: u32| UpdateRequest::new(belief.to_vec(), 0, seen);
     (0..SYMBOLS)
         .map(|seen| update_belief(model, &update(seen)).unwrap())
         .map(|found| (found.probability, found.belief))

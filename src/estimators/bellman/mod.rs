@@ -27,6 +27,7 @@ use stability::Neighbors;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BellmanOptions {
     /// The radius of the cover that the features sit on. The default is chosen from the data.
     #[serde(default, skip_serializing_if = "Option::is_none")]

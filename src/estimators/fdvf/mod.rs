@@ -35,6 +35,7 @@ const FURTHEST: f64 = 20.0;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
 pub struct FdvfOptions {
     /// The memory T, in observations. The default is chosen from the data.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -40,6 +40,7 @@ const CONVERGED: f64 = 2e-6;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct FitRequest {
     /// The number of hidden states. The default is chosen on held-out likelihood.
     #[serde(default)]
@@ -72,7 +73,7 @@ pub struct FitReport {
 /// use beliefcover::{FitRequest, PresetRequest, Progress, SimulateRequest, fit_model, preset, simulate};
 ///
 /// let wear = preset(&PresetRequest::Wear {})?;
-/// let run = SimulateRequest { policy: wear.behavior, episodes: 100, horizon: 10, ..Default::default() };
+/// let run = SimulateRequest::new(wear.behavior, 100, 10);
 /// let log = simulate(&wear.model, &run, Progress::none())?;
 /// assert_eq!(fit_model(&log, &FitRequest::default(), Progress::none())?.states().len(), 2);
 /// # Ok::<(), beliefcover::Error>(())

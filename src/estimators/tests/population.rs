@@ -103,12 +103,8 @@ impl Population {
 
     fn truth(&self, target: &Policy, infinite: bool) -> f64 {
         let horizon = (!infinite).then_some(self.log.horizon() as u32);
-        let request = ValueRequest {
-            policy: target.clone(),
-            horizon,
-            discount: Some(self.discount),
-            ..Default::default()
-        };
+        let request =
+            ValueRequest { discount: Some(self.discount), ..ValueRequest::new(target.clone(), horizon) };
         let truth = value(&self.model, &request, Progress::none()).unwrap();
         assert_eq!(truth.basis, crate::Basis::Exact);
         truth.to_f64()

@@ -62,8 +62,8 @@ fn node(model: &Model, place: usize, row: &str) -> Result<GraphNode> {
     }
     let next =
         words[2..].iter().map(|&word| (!matches!(word, "-" | "X" | "x")).then(|| index(word)).transpose());
-    let action = action_name(model, index(words[1])?.into())?.into();
-    Ok(GraphNode { action, next: next.collect::<Result<_>>()?, values: None })
+    let action = action_name(model, index(words[1])?.into())?;
+    Ok(GraphNode::new(action, next.collect::<Result<_>>()?))
 }
 
 /// `node action next₀ …` on each line. It starts at the node that is best at the start belief.

@@ -29,6 +29,7 @@ pub enum PolicyFormat {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct WritePolicyRequest {
     /// The default is JSON.
     #[serde(default)]
