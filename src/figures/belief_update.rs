@@ -69,7 +69,10 @@ pub fn compute(settings: &BeliefUpdateSettings, subject: &Subject, _: Progress) 
     let (mut beliefs, mut taken): (Vec<Belief>, _) = (Vec::new(), Vec::new());
     let mut now = model.initial_belief().to_vec();
     for step in settings.history.chunks_exact(2) {
-        let Some(action) = model.actions().get(step[0] as usize) else { break };
+        // A link may hold the history of another model.
+        let (action, observation) =
+            (model.actions().get(step[0] as usize), model.observations().get(step[1] as usize));
+        let Some((action, _)) = action.zip(observation) else { break };
         let mut next = now.clone();
         let probability = filter.update(&mut next, step[0], step[1]);
         if probability == 0.0 {

@@ -100,6 +100,14 @@ fn opposite_growls_cancel() {
 }
 
 #[test]
+fn a_history_ends_at_an_observation_that_the_model_lacks() {
+    for observation in [2, 3, 99] {
+        let data = drawn("belief-update", json!({ "history": [0, 0, 0, observation] }), json!({}), None);
+        assert_eq!(data["taken"].as_array().unwrap().len(), 1);
+    }
+}
+
+#[test]
 fn a_ring_s_cover_depends_on_its_blocks_and_not_on_its_states() {
     let opening =
         json!({ "blocks": 3, "horizon": 20, "epsilon": 0.1, "beta": 2, "accuracy": 0.6, "seed": 1 });
