@@ -93,6 +93,14 @@ impl Quantity {
         }
     }
 
+    /// The magnitude as a mantissa and a power of ten. The mantissa stays under 10 when it is printed to a precision of `unit`.
+    pub(crate) fn scientific(self, unit: f64) -> (f64, f64) {
+        let log10 = self.log10.unwrap_or(0.0);
+        let power = libm::floor(log10);
+        let mantissa = libm::pow(10.0, log10 - power);
+        if mantissa < 10.0 - unit / 2.0 { (mantissa, power) } else { (1.0, power + 1.0) }
+    }
+
     /// The nearest double, which may be zero or infinite.
     pub fn to_f64(self) -> f64 {
         self.value.unwrap_or_else(|| f64::from(self.sign) * libm::exp(self.ln()))
@@ -116,11 +124,19 @@ impl std::fmt::Display for Quantity {
             Basis::AtLeast => "≥ ",
             Basis::AtMost => "≤ ",
         };
-        let Some(log10) = self.log10 else { return write!(f, "{mark}{}", self.to_f64()) };
-        let power = log10.floor();
+        if self.log10.is_none() {
+            return write!(f, "{mark}{}", self.to_f64());
+        }
+        let (mantissa, power) = self.scientific(0.001);
         if (-4.0..6.0).contains(&power) {
             return write!(f, "{mark}{:.*}", (3.0 - power) as usize, self.to_f64());
         }
-        write!(f, "{mark}{:.3}e{power}", f64::from(self.sign) * libm::pow(10.0, log10 - power))
+        write!(f, "{mark}{:.3}e{power}", f64::from(self.sign) * mantissa)
     }
+}
+
+#[test]
+fn a_mantissa_that_rounds_to_ten_is_carried() {
+    let shown = [9.9996e7, -9.9996, 9.9994e-9].map(|value| Quantity::exact(value).to_string());
+    assert_eq!(shown, ["1.000e8", "-10.00", "9.999e-9"]);
 }

@@ -17,9 +17,10 @@ pub fn quantity(quantity: Quantity) -> String {
     };
     let power = libm::floor(log10);
     if !(-4.0..9.0).contains(&power) {
+        let (mantissa, power) = quantity.scientific(0.1);
         let raise = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(c.to_digit(10).unwrap_or(10) as usize).unwrap_or('⁻');
         let exponent: String = (power as i64).to_string().chars().map(raise).collect();
-        return format!("{sign}{:.1} × 10{exponent}", libm::pow(10.0, log10 - power));
+        return format!("{sign}{mantissa:.1} × 10{exponent}");
     }
     let mut text = format!("{:.*}", (2.0 - power).max(0.0) as usize, quantity.to_f64().abs());
     if text.contains('.') {
@@ -72,5 +73,6 @@ mod tests {
     fn numbers_read_as_people_write_them() {
         let written = [0.0, 0.95330184, 1.0, 99.97, 1644.35, 2.5e6, -0.25, 2.12e-9].map(number);
         assert_eq!(written, ["0", "0.953", "1", "100", "1,644", "2,500,000", "−0.25", "2.1 × 10⁻⁹"]);
+        assert_eq!(number(9.96e11), "1.0 × 10¹²");
     }
 }
