@@ -113,6 +113,21 @@ impl Estimator {
         Self::MarginalizedIs { abstraction }
     }
 
+    /// The settings of double sampling or one of its contrasts.
+    pub(super) fn bellman_options(&self) -> Option<&BellmanOptions> {
+        match self {
+            Self::DoubleSampling(options) | Self::Lstd(options) | Self::SingleSampling(options) => {
+                Some(options)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it estimates the infinite sum, which no sum over the log's own steps can be compared with.
+    pub(crate) fn is_infinite(&self) -> bool {
+        self.bellman_options().is_some_and(|options| options.infinite == Some(true))
+    }
+
     /// Its name in words, with the window or radius that it used.
     pub(super) fn label(&self, details: &EstimatorDetails) -> String {
         let name = match self {

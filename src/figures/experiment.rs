@@ -57,8 +57,7 @@ impl<'a> Experiment<'a> {
         horizon: u32,
         seed: u32,
     ) -> Self {
-        let infinite =
-            matches!(&estimator, Estimator::DoubleSampling(options) if options.infinite == Some(true));
+        let infinite = estimator.is_infinite();
         let place = |&episodes: &u32| Place {
             x: episodes.into(),
             episodes,

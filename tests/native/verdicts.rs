@@ -181,6 +181,19 @@ fn a_cover_rescues_a_long_log_and_a_window_that_is_too_short_loses_its_interval(
 }
 
 #[test]
+fn an_infinite_sum_is_not_compared_with_sums_over_the_logged_steps() {
+    let (machine, uniform) = (named("machine"), json!({ "kind": "uniform" }));
+    let estimators = json!([{ "kind": "lstd", "features": "linear", "infinite": true }]);
+    let request = json!({ "target": uniform, "discount": 0.9, "estimators": estimators });
+    let found = judged(&simulated("machine", 2000, 4, 1), Some(&machine.model), request);
+    let truth =
+        value(&machine.model, &parse(json!({ "policy": uniform, "discount": 0.9 })), Progress::none());
+    let [low, high] = found.estimates[0].interval.expect("the log has nothing against it");
+    assert!((low..high).contains(&truth.unwrap().to_f64()), "{low} to {high}");
+    assert_eq!(found.headline.unwrap().difference, None);
+}
+
+#[test]
 fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
     let log = written("episode,action,reward,pscore", 3000, |i| {
         format!("{},{},{},0.5", i / 6, i * i / 7 % 2, (i % 6 / 5) * (i % 5))

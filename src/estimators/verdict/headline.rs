@@ -56,8 +56,9 @@ pub fn headline(answers: &[Answer], behavior: &Draws, examination: &Examination)
     // Fitted values carry on past a cut, and the logged returns don't.
     let fitted = estimate.assumption.is_some()
         && !matches!(estimate.estimator, Estimator::TruncatedIs { .. } | Estimator::MarginalizedIs { .. });
+    let same_steps = !(estimate.estimator.is_infinite() || (fitted && examination.cut_short > 0));
     let gap = estimate.value?.to_f64() - behavior.estimate;
-    let difference = (gap.is_finite() && !(fitted && examination.cut_short > 0)).then(|| {
+    let difference = (gap.is_finite() && same_steps).then(|| {
         let paired = estimate.interval.and(draws.as_ref()).map(|draws| draws.minus(behavior));
         let error = paired.as_ref().and_then(Draws::standard_error).unwrap_or(f64::NAN);
         Difference {

@@ -84,8 +84,8 @@ impl<'r> Judge<'r> {
         }
         if let Some(draws) = &run.draws {
             let refutation = run.assumption.as_ref().and_then(|_| self.refutation(estimator, &run.details));
-            let compared =
-                run.assumption.is_some() || matches!(estimator, Estimator::Is {} | Estimator::Wis {});
+            let compared = (run.assumption.is_some() && !estimator.is_infinite())
+                || matches!(estimator, Estimator::Is {} | Estimator::Wis {});
             run.checks.extend(refutation.or_else(|| compared.then(|| self.disagreement(draws))?));
         }
         if let Some(assumption) = run.assumption.take() {
