@@ -194,6 +194,24 @@ fn an_infinite_sum_is_not_compared_with_sums_over_the_logged_steps() {
 }
 
 #[test]
+fn a_model_that_rules_out_the_log_is_reported_whatever_the_features() {
+    let model = "discount: 1 states: 2 actions: stay observations: dry wet T: stay identity O: stay identity";
+    let model = beliefcover::read_model(model).unwrap();
+    let log = written("episode,obs,action,reward", 300, |i| {
+        format!("{},{},stay,{}", i / 3, ["none", "dry", "wet"][i % 3], i % 2)
+    });
+    for features in ["tents", "linear"] {
+        let estimators = json!([{ "kind": "lstd", "features": features }]);
+        let found =
+            judged(&log, Some(&model), json!({ "target": { "kind": "uniform" }, "estimators": estimators }));
+        assert!(
+            says(&found.estimates[0].verdict.reasons, "rules out what was seen in 100 rows"),
+            "{features}"
+        );
+    }
+}
+
+#[test]
 fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
     let log = written("episode,action,reward,pscore", 3000, |i| {
         format!("{},{},{},0.5", i / 6, i * i / 7 % 2, (i % 6 / 5) * (i % 5))

@@ -197,7 +197,9 @@ impl<'r> Judge<'r> {
             let text = "It counts chance as error, so it stays biased however much data there is.";
             checks.push(Check::new("Bias", Level::Unsupported, text.into()));
         }
-        if details.epsilon.is_some() || matches!(details.abstraction, Some(Abstraction::Cover { .. })) {
+        if estimator.bellman_options().is_some()
+            || matches!(details.abstraction, Some(Abstraction::Cover { .. }))
+        {
             let impossible = self.replay.impossible_rows();
             if impossible > 0 {
                 let text =
