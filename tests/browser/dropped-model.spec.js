@@ -1,32 +1,20 @@
 import { readFileSync } from "node:fs";
 import { at, figureNames } from "../../scripts/lib/project.mjs";
-import { downloaded, expect, numbersOf, openFigure, press, ready, test } from "./support.js";
+import { downloaded, drop, expect, numbersOf, openFigure, press, ready, test } from "./support.js";
 
 const PUMP = readFileSync(at("docs/example-site/pump.pomdp"), "utf8");
-
-async function drop(figure, name, text) {
-  const dataTransfer = await figure.page().evaluateHandle(
-    ([name, text]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], name));
-      return transfer;
-    },
-    [name, text],
-  );
-  await figure.dispatchEvent("drop", { dataTransfer });
-}
 
 test("a broken file gets its line and its cause, and the figure keeps the model before it", async ({
   page,
 }) => {
   const figure = await openFigure(page, "table-1&horizon=5");
   const builtIn = await numbersOf(figure);
-  await drop(figure, "pump.pomdp", PUMP);
+  await drop(figure, ["pump.pomdp", PUMP]);
   await ready(figure);
   const own = await numbersOf(figure);
   expect(own).not.toBe(builtIn);
 
-  await drop(figure, "broken.pomdp", PUMP.replace("T: service", "T: repair"));
+  await drop(figure, ["broken.pomdp", PUMP.replace("T: service", "T: repair")]);
   await expect(figure).toHaveAttribute("data-state", "error");
   await expect(figure.locator(".message.error")).toContainText(/broken\.pomdp.*line 13.*repair/is);
   expect(await numbersOf(figure)).toBe(own);
@@ -58,7 +46,7 @@ test("markup and formulas in a model's names stay text in every figure that take
     await page.goto(`embed.html?figure=${name}`);
     const figure = page.locator("belief-cover");
     await figure.locator("input[type=file]").waitFor({ state: "attached" });
-    await drop(figure, "<mark>odd</mark>.json", JSON.stringify(model));
+    await drop(figure, ["<mark>odd</mark>.json", JSON.stringify(model)]);
     await expect(figure.locator(".own-model")).toContainText("<mark>odd</mark>.json");
     await ready(figure);
     await press(figure, "Show numbers");

@@ -1,6 +1,14 @@
-import { execFileSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
-import { expect, expectAccessible, ready, sidewaysScroll, test } from "./support.js";
+import {
+  downloadBy,
+  downloaded,
+  expect,
+  expectAccessible,
+  press,
+  ready,
+  runStudy,
+  sidewaysScroll,
+  test,
+} from "./support.js";
 
 const CASES = "tests/cases/logs";
 
@@ -24,7 +32,6 @@ async function openBench(page) {
 
 const give = (bench, text, name = "calls.csv") =>
   bench.locator("[type=file]").setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
-const press = (bench, name) => bench.getByRole("button", { name, exact: true }).click();
 const headline = (bench) => bench.locator(".headline .big").first();
 
 async function typeTarget(bench, cells) {
@@ -37,12 +44,6 @@ const CALL_BY_DAY = {
   "call after night": "0%",
   "wait after night": "1/1",
 };
-
-async function save(bench, name, path) {
-  const [download] = await Promise.all([bench.page().waitForEvent("download"), press(bench, name)]);
-  await download.saveAs(path);
-  return readFile(path, "utf8");
-}
 
 test("a typed table gets its value, a slip is named, and a reload loses nothing", async ({ page }) => {
   const bench = await openBench(page);
@@ -128,13 +129,16 @@ test("a long log is unsupported, a fitted model rescues it, and its study repeat
   await expect(headline(bench)).toHaveText(/12\.[1-7]/);
   await expectAccessible(page);
 
-  await save(bench, "Download", info.outputPath("sample-20-steps.csv"));
+  const save = async (button) => {
+    const download = await downloadBy(bench, button);
+    const path = info.outputPath(download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
+  };
+  await save("Download");
   for (const what of ["estimates", "cover sweep"]) {
-    const shown = await save(bench, `Download CSV of the ${what}`, info.outputPath("shown.csv"));
-    await save(bench, `Download study of the ${what}`, info.outputPath("study.json"));
-    const { estimates } = JSON.parse(
-      execFileSync(process.execPath, ["cli/main.js", "run", info.outputPath("study.json")]),
-    );
+    const shown = String(await downloaded(bench, `the ${what}: CSV`));
+    const { estimates } = runStudy(await save(`Download the ${what}: Study`));
     expect(estimates.length).toBeGreaterThanOrEqual(8);
     for (const { value, noise } of estimates)
       for (const number of [value.value, ...(noise ?? [])]) expect(shown).toContain(`,${number},`);
@@ -168,7 +172,7 @@ test("a rule on a longer window changes the value as it should", async ({ page }
 test.describe("on a phone, in the dark", () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, colorScheme: "dark" });
 
-  test("hostile names stay text, and the page fits and passes axe", async ({ page }, info) => {
+  test("hostile names stay text, and the page fits and passes axe", async ({ page }) => {
     const bench = await openBench(page);
     await expectAccessible(page);
     const [markup, formula] = [`<img src=x onerror=alert(1)>${"w".repeat(80)}`, "=1+1"];
@@ -184,9 +188,7 @@ test.describe("on a phone, in the dark", () => {
     await expect(bench.locator(".findings")).toContainText('"<b>0"');
     await ready(bench);
     await expect(bench.locator("img, b, i")).toHaveCount(0);
-    expect(await save(bench, "Download CSV of the estimates", info.outputPath("shown.csv"))).not.toMatch(
-      /(^|,)"?=/m,
-    );
+    expect(String(await downloaded(bench, "the estimates: CSV"))).not.toMatch(/(^|,)"?=/m);
     expect(await sidewaysScroll(page)).toBe(0);
     await expectAccessible(page);
   });

@@ -1,9 +1,21 @@
 // What a researcher does with a model in the workbench.
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { at } from "../../scripts/lib/project.mjs";
-import { expect, expectAccessible, numbersOf, press, ready, sidewaysScroll, test } from "./support.js";
+import {
+  CORPUS,
+  downloadBy,
+  downloaded,
+  drop,
+  expect,
+  expectAccessible,
+  NO_CORPUS,
+  numbersOf,
+  press,
+  ready,
+  runStudy,
+  sidewaysScroll,
+  test,
+} from "./support.js";
 
 const VIEWS = [
   "Covering and coverage",
@@ -33,28 +45,15 @@ async function show(page, view) {
   await settled(page);
 }
 
-/** The path of what a button downloads. */
-async function saved(page, what) {
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, `Download ${what}`)]);
-  return download.path();
-}
-const contents = async (page, what) => readFileSync(await saved(page, what), "utf8");
+const contents = async (page, what) => String(await downloaded(bench(page), what));
 const repeated = async (page, what) =>
-  JSON.parse(execFileSync(process.execPath, [at("cli/main.js"), "run", await saved(page, `${what}: Study`)]));
+  runStudy(await (await downloadBy(bench(page), `Download ${what}: Study`)).path());
 
 test.beforeEach(({ page }) => page.goto("workbench.html"));
 
 test("a model and its policy, dropped together, give values that their studies repeat", async ({ page }) => {
   const names = ["kiln.pg", "kiln.pomdp", "kiln.alpha"];
-  const dataTransfer = await page.evaluateHandle(
-    (files) => {
-      const transfer = new DataTransfer();
-      for (const [name, content] of files) transfer.items.add(new File([content], name));
-      return transfer;
-    },
-    names.map((name) => [name, text(name)]),
-  );
-  await page.dispatchEvent("main", "drop", { dataTransfer });
+  await drop(page.locator("main"), ...names.map((name) => [name, text(name)]));
   await expect(bench(page)).toContainText("kiln.alpha + kiln.pg a graph of 2 nodes");
   await expect(card(page, "Target")).toContainText("Its value is 8 exact");
   await settled(page);
@@ -189,14 +188,13 @@ test("every model in the gallery opens", async ({ page }) => {
 });
 
 test("public models reach a covering curve and Table 1", async ({ page }) => {
-  const data = process.env.BELIEFCOVER_DATA;
-  test.skip(!data, "BELIEFCOVER_DATA does not name the folder that holds the corpus");
+  test.skip(!CORPUS, NO_CORPUS);
   for (const [name, states] of [
     ["gym-pomdps/hallway.pomdp", "60"],
     ["sarsop/TagAvoid.pomdp", "870"],
     ["sarsop/RockSample_7_8.pomdpx", "12,800"],
   ]) {
-    await give(page, join(data, "corpus", name));
+    await give(page, `${CORPUS}/${name}`);
     await expect(page.locator('belief-cover[figure="table-1"] .caption')).toContainText(
       `With ${states} states`,
     );

@@ -1,10 +1,16 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { at } from "../../scripts/lib/project.mjs";
 
 export { expect };
+
+/** The folder of public models, which this project does not hold. */
+export const CORPUS = process.env.BELIEFCOVER_DATA && `${process.env.BELIEFCOVER_DATA}/corpus`;
+export const NO_CORPUS = "BELIEFCOVER_DATA does not name the folder that holds the corpus";
 
 /** A test that fails on any uncaught error, and on any request to an origin that it did not set up. */
 export const test = base.extend({
@@ -58,13 +64,28 @@ export const settingsOf = (figure) => figure.evaluate((element) => element.setti
 
 export const press = (figure, name) => figure.getByRole("button", { name, exact: true }).click();
 
-/** The bytes of a figure's SVG, PNG or CSV download. */
-export async function downloaded(figure, format) {
-  const [download] = await Promise.all([
-    figure.page().waitForEvent("download"),
-    press(figure, `Download ${format}`),
-  ]);
-  return readFile(await download.path());
+/** Presses a button of `scope`, which is a locator, and gives the download that follows. */
+export async function downloadBy(scope, button) {
+  const [download] = await Promise.all([scope.page().waitForEvent("download"), press(scope, button)]);
+  return download;
+}
+
+/** The bytes that the button "Download …" gives. */
+export const downloaded = async (scope, what) =>
+  readFile(await (await downloadBy(scope, `Download ${what}`)).path());
+
+/** What the command prints for a study. */
+export const runStudy = (path) =>
+  JSON.parse(execFileSync(process.execPath, [at("cli/main.js"), "run", path]));
+
+/** Drops files, given as [name, text], on an element. */
+export async function drop(target, ...files) {
+  const dataTransfer = await target.page().evaluateHandle((files) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of files) transfer.items.add(new File([text], name));
+    return transfer;
+  }, files);
+  await target.dispatchEvent("drop", { dataTransfer });
 }
 
 export const numbersOf = async (figure) => String(await downloaded(figure, "CSV"));

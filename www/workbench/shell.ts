@@ -1,14 +1,16 @@
 // The workbench's two halves: shows the one that the address names, and hands it the files that reach the page.
 import { fragmentFields } from "../element/link.ts";
 import { onStorageFailure } from "./draft.ts";
+import type { Half, HalfName } from "./half.ts";
 
-/** What the shell asks of <model-workbench> and <log-workbench>. */
-type Half = HTMLElement & { open(...files: File[]): unknown };
-type Name = "model" | "log";
+const NAMES = ["model", "log"] as const;
+const MODULES = {
+  model: () => import("./model/model-workbench.ts"),
+  log: () => import("./log/log-workbench.ts"),
+};
 
-const modules = import.meta.glob("./*/*-workbench.ts");
-const element = (name: Name): Half => document.querySelector(`${name}-workbench`) as Half;
-const current = (): Name => (fragmentFields(location.hash).has("log") ? "log" : "model");
+const element = (name: HalfName): Half => document.querySelector(`${name}-workbench`) as Half;
+const current = (): HalfName => (fragmentFields(location.hash).has("log") ? "log" : "model");
 
 function complain(text: string): void {
   Object.assign(document.getElementById("shell-message") as HTMLElement, {
@@ -17,21 +19,24 @@ function complain(text: string): void {
   });
 }
 
-async function show(name: Name): Promise<Half> {
+/** Gives nothing if the half could not be loaded. */
+async function show(name: HalfName): Promise<Half | undefined> {
   if (name !== current()) history.pushState(null, "", `#${name}`);
-  for (const other of ["model", "log"] as const) {
+  for (const other of NAMES) {
     element(other).hidden = other !== name;
     const link = document.querySelector(`.halves [href="#${other}"]`) as HTMLElement;
     link.ariaCurrent = other === name ? "page" : null;
   }
-  await modules[`./${name}/${name}-workbench.ts`]?.().catch(() =>
-    complain("Part of the workbench could not be loaded. Check the connection, and reload the page."),
-  );
-  return element(name);
+  try {
+    await MODULES[name]();
+    return element(name);
+  } catch {
+    complain("Part of the workbench could not be loaded. Check the connection, and reload the page.");
+  }
 }
 
 async function open(files: File[], name = current()): Promise<void> {
-  if (files.length > 0) (await show(name)).open(...files);
+  if (files.length > 0) await (await show(name))?.open(...files);
 }
 
 // A half that has a better use for a drop or a paste prevents its default.
@@ -57,8 +62,8 @@ addEventListener("paste", (event) => {
   void open(files.length > 0 || !text.trim() ? files : [new File([text], "pasted.txt")]);
 });
 
-// One half hands a file to the other.
-for (const name of ["model", "log"] as const)
+// From `handOver`.
+for (const name of NAMES)
   addEventListener(`open-${name}`, (event) => {
     void open([(event as CustomEvent<File>).detail], name);
     scrollTo({ top: 0 });

@@ -3,6 +3,7 @@ import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 
 import { Latest } from "../engine/latest.ts";
 import type { RunOptions } from "../engine/pool.ts";
 import { explain } from "../engine/protocol.ts";
+import { button } from "./half.ts";
 
 type Work<T> = (options: RunOptions) => Promise<T>;
 
@@ -53,15 +54,20 @@ export class Task<T> {
     this.#host.requestUpdate();
   }
 
+  /** The last result, if there is one, dimmed while newer work runs. */
+  show(draw: (result: T) => unknown): unknown {
+    if (this.result === undefined) return nothing;
+    return html`<div class="result" aria-busy=${this.status === "busy"}>${draw(this.result)}</div>`;
+  }
+
   /** The progress bar and its Stop button, or the error. `doing` is like "Reading the log". */
   view(doing: string, describe: (error: unknown) => unknown = explain): TemplateResult {
-    const again = (label: string): TemplateResult =>
-      html`<button type="button" class="quiet" @click=${() => this.#again()}>${label}</button>`;
+    const again = (label: string): TemplateResult => button(label, () => this.#again(), "quiet");
     const percent = this.#progress === undefined ? "…" : ` ${Math.floor(100 * this.#progress)}%`;
     const bar = html`<div class="task">
       <progress aria-label=${doing} value=${this.#progress ?? nothing}></progress>
       <span>${doing}${percent}</span>
-      <button type="button" @click=${() => this.clear("stopped")}>Stop</button>
+      ${button("Stop", () => this.clear("stopped"))}
     </div>`;
     return html`${this.status === "busy" ? bar : nothing}
       <div role="alert">${this.status === "failed" ? html`<p class="message error">${describe(this.error)} ${again("Try again")}</p>` : nothing}</div>

@@ -10,9 +10,8 @@ import {
   responsive,
   toNumber,
 } from "../../charts/index.ts";
-import { estimatesTable, exportButtons, studyOf } from "./exports.ts";
-import { button } from "./fields.ts";
-import type { Subject } from "./inputs.ts";
+import { button } from "../half.ts";
+import { answerDownloads } from "./exports.ts";
 import type { Answer, Session } from "./session.ts";
 import { badge } from "./verdict-step.ts";
 
@@ -23,7 +22,7 @@ const digitsFor = ([low, high]: number[]): number =>
     Math.max(3, 2 + Math.floor(Math.log10(Math.max(Math.abs(low), Math.abs(high)) / (high - low))) || 3),
   );
 
-export const range = (interval: number[]): string =>
+const range = (interval: number[]): string =>
   interval.map((end) => formatNumber(end, digitsFor(interval))).join(" to ");
 
 /** Here, beliefs can only come from a fitted model. */
@@ -114,7 +113,7 @@ function standing(estimate: Estimate): TemplateResult {
   </details>`;
 }
 
-export function estimateStep(session: Session, subject: Subject, answer: Answer): TemplateResult {
+export function estimateStep(session: Session, answer: Answer): TemplateResult {
   const { estimates, assumptions } = answer.evaluation;
   const chart = html`${responsive((width) => estimatesChart(answer, width))}
     <p class="small"><span class="history">Orange</span> estimators weigh whole histories. <span class="abstract">Blue</span> ones
@@ -128,10 +127,5 @@ export function estimateStep(session: Session, subject: Subject, answer: Answer)
     <div class="standings">${estimates.map(standing)}</div>
     <h3>What all of them assume</h3>
     <ul>${assumptions.map((text) => html`<li>${text}</li>`)}</ul>
-    ${exportButtons(
-      subject,
-      "estimates",
-      () => estimatesTable(answer),
-      () => studyOf(answer),
-    )}`;
+    ${answerDownloads(session, "estimates", answer)}`;
 }

@@ -1,13 +1,11 @@
 // A result as CSV, and as a study that repeats it.
-import { html, type TemplateResult } from "lit";
-import { type DataTable, toCsv } from "../../charts/index.ts";
-import { download } from "../../controls/download.ts";
-import { type Study, studyFile } from "../../controls/study.ts";
-import { button } from "./fields.ts";
-import type { Subject } from "./inputs.ts";
-import type { Answer } from "./session.ts";
+import type { TemplateResult } from "lit";
+import type { DataTable } from "../../charts/index.ts";
+import type { Study } from "../../controls/study.ts";
+import { csvOffer, studyOffer } from "../downloads.ts";
+import type { Answer, Session } from "./session.ts";
 
-export function estimatesTable({ evaluation, truth }: Answer): DataTable {
+function estimatesTable({ evaluation, truth }: Answer): DataTable {
   const { estimates, headline, behaviorValue } = evaluation;
   const columns = [
     "estimator",
@@ -33,27 +31,29 @@ export function estimatesTable({ evaluation, truth }: Answer): DataTable {
   return { columns, rows };
 }
 
-export const studyOf = ({ request, fit }: Answer): Omit<Study, "log"> => ({
-  call: "evaluate",
-  model: fit && JSON.parse(fit.text),
-  request,
-});
-
-/** Both are made when their button is pressed. */
-export function exportButtons(
-  { source, inputs }: Subject,
+/** `what` is like "window sweep". */
+export function resultDownloads(
+  { downloads, source, inputs }: Session,
   what: string,
   table: () => DataTable,
-  study: () => Omit<Study, "log">,
+  call: () => Omit<Study, "log">,
 ): TemplateResult {
-  const stem = `${source.name.replace(/\.\w+$/, "")}-${what.replaceAll(" ", "-")}`;
-  const label = (format: string): TemplateResult =>
-    html`${format}<span class="unseen"> of the ${what}</span>`;
-  // The mark tells a spreadsheet that the text is UTF-8.
-  const csv = () => download(`${stem}.csv`, new Blob(["\uFEFF", toCsv(table())], { type: "text/csv" }));
-  const json = () =>
-    download(`${stem}.study.json`, studyFile({ ...study(), log: { path: source.name, ...inputs.options } }));
-  return html`<div class="row exports">
-    ${button(label("Download CSV"), csv, "quiet")} ${button(label("Download study"), json, "quiet")}
-  </div>`;
+  const suffix = `-${what.replaceAll(" ", "-")}`;
+  const log = source && { path: source.name, ...inputs.options };
+  return downloads.row(`the ${what}`, [
+    csvOffer(suffix, table),
+    studyOffer(suffix, async () => ({ ...call(), log })),
+  ]);
 }
+
+export const answerDownloads = (
+  session: Session,
+  what: string,
+  answer: Answer,
+  table = () => estimatesTable(answer),
+): TemplateResult =>
+  resultDownloads(session, what, table, () => ({
+    call: "evaluate",
+    model: answer.fit && JSON.parse(answer.fit.text),
+    request: answer.request,
+  }));

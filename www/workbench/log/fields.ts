@@ -36,6 +36,3 @@ export const checkBox = (
 ): TemplateResult =>
   html`<label class="check"><input type="checkbox" .checked=${live(checked)}
     @change=${(event: Event) => change((event.target as HTMLInputElement).checked)} />${label}</label>`;
-
-export const button = (label: unknown, click: () => unknown, style = ""): TemplateResult =>
-  html`<button type="button" class=${style} @click=${click}>${label}</button>`;

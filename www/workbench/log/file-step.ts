@@ -6,7 +6,8 @@ import { download } from "../../controls/download.ts";
 import type { LogSummary } from "../../engine/operations/log.ts";
 import { EngineError, explain } from "../../engine/protocol.ts";
 import { dropZone, filePicker } from "../files.ts";
-import { button, checkBox, field, menu, typed } from "./fields.ts";
+import { button, counted } from "../half.ts";
+import { checkBox, field, menu, typed } from "./fields.ts";
 import { hasProbabilities, parseNumber } from "./inputs.ts";
 import { nameOf, observed, ROLES, type Role, roleOf, withRole } from "./roles.ts";
 import type { Session } from "./session.ts";
@@ -28,12 +29,9 @@ const DECIMALS = [
   [",", "comma"],
 ];
 
-const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
-
 const summary = (log: LogSummary): string =>
-  `${count(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${count(log.horizon, "step")}, ` +
-  `in ${count(log.rows, "row")}, with ${count(log.observationCount, "observation")} and ${count(log.actions.length, "action")}.`;
+  `${counted(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${counted(log.horizon, "step")}, ` +
+  `in ${counted(log.rows, "row")}, with ${counted(log.observationCount, "observation")} and ${counted(log.actions.length, "action")}.`;
 
 const samples = (session: Session): TemplateResult =>
   html`${button("Short episodes", () => session.openSample(3000, 4), "chip")}

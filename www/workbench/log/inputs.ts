@@ -208,7 +208,7 @@ export function requestOf(subject: Subject): EvaluateRequest {
   };
 }
 
-/** So does this. The discount only labels the model, so one that can't be read is left out. */
+/** Throws as `requestOf` does. The discount only labels the model, so one that can't be read is left out. */
 export function fitRequestOf({ states, discount: text, seed }: Inputs): FitRequest {
   const discount = parseNumber(text);
   return {

@@ -2,10 +2,10 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { type DataTable, lineChart, quantity, responsive } from "../../charts/index.ts";
 import { download } from "../../controls/download.ts";
-import { exportButtons } from "./exports.ts";
-import { button, field, numberInput } from "./fields.ts";
-import type { Subject } from "./inputs.ts";
-import type { Fit, Session } from "./session.ts";
+import { button, handOver } from "../half.ts";
+import { resultDownloads } from "./exports.ts";
+import { field, numberInput } from "./fields.ts";
+import type { Answer, Fit, Session } from "./session.ts";
 import { type Sweep, sweepView } from "./sweep.ts";
 
 const WINDOWS: Sweep = {
@@ -20,14 +20,14 @@ const RADII: Sweep = {
   at: ({ details }) => details.epsilon,
 };
 
-export function windowStep(session: Session, subject: Subject): TemplateResult {
+export function windowStep(session: Session): TemplateResult {
   const { windows } = session;
   return html`<p>A window treats histories as one if their last <var>T</var> observations agree. A short one is biased, and a
       long one spreads the data thin. Look for where the estimate levels off while coverage is still low: a coverage of 5
       means that the log is worth a fifth of its rows.</p>
     ${session.isThorough ? nothing : button("Run the sweep", () => session.insist())}
     ${windows.view("Sweeping the window")}
-    ${windows.result ? html`<div class="result" aria-busy=${windows.status === "busy"}>${sweepView(subject, windows.result, WINDOWS)}</div>` : nothing}`;
+    ${windows.show((answer) => sweepView(session, answer, WINDOWS))}`;
 }
 
 const heldOutTable = ({ heldOut }: Fit): DataTable => ({
@@ -35,7 +35,7 @@ const heldOutTable = ({ heldOut }: Fit): DataTable => ({
   rows: heldOut.map((likelihood, i) => [i + 1, likelihood]),
 });
 
-function fittedModel(subject: Subject, fit: Fit): TemplateResult {
+function fittedModel(session: Session, fit: Fit): TemplateResult {
   const file = (): File => new File([fit.text], fit.file.name, { type: "application/json" });
   const chart = (width: number): TemplateResult =>
     lineChart({
@@ -58,11 +58,11 @@ function fittedModel(subject: Subject, fit: Fit): TemplateResult {
     <div>
       <p class="fitted">${fit.warnings.join(" ")}</p>
       <div class="row">
-        ${button("Open it in the model workbench", () => dispatchEvent(new CustomEvent("open-model", { detail: file() })))}
+        ${button("Open it in the model workbench", () => handOver("model", file()))}
         ${button("Download the model", () => download(fit.file.name, file()), "quiet")}
       </div>
-      ${exportButtons(
-        subject,
+      ${resultDownloads(
+        session,
         "fit",
         () => heldOutTable(fit),
         () => ({ call: "fitModel", request: fit.request }),
@@ -72,17 +72,16 @@ function fittedModel(subject: Subject, fit: Fit): TemplateResult {
   </div>`;
 }
 
-export function fitStep(session: Session, subject: Subject): TemplateResult {
-  const { fitting, radii, inputs } = session;
-  const onModel = radii.result?.onModel;
-  const sweep =
-    radii.result &&
-    html`<div class="result" aria-busy=${radii.status === "busy"}>
-    <h3>A cover of the fitted beliefs</h3>
+function coverSweep(session: Session, answer: Answer): TemplateResult {
+  const { onModel } = answer;
+  return html`<h3>A cover of the fitted beliefs</h3>
     <p>Histories count as one if their fitted beliefs lie within <var>ε</var> of one centre, so a small <var>ε</var> is like a long window.
       ${onModel ? html`On the fitted model itself, the target is worth ${quantity({ ...onModel, basis: "estimate" }, { digits: 4 })}.` : nothing}</p>
-    ${sweepView(subject, radii.result, RADII)}
-  </div>`;
+    ${sweepView(session, answer, RADII)}`;
+}
+
+export function fitStep(session: Session): TemplateResult {
+  const { fitting, radii, inputs } = session;
   return html`<p>A belief sums up a history of any length, but it takes a model. This fits one to the log, with hidden states, and
       then covers its beliefs. They are fitted, not true, beliefs: the paper assumes a known model, and this step is our own.</p>
     <div class="row fit-row">
@@ -93,6 +92,6 @@ export function fitStep(session: Session, subject: Subject): TemplateResult {
       ${button("Fit a model", () => session.fit(), fitting.result ? "" : "primary")}
     </div>
     ${fitting.view("Fitting a model")}
-    ${fitting.result ? html`<div class="result" aria-busy=${fitting.status === "busy"}>${fittedModel(subject, fitting.result)}</div>` : nothing}
-    ${radii.view("Sweeping the radius")} ${sweep}`;
+    ${fitting.show((fit) => fittedModel(session, fit))}
+    ${radii.view("Sweeping the radius")} ${radii.show((answer) => coverSweep(session, answer))}`;
 }

@@ -14,6 +14,7 @@ import type { LogSummary } from "../../engine/operations/log.ts";
 import { PinnedWorker } from "../../engine/pinned.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain, type ResultOf } from "../../engine/protocol.ts";
+import { Downloads } from "../downloads.ts";
 import { Draft } from "../draft.ts";
 import { copyOf } from "../files.ts";
 import { Task } from "../task.ts";
@@ -40,7 +41,7 @@ const MOST_CELLS = 2000;
 
 export type Fit = ResultOf<"fitLog"> & { request: FitRequest; file: ModelFile };
 
-/** A result, with what it answers. `onModel` is the target's value on the fitted model, or on a sample's true one. */
+/** A result, with what it answers. The target is worth `truth` on a sample's true model, and `onModel` on the fitted one. */
 export type Answer = {
   request: EvaluateRequest;
   fit?: Fit;
@@ -64,6 +65,7 @@ export class Session {
   readonly windows: Task<Answer>;
   readonly fitting: Task<Fit>;
   readonly radii: Task<Answer>;
+  readonly downloads: Downloads;
   #worker?: PinnedWorker;
   #arrivals = 0;
   // The file is kept apart, so that a keystroke doesn't store it again.
@@ -78,6 +80,7 @@ export class Session {
     this.windows = new Task(host);
     this.fitting = new Task(host);
     this.radii = new Task(host);
+    this.downloads = new Downloads(host, () => this.source?.name);
   }
 
   get subject(): Subject | undefined {
@@ -99,8 +102,9 @@ export class Session {
     if (source) this.#adopt(source, inputs ?? FIRST_INPUTS);
   }
 
-  open(name: string, content: Blob): Promise<void> {
-    return this.#receive(name, async () => ({ name, blob: await copyOf(content) }));
+  open(file: File): Promise<void> {
+    const { name } = file;
+    return this.#receive(name, async () => ({ name, blob: await copyOf(file) }));
   }
 
   openSample(episodes: number, horizon: number): Promise<void> {

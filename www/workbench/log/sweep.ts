@@ -2,13 +2,12 @@
 import { html, type TemplateResult } from "lit";
 import type { Estimate } from "#wasm";
 import { type AxisSpec, lineChart, panels, type Rule, responsive, type Series } from "../../charts/index.ts";
-import { estimatesTable, exportButtons, studyOf } from "./exports.ts";
-import type { Subject } from "./inputs.ts";
-import type { Answer } from "./session.ts";
+import { answerDownloads } from "./exports.ts";
+import type { Answer, Session } from "./session.ts";
 
 export type Sweep = { name: string; axis: AxisSpec; at(estimate: Estimate): number | null | undefined };
 
-export function sweepView(subject: Subject, answer: Answer, { name, axis, at }: Sweep): TemplateResult {
+export function sweepView(session: Session, answer: Answer, { name, axis, at }: Sweep): TemplateResult {
   const { evaluation, truth, onModel } = answer;
   const estimates = evaluation.estimates.filter(({ value }) => value);
   if (estimates.length === 0) return html`<p class="message">${evaluation.estimates[0].unavailable}</p>`;
@@ -65,10 +64,5 @@ export function sweepView(subject: Subject, answer: Answer, { name, axis, at }: 
       ],
     });
   return html`${responsive((width) => panels(width, [values, coverage]))}
-    ${exportButtons(
-      subject,
-      name,
-      () => estimatesTable(answer),
-      () => studyOf(answer),
-    )}`;
+    ${answerDownloads(session, name, answer)}`;
 }

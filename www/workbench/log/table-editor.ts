@@ -2,7 +2,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { formatNumber } from "../../charts/index.ts";
-import { button, typed } from "./fields.ts";
+import { button } from "../half.ts";
+import { typed } from "./fields.ts";
 import {
   actionsOf,
   chancesOf,

@@ -2,7 +2,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { control } from "../../controls/control.ts";
 import { choice, seed } from "../../controls/settings.ts";
-import { button, field, menu, numberInput } from "./fields.ts";
+import { button } from "../half.ts";
+import { field, menu, numberInput } from "./fields.ts";
 import { actionsOf, columnOf, columnsOf, type Form, formOf, type Subject } from "./inputs.ts";
 import type { Session } from "./session.ts";
 import { tableEditor } from "./table-editor.ts";

@@ -2,8 +2,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { Advice, Evaluation, Level, StepWeights } from "#wasm";
 import { type DataTable, lineChart, responsive } from "../../charts/index.ts";
-import { exportButtons, studyOf } from "./exports.ts";
-import { button } from "./fields.ts";
+import { button } from "../half.ts";
+import { answerDownloads } from "./exports.ts";
 import { isStillTheLogger, type Subject } from "./inputs.ts";
 import type { Answer, Session } from "./session.ts";
 
@@ -65,12 +65,7 @@ export function verdictStep(session: Session, subject: Subject, answer: Answer):
   const steps = diagnostics.byStep;
   const chart = html`<div>
     ${responsive((width) => weightsChart(steps, subject.log.episodes, width))}
-    ${exportButtons(
-      subject,
-      "weights",
-      () => weightsTable(evaluation),
-      () => studyOf(answer),
-    )}
+    ${answerDownloads(session, "weights", answer, () => weightsTable(evaluation))}
   </div>`;
   const unedited = html`<p class="message">The target is still the logger’s own policy. Edit the table above to ask about another.</p>`;
   const fitting = html`<li>Let beliefs stand in for histories, at the price of an assumption.

@@ -4,6 +4,7 @@ import type { Policy, PresetRequest } from "#wasm";
 import type { ModelFile } from "../../engine/model-file.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
+import { Downloads } from "../downloads.ts";
 import { Draft } from "../draft.ts";
 import { copyOf } from "../files.ts";
 import { Task } from "../task.ts";
@@ -30,8 +31,7 @@ export type Subject = LoadedModel & Record<RoleName, Cast>;
 export class Bench {
   state = OPENING;
   loaded: Loaded = { policies: [] };
-  /** What the row of downloads that was used last is for. */
-  exporting = "";
+  readonly downloads: Downloads;
   #requested?: PresetRequest;
   /** The policy that becomes the target once it has been read. */
   #offered?: string;
@@ -43,6 +43,7 @@ export class Bench {
 
   constructor(host: ReactiveControllerHost) {
     this.#host = host;
+    this.downloads = new Downloads(host, () => this.loaded.model?.source.name);
   }
 
   get subject(): Subject | undefined {
@@ -63,7 +64,10 @@ export class Bench {
   }
 
   get isBusy(): boolean {
-    return this.#typing !== undefined || [...this.#tasks.values()].some(({ task }) => task.status === "busy");
+    return (
+      this.#typing !== undefined ||
+      [this.downloads, ...this.#tasks.values()].some(({ task }) => task.status === "busy")
+    );
   }
 
   task<T>(name: string): Task<T> {
@@ -198,7 +202,7 @@ export class Bench {
         const offered = fitting.find(({ name }) => name === this.#offered);
         const { target } = this.state;
         if (offered) this.#offered = undefined;
-        if (loaded.model !== this.loaded.model) this.task("exporting").clear();
+        if (loaded.model !== this.loaded.model) this.downloads.task.clear();
         this.loaded = loaded;
         this.set({
           good,

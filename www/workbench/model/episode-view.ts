@@ -12,8 +12,9 @@ import {
 } from "../../charts/index.ts";
 import { control } from "../../controls/control.ts";
 import { choice, integer, seed } from "../../controls/settings.ts";
+import { csvOffer } from "../downloads.ts";
+import { button } from "../half.ts";
 import type { Bench, Subject } from "./bench.ts";
-import { csvOffer, downloads } from "./exports.ts";
 import { heatMap, named, shorten } from "./heat-map.ts";
 import type { State } from "./state.ts";
 
@@ -124,8 +125,8 @@ export function episodeView(bench: Bench, subject: Subject): TemplateResult {
       ${control("episode-policy", whose, episode.role, (role) => set({ role }))}
       ${control("step", integer({ label: "Step", value: 1, min: 1, max: last }), episode.step, go)}
       <div class="row stepper">
-        <button type="button" @click=${() => go(episode.step - 1)}>‹ Back</button>
-        <button type="button" @click=${() => go(episode.step + 1)}>Next ›</button>
+        ${button("‹ Back", () => go(episode.step - 1))}
+        ${button("Next ›", () => go(episode.step + 1))}
       </div>
       ${control("episode-seed", seed(), episode.seed, (chosen) => set({ seed: chosen, step: 1 }))}
     </div>
@@ -136,5 +137,5 @@ export function episodeView(bench: Bench, subject: Subject): TemplateResult {
         ${formatNumber(step.reward)}, for a discounted total of ${formatNumber(step.total)}.</p>
       ${responsive((width) => html`${timeline(data, episode.step, width, go)}${charts(data, step, width)}`)}
     </div>
-    ${downloads(bench, "the episode", [csvOffer("-episode", () => table(data))])} ${task.view("Running an episode")}`;
+    ${bench.downloads.row("the episode", [csvOffer("-episode", () => table(data))])} ${task.view("Running an episode")}`;
 }

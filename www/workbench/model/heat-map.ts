@@ -3,7 +3,7 @@ import { html, nothing, svg, type TemplateResult } from "lit";
 import { formatNumber } from "../../charts/index.ts";
 import { textWidth } from "../../charts/text.ts";
 
-export type HeatMapSpec = {
+type HeatMapSpec = {
   width: number;
   title: unknown;
   description: string;

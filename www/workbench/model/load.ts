@@ -3,7 +3,8 @@ import type { ModelSummary, Policy } from "#wasm";
 import { type ModelFile, modelFile } from "../../engine/model-file.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { EngineError } from "../../engine/protocol.ts";
-import { type PolicyEntry, type PolicyFile, type Source, type State, stemOf } from "./state.ts";
+import { stemOf } from "../files.ts";
+import type { PolicyEntry, PolicyFile, Source, State } from "./state.ts";
 
 export type LoadedModel = { source: Source; file: ModelFile; summary: ModelSummary };
 export type LoadedPolicy = PolicyEntry & { policy?: Policy; fault?: EngineError };

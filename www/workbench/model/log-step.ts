@@ -4,9 +4,11 @@ import { control } from "../../controls/control.ts";
 import { integer, seed } from "../../controls/settings.ts";
 import type { Export } from "../../engine/operations/model.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
+import { stemOf } from "../files.ts";
+import { button, handOver } from "../half.ts";
 import type { Bench, Subject } from "./bench.ts";
-import { downloads, studyOffer } from "./exports.ts";
-import { OPENING, stemOf } from "./state.ts";
+import { OPENING } from "./state.ts";
+import { modelStudy } from "./study.ts";
 
 const SETTINGS = {
   episodes: integer({
@@ -27,12 +29,8 @@ export function logStep(bench: Bench, subject: Subject): TemplateResult {
   const make = (options: RunOptions): Promise<Export> =>
     pool.run("exportLog", { ...request, model: subject.file, target: subject.target.policy }, options);
   const task = bench.task<Export>("handing");
-  const handOver = (): void =>
-    task.run(make, ({ blob }) =>
-      dispatchEvent(
-        new CustomEvent("open-log", { detail: new File([blob], `${stemOf(subject.source.name)}-log.csv`) }),
-      ),
-    );
+  const evaluate = (): void =>
+    task.run(make, ({ blob }) => handOver("log", new File([blob], `${stemOf(subject.source.name)}-log.csv`)));
   return html`<p>Episodes of the behaviour policy, one row for each step, with the chance that each of the two policies gives to the
       action taken.</p>
     <div class="controls">
@@ -41,11 +39,11 @@ export function logStep(bench: Bench, subject: Subject): TemplateResult {
           bench.set({ log: { ...log, [key]: value } }),
         ),
       )}
-      <div class="row stepper"><button type="button" @click=${handOver}>Evaluate it as a log</button></div>
+      <div class="row stepper">${button("Evaluate it as a log", evaluate)}</div>
     </div>
     ${task.view("Simulating")}
-    ${downloads(bench, "the log", [
-      { label: "CSV", name: "-log.csv", make },
-      studyOffer(subject, "-log", () => ({ call: "simulate", request })),
+    ${bench.downloads.row("the log", [
+      { label: "CSV", suffix: "-log.csv", make },
+      modelStudy(subject, "-log", () => ({ call: "simulate", request })),
     ])}`;
 }

@@ -6,13 +6,15 @@ import { control } from "../../controls/control.ts";
 import { choice, real } from "../../controls/settings.ts";
 import { pool } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
+import { csvOffer } from "../downloads.ts";
 import { filePicker } from "../files.ts";
+import { counted } from "../half.ts";
 import type { Bench, Subject } from "./bench.ts";
-import { csvOffer, downloads, studyOffer } from "./exports.ts";
 import type { LoadedPolicy } from "./load.ts";
 import { betaOf, policyNames, type RoleName } from "./roles.ts";
 import { solution, solveControls } from "./solver.ts";
 import { type Role, UNIFORM } from "./state.ts";
+import { modelStudy } from "./study.ts";
 
 const ROLES = {
   target: { title: "Target", word: "target", about: "the policy to evaluate" },
@@ -22,9 +24,9 @@ const SHARPNESS = [0, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000
 const epsilon = real({ label: "Random share", symbol: "ε", value: 0.1, min: 0, max: 1, step: 0.01 });
 
 function describe(policy: Policy): string {
-  if (policy.kind === "alphaVectors") return `${formatNumber(policy.vectors.length)} alpha vectors`;
+  if (policy.kind === "alphaVectors") return counted(policy.vectors.length, "alpha vector");
   return policy.kind === "graph"
-    ? `a graph of ${formatNumber(policy.nodes.length)} nodes`
+    ? `a graph of ${counted(policy.nodes.length, "node")}`
     : `of kind ${policy.kind}`;
 }
 
@@ -86,7 +88,7 @@ function roleCard(bench: Bench, subject: Subject, name: RoleName): TemplateResul
   );
   const files = formatsOf(policy).map(([format, label]) => ({
     label,
-    name: `-${word}.${format}`,
+    suffix: `-${word}.${format}`,
     make: (options: object) => pool.run("exportPolicy", { model, policy, format }, options),
   }));
   const table = () => ({ columns: ["policy", "horizon", "value"], rows: [[word, horizon, task.result]] });
@@ -97,8 +99,8 @@ function roleCard(bench: Bench, subject: Subject, name: RoleName): TemplateResul
     <h3>${title} <span>${about}</span></h3>
     ${roleControls(bench, subject, name)}
     <div class="outcome">${task.status === "ready" ? worth : nothing}${task.view("Finding its value")}</div>
-    ${downloads(bench, `the ${word}`, files)}
-    ${downloads(bench, `the ${word}’s value`, [csvOffer(`-${word}-value`, table), studyOffer(subject, `-${word}-value`, study)])}
+    ${bench.downloads.row(`the ${word}`, files)}
+    ${bench.downloads.row(`the ${word}’s value`, [csvOffer(`-${word}-value`, table), modelStudy(subject, `-${word}-value`, study)])}
   </div>`;
 }
 

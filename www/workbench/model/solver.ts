@@ -5,9 +5,11 @@ import { control } from "../../controls/control.ts";
 import { choice } from "../../controls/settings.ts";
 import type { Bounds } from "../../engine/operations/model.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
+import { csvOffer } from "../downloads.ts";
+import { button } from "../half.ts";
 import type { Bench, Subject } from "./bench.ts";
-import { csvOffer, downloads, studyOffer } from "./exports.ts";
 import type { PolicyEntry } from "./state.ts";
+import { modelStudy } from "./study.ts";
 
 const NAME = "Point-based";
 const BUDGETS = { quick: 1.6e8, longer: 1.28e9, longest: 1.024e10 };
@@ -91,14 +93,14 @@ function result(bench: Bench, subject: Subject, stages: Bounds[]): TemplateResul
       <p role="status">The optimal value${discount < 1 ? "" : ` at a discount of ${planningDiscount}`} is at least
         <b class="teal">${printed(lower, Math.floor)}</b> and at most <b class="purple">${printed(upper, Math.ceil)}</b>.
         After backups at ${formatNumber(beliefs)} beliefs, ${converged ? "the bounds have met" : "more work may still narrow this"}.</p>
-      ${downloads(bench, "the bounds", [csvOffer("-bounds", table), studyOffer(subject, "-bounds", study)])}
+      ${bench.downloads.row("the bounds", [csvOffer("-bounds", table), modelStudy(subject, "-bounds", study)])}
     </div>
     ${stages.length > 1 && !converged ? responsive(chart(stages)) : nothing}
   </div>`;
 }
 
 export const solveControls = (bench: Bench, subject: Subject): TemplateResult =>
-  html`<button type="button" class="primary" @click=${() => solve(bench, subject)}>Solve</button>
+  html`${button("Solve", () => solve(bench, subject), "primary")}
     ${control("effort", effort, bench.state.effort, (chosen) => bench.set({ effort: chosen }))}`;
 
 export function solution(bench: Bench, subject: Subject): TemplateResult {

@@ -3,12 +3,12 @@ import { html, nothing, type TemplateResult } from "lit";
 import { formatNumber } from "../../charts/index.ts";
 import { pool } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
-import { dropZone } from "../files.ts";
+import { dropZone, stemOf } from "../files.ts";
+import { button, counted } from "../half.ts";
 import type { Bench, Subject } from "./bench.ts";
 import "./editor.ts";
-import { downloads } from "./exports.ts";
 import { exhibitNotes, gallery } from "./gallery.ts";
-import { newSource, type Source, stemOf } from "./state.ts";
+import { newSource, type Source } from "./state.ts";
 
 const TEMPLATE = `# A small POMDP to start from. The results below follow as you type.
 discount: 0.9
@@ -34,9 +34,6 @@ R: wait : wet : * : * 2
 R: water : * : * : * -1
 `;
 
-const counted = (count: number, noun: string): string =>
-  `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
-
 function facts({ source, summary }: Subject): TemplateResult {
   const [least, most] = summary.rewards.map((reward) => formatNumber(reward));
   const list = [
@@ -61,7 +58,7 @@ function fault(bench: Bench, source: Source): unknown {
   const kept = model?.source.name === source.name ? "the last text that could be read" : model?.source.name;
   return html`<p class="message error" id="model-fault">
     <strong>${source.name}</strong> could not be read. ${explain(error)}
-    ${error.line && typeof source.content === "string" ? html`<button type="button" class="quiet" @click=${goToLine}>Go to line ${error.line}</button>` : nothing}
+    ${error.line && typeof source.content === "string" ? button(`Go to line ${error.line}`, goToLine, "quiet") : nothing}
     ${kept ? html`<br />The results below are for ${kept}.` : nothing}
   </p>`;
 }
@@ -83,7 +80,7 @@ function editor(bench: Bench, { name, content }: Source): TemplateResult {
 
 const asItStands = ({ file }: Subject) => ({
   label: "Its own text",
-  name: file.name.slice(stemOf(file.name).length),
+  suffix: file.name.slice(stemOf(file.name).length),
   make: async () => ({ blob: file.blob, warnings: [] }),
 });
 
@@ -97,7 +94,7 @@ export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): T
   const formats = (model: Subject["file"]) =>
     (["pomdp", "json"] as const).map((format) => ({
       label: format === "json" ? "JSON" : ".pomdp",
-      name: `.${format}`,
+      suffix: `.${format}`,
       make: (options: object) => pool.run("exportModel", { model, format }, options),
     }));
   return html`<div class="beside">
@@ -105,8 +102,8 @@ export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): T
       <div class="gallery">
         ${gallery(bench)}
         <div class="row" role="group" aria-label="Your own"><span class="row-name">Your own</span>
-          <button type="button" class="chip" @click=${write}>Write one</button>
-          ${earlier.map((old) => html`<button type="button" class="chip" @click=${() => bench.use(old)}>Back to ${old.name}</button>`)}
+          ${button("Write one", write, "chip")}
+          ${earlier.map((old) => button(`Back to ${old.name}`, () => bench.use(old), "chip"))}
         </div>
       </div>
     </div>
@@ -117,5 +114,5 @@ export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): T
     ${exhibitNotes(bench)} ${source ? editor(bench, source) : nothing}
     <div role="alert">${source ? fault(bench, source) : nothing}</div>
     ${bench.task("opening").view("Opening")} ${bench.task("reading").view("Reading")}
-    ${subject ? downloads(bench, "the model", [...formats(subject.file), asItStands(subject)]) : nothing}`;
+    ${subject ? bench.downloads.row("the model", [...formats(subject.file), asItStands(subject)]) : nothing}`;
 }

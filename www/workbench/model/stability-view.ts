@@ -2,8 +2,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { StabilityData } from "#wasm";
 import { type DataTable, formatNumber, lineChart, panels, responsive, tex } from "../../charts/index.ts";
+import { csvOffer } from "../downloads.ts";
 import type { Bench, Subject } from "./bench.ts";
-import { csvOffer, downloads } from "./exports.ts";
 import { QMDP } from "./state.ts";
 
 /** A logarithmic axis has no room for pairs whose values are all but equal. */
@@ -72,7 +72,7 @@ export function stabilityView(bench: Bench, subject: Subject): TemplateResult {
       data
         ? html`<p role="status">${finding(data)} The values are those of <b>${role.policy}</b>${role.policy === QMDP ? "; press Solve for ones nearer the optimum" : ""}.</p>
           ${responsive((width) => panels(width, charts(data)))}
-          ${downloads(bench, "the pairs", [csvOffer("-theorem-1", () => table(data))])}`
+          ${bench.downloads.row("the pairs", [csvOffer("-theorem-1", () => table(data))])}`
         : nothing
     }`;
 }

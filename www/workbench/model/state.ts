@@ -27,7 +27,7 @@ export type PolicyEntry = {
   solved?: { stamp: string; stages: Bounds[] };
 };
 
-export type Softening = "none" | "softmax" | "epsilon";
+type Softening = "none" | "softmax" | "epsilon";
 
 /** How the target or the behaviour policy is made. `sharpness` is β as a multiple of the model's usual one. */
 export type Role = { policy: string; softening: Softening; sharpness: number; epsilon: number };
@@ -74,5 +74,3 @@ export const newSource = (name: string, content: string | Blob, preset?: PresetR
   stamp: Math.random().toString(36).slice(2),
   preset,
 });
-
-export const stemOf = (name: string): string => name.replace(/\.[^.]+$/, "");

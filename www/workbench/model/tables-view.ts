@@ -5,8 +5,8 @@ import type { ModelTables } from "#wasm";
 import { type DataTable, formatNumber, panels, responsive } from "../../charts/index.ts";
 import { control } from "../../controls/control.ts";
 import { choice } from "../../controls/settings.ts";
+import { csvOffer } from "../downloads.ts";
 import type { Bench, Subject } from "./bench.ts";
-import { csvOffer, downloads } from "./exports.ts";
 import { heatMap, named } from "./heat-map.ts";
 
 const TABLES = ["transition", "emission", "reward", "initial"] as const;
@@ -57,7 +57,7 @@ export function tablesView(bench: Bench, { file, summary }: Subject): TemplateRe
         ? html`${guard([data], () => responsive((width) => draw(data, width)))}
           <p class="small">An episode can start in ${formatNumber(summary.starts)} of the ${formatNumber(summary.states)} states.
             ${run > 1 ? `Each row is the mean of ${formatNumber(run)} neighbouring states.` : ""} Point at a cell for its number.</p>
-          ${downloads(bench, "the tables", [csvOffer("-tables", () => table(data))])}`
+          ${bench.downloads.row("the tables", [csvOffer("-tables", () => table(data))])}`
         : nothing
     }
     ${task.view("Reading the tables")}`;

@@ -6,8 +6,8 @@ import { ref } from "lit/directives/ref.js";
 import "../../element/belief-cover.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { episodeView } from "./episode-view.ts";
-import { downloads, studyOffer } from "./exports.ts";
 import { stabilityView } from "./stability-view.ts";
+import { modelStudy } from "./study.ts";
 import { tablesView } from "./tables-view.ts";
 
 type Figure = {
@@ -65,7 +65,7 @@ function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }
     name,
     html`<belief-cover figure=${name} loading="eager" ${guard([], () => ref(adorn))} .model=${file} .target=${target.policy}
         .behavior=${behavior.policy} .settings=${guard([], () => bench.state.figures[name])} @change=${remember}></belief-cover>
-      ${study ? downloads(bench, study, [studyOffer(subject, `-${name}`, call)]) : nothing}`,
+      ${study ? bench.downloads.row(study, [modelStudy(subject, `-${name}`, call)]) : nothing}`,
   );
 }
 

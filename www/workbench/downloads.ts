@@ -1,0 +1,62 @@
+// Results as files: CSV, studies that repeat them, and what the core writes.
+import { html, nothing, type ReactiveControllerHost, type TemplateResult } from "lit";
+import { type DataTable, toCsv } from "../charts/index.ts";
+import { download } from "../controls/download.ts";
+import { type Study, studyFile } from "../controls/study.ts";
+import type { Export } from "../engine/operations/model.ts";
+import type { RunOptions } from "../engine/pool.ts";
+import { stemOf } from "./files.ts";
+import { Task } from "./task.ts";
+
+/** A file that is made when its button is pressed. Its name is the stem of the user's own file, and then `suffix`. */
+export type Offer = { label: string; suffix: string; make(options: RunOptions): Promise<Export> };
+
+export const csvOffer = (suffix: string, table: () => DataTable): Offer => ({
+  label: "CSV",
+  suffix: `${suffix}.csv`,
+  // The mark tells a spreadsheet that the text is UTF-8.
+  make: async () => ({ blob: new Blob(["\uFEFF", toCsv(table())], { type: "text/csv" }), warnings: [] }),
+});
+
+export const studyOffer = (
+  suffix: string,
+  study: (options: RunOptions) => Promise<Study>,
+  warnings: string[] = [],
+): Offer => ({
+  label: "Study",
+  suffix: `${suffix}.study.json`,
+  make: async (options) => ({ blob: studyFile(await study(options)), warnings }),
+});
+
+/** One half's rows of downloads. The row that was used last shows its progress and its warnings. */
+export class Downloads {
+  readonly task: Task<Export>;
+  #used = "";
+  readonly #fileName: () => string | undefined;
+
+  constructor(host: ReactiveControllerHost, fileName: () => string | undefined) {
+    this.task = new Task(host);
+    this.#fileName = fileName;
+  }
+
+  /** `what` is like "the model", and differs from row to row. */
+  row(what: string, offers: Offer[]): TemplateResult {
+    const { task } = this;
+    const start = ({ suffix, make }: Offer): void => {
+      const name = stemOf(this.#fileName() ?? "") + suffix;
+      this.#used = what;
+      task.clear();
+      task.run(make, ({ blob }) => download(name, blob));
+    };
+    const isUsed = this.#used === what;
+    return html`<div class="row downloads">
+        <span aria-hidden="true">Download ${what}</span>
+        ${offers.map(
+          (offer) => html`<button type="button" class="quiet" aria-label="Download ${what}: ${offer.label}"
+            @click=${() => start(offer)}>${offer.label}</button>`,
+        )}
+      </div>
+      ${isUsed ? task.view("Writing") : nothing}
+      <div role="status">${isUsed ? task.result?.warnings.map((text) => html`<p class="message">${text}</p>`) : nothing}</div>`;
+  }
+}
