@@ -71,6 +71,22 @@ test("a typed table gets its value, a slip is named, and a reload loses nothing"
   await expect(bench.locator(".drop-zone")).toContainText("nothing leaves it");
 });
 
+test("a new tab takes its log and its settings from one earlier tab", async ({ page, context }) => {
+  const first = await openBench(page);
+  await give(first, WITH_PROBABILITIES);
+  await expect(first.locator(".verdict")).toBeVisible();
+  const second = await openBench(await context.newPage());
+  await second.locator("[type=file]").setInputFiles(`${CASES}/unequal_lengths.csv`);
+  await expect(second.locator(".verdict")).toBeVisible();
+  await expect(second.locator(".file-name")).toHaveText("unequal_lengths.csv");
+  await typeTarget(first, CALL_BY_DAY);
+  await expect(headline(first)).toHaveText(/1\.75/);
+
+  const third = await openBench(await context.newPage());
+  await expect(third.locator(".file-name")).toHaveText("calls.csv");
+  await expect(headline(third)).toHaveText(/1\.75/);
+});
+
 test("columns with unknown names can be given their roles, and missing probabilities supplied", async ({
   page,
 }) => {

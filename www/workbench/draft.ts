@@ -45,15 +45,15 @@ export class Draft<T> {
     this.#version = version;
   }
 
-  /** What this tab saved, or else the latest of any tab. */
-  async load(): Promise<T | undefined> {
+  /** What this tab saved, or else the latest of any tab. With `from`, what that tab saved or nothing. */
+  async load(from?: string): Promise<{ value: T; tab: string } | undefined> {
     try {
       const drafts = await store();
       const all: Saved<T>[] = await settled(drafts.getAll(this.#ofEveryTab));
-      const isOwn = ({ tab }: Saved<T>): number => Number(tab === thisTab());
+      const isOwn = ({ tab }: Saved<T>): number => Number(tab === (from ?? thisTab()));
       all.sort((a, b) => isOwn(b) - isOwn(a) || b.time - a.time);
       for (const { name, tab } of all.slice(TABS_KEPT)) drafts.delete([name, tab]);
-      return all.find(({ version }) => version === this.#version)?.value;
+      return all.find(({ version, tab }) => version === this.#version && tab === (from ?? tab));
     } catch {
       return undefined;
     }

@@ -2,6 +2,9 @@
 import type { EvaluateRequest, FitRequest, LogOptions, LogPreview, Policy, Rule } from "#wasm";
 import type { LogSummary, TablePolicy } from "../../engine/operations/log.ts";
 
+/** Of `Source` and `Inputs`, which are kept across a reload. Raise it when either changes shape. */
+export const VERSION = 1;
+
 /** `sampleTarget` marks one of our samples. */
 export type Source = { name: string; blob: Blob; sampleTarget?: TablePolicy };
 

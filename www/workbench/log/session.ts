@@ -27,6 +27,7 @@ import {
   requestOf,
   type Source,
   type Subject,
+  VERSION,
 } from "./inputs.ts";
 
 /** On a larger log, the slower estimators wait until they are asked for. */
@@ -69,8 +70,8 @@ export class Session {
   #worker?: PinnedWorker;
   #arrivals = 0;
   // The file is kept apart, so that a keystroke doesn't store it again.
-  readonly #sourceDraft = new Draft<Source>("log-file", 1);
-  readonly #inputsDraft = new Draft<Inputs>("log-inputs", 1);
+  readonly #sourceDraft = new Draft<Source>("log-file", VERSION);
+  readonly #inputsDraft = new Draft<Inputs>("log-inputs", VERSION);
   readonly #host: ReactiveControllerHost;
 
   constructor(host: ReactiveControllerHost) {
@@ -98,8 +99,10 @@ export class Session {
   }
 
   async restore(): Promise<void> {
-    const [source, inputs] = await Promise.all([this.#sourceDraft.load(), this.#inputsDraft.load()]);
-    if (source) this.#adopt(source, inputs ?? FIRST_INPUTS);
+    const inputs = await this.#inputsDraft.load();
+    // Another tab's file would not fit these inputs.
+    const source = inputs && (await this.#sourceDraft.load(inputs.tab));
+    if (source) this.#adopt(source.value, inputs.value);
   }
 
   open(file: File): Promise<void> {

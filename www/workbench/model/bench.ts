@@ -94,7 +94,7 @@ export class Bench {
   }
 
   async restore(): Promise<void> {
-    this.state = (await this.#draft.load()) ?? OPENING;
+    this.state = (await this.#draft.load())?.value ?? OPENING;
     this.#load();
   }
 
