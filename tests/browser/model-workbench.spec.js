@@ -111,6 +111,18 @@ test("a fault is marked on its line, and neither a reload nor another model lose
   await expect(card(page, "Target")).toContainText("Its value is 16 exact");
 });
 
+test("a figure's link opens its view, and gives way to what is changed afterwards", async ({ page }) => {
+  await give(page, sample("kiln.pomdp"));
+  await show(page, "Tables");
+  await page.goto("workbench.html#figure=histories&horizon=3&v=1");
+  const horizon = page.locator('belief-cover[figure="histories"]').getByRole("slider", { name: "Horizon" });
+  await expect(horizon).toHaveAttribute("aria-valuetext", "3");
+  await horizon.press("Home");
+  await show(page, "Tables");
+  await show(page, "Reachable beliefs");
+  await expect(horizon).toHaveAttribute("aria-valuetext", "1");
+});
+
 test("solving gives bounds and a policy, which can be softened, checked and logged", async ({ page }) => {
   await press(page, "Tiger");
   await show(page, "Theorem 1");

@@ -1,13 +1,12 @@
 // <model-workbench>: from a model and its policies to covers, coverage and estimators.
 import { html, nothing } from "lit";
-import { fragmentFields } from "../../element/link.ts";
 import { Half, handOver, step } from "../half.ts";
 import { Bench } from "./bench.ts";
 import { logStep } from "./log-step.ts";
 import "./model.css";
 import { policyStep } from "./policy-step.ts";
 import { sourceStep } from "./source-step.ts";
-import { viewOfFigure, viewsStep } from "./views-step.ts";
+import { followLink, viewsStep } from "./views-step.ts";
 
 const LOG_NAME = /\.(csv|tsv|jsonl|ndjson)$/i;
 
@@ -16,8 +15,8 @@ class ModelWorkbench extends Half {
 
   protected override async restore(): Promise<void> {
     await this.#bench.restore();
-    const linked = viewOfFigure(fragmentFields(location.hash).get("figure"));
-    if (linked) this.#bench.set({ view: linked });
+    followLink(this.#bench);
+    addEventListener("hashchange", () => followLink(this.#bench));
   }
 
   protected override take(files: File[]): void {

@@ -4,6 +4,7 @@ import { guard } from "lit/directives/guard.js";
 import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
 import "../../element/belief-cover.ts";
+import { fragmentFields } from "../../element/link.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { episodeView } from "./episode-view.ts";
 import { stabilityView } from "./stability-view.ts";
@@ -44,9 +45,15 @@ const VIEWS: Record<string, View> = {
   stability: { label: "Theorem 1", draw: stabilityView },
 };
 
-/** The view that holds one of the article's figures. */
-export const viewOfFigure = (figure: string | null): string | undefined =>
-  Object.keys(VIEWS).find((key) => VIEWS[key].figures?.some(({ name }) => name === figure));
+const linkedFigure = (): string | null => fragmentFields(location.hash).get("figure");
+
+/** Shows the view that holds the figure which the address names. The figure reads its own settings there. */
+export function followLink(bench: Bench): void {
+  const view = Object.keys(VIEWS).find((key) =>
+    VIEWS[key].figures?.some(({ name }) => name === linkedFigure()),
+  );
+  if (view) bench.set({ view });
+}
 
 function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }: Figure): unknown {
   const { file, target, behavior } = subject;
@@ -55,8 +62,11 @@ function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }
   const adorn = (created?: Element): void => {
     for (const [key, value] of Object.entries(attributes)) created?.setAttribute(key, value);
   };
-  const remember = (): void =>
+  const remember = (): void => {
     bench.set({ figures: { ...bench.state.figures, [name]: element()?.settings ?? {} } });
+    // The link would overrule these settings whenever the figure is next shown.
+    if (linkedFigure() === name) history.replaceState(null, "", "#model");
+  };
   const call = () => ({
     call: "figure",
     request: { name, settings: element()?.settings, target: target.policy, behavior: behavior.policy },
