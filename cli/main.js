@@ -9,8 +9,9 @@ const USAGE = `beliefcover ${VERSION}
   beliefcover [--port N] [--no-open]   serve the playground on this computer
   beliefcover site DIR                 write the static site into DIR
   beliefcover run STUDY.json           print a study's result as JSON
+  beliefcover --help | --version
 
-A study is one call of a public function. Its paths are relative to its own file:
+A study is one call of the package. Its paths are relative to its own file:
 
   { "version": 1, "call": "value", "model": "tiger.pomdp", "request": { "policy": { "kind": "uniform" } } }`;
 
@@ -47,6 +48,8 @@ async function main() {
     return serve({ port: port && Number(port), open: !values["no-open"] });
   }
   if (command !== "site" && command !== "run") misused(`there is no command "${command}"`);
+  const [option] = Object.keys(values);
+  if (option) misused(`${command} takes no --${option}`);
   if (paths.length !== 1) misused(`${command} takes one ${command === "site" ? "folder" : "study file"}`);
   if (command === "site") return console.log(writeSite(paths[0]));
   const { runStudy, toJson } = await import("./study.js");

@@ -1,4 +1,4 @@
-// Runs a study: one call of a public function, described in a JSON file.
+// Runs a study: one call, described in a JSON file. docs/command.md gives the format.
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import init, * as core from "../dist/package/node.js";
@@ -6,6 +6,8 @@ import { figure } from "../dist/wasm/beliefcover.js";
 
 const FIELDS = ["version", "call", "model", "log", "request"];
 const POLICY_FIELDS = ["policy", "target", "behavior"];
+/** The figures whose studies the workbench writes. The core's other entry points may be renamed or removed. */
+const FIGURES = ["histories", "table-1", "example-1", "example-2"];
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const describeModel = ({ states, actions, observations, discount, initial, warnings }) => ({
@@ -16,21 +18,44 @@ const describeModel = ({ states, actions, observations, discount, initial, warni
   initial,
   warnings,
 });
+const onModel = (call) => ({
+  takes: ["model", "request"],
+  make: (study) => call(study.model, study.request),
+});
+const mustBe = (field, expected, found) =>
+  new Error(`"${field}" must be ${expected}, not ${JSON.stringify(found) ?? "missing"}`);
 
-/** How each function takes its arguments, and what is printed for one that returns a handle. */
+/** What a form such as { "file": … } holds, if `value` is of that form. */
+function formOf(value, key) {
+  if (!isObject(value) || !Object.hasOwn(value, key)) return undefined;
+  const other = Object.keys(value).find((name) => name !== key);
+  if (other !== undefined) throw new Error(`"${other}" can't go beside "${key}"`);
+  return value[key];
+}
+
+/** The fields that each call takes, and how it is made. One that returns a handle prints what the handle holds. */
 const CALLS = {
-  readModel: (study) => describeModel(study.model),
-  updateBelief: (study) => core.updateBelief(study.model, study.request),
-  reachableBeliefs: (study) => core.reachableBeliefs(study.model, study.request),
-  cover: (study) => core.cover(study.request),
-  coverage: (study) => core.coverage(study.model, study.request),
-  value: (study) => core.value(study.model, study.request),
-  solve: (study) => core.solve(study.model, study.request),
-  simulate: (study) => core.writeLog(core.simulate(study.model, study.request)),
-  fitModel: (study) => core.writeModel(core.fitModel(study.log, study.request), { format: "json" }),
-  figure: ({ model, request: { name, ...request } }) => figure(String(name), { ...request, model }),
-  evaluate: (study) =>
-    core.evaluate(study.log, { ...study.request, ...(study.hasModel && { model: study.model }) }),
+  readModel: { takes: ["model"], make: (study) => describeModel(study.model) },
+  updateBelief: onModel(core.updateBelief),
+  reachableBeliefs: onModel(core.reachableBeliefs),
+  cover: { takes: ["request"], make: (study) => core.cover(study.request) },
+  coverage: onModel(core.coverage),
+  value: onModel(core.value),
+  solve: onModel(core.solve),
+  simulate: onModel((model, request) => core.writeLog(core.simulate(model, request))),
+  fitModel: {
+    takes: ["log", "request"],
+    make: (study) => core.writeModel(core.fitModel(study.log, study.request), { format: "json" }),
+  },
+  evaluate: {
+    takes: ["model", "log", "request"],
+    make: (study) =>
+      core.evaluate(study.log, { ...study.request, ...(study.hasModel && { model: study.model }) }),
+  },
+  figure: onModel((model, { name, ...request }) => {
+    if (!FIGURES.includes(name)) throw mustBe("name", `one of ${FIGURES.join(", ")}`, name);
+    return figure(name, { ...request, model });
+  }),
 };
 
 /** A study's inputs, each read when it is first asked for. */
@@ -53,16 +78,18 @@ class Study {
 
   get model() {
     const { model, call } = this.#fields;
+    const preset = formOf(model, "preset");
     if (typeof model === "string") this.#model ??= this.#read([model], ([bytes]) => core.readModel(bytes));
     else if (isObject(model))
-      this.#model ??= model.preset ? core.preset(model.preset).model : core.readModel(JSON.stringify(model));
+      this.#model ??= preset ? core.preset(preset).model : core.readModel(JSON.stringify(model));
     else throw new Error(`this ${call} needs "model": a file's path, { "preset": … }, or a JSON model`);
     return this.#model;
   }
 
   get log() {
     const { log, call } = this.#fields;
-    if (log?.simulate) return core.simulate(this.model, this.#withPolicies(log.simulate));
+    const simulation = formOf(log, "simulate");
+    if (simulation) return core.simulate(this.model, this.#withPolicies(simulation));
     const { path, ...options } = isObject(log) ? log : { path: log };
     if (typeof path !== "string")
       throw new Error(`${call} needs "log": a file's path, { "path", "columns" }, or { "simulate": … }`);
@@ -76,11 +103,15 @@ class Study {
   /** A request, with each policy that names files or a preset's policy replaced by the policy itself. */
   #withPolicies(request) {
     const expand = (policy) => {
-      if (policy?.file)
-        return this.#read([policy.file].flat(), (sources) => core.readPolicy(this.model, sources));
-      if (!policy?.preset) return policy;
+      const [file, role] = [formOf(policy, "file"), formOf(policy, "preset")];
+      if (file) {
+        // Read first, so that a fault in the model is not laid to the policy's file.
+        const { model } = this;
+        return this.#read([file].flat(), (sources) => core.readPolicy(model, sources));
+      }
+      if (!role) return policy;
       const preset = this.#fields.model?.preset;
-      if (preset && ["target", "behavior"].includes(policy.preset)) return core.preset(preset)[policy.preset];
+      if (preset && ["target", "behavior"].includes(role)) return core.preset(preset)[role];
       throw new Error('a policy\'s "preset" is "target" or "behavior", and needs a model that is a preset');
     };
     return Object.fromEntries(
@@ -96,11 +127,11 @@ class Study {
     const sources = paths.map((path) => readFile(resolve(this.#folder, String(path))));
     try {
       const parsed = parse(sources);
-      for (const warning of parsed.warnings ?? [])
-        this.#warn(`${paths.join(", ")}: ${warning.message ?? warning}`);
+      for (const warning of parsed.warnings ?? []) this.#warn(`${paths.join(", ")}: ${warning}`);
       return parsed;
     } catch (error) {
-      throw new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${error.message}`);
+      const message = error.message.replace(`Line ${error.line}: `, "");
+      throw new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${message}`);
     }
   }
 }
@@ -129,15 +160,14 @@ function parseFields(bytes) {
     throw new Error(`it is not valid JSON${line}: ${error.message}`);
   }
   if (!isObject(fields)) throw new Error(`a study is an object with the fields ${FIELDS.join(", ")}`);
-  if (fields.version !== 1)
-    throw new Error(`"version" must be 1, not ${JSON.stringify(fields.version) ?? "missing"}`);
+  if (fields.version !== 1) throw mustBe("version", 1, fields.version);
   const unknown = Object.keys(fields).find((key) => !FIELDS.includes(key));
   if (unknown) throw new Error(`there is no field "${unknown}"; a study has ${FIELDS.join(", ")}`);
-  if (!Object.hasOwn(CALLS, fields.call)) {
-    throw new Error(
-      `"call" must be one of ${Object.keys(CALLS).join(", ")}, not ${JSON.stringify(fields.call) ?? "missing"}`,
-    );
-  }
+  const { call, log } = fields;
+  if (!Object.hasOwn(CALLS, call)) throw mustBe("call", `one of ${Object.keys(CALLS).join(", ")}`, call);
+  const taken = ["version", "call", ...CALLS[call].takes, ...(log?.simulate ? ["model"] : [])];
+  const unused = FIELDS.find((key) => fields[key] != null && !taken.includes(key));
+  if (unused) throw new Error(`this ${call} has no use for "${unused}"`);
   if (fields.request !== undefined && !isObject(fields.request))
     throw new Error('"request" must be an object');
   return fields;
@@ -149,7 +179,7 @@ export async function runStudy(path, warn) {
   await init();
   try {
     const fields = parseFields(bytes);
-    return CALLS[fields.call](new Study(fields, dirname(path), warn));
+    return CALLS[fields.call].make(new Study(fields, dirname(path), warn));
   } catch (error) {
     throw new Error(`${path}: ${error.message}`);
   }

@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import init, * as core from "beliefcover";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { at, version } from "../../scripts/lib/project.mjs";
+import { VERSION } from "../../cli/site.js";
+import { at } from "../../scripts/lib/project.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
 const uniform = { kind: "uniform" };
@@ -66,6 +67,37 @@ test("a simulated log gives the same estimates in place and from a file", () => 
   expect(read).toBeCloseTo(direct, 12);
 });
 
+// Studies in the wild hold just these settings, so one that a figure gains needs a default in the core.
+test.each(
+  Object.entries({
+    histories: { horizon: 4, epsilon: 0.25, model: "C", seed: 1 },
+    "table-1": {
+      horizon: 5,
+      windowLength: 2,
+      epsilon: 0.2,
+      model: "A",
+      target: "usual",
+      exploration: 1,
+      samples: 1000,
+      seed: 1,
+    },
+    "example-1": { horizon: 5, epsilon: 0.1, blocks: 3, beta: 2, accuracy: 0.6, measureOwn: false, seed: 1 },
+    "example-2": {
+      mixing: 0.4,
+      keep: 0.3,
+      epsilon: 0.01,
+      horizon: 5,
+      beta: 2,
+      accuracy: 0.8,
+      measureOwn: false,
+      seed: 1,
+    },
+  }),
+)("a study of the figure %s, as first written, still runs", (name, settings) => {
+  const request = { name, settings, target: uniform, behavior: uniform };
+  expect(JSON.stringify(result({ call: "figure", model: "pump.pomdp", request }))).toContain('"basis"');
+});
+
 test("typed arrays are lists in a study and in its result", () => {
   const { centers, assignment } = result({
     call: "cover",
@@ -83,8 +115,26 @@ test.each([
   [{ call: "value", request: {} }, /needs "model"/],
   [{ call: "evaluate", request: {} }, /needs "log"/],
   [{ call: "value", model: "lost.pomdp" }, /lost\.pomdp: there is no such file/],
-  [{ call: "value", model: "broken.pomdp" }, /broken\.pomdp:5: .*fly/],
+  [{ call: "value", model: "broken.pomdp" }, /broken\.pomdp:5: (?!Line 5).*fly/],
   [{ call: "value", model: "pump.pomdp", request: { policy: uniform, horizn: 3 } }, /horizn/],
+  [{ call: "value", model: "pump.pomdp", log: "log.csv" }, /value has no use for "log"/],
+  [{ call: "fitModel", model: "pump.pomdp", log: "log.csv" }, /fitModel has no use for "model"/],
+  [
+    { call: "value", model: { preset: { name: "tiger" }, discount: 0.5 } },
+    /"discount" can't go beside "preset"/,
+  ],
+  [
+    { call: "value", model: "pump.pomdp", request: { policy: { file: "pump.alpha", epsilon: 0.1 } } },
+    /"epsilon" can't go beside "file"/,
+  ],
+  [
+    { call: "value", model: "broken.pomdp", request: { policy: { file: at("tests/samples/kiln.alpha") } } },
+    /study\.json: broken\.pomdp:5/,
+  ],
+  [
+    { call: "figure", model: "pump.pomdp", request: { name: "example-1-rings" } },
+    /"name" must be one of .*table-1/,
+  ],
 ])("the study %j is refused in one line", (study, complaint) => {
   const { status, stdout, stderr } = run(study);
   expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
@@ -92,7 +142,7 @@ test.each([
   expect(stderr.trim().split("\n")).toHaveLength(1);
 });
 
-test.each([["serve"], ["run"], ["--port", "high"], ["--colour"]])(
+test.each([["serve"], ["run"], ["--port", "high"], ["--colour"], ["site", "out", "--port", "1"]])(
   "misuse (%s) prints the usage",
   (...args) => {
     expect(command(...args)).toMatchObject({
@@ -103,7 +153,7 @@ test.each([["serve"], ["run"], ["--port", "high"], ["--colour"]])(
 );
 
 test("site rewrites neither a pinned copy nor someone else's page", () => {
-  const pinned = join(folder, `site/v${version}/embed.js`);
+  const pinned = join(folder, `site/v${VERSION}/embed.js`);
   expect(command("site", "site").status).toBe(0);
   expect(readFileSync(pinned, "utf8")).toBe(readFileSync(at("dist/site/embed.js"), "utf8"));
   writeFileSync(pinned, "as first published");
