@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, createServer } from "vite";
 import { findFile } from "../../cli/serve.js";
-import { PUBLIC } from "../../scripts/lib/package.mjs";
-import { at, version } from "../../scripts/lib/project.mjs";
+import { VERSION } from "../../cli/site.js";
+import { FUNCTIONS } from "../../scripts/lib/package.mjs";
+import { at } from "../../scripts/lib/project.mjs";
 import { LISTEN, project } from "../install/outside.js";
 import { expect, test } from "./support.js";
 
@@ -24,7 +25,15 @@ test.beforeAll(() => {
       // @ts-expect-error: an action is missing
       updateBelief(model, { belief: [1, 0], observation: 0 });
       // @ts-expect-error: the page's function is internal
-      import { figure } from "beliefcover";`,
+      import { figure } from "beliefcover";
+      // @ts-expect-error: a nested type has no public name
+      import type { Ratios } from "beliefcover";
+      import { coverage } from "beliefcover";
+      export const ratios = (...args: Parameters<typeof coverage>) => coverage(...args).history;
+      // @ts-expect-error: the boundary's method is internal
+      model.clone();
+      // @ts-expect-error: the package declares none of a browser's globals
+      document;`,
   });
   user.run("npm", ["install", user.run("npm", ["pack", at("."), "--ignore-scripts", "--silent"])]);
 });
@@ -32,23 +41,23 @@ test.afterAll(() => user.remove());
 
 test("the package works in Node, and exports the public names alone", () => {
   expect(user.run("node", ["main.js"])).toBe("0.85");
-  expect(user.run("node", ["names.js"]).split(",").sort()).toEqual([...PUBLIC, "default"].sort());
+  expect(user.run("node", ["names.js"]).split(",").sort()).toEqual([...FUNCTIONS, "default"].sort());
   expect(readdirSync(join(user.folder, "node_modules")).filter((name) => name[0] !== ".")).toEqual([
     "beliefcover",
   ]);
 });
 
 test("the package's types check, and catch a wrong request", () => {
-  expect(
-    user.run("tsc", ["typed.ts", "--strict", "--noEmit", "--module", "nodenext", "--target", "es2022"]),
-  ).toBe("");
+  const options =
+    "--strict --declaration --emitDeclarationOnly --module nodenext --target es2022 --lib es2022";
+  expect(user.run("tsc", ["typed.ts", ...options.split(" ")])).toBe("");
 });
 
 test("the package's command writes the site", () => {
   user.run("npx", ["beliefcover", "site", "out"]);
   for (const file of ["index.html", "workbench.html", "embed.html", "embed.js", "pictures/table-1.png"]) {
     expect(
-      readFileSync(join(user.folder, `out/v${version}`, file)).equals(readFileSync(at(`dist/site/${file}`))),
+      readFileSync(join(user.folder, `out/v${VERSION}`, file)).equals(readFileSync(at(`dist/site/${file}`))),
       file,
     ).toBe(true);
   }
