@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { defineConfig } from "vite";
-import { at, version } from "./scripts/lib/project.mjs";
+import { VERSION } from "./cli/site.js";
+import { at } from "./scripts/lib/project.mjs";
 import { article, preloadFonts } from "./scripts/vite/article.mjs";
 import { mathematics, woff2Only } from "./scripts/vite/mathematics.mjs";
 
-const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`)).filter(existsSync);
+const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`));
 
 // Only a release build cuts out the figures' part of the core.
 const figureCore = [at("dist/figures.wasm")].find(existsSync) ?? at("dist/wasm/beliefcover_bg.wasm");
@@ -14,7 +15,7 @@ export default defineConfig({
   base: "./",
   appType: "mpa",
   cacheDir: at(".tools/vite"),
-  define: { __VERSION__: JSON.stringify(version) },
+  define: { __VERSION__: JSON.stringify(VERSION) },
   resolve: { alias: [{ find: /^figure-core/, replacement: figureCore }] },
   plugins: [article(), preloadFonts(), mathematics()],
   css: { postcss: { plugins: [woff2Only] } },

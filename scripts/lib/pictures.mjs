@@ -83,7 +83,7 @@ async function refreshCache(article) {
 
 /**
  * Gives each figure of the built article something to show without JavaScript.
- * @param {{ required: boolean }} options Unless pictures are required, a browser that is missing or fails leaves a sentence instead.
+ * @param {{ required: boolean }} options Without a browser, a sentence stands in. One that fails is an error only if `required`.
  */
 export async function addPictures({ required }) {
   let article = readFileSync(ARTICLE, "utf8");

@@ -11,9 +11,6 @@ export const at = (path) => join(root, path);
 /** @param {string} path */
 export const readJson = (path) => JSON.parse(readFileSync(at(path), "utf8"));
 
-/** @type {string} */
-export const version = readJson("package.json").version;
-
 /** The names of the figures: every folder of www/figures that holds a figure.ts. */
 export const figureNames = () =>
   readdirSync(at("www/figures")).filter((name) => existsSync(at(`www/figures/${name}/figure.ts`)));

@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { findFile } from "../../cli/serve.js";
-import { at, version } from "../../scripts/lib/project.mjs";
+import { VERSION } from "../../cli/site.js";
+import { at } from "../../scripts/lib/project.mjs";
 import { BUDGET_BYTES } from "../../scripts/lib/size.mjs";
 import { copied, downloaded, expect, numbersOf, openFigure, ready, settingsOf, test } from "./support.js";
 
@@ -142,7 +143,7 @@ test("embed code is pinned to the version, and shows the same numbers on another
   const figure = await openFigure(page, "table-1&horizon=9");
   const [code, numbers] = [await copied(figure, "Copy embed code"), await numbersOf(figure)];
   expect(code.split("\n")).toHaveLength(2);
-  expect(code).toContain(`/v${version}/embed.js`);
+  expect(code).toContain(`/v${VERSION}/embed.js`);
   await page.goto(await serve(() => ({ body: `<!doctype html>${code}` })));
   await ready(figure);
   expect(await numbersOf(figure)).toBe(numbers);
