@@ -160,6 +160,7 @@ test("a long log is unsupported, a fitted model rescues it, and its study repeat
       for (const number of [value.value, ...(noise ?? [])]) expect(shown).toContain(`,${number},`);
   }
 
+  expect(JSON.parse(await downloaded(bench, "the model: JSON")).states).toHaveLength(2);
   await press(bench, "Open it in the model workbench");
   await expect(page.locator("model-workbench")).toContainText("fitted-model.json");
   await page.goBack();

@@ -1,7 +1,6 @@
 // The last two steps: how the estimate moves with the window, and with a cover of a fitted model's beliefs.
 import { html, nothing, type TemplateResult } from "lit";
 import { type DataTable, lineChart, quantity, responsive } from "../../charts/index.ts";
-import { download } from "../../controls/download.ts";
 import { button, handOver } from "../half.ts";
 import { resultDownloads } from "./exports.ts";
 import { field, numberInput } from "./fields.ts";
@@ -37,6 +36,7 @@ const heldOutTable = ({ heldOut }: Fit): DataTable => ({
 
 function fittedModel(session: Session, fit: Fit): TemplateResult {
   const file = (): File => new File([fit.text], fit.file.name, { type: "application/json" });
+  const make = async () => ({ blob: file(), warnings: [] });
   const chart = (width: number): TemplateResult =>
     lineChart({
       width,
@@ -59,8 +59,8 @@ function fittedModel(session: Session, fit: Fit): TemplateResult {
       <p class="fitted">${fit.warnings.join(" ")}</p>
       <div class="row">
         ${button("Open it in the model workbench", () => handOver("model", file()))}
-        ${button("Download the model", () => download(fit.file.name, file()), "quiet")}
       </div>
+      ${session.downloads.row("the model", [{ label: "JSON", suffix: "-model.json", make }])}
       ${resultDownloads(
         session,
         "fit",
