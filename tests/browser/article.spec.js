@@ -1,6 +1,7 @@
 import { awaitFigures } from "../../scripts/lib/pictures.mjs";
 import { figureNames } from "../../scripts/lib/project.mjs";
 import { expect, expectAccessible, openFigure, ready, settingsOf, sidewaysScroll, test } from "./support.js";
+import { BROWSERS, evaluateIn } from "./webdriver.js";
 
 /** Runs in the page: notes every height that each figure is shown at. */
 function watchHeights() {
@@ -16,38 +17,96 @@ function watchHeights() {
   });
 }
 
-for (const [screen, width, colorScheme] of [
-  ["desktop", 1280, "light"],
-  ["phone", 375, "dark"],
-]) {
-  test(`on a ${screen} the article is accessible, and nothing moves as its figures load`, async ({
+/** Runs in the page: wakes every figure, and gives its state and its numbers. */
+async function readFigures() {
+  const figures = [];
+  for (const element of document.querySelectorAll("belief-cover")) {
+    element.scrollIntoView();
+    while ((element.dataset.state ?? "busy") === "busy")
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    const root = element.shadowRoot;
+    root.querySelector(".toolbar button")?.click();
+    await element.updateComplete;
+    figures.push({
+      name: element.getAttribute("figure"),
+      state: element.dataset.state,
+      drawn: root.querySelector(".stage")?.offsetHeight > 100,
+      text: (root.querySelector(".message.error") ?? root.querySelector(".numbers")).textContent,
+    });
+  }
+  return figures;
+}
+
+async function expectSteadyAndAccessible(page, width, colorScheme) {
+  await page.setViewportSize({ width, height: 800 });
+  await page.emulateMedia({ colorScheme });
+  await page.addInitScript(watchHeights);
+  await page.goto("index.html");
+  await ready(page.locator("belief-cover").first());
+  await expect(page.locator("belief-cover").last().locator(".stage")).toHaveCount(0);
+
+  await awaitFigures(page);
+  const shown = await page
+    .locator("belief-cover[data-state=ready]")
+    .evaluateAll((all) => all.map((one) => one.getAttribute("figure")));
+  expect(new Set(shown)).toEqual(new Set(figureNames()));
+  expect(page.workers().length).toBeLessThanOrEqual(6);
+  expect(await sidewaysScroll(page)).toBe(0);
+  const anchors = await page
+    .locator('a[href^="#"]:not([href^="#figure="])')
+    .evaluateAll((all) => all.map(({ hash }) => hash));
+  await expect(page.locator(anchors.join())).toHaveCount(new Set(anchors).size);
+  await expect(page.locator("article")).not.toContainText("\\(");
+  await expectAccessible(page);
+  const heights = Object.entries(await page.evaluate(() => window.heights));
+  expect(heights).toHaveLength(figureNames().length);
+  expect(heights.filter(([, seen]) => Math.max(...seen) - Math.min(...seen) > 2)).toEqual([]);
+}
+
+async function expectLinksToSetFigures(page) {
+  const links = await page.locator('a[href^="#figure="]').all();
+  expect(links.length).toBeGreaterThan(0);
+  for (const link of links) {
+    await link.click();
+    const fields = new URLSearchParams((await link.getAttribute("href")).slice(1));
+    const figure = page.locator(`belief-cover[figure=${fields.get("figure")}]`).first();
+    await expect(figure).toBeInViewport();
+    await ready(figure);
+    const shown = new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1));
+    expect(Object.fromEntries(shown)).toMatchObject(Object.fromEntries(fields));
+  }
+}
+
+// The whole article takes long to compute, so these run in order in one process, and Chromium's numbers are read once.
+test.describe("on a desktop", () => {
+  test.describe.configure({ mode: "default" });
+  let inChromium;
+
+  test("the article is accessible, nothing moves as it loads, and its links set its figures", async ({
     page,
   }) => {
-    await page.setViewportSize({ width, height: 800 });
-    await page.emulateMedia({ colorScheme });
-    await page.addInitScript(watchHeights);
-    await page.goto("index.html");
-    await ready(page.locator("belief-cover").first());
-    await expect(page.locator("belief-cover").last().locator(".stage")).toHaveCount(0);
-
-    await awaitFigures(page);
-    const shown = await page
-      .locator("belief-cover[data-state=ready]")
-      .evaluateAll((all) => all.map((one) => one.getAttribute("figure")));
-    expect(new Set(shown)).toEqual(new Set(figureNames()));
-    expect(page.workers().length).toBeLessThanOrEqual(6);
-    expect(await sidewaysScroll(page)).toBe(0);
-    const anchors = await page
-      .locator('a[href^="#"]:not([href^="#figure="])')
-      .evaluateAll((all) => all.map(({ hash }) => hash));
-    await expect(page.locator(anchors.join())).toHaveCount(new Set(anchors).size);
-    await expect(page.locator("article")).not.toContainText("\\(");
-    await expectAccessible(page);
-    const heights = Object.entries(await page.evaluate(() => window.heights));
-    expect(heights).toHaveLength(figureNames().length);
-    expect(heights.filter(([, seen]) => Math.max(...seen) - Math.min(...seen) > 2)).toEqual([]);
+    test.setTimeout(2 * test.info().timeout);
+    await test.step("loads", () => expectSteadyAndAccessible(page, 1280, "light"));
+    inChromium = await test.step("gives its numbers", () => page.evaluate(readFigures));
+    await test.step("follows its links", () => expectLinksToSetFigures(page));
   });
-}
+
+  for (const [name, { missing }] of Object.entries(BROWSERS)) {
+    test(`the article comes alive in ${name}, with the same numbers as in Chromium`, async ({
+      page,
+      baseURL,
+    }) => {
+      test.skip(Boolean(missing), String(missing));
+      test.slow();
+      inChromium ??= await page.goto("index.html").then(() => page.evaluate(readFigures));
+      expect(inChromium.filter(({ state, drawn }) => state !== "ready" || !drawn)).toEqual([]);
+      expect(await evaluateIn(name, baseURL, readFigures)).toEqual(inChromium);
+    });
+  }
+});
+
+test("on a phone the article is accessible, and nothing moves as it loads", ({ page }) =>
+  expectSteadyAndAccessible(page, 375, "dark"));
 
 test("the address follows a slider, and reopens the article at that figure", async ({ page }) => {
   await page.goto("index.html");
@@ -64,21 +123,6 @@ test("the address follows a slider, and reopens the article at that figure", asy
   await ready(figure);
   await expect(figure).toBeInViewport();
   expect(await settingsOf(figure)).toEqual(settings);
-});
-
-test("each link in the prose sets its figure, and brings it into view", async ({ page }) => {
-  await page.goto("index.html");
-  const links = await page.locator('a[href^="#figure="]').all();
-  expect(links.length).toBeGreaterThan(0);
-  for (const link of links) {
-    await link.click();
-    const fields = new URLSearchParams((await link.getAttribute("href")).slice(1));
-    const figure = page.locator(`belief-cover[figure=${fields.get("figure")}]`).first();
-    await expect(figure).toBeInViewport();
-    await ready(figure);
-    const shown = new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1));
-    expect(Object.fromEntries(shown)).toMatchObject(Object.fromEntries(fields));
-  }
 });
 
 test("a damaged link says so, keeps markup as text, and shows the defaults", async ({ page }) => {

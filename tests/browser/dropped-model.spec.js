@@ -43,7 +43,8 @@ test("markup and formulas in a model's names stay text in every figure that take
   let taken = 0;
   for (const name of figureNames()) {
     if (!readFileSync(at(`www/figures/${name}/figure.ts`), "utf8").includes("takesModel: true")) continue;
-    await page.goto(`embed.html?figure=${name}`);
+    // A short race prints the same names as a long one.
+    await page.goto(`embed.html?figure=${name}${name === "estimators" ? "&runs=2&horizon=4" : ""}`);
     const figure = page.locator("belief-cover");
     await figure.locator("input[type=file]").waitFor({ state: "attached" });
     await drop(figure, ["<mark>odd</mark>.json", JSON.stringify(model)]);

@@ -1,5 +1,5 @@
 // What a reader does with the article's own figures.
-import { expect, openFigure, press, ready, test } from "./support.js";
+import { CORPUS, expect, NO_CORPUS, openFigure, press, ready, test } from "./support.js";
 
 test("pointing at a ball lights up its histories, and so do the buttons", async ({ page }) => {
   const figure = await openFigure(page, "histories");
@@ -33,18 +33,19 @@ test("Table 1 is exact at a thousand steps", async ({ page }) => {
   await expect(row).toContainText(/8\.24.*203\s*exact.*1\.905\s*exact/s);
 });
 
-for (const name of ["tiger.original", "4x3", "hallway.original"]) {
-  test(`${name}.pomdp fills Table 1, with every cell labelled`, async ({ page }) => {
-    test.skip(!process.env.BELIEFCOVER_DATA, "BELIEFCOVER_DATA does not name the public corpus");
-    const figure = await openFigure(page, "table-1");
-    await figure
-      .locator("input[type=file]")
-      .setInputFiles(`${process.env.BELIEFCOVER_DATA}/corpus/gym-pomdps/${name}.pomdp`);
-    await expect(figure.locator(".caption")).not.toContainText("2 actions");
-    await ready(figure);
-    await expect(figure.locator(".table-1 tbody td")).toHaveCount(16);
-    await expect(figure.locator(".table-1 tbody td .basis")).toHaveCount(16);
-    // Only the FDVF ratio, which is enumerated, may be infinite.
-    await expect(figure.getByRole("row").filter({ hasText: "infinite" })).toHaveText([/residual/]);
-  });
-}
+test("public models fill Table 1, with every cell labelled", async ({ page }) => {
+  test.skip(!CORPUS, NO_CORPUS);
+  const figure = await openFigure(page, "table-1");
+  for (const name of ["tiger.original", "4x3", "hallway.original"]) {
+    await test.step(name, async () => {
+      await figure.locator("input[type=file]").setInputFiles(`${CORPUS}/gym-pomdps/${name}.pomdp`);
+      await expect(figure.locator(".own-model")).toContainText(`${name}.pomdp`);
+      await expect(figure.locator(".caption")).not.toContainText("2 actions");
+      await ready(figure);
+      await expect(figure.locator(".table-1 tbody td")).toHaveCount(16);
+      await expect(figure.locator(".table-1 tbody td .basis")).toHaveCount(16);
+      // Only the FDVF ratio, which is enumerated, may be infinite.
+      await expect(figure.getByRole("row").filter({ hasText: "infinite" })).toHaveText([/residual/]);
+    });
+  }
+});

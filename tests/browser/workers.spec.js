@@ -1,26 +1,11 @@
 import { at } from "../../scripts/lib/project.mjs";
 import { expect, numbersOf, openFigure, press, ready, test } from "./support.js";
 
-/** Table 1 on the reader's own model, with its numbers at the slider's next stop to the left. */
-async function withOwnModel(page) {
-  const figure = await openFigure(page, "table-1&horizon=5");
-  await figure.locator("input[type=file]").setInputFiles(at("docs/example-site/pump.pomdp"));
-  await expect(figure.locator(".own-model")).toContainText("pump.pomdp");
-  const slider = figure.locator("input[name=horizon]");
-  await slider.press("ArrowLeft");
-  await ready(figure);
-  const expected = await numbersOf(figure);
-  await slider.press("ArrowRight");
-  await ready(figure);
-  return { figure, slider, expected };
-}
-
 /** Runs a function in each worker, to make it fail. The core reads every request through Object.keys. */
 const inWorkers = (page, fault) =>
   Promise.all(page.workers().map((worker) => worker.evaluate(fault).catch(() => {})));
 
-test("a worker that traps is replaced, and the reader keeps their model", async ({ page }) => {
-  const { figure, slider, expected } = await withOwnModel(page);
+async function trap(page, figure, move) {
   const damaged = await inWorkers(page, () => {
     // A module whose start function is `unreachable`.
     const trap = new Uint8Array([
@@ -28,34 +13,28 @@ test("a worker that traps is replaced, and the reader keeps their model", async 
     ]);
     Object.keys = () => new WebAssembly.Instance(new WebAssembly.Module(trap));
   });
-  await slider.press("ArrowLeft");
+  await move();
   await expect(figure.locator(".message.error")).toContainText(/stopped unexpectedly \(unreachable\)/);
   // Each of the damaged workers may get the job once.
   for (const _ of damaged) {
     if ((await figure.getAttribute("data-state")) === "error") await press(figure, "Try again");
     await expect(figure).toHaveAttribute("data-state", /ready|error/);
   }
-  await ready(figure);
-  expect(await numbersOf(figure)).toBe(expected);
-});
+}
 
-test("a worker that dies without a word is replaced, and its job is run again", async ({ page }) => {
-  const { figure, slider, expected } = await withOwnModel(page);
+async function die(page, _figure, move) {
   await inWorkers(page, () => close());
-  await slider.press("ArrowLeft");
-  await ready(figure);
-  expect(await numbersOf(figure)).toBe(expected);
-});
+  await move();
+}
 
-test("Stop ends a job that would never finish", async ({ page }) => {
-  const { figure, slider, expected } = await withOwnModel(page);
+async function hang(page, figure, move) {
   const stuck = page.workers();
   await inWorkers(page, () => {
     Object.keys = () => {
       for (;;);
     };
   });
-  await slider.press("ArrowLeft");
+  await move();
   // Each of the damaged workers gets the job in turn.
   const left = () => stuck.filter((worker) => page.workers().includes(worker)).length;
   do {
@@ -65,8 +44,31 @@ test("Stop ends a job that would never finish", async ({ page }) => {
     await expect.poll(left).toBeLessThan(before);
     await press(figure, "Run again");
   } while (left() > 0);
+}
+
+test("a worker that fails is replaced, and the reader keeps their model", async ({ page }) => {
+  const figure = await openFigure(page, "table-1&horizon=5");
+  await figure.locator("input[type=file]").setInputFiles(at("docs/example-site/pump.pomdp"));
+  await expect(figure.locator(".own-model")).toContainText("pump.pomdp");
+  const slider = figure.locator("input[name=horizon]");
+  const move = () => slider.press("ArrowLeft");
+  await move();
   await ready(figure);
-  expect(await numbersOf(figure)).toBe(expected);
+  const expected = await numbersOf(figure);
+
+  for (const [title, fail] of [
+    ["one that traps", trap],
+    ["one that dies without a word, whose job is run again", die],
+    ["one that would never finish, which Stop ends", hang],
+  ]) {
+    await test.step(title, async () => {
+      await slider.press("ArrowRight");
+      await ready(figure);
+      await fail(page, figure, move);
+      await ready(figure);
+      expect(await numbersOf(figure)).toBe(expected);
+    });
+  }
 });
 
 test("a thousand slider moves never leave a stale result, or a worker too many", async ({ page }) => {
