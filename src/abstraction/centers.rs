@@ -84,7 +84,7 @@ impl Centers {
 
     fn query(&self, point: &[Entry]) -> RefMut<'_, Query> {
         let mut query = self.query.borrow_mut();
-        query.load(point.iter().copied(), point.iter().map(|entry| entry.1).sum(), 0.0);
+        query.load(point.iter().copied(), point.iter().map(|entry| entry.1).sum());
         query
     }
 }

@@ -80,7 +80,7 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
         let mut best = search.nearest(row, 0, (epsilon, NONE));
         if best.1 == NONE {
             best = (0.0, search.centers.len() as u32);
-            search.tiles.push(points.entries(row))?;
+            search.tiles.push(points.heavier(row, 0.0))?;
             search.centers.push(row as u32);
         }
         nearest.push(best);
@@ -89,7 +89,8 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
     for (row, best) in nearest.iter_mut().enumerate() {
         progress.part(0.7, 1.0).tick(row, count);
         seen += usize::from(search.centers.get(seen) == Some(&(row as u32)));
-        if best.0 > 0.0 && seen < search.centers.len() {
+        // Centres are more than ε apart, so one within ε/2 has no rival.
+        if 2.0 * best.0 * (1.0 + 2.0 * search.rounding) > epsilon && seen < search.centers.len() {
             *best = search.nearest(row, seen, *best);
         }
     }
@@ -118,7 +119,7 @@ impl Search<'_> {
     #[inline(never)]
     fn nearest(&mut self, row: usize, first: usize, mut best: (f64, u32)) -> (f64, u32) {
         let Self { points, centers, .. } = self;
-        self.query.load(points.entries(row), points.mass(row), self.light);
+        self.query.load(points.heavier(row, self.light), points.mass(row));
         self.tiles.closing_in(&mut self.query, first, best.0, |center| {
             let mut rival = (points.quick_distance(row, centers[center] as usize), center as u32);
             // A close call is settled by plain sums, so that the answer is the one that brute force gives.

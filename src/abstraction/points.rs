@@ -4,7 +4,7 @@
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Entry;
-use wide::f64x2;
+use wide::{f64x2, f64x4};
 
 pub struct Points {
     dimension: usize,
@@ -110,14 +110,28 @@ impl Points {
         self.masses[row]
     }
 
-    /// The mass of each run.
+    /// The runs whose mass is over `light`, with their masses. They are found as bits, since a branch on each could not
+    /// be predicted.
     #[inline]
-    pub fn entries(&self, row: usize) -> impl ExactSizeIterator<Item = Entry> {
-        self.row(row)
-            .iter()
-            .zip(&self.sizes)
-            .enumerate()
-            .map(|(run, (value, size))| (run as u32, value * size))
+    pub fn heavier(&self, row: usize, light: f64) -> impl Iterator<Item = Entry> {
+        let blocks = self.row(row).chunks(64).zip(self.sizes.chunks(64)).zip((0..).step_by(64));
+        blocks.flat_map(move |((values, sizes), first)| {
+            let (values4, sizes4) = (values.as_chunks::<4>(), sizes.as_chunks::<4>());
+            let (mut bits, mut place) = (0, 0);
+            for (values, sizes) in values4.0.iter().zip(sizes4.0) {
+                let heavy =
+                    (f64x4::from_array(*values) * f64x4::from_array(*sizes)).simd_gt(f64x4::splat(light));
+                (bits, place) = (bits | u64::from(heavy.to_bitmask()) << place, place + 4);
+            }
+            for (value, size) in values4.1.iter().zip(sizes4.1) {
+                (bits, place) = (bits | u64::from(value * size > light) << place, place + 1);
+            }
+            std::iter::from_fn(move || {
+                let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+                bits &= bits - 1;
+                Some((first + place as u32, values[place] * sizes[place]))
+            })
+        })
     }
 
     /// The L1 distance, to within [`Self::rounding`].

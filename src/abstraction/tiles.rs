@@ -48,22 +48,17 @@ fn quantise(mass: f64) -> i16 {
 }
 
 impl Query {
-    /// Coordinates no larger than `light` are left out, which speeds the pass and lets more centres through it.
+    /// `entries` may leave out some of the point's `mass`, which speeds the pass and lets more centres through it.
     #[inline]
-    pub fn load(&mut self, point: impl ExactSizeIterator<Item = Entry>, mass: f64, light: f64) {
-        let light = quantise(light.min(1.0));
-        self.coordinates.resize(point.len(), (0, 0));
-        let (coordinates, mut count, mut kept) = (&mut self.coordinates[..], 0, 0);
-        for (state, mass) in point {
-            let coarse = quantise(mass);
-            // Without a branch, which could not be predicted.
-            coordinates[count] = (state, coarse);
-            count += usize::from(coarse > light);
-            kept += i32::from(coarse) * i32::from(coarse > light);
-        }
-        self.coordinates.truncate(count);
+    pub fn load(&mut self, entries: impl Iterator<Item = Entry>, mass: f64) {
+        self.coordinates.clear();
+        let mut kept = 0;
+        entries.for_each(|(state, mass)| {
+            self.coordinates.push((state, quantise(mass)));
+            kept += i32::from(quantise(mass));
+        });
         // The overlap loses at most the mass that was not kept, and one unit for each centre's coordinate.
-        self.base = f64::from(kept) - count as f64 - mass / 2.0 * UNIT - 1.0;
+        self.base = f64::from(kept) - self.coordinates.len() as f64 - mass / 2.0 * UNIT - 1.0;
     }
 }
 
