@@ -17,9 +17,11 @@ mod xml;
 
 pub use kind::{FileInspection, inspect_file};
 use kind::{FileKind, kind_of};
+#[cfg(target_arch = "wasm32")]
+pub use log::read_log_from;
 pub use log::{
-    LogColumns, LogOptions, LogPreview, LogReader, NumberOrColumn, ObservationColumn, ObservationColumns,
-    preview_log, read_log, write_log,
+    LogColumns, LogOptions, LogPreview, NumberOrColumn, ObservationColumn, ObservationColumns, preview_log,
+    read_log, write_log,
 };
 pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};
 pub use policy::{PolicyFormat, WritePolicyRequest, read_policy, write_policy};

@@ -116,25 +116,35 @@ pub fn parse(json: &str) -> Result<JsValue> {
     JSON::parse(json).map_err(|_| Error::request("The result is too large for this browser. Ask for less."))
 }
 
-/// A file's content, from a string, a `Uint8Array` or an `ArrayBuffer`.
-pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
-    let length = match source.dyn_ref::<js_sys::JsString>() {
-        Some(text) => text.length().into(),
-        None => size(source, "byteLength"),
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsValue) -> Uint8Array;
+}
+
+/// A file's content, from a string, a `Uint8Array` or an `ArrayBuffer`. It is not yet copied in.
+pub fn byte_array(source: &JsValue) -> Result<Uint8Array> {
+    let array = if source.is_string() {
+        TextEncoder::new().encode(source)
+    } else if source.is_instance_of::<ArrayBuffer>() {
+        Uint8Array::new(source)
+    } else {
+        source.clone().dyn_into().map_err(|_| {
+            Error::request(
+                "The source is neither text nor bytes. Give the file's content as a string or a Uint8Array.",
+            )
+        })?
     };
-    limits::FILE_BYTES.check(length as u64)?;
-    if let Some(text) = source.as_string() {
-        return Ok(text.into_bytes());
-    }
-    if let Some(bytes) = source.dyn_ref::<Uint8Array>() {
-        return Ok(bytes.to_vec());
-    }
-    if source.is_instance_of::<ArrayBuffer>() {
-        return Ok(Uint8Array::new(source).to_vec());
-    }
-    Err(Error::request(
-        "The source is neither text nor bytes. Give the file's content as a string or a Uint8Array.",
-    ))
+    limits::FILE_BYTES.check(size(&array, "length") as u64)?;
+    Ok(array)
+}
+
+/// The same, copied in.
+pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
+    Ok(byte_array(source)?.to_vec())
 }
 
 /// The `beliefs` of a request, from a `Float64Array` or any other array. They cross in pieces that stay in the cache.

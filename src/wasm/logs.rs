@@ -1,9 +1,9 @@
 //! Calls that read and write logs.
 
-use super::convert::{bytes, read, with_progress, write};
+use super::convert::{byte_array, read, with_progress, write};
 use super::handles::{Log, log_of};
-use crate::error::Result;
-use js_sys::Function;
+use crate::error::{Error, Result};
+use js_sys::{Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 /// Reads CSV, TSV or JSON Lines with one row for each step. Columns that are not named are guessed.
@@ -13,8 +13,8 @@ pub fn read_log(
     #[wasm_bindgen(unchecked_optional_param_type = "LogOptions")] options: &JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<Log> {
-    let (source, options) = (bytes(source)?, read(options)?);
-    with_progress(progress, |progress| crate::read_log(&source, &options, progress)).map(Log::from)
+    let file = byte_array(source)?;
+    read_stretches(file.length().into(), &|start, end| Some(file.subarray(start, end)), options, progress)
 }
 
 /// A log as CSV.
@@ -33,30 +33,37 @@ pub fn preview_log(
     write(&crate::formats::preview_log(head, &read(options)?)?)
 }
 
-/// Reads a log from chunks, without holding the file.
-#[wasm_bindgen]
-pub struct LogReader(crate::formats::LogReader);
+/// Reads a log of `size` bytes that the page fetches a stretch at a time.
+#[wasm_bindgen(js_name = readLogFrom)]
+pub fn read_log_from(
+    size: f64,
+    #[wasm_bindgen(unchecked_param_type = "(start: number, end: number) => Uint8Array")] fetch: &Function,
+    #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<Log> {
+    let stretch = |start: u32, end: u32| {
+        fetch.call2(&JsValue::UNDEFINED, &start.into(), &end.into()).ok()?.dyn_into::<Uint8Array>().ok()
+    };
+    read_stretches(size as u64, &stretch, options, progress)
+}
 
-#[wasm_bindgen]
-impl LogReader {
-    /// `size` is the file's length in bytes.
-    #[wasm_bindgen(constructor)]
-    pub fn new(
-        #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
-        size: f64,
-    ) -> Result<Self> {
-        crate::formats::LogReader::new(read(options)?, size as u64).map(Self)
-    }
-
-    /// Takes the next bytes of the file.
-    pub fn push(&mut self, chunk: &[u8]) -> Result<()> {
-        self.0.push(chunk)
-    }
-
-    /// The log. The reader is then freed.
-    pub fn finish(self) -> Result<Log> {
-        self.0.finish().map(Log::from)
-    }
+/// The file stays with JavaScript, so WebAssembly's memory holds the log alone.
+fn read_stretches(
+    size: u64,
+    stretch: &dyn Fn(u32, u32) -> Option<Uint8Array>,
+    options: &JsValue,
+    progress: Option<Function>,
+) -> Result<Log> {
+    let fetch = |start: usize, out: &mut [u8]| {
+        let found = stretch(start as u32, (start + out.len()) as u32);
+        let found = found.filter(|found| found.length() as usize == out.len());
+        found.map(|found| found.copy_to(out)).ok_or_else(|| {
+            Error::request("The file could not be read, perhaps because it has changed. Choose it again.")
+        })
+    };
+    let options = read(options)?;
+    with_progress(progress, |progress| crate::formats::read_log_from(size, &fetch, &options, progress))
+        .map(Log::from)
 }
 
 /// A table for the page to start from: the one that a column spells out, or with no column the logged frequencies.

@@ -18,6 +18,7 @@ const BINARY: [(&[u8], &str); 8] = [
     (b"\xff\xfe\0\0", "in UTF-32. Save it as UTF-8"),
 ];
 
+#[derive(Clone)]
 pub struct Decoder {
     /// The place of the high byte in each unit of UTF-16.
     high_byte: Option<usize>,
@@ -52,7 +53,9 @@ impl Decoder {
     }
 
     pub fn decode<'a>(&mut self, chunk: &'a [u8]) -> Cow<'a, [u8]> {
-        let chunk = &chunk[std::mem::take(&mut self.mark).min(chunk.len())..];
+        let skipped = self.mark.min(chunk.len());
+        self.mark -= skipped;
+        let chunk = &chunk[skipped..];
         let mut text = match self.high_byte {
             Some(high) => Cow::Owned(self.transcode(chunk, high)),
             None => Cow::Borrowed(chunk),

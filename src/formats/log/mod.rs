@@ -23,7 +23,9 @@ mod time;
 mod write;
 
 pub use options::{LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns};
-pub use reader::{LogPreview, LogReader, preview_log, read_log};
+#[cfg(target_arch = "wasm32")]
+pub use reader::read_log_from;
+pub use reader::{LogPreview, preview_log, read_log};
 pub use write::write_log;
 
 use crate::error::{Error, ErrorCode};

@@ -1,8 +1,8 @@
-//! Reads a log whole or in chunks, and previews one from its head.
+//! Reads a log a chunk at a time, and previews one from its head.
 
 use super::encoding::Decoder;
 use super::episodes::assemble;
-use super::layout::{Layout, Splitter};
+use super::layout::Layout;
 use super::options::{LogColumns, LogOptions};
 use super::table::Table;
 use crate::data::Log;
@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::work::Progress;
 use serde::Serialize;
+use std::borrow::Cow;
 
 /// The layout and the columns are guessed from this many bytes.
 const HEAD: usize = 1 << 18;
@@ -26,108 +27,102 @@ const PREVIEW_ROWS: usize = 6;
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn read_log(source: &[u8], options: &LogOptions, progress: Progress) -> Result<Log> {
-    let mut reader = LogReader::new(options.clone(), source.len() as u64)?;
-    reader.counted = count_rows(source, options)?;
-    for (index, chunk) in source.chunks(CHUNK).enumerate() {
-        progress.report((index * CHUNK) as f64 / source.len() as f64);
-        reader.push(chunk)?;
-    }
-    reader.finish().inspect(|_| progress.report(1.0))
+    let fetch = |start: usize, out: &mut [u8]| {
+        out.copy_from_slice(&source[start..][..out.len()]);
+        Ok(())
+    };
+    read_log_from(source.len() as u64, &fetch, options, progress)
 }
 
-/// The rows of a delimited file whose head suggests that it is near the limit. Others are not worth counting.
-fn count_rows(source: &[u8], options: &LogOptions) -> Result<Option<u64>> {
-    let lines = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count() as u64;
-    let head = &source[..source.len().min(HEAD)];
-    if lines(head) * source.len() as u64 <= limits::ROWS.most / 2 * head.len() as u64 {
-        return Ok(None);
-    }
-    let (layout, filled) = inspect(source, options)?;
-    let rows = (lines(source) * filled as u64 / lines(head)).saturating_sub(layout.header_line.into());
-    Ok(layout.separator.map(|_| rows))
+/// Fills a buffer with a file's bytes, from a place on.
+pub type Fetch<'a> = &'a dyn Fn(usize, &mut [u8]) -> Result<()>;
+
+/// Reads a log of `size` bytes a chunk at a time, without holding the file.
+pub fn read_log_from(size: u64, fetch: Fetch, options: &LogOptions, progress: Progress) -> Result<Log> {
+    File { size: limits::FILE_BYTES.check(size)?, fetch, chunk: CHUNK }.read(options, progress)
 }
 
-/// Reads a log from chunks, which may be cut anywhere, without holding the file.
-pub struct LogReader {
-    options: LogOptions,
-    size: u64,
-    /// The number of rows, if they were counted beforehand.
-    counted: Option<u64>,
-    head: Vec<u8>,
-    stream: Option<Stream>,
+pub(super) struct File<'a> {
+    pub size: usize,
+    pub fetch: Fetch<'a>,
+    /// The bytes to fetch at once. Chunks may be cut anywhere.
+    pub chunk: usize,
 }
 
-struct Stream {
-    decoder: Decoder,
-    splitter: Splitter,
-    table: Table,
-    warnings: Vec<String>,
-}
-
-impl Stream {
-    fn push(&mut self, chunk: &[u8]) -> Result<()> {
-        self.splitter.feed(&self.decoder.decode(chunk), &mut |record| self.table.take(record))
-    }
-}
-
-impl LogReader {
-    /// `size` is the file's length in bytes, from which the columns are given their room at once.
-    pub fn new(options: LogOptions, size: u64) -> Result<Self> {
-        limits::FILE_BYTES.check(size)?;
-        Ok(Self { options, size, counted: None, head: Vec::new(), stream: None })
+impl File<'_> {
+    pub fn read(&self, options: &LogOptions, progress: Progress) -> Result<Log> {
+        let mut start = vec![0; self.size.min(HEAD + 1)];
+        (self.fetch)(0, &mut start)?;
+        let head = Head::new(&start, options)?;
+        let (layout, capacity) = (&head.layout, self.expected_rows(&head)?);
+        let mut table = Table::new(layout, &options.columns.completed(layout), options, capacity)?;
+        let mut splitter = layout.splitter();
+        self.scan(&head, progress, &mut |text| splitter.feed(text, &mut |record| table.take(record)))?;
+        splitter.finish(&mut |record| table.take(record))?;
+        let title = layout
+            .has_title
+            .then(|| format!("What stands above line {} was passed over.", layout.header_line));
+        assemble(table, title.into_iter().collect()).inspect(|_| progress.report(1.0))
     }
 
-    /// Takes the next bytes of the file.
-    pub fn push(&mut self, chunk: &[u8]) -> Result<()> {
-        if let Some(stream) = &mut self.stream {
-            return stream.push(chunk);
-        }
-        self.head.extend_from_slice(chunk);
-        if self.head.len() > HEAD {
-            self.stream = Some(self.begin()?);
+    /// Hands on the file's text, a chunk at a time.
+    fn scan(&self, head: &Head, progress: Progress, take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let (mut decoder, mut chunk) = (head.decoder.clone(), vec![0; self.chunk.min(self.size)]);
+        for start in (0..self.size).step_by(self.chunk) {
+            progress.report(start as f64 / self.size as f64);
+            chunk.truncate(self.size - start);
+            (self.fetch)(start, &mut chunk)?;
+            take(&decoder.decode(&chunk))?;
         }
         Ok(())
     }
 
-    /// The log, once every chunk has been taken.
-    pub fn finish(mut self) -> Result<Log> {
-        let Stream { mut splitter, mut table, warnings, .. } =
-            self.stream.take().map_or_else(|| self.begin(), Ok)?;
-        splitter.finish(&mut |record| table.take(record))?;
-        assemble(table, warnings)
-    }
-
-    fn begin(&mut self) -> Result<Stream> {
-        let bytes = std::mem::take(&mut self.head);
-        let head = &bytes[..bytes.len().min(HEAD)];
-        let (layout, lines) = inspect(&bytes, &self.options)?;
-        let expected = (lines as u64 + 1) * self.size.max(head.len() as u64) / head.len().max(1) as u64;
-        // The head is only a guide, so without a count there is a wide margin. The table checks again as it grows.
-        let surely = layout.separator.is_some() && expected > 2 * limits::ROWS.most;
-        limits::ROWS.check(self.counted.unwrap_or(if surely { expected } else { 0 }))?;
-        let capacity = (expected + expected / 16).min(limits::ROWS.most) as usize;
-        let table = Table::new(&layout, &self.options.columns.completed(&layout), &self.options, capacity)?;
-        let title = layout
-            .has_title
-            .then(|| format!("What stands above line {} was passed over.", layout.header_line));
-        let warnings = title.into_iter().collect();
-        let mut stream =
-            Stream { decoder: Decoder::detect(head)?, splitter: layout.splitter(), table, warnings };
-        stream.push(&bytes)?;
-        Ok(stream)
+    /// The room to give the columns. A file that may be past the limit is counted first, which is far quicker than
+    /// reading it. The table checks again as it grows, in case the head was no guide.
+    fn expected_rows(&self, head: &Head) -> Result<usize> {
+        let mut rows = 0;
+        // Faults are reported when the rows are read.
+        _ = head.layout.splitter().feed(&head.text, &mut |record| {
+            rows += u64::from(record.filled() > 0);
+            Ok(())
+        });
+        let expected = (rows + 1) * self.size as u64 / self.size.min(HEAD) as u64;
+        if expected > limits::ROWS.most / 2 {
+            let mark = if head.layout.separator.is_some() { b'\n' } else { b'}' };
+            let (marks_in_head, mut marks) = (count(&head.text, mark).max(rows), 0);
+            self.scan(head, Progress::none(), &mut |text| {
+                marks += count(text, mark);
+                let counted = (marks * rows / marks_in_head).saturating_sub(head.layout.header_line.into());
+                limits::ROWS.check(counted).map(drop)
+            })?;
+        }
+        Ok((expected + expected / 16).min(limits::ROWS.most) as usize)
     }
 }
 
-/// The layout that the head of these bytes shows, and the number of lines in the head that are not blank.
-fn inspect(bytes: &[u8], options: &LogOptions) -> Result<(Layout, usize)> {
-    let head = &bytes[..bytes.len().min(HEAD)];
-    let text = Decoder::detect(head)?.decode(head);
-    let layout = Layout::detect(&text, bytes.len() <= HEAD, options.separator, &options.columns.named())?;
-    let row_end = if layout.separator.is_some() { b'\n' } else { b'}' };
-    Ok((
-        layout,
-        text.split(|&byte| byte == row_end).skip(1).filter(|row| !row.trim_ascii().is_empty()).count(),
-    ))
+/// Summed in bytes, so that it compiles to SIMD.
+fn count(text: &[u8], mark: u8) -> u64 {
+    let in_block =
+        |block: &[u8]| block.iter().fold(0u8, |sum, &byte| sum.wrapping_add((byte == mark).into()));
+    text.chunks(240).map(|block| u64::from(in_block(block))).sum()
+}
+
+/// What the first bytes of a file show.
+struct Head<'a> {
+    decoder: Decoder,
+    text: Cow<'a, [u8]>,
+    layout: Layout,
+}
+
+impl<'a> Head<'a> {
+    /// `start` is all of the file, or more than [`HEAD`] bytes of it.
+    fn new(start: &'a [u8], options: &LogOptions) -> Result<Self> {
+        let bytes = &start[..start.len().min(HEAD)];
+        let decoder = Decoder::detect(bytes)?;
+        let text = decoder.clone().decode(bytes);
+        let layout = Layout::detect(&text, start.len() <= HEAD, options.separator, &options.columns.named())?;
+        Ok(Self { decoder, text, layout })
+    }
 }
 
 /// How a file would be read.
@@ -147,7 +142,7 @@ pub struct LogPreview {
 
 /// Shows how [`read_log`] would take a file. The first megabyte of it is enough.
 pub fn preview_log(head: &[u8], options: &LogOptions) -> Result<LogPreview> {
-    let (mut layout, _) = inspect(head, options)?;
+    let mut layout = Head::new(head, options)?.layout;
     let columns = options.columns.completed(&layout);
     layout.sample.truncate(PREVIEW_ROWS);
     Ok(LogPreview {

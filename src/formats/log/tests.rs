@@ -1,7 +1,7 @@
+use super::reader::{File, read_log_from};
 use super::*;
 use crate::data::Log;
 use crate::error::Result;
-use crate::random::Rng;
 use crate::work::Progress;
 use serde_json::{Value, json};
 
@@ -78,18 +78,42 @@ fn chunks_may_be_cut_anywhere() {
         rows.clone().map(|(id, t)| format!("{id},{t},\"😀,\r\n{t}\",go,1.25,0.5,1\r\n")).collect();
     let csv = format!("{}\r\n{csv}", CLEAN.lines().next().unwrap());
     let json = rows.map(|(id, t)| format!("{{\"id\":{id},\"t\":{t},\"action\":\"}}\\\"\",\"reward\":1}}\n"));
-    let mut rng = Rng::new(1);
     for file in [utf16(&csv), csv.into_bytes(), json.collect::<String>().into_bytes()] {
-        let mut reader = LogReader::new(LogOptions::default(), 0).unwrap();
-        let mut left = &file[..];
-        while !left.is_empty() {
-            let (chunk, rest) = left.split_at(left.len().min(rng.below(24)));
-            reader.push(chunk).unwrap();
-            left = rest;
+        let fetch = |start: usize, out: &mut [u8]| {
+            out.copy_from_slice(&file[start..][..out.len()]);
+            Ok(())
+        };
+        for chunk in [1, 23] {
+            let chunked = File { size: file.len(), fetch: &fetch, chunk };
+            let log = chunked.read(&LogOptions::default(), Progress::none()).unwrap();
+            assert_eq!((log.episodes(), log.rows()), (3000, 9000));
+            assert!(log == read(&file));
         }
-        let log = reader.finish().unwrap();
-        assert_eq!((log.episodes(), log.rows()), (3000, 9000));
-        assert!(log == read(&file));
+    }
+}
+
+#[test]
+fn rows_past_the_limit_are_refused_before_any_is_read() {
+    // The first row's fault would be reported if it were read.
+    for (first, row) in [
+        ("action,reward\n0,none\n", "0,1\n"),
+        ("action,reward\r0,none\r", "0,1\r"),
+        ("{\"action\":0,\"reward\":\"none\",\"o\":{}}\n", "{\"action\":0,\"reward\":1,\"o\":{}}\n"),
+    ] {
+        let block = row.repeat(2 + (1 << 20) / row.len());
+        let fetch = |start: usize, out: &mut [u8]| {
+            let (front, rest) = out.split_at_mut(first.len().saturating_sub(start));
+            front.copy_from_slice(&first.as_bytes()[..front.len()]);
+            rest.copy_from_slice(
+                &block.as_bytes()[start.saturating_sub(first.len()) % row.len()..][..rest.len()],
+            );
+            Ok(())
+        };
+        let code = |rows: usize| {
+            let size = (first.len() + (rows - 1) * row.len()) as u64;
+            read_log_from(size, &fetch, &LogOptions::default(), Progress::none()).unwrap_err().code
+        };
+        assert_eq!((code(20_000_000), code(20_005_000)), (ErrorCode::InvalidLog, ErrorCode::Limit), "{row}");
     }
 }
 

@@ -9,11 +9,11 @@ import {
   type Log,
   type LogOptions,
   type LogPreview,
-  LogReader,
   type Policy,
   preset,
   previewLog,
   type Quantity,
+  readLogFrom,
   simulate,
   tabulateLog,
   type ValueRequest,
@@ -26,7 +26,6 @@ import type { ModelFile } from "../model-file.ts";
 import type { Progress } from "../protocol.ts";
 
 const HEAD_BYTES = 2 ** 20;
-const CHUNK_BYTES = 2 ** 22;
 /** More names than this are of no use in a form. */
 const NAMES_LISTED = 2000;
 const SAMPLE = { name: "wear" } as const;
@@ -44,6 +43,9 @@ export type LogSummary = Pick<Log, "episodes" | "rows" | "horizon" | "actions" |
   tabulated: TablePolicy | null;
 };
 
+/** Workers have this, and the DOM's types don't. */
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
 let log: Log;
 
 const bytes = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer());
@@ -53,12 +55,10 @@ export async function previewLogFile({ blob, options }: LogFile): Promise<LogPre
 }
 
 export async function openLog({ blob, options }: LogFile, progress: Progress): Promise<LogSummary> {
-  const reader = new LogReader(options, blob.size);
-  for (let start = 0; start < blob.size; start += CHUNK_BYTES) {
-    reader.push(await bytes(blob.slice(start, start + CHUNK_BYTES)));
-    progress(Math.min(1, (start + CHUNK_BYTES) / blob.size));
-  }
-  log = reader.finish();
+  const reader = new FileReaderSync();
+  const stretch = (start: number, end: number): Uint8Array =>
+    new Uint8Array(reader.readAsArrayBuffer(blob.slice(start, end)));
+  log = readLogFrom(blob.size, stretch, options, progress);
   const { episodes, rows, horizon, actions, observations, columns, warnings } = log;
   const target = (await previewLogFile({ blob, options })).columns.targetProbability;
   return {
