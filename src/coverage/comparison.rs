@@ -58,33 +58,45 @@ impl<'a> Comparison<'a> {
                 .map(|ratios| (ratios, ratios))
                 .collect();
         }
-        let (mut history, mut binned): (Vec<_>, Vec<_>) =
-            exact::ratios(self, bins, horizons, progress.part(0.0, 0.2)).into_iter().unzip();
-        let rest = &horizons[binned.len()..];
+        self.ratios_on_each(std::slice::from_mut(bins), horizons, progress).swap_remove(0)
+    }
+
+    /// The same for several covers, which share the work on histories.
+    pub fn ratios_on_each(
+        &self,
+        abstractions: &mut [Bins],
+        horizons: &[usize],
+        progress: Progress,
+    ) -> Vec<Vec<(Ratios, Ratios)>> {
+        let (mut history, mut binned) = exact::ratios(self, abstractions, horizons, progress.part(0.0, 0.2));
+        let (rest, count) = (&horizons[history.len()..], abstractions.len() as f64);
         if !rest.is_empty() {
             // Without the abstraction to remember, histories may be affordable further.
-            history = if self.tracker(Recall::default()).recall() == self.tracker(needs(bins)).recall() {
+            let alone = self.tracker(Recall::default()).recall();
+            history = if abstractions.iter().all(|bins| self.tracker(needs(bins)).recall() == alone) {
                 self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))
             } else {
                 self.on_histories(horizons, progress.part(0.2, 0.5))
             };
-            binned.extend(
-                occupancy::on_grid(self, bins, rest)
-                    .unwrap_or_else(|| sampled::ratios(self, bins, rest, progress.part(0.5, 1.0))),
-            );
+            for (place, (bins, binned)) in abstractions.iter_mut().zip(&mut binned).enumerate() {
+                let part = progress.part(0.5, 1.0).part(place as f64 / count, (place + 1) as f64 / count);
+                binned.extend(
+                    occupancy::on_grid(self, bins, rest)
+                        .unwrap_or_else(|| sampled::ratios(self, bins, rest, part)),
+                );
+            }
         }
         progress.report(1.0);
-        history.into_iter().zip(binned).map(|(history, binned)| reconciled(history, binned)).collect()
+        let both = |binned: Vec<Ratios>| {
+            history.iter().zip(binned).map(|(&history, binned)| reconciled(history, binned)).collect()
+        };
+        binned.into_iter().map(both).collect()
     }
 
     /// The ratios on histories alone.
     pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Vec<Ratios> {
-        let known = exact::ratios(self, &mut Bins::window(0), horizons, progress.part(0.0, 0.4));
-        self.extend_on_histories(
-            known.iter().map(|sides| sides.0).collect(),
-            horizons,
-            progress.part(0.4, 1.0),
-        )
+        let (known, _) = exact::ratios(self, &mut [], horizons, progress.part(0.0, 0.4));
+        self.extend_on_histories(known, horizons, progress.part(0.4, 1.0))
     }
 
     fn extend_on_histories(

@@ -3,6 +3,7 @@
 use super::comparison::{Comparison, Ratios, needs};
 use super::occupancy::Occupancy;
 use crate::abstraction::Bins;
+use crate::model::Model;
 use crate::planning::{Flow, Mass};
 use crate::quantity::{Basis, Quantity};
 use crate::scaled::Scaled;
@@ -70,20 +71,35 @@ impl Paths {
     }
 }
 
-/// (histories, bins) at as many of the horizons as the budget reaches.
+/// One abstraction's part in the pass.
+struct Side<'b> {
+    bins: &'b mut Bins,
+    /// The key of each node, once it has been met.
+    keys: Vec<Option<u32>>,
+    occupancy: Occupancy,
+    found: Vec<Ratios>,
+}
+
+impl<'b> Side<'b> {
+    fn new(bins: &'b mut Bins, model: &Model) -> Self {
+        Self { bins, keys: Vec::new(), occupancy: Occupancy::new(model), found: Vec::new() }
+    }
+}
+
+/// The ratios on histories, and on each of some abstractions that need the same memory, at as many of the horizons as
+/// the budget reaches.
 pub fn ratios(
     comparison: &Comparison,
-    bins: &mut Bins,
+    abstractions: &mut [Bins],
     horizons: &[usize],
     progress: Progress,
-) -> Vec<(Ratios, Ratios)> {
-    let Some(&last) = horizons.last() else { return Vec::new() };
-    let tracker = comparison.tracker(needs(bins));
+) -> (Vec<Ratios>, Vec<Vec<Ratios>>) {
+    let last = horizons.last().copied().unwrap_or(0);
+    let tracker = comparison.tracker(abstractions.first().map(needs).unwrap_or_default());
     let mut budget = comparison.exact_allowance(&tracker);
-    let actions = comparison.model.actions().len() as u32;
+    let (actions, count) = (comparison.model.actions().len() as u32, abstractions.len());
     let mut flow = Flow::<Paths>::new(comparison.model, tracker);
-    let mut occupancy = Occupancy::new(comparison.model);
-    let mut keys: Vec<Option<u32>> = Vec::new();
+    let mut sides: Vec<_> = abstractions.iter_mut().map(|bins| Side::new(bins, comparison.model)).collect();
     let (mut found, mut unbounded) = (Vec::new(), false);
     for step in 1..=last {
         progress.tick(step, last);
@@ -95,37 +111,47 @@ pub fn ratios(
         let (mut bellman, mut l2, mut linf) = (Scaled::ZERO, Scaled::ZERO, Scaled::ZERO);
         for cells in flow.nodes() {
             let (node, paths) = (cells[0].0, Paths::total(cells));
-            keys.resize(keys.len().max(node as usize + 1), None);
-            let key = *keys[node as usize].get_or_insert_with(|| {
-                let context = flow.automaton.context(node);
-                budget.spend(bins.centers().map_or(0, |centers| centers.search_work(&context.belief)));
-                bins.key(&context.window, &context.belief)
-            });
             (l2, linf) = (l2 + paths.square, linf.max(paths.top));
             for action in 0..actions {
                 let chances = flow.automaton.chances(node, action);
                 unbounded |= paths.escapes(chances);
                 bellman = bellman.max(paths.top * ratio(chances));
-                occupancy.add_action(key, action, [paths.target * chances[0], paths.behavior * chances[1]]);
             }
-            if wanted {
-                cells.iter().for_each(|(_, state, paths)| {
-                    occupancy.add_state(key, *state, [paths.target, paths.behavior])
+            for Side { bins, keys, occupancy, .. } in &mut sides {
+                keys.resize(keys.len().max(node as usize + 1), None);
+                let key = *keys[node as usize].get_or_insert_with(|| {
+                    let context = flow.automaton.context(node);
+                    // Each abstraction is allowed what it would have alone.
+                    budget.spend(
+                        bins.centers().map_or(0, |centers| centers.search_work(&context.belief) / count),
+                    );
+                    bins.key(&context.window, &context.belief)
                 });
+                for action in 0..actions {
+                    let chances = flow.automaton.chances(node, action);
+                    occupancy.add_action(
+                        key,
+                        action,
+                        [paths.target * chances[0], paths.behavior * chances[1]],
+                    );
+                }
+                for (_, state, paths) in cells.iter().filter(|_| wanted) {
+                    occupancy.add_state(key, *state, [paths.target, paths.behavior]);
+                }
             }
         }
         if wanted {
-            let history = Ratios::new(
+            found.push(Ratios::new(
                 figure(bellman, unbounded),
                 figure(l2, unbounded_before),
                 figure(linf, unbounded_before),
-            );
-            found.push((history, occupancy.ratios(Basis::Exact)));
+            ));
+            sides.iter_mut().for_each(|side| side.found.push(side.occupancy.ratios(Basis::Exact)));
         }
-        occupancy.next_step();
+        sides.iter_mut().for_each(|side| side.occupancy.next_step());
         if step < last && !flow.advance(last - step, &mut budget) {
             break;
         }
     }
-    found
+    (found, sides.into_iter().map(|side| side.found).collect())
 }

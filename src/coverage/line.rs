@@ -1,71 +1,101 @@
 //! Bellman coverage on covers far finer than the general methods can afford, for two states and policies that act on beliefs.
 
 use super::comparison::Comparison;
-use crate::model::{Filter, Window};
+use crate::model::{Filter, Model, to_dense};
 use crate::planning::on_line;
-use crate::policy::View;
+use wide::f64x2;
 
 /// A mass under the target, and under the behaviour policy.
-type Pair = [f64; 2];
+type Pair = f64x2;
+/// For each state.
+type Masses = [Pair; 2];
+/// K[a, o](s, s′), the same for both policies.
+type Kernel = [Masses; 2];
 
 /// Both policies' discounted occupancies of narrow cells of the line of beliefs, and of each action there.
 pub struct LineOccupancy {
     actions: usize,
     /// By cell, then action.
-    visits: Vec<Pair>,
+    visits: Vec<[f64; 2]>,
+}
+
+/// The masses in each cell at one step.
+struct Law {
+    cells: Vec<Masses>,
+    /// A bit for each cell that holds any. Most never do.
+    held: Vec<u64>,
+}
+
+impl Law {
+    fn new(cells: usize) -> Self {
+        Self { cells: vec![[Pair::ZERO; 2]; cells], held: vec![0; cells.div_ceil(64)] }
+    }
+
+    #[inline]
+    fn put(&mut self, masses: Masses) {
+        let (first, second) = (masses[0].reduce_add(), masses[1].reduce_add());
+        let cell =
+            ((first / (first + second) * self.cells.len() as f64) as i32 as usize).min(self.cells.len() - 1);
+        self.cells[cell] = [self.cells[cell][0] + masses[0], self.cells[cell][1] + masses[1]];
+        self.held[cell / 64] |= 1 << (cell % 64);
+    }
+
+    /// Empties the cells that hold mass, in order.
+    #[inline]
+    fn drain(&mut self, mut visit: impl FnMut(usize, Masses)) {
+        for (word, bits) in self.held.iter_mut().enumerate() {
+            while *bits != 0 {
+                let cell = 64 * word + bits.trailing_zeros() as usize;
+                *bits &= *bits - 1;
+                visit(cell, std::mem::take(&mut self.cells[cell]));
+            }
+        }
+    }
+}
+
+/// By action, then observation.
+fn kernels(model: &Model) -> Vec<Vec<Kernel>> {
+    let of_action = |action: u32| {
+        let (moves, sensor) = (model.transition(action), model.emission(action));
+        let entry = |from, to: u32, seen| Pair::splat(moves.get(from, to) * sensor.get(to as usize, seen));
+        let kernel = |seen| [0, 1].map(|from| [0, 1].map(|to| entry(from, to, seen)));
+        (0..model.observations().len() as u32).map(kernel).collect()
+    };
+    (0..model.actions().len() as u32).map(of_action).collect()
 }
 
 impl LineOccupancy {
     /// Each cell keeps the true state vector of the histories in it, so that merging them biases no later belief.
     pub fn new(comparison: &Comparison, horizon: usize, cells: usize) -> Self {
         let (model, actions) = (comparison.model, comparison.model.actions().len());
-        let (mut chances, mut row) = (vec![[0.0; 2]; cells * actions], vec![0.0; actions]);
-        for (cell, chances) in chances.chunks_exact_mut(actions).enumerate() {
-            let belief = on_line((cell as f64 + 0.5) / cells as f64);
-            for (side, actor) in [comparison.target, comparison.behavior].into_iter().enumerate() {
-                actor.act(View { window: &Window::default(), belief: &belief, memory: &[] }, &mut row);
-                chances.iter_mut().zip(&row).for_each(|(pair, &chance)| pair[side] = chance);
-            }
-        }
-        // K[a, o](s, s′).
-        let kernel = |action: u32, seen: u32| {
-            [0, 1].map(|from| {
-                [0, 1].map(|to| {
-                    model.transition(action).get(from, to) * model.emission(action).get(to as usize, seen)
-                })
-            })
-        };
-        let kernels: Vec<Vec<_>> = (0..actions as u32)
-            .map(|action| (0..model.observations().len() as u32).map(|seen| kernel(action, seen)).collect())
-            .collect();
-        // By cell, then policy, then state.
-        let (mut law, mut next) = (vec![[[0.0; 2]; 2]; cells], vec![[[0.0; 2]; 2]; cells]);
-        let put = |law: &mut [[Pair; 2]], mass: [Pair; 2]| {
-            let (first, second) = (mass[0][0] + mass[1][0], mass[0][1] + mass[1][1]);
-            let held = &mut law[((first / (first + second) * cells as f64) as usize).min(cells - 1)];
-            (0..2)
-                .for_each(|side| held[side] = [held[side][0] + mass[side][0], held[side][1] + mass[side][1]]);
-        };
+        let (kernels, mut law, mut next) = (kernels(model), Law::new(cells), Law::new(cells));
         for (_, probability, belief) in Filter::new(model).starts() {
-            let dense = crate::model::to_dense(&belief, 2);
-            put(&mut law, [[probability * dense[0], probability * dense[1]]; 2]);
+            let dense = to_dense(&belief, 2);
+            law.put([0, 1].map(|state| Pair::splat(probability * dense[state])));
         }
-        let (mut visits, mut weight) = (vec![[0.0; 2]; cells * actions], 1.0);
+        // The policies are asked when a cell is first met.
+        let (mut chances, mut asked) = (vec![[0.0; 2]; cells * actions], vec![false; cells]);
+        let (mut visits, mut weight, mut row) = (vec![[0.0; 2]; cells * actions], 1.0, vec![0.0; actions]);
         for _ in 0..horizon {
-            for (cell, held) in law.iter_mut().enumerate().filter(|(_, held)| **held != [[0.0; 2]; 2]) {
-                for (action, kernels) in kernels.iter().enumerate() {
-                    let place = cell * actions + action;
-                    let mass = [0, 1].map(|side| held[side].map(|mass| mass * chances[place][side]));
-                    (0..2).for_each(|side| visits[place][side] += weight * (mass[side][0] + mass[side][1]));
-                    for [from_first, from_second] in kernels {
-                        put(
-                            &mut next,
-                            mass.map(|[x, y]| [0, 1].map(|to| x * from_first[to] + y * from_second[to])),
-                        );
+            law.drain(|cell, held| {
+                let chances = &mut chances[cell * actions..][..actions];
+                if !std::mem::replace(&mut asked[cell], true) {
+                    let belief = on_line((cell as f64 + 0.5) / cells as f64);
+                    for (side, actor) in [comparison.target, comparison.behavior].into_iter().enumerate() {
+                        actor.act_at(&belief, &mut row);
+                        chances.iter_mut().zip(&row).for_each(|(pair, &chance)| pair[side] = chance);
                     }
                 }
-                *held = [[0.0; 2]; 2];
-            }
+                for ((chances, visits), kernels) in
+                    chances.iter().zip(&mut visits[cell * actions..]).zip(&kernels)
+                {
+                    let (x, y) = (held[0] * Pair::from(*chances), held[1] * Pair::from(*chances));
+                    *visits = (Pair::from(*visits) + weight * (x + y)).to_array();
+                    for [first, second] in kernels {
+                        next.put([x * first[0] + y * second[0], x * first[1] + y * second[1]]);
+                    }
+                }
+            });
             std::mem::swap(&mut law, &mut next);
             weight *= model.discount();
         }

@@ -79,6 +79,14 @@ impl Reachable {
         Ok(Self::new(model, &*uniform, horizon, seed, budget, Progress::none()))
     }
 
+    /// Those that are met within a shorter horizon.
+    pub fn until(&self, horizon: usize) -> Self {
+        let steps = self.steps[..self.steps.partition_point(|&step| step as usize <= horizon)].to_vec();
+        let mut beliefs = SparseMatrix::default();
+        self.beliefs.iter().take(steps.len()).for_each(|belief| beliefs.push_row(belief.iter().copied()));
+        Self { beliefs, steps, enumerated: self.enumerated.min(horizon), horizon, dimension: self.dimension }
+    }
+
     pub fn basis(&self) -> Basis {
         if self.enumerated >= self.horizon { Basis::Exact } else { Basis::Estimate }
     }

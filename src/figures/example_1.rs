@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 /// A net that uses more than this share of the beliefs is limited by their number, not by their geometry.
 const SATURATED: f64 = 0.3;
+const COVERAGE_RADII: [f64; 4] = [1.0, 0.5, 0.25, 0.125];
 /// Rings of many states are enumerated to the last step with at most this many histories.
 const WIDE_RING_HISTORIES: u32 = 700;
 
@@ -78,22 +79,17 @@ pub fn compute(settings: &Example1Settings, subject: &Subject, progress: Progres
 
     // A ring is compared where every history can be listed, so that the small exponent is not lost in noise.
     let coverage_horizon = if subject.model.is_some() { horizon } else { reachable.enumerated };
-    let early = (coverage_horizon < horizon)
-        .then(|| Reachable::by_any_policy(model, coverage_horizon, seed, budget))
-        .transpose()?;
+    let early = reachable.until(coverage_horizon);
     let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
     let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
     let comparison =
         Comparison { model, target: &*target, behavior: &*behavior, seed, budget: subject.budget(3e6) };
-    let (mut coverage, mut history_coverage) = (Curve::default(), Quantity::exact(1.0));
-    for (place, epsilon) in [1.0, 0.5, 0.25, 0.125].into_iter().enumerate() {
-        let (centers, _) = cover_within(early.as_ref().unwrap_or(&reachable), epsilon, budget)?;
-        let size = centers.len() as f64;
-        let part = progress.part(0.4 + 0.15 * place as f64, 0.55 + 0.15 * place as f64);
-        let (history, binned) = comparison.ratios(&mut Bins::Cover(centers), &[coverage_horizon], part)[0];
-        history_coverage = history.bellman;
-        coverage.push(size, binned.bellman);
-    }
+    let cover = |epsilon| Ok(Bins::Cover(cover_within(&early, epsilon, budget)?.0));
+    let mut covers = COVERAGE_RADII.into_iter().map(cover).collect::<Result<Vec<_>>>()?;
+    let found = comparison.ratios_on_each(&mut covers, &[coverage_horizon], progress.part(0.45, 1.0));
+    let coverage: Curve =
+        covers.iter().zip(&found).map(|(cover, found)| (cover.count() as f64, found[0].1.bellman)).collect();
+    let history_coverage = found[found.len() - 1][0].0.bellman;
     // Lower bounds from samples loosen as the cover grows, so their slope says nothing of the true one.
     let exponent = coverage.log_slope(|point| point.y.basis != Basis::AtLeast).map(|slope| slope.max(0.0));
     let (centers, by_horizon) = cover_within(&reachable, settings.epsilon, budget)?;
@@ -135,7 +131,7 @@ pub fn rings(settings: &Example1Settings, _: &Subject, _: Progress) -> Result<Ex
     let states_horizon = horizon.min(1 + (WIDE_RING_HISTORIES / ring.blocks).ilog(2 * ring.blocks) as usize);
     let by_blocks = (2..=5)
         .map(|blocks| Ok((blocks.into(), size(Ring { blocks, states: blocks, ..ring }, horizon, 1.5e6)?)));
-    let by_states = [1, 10, 200].map(|each| each * ring.blocks).into_iter();
+    let by_states = [1, 10, 100].map(|each| each * ring.blocks).into_iter();
     let by_states =
         by_states.map(|states| Ok((states.into(), size(Ring { states, ..ring }, states_horizon, 1e8)?)));
     Ok(Example1Rings {
