@@ -10,7 +10,8 @@ import { output, run, step } from "./shell.mjs";
 const BINARY = at("dist/wasm/beliefcover_bg.wasm");
 const FIGURE_CORE = at("dist/figures.wasm");
 const STAMP = at("dist/wasm.sha256");
-const OPTIMISE = ["-O2", "--strip-debug", "--strip-producers"];
+// A function that Rust keeps apart must stay so: browsers optimise only between calls, and spill registers in long ones.
+const OPTIMISE = ["-O2", "--one-caller-inline-max-function-size=20", "--strip-debug", "--strip-producers"];
 
 /** Writes the part of the core that the figures need on their built-in models, so that an embedded figure is light. */
 function cutFigureCore() {
