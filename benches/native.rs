@@ -58,7 +58,8 @@ fn run(work: Work, repeats: &Repeats) -> Result<(f64, Vec<f64>), Box<dyn Error>>
         }
         Work::Filter { model, log, last_only } => {
             let (model, log) = (beliefcover::read_model(fs::read(model)?)?, read_log(&fs::read(log)?)?);
-            let request = LoggedBeliefsRequest { last_only };
+            let mut request = LoggedBeliefsRequest::default();
+            request.last_only = last_only;
             let (seconds, found) =
                 repeats.best(|| beliefcover::logged_beliefs(&model, &log, &request, quiet))?;
             (seconds, found.beliefs)

@@ -5,13 +5,8 @@ use beliefcover::{Abstraction, CoverageRequest, PresetRequest, Progress, coverag
 fn main() -> beliefcover::Result<()> {
     let ring = preset(&PresetRequest::A {})?;
     for horizon in [5, 20, 100, 1000] {
-        let request = CoverageRequest {
-            behavior: ring.behavior.clone(),
-            target: ring.target.clone(),
-            horizon,
-            abstraction: Abstraction::Window { length: 2 },
-            ..Default::default()
-        };
+        let window = Abstraction::Window { length: 2 };
+        let request = CoverageRequest::new(ring.behavior.clone(), ring.target.clone(), horizon, window);
         let found = coverage(&ring.model, &request, Progress::none())?;
         println!(
             "H = {horizon}: L∞ is {} on histories and {} on windows",

@@ -83,5 +83,5 @@ pub mod internal {
     pub use crate::data::{column_table, logged_table};
     pub use crate::estimators::{FitReport, fit_and_report};
     pub use crate::figures::{Subject, figure, model_view};
-    pub use crate::formats::{FileInspection, LogPreview, LogReader, inspect_file, preview_log};
+    pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
 }

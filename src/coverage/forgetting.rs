@@ -143,9 +143,8 @@ pub fn policy_diameter(
     length: usize,
     belief_diameter: Quantity,
 ) -> Quantity {
-    let recall = actor.recall();
     match policy {
-        _ if !recall.belief && recall.memory == 0 && recall.window <= length => Quantity::exact(0.0),
+        _ if actor.recall().fits_window(length) => Quantity::exact(0.0),
         Policy::Softmax { weights, beta } => {
             let bound = softmax_lipschitz(weights, *beta) * belief_diameter.to_f64();
             Quantity::new(bound.min(2.0), belief_diameter.basis)

@@ -17,6 +17,7 @@ use std::cell::Cell;
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CoverageRequest {
     /// The policy that logs data.
     pub behavior: Policy,
@@ -37,11 +38,10 @@ pub struct CoverageRequest {
     pub budget: Option<f64>,
 }
 
-/// Uniform against uniform, for one step, on histories.
-impl Default for CoverageRequest {
-    fn default() -> Self {
-        let (behavior, target, abstraction) = (Policy::default(), Policy::default(), Abstraction::History {});
-        Self { behavior, target, horizon: 1, abstraction, fdvf: false, seed: None, budget: None }
+impl CoverageRequest {
+    /// Without the FDVF ratio, and with the default seed and budget.
+    pub fn new(behavior: Policy, target: Policy, horizon: u32, abstraction: Abstraction) -> Self {
+        Self { behavior, target, horizon, abstraction, fdvf: false, seed: None, budget: None }
     }
 }
 
@@ -69,8 +69,7 @@ pub struct Coverage {
 /// use beliefcover::{Abstraction, CoverageRequest, PresetRequest, Progress, coverage, preset};
 ///
 /// let ring = preset(&PresetRequest::A {})?;
-/// let abstraction = Abstraction::Window { length: 2 };
-/// let request = CoverageRequest { target: ring.target, horizon: 20, abstraction, ..Default::default() };
+/// let request = CoverageRequest::new(ring.behavior, ring.target, 20, Abstraction::Window { length: 2 });
 /// let found = coverage(&ring.model, &request, Progress::none())?;
 /// assert_eq!(found.history.linf.to_f64().round(), 7556.0);
 /// assert!(found.r#abstract.linf.to_f64() < 2.0);

@@ -16,6 +16,7 @@ const PIECE: usize = 16_384;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
 pub struct LoggedBeliefsRequest {
     /// Whether to keep only the belief at each episode's last row.
     #[serde(default)]

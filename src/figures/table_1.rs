@@ -214,7 +214,7 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let cover =
         Side::new(given, on_cover.as_deref(), &mut Bins::Cover(centers), &horizons, progress.part(0.1, 0.4));
 
-    let fits = !recall.belief && recall.memory == 0 && recall.window <= length;
+    let fits = recall.fits_window(length);
     let restarted = problem.target.lifted(Abstraction::Window { length: settings.window_length });
     let on_window = (!fits).then(|| actor_on(model, &restarted, horizon)).transpose()?;
     let window = Side::new(

@@ -20,6 +20,6 @@ pub use history::{START, Window};
 use likelihoods::Likelihoods;
 pub use names::{NameIndex, Reference, numbered};
 pub use pomdp::{Model, ModelParts, ROW_TOLERANCE};
-pub use reward::RewardTable;
+pub use reward::{LARGEST_REWARD, RewardTable};
 pub use sparse::{Entry, SparseMatrix, dot, l1, to_dense, to_sparse};
 pub use stability::Separation;

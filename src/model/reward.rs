@@ -6,7 +6,7 @@ use crate::limits;
 use rustc_hash::FxHashMap;
 
 /// Keeps sums and squares of returns inside the range of a double.
-const LARGEST_REWARD: f64 = 1e100;
+pub const LARGEST_REWARD: f64 = 1e100;
 
 /// Rewards as a reader or a preset gives them.
 pub enum RewardTable<'a> {

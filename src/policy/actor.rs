@@ -51,6 +51,11 @@ impl Recall {
         Self { window, ..Self::default() }
     }
 
+    /// Whether a window of `length` observations holds all of it.
+    pub fn fits_window(self, length: usize) -> bool {
+        !self.belief && self.memory == 0 && self.window <= length
+    }
+
     /// Whether only finitely many things can be remembered.
     pub fn is_finite(self) -> bool {
         !self.belief && (self.memory == 0 || self.discrete)

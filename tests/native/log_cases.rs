@@ -14,7 +14,7 @@ pub fn cases(folder: &Path) -> Map<String, Value> {
 }
 
 pub fn read(folder: &Path, name: &str) -> Log {
-    read_log(&std::fs::read(folder.join(name)).unwrap(), &LogOptions::default(), Progress::none()).unwrap()
+    read_log(std::fs::read(folder.join(name)).unwrap(), &LogOptions::default(), Progress::none()).unwrap()
 }
 
 pub fn table(case: &Value) -> Option<Value> {

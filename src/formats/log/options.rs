@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[non_exhaustive]
 pub struct LogOptions {
     /// The column that plays each role.
     pub columns: LogColumns,
@@ -33,6 +34,7 @@ macro_rules! log_columns {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
         #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+        #[non_exhaustive]
         pub struct LogColumns {$(
             $(#[$doc])*
             #[serde(deserialize_with = "given", skip_serializing_if = "Option::is_none")]
@@ -75,6 +77,7 @@ log_columns! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged, expecting = "expected a column's name, or a number")]
+#[non_exhaustive]
 pub enum NumberOrColumn {
     /// The same in every row.
     Number(f64),
@@ -89,6 +92,7 @@ pub enum NumberOrColumn {
     untagged,
     expecting = "expected a column's name, { name, bins }, { name, edges }, or an array of those"
 )]
+#[non_exhaustive]
 pub enum ObservationColumns {
     /// Each combination of their values is one observation.
     Several(Vec<ObservationColumn>),
@@ -100,6 +104,7 @@ pub enum ObservationColumns {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged, deny_unknown_fields)]
+#[non_exhaustive]
 pub enum ObservationColumn {
     /// Each distinct value is an observation.
     Labels(String),

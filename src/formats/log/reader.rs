@@ -22,11 +22,12 @@ const PREVIEW_ROWS: usize = 6;
 /// ```
 /// # use beliefcover::{LogOptions, Progress, read_log};
 /// let file = "user;t;action;reward;pscore\nann;1;call;1;0,5\nann;0;wait;0;0,5\nbo;0;call;0;0,25\n";
-/// let log = read_log(file.as_bytes(), &LogOptions::default(), Progress::none())?;
+/// let log = read_log(file, &LogOptions::default(), Progress::none())?;
 /// assert_eq!((log.episodes(), log.horizon()), (2, 2));
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
-pub fn read_log(source: &[u8], options: &LogOptions, progress: Progress) -> Result<Log> {
+pub fn read_log(source: impl AsRef<[u8]>, options: &LogOptions, progress: Progress) -> Result<Log> {
+    let source = source.as_ref();
     let fetch = |start: usize, out: &mut [u8]| {
         out.copy_from_slice(&source[start..][..out.len()]);
         Ok(())

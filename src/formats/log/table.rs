@@ -12,9 +12,8 @@ use super::roles::{Behavior, Roles};
 use super::time::parse_time;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::model::LARGEST_REWARD;
 
-/// Rewards up to this size keep the squares of returns inside the range of a double.
-const LARGEST_REWARD: f64 = 1e100;
 /// Single precision can round a certainty to just above 1.
 const ROUNDING: f64 = 1e-6;
 /// Columns without a role are kept until they hold this many numbers in all.
