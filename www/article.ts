@@ -1,4 +1,5 @@
 // The article: keeps the address in step with the figure that was changed last.
+import "./article/layout.ts";
 import { BeliefCover } from "./element/belief-cover.ts";
 import { fragmentFields } from "./element/link.ts";
 import { figures } from "./figures/index.ts";

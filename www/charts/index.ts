@@ -14,6 +14,7 @@ export {
 } from "./format.ts";
 export { legend, panels, responsive } from "./layout.ts";
 export { lineChart } from "./line-chart.ts";
+export { piece } from "./pieces.ts";
 export type { Rule } from "./rules.ts";
 export type { Axes, Point, Series } from "./series.ts";
 export { tex } from "./tex.ts";

@@ -3,6 +3,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { AsyncDirective, directive } from "lit/async-directive.js";
 import { ref } from "lit/directives/ref.js";
 import { htmlText } from "./format.ts";
+import { piece } from "./pieces.ts";
 import type { Series } from "./series.ts";
 
 const GAP = 28;
@@ -23,7 +24,7 @@ export function panels(
   }
   return html`<div class="panels" .style=${`column-gap: ${GAP}px`}>${draws.map((draw, i) => {
     const wide = Math.floor(widths[i]);
-    return html`<div .style=${`width: ${wide}px`}>${draw(wide)}</div>`;
+    return html`<div .style=${`width: ${wide}px`}>${piece(() => draw(wide))}</div>`;
   })}</div>`;
 }
 

@@ -2,7 +2,7 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { Policy } from "#wasm";
-import { typesetting } from "../charts/tex.ts";
+import { afterLayout, withPieces } from "../charts/pieces.ts";
 import type { AnyValues } from "../controls/settings.ts";
 import { compiledCore, coreFor, UNAVAILABLE } from "../engine/compile.ts";
 import type { ModelFile } from "../engine/model-file.ts";
@@ -44,6 +44,9 @@ export class BeliefCover extends LitElement {
   #restored?: AnyValues;
   #width = 0;
   #height = 0;
+  /** How many pieces of the first drawing are in. It is infinite once they all are. */
+  #pieces = 0;
+  #awaitsLayout = false;
   #pointed?: string | number;
   #dropping = false;
   #listening?: AbortController;
@@ -120,6 +123,7 @@ export class BeliefCover extends LitElement {
     this.#session?.stop();
     this.#session = undefined;
     this.#failure = "";
+    this.#pieces = 0;
     this.#changed();
     try {
       const load = figures.get(name);
@@ -239,15 +243,33 @@ export class BeliefCover extends LitElement {
     // Measuring lays the panel out, which gets a task of its own so that neither is long.
     if (this.#width === 0 && this.#session) setTimeout(() => this.#measure());
     this.#dock.watch(this.renderRoot.querySelector(".panel") ?? undefined);
-    const formulas = typesetting();
-    void formulas?.then(() => this.requestUpdate());
-    const undrawn = this.#state === "ready" && (formulas || (this.#width === 0 && this.checkVisibility()));
+    const [drawn, measured] = [this.#pieces === Infinity, this.#width > 0];
+    if (!drawn && measured && this.#session?.computation.result) void this.#nextPiece();
+    const undrawn = this.#state === "ready" && this.#session?.computation.result && (measured ? !drawn : this.checkVisibility());
     if (!this.isUpdatePending && !undrawn) this.dataset.state = this.#state;
     const frame = this.renderRoot.querySelector<HTMLElement>("figure");
     if (!frame) return;
-    if (this.#session?.computation.result && this.#width > 0 && !formulas) frame.dataset.drawn = "";
+    if (drawn) frame.dataset.drawn = "";
     // An unfinished drawing is often shorter, and must not pull up the page below it.
     frame.style.minHeight = this.dataset.state === "busy" && this.#height > 0 ? `${this.#height}px` : "";
+  }
+
+  async #nextPiece(): Promise<void> {
+    if (this.#awaitsLayout) return;
+    this.#awaitsLayout = true;
+    await afterLayout();
+    this.#awaitsLayout = false;
+    this.#pieces++;
+    this.requestUpdate();
+  }
+
+  #draw({ figure }: Session, view: View<AnyValues, unknown>): unknown {
+    const count = this.#pieces;
+    // A drawing that throws is not tried again.
+    this.#pieces = Infinity;
+    const { drawing, whole } = withPieces(count, () => figure.draw(view));
+    if (!whole) this.#pieces = count;
+    return drawing;
   }
 
   protected override render(): TemplateResult {
@@ -260,8 +282,9 @@ export class BeliefCover extends LitElement {
       return this.#picture(session);
     }
     // Progress reports and messages leave the drawing alone.
-    const whenChanged = (draw: () => unknown): unknown =>
-      guard([computation.result, session.values, this.#width, this.#pointed], () => {
+    const sources = [computation.result, session.values, this.#width, this.#pointed];
+    const whenChanged = (draw: () => unknown, ...others: unknown[]): unknown =>
+      guard([...sources, ...others], () => {
         try {
           return draw();
         } catch (error) {
@@ -284,7 +307,7 @@ export class BeliefCover extends LitElement {
       ${panel(session, allowed, this.#offersModel, setInPanel)}
       ${messages(session)}
       <div class="stage-box">
-        <div class="stage" aria-busy=${session.state === "busy"}>${whenChanged(() => (view && this.#width > 0 ? figure.draw(view) : nothing))}</div>
+        <div class="stage" aria-busy=${session.state === "busy"}>${whenChanged(() => (view && this.#width > 0 ? this.#draw(session, view) : nothing), this.#pieces)}</div>
         ${progress(session)}
         ${this.#dock.render(unfolded, session.values, this.#width, this.#set)}
       </div>

@@ -1,7 +1,7 @@
 // The paper's rows and formulas, each with its number.
 import { css, html, nothing } from "lit";
 import type { FdvfRatio, Quantity, Table1Data, Table1Row, Table1Trend } from "#wasm";
-import { formatNumber, quantity, tex, toNumber } from "../../charts/index.ts";
+import { formatNumber, piece, quantity, tex, toNumber } from "../../charts/index.ts";
 
 /** Words for growth by less than each factor in a step. */
 const TRENDS: [number, string][] = [
@@ -53,7 +53,7 @@ const left = cell.bind(null, "history");
 const right = cell.bind(null, "abstract");
 
 const row = (name: unknown, meaning: string, ...cells: unknown[]): unknown =>
-  html`<tr><th scope="row">${name}<small>${meaning}</small></th>${cells}</tr>`;
+  piece(() => html`<tr><th scope="row">${name}<small>${meaning}</small></th>${cells}</tr>`);
 
 const heading = (name: string, detail: unknown): unknown =>
   html`<tr><th scope="rowgroup" colspan="3">${name}<small>${detail}</small></th></tr>`;
