@@ -1,7 +1,7 @@
 // embed.html: shows the figure that its address names, as in embed.html?figure=table-1&horizon=200.
 import "./element/belief-cover.ts";
 import { attributeName } from "./controls/settings.ts";
-import { fragmentFields } from "./element/link.ts";
+import { fragmentFields, versionProblem } from "./element/link.ts";
 import { figures } from "./figures/index.ts";
 
 const query = new URLSearchParams(location.search);
@@ -28,7 +28,9 @@ function warn(text: string): void {
 }
 
 element.setAttribute("figure", name);
-for (const [key, value] of query) {
+const problem = query.has("v") && versionProblem(query.get("v") ?? "");
+if (problem) warn(`The settings in this address were not used: ${problem}.`);
+for (const [key, value] of problem ? [] : query) {
   if (key === "src" && !isLocal(value))
     warn("The model was not loaded: src must be on the same site as embed.html.");
   else if (allowed.includes(key)) element.setAttribute(key, value);

@@ -110,6 +110,20 @@ test("attributes set and hide controls, now and later, and bad ones are reported
   await ready(unknown);
 });
 
+test("no attribute is hidden by a property, which a framework would set in its place", async ({ page }) => {
+  const links = readFileSync(at("tests/samples/links.txt"), "utf8").trim().split("\n");
+  const settings = links.flatMap((link) => [...new URLSearchParams(link.slice(1)).keys()]);
+  expect(settings).toContain("model");
+  const figure = await openFigure(page, "belief-update");
+  const names = [...settings, "controls", "loading", "src", "theme"];
+  expect(await figure.evaluate((element, all) => all.filter((name) => name in element), names)).toEqual([]);
+});
+
+test("embed.html says that an address is of a later version", async ({ page }) => {
+  await openFigure(page, "belief-update&v=2");
+  await expect(page.getByText("version “2”, and this page reads version 1")).toBeVisible();
+});
+
 test("figures share one engine, and wait until they are near the screen", async ({ page, serve }) => {
   const body =
     '<belief-cover figure="example-3"></belief-cover><hr><belief-cover figure="table-1"></belief-cover>';

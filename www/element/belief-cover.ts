@@ -1,11 +1,10 @@
 // <belief-cover figure="table-1" horizon="200">: one live figure.
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
+import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { Policy } from "#wasm";
 import { afterLayout, withPieces } from "../charts/pieces.ts";
 import type { AnyValues } from "../controls/settings.ts";
 import { compiledCore, coreFor, UNAVAILABLE } from "../engine/compile.ts";
-import type { ModelFile } from "../engine/model-file.ts";
+import type { FigureInputs } from "../engine/operations/figure.ts";
 import { EngineError, explain } from "../engine/protocol.ts";
 import { figures } from "../figures/index.ts";
 import { registerFonts } from "../styles/fonts.ts";
@@ -24,23 +23,20 @@ const NEAR = "700px";
 
 const sharedStyles = unsafeCSS(shadowStyles);
 
+/** The workbench's model and policies, and settings to restore when the figure loads. Reset still returns to the opening ones. */
+type Loan = { inputs: FigureInputs; settings?: AnyValues };
+
+/** Frameworks set a property in place of an attribute of the same name, such as `model`, so a loan goes by a symbol. */
+export const lend = Symbol("lend");
+
 export class BeliefCover extends LitElement {
   static override styles = sharedStyles;
-  static override properties = {
-    model: { attribute: false },
-    target: { attribute: false },
-    behavior: { attribute: false },
-  };
-
-  /** The workbench's model and policies, in place of the figure's own. */
-  declare model?: ModelFile;
-  declare target?: Policy;
-  declare behavior?: Policy;
 
   #session?: Session;
   /** Why there is no figure at all. */
   #failure = "";
   #awake = false;
+  #inputs: FigureInputs = {};
   #restored?: AnyValues;
   #width = 0;
   #height = 0;
@@ -71,9 +67,10 @@ export class BeliefCover extends LitElement {
     return this.#session && structuredClone(this.#session.values);
   }
 
-  /** Settings to restore. They apply when the figure loads, and Reset still returns to its opening ones. */
-  set settings(values: AnyValues | undefined) {
-    this.#restored = values;
+  [lend]({ inputs, settings }: Loan): void {
+    [this.#inputs, this.#restored] = [inputs, settings];
+    this.#session?.give(inputs);
+    this.#session?.refresh();
   }
 
   /** A link to this page, with this figure as it stands. */
@@ -114,7 +111,7 @@ export class BeliefCover extends LitElement {
     this.#awake = true;
     registerFonts();
     // The core's download starts beside the figure's own; any failure is reported by the first job.
-    compiledCore(coreFor(this.model || this.hasAttribute("src") ? "whole" : "figures")).catch(() => {});
+    compiledCore(coreFor(this.#inputs.model || this.hasAttribute("src") ? "whole" : "figures")).catch(() => {});
     void this.#load();
   }
 
@@ -139,7 +136,7 @@ export class BeliefCover extends LitElement {
       session.readAttributes((attribute) => this.getAttribute(attribute));
       session.restore(this.#restored ?? {});
       if (this.#isLinked()) session.readLink(location.hash);
-      session.give({ model: this.model, target: this.target, behavior: this.behavior });
+      session.give(this.#inputs);
       void session.useModel(this.getAttribute("src"));
     } catch (error) {
       this.#failure = explain(error);
@@ -215,7 +212,7 @@ export class BeliefCover extends LitElement {
   }
 
   get #offersModel(): boolean {
-    return Boolean(this.#session?.figure.takesModel) && !this.model;
+    return Boolean(this.#session?.figure.takesModel) && !this.#inputs.model;
   }
 
   #drag(event: DragEvent): void {
@@ -231,12 +228,6 @@ export class BeliefCover extends LitElement {
     super();
     for (const type of ["dragover", "dragleave", "drop"] as const)
       this.addEventListener(type, (event) => this.#drag(event));
-  }
-
-  protected override willUpdate(changed: PropertyValues): void {
-    if (changed.size === 0) return;
-    this.#session?.give({ model: this.model, target: this.target, behavior: this.behavior });
-    this.#session?.refresh();
   }
 
   protected override updated(): void {

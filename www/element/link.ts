@@ -17,13 +17,18 @@ export function writeFragment(figure: string, table: Table, values: AnyValues, e
 
 export const fragmentFields = (fragment: string): URLSearchParams => new URLSearchParams(fragment.slice(1));
 
+/** What is wrong with a version that this page can't read. */
+export const versionProblem = (version: string): string | undefined =>
+  version === VERSION
+    ? undefined
+    : `it is of version “${version.slice(0, 20)}”, and this page reads version ${VERSION}`;
+
 /** The settings in a fragment, or what is wrong with it. */
 export function readFragment(fragment: string, table: Table): { values: AnyValues } | { damage: string } {
   const fields = fragmentFields(fragment);
   const version = fields.get("v");
-  if (!version) return { damage: "its end is missing" };
-  if (version !== VERSION)
-    return { damage: `it is of version “${version.slice(0, 20)}”, and this page reads version ${VERSION}` };
+  const damage = version ? versionProblem(version) : "its end is missing";
+  if (damage) return { damage };
   const known = ["figure", "element", "v", ...Object.keys(table).map(attributeName)];
   const stranger = [...fields.keys()].find((name) => !known.includes(name));
   if (stranger !== undefined) return { damage: `this figure has no setting “${stranger.slice(0, 40)}”` };

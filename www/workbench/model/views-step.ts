@@ -1,9 +1,8 @@
 // The views of a model and its policies, one at a time. Most are the article's own figures.
 import { html, nothing, type TemplateResult } from "lit";
-import { guard } from "lit/directives/guard.js";
 import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
-import "../../element/belief-cover.ts";
+import { type BeliefCover, lend } from "../../element/belief-cover.ts";
 import { fragmentFields } from "../../element/link.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { episodeView } from "./episode-view.ts";
@@ -57,10 +56,13 @@ export function followLink(bench: Bench): void {
 
 function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }: Figure): unknown {
   const { file, target, behavior } = subject;
-  const element = () =>
-    document.querySelector<HTMLElementTagNameMap["belief-cover"]>(`belief-cover[figure="${name}"]`);
-  const adorn = (created?: Element): void => {
-    for (const [key, value] of Object.entries(attributes)) created?.setAttribute(key, value);
+  const element = () => document.querySelector<BeliefCover>(`belief-cover[figure="${name}"]`);
+  const furnish = (shown?: Element): void => {
+    if (!shown) return;
+    for (const [key, value] of Object.entries(attributes))
+      if (!shown.hasAttribute(key)) shown.setAttribute(key, value);
+    const inputs = { model: file, target: target.policy, behavior: behavior.policy };
+    (shown as BeliefCover)[lend]({ inputs, settings: bench.state.figures[name] });
   };
   const remember = (): void => {
     bench.set({ figures: { ...bench.state.figures, [name]: element()?.settings ?? {} } });
@@ -73,8 +75,7 @@ function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }
   });
   return keyed(
     name,
-    html`<belief-cover figure=${name} loading="eager" ${guard([], () => ref(adorn))} .model=${file} .target=${target.policy}
-        .behavior=${behavior.policy} .settings=${guard([], () => bench.state.figures[name])} @change=${remember}></belief-cover>
+    html`<belief-cover figure=${name} loading="eager" ${ref(furnish)} @change=${remember}></belief-cover>
       ${study ? bench.downloads.row(study, [modelStudy(subject, `-${name}`, call)]) : nothing}`,
   );
 }
