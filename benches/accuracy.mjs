@@ -7,7 +7,7 @@ import { count, table } from "./lib/report.mjs";
 
 /** How far an error may exceed that of an independent implementation. Both are over 20 seeds. */
 const ALLOWANCE = 1.5;
-const SHARED = { epsilon: 0, window: 0, features: "tents", penalty: 0, runs: 20, seed: 1 };
+const SHARED = { epsilon: 0, windowLength: 0, features: "tents", penalty: 0, runs: 20, seed: 1 };
 
 const print = (number, digits = 2) =>
   Math.abs(number) >= 1e4
@@ -38,7 +38,7 @@ function row(label, errors, targets) {
 function machine() {
   const horizons = [4, 16, 64];
   const run = (method, more) =>
-    race({ preset: "machine", sweep: "horizon", horizon: 64, episodes: 1000, ...more }, method, horizons);
+    race({ model: "machine", sweep: "horizon", horizon: 64, episodes: 1000, ...more }, method, horizons);
   const plain = run("is");
   table(
     "accuracy-machine",
@@ -49,7 +49,7 @@ function machine() {
       row("IS, measured", plain.errors),
       row("WPDIS", run("wpdis").errors),
       row("FQE on histories", run("fqe-history").errors),
-      row("Truncated IS, T = 4", run("truncated-is", { window: 4 }).errors),
+      row("Truncated IS, T = 4", run("truncated-is", { windowLength: 4 }).errors),
       row("FQE on a cover, ε = 0.05", run("fqe-cover", { epsilon: 0.05 }).errors, [0.014, 0.011, 0.008]),
       row("Double sampling, ε = 0.2", run("double-sampling", { epsilon: 0.2 }).errors, [0.01, 0.007, 0.0042]),
     ],
@@ -59,7 +59,7 @@ function machine() {
 function drift() {
   const windows = [1, 2, 3, 4, 5, 6, 8];
   const run = (method, episodes) =>
-    race({ preset: "drift", sweep: "window", horizon: 20, episodes }, method, windows);
+    race({ model: "drift", sweep: "window", horizon: 20, episodes }, method, windows);
   const { model, target } = preset({ name: "drift" });
   const worth = (policy) => value(model, { policy, horizon: 20 }).value;
   const truth = worth(target);
@@ -89,7 +89,7 @@ function drift() {
 function wear() {
   const sizes = [100, 1000, 10_000];
   const run = (method) =>
-    race({ preset: "wear", sweep: "episodes", horizon: 20, episodes: 10_000, window: 1 }, method, sizes);
+    race({ model: "wear", sweep: "episodes", horizon: 20, episodes: 10_000, windowLength: 1 }, method, sizes);
   const fdvf = run("fdvf");
   table(
     "accuracy-wear",

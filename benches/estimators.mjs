@@ -54,11 +54,11 @@ function sumsKept() {
   };
   const sizes = [1000, 10_000, 100_000];
   const settings = {
-    preset: "machine",
+    model: "machine",
     sweep: "episodes",
     horizon: 20,
     epsilon: 0.2,
-    window: 2,
+    windowLength: 2,
     features: "tents",
     penalty: 0,
     runs: 1,

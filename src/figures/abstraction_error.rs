@@ -17,7 +17,7 @@ const SWEPT_BINS: [usize; 7] = [200, 100, 50, 20, 10, 5, 2];
 #[derive(Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct AbstractionErrorSettings {
-    preset: String,
+    model: String,
     bins: u32,
     /// A factor on the β of the preset's softmax.
     sharpness: f64,
@@ -72,7 +72,7 @@ pub fn compute(
     _: Progress,
 ) -> Result<AbstractionErrorData> {
     let bins = in_range("bins", settings.bins.into(), 1.0, SWEPT_BINS[0] as f64)? as usize;
-    let mut preset = preset_named(&settings.preset)?;
+    let mut preset = preset_named(&settings.model)?;
     if let Policy::Softmax { beta, .. } = &mut preset.target {
         *beta *= in_range("sharpness", settings.sharpness, 0.0, 100.0)?;
     }

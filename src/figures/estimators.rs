@@ -47,16 +47,17 @@ pub enum Contestant {
     TruncatedFdvf,
 }
 
-/// An `epsilon` or a `window` of 0 is chosen from the data.
+/// An `epsilon` or a `window_length` of 0 is chosen from the data.
 #[derive(Clone, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct EstimatorsSettings {
-    preset: String,
+    model: String,
     sweep: Sweep,
     horizon: u32,
     episodes: u32,
     epsilon: f64,
-    window: u32,
+    window_length: u32,
     methods: Vec<Contestant>,
     features: Features,
     penalty: f64,
@@ -71,7 +72,7 @@ impl EstimatorsSettings {
     fn estimator(&self, contestant: Contestant) -> Estimator {
         let (epsilon, window) = (
             Some(self.epsilon).filter(|&epsilon| epsilon != 0.0),
-            Some(self.window).filter(|&window| window > 0),
+            Some(self.window_length).filter(|&window| window > 0),
         );
         let windows = window.map(|length| Abstraction::Window { length });
         let cover = Some(Abstraction::Cover { centers: None, epsilon });
@@ -120,7 +121,7 @@ impl EstimatorsSettings {
             Sweep::Episodes => up_to(self.episodes, 10f64.sqrt(), 10.0),
             Sweep::Epsilon => (if self.epsilon == 0.0 { RADII[3] } else { self.epsilon }, RADII.into()),
             Sweep::Window => (
-                f64::from(if self.window == 0 { WINDOWS / 2 } else { self.window }),
+                f64::from(if self.window_length == 0 { WINDOWS / 2 } else { self.window_length }),
                 (1..=WINDOWS).map(f64::from).collect(),
             ),
         };
@@ -137,7 +138,7 @@ impl EstimatorsSettings {
             Sweep::Horizon => here.horizon = x as u32,
             Sweep::Episodes => here.episodes = x as u32,
             Sweep::Epsilon => here.epsilon = x,
-            Sweep::Window => here.window = x as u32,
+            Sweep::Window => here.window_length = x as u32,
         }
         let estimators = self.methods.iter().map(|&contestant| here.estimator(contestant)).collect();
         Place { x, episodes: here.episodes, horizon: here.horizon, estimators }
@@ -150,7 +151,7 @@ pub fn experiment<'a>(settings: &EstimatorsSettings, subject: &Subject<'a>) -> R
     if settings.methods.is_empty() {
         return Err(Error::request("methods is empty. Name at least one."));
     }
-    let (problem, (chosen, values)) = (subject.or_preset(&settings.preset)?, settings.sweep());
+    let (problem, (chosen, values)) = (subject.or_preset(&settings.model)?, settings.sweep());
     Ok(Experiment {
         discount: problem.model.discount(),
         problem,

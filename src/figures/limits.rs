@@ -23,7 +23,7 @@ const NEARLY_EVERYTHING: f64 = 1.99;
 #[serde(rename_all = "camelCase")]
 pub struct LimitsSettings {
     depth: u32,
-    episodes: f64,
+    samples: f64,
     lock_length: u32,
     window_length: u32,
 }
@@ -76,7 +76,7 @@ fn forgetting(name: &str) -> Result<Forgetting> {
 pub fn compute(settings: &LimitsSettings, _: &Subject, _: Progress) -> Result<LimitsData> {
     let budget = Budget::new(2e7);
     let depth = in_range("depth", settings.depth.into(), 1.0, 10.0)? as usize;
-    let episodes = in_range("episodes", settings.episodes, 1.0, 1e12)?;
+    let samples = in_range("samples", settings.samples, 1.0, 1e12)?;
     let length = in_range("windowLength", settings.window_length.into(), 1.0, 6.0)?;
 
     let tree = presets::tree(Some(settings.depth))?;
@@ -92,7 +92,7 @@ pub fn compute(settings: &LimitsSettings, _: &Subject, _: Progress) -> Result<Li
     });
 
     let ring = Reachable::by_any_policy(&preset_named("C")?.model, FIXED_HORIZON, DEFAULT_SEED, budget)?;
-    let balls_for = |episodes: f64| cover_size(&ring, 1.0 / episodes.sqrt(), budget);
+    let balls_for = |samples: f64| cover_size(&ring, 1.0 / samples.sqrt(), budget);
 
     let lock = presets::lock(Some(in_range("lockLength", settings.lock_length.into(), 1.0, 200.0)? as u32))?;
     let horizons = steps_up_to(settings.lock_length as usize, 40);
@@ -102,7 +102,7 @@ pub fn compute(settings: &LimitsSettings, _: &Subject, _: Progress) -> Result<Li
         tree_balls: Curve::by_step(balls),
         tree_coverage: [on_histories.bellman, on_cover.bellman],
         sample_balls: log_spaced(1.0, 1e8, 17).map(|n| Ok((n, balls_for(n)?))).collect::<Result<_>>()?,
-        sample_chosen: balls_for(episodes)?,
+        sample_chosen: balls_for(samples)?,
         sample_beliefs: Quantity::new(ring.beliefs.rows() as f64, ring.basis()),
         sample_horizon: FIXED_HORIZON,
         lock_coverage: horizons

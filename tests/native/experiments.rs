@@ -12,7 +12,7 @@ fn attempt(name: &str, mut settings: Value, changes: Value, subject: Subject) ->
 
 fn race_of(subject: Subject, changes: Value) -> Result<Value> {
     let opening = json!({
-        "preset": "machine", "sweep": "horizon", "horizon": 16, "episodes": 100, "epsilon": 0, "window": 0,
+        "model": "machine", "sweep": "horizon", "horizon": 16, "episodes": 100, "epsilon": 0, "windowLength": 0,
         "methods": ["wpdis", "fdvf", "fqe-cover"], "features": "tents", "penalty": 0, "runs": 3, "seed": 1,
     });
     attempt("estimators", opening, changes, subject)
@@ -96,7 +96,7 @@ fn the_sums_kept_do_not_grow_with_the_episodes() {
     let kept = |episodes: u32| {
         let methods = ["wpdis", "fqe-window", "fdvf", "double-sampling"];
         let found = race(
-            json!({ "sweep": "window", "window": 2, "features": "linear", "methods": methods, "episodes": episodes, "part": 2 }),
+            json!({ "sweep": "window", "windowLength": 2, "features": "linear", "methods": methods, "episodes": episodes, "part": 2 }),
         );
         found["outcomes"]
             .as_array()
@@ -143,7 +143,7 @@ fn theorem_10_applies_where_the_model_forgets_too_slowly_for_theorem_9() {
 
 #[test]
 fn the_gap_of_an_abstraction_falls_in_proportion_to_its_radius() {
-    let settings = json!({ "preset": "B", "bins": 20, "sharpness": 1, "discount": 0.9 });
+    let settings = json!({ "model": "B", "bins": 20, "sharpness": 1, "discount": 0.9 });
     let found = attempt("abstraction-error", settings, json!({}), Subject::default()).unwrap();
     let (gaps, chosen) =
         (heights(&found["theorem2"]["measured"]), found["chosen"].as_u64().unwrap() as usize);

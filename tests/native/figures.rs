@@ -134,7 +134,7 @@ fn a_leaky_policy_s_windows_cost_what_enumeration_says() {
 fn nothing_compresses_the_tree() {
     let data = drawn(
         "limits",
-        json!({ "depth": 6, "episodes": 1e8, "lockLength": 20, "windowLength": 1 }),
+        json!({ "depth": 6, "samples": 1e8, "lockLength": 20, "windowLength": 1 }),
         json!({}),
         None,
     );

@@ -89,7 +89,7 @@ export default defineFigure({
       options: { "2": "2: model and policy", "11": "11: model", "12": "12: policy" },
       drawOnly: true,
     }),
-    preset: choice({
+    model: choice({
       label: "Model",
       menu: true,
       value: "B",
@@ -108,8 +108,8 @@ export default defineFigure({
   },
   presets: [
     { label: "Twenty bins", settings: { bins: 20 } },
-    { label: "A sharp policy", settings: { preset: "machine", sharpness: 5, bins: 5, theorem: "12" } },
-    { label: "A model that never forgets", settings: { preset: "tiger", sharpness: 5, bins: 12 } },
+    { label: "A sharp policy", settings: { model: "machine", sharpness: 5, bins: 5, theorem: "12" } },
+    { label: "A model that never forgets", settings: { model: "tiger", sharpness: 5, bins: 12 } },
   ],
   compute: (job) => job.call<Data>(),
   draw: ({ data, settings: { theorem }, width, set }) =>

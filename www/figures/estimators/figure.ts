@@ -89,7 +89,7 @@ export default defineFigure({
     hint: html`Logs are drawn from the behaviour policy, and each estimate is compared with the target’s true value. Lower is better.`,
   },
   settings: {
-    preset: choice({
+    model: choice({
       label: "Model",
       value: "machine",
       options: { machine: "Machine", drift: "Drift", wear: "Wear", tiger: "Tiger", C: "Ring of three" },
@@ -118,7 +118,7 @@ export default defineFigure({
       stops: [0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6],
       format: orChosen,
     }),
-    window: integer({ label: "Window", symbol: "T", value: 0, min: 0, max: 8, format: orChosen }),
+    windowLength: integer({ label: "Window", symbol: "T", value: 0, min: 0, max: 8, format: orChosen }),
     methods: choices<Contestant>({
       label: "Methods",
       value: ["is", "wpdis", "fqe-history", "truncated-is", "fdvf", "fqe-cover", "double-sampling"],
@@ -155,9 +155,9 @@ export default defineFigure({
     {
       label: "The curse of memory",
       settings: {
-        preset: "drift",
+        model: "drift",
         sweep: "window",
-        window: 4,
+        windowLength: 4,
         horizon: 20,
         episodes: 500,
         methods: ["wpdis", "truncated-is", "fdvf", "truncated-fdvf"],
@@ -166,11 +166,11 @@ export default defineFigure({
     {
       label: "Where short windows mislead",
       settings: {
-        preset: "wear",
+        model: "wear",
         sweep: "episodes",
         horizon: 20,
         episodes: 5000,
-        window: 1,
+        windowLength: 1,
         methods: ["wpdis", "truncated-is", "fqe-window", "fdvf"],
       },
     },
@@ -195,6 +195,7 @@ export default defineFigure({
   },
   caption({ data, settings }) {
     const { methods, sweep } = settings;
+    const given = { epsilon: settings.epsilon, window: settings.windowLength };
     const [best, worst] = [data.ranking[0], data.ranking.at(-1) ?? 0];
     if (best === undefined) return "No estimate has come in.";
     const error = (place: number): unknown =>
@@ -203,7 +204,7 @@ export default defineFigure({
       ${quantity(data.truth, { digits: 4, basis: true })}${data.discount < 1 ? `, with a discount of ${data.discount}` : nothing}.
       Over ${data.methods[best].estimates.length} runs, the least error is that of
       ${error(best)}${worst === best ? nothing : html`, and the greatest that of ${error(worst)}`}.
-      ${chosen(data, methods, (setting) => settings[setting] === 0 && sweep !== setting)}`;
+      ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;
   },
   table: ({ data, settings: { methods, sweep } }) => {
     const error = sweep === "horizon" ? "error for each step" : "error";

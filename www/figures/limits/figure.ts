@@ -29,7 +29,7 @@ const tree =
     );
 
 const sample =
-  (data: LimitsData, episodes: number) =>
+  (data: LimitsData, samples: number) =>
   (width: number): unknown =>
     explained(
       lineChart({
@@ -40,9 +40,9 @@ const sample =
         x: { label: "Samples n", scale: "log" },
         y: { label: "Count", scale: "log" },
         series: [{ label: "balls", tone: "abstract", points: data.sampleBalls }],
-        rules: [{ y: data.sampleBeliefs, label: "every belief", tone: "history" }, { x: episodes }],
+        rules: [{ y: data.sampleBeliefs, label: "every belief", tone: "history" }, { x: samples }],
       }),
-      html`The best radius shrinks as ${tex`n^{-1/2}`}. At ${tex`n`} = ${formatNumber(episodes)}, that takes
+      html`The best radius shrinks as ${tex`n^{-1/2}`}. At ${tex`n`} = ${formatNumber(samples)}, that takes
       ${quantity(data.sampleChosen)} balls for the ${quantity(data.sampleBeliefs)} beliefs of ${data.sampleHorizon} steps on the ring of three.`,
     );
 
@@ -97,7 +97,7 @@ export default defineFigure({
   hint: "Each panel breaks one of the conditions under which an abstraction helps.",
   settings: {
     depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9 }),
-    episodes: real({ label: "Samples", symbol: "n", value: 10000, min: 1, max: 1e8, scale: "log" }),
+    samples: real({ label: "Samples", symbol: "n", value: 10000, min: 1, max: 1e8, scale: "log" }),
     lockLength: integer({ label: "Length of the lock", value: 20, min: 2, max: 60 }),
     windowLength: integer({
       label: "Window on the lock",
@@ -110,7 +110,7 @@ export default defineFigure({
   },
   compute: (job) => job.call<LimitsData>(),
   draw: ({ data, settings, width }) =>
-    panels(width, [tree(data), sample(data, settings.episodes), lock(data), tiger(data)]),
+    panels(width, [tree(data), sample(data, settings.samples), lock(data), tiger(data)]),
   caption: () =>
     html`An abstraction helps only when many <span class="history">histories</span> share nearly one
       <span class="abstract">belief</span>, and the data visits those beliefs. Numbers without a ≥, ≤ or ≈ are exact.`,
