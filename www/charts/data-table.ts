@@ -58,3 +58,6 @@ export function toCsv({ columns, rows }: DataTable): string {
   const lines = [written.map(([name]) => name), ...rows.map((row) => written.map(([, read]) => read(row)))];
   return lines.map((line) => `${line.map(field).join(",")}\r\n`).join("");
 }
+
+/** The byte-order mark tells a spreadsheet that the Greek letters are UTF-8. */
+export const csvFile = (table: DataTable): Blob => new Blob(["\ufeff", toCsv(table)], { type: "text/csv" });

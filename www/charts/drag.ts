@@ -18,12 +18,8 @@ export type Handle = {
   valueText: string;
   /** Called with the pointer's position, in the same coordinates as `x` and `y`. */
   onDrag(x: number, y: number): void;
-  /** How far an arrow key moves it, in pixels; five times as far with Shift. */
-  keyStep?: number;
-  /** Replaces the arrow keys' call of `onDrag`. Right and up are positive. */
-  onKey?(right: number, up: number): void;
-  /** The mark, drawn around the origin, if not a ring. */
-  shape?: unknown;
+  /** Called for an arrow key, with 1, or 5 with Shift. Right and up are positive. */
+  onKey(right: number, up: number): void;
 };
 
 const ARROWS: Record<string, [number, number]> = {
@@ -35,7 +31,7 @@ const ARROWS: Record<string, [number, number]> = {
 
 /** A mark to drag. Its <svg> needs role="group", since an image can hold no control. */
 export function handle(spec: Handle): SVGTemplateResult {
-  const { x, y, keyStep = 4 } = spec;
+  const { x, y } = spec;
   const grab = (event: PointerEvent): void =>
     (event.currentTarget as Element).setPointerCapture(event.pointerId);
   const move = (event: PointerEvent): void => {
@@ -47,14 +43,13 @@ export function handle(spec: Handle): SVGTemplateResult {
     if (!ARROWS[event.key]) return;
     event.preventDefault();
     const [right, up] = ARROWS[event.key].map((step) => (event.shiftKey ? 5 * step : step));
-    if (spec.onKey) spec.onKey(right, up);
-    else spec.onDrag(x + right * keyStep, y - up * keyStep);
+    spec.onKey(right, up);
   };
   // Browsers ignore touch-action inside an SVG, so the page's scrolling is refused here.
   const holdStill = { handleEvent: (event: Event) => event.preventDefault(), passive: false };
   return svg`<g class="handle ${spec.tone}" transform="translate(${x},${y})" tabindex="0" role="slider"
       aria-label=${spec.label} aria-valuemin="0" aria-valuemax="1" aria-valuenow=${spec.value} aria-valuetext=${spec.valueText}
       @pointerdown=${grab} @pointermove=${move} @keydown=${press} @touchstart=${holdStill}>
-    <circle class="reach" r="20" />${spec.shape ?? svg`<circle class="knob" r="7" />`}
+    <circle class="reach" r="20" /><circle class="knob" r="7" />
   </g>`;
 }

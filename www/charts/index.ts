@@ -1,6 +1,6 @@
 export { type Axis, type AxisSpec, makeAxis } from "./axis.ts";
 export { type Bar, barChart } from "./bar-chart.ts";
-export { type Cell, type DataTable, dataTable, toCsv } from "./data-table.ts";
+export { type Cell, csvFile, type DataTable } from "./data-table.ts";
 export { handle, pointerPosition } from "./drag.ts";
 export {
   type Datum,
@@ -9,10 +9,9 @@ export {
   formatQuantity,
   htmlText,
   quantity,
-  toLog10,
   toNumber,
 } from "./format.ts";
-export { legend, panels, responsive } from "./layout.ts";
+export { panels, responsive } from "./layout.ts";
 export { lineChart } from "./line-chart.ts";
 export { piece } from "./pieces.ts";
 export type { Rule } from "./rules.ts";

@@ -13,7 +13,7 @@ export type Series = {
   tone: Tone;
   points: Point[];
   /** "line" unless given. Lines get a band for their intervals, and the others whiskers. */
-  mark?: "line" | "dots" | "line-dots" | "steps" | "columns";
+  mark?: "line" | "dots" | "line-dots" | "columns";
   dash?: "dashed" | "dotted";
   /** Thin and pale, for one of many. */
   faint?: boolean;
@@ -24,7 +24,7 @@ export type Axes = { x: Axis; y: Axis };
 /** Browsers misdraw coordinates that are huge. */
 const round = (pixel: number): string => Math.min(1e5, Math.max(-1e5, pixel)).toFixed(1);
 
-function linePath({ points, mark }: Series, { x, y }: Axes): string {
+function linePath({ points }: Series, { x, y }: Axes): string {
   let drawing = false;
   return points
     .map((point) => {
@@ -34,7 +34,7 @@ function linePath({ points, mark }: Series, { x, y }: Axes): string {
       if (!drawing) return "";
       // The empty stroke shows a point that has no neighbour as a dot.
       if (!continued) return `M${round(across)},${round(up)}h0`;
-      return mark === "steps" ? `H${round(across)}V${round(up)}` : `L${round(across)},${round(up)}`;
+      return `L${round(across)},${round(up)}`;
     })
     .join("");
 }

@@ -99,7 +99,7 @@ function widget(name: string, setting: Setting, value: unknown, change: Change):
     case "toggle":
       return html`<label class="check"><input type="checkbox" name=${name} .checked=${live(value as boolean)}
         @change=${(event: Event) => change(input(event).checked)} />${caption(setting)}</label>`;
-    case "custom":
+    case "numbers":
       return nothing;
   }
 }

@@ -39,7 +39,7 @@ type Options<K extends string> = {
 type Widget =
   | ({ kind: "slider"; whole: boolean } & Range)
   | ({ kind: "choice" | "choices" } & Options<string>)
-  | { kind: "toggle" | "seed" | "custom" };
+  | { kind: "toggle" | "seed" | "numbers" };
 
 type Codec<T> = {
   /** What a valid text looks like, to finish "must be …". */
@@ -137,13 +137,6 @@ export const seed = (spec: Partial<Common<number>> = {}): Setting<number> => ({
   ...spec,
 });
 
-/** A setting of any other form, which the drawing sets. */
-export const custom = <T>(spec: Common<T> & Codec<T>): Setting<T> => ({
-  kind: "custom",
-  control: "none",
-  ...spec,
-});
-
 /** A list of numbers that the drawing sets: as long as `value`, or of any length up to `maxLength`. */
 export function numbers(
   spec: Common<number[]> & { min: number; max: number; whole?: boolean; maxLength?: number },
@@ -155,8 +148,11 @@ export function numbers(
     (text) => parseNumber(text, min, max, whole),
     ({ length }) => (maxLength === undefined ? length === value.length : length <= maxLength),
   );
-  return custom({ ...spec, ...codec });
+  return { kind: "numbers", control: "none", ...spec, ...codec };
 }
+
+/** A `when` for a setting that only a built-in model has. */
+export const builtIn = (_: unknown, own: boolean): boolean => !own;
 
 export const defaults = (table: Table): AnyValues =>
   Object.fromEntries(Object.entries(table).map(([key, { value }]) => [key, value]));

@@ -111,7 +111,9 @@ export class BeliefCover extends LitElement {
     this.#awake = true;
     registerFonts();
     // The core's download starts beside the figure's own; any failure is reported by the first job.
-    compiledCore(coreFor(this.#inputs.model || this.hasAttribute("src") ? "whole" : "figures")).catch(() => {});
+    compiledCore(coreFor(this.#inputs.model || this.hasAttribute("src") ? "whole" : "figures")).catch(
+      () => {},
+    );
     void this.#load();
   }
 
@@ -236,7 +238,10 @@ export class BeliefCover extends LitElement {
     this.#dock.watch(this.renderRoot.querySelector(".panel") ?? undefined);
     const [drawn, measured] = [this.#pieces === Infinity, this.#width > 0];
     if (!drawn && measured && this.#session?.computation.result) void this.#nextPiece();
-    const undrawn = this.#state === "ready" && this.#session?.computation.result && (measured ? !drawn : this.checkVisibility());
+    const undrawn =
+      this.#state === "ready" &&
+      this.#session?.computation.result &&
+      (measured ? !drawn : this.checkVisibility());
     if (!this.isUpdatePending && !undrawn) this.dataset.state = this.#state;
     const frame = this.renderRoot.querySelector<HTMLElement>("figure");
     if (!frame) return;

@@ -1,6 +1,6 @@
 import { type AnyValues, printAll, type Table } from "../controls/settings.ts";
 
-export const escapeMarkup = (text: string): string => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
+const escapeMarkup = (text: string): string => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 
 type Embedding = {
   name: string;

@@ -4,7 +4,7 @@ import type { DataTable } from "../charts/data-table.ts";
 import type { Table, Values } from "../controls/settings.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
 
-export { choice, choices, custom, integer, numbers, real, seed, toggle } from "../controls/settings.ts";
+export { builtIn, choice, choices, integer, numbers, real, seed, toggle } from "../controls/settings.ts";
 
 /** One computation of a figure's data. It is cancelled when the reader moves on. */
 export type Job<V> = {

@@ -1,5 +1,6 @@
 // The state of one live figure: its settings, the user's model, and what to tell the reader.
 import { type AnyValues, clamp, defaults, parseAll } from "../controls/settings.ts";
+import { copyOf } from "../engine/blobs.ts";
 import { type ModelFile, modelFile } from "../engine/model-file.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
 import { pool } from "../engine/pool.ts";
@@ -138,9 +139,7 @@ export class Session {
     this.#onChange();
     try {
       if (!this.figure.takesModel) throw new Error("This figure has a fixed model.");
-      // A copy, since a File can't be read again once it has been edited on disk.
-      const blob =
-        typeof source === "string" ? await fetchModel(source) : await new Response(source.stream()).blob();
+      const blob = typeof source === "string" ? await fetchModel(source) : await copyOf(source);
       const file = modelFile(blob, name);
       const { warnings } = await pool.run("checkModel", file, { signal });
       if (typeof source === "string") this.#named = file;

@@ -1,6 +1,6 @@
 // Under a figure: its numbers, reset, sharing and downloads.
 import { html, nothing, type TemplateResult } from "lit";
-import { dataTable, toCsv } from "../charts/data-table.ts";
+import { csvFile, dataTable } from "../charts/data-table.ts";
 import { download } from "../controls/download.ts";
 import type { AnyValues } from "../controls/settings.ts";
 import { explain } from "../engine/protocol.ts";
@@ -83,9 +83,7 @@ export class Toolbar {
       this.#uncopied = "";
       this.#host.dispatchEvent(new Event("change", { bubbles: true }));
     };
-    // The byte-order mark tells a spreadsheet that the Greek letters are UTF-8.
-    const saveCsv = (): void =>
-      view && download(`${name}.csv`, new Blob(["\ufeff", toCsv(figure.table(view))], { type: "text/csv" }));
+    const saveCsv = (): void => view && download(`${name}.csv`, csvFile(figure.table(view)));
 
     return html`<div class="toolbar">
         <span class="tools">

@@ -37,13 +37,5 @@ export class EngineError extends Error {
   }
 }
 
-/** Whether a job ended because it was cancelled, which is nothing to report. */
-export const isCancelled = (error: unknown): boolean =>
-  error instanceof DOMException && error.name === "AbortError";
-
-/** An error as a sentence for the reader, with its line. */
-export function explain(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  const line = error instanceof EngineError ? error.line : undefined;
-  return line && !/\bline \d/i.test(message) ? `Line ${line}: ${message}` : message;
-}
+/** An error as a sentence for the reader. The core's own messages start with their line. */
+export const explain = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,9 +1,6 @@
 // Settings of the ring, which several figures share.
 import type { Setting } from "../controls/settings.ts";
-import { real } from "../element/figure.ts";
-
-/** For a control that means nothing on the user's own model. */
-export const builtIn = (_: unknown, own: boolean): boolean => !own;
+import { builtIn, real } from "../element/figure.ts";
 
 const folded = { control: "more", when: builtIn } as const;
 

@@ -1,6 +1,6 @@
 // Results as files: CSV, studies that repeat them, and what the core writes.
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from "lit";
-import { type DataTable, toCsv } from "../charts/index.ts";
+import { csvFile, type DataTable } from "../charts/index.ts";
 import { download } from "../controls/download.ts";
 import { type Study, studyFile } from "../controls/study.ts";
 import type { Export } from "../engine/operations/model.ts";
@@ -14,8 +14,7 @@ export type Offer = { label: string; suffix: string; make(options: RunOptions): 
 export const csvOffer = (suffix: string, table: () => DataTable): Offer => ({
   label: "CSV",
   suffix: `${suffix}.csv`,
-  // The mark tells a spreadsheet that the text is UTF-8.
-  make: async () => ({ blob: new Blob(["\uFEFF", toCsv(table())], { type: "text/csv" }), warnings: [] }),
+  make: async () => ({ blob: csvFile(table()), warnings: [] }),
 });
 
 export const studyOffer = (

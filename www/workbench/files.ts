@@ -24,7 +24,4 @@ export const dropZone = (
     <p class="small">${hint}</p>
   </div>`;
 
-/** A copy that stays readable when the file on disk is edited or moved. */
-export const copyOf = (file: Blob): Promise<Blob> => new Response(file.stream()).blob();
-
 export const stemOf = (name: string): string => name.replace(/\.[^.]+$/, "");

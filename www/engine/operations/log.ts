@@ -21,6 +21,7 @@ import {
   writeLog,
   writeModel,
 } from "#wasm";
+import { bytesOf } from "../blobs.ts";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
 import type { Progress } from "../protocol.ts";
@@ -48,10 +49,8 @@ declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBu
 
 let log: Log;
 
-const bytes = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer());
-
 export async function previewLogFile({ blob, options }: LogFile): Promise<LogPreview> {
-  return previewLog(await bytes(blob.slice(0, HEAD_BYTES)), options);
+  return previewLog(await bytesOf(blob.slice(0, HEAD_BYTES)), options);
 }
 
 export async function openLog({ blob, options }: LogFile, progress: Progress): Promise<LogSummary> {

@@ -1,5 +1,6 @@
 // The model workbench's work.
 import * as core from "#wasm";
+import { bytesOf } from "../blobs.ts";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
 import type { Progress } from "../protocol.ts";
@@ -9,11 +10,10 @@ type On<T> = T & { model: ModelFile };
 /** A file to hand over, and what its format could not hold. */
 export type Export = { blob: Blob; warnings: string[] };
 
-const bytes = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer());
 const exported = ({ text, warnings }: core.Written): Export => ({ blob: new Blob([text]), warnings });
 
 export const inspectFile = async (blob: Blob): Promise<core.FileInspection> =>
-  core.inspectFile(await bytes(blob));
+  core.inspectFile(await bytesOf(blob));
 
 /** A built-in model as a .pomdp file, or as JSON if that would lose something; and its target. */
 export function presetFiles(request: core.PresetRequest): { extension: string; model: Blob; target: Blob } {
@@ -37,7 +37,7 @@ export async function modelView(
 }
 
 export async function readPolicy({ model, blobs }: On<{ blobs: Blob[] }>): Promise<core.Policy> {
-  const sources = await Promise.all(blobs.map(bytes));
+  const sources = await Promise.all(blobs.map(bytesOf));
   return core.readPolicy(await loadModel(model), sources);
 }
 

@@ -9,7 +9,7 @@ import {
   type Series,
   toNumber,
 } from "../../charts/index.ts";
-import { choice, choices, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { builtIn, choice, choices, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { measure } from "../experiment.ts";
 import { EVERY_METHOD, METHODS } from "./methods.ts";
 import { spread } from "./spread.ts";
@@ -93,7 +93,7 @@ export default defineFigure({
       label: "Model",
       value: "machine",
       options: { machine: "Machine", drift: "Drift", wear: "Wear", tiger: "Tiger", C: "Ring of three" },
-      when: (_, own) => !own,
+      when: builtIn,
     }),
     sweep: choice({
       label: "Error against",

@@ -1,10 +1,10 @@
 import { html, nothing } from "lit";
 import type { Example2Data, Measured, Quantity } from "#wasm";
 import { formatQuantity, lineChart, panels, quantity, tex } from "../../charts/index.ts";
-import { defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { builtIn, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
-import { builtIn, sensorAccuracy, sharpness } from "../ring-settings.ts";
+import { sensorAccuracy, sharpness } from "../ring-settings.ts";
 
 type Data = Example2Data & { measured?: Measured };
 

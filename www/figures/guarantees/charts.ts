@@ -37,7 +37,7 @@ export function sweep(data: Data, at: GuaranteesAt, width: number): unknown {
 }
 
 /** The measurement at the largest n that is no more than the bound's own, or else the first. */
-export const measuredAt = ({ errors }: Data, { samples }: GuaranteesAt): Curve[number] | undefined =>
+const measuredAt = ({ errors }: Data, { samples }: GuaranteesAt): Curve[number] | undefined =>
   errors.findLast(({ x }) => x <= samples) ?? errors[0];
 
 export function rivals(data: Data, at: GuaranteesAt, corollary: string, width: number): unknown {

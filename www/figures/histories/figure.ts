@@ -1,7 +1,7 @@
 import { css, html, nothing } from "lit";
 import type { HistoriesData } from "#wasm";
 import { panels, quantity, tex } from "../../charts/index.ts";
-import { choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { builtIn, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { fan } from "./fan.ts";
 import { beliefSpace } from "./space.ts";
 
@@ -41,7 +41,7 @@ export default defineFigure({
       value: "C",
       options: { C: "Ring of three", B: "Ring of two", machine: "Machine", tiger: "Tiger", tree: "Tree" },
       control: "more",
-      when: (_, own) => !own,
+      when: builtIn,
     }),
     seed: seed(),
   },

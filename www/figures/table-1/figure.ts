@@ -9,7 +9,7 @@ import {
   quantity,
   tex,
 } from "../../charts/index.ts";
-import { choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { builtIn, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { table, tableStyles } from "./table.ts";
 
 const againstHorizon =
@@ -50,7 +50,7 @@ export default defineFigure({
         tree: "Tree",
         lock: "Combination lock",
       },
-      when: (_, own) => !own,
+      when: builtIn,
     }),
     target: choice({
       label: "Target policy",

@@ -9,6 +9,7 @@ import type {
   LogPreview,
   Quantity,
 } from "#wasm";
+import { copyOf } from "../../engine/blobs.ts";
 import { type ModelFile, modelFile } from "../../engine/model-file.ts";
 import type { LogSummary } from "../../engine/operations/log.ts";
 import { PinnedWorker } from "../../engine/pinned.ts";
@@ -16,7 +17,6 @@ import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain, type ResultOf } from "../../engine/protocol.ts";
 import { Downloads } from "../downloads.ts";
 import { Draft } from "../draft.ts";
-import { copyOf } from "../files.ts";
 import { Task } from "../task.ts";
 import {
   actionsOf,

@@ -1,12 +1,12 @@
 // The state of the model workbench, and the changes that a user makes to it.
 import type { ReactiveControllerHost } from "lit";
 import type { Policy, PresetRequest } from "#wasm";
+import { copyOf } from "../../engine/blobs.ts";
 import type { ModelFile } from "../../engine/model-file.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
 import { Downloads } from "../downloads.ts";
 import { Draft } from "../draft.ts";
-import { copyOf } from "../files.ts";
 import { Task } from "../task.ts";
 import { type Loaded, type LoadedModel, load, withFiles } from "./load.ts";
 import { type Cast, Casting, type RoleName } from "./roles.ts";
