@@ -24,31 +24,8 @@ pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) ->
     write(&crate::write_log(&log))
 }
 
-/// How a file would be read, from its first megabyte.
-#[wasm_bindgen(js_name = previewLog, unchecked_return_type = "LogPreview")]
-pub fn preview_log(
-    head: &[u8],
-    #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
-) -> Result<JsValue> {
-    write(&crate::formats::preview_log(head, &read(options)?)?)
-}
-
-/// Reads a log of `size` bytes that the page fetches a stretch at a time.
-#[wasm_bindgen(js_name = readLogFrom)]
-pub fn read_log_from(
-    size: f64,
-    #[wasm_bindgen(unchecked_param_type = "(start: number, end: number) => Uint8Array")] fetch: &Function,
-    #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
-    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
-) -> Result<Log> {
-    let stretch = |start: u32, end: u32| {
-        fetch.call2(&JsValue::UNDEFINED, &start.into(), &end.into()).ok()?.dyn_into::<Uint8Array>().ok()
-    };
-    read_stretches(size as u64, &stretch, options, progress)
-}
-
 /// The file stays with JavaScript, so WebAssembly's memory holds the log alone.
-fn read_stretches(
+pub(super) fn read_stretches(
     size: u64,
     stretch: &dyn Fn(u32, u32) -> Option<Uint8Array>,
     options: &JsValue,
@@ -64,17 +41,4 @@ fn read_stretches(
     let options = read(options)?;
     with_progress(progress, |progress| crate::formats::read_log_from(size, &fetch, &options, progress))
         .map(Log::from)
-}
-
-/// A table for the page to start from: the one that a column spells out, or with no column the logged frequencies.
-#[wasm_bindgen(js_name = tabulateLog, unchecked_return_type = "(Policy & { kind: \"table\" }) | null")]
-pub fn tabulate_log(
-    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
-    column: Option<String>,
-) -> Result<JsValue> {
-    let log = log_of(log)?;
-    write(&column.map_or_else(
-        || crate::internal::logged_table(&log),
-        |name| crate::internal::column_table(&log, &name),
-    ))
 }

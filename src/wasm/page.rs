@@ -1,12 +1,13 @@
 //! The page's own entry points, which the package does not export.
 
 use super::convert::{parse, read, read_without, set, with_progress, write};
-use super::handles::{Model, log_of, model_in};
+use super::handles::{Log, Model, log_of, model_in};
+use super::logs::read_stretches;
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::policy::Policy;
 use crate::work::Progress;
-use js_sys::Function;
+use js_sys::{Function, Uint8Array};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -59,6 +60,42 @@ pub fn fit_and_report(
     let (model, report) =
         with_progress(progress, |progress| crate::estimators::fit_and_report(&log, &request, progress))?;
     write(&report).inspect(|report| set(report, "model", &Model::from(model).into()))
+}
+
+/// How a file would be read, from its head.
+#[wasm_bindgen(js_name = previewLog, unchecked_return_type = "LogPreview")]
+pub fn preview_log(
+    head: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
+) -> Result<JsValue> {
+    write(&crate::formats::preview_log(head, &read(options)?)?)
+}
+
+/// Reads a log of `size` bytes that the page fetches a stretch at a time.
+#[wasm_bindgen(js_name = readLogFrom)]
+pub fn read_log_from(
+    size: f64,
+    #[wasm_bindgen(unchecked_param_type = "(start: number, end: number) => Uint8Array")] fetch: &Function,
+    #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<Log> {
+    let stretch = |start: u32, end: u32| {
+        fetch.call2(&JsValue::UNDEFINED, &start.into(), &end.into()).ok()?.dyn_into::<Uint8Array>().ok()
+    };
+    read_stretches(size as u64, &stretch, options, progress)
+}
+
+/// A table for the page to start from: the one that a column spells out, or with no column the logged frequencies.
+#[wasm_bindgen(js_name = tabulateLog, unchecked_return_type = "(Policy & { kind: \"table\" }) | null")]
+pub fn tabulate_log(
+    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
+    column: Option<String>,
+) -> Result<JsValue> {
+    let log = log_of(log)?;
+    write(&column.map_or_else(
+        || crate::internal::logged_table(&log),
+        |name| crate::internal::column_table(&log, &name),
+    ))
 }
 
 /// A function pointer here would keep the workbench's code in the part of the core that embedded figures download.

@@ -141,7 +141,7 @@ pub struct LogPreview {
     pub columns: LogColumns,
 }
 
-/// Shows how [`read_log`] would take a file. The first megabyte of it is enough.
+/// Shows how [`read_log`] would take a file. Anything over its first 256 KiB is enough.
 pub fn preview_log(head: &[u8], options: &LogOptions) -> Result<LogPreview> {
     let mut layout = Head::new(head, options)?.layout;
     let columns = options.columns.completed(&layout);
