@@ -1,4 +1,4 @@
-// npm run bench -- page [FIGURE...|sweep|memory]: how the built site responds in Chromium.
+// npm run bench -- page [FIGURE...|article|sweep|memory]: how the built site responds in Chromium.
 import { listen } from "../cli/serve.js";
 import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
 import { figureNames } from "../scripts/lib/project.mjs";
@@ -147,6 +147,35 @@ async function timeFigure(open, name) {
   return [`\`${name}\``, ...bothAt(loads, 0.5), ...bothAt(times, 0.95), ...blocked];
 }
 
+/** The opening figure's load, and the longest task while the reader scrolls to the end and every figure loads. */
+async function timeArticle(open) {
+  const runs = [];
+  for (let i = 0; i < LOADS; i++) {
+    const page = await open();
+    const loaded = await page.evaluate(() => probe.loaded);
+    const opening = await longestTask(page);
+    await page.evaluate(async () => {
+      for (const figure of document.querySelectorAll("belief-cover")) {
+        figure.scrollIntoView();
+        while (figure.dataset.state === "busy") await new Promise((resolve) => setTimeout(resolve, 100));
+      }
+    });
+    runs.push([loaded, opening, await longestTask(page)]);
+    await page.close();
+  }
+  const [loaded, ...tasks] = [0, 1, 2].map((i) =>
+    percentile(
+      runs.map((run) => run[i]),
+      0.5,
+    ),
+  );
+  const [opening, scrolling] = tasks.map((task) => task || "under 50");
+  publish(
+    "page-article",
+    `The article draws its opening figure ${rough(loaded)} ms after it is asked for. Its longest task is ${opening} ms until then, and ${scrolling} ms while it is scrolled to its end.`,
+  );
+}
+
 async function timeSweep(open) {
   const times = { 1: [], 2: [] };
   for (const workers of [1, 2, 1, 2, 1, 2]) {
@@ -206,7 +235,7 @@ await main(async () => {
   const open = async (name, workers) => {
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     await page.addInitScript(instrument, workers);
-    await page.goto(`${url}embed.html?figure=${name}`, { waitUntil: "commit" });
+    await page.goto(name ? `${url}embed.html?figure=${name}` : url, { waitUntil: "commit" });
     return page;
   };
 
@@ -226,6 +255,7 @@ await main(async () => {
       "Longest task, moving",
     ];
     if (rows.length > 0) table("page-figures", header, rows);
+    if (wanted("article")) await timeArticle(open);
     if (wanted("sweep")) await timeSweep(open);
     if (wanted("memory")) await weighMemory(open);
   } finally {

@@ -12,15 +12,19 @@ import { WORKLOADS } from "./lib/workloads.mjs";
 /** The most that the WebAssembly may take, as a multiple of the native build's time. */
 const NATIVE_TARGET = 1.5;
 
+/** A shared host's speed can halve for seconds at a time, so the programs take turns, and each keeps its least time. */
+const ROUNDS = 4;
+
+const byTime = (a, b) => a.seconds - b.seconds;
 const milliseconds = (seconds) => rough(1000 * seconds);
 const verdict = (met) => (met ? "met" : "**missed**");
 
 function measure(name, folder, peers, native) {
   const workload = WORKLOADS[name](folder);
   const job = { ...workload.job, folder };
-  const { seconds, result } = timeBest(workload.call);
+  const { result, ...wasm } = timeBest(workload.call);
   const title = workload.title(result);
-  const others = peers?.run(job).sort((a, b) => a.seconds - b.seconds) ?? [];
+  const others = peers?.run(job).sort(byTime) ?? [];
   const [twin] = native?.(job) ?? [];
   for (const peer of others) {
     if (!workload.agrees(result, peer.answer, peer.name))
@@ -29,9 +33,27 @@ function measure(name, folder, peers, native) {
   const ours = workload.numbers(result);
   if (twin && !(ours.length === twin.answer.length && twin.answer.every((number, i) => number === ours[i])))
     throw new Failure(`${title}: the native build and the WebAssembly differ.`);
-  workload.log?.free();
   result.free?.();
 
+  const keepLeast = (best, again) => {
+    best.seconds = Math.min(best.seconds, again.seconds);
+    again.result?.free?.();
+  };
+  for (let round = 1; round < ROUNDS; round++) {
+    keepLeast(wasm, timeBest(workload.call));
+    // One that took over twice as long as another can't win, so it is not run again.
+    const only = others.filter(({ seconds }) => seconds <= 2 * others[0].seconds).map((peer) => peer.name);
+    for (const again of peers?.run({ ...job, only }) ?? [])
+      keepLeast(
+        others.find((peer) => peer.name === again.name),
+        again,
+      );
+    others.sort(byTime);
+    if (twin) keepLeast(twin, native(job)[0]);
+  }
+  workload.log?.free();
+
+  const { seconds } = wasm;
   const times = [{ name: "wasm", seconds }, twin ?? [], others].flat();
   console.log(
     `${title}\n    ${times.map((time) => `${time.name} ${milliseconds(time.seconds)}`).join(" · ")}`,

@@ -37,6 +37,7 @@ def timed(call):
 
 def race(job):
     contenders, to_numbers = JOBS[job["kind"]](job)
+    contenders = {name: contenders[name] for name in job.get("only", contenders)}
     results = []
     for place, (name, call) in enumerate(contenders.items()):
         seconds, answer = timed(call)

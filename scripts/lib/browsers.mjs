@@ -19,8 +19,19 @@ export const findChromium = () =>
 export const findFirefox = () =>
   which("firefox", "firefox-esr") ?? ["/Applications/Firefox.app/Contents/MacOS/firefox"].find(existsSync);
 
+const DISABLED_FEATURES = [
+  // The address bar's own pages take a second of CPU for each new window, which would be counted against ours.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
+  // This list replaces Playwright's, so it repeats what would disturb a test or call the network.
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,PaintHolding",
+  "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+];
+
 /** How Playwright starts the system's Chromium. */
-export const launchOptions = () => ({ executablePath: findChromium(), args: ["--disable-quic"] });
+export const launchOptions = () => ({
+  executablePath: findChromium(),
+  args: ["--disable-quic", `--disable-features=${DISABLED_FEATURES.join()}`],
+});
 
 /** Installs Debian packages, unless that would need a password. @param {string[]} packages */
 function fromApt(...packages) {
