@@ -7,11 +7,11 @@ import { PAST_LIMITS } from "./past-limits.js";
 
 const MOST_MEGABYTES = 20;
 
-test.each(PAST_LIMITS)("%s is past the limit on %s", async (_, counted, prepare, file = 0) => {
+test.each(PAST_LIMITS)("%s is past the limit on %s", async (_, counted, prepare) => {
   const { api, megabytes } = await freshInstance();
   const message = expect.stringMatching(new RegExp(`\\d ${counted}.*, and the limit is \\d`));
   expect(prepare(api)).toThrow(expect.objectContaining({ code: "limit", message }));
-  expect(megabytes()).toBeLessThan(MOST_MEGABYTES + file);
+  expect(megabytes()).toBeLessThan(MOST_MEGABYTES);
   expect(api.preset({ name: "tiger" }).model.states).toHaveLength(2);
 });
 

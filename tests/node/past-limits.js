@@ -1,7 +1,7 @@
-// Requests that are past a limit. Each has a title, what the limit counts, a function from the API to the refused call,
-// and the megabytes of any large file that must be copied in to be counted.
+// Requests that are past a limit. Each has a title, what the limit counts, and a function from the API to the refused call.
 
 const UNIFORM = { kind: "uniform" };
+const JSON_ROW = '{"action":0,"reward":1}\n';
 const tiger = (api) => api.preset({ name: "tiger" }).model;
 const run = (api, model, episodes, horizon) => api.simulate(model, { policy: UNIFORM, episodes, horizon });
 const pomdp = (states, actions, observations, rest = "") =>
@@ -69,7 +69,8 @@ export const PAST_LIMITS = [
   ],
   ["A model file of 1.1 GB", "bytes in a file", (api) => model(new Uint8Array(1.1e9))(api)],
   ["A log of 1.1 GB", "bytes in a file", log(() => new Uint8Array(1.1e9))],
-  ["A log of 21 million rows", "rows", log(() => Buffer.from(`action,reward\n${"0,1\n".repeat(21e6)}`)), 84],
+  ["A log of 21 million rows", "rows", log(() => Buffer.from(`action,reward\n${"0,1\n".repeat(21e6)}`))],
+  ["A JSON log of 21 million rows", "rows", log(() => Buffer.alloc(21e6 * JSON_ROW.length, JSON_ROW))],
   [
     "A log of 20,000 distinct actions",
     "actions",
