@@ -1,126 +1,125 @@
-//! Bellman coverage on covers far finer than the general methods can afford, for two states and policies that act on beliefs.
+//! Bellman coverage on covers far finer than the general methods can afford, for policies that act on beliefs. The model has two
+//! states, two actions and two observations.
 
 use super::comparison::Comparison;
 use crate::model::{Filter, Model, to_dense};
-use crate::planning::on_line;
 use wide::f64x2;
 
 /// A mass under the target, and under the behaviour policy.
 type Pair = f64x2;
 /// For each state.
 type Masses = [Pair; 2];
-/// K[a, o](s, s′), the same for both policies.
-type Kernel = [Masses; 2];
+/// For each action.
+type Choices = [Pair; 2];
+/// K[a, o](s, s′) by action and observation, the same for both policies.
+type Kernels = [[[Masses; 2]; 2]; 2];
+
+const NOTHING: [Pair; 2] = [Pair::ZERO; 2];
 
 /// Both policies' discounted occupancies of narrow cells of the line of beliefs, and of each action there.
 pub struct LineOccupancy {
-    actions: usize,
-    /// By cell, then action.
-    visits: Vec<[f64; 2]>,
+    visits: Vec<Choices>,
 }
 
-/// The masses in each cell at one step.
-struct Law {
-    cells: Vec<Masses>,
-    /// A bit for each cell that holds any. Most never do.
-    held: Vec<u64>,
-}
-
-impl Law {
-    fn new(cells: usize) -> Self {
-        Self { cells: vec![[Pair::ZERO; 2]; cells], held: vec![0; cells.div_ceil(64)] }
-    }
-
-    #[inline]
-    fn put(&mut self, masses: Masses) {
-        let (first, second) = (masses[0].reduce_add(), masses[1].reduce_add());
-        let cell =
-            ((first / (first + second) * self.cells.len() as f64) as i32 as usize).min(self.cells.len() - 1);
-        self.cells[cell] = [self.cells[cell][0] + masses[0], self.cells[cell][1] + masses[1]];
-        self.held[cell / 64] |= 1 << (cell % 64);
-    }
-
-    /// Empties the cells that hold mass, in order.
-    #[inline]
-    fn drain(&mut self, mut visit: impl FnMut(usize, Masses)) {
-        for (word, bits) in self.held.iter_mut().enumerate() {
-            while *bits != 0 {
-                let cell = 64 * word + bits.trailing_zeros() as usize;
-                *bits &= *bits - 1;
-                visit(cell, std::mem::take(&mut self.cells[cell]));
-            }
-        }
-    }
-}
-
-/// By action, then observation.
-fn kernels(model: &Model) -> Vec<Vec<Kernel>> {
-    let of_action = |action: u32| {
+fn kernels(model: &Model) -> Kernels {
+    [0, 1].map(|action| {
         let (moves, sensor) = (model.transition(action), model.emission(action));
         let entry = |from, to: u32, seen| Pair::splat(moves.get(from, to) * sensor.get(to as usize, seen));
-        let kernel = |seen| [0, 1].map(|from| [0, 1].map(|to| entry(from, to, seen)));
-        (0..model.observations().len() as u32).map(kernel).collect()
+        [0, 1].map(|seen| [0, 1].map(|from| [0, 1].map(|to| entry(from, to, seen))))
+    })
+}
+
+/// Adds the masses of each observation to the cell of their belief. One division serves both.
+#[inline(always)]
+fn put(law: &mut [Masses], outcomes: [Masses; 2]) {
+    /// Adding this leaves a whole number in the low bits. A cast would do, but is slow in wasm.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let of_state = |state: usize| {
+        let (one, other) = (outcomes[0][state].to_array(), outcomes[1][state].to_array());
+        Pair::from([one[0], other[0]]) + Pair::from([one[1], other[1]])
     };
-    (0..model.actions().len() as u32).map(of_action).collect()
+    let (first, second, last) = (of_state(0), of_state(1), law.len() - 1);
+    let places = (first / (first + second) * law.len() as f64 - 0.5 + ROUNDER).to_array();
+    for seen in 0..2 {
+        let cell = &mut law[last.min(places[seen].to_bits() as u32 as usize)];
+        *cell = [cell[0] + outcomes[seen][0], cell[1] + outcomes[seen][1]];
+    }
 }
 
 impl LineOccupancy {
     /// Each cell keeps the true state vector of the histories in it, so that merging them biases no later belief.
     pub fn new(comparison: &Comparison, horizon: usize, cells: usize) -> Self {
-        let (model, actions) = (comparison.model, comparison.model.actions().len());
-        let (kernels, mut law, mut next) = (kernels(model), Law::new(cells), Law::new(cells));
+        let (model, kernels) = (comparison.model, kernels(comparison.model));
+        let (mut law, mut next) = (vec![NOTHING; cells], vec![NOTHING; cells]);
         for (_, probability, belief) in Filter::new(model).starts() {
             let dense = to_dense(&belief, 2);
-            law.put([0, 1].map(|state| Pair::splat(probability * dense[state])));
+            put(&mut law, [[0, 1].map(|state| Pair::splat(probability * dense[state])), NOTHING]);
         }
-        // The policies are asked when a cell is first met.
-        let (mut chances, mut asked) = (vec![[0.0; 2]; cells * actions], vec![false; cells]);
-        let (mut visits, mut weight, mut row) = (vec![[0.0; 2]; cells * actions], 1.0, vec![0.0; actions]);
+        let ask = |cell: usize| {
+            let first = (cell as f64 + 0.5) / cells as f64;
+            let (belief, mut rows) = ([(0, first), (1, 1.0 - first)], [[0.0; 2]; 2]);
+            comparison.target.act_at(&belief, &mut rows[0]);
+            comparison.behavior.act_at(&belief, &mut rows[1]);
+            [0, 1].map(|action| Pair::from([rows[0][action], rows[1][action]]))
+        };
+        let chances: Vec<Choices> = (0..cells).map(ask).collect();
+        let (mut occupancy, mut weight) = (Self { visits: vec![NOTHING; cells] }, 1.0);
         for _ in 0..horizon {
-            law.drain(|cell, held| {
-                let chances = &mut chances[cell * actions..][..actions];
-                if !std::mem::replace(&mut asked[cell], true) {
-                    let belief = on_line((cell as f64 + 0.5) / cells as f64);
-                    for (side, actor) in [comparison.target, comparison.behavior].into_iter().enumerate() {
-                        actor.act_at(&belief, &mut row);
-                        chances.iter_mut().zip(&row).for_each(|(pair, &chance)| pair[side] = chance);
-                    }
-                }
-                for ((chances, visits), kernels) in
-                    chances.iter().zip(&mut visits[cell * actions..]).zip(&kernels)
-                {
-                    let (x, y) = (held[0] * Pair::from(*chances), held[1] * Pair::from(*chances));
-                    *visits = (Pair::from(*visits) + weight * (x + y)).to_array();
-                    for [first, second] in kernels {
-                        next.put([x * first[0] + y * second[0], x * first[1] + y * second[1]]);
-                    }
-                }
-            });
+            occupancy.step(&mut law, &mut next, &chances, &kernels, weight);
             std::mem::swap(&mut law, &mut next);
             weight *= model.discount();
         }
-        Self { actions, visits }
+        occupancy
+    }
+
+    /// Counts the visits of one step, and empties its law into the next.
+    // A browser optimises a function between calls, so this one must stay out of the long loop.
+    #[inline(never)]
+    fn step(
+        &mut self,
+        law: &mut [Masses],
+        next: &mut [Masses],
+        chances: &[Choices],
+        kernels: &Kernels,
+        weight: f64,
+    ) {
+        for ((held, chances), visits) in law.iter_mut().zip(chances).zip(&mut self.visits) {
+            if is_empty(held) {
+                continue;
+            }
+            let held = std::mem::take(held);
+            for action in 0..2 {
+                let (x, y) = (held[0] * chances[action], held[1] * chances[action]);
+                visits[action] += weight * (x + y);
+                let moved = |[first, second]: &[Masses; 2]| {
+                    [x * first[0] + y * second[0], x * first[1] + y * second[1]]
+                };
+                put(next, [moved(&kernels[action][0]), moved(&kernels[action][1])]);
+            }
+        }
     }
 
     /// The number of bins and the Bellman coverage, for the smallest cover by runs of `width` cells. Its L1 radius is `width`
     /// over the number of cells.
     pub fn cover(&self, width: usize) -> (usize, f64) {
         let (mut rest, mut bins, mut coverage) = (&self.visits[..], 0, 0.0_f64);
-        while let Some(first) = rest.iter().position(|pair| *pair != [0.0; 2]) {
-            let from = &rest[first - first % self.actions..];
+        while let Some(first) = rest.iter().position(|visits| !is_empty(visits)) {
             let bin;
-            (bin, rest) = from.split_at(from.len().min(width * self.actions));
+            (bin, rest) = rest[first..].split_at(width.min(rest.len() - first));
             bins += 1;
-            for action in 0..self.actions {
-                let sum = |side: usize| {
-                    bin[action..].iter().step_by(self.actions).map(|pair| pair[side]).sum::<f64>()
-                };
+            for sums in bin.iter().fold(NOTHING, |sums, visits| [sums[0] + visits[0], sums[1] + visits[1]]) {
+                let [target, behavior] = sums.to_array();
                 // 0/0 is skipped, as `max` passes over NaN.
-                coverage = coverage.max(sum(0) / sum(1));
+                coverage = coverage.max(target / behavior);
             }
         }
         (bins, coverage)
     }
+}
+
+#[inline(always)]
+fn is_empty(masses: &[Pair; 2]) -> bool {
+    (masses[0] + masses[1]).reduce_add() == 0.0
 }
 
 #[cfg(test)]
