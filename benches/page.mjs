@@ -11,6 +11,7 @@ const MOVES = 40;
 /** A figure that samples gets fewer moves. */
 const MOVING_MS = 15_000;
 const SWEEP = "estimators";
+const SWEEPS = 7;
 
 const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
@@ -178,7 +179,7 @@ async function timeArticle(open) {
 
 async function timeSweep(open) {
   const times = { 1: [], 2: [] };
-  for (const workers of [1, 2, 1, 2, 1, 2]) {
+  for (const workers of Array(SWEEPS).fill([1, 2]).flat()) {
     const page = await open(SWEEP, workers);
     const time = await page.evaluate(async () => {
       await probe.loaded;

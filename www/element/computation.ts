@@ -6,6 +6,9 @@ import { pool } from "../engine/pool.ts";
 import type { Progress } from "../engine/protocol.ts";
 import type { Figure, Job } from "./figure.ts";
 
+/** The least time between two drawings of the progress bar, each of which costs a frame. */
+const PROGRESS_MS = 150;
+
 type Request = { settings: AnyValues; inputs: FigureInputs };
 
 /** Data, with the request that it answers, so that the two are never drawn apart. */
@@ -62,9 +65,12 @@ export class Computation {
   }
 
   #job(request: Request, signal: AbortSignal): Job<AnyValues> {
+    let due = 0;
     const report: Progress = (fraction) => {
       if (signal.aborted) return;
       this.progress = fraction;
+      if (performance.now() < due) return;
+      due = performance.now() + PROGRESS_MS;
       this.#onChange();
     };
     const run = <T>(settings: object, name: string, onProgress?: Progress): Promise<T> =>

@@ -5,8 +5,8 @@ import { type Cell, formatQuantity, lineChart, type Point } from "../charts/inde
 import { type Job, toggle } from "../element/figure.ts";
 import { curveRows } from "./curves.ts";
 
-/** The least time between two summaries of unfinished work. */
-const REDRAW_MS = 120;
+/** The wait between summaries of unfinished work doubles: late runs change little, and drawing slows the workers. */
+const [FIRST_REDRAW_MS, LAST_REDRAW_MS] = [100, 600];
 /** A figure that has other things to draw waits this long, so that a slider in motion starts no experiment. */
 const SETTLE_MS = 200;
 
@@ -48,13 +48,13 @@ export async function measure(
   show(first);
   if (patient) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
 
-  let due = 0;
+  let [due, wait] = [0, FIRST_REDRAW_MS];
   const gather = async (results: unknown[]): Promise<void> => {
     for (const [i, result] of results.entries()) parts[missing[i]] ??= result;
     if (performance.now() < due) return;
     due = Infinity;
     show(await summarise());
-    due = performance.now() + REDRAW_MS;
+    [due, wait] = [performance.now() + wait, Math.min(2 * wait, LAST_REDRAW_MS)];
   };
   await job.stream(
     missing.map((part) => ({ ...settings, part })),
