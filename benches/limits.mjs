@@ -3,7 +3,7 @@ import { main, step } from "../scripts/lib/shell.mjs";
 import { PAST_LIMITS } from "../tests/node/past-limits.js";
 import { corridor, dirichlet, fromCorpus } from "./lib/data.mjs";
 import { freshInstance } from "./lib/instance.mjs";
-import { timeBest, timeOnce } from "./lib/measure.mjs";
+import { REPEATS, timeOnce } from "./lib/measure.mjs";
 import { count, publish, rough, table } from "./lib/report.mjs";
 
 const UNIFORM = { kind: "uniform" };
@@ -50,6 +50,15 @@ const JOBS = [
     },
   ],
   [
+    "`reachableBeliefs`, 300 states",
+    "of budget",
+    20_000_000,
+    (api, budget) => {
+      const { model } = api.preset({ name: "ring", states: 300 });
+      return () => api.reachableBeliefs(model, { policy: UNIFORM, horizon: 30, budget });
+    },
+  ],
+  [
     "`cover`, 8 states, ε = 0.384",
     "beliefs",
     100_000,
@@ -63,6 +72,12 @@ const JOBS = [
     "rows",
     500_000,
     evaluating(["is", "wis", "pdis", "wpdis"].map((kind) => ({ kind }))),
+  ],
+  [
+    "`evaluate`, FQE on histories",
+    "rows",
+    500_000,
+    evaluating([{ kind: "fqe", abstraction: { kind: "history" } }]),
   ],
   ["`evaluate`, the default estimators", "rows", 500_000, evaluating()],
   [
@@ -119,14 +134,16 @@ async function refusals() {
   );
 }
 
-/** The memory of one call, and the time of the quickest. */
+/** The memory of one call, and the time of the quickest. Each has a new instance, since growing the memory takes time too. */
 async function weigh(prepare, size) {
-  const { api, megabytes } = await freshInstance();
-  const call = await prepare(api, size);
-  const first = timeOnce(call);
-  const peak = megabytes();
-  first.result.free?.();
-  return { seconds: first.seconds > 2 ? first.seconds : timeBest(call).seconds, megabytes: peak };
+  const best = { seconds: Infinity };
+  for (let run = 0; run < REPEATS.runs; run++) {
+    const { api, megabytes } = await freshInstance();
+    const { seconds } = timeOnce(await prepare(api, size));
+    Object.assign(best, { seconds: Math.min(best.seconds, seconds), megabytes: megabytes() });
+    if (seconds > 3) break;
+  }
+  return best;
 }
 
 async function growth() {

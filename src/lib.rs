@@ -20,6 +20,7 @@
 
 mod error;
 mod limits;
+mod memory;
 mod quantity;
 mod random;
 mod request;

@@ -1,5 +1,6 @@
 //! Recognises contexts that are the same, so that their histories can be merged.
 
+use crate::memory::make_room;
 use crate::model::Entry;
 use crate::policy::Context;
 use rustc_hash::FxHashMap;
@@ -62,6 +63,7 @@ impl Interner {
         if let Some(&known) = self.0.get(signature.0.as_slice()) {
             return (known, false);
         }
+        make_room();
         let fresh = self.0.len() as u32;
         self.0.insert(signature.0.as_slice().into(), fresh);
         (fresh, true)

@@ -5,6 +5,7 @@
 use super::axis::{Axis, Pick};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::memory::make_room;
 use crate::model::{Entry, ROW_TOLERANCE, SparseMatrix};
 use crate::words::quoted;
 use rustc_hash::FxHashMap;
@@ -71,6 +72,7 @@ impl Distributions {
     fn begin(&mut self, rows: (Pick, Pick), size: usize, position: u32) -> Result<(u32, &mut Writes)> {
         self.held += size.max(1) as u64;
         limits::ENTRIES.check(self.held)?;
+        make_room();
         self.order += 1;
         let writes = self.writes.entry(rows).or_default();
         writes.last = (self.order, position);
