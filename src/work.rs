@@ -1,6 +1,7 @@
 //! How long calls account for their work and report on it.
 
 use crate::error::{Result, in_range};
+use crate::memory::MOST_KEPT_WORK;
 
 /// Work allowed when a request names no budget: up to about half a second.
 const DEFAULT_BUDGET: f64 = 4e7;
@@ -28,6 +29,11 @@ impl Budget {
     /// A separate allowance of this fraction of what is left.
     pub fn share(self, fraction: f64) -> Self {
         Self::new(self.left() * fraction)
+    }
+
+    /// The same, for a pass that keeps all it finds.
+    pub fn keeping(self) -> Self {
+        Self::new(self.left().min(MOST_KEPT_WORK))
     }
 
     /// Records work, and tells whether it was affordable.

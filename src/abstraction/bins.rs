@@ -4,6 +4,7 @@ use super::centers::Centers;
 use super::net::check_epsilon;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::memory::make_room;
 use crate::model::{Entry, Window, belief_from_dense};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -66,7 +67,11 @@ pub struct Windows {
     steps: Steps,
     keys: FxHashMap<Vec<u32>, u32>,
     windows: Vec<Window>,
+    symbols: u64,
 }
+
+/// What keeping a window costs beyond its own symbols, in symbols.
+const WINDOW_OVERHEAD: u64 = 16;
 
 pub fn window_length(length: u32) -> Result<usize> {
     if length == 0 {
@@ -113,6 +118,14 @@ impl Bins {
             Self::Window(windows) => windows.windows.len(),
             Self::Cover(centers) => centers.len(),
         }
+    }
+
+    /// Refuses to go on if the windows met so far, with those of `steps` more, could be too many to keep.
+    #[inline]
+    pub fn check_room(&self, steps: usize) -> Result<()> {
+        let Self::Window(Windows { length, symbols, .. }) = self else { return Ok(()) };
+        let longest = 2 * steps.min(*length) as u64 + WINDOW_OVERHEAD;
+        limits::WINDOW_SYMBOLS.check(symbols + steps as u64 * longest).map(drop)
     }
 
     pub fn centers(&self) -> Option<&Centers> {
@@ -176,6 +189,8 @@ impl Windows {
             window.push(action, observation, self.length);
         }
         let key = *self.keys.entry(window.symbols().to_vec()).or_insert_with(|| {
+            make_room();
+            self.symbols += window.symbols().len() as u64 + WINDOW_OVERHEAD;
             self.windows.push(window);
             self.windows.len() as u32 - 1
         });

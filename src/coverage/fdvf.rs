@@ -47,7 +47,7 @@ impl Comparison<'_> {
             Bins::History(_) => Bins::window(0),
             Bins::Cover(_) => bins.clone(),
         };
-        let mut budget = self.budget.share(0.25);
+        let mut budget = self.budget.keeping().share(0.25);
         let mut flow =
             Flow::<Paths>::new(self.model, self.tracker(Recall { belief: true, ..needs(&earlier) }));
         let mut layers: Vec<Vec<(u32, Paths)>> = Vec::new();
@@ -75,7 +75,7 @@ impl Comparison<'_> {
         bins: &Bins,
         earlier: &mut Bins,
     ) -> Option<[Option<Scaled>; 2]> {
-        let mut budget = self.budget.share(0.5);
+        let mut budget = self.budget.keeping().share(0.5);
         let mut filter = Filter::new(self.model);
         let (mut branches, mut on_histories) = (Vec::new(), Some(Scaled::ZERO));
         for &(node, paths) in layer {

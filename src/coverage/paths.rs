@@ -137,7 +137,7 @@ struct Candidate {
 
 /// For 0 to `last` actions, the largest Π μ that a beam search finds.
 fn best_paths(comparison: &Comparison, last: usize, escape: &mut usize) -> Vec<Scaled> {
-    let mut budget = comparison.budget.share(0.15);
+    let mut budget = comparison.budget.keeping().share(0.15);
     let mut tracker = comparison.tracker(Recall::BELIEF);
     let mut filter = Filter::new(comparison.model);
     let mut chances = Chances::new(comparison.model.actions().len());

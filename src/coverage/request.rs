@@ -1,6 +1,7 @@
 //! The public form of Table 1's ratios.
 
 use super::comparison::{Comparison, Ratios};
+use super::sampled::ROUND_EPISODES;
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::data::Reachable;
 use crate::error::Result;
@@ -87,6 +88,7 @@ pub fn coverage(model: &Model, request: &CoverageRequest, progress: Progress) ->
     let domain = Domain::of(model, &net);
     let mut bins = Bins::new(&request.abstraction, domain.cover_source())
         .map_err(|error| error.within("abstraction"))?;
+    bins.check_room(ROUND_EPISODES * horizon).map_err(|error| error.within("abstraction"))?;
     let cover_basis = cover_basis.get();
     if let Some(centers) = bins.centers() {
         limits::ENTRIES

@@ -6,6 +6,7 @@
 use super::comparison::{Comparison, Ratios, needs};
 use crate::abstraction::Bins;
 use crate::data::Episode;
+use crate::memory::MOST_CELLS;
 use crate::policy::Recall;
 use crate::quantity::{Basis, Quantity};
 use crate::random::Rng;
@@ -18,6 +19,8 @@ use rustc_hash::FxBuildHasher;
 const GROUP_MASS: f64 = 0.05;
 const GROUP_EPISODES: f64 = 10.0;
 const MOST_ROUNDS: usize = 20_000;
+/// One for each half and policy.
+pub const ROUND_EPISODES: usize = 4;
 
 /// For each (key, state) or (key, action): its mass by half, then by policy.
 #[derive(Clone, Default)]
@@ -83,7 +86,11 @@ pub fn ratios(
     let mut tallies = vec![[Cells::default(), Cells::default()]; horizons.len()];
     let (mut episode, mut chances) = (Episode::default(), vec![0.0; model.actions().len()]);
     let mut rounds = 0;
-    while rounds == 0 || (budget.left() > 0.0 && rounds < MOST_ROUNDS) {
+    let fits = |bins: &Bins, tallies: &[[Cells; 2]]| {
+        tallies.iter().flatten().map(|cells| cells.0.len()).sum::<usize>() < MOST_CELLS
+            && bins.check_room(ROUND_EPISODES * horizons[horizons.len() - 1]).is_ok()
+    };
+    while rounds == 0 || (budget.left() > 0.0 && rounds < MOST_ROUNDS && fits(bins, &tallies)) {
         progress.report(1.0 - budget.left() / comparison.budget.left());
         rounds += 1;
         for (half, actor) in [(0, 0), (0, 1), (1, 0), (1, 1)] {

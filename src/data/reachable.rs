@@ -60,7 +60,7 @@ impl Reachable {
         progress: Progress,
     ) -> Self {
         let mut tracker = Tracker::new(Some(model), &[actor], Recall::BELIEF);
-        let mut collector = Collector::default();
+        let (mut collector, budget) = (Collector::default(), budget.keeping());
         let enumerated = enumerate(model, &mut tracker, horizon, budget.share(0.5), &mut collector);
         if enumerated < horizon {
             sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress);

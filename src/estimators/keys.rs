@@ -86,6 +86,7 @@ impl Keys {
         let mut walker = source.map(|_| trail.walker(&[], Recall::BELIEF));
         let mut of_row = Vec::with_capacity(trail.log.rows());
         for rows in trail.log.spans() {
+            bins.check_room(rows.len())?;
             let mut before = None;
             for row in rows.clone() {
                 let belief = walker.as_mut().map_or(&[][..], |walker| {

@@ -55,6 +55,7 @@ impl<'a> Target<'a> {
         let length = recall.window.max(1);
         let (mut windows, mut window) = (Bins::window(length), Window::default());
         for rows in log.spans() {
+            windows.check_room(rows.len())?;
             let mut before = None;
             for row in rows.clone() {
                 let key = windows.next(before, trail.observation(row), &[]);

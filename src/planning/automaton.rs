@@ -4,11 +4,14 @@
 //! part of the window, so the histories that share it pass through the model's tables once.
 
 use crate::data::{Interner, Signature};
+use crate::memory::MOST_WORDS;
 use crate::model::Model;
 use crate::policy::{Context, Tracker};
 
 /// The work of storing a node or an afterstate, beyond its contents.
 const NODE_WORK: usize = 80;
+/// The same, in words of memory.
+const NODE_WORDS: usize = 20;
 const UNKNOWN: u32 = u32::MAX;
 
 struct Afterstate {
@@ -33,6 +36,7 @@ pub struct Automaton<'a> {
     signature: Signature,
     scratch: Context,
     work: usize,
+    words: usize,
 }
 
 impl<'a> Automaton<'a> {
@@ -49,6 +53,7 @@ impl<'a> Automaton<'a> {
             signature: Signature::default(),
             scratch: Context::default(),
             work: 0,
+            words: 0,
         }
     }
 
@@ -84,6 +89,7 @@ impl<'a> Automaton<'a> {
             let (afterstate, fresh) = self.known_afterstates.intern(&self.signature);
             if fresh {
                 self.afterstates.push(Afterstate { node, action, next: Vec::new() });
+                self.words += NODE_WORDS + self.signature.len();
             }
             self.work += NODE_WORK / 2 + self.signature.len();
             self.moves[slot] = afterstate;
@@ -120,11 +126,16 @@ impl<'a> Automaton<'a> {
             }
             self.moves.resize(self.moves.len() + self.actions, UNKNOWN);
             self.contexts.push(context.clone());
+            self.words += 2 * (NODE_WORDS + self.signature.len()) + 3 * self.actions;
             // Finite memory gets a larger allowance for revisiting its nodes, not for storing more of them.
             let markup = if self.tracker.recall().is_finite() { 6 } else { 1 };
             self.work += markup * NODE_WORK + 2 * self.signature.len();
         }
         node
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.words > MOST_WORDS
     }
 
     /// The work done since this was last called.

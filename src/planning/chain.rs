@@ -1,6 +1,7 @@
 //! The infinite discounted value, as a linear system on (memory, state).
 
 use super::automaton::Automaton;
+use crate::memory::{MOST_CELLS, MOST_WORDS};
 use crate::model::{Entry, Filter, Model, SparseMatrix, dot};
 use crate::policy::Tracker;
 use crate::work::Budget;
@@ -66,7 +67,10 @@ impl Chain {
                     }
                 }
             }
-            budget.spend(10 * row.len() + automaton.take_work()).then_some(())?;
+            let full = cells.list.len() > MOST_CELLS
+                || 2 * chain.transition.stored() > MOST_WORDS
+                || automaton.is_full();
+            (budget.spend(10 * row.len() + automaton.take_work()) && !full).then_some(())?;
             chain.transition.push_sums(&mut row);
             chain.reward.push(reward);
         }

@@ -3,6 +3,7 @@
 //! x′(s′, w′) = Σ x(s, w) · c(a | w) · K[a, o](s, s′). With finite memory a step costs the same at any horizon.
 
 use super::automaton::Automaton;
+use crate::memory::MOST_CELLS;
 use crate::model::{Filter, Model};
 use crate::policy::Tracker;
 use crate::work::Budget;
@@ -11,6 +12,8 @@ use crate::work::Budget;
 pub trait Mass: Copy {
     /// The work of one operation, for budgets.
     const WORK: usize;
+    /// How many masses of one step may be kept.
+    const MOST_CELLS: usize = MOST_CELLS;
     /// The mass of a start of this probability.
     fn start(probability: f64) -> Self;
     /// After an action that the first and the last actor choose with these chances; none if nothing is left.
@@ -22,6 +25,7 @@ pub trait Mass: Copy {
 
 impl Mass for f64 {
     const WORK: usize = 1;
+    const MOST_CELLS: usize = 4 * MOST_CELLS;
 
     fn start(probability: f64) -> Self {
         probability
@@ -96,7 +100,7 @@ impl<'a, M: Mass> Flow<'a, M> {
     }
 
     /// Moves to the next step, of which `remaining` are wanted. Returns false, and is of no further use, once the budget
-    /// is spent, or once an eighth of it is spent and the rest plainly won't last.
+    /// or the memory is spent, or once an eighth of the budget is spent and the rest plainly won't last.
     pub fn advance(&mut self, remaining: usize, budget: &mut Budget) -> bool {
         let before = budget.left();
         if self.last_work * remaining as f64 > before && self.total_work > before / 7.0 {
@@ -130,7 +134,8 @@ impl<'a, M: Mass> Flow<'a, M> {
                 );
                 work += 4 * row.len();
             }
-            if !budget.spend(work * M::WORK + self.automaton.take_work()) {
+            let full = next.len() > M::MOST_CELLS || self.automaton.is_full();
+            if !budget.spend(work * M::WORK + self.automaton.take_work()) || full {
                 return false;
             }
         }
@@ -151,7 +156,7 @@ impl<'a, M: Mass> Flow<'a, M> {
                 }
             }
             from += cells.len();
-            budget.spend(self.automaton.take_work()).then_some(())?;
+            (budget.spend(self.automaton.take_work()) && !self.automaton.is_full()).then_some(())?;
         }
         moves.sort_unstable();
         Some(moves)

@@ -10,6 +10,8 @@ use crate::work::Budget;
 
 /// Beyond this, dense state vectors are too slow, and the grid too sparse to merge anything.
 const MOST_STATES: usize = 32;
+/// A node takes up to 2 KB, and two steps are held at once.
+const MOST_NODES: f64 = 300_000.0;
 const FINEST: f64 = 0.0005;
 
 #[derive(Default)]
@@ -55,7 +57,7 @@ impl<'a> Grid<'a> {
             (model.states().len(), model.actions().len(), model.observations().len());
         let node_work =
             actions as f64 * observations as f64 * (24 + 4 * states + tracker.recall().window.min(99)) as f64;
-        let most_nodes = (budget.left() / (node_work * (steps + 4) as f64)) as usize;
+        let most_nodes = (budget.left() / (node_work * (steps + 4) as f64)).min(MOST_NODES) as usize;
         if states > MOST_STATES || most_nodes < observations {
             return None;
         }

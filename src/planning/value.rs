@@ -6,6 +6,7 @@ use super::grid::Grid;
 use crate::data::{Episode, actor_on};
 use crate::error::{Error, Result, in_range};
 use crate::limits;
+use crate::memory::MOST_CELLS;
 use crate::model::{Model, effective_horizon};
 use crate::policy::{Policy, Recall, Tracker};
 use crate::quantity::Quantity;
@@ -157,7 +158,7 @@ fn by_sampling(
     let mut chances = vec![0.0; model.actions().len()];
     let mut episode = Episode::default();
     let mut returns = Vec::new();
-    while budget.left() > 0.0 || returns.len() < LEAST_EPISODES {
+    while (budget.left() > 0.0 && returns.len() < MOST_CELLS) || returns.len() < LEAST_EPISODES {
         if returns.len().is_multiple_of(64) {
             progress.report(1.0 - budget.left() / total);
         }

@@ -25,6 +25,31 @@ test("an estimator that needs too many features says so, and the others still an
   expect(answered.value.value).toBeGreaterThan(0);
 });
 
+test("an estimator whose windows can't all be kept says so, and the others still answer", async () => {
+  const { api, megabytes } = await freshInstance();
+  const target = { kind: "uniform" };
+  const log = api.simulate(api.preset({ name: "A" }).model, {
+    policy: target,
+    episodes: 2,
+    horizon: 100_000,
+  });
+  const estimators = [{ kind: "fqe", abstraction: { kind: "window", length: 1000 } }, { kind: "wis" }];
+  const [refused, answered] = api.evaluate(log, { target, discount: 0.9, estimators }).estimates;
+  expect(refused.unavailable).toMatch(/symbols in distinct windows/);
+  expect(answered.value.value).toBeGreaterThan(0);
+  expect(megabytes()).toBeLessThan(100);
+});
+
+test("the greatest budget samples when memory is full, and does not run out of it", async () => {
+  const { api, megabytes } = await freshInstance();
+  const { model, behavior } = api.preset({ name: "ring", states: 300 });
+  const request = { behavior, target: behavior, horizon: 12, abstraction: { kind: "window", length: 12 } };
+  const found = api.coverage(model, { ...request, budget: 1e12 });
+  expect(found.history.linf.value).toBeCloseTo(1, 9);
+  expect(found.abstract.linf.basis).toBe("atLeast");
+  expect(megabytes()).toBeLessThan(1500);
+});
+
 test("the manual states every limit, with its figure", () => {
   const declared = readFileSync(at("src/limits.rs"), "utf8").matchAll(
     /most: ([\d_]+|1 << \d+),\s+what: "(.+?)"/g,

@@ -104,6 +104,16 @@ export const PAST_LIMITS = [
     }),
   ],
   [
+    "Windows of 1,000 observations over 100,000 steps",
+    "symbols in distinct windows",
+    onTiger("coverage", {
+      behavior: UNIFORM,
+      target: UNIFORM,
+      horizon: 100_000,
+      abstraction: { kind: "window", length: 1000 },
+    }),
+  ],
+  [
     "A ring of a million states",
     "non-zero entries",
     (api) => () => api.preset({ name: "ring", states: 1e6 }),
