@@ -18,6 +18,9 @@ pub const ROWS: Limit = Limit { most: 20_000_000, what: "rows" };
 pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };
 pub const WINDOW: Limit = Limit { most: 1_000, what: "observations in a window" };
 pub const WINDOW_SYMBOLS: Limit = Limit { most: 100_000_000, what: "symbols in distinct windows" };
+/// A file is written as one string, and JavaScript's strings end at about 500 MB.
+pub const WRITTEN_ENTRIES: Limit = Limit { most: 3_000_000, what: "non-zero entries in a written model" };
+pub const WRITTEN_CELLS: Limit = Limit { most: 50_000_000, what: "cells in a written log" };
 pub const NESTING: Limit = Limit { most: 64, what: "levels of nesting" };
 pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates of beliefs" };
 pub const ESTIMATORS: Limit = Limit { most: 1_000, what: "estimators in one request" };

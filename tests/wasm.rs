@@ -47,7 +47,7 @@ fn results() -> Vec<(&'static str, String)> {
     });
     let drawn = |name, settings: Value| figure(name, settings, Subject::default(), quiet).unwrap();
     vec![
-        ("simulate", write_log(&log).text),
+        ("simulate", write_log(&log).unwrap().text),
         ("cover", json!(cover(&reached.beliefs, reached.dimension, 0.1, quiet).unwrap()).to_string()),
         (
             "value",

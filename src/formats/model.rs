@@ -57,7 +57,7 @@ pub fn write_model(model: &Model, request: &WriteModelRequest) -> Result<Written
     // Rows that share storage in memory are spelled out in a file.
     let tables = (0..model.actions().len() as u32)
         .flat_map(|action| [model.transition(action), model.emission(action)]);
-    limits::ENTRIES.check(tables.flat_map(|table| table.iter()).map(|row| row.len() as u64).sum())?;
+    limits::WRITTEN_ENTRIES.check(tables.flat_map(|table| table.iter()).map(|row| row.len() as u64).sum())?;
     Ok(match request.format {
         ModelFormat::Json => Written { text: json::write(model), warnings: Vec::new() },
         ModelFormat::Pomdp => cassandra::write(model),

@@ -133,9 +133,11 @@ impl<'a, M: Mass> Flow<'a, M> {
                     row.iter().map(|&(o, p)| (self.automaton.observe(afterstate, o), state, mass.through(p))),
                 );
                 work += 4 * row.len();
+                if next.len() > M::MOST_CELLS || self.automaton.is_full() {
+                    return false;
+                }
             }
-            let full = next.len() > M::MOST_CELLS || self.automaton.is_full();
-            if !budget.spend(work * M::WORK + self.automaton.take_work()) || full {
+            if !budget.spend(work * M::WORK + self.automaton.take_work()) {
                 return false;
             }
         }

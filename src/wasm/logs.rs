@@ -21,7 +21,7 @@ pub fn read_log(
 #[wasm_bindgen(js_name = writeLog, unchecked_return_type = "Written")]
 pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) -> Result<JsValue> {
     let log = log_of(log)?;
-    write(&crate::write_log(&log))
+    write(&crate::write_log(&log)?)
 }
 
 /// The file stays with JavaScript, so WebAssembly's memory holds the log alone.

@@ -51,7 +51,7 @@ fn every_public_policy_has_its_value() {
         if let Some(actions) = entry["best_actions_at_start"].as_array() {
             let request = parse(json!({ "policy": policy, "episodes": 1, "horizon": 1 }));
             let log = beliefcover::simulate(&model, &request, Progress::none()).unwrap();
-            let text = beliefcover::write_log(&log).text;
+            let text = beliefcover::write_log(&log).unwrap().text;
             let column = text.split(',').position(|name| name == "action").unwrap();
             let taken = text.lines().nth(1).unwrap().split(',').nth(column).unwrap();
             assert!(actions.iter().any(|action| model.actions()[action.as_u64().unwrap() as usize] == taken));

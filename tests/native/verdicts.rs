@@ -228,7 +228,7 @@ fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
 
 #[test]
 fn without_behaviour_probabilities_only_what_needs_none_runs_unless_they_are_estimated() {
-    let file = beliefcover::write_log(&simulated("wear", 3000, 3, 1)).text;
+    let file = beliefcover::write_log(&simulated("wear", 3000, 3, 1)).unwrap().text;
     let options = parse(json!({ "columns": { "behaviorProbability": null } }));
     let log = read_log(file.as_bytes(), &options, Progress::none()).unwrap();
     let target = json!({ "kind": "table", "rules": [{ "window": ["smooth"], "probabilities": { "push": 0.2, "tend": 0.8 } }], "otherwise": { "push": 0.05, "tend": 0.95 } });

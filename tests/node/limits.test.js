@@ -50,6 +50,15 @@ test("the greatest budget samples when memory is full, and does not run out of i
   expect(megabytes()).toBeLessThan(1500);
 });
 
+test("a log too large for one string is refused before any of it is written", async () => {
+  const { api, megabytes } = await freshInstance();
+  const { model, behavior } = api.preset({ name: "A" });
+  const log = api.simulate(model, { policy: behavior, episodes: 130_000, horizon: 50 });
+  const before = megabytes();
+  expect(() => api.writeLog(log)).toThrow(/52000000 cells in a written log/);
+  expect(megabytes()).toBeLessThan(before + 1);
+});
+
 test("the manual states every limit, with its figure", () => {
   const declared = readFileSync(at("src/limits.rs"), "utf8").matchAll(
     /most: ([\d_]+|1 << \d+),\s+what: "(.+?)"/g,

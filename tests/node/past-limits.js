@@ -135,6 +135,14 @@ export const PAST_LIMITS = [
       return () => api.loggedBeliefs(wide, { log: rows });
     },
   ],
+  [
+    "Writing a `uniform` matrix over 5,000 states",
+    "non-zero entries in a written model",
+    (api) => {
+      const dense = api.readModel(pomdp(5000, 1, 2, "T: *\nuniform\nO: *\nuniform\n"));
+      return () => api.writeModel(dense);
+    },
+  ],
   ["Fitting a million states", "states in a fitted model", onLog("fitModel", { states: 1e6 })],
   [
     "2,000 estimators",

@@ -26,5 +26,5 @@ pub fn compute(request: &SimulateRequest, subject: &Subject, progress: Progress)
         }
     }
     log.columns.push(("target_prob".to_owned(), column));
-    Ok(write_log(&log))
+    write_log(&log)
 }

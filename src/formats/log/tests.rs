@@ -207,7 +207,7 @@ fn a_column_that_holds_no_probabilities_says_so_when_a_target_names_it() {
 #[test]
 fn written_names_stay_text_and_read_back() {
     let log = read(CLEAN.replace("wait", "\"=SUM(A1,\"\"x\"\")\"").replace("bar", "-1").replace("b,", "@b,"));
-    let text = write_log(&log).text;
+    let text = write_log(&log).unwrap().text;
     assert!(text.contains("\n'@b,0,-1,\"'=SUM(A1,\"\"x\"\")\",0,1,0,0.5,0\n"), "{text}");
     assert_eq!(Log { behavior_column: log.behavior_column.clone(), ..read(text) }, log);
 }

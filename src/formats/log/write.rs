@@ -1,17 +1,20 @@
 //! Writes a log as CSV that [`read_log`](super::read_log) reads back.
 
 use crate::data::Log;
+use crate::error::Result;
 use crate::formats::Written;
+use crate::limits;
 use std::fmt::Write;
 
 /// A log as CSV, one row for each step.
-pub fn write_log(log: &Log) -> Written {
+pub fn write_log(log: &Log) -> Result<Written> {
     let cells = |names: &[String]| names.iter().map(|name| cell(name)).collect::<Vec<_>>();
     let (observations, actions) = (cells(log.observations()), cells(log.actions()));
     let behavior = log.behavior_probability.iter().map(|values| ("behavior_prob", values));
     let numbers: Vec<_> =
         behavior.chain(log.columns.iter().map(|(name, values)| (name.as_str(), values))).collect();
     let mut text = "episode,step,observation,action,reward,terminated,truncated".to_owned();
+    limits::WRITTEN_CELLS.check(log.rows() as u64 * (text.split(',').count() + numbers.len()) as u64)?;
     numbers.iter().for_each(|(name, _)| text += &format!(",{}", cell(name)));
     for (episode, rows) in log.spans().enumerate() {
         let id = cell(&log.episode_name(episode));
@@ -40,7 +43,7 @@ pub fn write_log(log: &Log) -> Written {
     if let Some((name, _)) = log.unkept_columns.first() {
         warnings.push(format!("Columns that were not kept, such as \"{name}\", are not written."));
     }
-    Written { text, warnings }
+    Ok(Written { text, warnings })
 }
 
 /// Quotes a name where CSV needs it, and puts an apostrophe before one that a spreadsheet would run as a formula.
