@@ -22,7 +22,8 @@ const VIEWS = {
 
 /** @param {import("@playwright/test").Page} page @param {string} stem @param {boolean} slices */
 async function save(page, stem, slices) {
-  for (const text of await page.locator(".message").allInnerTexts()) console.log(`  message: ${text}`);
+  for (const text of await page.locator(".message:visible").allInnerTexts())
+    console.log(`  message: ${text}`);
   const { width } = page.viewportSize();
   const size = await page.evaluate(() => [document.documentElement.scrollWidth, document.body.scrollHeight]);
   if (size[0] > width) console.log(`  the page scrolls sideways: ${size[0]} px in ${width}`);
@@ -62,7 +63,8 @@ await main(async () => {
         const page = await browser.newPage({ ...VIEWS[view], reducedMotion: "reduce" });
         page.on("console", (line) => line.type() === "error" && console.log(`  console: ${line.text()}`));
         page.on("pageerror", (error) => console.log(`  error: ${error.stack}`));
-        await page.goto(server.resolvedUrls.local[0] + path, { timeout: 120_000 });
+        // The workbench fetches its half after the page has loaded.
+        await page.goto(server.resolvedUrls.local[0] + path, { timeout: 120_000, waitUntil: "networkidle" });
         if (path !== target) await page.locator("belief-cover").waitFor();
         await awaitFigures(page);
         const acts = values.click.map((selector) => () => page.locator(selector).first().click());
