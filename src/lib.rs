@@ -20,34 +20,36 @@
 
 mod error;
 mod limits;
-mod memory;
 mod quantity;
-mod random;
-mod request;
-mod sample;
-mod scaled;
-mod sort;
-mod words;
-mod work;
 
-// Each of these imports only from those above it.
+// Each of these imports only from those above it. tests/native/layout.rs checks that.
+mod numeric;
+
+mod runtime;
+
 mod model;
 
 mod abstraction;
 
 mod policy;
 
-mod data;
+mod log;
+
+mod simulation;
+
+mod occupancy;
 
 mod planning;
 
 mod coverage;
 
-mod formats;
-
-mod estimators;
-
 mod guarantees;
+
+mod learning;
+
+mod ope;
+
+mod formats;
 
 mod presets;
 
@@ -58,31 +60,34 @@ mod wasm;
 
 pub use abstraction::{Abstraction, Cover, cover};
 pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
-pub use data::{Log, ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 pub use error::{Error, ErrorCode, Result};
-pub use estimators::{
-    Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
-    EvaluateRequest, Evaluation, FdvfOptions, Features, FitRequest, Headline, HeaviestEpisode, Level, Remedy,
-    StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate, fit_model,
-};
-pub use estimators::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use formats::{
     LogColumns, LogOptions, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns, PolicyFormat,
     WriteModelRequest, WritePolicyRequest, Written, read_log, read_model, read_policy, write_log,
     write_model, write_policy,
 };
+pub use learning::{FitRequest, fit_model};
+pub use log::Log;
 pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
-pub use planning::{Solution, SolveMethod, SolveRequest, ValueRequest, solve, value};
+pub use occupancy::{ValueRequest, value};
+pub use ope::{
+    Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
+    EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, HeaviestEpisode, Level, Remedy,
+    StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate,
+};
+pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
+pub use planning::{Solution, SolveMethod, SolveRequest, solve};
 pub use policy::{AlphaVector, GraphNode, Policy, Probabilities, Rule};
 pub use presets::{Mixing, Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
-pub use work::Progress;
+pub use runtime::Progress;
+pub use simulation::{ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::data::{column_table, logged_table};
-    pub use crate::estimators::{FitReport, fit_and_report};
     pub use crate::figures::{Subject, figure, model_view};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
+    pub use crate::learning::{FitReport, fit_and_report};
+    pub use crate::log::{column_table, logged_table};
 }

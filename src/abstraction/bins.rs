@@ -4,8 +4,8 @@ use super::centers::Centers;
 use super::net::check_epsilon;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::memory::make_room;
 use crate::model::{Entry, Window, belief_from_dense};
+use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use super::points::Points;
 use super::tiles::{Query, Tiles};
 use crate::error::{Result, in_range};
 use crate::model::Entry;
-use crate::work::Progress;
+use crate::runtime::Progress;
 use serde::Serialize;
 
 /// The coarse pass leaves out coordinates under this share of ε / dimension.

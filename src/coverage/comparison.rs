@@ -3,13 +3,13 @@
 use super::fdvf::FdvfRatio;
 use super::{exact, occupancy, paths, sampled};
 use crate::abstraction::Bins;
-use crate::data::Episode;
 use crate::model::Model;
-use crate::planning::FINITE_MEMORY_ALLOWANCE;
+use crate::numeric::Rng;
+use crate::occupancy::FINITE_MEMORY_ALLOWANCE;
 use crate::policy::{Actor, Recall, Tracker};
 use crate::quantity::{Basis, Quantity};
-use crate::random::Rng;
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::Episode;
 use serde::Serialize;
 
 /// One side of Table 1. With μ = π_e/π_b, on histories these are moments of the product of μ; on an abstraction they

@@ -1,12 +1,12 @@
 //! How many histories there are, and how many balls cover their beliefs.
 
 use crate::abstraction::Centers;
-use crate::data::{Interner, Reachable, Signature};
 use crate::error::Result;
 use crate::model::{Belief, Filter, Model};
+use crate::numeric::Scaled;
 use crate::quantity::{Basis, Quantity};
-use crate::scaled::Scaled;
-use crate::work::Budget;
+use crate::runtime::Budget;
+use crate::simulation::{Interner, Reachable, Signature};
 
 /// Centres times states past which a net stops growing: 100 MB.
 const MOST_CELLS: usize = 50_000_000;

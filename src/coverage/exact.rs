@@ -4,10 +4,10 @@ use super::comparison::{Comparison, Ratios, needs};
 use super::occupancy::Occupancy;
 use crate::abstraction::Bins;
 use crate::model::Model;
-use crate::planning::{Flow, Mass};
+use crate::numeric::Scaled;
+use crate::occupancy::{Flow, Mass};
 use crate::quantity::{Basis, Quantity};
-use crate::scaled::Scaled;
-use crate::work::Progress;
+use crate::runtime::Progress;
 
 /// Sums and a maximum over the paths that reach one memory and state.
 #[derive(Clone, Copy)]

@@ -7,12 +7,12 @@ use super::comparison::{Comparison, needs};
 use super::exact::{Paths, ratio};
 use crate::abstraction::Bins;
 use crate::model::{Belief, Filter};
-use crate::planning::{Automaton, Flow};
+use crate::numeric::Scaled;
+use crate::numeric::sort_by;
+use crate::occupancy::{Automaton, Flow};
 use crate::policy::Recall;
 use crate::quantity::{Basis, Quantity};
-use crate::scaled::Scaled;
-use crate::sort::sort_by;
-use crate::work::Budget;
+use crate::runtime::Budget;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
 

@@ -1,12 +1,12 @@
 //! How far apart two histories can leave the belief, or a policy, when their last T observations agree
 //! (Assumptions 6 and 7).
 
-use crate::data::{Interner, Reachable, Signature};
 use crate::model::{Belief, Entry, Filter, Model, l1};
+use crate::numeric::sort_by;
 use crate::policy::{Actor, Policy, softmax_lipschitz};
 use crate::quantity::{Basis, Quantity};
-use crate::sort::sort_by;
-use crate::work::Budget;
+use crate::runtime::Budget;
+use crate::simulation::{Interner, Reachable, Signature};
 
 /// The most reachable beliefs that the lower bound starts from, and the most states that the upper bound does.
 const WITNESSES: usize = 8;

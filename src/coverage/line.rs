@@ -126,9 +126,9 @@ fn is_empty(masses: &[Pair; 2]) -> bool {
 mod tests {
     use super::*;
     use crate::abstraction::{Abstraction, Bins};
-    use crate::data::{Reachable, actor_on};
     use crate::presets::preset_named;
-    use crate::work::{Budget, Progress};
+    use crate::runtime::{Budget, Progress};
+    use crate::simulation::{Reachable, actor_on};
 
     #[test]
     fn one_bin_and_a_bin_for_each_belief_agree_with_enumeration() {

@@ -3,10 +3,10 @@
 use super::comparison::{Comparison, Ratios, needs};
 use crate::abstraction::Bins;
 use crate::model::Model;
-use crate::planning::Grid;
+use crate::numeric::Scaled;
+use crate::numeric::sort_by;
+use crate::occupancy::Grid;
 use crate::quantity::{Basis, Quantity};
-use crate::scaled::Scaled;
-use crate::sort::sort_by;
 
 /// The widest grid on which ratios still mean something, as an L1 diameter.
 const WIDEST_GRID: f64 = 0.05;

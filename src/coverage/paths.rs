@@ -2,14 +2,14 @@
 
 use super::comparison::{Comparison, Ratios};
 use super::exact::ratio;
-use crate::data::Episode;
 use crate::model::Filter;
+use crate::numeric::Rng;
+use crate::numeric::Scaled;
+use crate::numeric::sort_by;
 use crate::policy::{Context, Recall, Tracker};
 use crate::quantity::{Basis, Quantity};
-use crate::random::Rng;
-use crate::scaled::Scaled;
-use crate::sort::sort_by;
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::simulation::Episode;
 
 /// Independent runs, whose spread gives the standard error.
 const RUNS: usize = 8;

@@ -3,14 +3,14 @@
 use super::comparison::{Comparison, Ratios};
 use super::sampled::ROUND_EPISODES;
 use crate::abstraction::{Abstraction, Bins, Centers};
-use crate::data::Reachable;
 use crate::error::Result;
 use crate::limits;
 use crate::model::Model;
+use crate::numeric::DEFAULT_SEED;
 use crate::policy::{Domain, Policy};
 use crate::quantity::Basis;
-use crate::random::DEFAULT_SEED;
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::Reachable;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 

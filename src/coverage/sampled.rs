@@ -5,13 +5,13 @@
 
 use super::comparison::{Comparison, Ratios, needs};
 use crate::abstraction::Bins;
-use crate::data::Episode;
-use crate::memory::MOST_CELLS;
+use crate::numeric::Rng;
+use crate::numeric::sort_by;
 use crate::policy::Recall;
 use crate::quantity::{Basis, Quantity};
-use crate::random::Rng;
-use crate::sort::sort_by;
-use crate::work::Progress;
+use crate::runtime::MOST_CELLS;
+use crate::runtime::Progress;
+use crate::simulation::Episode;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 

@@ -7,7 +7,7 @@ use crate::guarantees::{Binned, LineValues, largest_gap};
 use crate::policy::Policy;
 use crate::presets::preset_named;
 use crate::quantity::{Basis, Quantity};
-use crate::work::Progress;
+use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
 /// The fine grid has several points in the narrowest bin.

@@ -3,9 +3,9 @@
 use super::Subject;
 use crate::error::Result;
 use crate::model::{Belief, Filter, to_dense};
+use crate::numeric::sort_by;
 use crate::quantity::Quantity;
-use crate::sort::sort_by;
-use crate::work::Progress;
+use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
 /// The most states followed, actions offered, and observations offered for each.

@@ -4,8 +4,8 @@ use super::Subject;
 use super::experiment::{Experiment, Place};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result, in_range};
-use crate::estimators::{BellmanOptions, Estimator, FdvfOptions, Features};
-use crate::sort::sort_by;
+use crate::numeric::sort_by;
+use crate::ope::{BellmanOptions, Estimator, FdvfOptions, Features};
 use serde::Deserialize;
 
 const RADII: [f64; 7] = [0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6];

@@ -5,12 +5,12 @@ use super::curve::{Curve, log_spaced};
 use super::experiment::Experiment;
 use crate::abstraction::{Bins, check_epsilon};
 use crate::coverage::{Comparison, cover_size, cover_within, history_counts};
-use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
-use crate::estimators::{BellmanOptions, Estimator};
+use crate::ope::{BellmanOptions, Estimator};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::{Reachable, actor_on};
 use serde::{Deserialize, Serialize};
 
 /// A net that uses more than this share of the beliefs is limited by their number, not by their geometry.

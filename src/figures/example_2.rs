@@ -6,12 +6,12 @@ use super::experiment::Experiment;
 use super::subject::Problem;
 use crate::abstraction::{Abstraction, Bins};
 use crate::coverage::{Comparison, Forgetting, policy_diameter};
-use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
-use crate::estimators::{Estimator, FdvfOptions};
+use crate::ope::{Estimator, FdvfOptions};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::simulation::{Reachable, actor_on};
 use serde::{Deserialize, Serialize};
 
 /// The longest window whose diameter is found, and the longest whose coverage is.

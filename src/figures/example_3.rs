@@ -5,7 +5,7 @@ use super::curve::{Curve, log_spaced};
 use crate::error::{Result, in_range};
 use crate::model::{Model, ModelParts, RewardTable, Separation, SparseMatrix, l1, to_dense, to_sparse};
 use crate::quantity::Quantity;
-use crate::work::Progress;
+use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

@@ -5,13 +5,14 @@
 use super::curve::Curve;
 use super::subject::Problem;
 use super::tally::{Measured, Outcome, Part};
-use crate::data::{SimulateRequest, actor_on, simulate};
 use crate::error::{Error, ErrorCode, Result};
-use crate::estimators::{Estimator, ImportanceError, Replay};
 use crate::model::discounted_steps;
-use crate::planning::{ValueRequest, value};
+use crate::occupancy::ImportanceError;
+use crate::occupancy::{ValueRequest, value};
+use crate::ope::{Estimator, Replay};
 use crate::quantity::Quantity;
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::{SimulateRequest, actor_on, simulate};
 use serde::Deserialize;
 
 /// One point of the sweep.
@@ -86,7 +87,7 @@ impl<'a> Experiment<'a> {
         let parts = match stage {
             Stage { part: Some(part), .. } => {
                 let missing = || Error::request(format!("part is {part}. Give less than {}.", tasks.len()));
-                return crate::request::encode(&self.part(*tasks.get(part).ok_or_else(missing)?)?);
+                return crate::runtime::request::encode(&self.part(*tasks.get(part).ok_or_else(missing)?)?);
             }
             Stage { parts: Some(parts), .. } => parts,
             _ => {
@@ -97,7 +98,7 @@ impl<'a> Experiment<'a> {
                 tasks.iter().enumerate().map(each).collect::<Result<_>>()?
             }
         };
-        crate::request::encode(&Measured::new(self, &parts, tasks.len()))
+        crate::runtime::request::encode(&Measured::new(self, &parts, tasks.len()))
     }
 
     /// (place, run), where no run means the truth. Every place gets its first point before any gets its second.

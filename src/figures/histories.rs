@@ -4,12 +4,12 @@ use super::Subject;
 use super::projection::{BeliefSpace, Projection};
 use crate::abstraction::check_epsilon;
 use crate::coverage::{cover_within, history_counts};
-use crate::data::Reachable;
 use crate::error::{Result, in_range};
 use crate::model::{Belief, Filter, Model};
+use crate::numeric::Rng;
 use crate::quantity::Quantity;
-use crate::random::Rng;
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::simulation::Reachable;
 use serde::{Deserialize, Serialize};
 
 /// The most histories drawn at one step, and in all.

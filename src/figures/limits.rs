@@ -4,12 +4,12 @@ use super::Subject;
 use super::curve::{Curve, log_spaced, steps_up_to};
 use crate::abstraction::Bins;
 use crate::coverage::{Comparison, Forgetting, Ratios, cover_size, cover_within, history_counts};
-use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
+use crate::numeric::DEFAULT_SEED;
 use crate::presets::{self, Preset, preset_named};
 use crate::quantity::Quantity;
-use crate::random::DEFAULT_SEED;
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::{Reachable, actor_on};
 use serde::{Deserialize, Serialize};
 
 /// The horizon at which the sample grows, and the longest window tried on Tiger.

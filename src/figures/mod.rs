@@ -22,8 +22,8 @@ pub use subject::Subject;
 pub use workbench::model_view;
 
 use crate::error::{Error, Result};
-use crate::request::decode;
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::runtime::request::decode;
 use experiment::Experiment;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -70,6 +70,6 @@ impl<'a> Call<'a> {
         self,
         compute: fn(&S, &Subject, Progress) -> Result<D>,
     ) -> Result<String> {
-        crate::request::encode(&compute(&decode(self.settings)?, &self.subject, self.progress)?)
+        crate::runtime::request::encode(&compute(&decode(self.settings)?, &self.subject, self.progress)?)
     }
 }

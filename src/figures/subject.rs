@@ -5,7 +5,7 @@ use crate::model::Model;
 use crate::planning::default_target;
 use crate::policy::Policy;
 use crate::presets::preset_named;
-use crate::work::Budget;
+use crate::runtime::Budget;
 use std::borrow::Cow;
 
 const OWN_MODEL_ALLOWANCE: f64 = 6.0;

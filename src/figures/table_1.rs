@@ -5,7 +5,6 @@ use super::curve::{Curve, steps_up_to};
 use super::subject::Problem;
 use crate::abstraction::{Abstraction, Bins, check_epsilon, window_length};
 use crate::coverage::{Comparison, FdvfRatio, Ratios, cover_size, cover_within, history_counts};
-use crate::data::{Reachable, actor_on};
 use crate::error::{Result, in_range};
 use crate::guarantees::DoubleSamplingBound;
 use crate::model::Model;
@@ -13,7 +12,8 @@ use crate::planning::default_target;
 use crate::policy::{Actor, Domain, Policy, Probabilities, Rule, softmax_lipschitz};
 use crate::presets::identity;
 use crate::quantity::{Basis, Quantity};
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::{Reachable, actor_on};
 use serde::{Deserialize, Serialize};
 
 /// Work for each method: on a preset of up to so many steps, and on a user's model.

@@ -3,10 +3,10 @@
 use super::curve::Curve;
 use super::experiment::Experiment;
 use crate::abstraction::Abstraction;
-use crate::estimators::{EstimatorDetails, Fit};
+use crate::numeric::Sample;
+use crate::numeric::sort_by;
+use crate::ope::{EstimatorDetails, Fit};
 use crate::quantity::{Basis, Quantity};
-use crate::sample::Sample;
-use crate::sort::sort_by;
 use serde::{Deserialize, Serialize};
 
 /// What one estimator made of one log.

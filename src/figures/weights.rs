@@ -3,14 +3,14 @@
 use super::Subject;
 use super::curve::Curve;
 use crate::coverage::Comparison;
-use crate::data::{Episode, actor_on};
 use crate::error::{Result, in_range};
+use crate::numeric::Rng;
+use crate::numeric::sort_by;
 use crate::policy::{Policy, Recall, Tracker};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
-use crate::random::Rng;
-use crate::sort::sort_by;
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::simulation::{Episode, actor_on};
 use serde::{Deserialize, Serialize};
 
 /// The share of the total weight that "nearly all" means.

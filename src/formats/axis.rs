@@ -4,7 +4,7 @@ use super::text::whole;
 use crate::error::{Error, Result};
 use crate::limits::{self, Limit};
 use crate::model::numbered;
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 use rustc_hash::FxHashMap;
 
 /// One item of an axis, or with `None` every item.

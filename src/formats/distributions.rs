@@ -5,9 +5,9 @@
 use super::axis::{Axis, Pick};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::memory::make_room;
 use crate::model::{Entry, ROW_TOLERANCE, SparseMatrix};
-use crate::words::quoted;
+use crate::numeric::words::quoted;
+use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
 
 /// The whole of a row.

@@ -3,7 +3,7 @@
 use super::text::{line_at, number, syntax, whole};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 use roxmltree::{Document, Node};
 
 pub fn parse(text: &str) -> Result<Document<'_>> {

@@ -2,11 +2,11 @@
 
 use super::abstraction::Smoothness;
 use crate::abstraction::{Abstraction, Centers};
-use crate::data::actor_on;
 use crate::error::{Error, Result, in_range};
 use crate::model::{Filter, Model, dot};
 use crate::planning::{BeliefMdp, BeliefValues, between_points, on_line};
 use crate::policy::{Policy, softmax_lipschitz};
+use crate::simulation::actor_on;
 
 /// A softmax policy's values over all beliefs, on a fine grid.
 pub struct LineValues<'a> {

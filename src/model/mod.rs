@@ -1,9 +1,9 @@
 //! The POMDP, beliefs and their update, and histories.
 
+mod batch_filter;
 mod belief;
 mod discount;
 mod filter;
-mod follower;
 mod history;
 mod likelihoods;
 mod names;
@@ -12,10 +12,10 @@ mod reward;
 mod sparse;
 mod stability;
 
+pub use batch_filter::{Steps, follower};
 pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
 pub use discount::{discounted_steps, effective_horizon};
 pub use filter::Filter;
-pub use follower::{Steps, follower};
 pub use history::{START, Window};
 use likelihoods::Likelihoods;
 pub use names::{NameIndex, Reference, numbered};

@@ -1,7 +1,7 @@
 //! Names of states, actions and observations, and references to them.
 
 use crate::error::{Error, Result};
-use crate::words::listed;
+use crate::numeric::words::listed;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use super::reward::{RewardTable, Rewards};
 use super::sparse::{Entry, SparseMatrix, to_dense, to_sparse};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::random::Rng;
+use crate::numeric::Rng;
 
 /// How far from 1 a distribution may sum, before it is rescaled.
 pub const ROW_TOLERANCE: f64 = 1e-5;

@@ -1,6 +1,6 @@
 //! Sparse vectors and matrices. Real models are sparse, and so are their beliefs.
 
-use crate::sort::sort_by;
+use crate::numeric::sort_by;
 use std::ops::Range;
 
 /// An index and its value. A sparse vector is a slice of these in rising order of index, without zeros.

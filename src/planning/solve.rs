@@ -3,9 +3,9 @@
 use super::point_based::{Meter, Solver};
 use crate::error::{Error, Result, in_range};
 use crate::model::Model;
+use crate::numeric::DEFAULT_SEED;
 use crate::policy::{AlphaVector, Policy};
-use crate::random::DEFAULT_SEED;
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
 use serde::{Deserialize, Serialize};
 
 /// The bounds have met when their gap is this fraction of their size, or of the span of the rewards.

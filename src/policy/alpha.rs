@@ -1,6 +1,6 @@
 //! Policies that act by the largest α·b, and their Boltzmann softening.
 
-use super::actor::{Actor, Recall, View};
+use super::compiled::{Actor, Recall, View};
 use super::envelope::{Bundle, Envelope};
 use super::softmax::softmax_in_place;
 use crate::error::{Error, Result, in_range};

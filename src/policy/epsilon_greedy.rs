@@ -1,6 +1,6 @@
 //! A policy that sometimes acts at random.
 
-use super::actor::{Actor, Recall, View};
+use super::compiled::{Actor, Recall, View};
 
 pub struct EpsilonGreedy<'m> {
     pub inner: Box<dyn Actor + 'm>,

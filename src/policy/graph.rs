@@ -1,6 +1,6 @@
 //! Finite-state controllers.
 
-use super::actor::{Actor, Recall, View};
+use super::compiled::{Actor, Recall, View};
 use crate::error::{Error, Result};
 use crate::model::{Model, Reference};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! Policies with a fading memory of the observations.
 
-use super::actor::{Actor, Domain, Recall, View};
+use super::compiled::{Actor, Domain, Recall, View};
 use super::softmax::{check_weights, softmax_in_place};
 use crate::error::{Result, in_range};
 use crate::model::START;

@@ -1,6 +1,6 @@
 //! The paper's [π^φ]_true: a policy that sees a history only through an abstraction.
 
-use super::actor::{Actor, Domain, Recall, View};
+use super::compiled::{Actor, Domain, Recall, View};
 use super::tracker::{Context, Tracker};
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::{Error, Result};

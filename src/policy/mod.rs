@@ -1,7 +1,7 @@
 //! Policies as plain data, and the actors that run them. One file for each kind.
 
-mod actor;
 mod alpha;
+mod compiled;
 mod envelope;
 mod epsilon_greedy;
 mod graph;
@@ -11,8 +11,8 @@ mod softmax;
 mod table;
 mod tracker;
 
-pub use actor::{Actor, Domain, Recall, View};
 pub use alpha::{Alpha, AlphaVector, envelope};
+pub use compiled::{Actor, Domain, Recall, View};
 pub use envelope::Bundle;
 pub use graph::{Graph, GraphNode};
 pub use softmax::softmax_lipschitz;

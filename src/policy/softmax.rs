@@ -1,6 +1,6 @@
 //! Policies that are smooth in the belief.
 
-use super::actor::{Actor, Domain, Recall, View};
+use super::compiled::{Actor, Domain, Recall, View};
 use crate::error::{Error, Result};
 use crate::model::dot;
 

@@ -1,6 +1,6 @@
 //! Policies that look up the end of the history.
 
-use super::actor::{Actor, Domain, Recall, View};
+use super::compiled::{Actor, Domain, Recall, View};
 use crate::error::{Error, Result};
 use crate::model::{NameIndex, ROW_TOLERANCE};
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! Follows a history, remembering what some policies and an abstraction need of it.
 
-use super::actor::{Actor, Recall, View};
+use super::compiled::{Actor, Recall, View};
 use crate::model::{Belief, Filter, Model, Window};
 
 /// What is remembered of one history.

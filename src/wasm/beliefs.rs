@@ -4,7 +4,7 @@ use super::convert::{field, points, read, read_without, set, with_progress, writ
 use super::handles::{Model, log_of, model_of};
 use crate::abstraction::cover_points;
 use crate::error::Result;
-use crate::estimators::{LoggedBeliefsRequest, follow_log};
+use crate::ope::{LoggedBeliefsRequest, follow_log};
 use crate::quantity::Basis;
 use js_sys::{Float64Array, Function, Object};
 use serde::de::IgnoredAny;

@@ -3,8 +3,8 @@
 use crate::abstraction::Points;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::request::{decode, encode};
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::runtime::request::{decode, encode};
 use js_sys::{Array, ArrayBuffer, Float64Array, Function, JSON, Object, Reflect, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

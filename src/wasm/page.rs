@@ -6,7 +6,7 @@ use super::logs::read_stretches;
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::policy::Policy;
-use crate::work::Progress;
+use crate::runtime::Progress;
 use js_sys::{Function, Uint8Array};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -58,7 +58,7 @@ pub fn fit_and_report(
 ) -> Result<JsValue> {
     let (log, request) = (log_of(log)?, read(request)?);
     let (model, report) =
-        with_progress(progress, |progress| crate::estimators::fit_and_report(&log, &request, progress))?;
+        with_progress(progress, |progress| crate::learning::fit_and_report(&log, &request, progress))?;
     write(&report).inspect(|report| set(report, "model", &Model::from(model).into()))
 }
 

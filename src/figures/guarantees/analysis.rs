@@ -3,7 +3,6 @@
 use super::{GuaranteesSettings, Theorem};
 use crate::abstraction::{Abstraction, Bins};
 use crate::coverage::{Comparison, Forgetting, LineOccupancy, policy_diameter};
-use crate::data::{Reachable, actor_on};
 use crate::error::Result;
 use crate::figures::subject::Problem;
 use crate::guarantees::{
@@ -11,7 +10,8 @@ use crate::guarantees::{
 };
 use crate::model::Filter;
 use crate::quantity::{Basis, Quantity};
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::{Reachable, actor_on};
 use serde::Serialize;
 
 /// The line of beliefs is cut into 2¹⁶ cells, and the narrowest bin holds 2² of them.

@@ -7,11 +7,11 @@ use super::curve::Curve;
 use super::experiment::Experiment;
 use super::subject::Problem;
 use crate::error::{Result, in_range};
-use crate::estimators::{BellmanOptions, Estimator, FdvfOptions};
 use crate::guarantees::{BoundTerms, Condition, best, samples_needed};
+use crate::ope::{BellmanOptions, Estimator, FdvfOptions};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
-use crate::work::Progress;
+use crate::runtime::Progress;
 use analysis::{Analysis, Constant};
 use serde::{Deserialize, Serialize};
 

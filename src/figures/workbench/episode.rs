@@ -1,13 +1,13 @@
 //! One episode, step by step: what the agent believed, and why it acted as it did.
 
 use super::heat_map::HeatAxis;
-use crate::data::{Episode, actor_on};
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::model::Entry;
+use crate::numeric::Rng;
 use crate::policy::{Alpha, Policy, Recall, Tracker};
-use crate::random::Rng;
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::simulation::{Episode, actor_on};
 use serde::{Deserialize, Serialize};
 
 const STEPS: usize = 40;

@@ -6,7 +6,7 @@ use crate::figures::Subject;
 use crate::model::Reference;
 use crate::planning::default_target;
 use crate::policy::Policy;
-use crate::work::Progress;
+use crate::runtime::Progress;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 

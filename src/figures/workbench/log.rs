@@ -1,11 +1,11 @@
 //! A simulated log as CSV, with the target's probabilities beside the behaviour's, so that it can be evaluated alone.
 
-use crate::data::{SimulateRequest, actor_on, simulate};
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::formats::{Written, write_log};
 use crate::policy::{Context, Recall, Tracker};
-use crate::work::Progress;
+use crate::runtime::Progress;
+use crate::simulation::{SimulateRequest, actor_on, simulate};
 
 pub fn compute(request: &SimulateRequest, subject: &Subject, progress: Progress) -> Result<Written> {
     let model = subject.own_model()?;

@@ -8,7 +8,7 @@ mod stability;
 
 use super::{Call, Subject};
 use crate::error::{Error, Result};
-use crate::work::Progress;
+use crate::runtime::Progress;
 use serde_json::Value;
 
 /// The data of the view of this name, as JSON.

@@ -1,12 +1,12 @@
 //! Theorem 1 on a solution: |V(b₁) − V(b₂)| ≤ R_max/(1 − γ) · ‖b₁ − b₂‖₁.
 
-use crate::data::Reachable;
 use crate::error::{Error, Result};
 use crate::figures::Subject;
 use crate::model::{effective_horizon, l1, to_sparse};
+use crate::numeric::DEFAULT_SEED;
 use crate::policy::envelope;
-use crate::random::DEFAULT_SEED;
-use crate::work::{Budget, Progress};
+use crate::runtime::{Budget, Progress};
+use crate::simulation::Reachable;
 use serde::Serialize;
 use serde::de::IgnoredAny;
 

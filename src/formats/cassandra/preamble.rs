@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::formats::axis::Axis;
 use crate::formats::distributions::{probability, sums_to_one};
 use crate::formats::text::{Warnings, number, syntax, whole};
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 
 #[derive(Default)]
 pub struct Preamble<'a> {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::formats::text::{number, syntax};
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 
 #[derive(Clone)]
 pub struct Tokens<'a> {

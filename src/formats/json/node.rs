@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::text::{line_at, number, syntax};
 use crate::limits;
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 

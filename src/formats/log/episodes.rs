@@ -6,9 +6,9 @@ use super::observations::{combine, drop_unused};
 use super::record::quoted;
 use super::roles::Behavior;
 use super::table::{DONE, FAULTY, FIRST, TERMINATED, TRUNCATED, Table};
-use crate::data::{Log, Texts};
 use crate::error::Result;
 use crate::limits;
+use crate::log::{Log, Texts};
 use std::mem::take;
 
 const ENDS: u8 = TERMINATED | TRUNCATED | DONE;

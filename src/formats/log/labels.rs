@@ -1,7 +1,7 @@
 //! Numbers the distinct texts of a column.
 
 use super::record::decode_field;
-use crate::data::Texts;
+use crate::log::Texts;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::cmp::Ordering;

@@ -160,7 +160,7 @@ fn word_flag(field: &[u8]) -> Option<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Rng;
+    use crate::numeric::Rng;
 
     #[test]
     fn the_quick_path_rounds_as_the_standard_library_does() {

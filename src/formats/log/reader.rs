@@ -5,10 +5,10 @@ use super::episodes::assemble;
 use super::layout::Layout;
 use super::options::{LogColumns, LogOptions};
 use super::table::Table;
-use crate::data::Log;
 use crate::error::Result;
 use crate::limits;
-use crate::work::Progress;
+use crate::log::Log;
+use crate::runtime::Progress;
 use serde::Serialize;
 use std::borrow::Cow;
 

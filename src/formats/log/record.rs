@@ -2,7 +2,7 @@
 
 use super::syntax;
 use crate::error::{Error, Result};
-use crate::words;
+use crate::numeric::words;
 
 /// A longer row is a quotation mark or a brace that was never closed.
 pub const LONGEST_RECORD: usize = 1 << 22;

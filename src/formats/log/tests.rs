@@ -1,8 +1,8 @@
 use super::reader::{File, read_log_from};
 use super::*;
-use crate::data::Log;
 use crate::error::Result;
-use crate::work::Progress;
+use crate::log::Log;
+use crate::runtime::Progress;
 use serde_json::{Value, json};
 
 const CLEAN: &str = "episode,step,obs,action,reward,action_prob,target_prob

@@ -1,9 +1,9 @@
 //! Writes a log as CSV that [`read_log`](super::read_log) reads back.
 
-use crate::data::Log;
 use crate::error::Result;
 use crate::formats::Written;
 use crate::limits;
+use crate::log::Log;
 use std::fmt::Write;
 
 /// A log as CSV, one row for each step.

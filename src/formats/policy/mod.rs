@@ -10,11 +10,11 @@ pub use write::{PolicyFormat, WritePolicyRequest, write_policy};
 use super::json::Node;
 use super::text::decode;
 use super::{FileKind, kind_of};
-use crate::data::actor_on;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Model;
 use crate::policy::{AlphaVector, Policy};
-use crate::request;
+use crate::runtime::request;
+use crate::simulation::actor_on;
 use std::borrow::Cow;
 
 const VERSION: u32 = 1;

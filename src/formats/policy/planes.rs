@@ -6,8 +6,8 @@ use super::{misfit, vector};
 use crate::error::Result;
 use crate::formats::text::{content_lines, number, syntax, whole};
 use crate::model::Model;
+use crate::numeric::words::quoted;
 use crate::policy::AlphaVector;
-use crate::words::quoted;
 
 struct Plane {
     line: u32,

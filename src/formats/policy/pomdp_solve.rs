@@ -4,9 +4,9 @@ use super::{action_name, misfit, vector};
 use crate::error::{Error, Result};
 use crate::formats::text::{content_lines, number, syntax, whole};
 use crate::model::{Model, dot};
-use crate::planning::node_values;
+use crate::numeric::words::quoted;
+use crate::occupancy::node_values;
 use crate::policy::{AlphaVector, Graph, GraphNode, Policy};
-use crate::words::quoted;
 
 /// Values within this of each other tie.
 const TIE: f64 = 1e-9;

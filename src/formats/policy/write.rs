@@ -1,13 +1,14 @@
 //! A policy as JSON, or as the files of pomdp-solve.
 
 use super::VERSION;
-use crate::data::actor_on;
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::Written;
 use crate::formats::text::decimal;
+use crate::limits;
 use crate::model::Model;
 use crate::policy::{Policy, envelope};
-use crate::{limits, request};
+use crate::runtime::request;
+use crate::simulation::actor_on;
 use serde::Deserialize;
 
 /// A format that policies can be written in.

@@ -6,7 +6,7 @@ use crate::formats::distributions::{probability, sums_to_one};
 use crate::formats::xml::Element;
 use crate::limits;
 use crate::model::{Entry, ROW_TOLERANCE};
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 use rustc_hash::FxHashMap;
 
 /// A factor with at most this many rows remembers those that it has worked out.

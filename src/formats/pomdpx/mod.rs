@@ -12,7 +12,7 @@ use super::xml::{self, Element};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Entry, Model, ModelParts, RewardTable, START, SparseMatrix, to_dense};
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 use factor::Factor;
 use product::Product;
 use std::cell::RefCell;

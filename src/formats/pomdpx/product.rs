@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::formats::xml::Element;
 use crate::limits;
 use crate::model::Entry;
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 
 struct Term<'a> {
     factor: Factor<'a>,

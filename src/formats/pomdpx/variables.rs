@@ -5,7 +5,7 @@ use crate::formats::axis::Axis;
 use crate::formats::text::whole;
 use crate::formats::xml::Element;
 use crate::limits::{self, Limit};
-use crate::words::quoted;
+use crate::numeric::words::quoted;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

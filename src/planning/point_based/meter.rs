@@ -1,6 +1,6 @@
 //! Decides when to stop. Only where it stops depends on the clock, so a timed run is repeated by its work.
 
-use crate::work::Progress;
+use crate::runtime::Progress;
 
 #[cfg(target_arch = "wasm32")]
 fn stopwatch() -> impl Fn() -> f64 {

@@ -12,10 +12,10 @@ mod upper;
 pub use meter::Meter;
 
 use super::qmdp::qmdp_while;
-use crate::data::{Interner, Signature};
 use crate::model::{Belief, Entry, Filter, Model, dot, effective_horizon, l1};
+use crate::numeric::Rng;
 use crate::policy::AlphaVector;
-use crate::random::Rng;
+use crate::simulation::{Interner, Signature};
 use lower::Lower;
 use upper::{Upper, inform};
 

@@ -6,8 +6,8 @@ use super::{COMPASS, surely, tables};
 use crate::error::{Result, in_range};
 use crate::limits;
 use crate::model::{Model, ModelParts, RewardTable};
+use crate::numeric::Rng;
 use crate::presets::names;
-use crate::random::Rng;
 
 const REWARD: f64 = 10.0;
 /// The distance at which the sensor's edge over a guess has halved.

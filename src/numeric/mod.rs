@@ -1,0 +1,12 @@
+//! Numbers with wide exponents, seeded randomness, summaries, and numbers as they are written in a sentence.
+
+mod random;
+mod scaled;
+mod sort;
+mod summary;
+pub mod words;
+
+pub use random::{DEFAULT_SEED, Rng};
+pub use scaled::Scaled;
+pub use sort::sort_by;
+pub use summary::Sample;

@@ -1,0 +1,39 @@
+//! A stable sort whose code exists once. The standard one is compiled anew for each comparison, at over a kilobyte of
+//! every embedded figure's download, so it is kept for inner loops.
+
+use std::cmp::Ordering;
+
+pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    let mut sources = order(items.len(), &|a, b| compare(&items[a], &items[b]));
+    // Follows each cycle of the permutation, marking its places as settled.
+    for start in 0..items.len() {
+        let mut place = start;
+        loop {
+            let source = std::mem::replace(&mut sources[place], place);
+            if source == start {
+                break;
+            }
+            items.swap(place, source);
+            place = source;
+        }
+    }
+}
+
+#[inline(never)]
+fn order(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..count).collect();
+    places.sort_by(|&a, &b| compare(a, b));
+    places
+}
+
+#[test]
+fn it_agrees_with_the_standard_stable_sort() {
+    let mut rng = crate::numeric::Rng::new(1);
+    for count in 0..60 {
+        let mut items: Vec<_> = (0..count).map(|place| (rng.below(7), place)).collect();
+        let mut expected = items.clone();
+        expected.sort_by_key(|item| item.0);
+        sort_by(&mut items, |a, b| a.0.cmp(&b.0));
+        assert_eq!(items, expected);
+    }
+}

@@ -1,0 +1,107 @@
+//! The infinite discounted value, as a linear system on (memory, state).
+
+use super::automaton::Automaton;
+use crate::model::{Entry, Filter, Model, SparseMatrix, dot};
+use crate::policy::Tracker;
+use crate::runtime::Budget;
+use crate::runtime::{MOST_CELLS, MOST_WORDS};
+use nalgebra::{DMatrix, DVector};
+use rustc_hash::FxHashMap;
+
+/// Up to this many unknowns, elimination is quicker than iteration, at any discount.
+const DENSE_CELLS: usize = 200;
+/// Iteration stops when the value is enclosed this tightly, relative to the rewards.
+const TOLERANCE: f64 = 1e-11;
+
+/// The Markov chain that a policy and a model make together.
+pub struct Chain {
+    start: Vec<Entry>,
+    transition: SparseMatrix,
+    reward: Vec<f64>,
+}
+
+#[derive(Default)]
+struct Cells {
+    list: Vec<(u32, u32)>,
+    places: FxHashMap<(u32, u32), u32>,
+}
+
+impl Cells {
+    fn place(&mut self, node: u32, state: u32) -> u32 {
+        *self.places.entry((node, state)).or_insert_with(|| {
+            self.list.push((node, state));
+            self.list.len() as u32 - 1
+        })
+    }
+}
+
+impl Chain {
+    /// None if the policy's memories don't close up within the budget.
+    pub fn new(model: &Model, tracker: Tracker, budget: &mut Budget) -> Option<Self> {
+        let mut automaton = Automaton::new(model, tracker);
+        let mut cells = Cells::default();
+        let mut chain = Self { start: Vec::new(), transition: SparseMatrix::default(), reward: Vec::new() };
+        for (observation, probability, belief) in Filter::new(model).starts() {
+            let node = automaton.start(observation);
+            chain
+                .start
+                .extend(belief.iter().map(|&(state, mass)| (cells.place(node, state), probability * mass)));
+        }
+        let mut row: Vec<Entry> = Vec::new();
+        while let Some(&(node, state)) = cells.list.get(chain.reward.len()) {
+            row.clear();
+            let mut reward = 0.0;
+            for (action, &paid) in (0..).zip(model.rewards(state)) {
+                let [chance, _] = automaton.chances(node, action);
+                if chance == 0.0 {
+                    continue;
+                }
+                reward += chance * paid;
+                let afterstate = automaton.act(node, action);
+                for &(next, p) in model.transition(action).row(state as usize) {
+                    for &(observation, q) in model.emission(action).row(next as usize) {
+                        row.push((
+                            cells.place(automaton.observe(afterstate, observation), next),
+                            chance * p * q,
+                        ));
+                    }
+                }
+            }
+            let full = cells.list.len() > MOST_CELLS
+                || 2 * chain.transition.stored() > MOST_WORDS
+                || automaton.is_full();
+            (budget.spend(10 * row.len() + automaton.take_work()) && !full).then_some(())?;
+            chain.transition.push_sums(&mut row);
+            chain.reward.push(reward);
+        }
+        Some(chain)
+    }
+
+    /// Solves V = r + γPV, for γ < 1.
+    pub fn value(&self, discount: f64, budget: &mut Budget) -> Option<f64> {
+        let count = self.reward.len();
+        if count <= DENSE_CELLS {
+            let cell = |i: usize, j: usize| f64::from(i == j) - discount * self.transition.get(i, j as u32);
+            let values =
+                DMatrix::from_fn(count, count, cell).lu().solve(&DVector::from_column_slice(&self.reward))?;
+            return Some(dot(&self.start, values.as_slice()));
+        }
+        let scale = self.reward.iter().fold(0.0, |scale, reward| reward.abs().max(scale));
+        let (mut term, mut next) = (self.reward.clone(), vec![0.0; count]);
+        let (mut sum, mut weight) = (0.0, 1.0);
+        while budget.spend(self.transition.stored() / 2 + count) {
+            // Every later term Pᵏr lies within the range of this one.
+            let (low, high) =
+                term.iter().fold((term[0], term[0]), |(low, high), &x| (x.min(low), x.max(high)));
+            let tail = weight / (1.0 - discount);
+            if tail * (high - low) <= TOLERANCE * scale {
+                return Some(sum + tail * (low + high) / 2.0);
+            }
+            sum += weight * dot(&self.start, &term);
+            weight *= discount;
+            self.transition.apply(&term, &mut next);
+            std::mem::swap(&mut term, &mut next);
+        }
+        None
+    }
+}

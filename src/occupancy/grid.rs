@@ -1,0 +1,179 @@
+//! The law of (memory, state) for small models, with near-equal memories merged on a grid.
+//!
+//! Each node keeps the true state vector of the histories merged into it, and acts at their mean. Snapping the belief to
+//! a grid point instead would bias every later step.
+
+use crate::model::{Filter, Model, to_dense};
+use crate::policy::{Context, Tracker};
+use crate::runtime::Budget;
+use crate::simulation::{Interner, Signature};
+
+/// Beyond this, dense state vectors are too slow, and the grid too sparse to merge anything.
+const MOST_STATES: usize = 32;
+/// A node takes up to 2 KB, and two steps are held at once.
+const MOST_NODES: f64 = 300_000.0;
+const FINEST: f64 = 0.0005;
+
+#[derive(Default)]
+pub struct Node {
+    pub context: Context,
+    /// For each state, its mass under the first actor and under the last.
+    pub mass: Vec<[f64; 2]>,
+    /// For each action, its chance under the first actor and under the last.
+    pub chances: Vec<[f64; 2]>,
+    /// The total weight of the memories averaged in `context`.
+    weight: f64,
+}
+
+pub struct Grid<'a> {
+    model: &'a Model,
+    tracker: Tracker<'a>,
+    labels: Vec<bool>,
+    /// By action, then observation, then state.
+    likelihood: Vec<f64>,
+    /// The L1 diameter of a cell. It doubles whenever a step would have too many nodes.
+    width: f64,
+    widest: f64,
+    most_nodes: usize,
+    pub nodes: Vec<Node>,
+}
+
+/// The last actor's mass, which weighs the means, unless it has none.
+fn guide(mass: &[[f64; 2]]) -> (usize, f64) {
+    let total = |actor: usize| mass.iter().map(|pair| pair[actor]).sum::<f64>();
+    Some((1, total(1))).filter(|guide| guide.1 > 0.0).unwrap_or_else(|| (0, total(0)))
+}
+
+impl<'a> Grid<'a> {
+    /// The law at step 1, on a grid that can afford `steps` steps. None if the model is too large for one.
+    pub fn new(
+        model: &'a Model,
+        tracker: Tracker<'a>,
+        steps: usize,
+        widest: f64,
+        budget: Budget,
+    ) -> Option<Self> {
+        let (states, actions, observations) =
+            (model.states().len(), model.actions().len(), model.observations().len());
+        let node_work =
+            actions as f64 * observations as f64 * (24 + 4 * states + tracker.recall().window.min(99)) as f64;
+        let most_nodes = (budget.left() / (node_work * (steps + 4) as f64)).min(MOST_NODES) as usize;
+        if states > MOST_STATES || most_nodes < observations {
+            return None;
+        }
+        let likelihood = (0..actions * observations * states)
+            .map(|i| {
+                model
+                    .emission((i / states / observations) as u32)
+                    .get(i % states, (i / states % observations) as u32)
+            })
+            .collect();
+        let (labels, width) = (tracker.labels(), FINEST.min(widest));
+        let mut grid =
+            Self { model, tracker, labels, likelihood, width, widest, most_nodes, nodes: Vec::new() };
+        for (observation, probability, belief) in Filter::new(model).starts() {
+            let mass = to_dense(&belief, states).iter().map(|mass| [probability * mass; 2]).collect();
+            let mut node = Node { mass, weight: 1.0, ..Node::default() };
+            grid.tracker.start(&mut node.context, observation);
+            grid.settle(&mut node);
+            grid.nodes.push(node);
+        }
+        Some(grid)
+    }
+
+    /// Moves to the next step. Returns false if even the widest grid has too many nodes.
+    pub fn advance(&mut self) -> bool {
+        loop {
+            if let Some(mut next) = self.merged_successors() {
+                next.iter_mut().for_each(|node| self.settle(node));
+                self.nodes = next;
+                return true;
+            }
+            if self.width >= self.widest || self.width == 0.0 {
+                return false;
+            }
+            self.width = self.widest.min(2.0 * self.width);
+        }
+    }
+
+    fn merged_successors(&mut self) -> Option<Vec<Node>> {
+        let (states, observations) = (self.model.states().len(), self.model.observations().len());
+        let (mut known, mut signature) = (Interner::default(), Signature::default());
+        let (mut predicted, mut mass) = (vec![[0.0; 2]; states], vec![[0.0; 2]; states]);
+        let (mut next, mut child): (Vec<Node>, _) = (Vec::new(), Context::default());
+        for node in &self.nodes {
+            for (action, chance) in (0..).zip(&node.chances).filter(|(_, chance)| **chance != [0.0; 2]) {
+                predicted.fill([0.0; 2]);
+                for (row, held) in self.model.transition(action).iter().zip(&node.mass) {
+                    for &(to, p) in row {
+                        (0..2).for_each(|actor| {
+                            predicted[to as usize][actor] += held[actor] * chance[actor] * p
+                        });
+                    }
+                }
+                let tables = self.likelihood[action as usize * observations * states..].chunks_exact(states);
+                for (observation, likelihood) in (0..observations as u32).zip(tables) {
+                    (0..states).for_each(|s| mass[s] = predicted[s].map(|mass| mass * likelihood[s]));
+                    let (actor, weight) = guide(&mass);
+                    if weight == 0.0 {
+                        continue;
+                    }
+                    child.copy_memory(&node.context);
+                    self.tracker.record(&mut child, action, observation);
+                    signature.clear().symbols(child.window.symbols());
+                    for (&number, &label) in child.memory.iter().zip(&self.labels) {
+                        signature.word(if label {
+                            number.to_bits()
+                        } else {
+                            libm::floor(number / self.width).to_bits()
+                        });
+                    }
+                    if self.tracker.recall().belief {
+                        let cells = states as f64 / self.width;
+                        mass.iter()
+                            .for_each(|pair| _ = signature.word((pair[actor] / weight * cells) as u64));
+                    }
+                    let (place, fresh) = known.intern(&signature);
+                    if fresh {
+                        (next.len() < self.most_nodes).then_some(())?;
+                        next.push(Node {
+                            context: child.clone(),
+                            mass: mass.clone(),
+                            chances: Vec::new(),
+                            weight,
+                        });
+                    } else {
+                        next[place as usize].absorb(&child.memory, &mass, weight);
+                    }
+                }
+            }
+        }
+        Some(next)
+    }
+
+    /// Sets a finished node's belief to the mean of what it merged, and asks the actors there.
+    fn settle(&mut self, node: &mut Node) {
+        let (actor, total) = guide(&node.mass);
+        let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[actor] / total));
+        node.context.belief = belief.filter(|entry| entry.1 > 0.0).collect();
+        let mut row = vec![0.0; self.model.actions().len()];
+        self.tracker.act(0, &node.context, &mut row);
+        node.chances = row.iter().map(|&chance| [chance; 2]).collect();
+        if self.tracker.actors() > 1 {
+            self.tracker.act(1, &node.context, &mut row);
+            node.chances.iter_mut().zip(row).for_each(|(pair, chance)| pair[1] = chance);
+        }
+    }
+}
+
+impl Node {
+    fn absorb(&mut self, memory: &[f64], mass: &[[f64; 2]], weight: f64) {
+        self.weight += weight;
+        for (mean, number) in self.context.memory.iter_mut().zip(memory) {
+            *mean += (number - *mean) * (weight / self.weight);
+        }
+        for (held, added) in self.mass.iter_mut().zip(mass) {
+            *held = [held[0] + added[0], held[1] + added[1]];
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Pushing a policy's distribution forward: true values, and the true error of importance sampling.
+
+mod automaton;
+mod chain;
+mod controller;
+mod grid;
+mod importance_error;
+mod propagation;
+mod value;
+
+pub use automaton::Automaton;
+pub use controller::node_values;
+pub use grid::Grid;
+pub use importance_error::ImportanceError;
+pub use propagation::{Flow, Mass};
+pub use value::{FINITE_MEMORY_ALLOWANCE, ValueRequest, value};

@@ -1,0 +1,166 @@
+//! The exact law of (memory, state), pushed forward one step at a time.
+//!
+//! x′(s′, w′) = Σ x(s, w) · c(a | w) · K[a, o](s, s′). With finite memory a step costs the same at any horizon.
+
+use super::automaton::Automaton;
+use crate::model::{Filter, Model};
+use crate::policy::Tracker;
+use crate::runtime::Budget;
+use crate::runtime::MOST_CELLS;
+
+/// What is carried along each path and merged where paths meet.
+pub trait Mass: Copy {
+    /// The work of one operation, for budgets.
+    const WORK: usize;
+    /// How many masses of one step may be kept.
+    const MOST_CELLS: usize = MOST_CELLS;
+    /// The mass of a start of this probability.
+    fn start(probability: f64) -> Self;
+    /// After an action that the first and the last actor choose with these chances; none if nothing is left.
+    fn chosen(self, chances: [f64; 2]) -> Option<Self>;
+    /// After a move of the model that has this probability.
+    fn through(self, probability: f64) -> Self;
+    fn merged(self, other: Self) -> Self;
+}
+
+impl Mass for f64 {
+    const WORK: usize = 1;
+    const MOST_CELLS: usize = 4 * MOST_CELLS;
+
+    fn start(probability: f64) -> Self {
+        probability
+    }
+
+    fn chosen(self, chances: [f64; 2]) -> Option<Self> {
+        Some(self * chances[0]).filter(|&mass| mass > 0.0)
+    }
+
+    fn through(self, probability: f64) -> Self {
+        self * probability
+    }
+
+    fn merged(self, other: Self) -> Self {
+        self + other
+    }
+}
+
+/// Sums masses by state.
+struct Tally<M> {
+    by_state: Vec<Option<M>>,
+    touched: Vec<u32>,
+}
+
+impl<M: Mass> Tally<M> {
+    #[inline]
+    fn add(&mut self, state: u32, mass: M) {
+        let cell = &mut self.by_state[state as usize];
+        if cell.is_none() {
+            self.touched.push(state);
+        }
+        *cell = Some(cell.map_or(mass, |held| held.merged(mass)));
+    }
+
+    fn drain_into(&mut self, out: &mut Vec<(u32, M)>) {
+        self.touched.sort_unstable();
+        out.clear();
+        out.extend(
+            self.touched.drain(..).filter_map(|state| Some((state, self.by_state[state as usize].take()?))),
+        );
+    }
+}
+
+pub struct Flow<'a, M> {
+    model: &'a Model,
+    pub automaton: Automaton<'a>,
+    /// (node, state, mass), in order of node. A pair may occur more than once.
+    cells: Vec<(u32, u32, M)>,
+    tally: Tally<M>,
+    /// The work of the last step, and of all steps.
+    last_work: f64,
+    total_work: f64,
+}
+
+impl<'a, M: Mass> Flow<'a, M> {
+    /// The law at step 1.
+    pub fn new(model: &'a Model, tracker: Tracker<'a>) -> Self {
+        let mut automaton = Automaton::new(model, tracker);
+        let mut cells = Vec::new();
+        for (observation, probability, belief) in Filter::new(model).starts() {
+            let node = automaton.start(observation);
+            cells.extend(belief.iter().map(|&(state, mass)| (node, state, M::start(probability * mass))));
+        }
+        cells.sort_by_key(|cell| cell.0);
+        let tally = Tally { by_state: vec![None; model.states().len()], touched: Vec::new() };
+        Self { model, automaton, cells, tally, last_work: 0.0, total_work: 0.0 }
+    }
+
+    /// The (node, state, mass) of this step, node by node.
+    pub fn nodes(&self) -> impl Iterator<Item = &[(u32, u32, M)]> {
+        self.cells.chunk_by(|a, b| a.0 == b.0)
+    }
+
+    /// Moves to the next step, of which `remaining` are wanted. Returns false, and is of no further use, once the budget
+    /// or the memory is spent, or once an eighth of the budget is spent and the rest plainly won't last.
+    pub fn advance(&mut self, remaining: usize, budget: &mut Budget) -> bool {
+        let before = budget.left();
+        if self.last_work * remaining as f64 > before && self.total_work > before / 7.0 {
+            return false;
+        }
+        let Some(moves) = self.moves(budget) else { return false };
+        let (mut next, mut vector) = (Vec::with_capacity(self.cells.len()), Vec::new());
+        for group in moves.chunk_by(|a, b| a.0 == b.0) {
+            let (afterstate, action, ..) = group[0];
+            let mut work = 0;
+            for &(_, _, from, to) in group {
+                let chances = self.automaton.chances(self.cells[from].0, action);
+                for &(_, state, mass) in &self.cells[from..to] {
+                    mass.chosen(chances).into_iter().for_each(|mass| self.tally.add(state, mass));
+                }
+                work += 2 + to - from;
+            }
+            self.tally.drain_into(&mut vector);
+            let transition = self.model.transition(action);
+            for run in vector.chunk_by(|a, b| transition.shares_row(a.0, b.0)) {
+                let mass = run[1..].iter().fold(run[0].1, |sum, cell| sum.merged(cell.1));
+                let row = transition.row(run[0].0 as usize);
+                row.iter().for_each(|&(state, p)| self.tally.add(state, mass.through(p)));
+                work += row.len();
+            }
+            self.tally.drain_into(&mut vector);
+            for &(state, mass) in &vector {
+                let row = self.model.emission(action).row(state as usize);
+                next.extend(
+                    row.iter().map(|&(o, p)| (self.automaton.observe(afterstate, o), state, mass.through(p))),
+                );
+                work += 4 * row.len();
+                if next.len() > M::MOST_CELLS || self.automaton.is_full() {
+                    return false;
+                }
+            }
+            if !budget.spend(work * M::WORK + self.automaton.take_work()) {
+                return false;
+            }
+        }
+        next.sort_by_key(|cell| cell.0);
+        self.cells = next;
+        self.last_work = before - budget.left();
+        self.total_work += self.last_work;
+        true
+    }
+
+    /// (afterstate, action, span of cells) for each node and each action that some actor takes, by afterstate.
+    fn moves(&mut self, budget: &mut Budget) -> Option<Vec<(u32, u32, usize, usize)>> {
+        let (mut moves, mut from) = (Vec::new(), 0);
+        for cells in self.cells.chunk_by(|a, b| a.0 == b.0) {
+            for action in 0..self.model.actions().len() as u32 {
+                if self.automaton.chances(cells[0].0, action) != [0.0; 2] {
+                    moves.push((self.automaton.act(cells[0].0, action), action, from, from + cells.len()));
+                }
+            }
+            from += cells.len();
+            (budget.spend(self.automaton.take_work()) && !self.automaton.is_full()).then_some(())?;
+        }
+        moves.sort_unstable();
+        Some(moves)
+    }
+}

@@ -1,0 +1,101 @@
+//! The figures behind a verdict.
+
+use super::tail::pareto_shape;
+use super::unlogged::Unlogged;
+use crate::numeric::Scaled;
+use crate::ope::input::weights::{Weights, effective_size};
+use crate::quantity::{Basis, Quantity};
+use serde::Serialize;
+
+/// The state of the importance weights ρ. Without behaviour probabilities there are none, and these are null or empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Diagnostics {
+    /// (Σρ)² / Σρ² at the last step: how many of the target's own episodes the log is worth.
+    pub effective_sample_size: Option<f64>,
+    /// The mean of ρ at the last step. Its expectation is 1.
+    pub mean_weight: Option<Quantity>,
+    /// The same two at each step.
+    pub by_step: Vec<StepWeights>,
+    /// The episode with the largest weight, unless all are 0.
+    pub heaviest_episode: Option<HeaviestEpisode>,
+    /// The Pareto shape of the largest weights, if they have a tail. Above 0.7, means converge too slowly to be trusted.
+    pub tail_shape: Option<f64>,
+    /// How many episodes the spread of the weighted returns rests on. It is small where rewards are rare.
+    pub telling_episodes: Option<f64>,
+    /// What the target does that the log never does.
+    pub unlogged: Unlogged,
+}
+
+/// The weights at one step.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct StepWeights {
+    /// (Σρ)² / Σρ².
+    pub effective_sample_size: f64,
+    /// The mean of ρ.
+    pub mean_weight: Quantity,
+}
+
+/// The episode with the largest weight.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct HeaviestEpisode {
+    /// Its id in the file, or else its place from 0.
+    pub episode: String,
+    /// Its share of all the weight.
+    pub share: f64,
+}
+
+pub fn by_step(weights: &Weights) -> Vec<StepWeights> {
+    let episodes = Scaled::new(weights.ratios.replay.log.episodes() as f64);
+    let step = |sums: [Scaled; 2]| StepWeights {
+        effective_sample_size: effective_size(sums),
+        mean_weight: (sums[0] / episodes).quantity(Basis::Exact),
+    };
+    weights.sums_by_step().into_iter().map(step).collect()
+}
+
+impl Diagnostics {
+    /// `returns` are the episodes' discounted returns.
+    pub(super) fn new(weights: &Weights, returns: &[f64], unlogged: Unlogged) -> Self {
+        let (replay, by_step) = (weights.ratios.replay, by_step(weights));
+        let last = |episode| weights.relative(replay.horizon - 1, weights.last(episode));
+        let mut last: Vec<f64> = (0..returns.len()).map(last).collect();
+        let total: f64 = last.iter().sum();
+        let heaviest =
+            (0..last.len()).fold(0, |best, next| if last[next] > last[best] { next } else { best });
+        let heaviest_episode = (total > 0.0).then(|| HeaviestEpisode {
+            episode: replay.log.episode_name(heaviest),
+            share: last[heaviest] / total,
+        });
+        Self {
+            effective_sample_size: by_step.last().map(|step| step.effective_sample_size),
+            mean_weight: by_step.last().map(|step| step.mean_weight),
+            by_step,
+            heaviest_episode,
+            telling_episodes: Some(telling_episodes(&last, returns)),
+            tail_shape: pareto_shape(&mut last),
+            unlogged,
+        }
+    }
+}
+
+/// The effective sample size of ρ·|G − median|, the median being over the episodes that have any weight.
+fn telling_episodes(weights: &[f64], returns: &[f64]) -> f64 {
+    let weighed = || weights.iter().zip(returns).filter(|pair| *pair.0 > 0.0);
+    let mut ordered: Vec<f64> = weighed().map(|pair| *pair.1).collect();
+    let middle = ordered.len() / 2;
+    if ordered.is_empty() {
+        return 0.0;
+    }
+    let median = *ordered.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let terms = weighed().map(|(weight, value)| weight * (value - median).abs());
+    let (sum, squares) = terms.fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
+    if squares > 0.0 { sum * sum / squares } else { 0.0 }
+}

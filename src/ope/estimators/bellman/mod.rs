@@ -1,0 +1,213 @@
+//! Bellman error minimisation on features of the belief: double sampling (Baird; Section 5.1), and two contrasts.
+//!
+//! With x = φ(b) ⊗ e_a and v = (φ(b′) ⊗ π(b′), r), the moments are Σxxᵀ, Σxvᵀ and Σv_A v_Bᵀ. Beliefs are replayed as they
+//! are summed, so nothing is stored for each row.
+
+mod features;
+mod loss;
+mod stability;
+
+pub use features::Features;
+
+use super::method::{EstimatorDetails, Method, needs};
+use crate::error::{Error, Result, in_range};
+use crate::limits::MOMENTS;
+use crate::log::SecondSamples;
+use crate::model::Entry;
+use crate::ope::input::evaluation_input::Replay;
+use crate::ope::input::prepared_log::Walker;
+use crate::policy::{Actor, Context, Recall, View};
+use crate::quantity::Quantity;
+use features::FeatureMap;
+use loss::{Quadratic, Sums};
+use serde::{Deserialize, Serialize};
+use stability::Neighbors;
+
+/// The settings of double sampling and its two contrasts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct BellmanOptions {
+    /// The radius of the cover that the features sit on. The default is chosen from the data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub epsilon: Option<f64>,
+    /// The default is tents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub features: Option<Features>,
+    /// Whether beliefs are first moved to their centres, as in the abstract algorithm of Definition 4. The default is false.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_centers: Option<bool>,
+    /// Whether to estimate the infinite discounted sum, in place of the sum over the log's horizon. The default is false.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub infinite: Option<bool>,
+    /// The λ of Appendix G's stability penalty. The default is 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub penalty: Option<f64>,
+}
+
+/// Which loss is minimised.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loss {
+    /// The product of the residuals of two independent samples.
+    Double,
+    /// The square of the residual's projection on the features.
+    Projected,
+    /// The square of one sample's residual, which counts its variance as error.
+    Single,
+}
+
+pub struct Bellman<'r> {
+    replay: &'r Replay<'r>,
+    actor: Box<dyn Actor + 'r>,
+    features: FeatureMap,
+    loss: Loss,
+    infinite: bool,
+    /// The λ of Appendix G.
+    penalty: f64,
+    neighbors: Neighbors,
+}
+
+impl<'r> Bellman<'r> {
+    pub fn new(replay: &'r Replay<'r>, loss: Loss, options: &BellmanOptions) -> Result<Self> {
+        let infinite = options.infinite.unwrap_or(false);
+        let penalty = in_range("penalty", options.penalty.unwrap_or(0.0), 0.0, 1e6)?;
+        if infinite && replay.discount == 1.0 {
+            return Err(Error::request(
+                "With a discount of 1 the infinite sum may never end. Give a smaller one.",
+            ));
+        }
+        if loss == Loss::Double && replay.log.second_samples.is_none() {
+            return Err(needs(
+                "a second, independent outcome of each step, which only a simulator can give. Simulate with doubleSample, or use LSTD",
+            ));
+        }
+        replay.require_model()?;
+        replay.require_actor()?;
+        let (features, actor) = (FeatureMap::new(replay, options)?, replay.actor(&replay.policy)?);
+        let mut method =
+            Self { replay, actor, features, loss, infinite, penalty, neighbors: Neighbors::default() };
+        method.neighbors = Neighbors::sample(&method);
+        if penalty > 0.0 && !infinite {
+            MOMENTS.check(replay.horizon as u64 * (method.weights() as u64).pow(2))?;
+        }
+        Ok(method)
+    }
+
+    fn weights(&self) -> usize {
+        self.features.count * self.replay.names.actions.len()
+    }
+
+    fn walker(&self) -> Walker<'_> {
+        self.replay.walker(&[&*self.actor], Recall::BELIEF)
+    }
+
+    /// Writes φ(b) and φ(b) ⊗ π(b).
+    fn describe(&self, context: &Context, out: &mut Described) {
+        let (belief, actions) = (self.features.seen(&context.belief), self.replay.names.actions.len());
+        self.features.write(belief, &mut out.features);
+        out.chances.resize(actions, 0.0);
+        self.actor.act(View { window: &context.window, belief, memory: &context.memory }, &mut out.chances);
+        out.value.clear();
+        for &(feature, height) in &out.features {
+            let taken = (feature * actions as u32..).zip(&out.chances).filter(|(_, chance)| **chance > 0.0);
+            out.value.extend(taken.map(|(weight, chance)| (weight, height * chance)));
+        }
+    }
+
+    /// The second samples, if this loss reads them.
+    fn second_samples(&self) -> Option<&SecondSamples> {
+        self.replay.log.second_samples.as_ref().filter(|_| self.loss != Loss::Single)
+    }
+
+    /// The observation after a row. None if the episode terminated there or was cut off.
+    fn next_observation(&self, episode: usize, row: usize) -> Option<u32> {
+        if row + 1 < self.replay.rows(episode).end {
+            return Some(self.replay.observation(row + 1));
+        }
+        let last = self.replay.log.second_samples.as_ref()?.final_observation[episode];
+        Some(self.replay.names.observation_of[last as usize])
+    }
+}
+
+#[derive(Default)]
+struct Described {
+    features: Vec<Entry>,
+    chances: Vec<f64>,
+    /// What the weights multiply to give V(b).
+    value: Vec<Entry>,
+}
+
+impl Method for Bellman<'_> {
+    fn size(&self) -> usize {
+        Sums::size(self.weights())
+    }
+
+    fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
+        let (replay, rows, reward) = (self.replay, self.replay.rows(episode), self.weights() as u32);
+        let ends = replay.log.terminated[episode] || (replay.horizon == 1 && !self.infinite);
+        let (mut sums, mut walker) = (Sums::new(moments, self.weights()), self.walker());
+        let (mut first, mut second) = (Described::default(), Described::default());
+        let (mut branch, mut taken) = (Context::default(), Vec::new());
+        walker.enter(rows.start, rows.start);
+        self.describe(&walker.context, &mut first);
+        sums.add_start(count, &first.value);
+        for row in rows {
+            let (action, actions) = (replay.action(row), replay.names.actions.len() as u32);
+            taken.clear();
+            taken
+                .extend(first.features.iter().map(|&(feature, height)| (feature * actions + action, height)));
+            if let Some(samples) = self.second_samples() {
+                branch.copy_from(&walker.context);
+                let observation = replay.names.observation_of[samples.next_observation[row] as usize];
+                walker.tracker.advance(&mut branch, action, observation);
+                self.describe(&branch, &mut second);
+                second.value.push((reward, samples.reward[row]));
+            }
+            match self.next_observation(episode, row) {
+                Some(observation) => {
+                    walker.tracker.advance(&mut walker.context, action, observation);
+                    self.describe(&walker.context, &mut first);
+                }
+                None if ends => first.value.clear(),
+                None => break,
+            }
+            first.value.push((reward, replay.log.reward[row]));
+            let other = if self.second_samples().is_some() { &second } else { &first };
+            sums.add(count, &taken, [&first.value, &other.value]);
+        }
+    }
+
+    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+        self.explain(moments, &mut EstimatorDetails::default())
+    }
+
+    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
+        let horizon = (!self.infinite).then_some(self.replay.horizon);
+        let loss = Quadratic::new(moments, self.weights(), self.replay.discount, horizon)?;
+        let (mixing, plain) = match self.loss {
+            Loss::Double => loss.guarded(self.replay.possible_values(self.infinite))?,
+            Loss::Projected => (0.0, loss.minimize(0.0)?),
+            Loss::Single => (1.0, loss.minimize(1.0)?),
+        };
+        let weights = self.neighbors.penalize(&loss, mixing, self.penalty, plain);
+        *details = EstimatorDetails {
+            cells: Some(self.weights()),
+            unvisited_mass: Some(loss.unvisited_mass()),
+            coverage: loss.coverage(),
+            guard: (self.loss == Loss::Double).then_some(mixing),
+            stability: self.neighbors.score(&weights),
+            ..self.features.details()
+        };
+        self.replay.clip(loss.start.dot(&weights), self.infinite, details)
+    }
+
+    fn work(&self) -> (f64, f64) {
+        let active = (self.features.active() * self.replay.names.actions.len()) as f64;
+        let (weights, steps) = (self.weights() as f64, self.replay.horizon as f64);
+        let passes = if self.penalty > 0.0 { 30.0 } else { 8.0 };
+        let eliminates = !self.infinite && (self.loss != Loss::Projected || self.penalty > 0.0);
+        let cubes = if eliminates { passes * steps } else { passes };
+        (400.0 + 2.0 * active * active, weights * weights * (weights * cubes + steps))
+    }
+}

@@ -1,0 +1,200 @@
+//! Memory-based future-dependent value functions (Uehara et al.; Section 5.2 of the paper).
+//!
+//! This is the min-max problem with linear classes, in closed form. V_h(z, f) = c(z, o) + δ(z, f), where z is the memory
+//! before o_h and f the future from o_h. c is importance-weighted FQE, and δ, which is shrunk towards 0, makes the residual
+//! μ·(r + γV_{h+1}) − V_h vanish given each instrument g, a longer stretch of the past.
+
+mod segments;
+mod stage;
+
+use super::fqe::Fqe;
+use super::method::{EstimatorDetails, Method, check_work, moments};
+use crate::abstraction::{Abstraction, window_length};
+use crate::error::{Result, in_range};
+use crate::limits::MOMENTS;
+use crate::ope::input::abstract_states::Keys;
+use crate::ope::input::evaluation_input::{Ratios, Replay};
+use crate::ope::input::target::Target;
+use crate::quantity::Quantity;
+use crate::runtime::Progress;
+use segments::{Segments, Shape};
+use serde::{Deserialize, Serialize};
+use stage::{Stage, Symbols, Values};
+
+/// An automatic window has no more (window, action) cells than this. Each becomes many equations, solved for every resample.
+const AUTOMATIC_CELLS: usize = 2_000;
+const SHRINKAGE: f64 = 10.0;
+const MOST_RAISES: i32 = 10;
+/// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
+const LEEWAY: f64 = 0.1;
+const ROUNDING: f64 = 1e-9;
+/// The most that `future` and `reach` may be.
+const FURTHEST: f64 = 20.0;
+
+/// The settings of FDVF.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FdvfOptions {
+    /// The memory T, in observations. The default is chosen from the data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u32>,
+    /// Whether the target itself is cut to the window, as in Theorem 10. The default is false: the full ratio.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub truncated: Option<bool>,
+    /// The observations in a future, M. More than 1 needs a behaviour policy that fits in the window. The default is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub future: Option<u32>,
+    /// The steps by which the instrument reaches further back than the memory. The default is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reach: Option<u32>,
+    /// The pull λ towards importance-weighted FQE, in rows of data. The default is 10, or more if the backups diverge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shrinkage: Option<f64>,
+    /// Whether all steps share their transitions, as in a stationary system. The default is true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pooled: Option<bool>,
+}
+
+/// Each distinct segment of an episode has three moments: its number, Σμ and Σμr.
+pub struct Fdvf<'r> {
+    ratios: Ratios<'r>,
+    /// The target as Theorem 10 truncates it, in place of the replay's own.
+    truncated: Option<Target<'r>>,
+    /// None to raise it as far as needed.
+    shrinkage: Option<f64>,
+    segment_of_row: Vec<u32>,
+    segments: usize,
+    /// From the last step backwards. The final one serves all earlier steps too.
+    stages: Vec<Stage>,
+    symbols: Symbols,
+    details: EstimatorDetails,
+}
+
+impl<'r> Fdvf<'r> {
+    pub fn new(replay: &'r Replay<'r>, options: &FdvfOptions) -> Result<Self> {
+        let (ratios, horizon) = (replay.ratios()?, replay.horizon);
+        let shrinkage = options.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()?;
+        let keys = match options.window {
+            Some(length) => Keys::new(replay, Some(&Abstraction::Window { length }))?,
+            None => Keys::window_within(replay, AUTOMATIC_CELLS)?,
+        };
+        let Abstraction::Window { length } = keys.abstraction else { unreachable!("a window was asked for") };
+        let steps =
+            |name, steps: Option<u32>, least| in_range(name, steps.unwrap_or(1).into(), least, FURTHEST);
+        let shape = Shape {
+            window: window_length(length)?.min(horizon),
+            reach: steps("reach", options.reach, 0.0)? as usize,
+            future: steps("future", options.future, 1.0)? as usize,
+            pooled: options.pooled.unwrap_or(true),
+        };
+        let truncated = options.truncated.unwrap_or(false).then(|| {
+            replay.require_actor()?;
+            Target::new(replay, &replay.policy.lifted(keys.abstraction.clone()))
+        });
+        let (truncated, details) = (truncated.transpose()?, support(replay, keys)?);
+        let (segments, segment_of_row) = Segments::new(replay, shape)?;
+        let mut symbols = Symbols::default();
+        // Futures are shorter within M steps of the end, so each of those steps needs its own equations.
+        let distinct = if shape.pooled { horizon.min(shape.future + 1) } else { horizon };
+        let mut size = 0;
+        let stages = (0..distinct)
+            .map(|later| {
+                let stage = Stage::new(&segments, horizon - 1 - later, later, &mut symbols);
+                size = MOMENTS.check(size as u64 + stage.size())?;
+                Ok(stage)
+            })
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            ratios,
+            truncated,
+            shrinkage,
+            segment_of_row,
+            segments: segments.len(),
+            stages,
+            symbols,
+            details,
+        })
+    }
+
+    /// The estimate; none if the backups diverge and `watched` is set. With pooled steps, each backup gives the estimate for
+    /// one more step of horizon, so what it adds must be a reward that the log allows.
+    fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, watched: bool) -> Option<f64> {
+        let replay = self.ratios.replay;
+        let [low, high] = replay.reward_range();
+        let (middle, reach) = ((low + high) / 2.0, (high - low) * (0.5 + LEEWAY));
+        let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
+        let (mut estimate, mut discount) = (0.0, 1.0);
+        for (place, stage) in self.stages.iter().enumerate() {
+            let factors = stage.factor(moments, shrinkage);
+            let steps = if place + 1 == self.stages.len() { replay.horizon - place } else { 1 };
+            for _ in 0..steps {
+                stage.back_up(moments, &factors, replay.discount, &later, &mut values);
+                std::mem::swap(&mut values, &mut later);
+                // Without pooling this is NaN until the first step, and so nothing is judged.
+                let before = std::mem::replace(&mut estimate, stage.mean_at_start(moments, &later));
+                if watched
+                    && (estimate - before - discount * middle).abs()
+                        > discount * reach + ROUNDING * before.abs().max(middle.abs())
+                {
+                    return None;
+                }
+                discount *= replay.discount;
+            }
+        }
+        Some(estimate)
+    }
+}
+
+/// FDVF is shrunk towards FQE on the same windows, and needs data wherever that does.
+fn support(replay: &Replay, keys: Keys) -> Result<EstimatorDetails> {
+    if !replay.target.is_complete() {
+        return Ok(keys.details(replay));
+    }
+    let fqe = Fqe::new(replay, keys)?;
+    check_work(&fqe)?;
+    Ok(fqe.support(&moments(&fqe, replay.log.episodes(), &[1.0], Progress::none())))
+}
+
+impl Method for Fdvf<'_> {
+    fn size(&self) -> usize {
+        3 * self.segments
+    }
+
+    fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
+        let (replay, (moments, _)) = (self.ratios.replay, moments.as_chunks_mut::<3>());
+        let target = self.truncated.as_ref().unwrap_or(&replay.target);
+        for row in replay.rows(episode) {
+            let ratio = count * self.ratios.of(target, row);
+            let sums = &mut moments[self.segment_of_row[row] as usize];
+            *sums = [sums[0] + count, sums[1] + ratio, sums[2] + ratio * replay.log.reward[row]];
+        }
+    }
+
+    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+        self.explain(moments, &mut EstimatorDetails::default())
+    }
+
+    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
+        let (moments, _) = moments.as_chunks::<3>();
+        moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
+        // Where futures can't tell the states apart, the corrections may feed on themselves. FQE, their limit, never does.
+        let attempt = |raised: i32| {
+            let shrinkage = self.shrinkage.unwrap_or(SHRINKAGE * libm::pow(4.0, raised.into()));
+            Some((
+                shrinkage,
+                self.back_up(moments, shrinkage, self.shrinkage.is_none() && raised < MOST_RAISES)?,
+            ))
+        };
+        let (shrinkage, estimate) = (0..=MOST_RAISES).find_map(attempt)?;
+        *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
+        self.ratios.replay.clip(estimate, false, details)
+    }
+
+    fn work(&self) -> (f64, f64) {
+        let repeats = (self.ratios.replay.horizon - self.stages.len()) as f64;
+        let once: f64 = self.stages.iter().map(Stage::work).sum();
+        (12.0, once + repeats * self.stages.last().map_or(0.0, |stage| 8.0 * stage.size() as f64))
+    }
+}

@@ -1,0 +1,175 @@
+//! The shape of every estimator: sum some moments over the episodes, then solve.
+//!
+//! So memory grows with the features and not with the data, and a resample is only another weighted sum.
+
+use crate::abstraction::Abstraction;
+use crate::error::{Error, ErrorCode, Result};
+use crate::limits::MOMENTS;
+use crate::quantity::Quantity;
+use crate::runtime::Progress;
+use serde::Serialize;
+
+/// About a minute.
+const SOLVE_WORK: f64 = 3e10;
+/// The most numbers that a [`Resampler`] keeps.
+const KEPT_MOMENTS: usize = 8_000_000;
+
+pub trait Method {
+    /// The number of moments.
+    fn size(&self) -> usize;
+
+    /// Adds one episode's moments, `count` times.
+    fn add(&self, episode: usize, count: f64, moments: &mut [f64]);
+
+    /// None if these episodes determine no finite value.
+    fn solve(&self, moments: &[f64]) -> Option<Quantity>;
+
+    /// Solves, and says what was chosen and how well the data supports it.
+    fn explain(&self, moments: &[f64], _details: &mut EstimatorDetails) -> Option<Quantity> {
+        self.solve(moments)
+    }
+
+    /// Roughly the multiplications in adding one row, and in one solve.
+    fn work(&self) -> (f64, f64) {
+        (10.0, self.size() as f64)
+    }
+}
+
+/// What an estimator chose, and how well the data supports it. Each reports what has meaning for it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct EstimatorDetails {
+    /// The window or the centres that were used.
+    pub abstraction: Option<Abstraction>,
+    /// The radius of the cover, given or chosen.
+    pub epsilon: Option<f64>,
+    /// The number of (key, action) cells that the log visits, or of features.
+    pub cells: Option<usize>,
+    /// The share of rows that are alone in their cell.
+    pub singleton_share: Option<f64>,
+    /// The share of the target's discounted steps that come at or after a cell with no data, and so are guessed.
+    pub unvisited_mass: Option<f64>,
+    /// Σ d_e²/d_b over the cells with data, where d_e is the target's occupancy as fitted.
+    pub coverage: Option<f64>,
+    /// How far double sampling's guard let the loss go from LSTD's (0) towards the paper's (1).
+    pub guard: Option<f64>,
+    /// The pull λ of FDVF towards FQE, given or chosen.
+    pub shrinkage: Option<f64>,
+    /// Appendix G's score: the mean gap in fitted value between logged beliefs within ε of each other. Lower is more stable.
+    pub stability: Option<f64>,
+    /// Whether the solution lay outside the range of returns that the logged rewards allow, and was moved to its edge.
+    pub clipped: bool,
+}
+
+/// The error of an estimator that can't run on this data.
+pub fn needs(what: &str) -> Error {
+    Error::new(ErrorCode::Unsupported, format!("This needs {what}."))
+}
+
+pub fn check_work(method: &dyn Method) -> Result<()> {
+    let remedy = "too much work to solve. Use a shorter window, a larger epsilon or shorter episodes";
+    if method.work().1 > SOLVE_WORK { Err(needs(remedy)) } else { Ok(()) }
+}
+
+/// An estimate, unless it is not a finite number.
+pub fn finite(value: f64) -> Option<Quantity> {
+    value.is_finite().then(|| Quantity::estimate(value))
+}
+
+/// The moments of all episodes, each taken `counts[episode % counts.len()]` times.
+pub fn moments(method: &dyn Method, episodes: usize, counts: &[f64], progress: Progress) -> Vec<f64> {
+    let mut moments = vec![0.0; method.size()];
+    for (episode, &count) in (0..episodes).zip(counts.iter().cycle()) {
+        progress.tick(episode, episodes);
+        if count > 0.0 {
+            method.add(episode, count, &mut moments);
+        }
+    }
+    moments
+}
+
+/// An estimator, run on a log.
+pub struct Fit<'r> {
+    pub value: Quantity,
+    pub details: EstimatorDetails,
+    method: Box<dyn Method + 'r>,
+    episodes: usize,
+    rows: usize,
+}
+
+impl<'r> Fit<'r> {
+    pub(super) fn new(
+        method: Box<dyn Method + 'r>,
+        log: &crate::log::Log,
+        progress: Progress,
+    ) -> Result<Self> {
+        MOMENTS.check(method.size() as u64)?;
+        check_work(&*method)?;
+        let mut details = EstimatorDetails::default();
+        let value =
+            method.explain(&moments(&*method, log.episodes(), &[1.0], progress), &mut details).ok_or_else(
+                || needs("an episode that the target could have produced, and sums that a double can hold"),
+            )?;
+        Ok(Self { value, details, method, episodes: log.episodes(), rows: log.rows() })
+    }
+
+    /// The number of moments, which is all that the estimator keeps of the episodes.
+    pub fn moments(&self) -> usize {
+        self.method.size()
+    }
+
+    fn keeps(&self, groups: usize) -> bool {
+        let size = groups as f64 * self.method.size() as f64;
+        size <= KEPT_MOMENTS as f64 && size / 4.0 < self.rows as f64 * self.method.work().0
+    }
+
+    /// Roughly the multiplications in one [`Resampler::estimate`], for choosing the number of resamples.
+    pub fn resample_work(&self, groups: usize) -> f64 {
+        let (row, solve) = self.method.work();
+        solve
+            + if self.keeps(groups) {
+                (groups * self.method.size()) as f64 / 4.0
+            } else {
+                self.rows as f64 * row
+            }
+    }
+
+    /// Prepares to reweigh whole episodes. Episode i belongs to group i mod `groups`.
+    /// The cover, the window and a doubly robust estimator's Q stay as they were fitted.
+    pub fn resampler(&self, groups: usize) -> Resampler<'_> {
+        let size = self.method.size();
+        let by_group = self.keeps(groups).then(|| {
+            let mut kept = vec![0.0; groups * size];
+            // Group by group, so that the sums being added to stay in the cache.
+            for (group, sums) in kept.chunks_exact_mut(size).enumerate() {
+                (group..self.episodes)
+                    .step_by(groups)
+                    .for_each(|episode| self.method.add(episode, 1.0, sums));
+            }
+            kept
+        });
+        Resampler { method: &*self.method, episodes: self.episodes, by_group }
+    }
+}
+
+pub struct Resampler<'f> {
+    method: &'f dyn Method,
+    episodes: usize,
+    by_group: Option<Vec<f64>>,
+}
+
+impl Resampler<'_> {
+    /// The estimate when each group is taken `counts[group]` times.
+    pub fn estimate(&self, counts: &[f64]) -> Option<Quantity> {
+        let Some(by_group) = &self.by_group else {
+            return self.method.solve(&moments(self.method, self.episodes, counts, Progress::none()));
+        };
+        let mut sums = vec![0.0; self.method.size()];
+        for (group, &count) in by_group.chunks_exact(sums.len()).zip(counts).filter(|pair| *pair.1 > 0.0) {
+            sums.iter_mut().zip(group).for_each(|(sum, moment)| *sum += count * moment);
+        }
+        self.method.solve(&sums)
+    }
+}

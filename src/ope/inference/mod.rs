@@ -1,0 +1,3 @@
+//! Sampling error: the bootstrap.
+
+pub mod bootstrap;

@@ -1,0 +1,157 @@
+//! Products of ratios, ρ_h = μ₁ ⋯ μ_h, which may be far outside the range of a double.
+
+use super::evaluation_input::Ratios;
+use crate::numeric::Scaled;
+
+/// The longest memory that is chosen automatically.
+const LONGEST_MEMORY: usize = 16;
+
+/// (Σρ)² / Σρ², from those two sums.
+pub fn effective_size([sum, squares]: [Scaled; 2]) -> f64 {
+    if squares.is_zero() { 0.0 } else { (sum * sum / squares).to_f64() }
+}
+
+pub struct Weights<'r> {
+    pub ratios: Ratios<'r>,
+    /// How many of the latest ratios a weight holds; none for all of them.
+    pub memory: Option<usize>,
+    /// For each step the largest weight, or 1 if all are 0. Sums are kept in these units.
+    pub units: Vec<Scaled>,
+    products: Option<&'r Products>,
+}
+
+/// The weights that hold all of their ratios. Most estimators and tests read them, so a replay keeps them.
+pub struct Products {
+    units: Vec<Scaled>,
+    /// For each row, its weight as a share of the step's unit.
+    shares: Vec<f64>,
+    /// For each episode, its last weight.
+    lasts: Vec<Scaled>,
+}
+
+impl<'r> Weights<'r> {
+    pub fn new(ratios: Ratios<'r>, memory: Option<usize>) -> Self {
+        if memory.is_some() {
+            return Self::walked(ratios, memory);
+        }
+        let products = ratios.products.get_or_init(|| Self::walked(ratios, None).into_products());
+        Self { ratios, memory, units: products.units.clone(), products: Some(products) }
+    }
+
+    fn into_products(self) -> Products {
+        let log = self.ratios.replay.log;
+        let mut shares = vec![0.0; log.rows()];
+        let lasts = log.spans().enumerate().map(|(episode, rows)| {
+            let shares = &mut shares[rows];
+            self.shares(episode, |step, share| shares[step] = share).1
+        });
+        Products { lasts: lasts.collect(), shares, units: self.units }
+    }
+
+    fn walked(ratios: Ratios<'r>, memory: Option<usize>) -> Self {
+        let horizon = ratios.replay.horizon;
+        let mut weights = Self { ratios, memory, units: Vec::new(), products: None };
+        let (mut tops, mut ended) = (vec![Scaled::ZERO; horizon], vec![Scaled::ZERO; horizon + 1]);
+        for episode in 0..ratios.replay.log.episodes() {
+            let (step, last) = weights.walk(episode, |step, weight| tops[step] = tops[step].max(weight));
+            ended[step] = ended[step].max(last);
+        }
+        let mut kept = Scaled::ZERO;
+        for (top, &ended) in tops.iter_mut().zip(&ended) {
+            kept = kept.max(ended);
+            *top = Some(top.max(kept)).filter(|top| !top.is_zero()).unwrap_or(Scaled::ONE);
+        }
+        weights.units = tops;
+        weights
+    }
+
+    /// Keeps as many ratios as leave an effective sample size of 2√n, on average over the steps. So both the bias and the
+    /// variance fall as the data grows.
+    pub fn longest_affordable(ratios: Ratios<'r>) -> Self {
+        let horizon = ratios.replay.horizon;
+        let needed = 2.0 * (ratios.replay.log.episodes() as f64).sqrt();
+        let affordable = |memory: &usize| {
+            let sums = Self::new(ratios, Some(*memory)).sums_by_step();
+            horizon as f64 / sums.into_iter().map(|sums| 1.0 / effective_size(sums)).sum::<f64>() >= needed
+        };
+        Self::new(ratios, (2..=LONGEST_MEMORY.min(horizon)).take_while(affordable).last().or(Some(1)))
+    }
+
+    /// Visits an episode's weight at each step from 0 for as long as it changes. Returns the next step, and the weight that
+    /// the episode keeps from then on. An episode that has ended has ratios of 1.
+    #[inline(never)]
+    fn walk(&self, episode: usize, mut visit: impl FnMut(usize, Scaled)) -> (usize, Scaled) {
+        let rows = self.ratios.replay.rows(episode);
+        let mut product = Scaled::ONE;
+        let Some(memory) = self.memory else {
+            self.ratios.each(rows.clone(), |step, ratio| {
+                product = product * ratio;
+                visit(step, product);
+            });
+            return (rows.len(), product);
+        };
+        // Zeros are counted apart, since they can't be divided out again.
+        let mut zeros = 0;
+        let steps = self.ratios.replay.horizon.min(rows.len() + memory);
+        for step in 0..steps {
+            match rows.clone().nth(step).map(|row| self.ratios.at(row)) {
+                Some(0.0) => zeros += 1,
+                Some(ratio) => product = product * ratio,
+                None => {}
+            }
+            match step.checked_sub(memory).map(|old| self.ratios.at(rows.start + old)) {
+                Some(0.0) => zeros -= 1,
+                Some(ratio) => product = product / Scaled::new(ratio),
+                None => {}
+            }
+            visit(step, if zeros > 0 { Scaled::ZERO } else { product });
+        }
+        (steps, Scaled::ONE)
+    }
+
+    /// The same walk, with each weight as a share of its step's largest.
+    #[inline]
+    pub fn shares(&self, episode: usize, mut visit: impl FnMut(usize, f64)) -> (usize, Scaled) {
+        let Some(products) = self.products else {
+            return self.walk(episode, |step, weight| visit(step, self.relative(step, weight)));
+        };
+        let shares = &products.shares[self.ratios.replay.rows(episode)];
+        shares.iter().enumerate().for_each(|(step, &share)| visit(step, share));
+        (shares.len(), products.lasts[episode])
+    }
+
+    /// A weight at a step, as a share of that step's largest.
+    #[inline]
+    pub fn relative(&self, step: usize, weight: Scaled) -> f64 {
+        (weight / self.units[step]).to_f64()
+    }
+
+    /// An episode's weight at the horizon.
+    pub fn last(&self, episode: usize) -> Scaled {
+        if let Some(products) = self.products {
+            return products.lasts[episode];
+        }
+        let mut latest = Scaled::ONE;
+        let (step, kept) = self.walk(episode, |_, weight| latest = weight);
+        if step < self.units.len() { kept } else { latest }
+    }
+
+    /// Σρ and Σρ² at each step, over all episodes, whether or not they have ended.
+    pub fn sums_by_step(&self) -> Vec<[Scaled; 2]> {
+        let add = |sums: &mut [Scaled; 2], more: [Scaled; 2]| *sums = [sums[0] + more[0], sums[1] + more[1]];
+        let mut running = vec![[0.0; 2]; self.units.len()];
+        let mut ended = vec![[Scaled::ZERO; 2]; self.units.len() + 1];
+        for episode in 0..self.ratios.replay.log.episodes() {
+            let (step, last) = self.shares(episode, |step, share| {
+                running[step] = [running[step][0] + share, running[step][1] + share * share];
+            });
+            add(&mut ended[step], [last, last * last]);
+        }
+        let mut kept = [Scaled::ZERO; 2];
+        let steps = running.iter().zip(&self.units).zip(ended).map(|((&[sum, squares], &unit), ended)| {
+            add(&mut kept, ended);
+            [unit * sum + kept[0], unit * unit * squares + kept[1]]
+        });
+        steps.collect()
+    }
+}

@@ -1,0 +1,29 @@
+//! One simulated episode in progress.
+
+use crate::model::Model;
+use crate::numeric::Rng;
+use crate::policy::{Context, Tracker};
+
+/// The hidden state, and what is remembered of the history.
+#[derive(Clone, Debug, Default)]
+pub struct Episode {
+    pub state: u32,
+    pub observation: u32,
+    pub context: Context,
+}
+
+impl Episode {
+    pub fn restart(&mut self, model: &Model, tracker: &mut Tracker, rng: &mut Rng) {
+        (self.state, self.observation) = model.sample_start(rng);
+        tracker.start(&mut self.context, self.observation);
+    }
+
+    /// Takes an action, and returns the reward paid.
+    #[inline]
+    pub fn step(&mut self, model: &Model, tracker: &mut Tracker, action: u32, rng: &mut Rng) -> f64 {
+        let reward;
+        (self.state, self.observation, reward) = model.sample_step(self.state, action, rng);
+        tracker.advance(&mut self.context, action, self.observation);
+        reward
+    }
+}

@@ -1,0 +1,11 @@
+//! The simulator, and the beliefs that a policy reaches.
+
+mod episode;
+mod reachable;
+mod signature;
+mod simulate;
+
+pub use episode::Episode;
+pub use reachable::{Reachable, ReachableBeliefs, ReachableRequest, actor_on, reachable_beliefs};
+pub use signature::{Interner, Signature};
+pub use simulate::{SimulateRequest, simulate};

@@ -1,0 +1,247 @@
+//! The beliefs that a policy reaches: all of them while the budget lasts, and a sample after that.
+
+use super::episode::Episode;
+use super::signature::{Interner, Signature};
+use crate::abstraction::{Centers, net};
+use crate::error::Result;
+use crate::limits;
+use crate::model::{Entry, Filter, Model, SparseMatrix};
+use crate::numeric::sort_by;
+use crate::numeric::{DEFAULT_SEED, Rng};
+use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
+use crate::quantity::Basis;
+use crate::runtime::{Budget, Progress};
+use serde::Deserialize;
+
+/// The work of storing one belief and covering it later, beyond its entries.
+const BELIEF_WORK: usize = 300;
+/// Sampled episodes are kept short enough to afford at least this many.
+const LEAST_EPISODES: usize = 4;
+
+/// Distinct beliefs, in order of the step at which they were first met.
+pub struct Reachable {
+    pub beliefs: SparseMatrix,
+    /// For each belief, that step, from 1.
+    pub steps: Vec<u32>,
+    /// The beliefs of every step up to this one are all there.
+    pub enumerated: usize,
+    pub horizon: usize,
+    pub dimension: usize,
+}
+
+/// Collects beliefs without repeats.
+#[derive(Default)]
+struct Collector {
+    found: Vec<(u32, Vec<Entry>)>,
+    seen: Interner,
+    signature: Signature,
+}
+
+impl Collector {
+    /// Returns the work done.
+    fn add(&mut self, belief: &[Entry], step: usize) -> usize {
+        let (place, fresh) = self.seen.intern(self.signature.clear().belief(belief));
+        if fresh {
+            self.found.push((step as u32, belief.to_vec()));
+        }
+        let first = &mut self.found[place as usize].0;
+        *first = (*first).min(step as u32);
+        if fresh { BELIEF_WORK + 8 * belief.len() } else { 20 + belief.len() }
+    }
+}
+
+impl Reachable {
+    pub fn new(
+        model: &Model,
+        actor: &dyn Actor,
+        horizon: usize,
+        seed: u32,
+        budget: Budget,
+        progress: Progress,
+    ) -> Self {
+        let mut tracker = Tracker::new(Some(model), &[actor], Recall::BELIEF);
+        let (mut collector, budget) = (Collector::default(), budget.keeping());
+        let enumerated = enumerate(model, &mut tracker, horizon, budget.share(0.5), &mut collector);
+        if enumerated < horizon {
+            sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress);
+        }
+        sort_by(&mut collector.found, |a, b| a.0.cmp(&b.0));
+        let mut beliefs = SparseMatrix::default();
+        collector.found.iter().for_each(|found| beliefs.push_row(found.1.iter().copied()));
+        let steps = collector.found.iter().map(|found| found.0).collect();
+        progress.report(1.0);
+        Self { beliefs, steps, enumerated, horizon, dimension: model.states().len() }
+    }
+
+    /// Those of the uniform policy, which reaches every belief that any policy can.
+    pub fn by_any_policy(model: &Model, horizon: usize, seed: u32, budget: Budget) -> Result<Self> {
+        let uniform = actor_on(model, &Policy::Uniform {}, horizon)?;
+        Ok(Self::new(model, &*uniform, horizon, seed, budget, Progress::none()))
+    }
+
+    /// Those that are met within a shorter horizon.
+    pub fn until(&self, horizon: usize) -> Self {
+        let steps = self.steps[..self.steps.partition_point(|&step| step as usize <= horizon)].to_vec();
+        let mut beliefs = SparseMatrix::default();
+        self.beliefs.iter().take(steps.len()).for_each(|belief| beliefs.push_row(belief.iter().copied()));
+        Self { beliefs, steps, enumerated: self.enumerated.min(horizon), horizon, dimension: self.dimension }
+    }
+
+    pub fn basis(&self) -> Basis {
+        if self.enumerated >= self.horizon { Basis::Exact } else { Basis::Estimate }
+    }
+
+    pub fn net(&self, epsilon: f64) -> Result<Centers> {
+        net(self.beliefs.iter(), self.dimension, epsilon)
+    }
+}
+
+/// Breadth first. Returns the last step whose beliefs were all found.
+fn enumerate(
+    model: &Model,
+    tracker: &mut Tracker,
+    horizon: usize,
+    mut budget: Budget,
+    found: &mut Collector,
+) -> usize {
+    let mut filter = Filter::new(model);
+    let (mut seen, mut signature) = (Interner::default(), Signature::default());
+    let mut is_new = |context: &Context| seen.intern(signature.clear().context(context)).1;
+    let mut layer = Vec::new();
+    for (observation, ..) in filter.starts() {
+        let mut context = Context::default();
+        tracker.start(&mut context, observation);
+        layer.push(context);
+    }
+    let mut probabilities = vec![0.0; model.actions().len()];
+    for step in 1..horizon {
+        layer.iter().for_each(|context| _ = found.add(&context.belief, step));
+        let mut next = Vec::new();
+        for context in &layer {
+            tracker.act(0, context, &mut probabilities);
+            for action in (0..).zip(&probabilities).filter(|(_, p)| **p > 0.0).map(|(action, _)| action) {
+                for (observation, _, belief) in filter.successors(&context.belief, action) {
+                    let child = tracker.follow(context, action, observation, belief);
+                    budget.spend(40 + child.belief.len());
+                    if is_new(&child) {
+                        budget.spend(BELIEF_WORK + 8 * child.belief.len());
+                        next.push(child);
+                    }
+                }
+                // A part of a layer would be a biased sample, so it is dropped.
+                if !budget.spend(tracker.take_work() + std::mem::take(&mut filter.work)) {
+                    return step;
+                }
+            }
+        }
+        if next.is_empty() {
+            return horizon;
+        }
+        layer = next;
+    }
+    layer.iter().for_each(|context| _ = found.add(&context.belief, horizon));
+    horizon
+}
+
+fn sample(
+    model: &Model,
+    tracker: &mut Tracker,
+    horizon: usize,
+    seed: u32,
+    mut budget: Budget,
+    found: &mut Collector,
+    progress: Progress,
+) {
+    let total = budget.left();
+    let mut rng = Rng::stream(seed, 2);
+    let mut probabilities = vec![0.0; model.actions().len()];
+    let mut episode = Episode::default();
+    while budget.left() > 0.0 {
+        progress.report(1.0 - budget.left() / total);
+        let stop = budget.left() - total / LEAST_EPISODES as f64;
+        episode.restart(model, tracker, &mut rng);
+        for step in 2..=horizon {
+            tracker.act(0, &episode.context, &mut probabilities);
+            let action = rng.choose(probabilities.iter().copied()) as u32;
+            episode.step(model, tracker, action, &mut rng);
+            if !budget.spend(tracker.take_work() + found.add(&episode.context.belief, step))
+                || budget.left() < stop
+            {
+                break;
+            }
+        }
+    }
+}
+
+/// Checks a policy against a model. A cover that it names by radius is of the beliefs reachable within `horizon`.
+pub fn actor_on<'m>(model: &'m Model, policy: &Policy, horizon: usize) -> Result<Box<dyn Actor + 'm>> {
+    let net = |epsilon| {
+        Reachable::by_any_policy(model, horizon, DEFAULT_SEED, Budget::requested(None)?.share(0.25))?
+            .net(epsilon)
+    };
+    policy.actor(Domain::of(model, &net))
+}
+
+/// Whose beliefs [`reachable_beliefs`] should list.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReachableRequest {
+    /// The policy that acts.
+    pub policy: Policy,
+    /// Beliefs of steps 1 to `horizon` are listed.
+    pub horizon: u32,
+    /// The seed of the sample, if one is needed.
+    #[serde(default)]
+    pub seed: Option<u32>,
+    /// The work allowed, in table entries touched.
+    #[serde(default)]
+    pub budget: Option<f64>,
+}
+
+impl ReachableRequest {
+    /// With the default seed and budget.
+    pub fn new(policy: Policy, horizon: u32) -> Self {
+        Self { policy, horizon, seed: None, budget: None }
+    }
+}
+
+/// Distinct beliefs, in order of the step at which they first occur.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct ReachableBeliefs {
+    /// Row-major, one row for each belief.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Float64Array"))]
+    pub beliefs: Vec<f64>,
+    /// The number of states.
+    pub dimension: usize,
+    /// Exact if they were enumerated, and an estimate if some were sampled.
+    pub basis: Basis,
+}
+
+/// The beliefs that a policy can reach, ready for [`cover`](crate::cover).
+pub fn reachable_beliefs(
+    model: &Model,
+    request: &ReachableRequest,
+    progress: Progress,
+) -> Result<ReachableBeliefs> {
+    let horizon = limits::horizon(request.horizon)?;
+    let actor = actor_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
+    let seed = request.seed.unwrap_or(DEFAULT_SEED);
+    let found = Reachable::new(model, &*actor, horizon, seed, Budget::requested(request.budget)?, progress);
+    let (count, dimension) = (found.beliefs.rows(), found.dimension);
+    // Dense rows of a large model may not all fit, and then an even selection of them does.
+    let kept = count.min(limits::ENTRIES.most as usize / dimension);
+    let mut beliefs = vec![0.0; kept * dimension];
+    for (place, row) in beliefs.chunks_exact_mut(dimension).enumerate() {
+        let source = (place as u64 * count as u64 / kept as u64) as usize;
+        found.beliefs.row(source).iter().for_each(|&(state, mass)| row[state as usize] = mass);
+    }
+    Ok(ReachableBeliefs {
+        beliefs,
+        dimension,
+        basis: if kept < count { Basis::Estimate } else { found.basis() },
+    })
+}
