@@ -93,8 +93,8 @@ impl Bins {
         match (centers, epsilon) {
             (Some(given), None) if !given.is_empty() => {
                 let mut centers = Centers::new(source.states);
-                for (place, center) in given.iter().enumerate() {
-                    let within = |error: Error| error.within(&format!("centers[{place}]"));
+                for (index, center) in given.iter().enumerate() {
+                    let within = |error: Error| error.within(&format!("centers[{index}]"));
                     centers.push(&belief_from_dense(center, source.states).map_err(within)?)?;
                 }
                 Ok(Self::Cover(centers))
@@ -133,7 +133,7 @@ impl Bins {
     }
 
     /// How many observations at the end of a history decide its key.
-    pub fn recall(&self) -> usize {
+    pub fn memory_needed(&self) -> usize {
         match self {
             Self::History(_) => usize::MAX,
             Self::Window(windows) => windows.length,
@@ -159,7 +159,7 @@ impl Bins {
 
     /// The key of a history, from at least [`Self::recall`] observations at its end, and its belief.
     pub fn key(&mut self, window: &Window, belief: &[Entry]) -> u32 {
-        let symbols = window.last(self.recall());
+        let symbols = window.last(self.memory_needed());
         let mut key = self.next(None, symbols.first().copied().unwrap_or(0), belief);
         for pair in symbols.get(1..).unwrap_or(&[]).chunks_exact(2) {
             key = self.next(Some((key, pair[0])), pair[1], belief);

@@ -124,8 +124,8 @@ impl Search<'_> {
             let mut rival = (points.quick_distance(row, centers[center] as usize), center as u32);
             // A close call is settled by plain sums, so that the answer is the one that brute force gives.
             if (rival.0 - best.0).abs() <= self.rounding * rival.0 {
-                for (distance, place) in [&mut rival, &mut best].into_iter().filter(|side| side.1 != NONE) {
-                    *distance = points.distance(row, centers[*place as usize] as usize);
+                for (distance, index) in [&mut rival, &mut best].into_iter().filter(|side| side.1 != NONE) {
+                    *distance = points.distance(row, centers[*index as usize] as usize);
                 }
             }
             best = if rival < best { rival } else { best };

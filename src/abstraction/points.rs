@@ -117,19 +117,19 @@ impl Points {
         let blocks = self.row(row).chunks(64).zip(self.sizes.chunks(64)).zip((0..).step_by(64));
         blocks.flat_map(move |((values, sizes), first)| {
             let (values4, sizes4) = (values.as_chunks::<4>(), sizes.as_chunks::<4>());
-            let (mut bits, mut place) = (0, 0);
+            let (mut bits, mut index) = (0, 0);
             for (values, sizes) in values4.0.iter().zip(sizes4.0) {
                 let heavy =
                     (f64x4::from_array(*values) * f64x4::from_array(*sizes)).simd_gt(f64x4::splat(light));
-                (bits, place) = (bits | u64::from(heavy.to_bitmask()) << place, place + 4);
+                (bits, index) = (bits | u64::from(heavy.to_bitmask()) << index, index + 4);
             }
             for (value, size) in values4.1.iter().zip(sizes4.1) {
-                (bits, place) = (bits | u64::from(value * size > light) << place, place + 1);
+                (bits, index) = (bits | u64::from(value * size > light) << index, index + 1);
             }
             std::iter::from_fn(move || {
-                let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+                let index = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
                 bits &= bits - 1;
-                Some((first + place as u32, values[place] * sizes[place]))
+                Some((first + index as u32, values[index] * sizes[index]))
             })
         })
     }

@@ -68,15 +68,15 @@ impl Tiles {
     }
 
     pub fn push(&mut self, point: impl Iterator<Item = Entry>) -> Result<()> {
-        let (tile, place) = (self.len / TILE, self.len % TILE);
-        if place == 0 {
+        let (tile, index) = (self.len / TILE, self.len % TILE);
+        if index == 0 {
             limits::COVER_CELLS.check((self.len + TILE) as u64 * self.dimension as u64)?;
             self.tiles.push(vec![[i16x8::ZERO; VECTORS]; self.dimension]);
         }
         let mut total = 0.0;
         for (state, mass) in point {
             let column = &mut self.tiles[tile][state as usize];
-            column[place / LANES].as_mut_array()[place % LANES] = quantise(mass);
+            column[index / LANES].as_mut_array()[index % LANES] = quantise(mass);
             total += mass;
         }
         self.least_mass = self.least_mass.min(total);

@@ -6,7 +6,7 @@ use crate::abstraction::Bins;
 use crate::model::Model;
 use crate::numeric::Rng;
 use crate::occupancy::FINITE_MEMORY_ALLOWANCE;
-use crate::policy::{Actor, Recall, Tracker};
+use crate::policy::{CompiledPolicy, Memory, Tracker};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
 use crate::simulation::Episode;
@@ -42,8 +42,8 @@ impl Ratios {
 #[derive(Clone, Copy)]
 pub struct Comparison<'a> {
     pub model: &'a Model,
-    pub target: &'a dyn Actor,
-    pub behavior: &'a dyn Actor,
+    pub target: &'a dyn CompiledPolicy,
+    pub behavior: &'a dyn CompiledPolicy,
     pub seed: u32,
     pub budget: Budget,
 }
@@ -72,14 +72,14 @@ impl<'a> Comparison<'a> {
         let (rest, count) = (&horizons[history.len()..], abstractions.len() as f64);
         if !rest.is_empty() {
             // Without the abstraction to remember, histories may be affordable further.
-            let alone = self.tracker(Recall::default()).recall();
-            history = if abstractions.iter().all(|bins| self.tracker(needs(bins)).recall() == alone) {
+            let alone = self.tracker(Memory::default()).memory_needed();
+            history = if abstractions.iter().all(|bins| self.tracker(needs(bins)).memory_needed() == alone) {
                 self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))
             } else {
                 self.on_histories(horizons, progress.part(0.2, 0.5))
             };
-            for (place, (bins, binned)) in abstractions.iter_mut().zip(&mut binned).enumerate() {
-                let part = progress.part(0.5, 1.0).part(place as f64 / count, (place + 1) as f64 / count);
+            for (index, (bins, binned)) in abstractions.iter_mut().zip(&mut binned).enumerate() {
+                let part = progress.part(0.5, 1.0).part(index as f64 / count, (index + 1) as f64 / count);
                 binned.extend(
                     occupancy::on_grid(self, bins, rest)
                         .unwrap_or_else(|| sampled::ratios(self, bins, rest, part)),
@@ -120,32 +120,32 @@ impl<'a> Comparison<'a> {
     }
 
     /// Follows the target as actor 0 and the behaviour policy as actor 1.
-    pub(super) fn tracker(&self, also: Recall) -> Tracker<'a> {
+    pub(super) fn tracker(&self, also: Memory) -> Tracker<'a> {
         Tracker::new(Some(self.model), &[self.target, self.behavior], also)
     }
 
     /// What an exact pass may spend.
     pub(super) fn exact_allowance(&self, tracker: &Tracker) -> Budget {
-        self.budget.share(if tracker.recall().is_finite() { FINITE_MEMORY_ALLOWANCE } else { 0.5 })
+        self.budget.share(if tracker.memory_needed().is_finite() { FINITE_MEMORY_ALLOWANCE } else { 0.5 })
     }
 
     /// The mean work of one sampled step, from a short trial.
     pub(super) fn step_work(&self, tracker: &mut Tracker) -> f64 {
         const STEPS: usize = 24;
         let (mut rng, mut episode) = (Rng::stream(self.seed, 4), Episode::default());
-        let mut chances = vec![0.0; self.model.actions().len()];
+        let mut probabilities = vec![0.0; self.model.actions().len()];
         episode.restart(self.model, tracker, &mut rng);
         for step in 0..STEPS {
-            (0..2).for_each(|turn| tracker.act((step + turn) % 2, &episode.context, &mut chances));
-            episode.step(self.model, tracker, rng.choose(chances.iter().copied()) as u32, &mut rng);
+            (0..2).for_each(|turn| tracker.act((step + turn) % 2, &episode.agent_state, &mut probabilities));
+            episode.step(self.model, tracker, rng.choose(probabilities.iter().copied()) as u32, &mut rng);
         }
         (tracker.take_work() / STEPS) as f64
     }
 }
 
 /// What must be remembered to find a history's key.
-pub(super) fn needs(bins: &Bins) -> Recall {
-    Recall { window: bins.recall(), belief: bins.centers().is_some(), ..Recall::default() }
+pub(super) fn needs(bins: &Bins) -> Memory {
+    Memory { window: bins.memory_needed(), belief: bins.centers().is_some(), ..Memory::default() }
 }
 
 fn ratios_of_one() -> Ratios {

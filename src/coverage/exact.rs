@@ -5,7 +5,7 @@ use super::occupancy::Occupancy;
 use crate::abstraction::Bins;
 use crate::model::Model;
 use crate::numeric::Scaled;
-use crate::occupancy::{Flow, Mass};
+use crate::occupancy::{Mass, Propagation};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
 
@@ -33,14 +33,14 @@ impl Mass for Paths {
         Self { target: mass, behavior: mass, square: mass, top: Scaled::ONE }
     }
 
-    fn chosen(self, chances: [f64; 2]) -> Option<Self> {
+    fn chosen(self, probabilities: [f64; 2]) -> Option<Self> {
         let (target, behavior, ratio) =
-            (self.target * chances[0], self.behavior * chances[1], ratio(chances));
+            (self.target * probabilities[0], self.behavior * probabilities[1], ratio(probabilities));
         let alive = !target.is_zero() || !behavior.is_zero();
         alive.then(|| Self {
             target,
             behavior,
-            square: self.square * ratio * chances[0],
+            square: self.square * ratio * probabilities[0],
             top: self.top * ratio,
         })
     }
@@ -98,7 +98,7 @@ pub fn ratios(
     let tracker = comparison.tracker(abstractions.first().map(needs).unwrap_or_default());
     let mut budget = comparison.exact_allowance(&tracker);
     let (actions, count) = (comparison.model.actions().len() as u32, abstractions.len());
-    let mut flow = Flow::<Paths>::new(comparison.model, tracker);
+    let mut propagation = Propagation::<Paths>::new(comparison.model, tracker);
     let mut sides: Vec<_> = abstractions.iter_mut().map(|bins| Side::new(bins, comparison.model)).collect();
     let (mut found, mut unbounded) = (Vec::new(), false);
     for step in 1..=last {
@@ -109,30 +109,30 @@ pub fn ratios(
         };
         let unbounded_before = unbounded;
         let (mut bellman, mut l2, mut linf) = (Scaled::ZERO, Scaled::ZERO, Scaled::ZERO);
-        for cells in flow.nodes() {
+        for cells in propagation.nodes() {
             let (node, paths) = (cells[0].0, Paths::total(cells));
             (l2, linf) = (l2 + paths.square, linf.max(paths.top));
             for action in 0..actions {
-                let chances = flow.automaton.chances(node, action);
-                unbounded |= paths.escapes(chances);
-                bellman = bellman.max(paths.top * ratio(chances));
+                let probabilities = propagation.automaton.probabilities(node, action);
+                unbounded |= paths.escapes(probabilities);
+                bellman = bellman.max(paths.top * ratio(probabilities));
             }
             for Side { bins, keys, occupancy, .. } in &mut sides {
                 keys.resize(keys.len().max(node as usize + 1), None);
                 let key = *keys[node as usize].get_or_insert_with(|| {
-                    let context = flow.automaton.context(node);
+                    let agent_state = propagation.automaton.agent_state(node);
                     // Each abstraction is allowed what it would have alone.
                     budget.spend(
-                        bins.centers().map_or(0, |centers| centers.search_work(&context.belief) / count),
+                        bins.centers().map_or(0, |centers| centers.search_work(&agent_state.belief) / count),
                     );
-                    bins.key(&context.window, &context.belief)
+                    bins.key(&agent_state.window, &agent_state.belief)
                 });
                 for action in 0..actions {
-                    let chances = flow.automaton.chances(node, action);
+                    let probabilities = propagation.automaton.probabilities(node, action);
                     occupancy.add_action(
                         key,
                         action,
-                        [paths.target * chances[0], paths.behavior * chances[1]],
+                        [paths.target * probabilities[0], paths.behavior * probabilities[1]],
                     );
                 }
                 for (_, state, paths) in cells.iter().filter(|_| wanted) {
@@ -149,7 +149,7 @@ pub fn ratios(
             sides.iter_mut().for_each(|side| side.found.push(side.occupancy.ratios(Basis::Exact)));
         }
         sides.iter_mut().for_each(|side| side.occupancy.next_step());
-        if step < last && !flow.advance(last - step, &mut budget) {
+        if step < last && !propagation.advance(last - step, &mut budget) {
             break;
         }
     }

@@ -9,8 +9,8 @@ use crate::abstraction::Bins;
 use crate::model::{Belief, Filter};
 use crate::numeric::Scaled;
 use crate::numeric::sort_by;
-use crate::occupancy::{Automaton, Flow};
-use crate::policy::Recall;
+use crate::occupancy::{Automaton, Propagation};
+use crate::policy::Memory;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
 use nalgebra::{DMatrix, DVector};
@@ -43,22 +43,22 @@ impl Comparison<'_> {
     /// keeps the bin and the action of the step before.
     pub fn fdvf(&self, bins: &Bins, horizon: usize) -> [FdvfRatio; 2] {
         let mut earlier = match bins {
-            Bins::Window(_) => Bins::window(bins.recall() - 1),
+            Bins::Window(_) => Bins::window(bins.memory_needed() - 1),
             Bins::History(_) => Bins::window(0),
             Bins::Cover(_) => bins.clone(),
         };
         let mut budget = self.budget.keeping().share(0.25);
-        let mut flow =
-            Flow::<Paths>::new(self.model, self.tracker(Recall { belief: true, ..needs(&earlier) }));
+        let mut propagation =
+            Propagation::<Paths>::new(self.model, self.tracker(Memory { belief: true, ..needs(&earlier) }));
         let mut layers: Vec<Vec<(u32, Paths)>> = Vec::new();
-        while layers.len() + 1 < horizon && (layers.is_empty() || flow.advance(1, &mut budget)) {
-            layers.push(flow.nodes().map(|cells| (cells[0].0, Paths::total(cells))).collect());
+        while layers.len() + 1 < horizon && (layers.is_empty() || propagation.advance(1, &mut budget)) {
+            layers.push(propagation.nodes().map(|cells| (cells[0].0, Paths::total(cells))).collect());
         }
         // At step 1 there is one τ, the empty one.
         let certain = self.model.initial_belief().len() == 1;
         let (mut squares, mut step) = ([certain.then_some(Scaled::ONE); 2], 1);
         while let Some(layer) = layers.pop() {
-            if let Some(found) = self.after(&layer, &flow.automaton, bins, &mut earlier) {
+            if let Some(found) = self.after(&layer, &propagation.automaton, bins, &mut earlier) {
                 (squares, step) = (found, layers.len() as u32 + 2);
                 break;
             }
@@ -79,21 +79,21 @@ impl Comparison<'_> {
         let mut filter = Filter::new(self.model);
         let (mut branches, mut on_histories) = (Vec::new(), Some(Scaled::ZERO));
         for &(node, paths) in layer {
-            let context = automaton.context(node);
-            let key = earlier.key(&context.window, &context.belief);
+            let agent_state = automaton.agent_state(node);
+            let key = earlier.key(&agent_state.window, &agent_state.belief);
             for action in 0..self.model.actions().len() as u32 {
-                let chances = automaton.chances(node, action);
-                let (target, behavior) = (paths.target * chances[0], paths.behavior * chances[1]);
+                let probabilities = automaton.probabilities(node, action);
+                let (target, behavior) = (paths.target * probabilities[0], paths.behavior * probabilities[1]);
                 let mut prediction = Belief::new();
-                filter.predict(&context.belief, action, &mut prediction);
+                filter.predict(&agent_state.belief, action, &mut prediction);
                 budget.spend(30 + std::mem::take(&mut filter.work)).then_some(())?;
                 if !target.is_zero() {
                     // Paths that left the data's support are missing from the second moment.
-                    let covered = !(paths.square * ratio(chances)).is_zero();
+                    let covered = !(paths.square * ratio(probabilities)).is_zero();
                     let bounded = on_histories.filter(|_| prediction.len() == 1 && covered);
-                    on_histories = bounded.map(|top| top.max(paths.top * ratio(chances)));
+                    on_histories = bounded.map(|top| top.max(paths.top * ratio(probabilities)));
                 }
-                let bin = (key, if bins.recall() == 1 { 0 } else { action });
+                let bin = (key, if bins.memory_needed() == 1 { 0 } else { action });
                 branches.push(Branch { bin, prediction, target, behavior });
             }
         }
@@ -142,7 +142,7 @@ fn largest_eigenvalue(bin: &[Branch], budget: &mut Budget) -> Option<Option<Scal
     }
     let unreached = order.len();
     order.extend(&reached);
-    let scale = |place: usize| occupancy[order[place]].sqrt();
+    let scale = |index: usize| occupancy[order[index]].sqrt();
     let Some(triangle) = triangular_factor(&factor, &order, unreached) else { return Some(None) };
     let scaled =
         DMatrix::from_fn(reached.len(), reached.len(), |i, j| triangle[(i, j)] / scale(unreached + j));
@@ -156,15 +156,15 @@ fn largest_eigenvalue(bin: &[Branch], budget: &mut Budget) -> Option<Option<Scal
 fn triangular_factor(factor: &DMatrix<f64>, order: &[usize], free: usize) -> Option<DMatrix<f64>> {
     let mut basis: Vec<DVector<f64>> = Vec::new();
     let mut triangle = DMatrix::zeros(order.len(), order.len());
-    for (place, &column) in order.iter().enumerate() {
+    for (index, &column) in order.iter().enumerate() {
         let mut rest = factor.column(column).into_owned();
         for (earlier, unit) in basis.iter().enumerate() {
-            triangle[(earlier, place)] = unit.dot(&rest);
-            rest.axpy(-triangle[(earlier, place)], unit, 1.0);
+            triangle[(earlier, index)] = unit.dot(&rest);
+            rest.axpy(-triangle[(earlier, index)], unit, 1.0);
         }
-        triangle[(place, place)] = rest.norm();
+        triangle[(index, index)] = rest.norm();
         let independent = rest.norm() > DEPENDENT * factor.column(column).norm();
-        (independent || place < free).then_some(())?;
+        (independent || index < free).then_some(())?;
         basis.push(if independent { rest.normalize() } else { rest * 0.0 });
     }
     Some(triangle.view_range(free.., free..).into_owned())

@@ -3,7 +3,7 @@
 
 use crate::model::{Belief, Entry, Filter, Model, l1};
 use crate::numeric::sort_by;
-use crate::policy::{Actor, Policy, softmax_lipschitz};
+use crate::policy::{CompiledPolicy, Policy, softmax_lipschitz};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
 use crate::simulation::{Interner, Reachable, Signature};
@@ -88,11 +88,11 @@ impl Layer {
                 let beliefs: Vec<Belief> =
                     group.iter_mut().map(|branch| std::mem::take(&mut branch.2)).collect();
                 let mut diameter: f64 = 0.0;
-                for (place, first) in beliefs.iter().enumerate() {
+                for (index, first) in beliefs.iter().enumerate() {
                     if diameter < 2.0 - 1e-12 {
                         diameter =
-                            beliefs[..place].iter().map(|second| l1(first, second)).fold(diameter, f64::max);
-                        work += place * first.len();
+                            beliefs[..index].iter().map(|second| l1(first, second)).fold(diameter, f64::max);
+                        work += index * first.len();
                     }
                 }
                 self.bundles.push(Bundle { beliefs, diameter: diameter.min(2.0) });
@@ -121,8 +121,8 @@ fn diameters(model: &Model, before: &[Belief], longest: usize, mut budget: Budge
             return found;
         }
         let floor = budget.left() * (1.0 - 1.0 / (longest - found.len()) as f64);
-        for (place, bundle) in std::mem::take(&mut layer).bundles.iter().enumerate() {
-            if place > 0 && budget.left() <= floor {
+        for (index, bundle) in std::mem::take(&mut layer).bundles.iter().enumerate() {
+            if index > 0 && budget.left() <= floor {
                 complete = false;
                 break;
             }
@@ -139,12 +139,12 @@ fn diameters(model: &Model, before: &[Belief], longest: usize, mut budget: Budge
 /// `belief_diameter` apart.
 pub fn policy_diameter(
     policy: &Policy,
-    actor: &dyn Actor,
+    compiled: &dyn CompiledPolicy,
     length: usize,
     belief_diameter: Quantity,
 ) -> Quantity {
     match policy {
-        _ if actor.recall().fits_window(length) => Quantity::exact(0.0),
+        _ if compiled.memory_needed().fits_window(length) => Quantity::exact(0.0),
         Policy::Softmax { weights, beta } => {
             let bound = softmax_lipschitz(weights, *beta) * belief_diameter.to_f64();
             Quantity::new(bound.min(2.0), belief_diameter.basis)

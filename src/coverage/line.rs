@@ -31,17 +31,17 @@ fn kernels(model: &Model) -> Kernels {
 
 /// Adds the masses of each observation to the cell of their belief. One division serves both.
 #[inline(always)]
-fn put(law: &mut [Masses], outcomes: [Masses; 2]) {
+fn put(distribution: &mut [Masses], outcomes: [Masses; 2]) {
     /// Adding this leaves a whole number in the low bits. A cast would do, but is slow in wasm.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let of_state = |state: usize| {
         let (one, other) = (outcomes[0][state].to_array(), outcomes[1][state].to_array());
         Pair::from([one[0], other[0]]) + Pair::from([one[1], other[1]])
     };
-    let (first, second, last) = (of_state(0), of_state(1), law.len() - 1);
-    let places = (first / (first + second) * law.len() as f64 - 0.5 + ROUNDER).to_array();
+    let (first, second, last) = (of_state(0), of_state(1), distribution.len() - 1);
+    let indices = (first / (first + second) * distribution.len() as f64 - 0.5 + ROUNDER).to_array();
     for seen in 0..2 {
-        let cell = &mut law[last.min(places[seen].to_bits() as u32 as usize)];
+        let cell = &mut distribution[last.min(indices[seen].to_bits() as u32 as usize)];
         *cell = [cell[0] + outcomes[seen][0], cell[1] + outcomes[seen][1]];
     }
 }
@@ -50,10 +50,10 @@ impl LineOccupancy {
     /// Each cell keeps the true state vector of the histories in it, so that merging them biases no later belief.
     pub fn new(comparison: &Comparison, horizon: usize, cells: usize) -> Self {
         let (model, kernels) = (comparison.model, kernels(comparison.model));
-        let (mut law, mut next) = (vec![NOTHING; cells], vec![NOTHING; cells]);
+        let (mut distribution, mut next) = (vec![NOTHING; cells], vec![NOTHING; cells]);
         for (_, probability, belief) in Filter::new(model).starts() {
             let dense = to_dense(&belief, 2);
-            put(&mut law, [[0, 1].map(|state| Pair::splat(probability * dense[state])), NOTHING]);
+            put(&mut distribution, [[0, 1].map(|state| Pair::splat(probability * dense[state])), NOTHING]);
         }
         let ask = |cell: usize| {
             let first = (cell as f64 + 0.5) / cells as f64;
@@ -62,11 +62,11 @@ impl LineOccupancy {
             comparison.behavior.act_at(&belief, &mut rows[1]);
             [0, 1].map(|action| Pair::from([rows[0][action], rows[1][action]]))
         };
-        let chances: Vec<Choices> = (0..cells).map(ask).collect();
+        let probabilities: Vec<Choices> = (0..cells).map(ask).collect();
         let (mut occupancy, mut weight) = (Self { visits: vec![NOTHING; cells] }, 1.0);
         for _ in 0..horizon {
-            occupancy.step(&mut law, &mut next, &chances, &kernels, weight);
-            std::mem::swap(&mut law, &mut next);
+            occupancy.step(&mut distribution, &mut next, &probabilities, &kernels, weight);
+            std::mem::swap(&mut distribution, &mut next);
             weight *= model.discount();
         }
         occupancy
@@ -77,19 +77,21 @@ impl LineOccupancy {
     #[inline(never)]
     fn step(
         &mut self,
-        law: &mut [Masses],
+        distribution: &mut [Masses],
         next: &mut [Masses],
-        chances: &[Choices],
+        probabilities: &[Choices],
         kernels: &Kernels,
         weight: f64,
     ) {
-        for ((held, chances), visits) in law.iter_mut().zip(chances).zip(&mut self.visits) {
+        for ((held, probabilities), visits) in
+            distribution.iter_mut().zip(probabilities).zip(&mut self.visits)
+        {
             if is_empty(held) {
                 continue;
             }
             let held = std::mem::take(held);
             for action in 0..2 {
-                let (x, y) = (held[0] * chances[action], held[1] * chances[action]);
+                let (x, y) = (held[0] * probabilities[action], held[1] * probabilities[action]);
                 visits[action] += weight * (x + y);
                 let moved = |[first, second]: &[Masses; 2]| {
                     [x * first[0] + y * second[0], x * first[1] + y * second[1]]
@@ -128,13 +130,13 @@ mod tests {
     use crate::abstraction::{Abstraction, Bins};
     use crate::presets::preset_named;
     use crate::runtime::{Budget, Progress};
-    use crate::simulation::{Reachable, actor_on};
+    use crate::simulation::{Reachable, compile_on};
 
     #[test]
     fn one_bin_and_a_bin_for_each_belief_agree_with_enumeration() {
         let (ring, horizon, budget) = (preset_named("B").unwrap(), 4, Budget::new(1e7));
         let [target, behavior] =
-            [&ring.target, &ring.behavior].map(|policy| actor_on(&ring.model, policy, 1).unwrap());
+            [&ring.target, &ring.behavior].map(|policy| compile_on(&ring.model, policy, 1).unwrap());
         let comparison =
             Comparison { model: &ring.model, target: &*target, behavior: &*behavior, seed: 1, budget };
         let (line, reachable) = (

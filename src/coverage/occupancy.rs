@@ -85,13 +85,13 @@ pub fn on_grid(comparison: &Comparison, bins: &mut Bins, horizons: &[usize]) -> 
     for step in 1..=last {
         let wanted = horizons[found.len()] == step;
         for node in &grid.nodes {
-            let key = bins.key(&node.context.window, &node.context.belief);
-            let total = [0, 1].map(|actor| node.mass.iter().map(|pair| pair[actor]).sum::<f64>());
-            for (action, chances) in (0..).zip(&node.chances) {
+            let key = bins.key(&node.agent_state.window, &node.agent_state.belief);
+            let total = [0, 1].map(|compiled| node.mass.iter().map(|pair| pair[compiled]).sum::<f64>());
+            for (action, probabilities) in (0..).zip(&node.probabilities) {
                 occupancy.add_action(
                     key,
                     action,
-                    [0, 1].map(|actor| Scaled::new(total[actor] * chances[actor])),
+                    [0, 1].map(|compiled| Scaled::new(total[compiled] * probabilities[compiled])),
                 );
             }
             if wanted {

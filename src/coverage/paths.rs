@@ -6,7 +6,7 @@ use crate::model::Filter;
 use crate::numeric::Rng;
 use crate::numeric::Scaled;
 use crate::numeric::sort_by;
-use crate::policy::{Context, Recall, Tracker};
+use crate::policy::{AgentState, Memory, Tracker};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
 use crate::simulation::Episode;
@@ -19,23 +19,24 @@ const BRANCHES: usize = 2;
 
 pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -> Vec<Ratios> {
     let last = horizons[horizons.len() - 1];
-    let mut tracker = comparison.tracker(Recall::default());
+    let mut tracker = comparison.tracker(Memory::default());
     let affordable =
         comparison.budget.left() / 3.0 / comparison.step_work(&mut tracker) / (RUNS * last) as f64;
     let particles = (affordable as usize).clamp(2, MOST_PARTICLES);
-    let mut escape = usize::MAX;
+    let mut first_violation = usize::MAX;
     let runs: Vec<_> = (0..RUNS)
         .map(|run| {
             progress.report(run as f64 / (RUNS + 2) as f64);
             let mut rng = Rng::stream(comparison.seed, 16 + run as u32);
-            second_moments(comparison, &mut tracker, particles, last, &mut rng, &mut escape)
+            second_moments(comparison, &mut tracker, particles, last, &mut rng, &mut first_violation)
         })
         .collect();
-    let best = best_paths(comparison, last, &mut escape);
+    let best = best_paths(comparison, last, &mut first_violation);
     let at = |&horizon: &usize| {
         // One possible history on which μ is infinite is a proof, not a sample's artefact.
-        let figure =
-            |found: Quantity, actions: usize| if escape <= actions { Quantity::INFINITE } else { found };
+        let figure = |found: Quantity, actions: usize| {
+            if first_violation <= actions { Quantity::INFINITE } else { found }
+        };
         let bound = |actions: usize| figure(best[actions].quantity(Basis::AtLeast), actions);
         let l2 = mean_of_runs(runs.iter().map(|run| run[horizon - 1]));
         Ratios::new(bound(horizon), figure(l2, horizon - 1), bound(horizon - 1))
@@ -44,22 +45,28 @@ pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -
 }
 
 /// Both policies' chances at a history.
-struct Chances {
+struct ActionProbabilities {
     target: Vec<f64>,
     behavior: Vec<f64>,
 }
 
-impl Chances {
+impl ActionProbabilities {
     fn new(actions: usize) -> Self {
         Self { target: vec![0.0; actions], behavior: vec![0.0; actions] }
     }
 
-    /// Asks both policies, and lowers `escape` to this step if the target can do what the behaviour policy can't.
-    fn ask(&mut self, tracker: &mut Tracker, context: &Context, step: usize, escape: &mut usize) {
-        tracker.act(0, context, &mut self.target);
-        tracker.act(1, context, &mut self.behavior);
+    /// Asks both policies, and lowers `first_violation` to this step if the target can do what the behaviour policy can't.
+    fn ask(
+        &mut self,
+        tracker: &mut Tracker,
+        agent_state: &AgentState,
+        step: usize,
+        first_violation: &mut usize,
+    ) {
+        tracker.act(0, agent_state, &mut self.target);
+        tracker.act(1, agent_state, &mut self.behavior);
         if self.pairs().any(|[target, behavior]| target > 0.0 && behavior == 0.0) {
-            *escape = step.min(*escape);
+            *first_violation = step.min(*first_violation);
         }
     }
 
@@ -76,21 +83,26 @@ fn second_moments(
     count: usize,
     last: usize,
     rng: &mut Rng,
-    escape: &mut usize,
+    first_violation: &mut usize,
 ) -> Vec<Scaled> {
     let model = comparison.model;
     let mut particles = vec![Episode::default(); count];
     particles.iter_mut().for_each(|particle| particle.restart(model, tracker, rng));
     let mut weights = vec![1.0 / count as f64; count];
-    let mut chances = Chances::new(model.actions().len());
+    let mut probabilities = ActionProbabilities::new(model.actions().len());
     let mut moments = vec![Scaled::ONE; last];
     for step in 1..last {
         for (particle, weight) in particles.iter_mut().zip(&mut weights) {
-            chances.ask(tracker, &particle.context, step, escape);
-            let tilted = chances.pairs().map(|[e, b]| if b > 0.0 { (e * e / b).min(1e200) } else { e });
+            probabilities.ask(tracker, &particle.agent_state, step, first_violation);
+            let tilted = probabilities.pairs().map(|[e, b]| if b > 0.0 { (e * e / b).min(1e200) } else { e });
             let total: f64 = tilted.clone().sum();
             *weight *= total;
-            particle.step(model, tracker, rng.choose(tilted.map(|chance| chance / total)) as u32, rng);
+            particle.step(
+                model,
+                tracker,
+                rng.choose(tilted.map(|probability| probability / total)) as u32,
+                rng,
+            );
         }
         let growth: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= growth);
@@ -106,8 +118,8 @@ fn second_moments(
 /// Systematic resampling.
 fn resampled(particles: &[Episode], weights: &[f64], rng: &mut Rng) -> Vec<Episode> {
     let (offset, mut source, mut reached) = (rng.uniform(), 0, weights[0]);
-    let pick = |place: usize| {
-        while reached * (weights.len() as f64) <= place as f64 + offset && source + 1 < weights.len() {
+    let pick = |index: usize| {
+        while reached * (weights.len() as f64) <= index as f64 + offset && source + 1 < weights.len() {
             source += 1;
             reached += weights[source];
         }
@@ -131,29 +143,29 @@ fn mean_of_runs(runs: impl Iterator<Item = Scaled> + Clone) -> Quantity {
 
 /// A history in the search, with its product of μ, and its most promising actions with theirs.
 struct Candidate {
-    context: Context,
+    agent_state: AgentState,
     moves: Vec<(u32, Scaled)>,
 }
 
 /// For 0 to `last` actions, the largest Π μ that a beam search finds.
-fn best_paths(comparison: &Comparison, last: usize, escape: &mut usize) -> Vec<Scaled> {
+fn best_paths(comparison: &Comparison, last: usize, first_violation: &mut usize) -> Vec<Scaled> {
     let mut budget = comparison.budget.keeping().share(0.15);
-    let mut tracker = comparison.tracker(Recall::BELIEF);
+    let mut tracker = comparison.tracker(Memory::BELIEF);
     let mut filter = Filter::new(comparison.model);
-    let mut chances = Chances::new(comparison.model.actions().len());
-    let mut candidate = |tracker: &mut Tracker, context: Context, product: Scaled, step: usize| {
-        chances.ask(tracker, &context, step, escape);
-        let mut moves: Vec<_> = (0..).zip(chances.pairs().map(|pair| product * ratio(pair))).collect();
+    let mut probabilities = ActionProbabilities::new(comparison.model.actions().len());
+    let mut candidate = |tracker: &mut Tracker, agent_state: AgentState, product: Scaled, step: usize| {
+        probabilities.ask(tracker, &agent_state, step, first_violation);
+        let mut moves: Vec<_> = (0..).zip(probabilities.pairs().map(|pair| product * ratio(pair))).collect();
         moves.retain(|next| !next.1.is_zero());
         sort_by(&mut moves, |a, b| b.1.total_cmp(&a.1));
         moves.truncate(BRANCHES);
-        (!moves.is_empty()).then_some(Candidate { context, moves })
+        (!moves.is_empty()).then_some(Candidate { agent_state, moves })
     };
     let mut beam = Vec::new();
     for (observation, ..) in filter.starts() {
-        let mut context = Context::default();
-        tracker.start(&mut context, observation);
-        beam.extend(candidate(&mut tracker, context, Scaled::ONE, 1));
+        let mut agent_state = AgentState::default();
+        tracker.start(&mut agent_state, observation);
+        beam.extend(candidate(&mut tracker, agent_state, Scaled::ONE, 1));
     }
     let mut best = vec![Scaled::ONE];
     for step in 1..=last {
@@ -162,9 +174,9 @@ fn best_paths(comparison: &Comparison, last: usize, escape: &mut usize) -> Vec<S
         let floor = budget.left() * (1.0 - 1.0 / (last + 1 - step) as f64);
         for parent in std::mem::take(&mut beam).into_iter().filter(|_| step < last) {
             for (action, product) in parent.moves {
-                for (observation, _, belief) in filter.successors(&parent.context.belief, action) {
-                    let context = tracker.follow(&parent.context, action, observation, belief);
-                    beam.extend(candidate(&mut tracker, context, product, step + 1));
+                for (observation, _, belief) in filter.successors(&parent.agent_state.belief, action) {
+                    let agent_state = tracker.follow(&parent.agent_state, action, observation, belief);
+                    beam.extend(candidate(&mut tracker, agent_state, product, step + 1));
                     budget.spend(60);
                 }
             }

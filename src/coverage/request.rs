@@ -95,8 +95,8 @@ pub fn coverage(model: &Model, request: &CoverageRequest, progress: Progress) ->
             .check(centers.len() as u64 * model.states().len() as u64)
             .map_err(|error| error.within("centers"))?;
     }
-    let target = request.target.actor(domain).map_err(|error| error.within("target"))?;
-    let behavior = request.behavior.actor(domain).map_err(|error| error.within("behavior"))?;
+    let target = request.target.compile(domain).map_err(|error| error.within("target"))?;
+    let behavior = request.behavior.compile(domain).map_err(|error| error.within("behavior"))?;
     let comparison = Comparison { model, target: &*target, behavior: &*behavior, seed, budget };
     let (mut history, mut binned) = comparison.ratios(&mut bins, &[horizon], progress.part(0.0, 0.95))[0];
     if request.fdvf {

@@ -7,7 +7,7 @@ use super::comparison::{Comparison, Ratios, needs};
 use crate::abstraction::Bins;
 use crate::numeric::Rng;
 use crate::numeric::sort_by;
-use crate::policy::Recall;
+use crate::policy::Memory;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::MOST_CELLS;
 use crate::runtime::Progress;
@@ -27,13 +27,13 @@ pub const ROUND_EPISODES: usize = 4;
 struct Cells(IndexMap<(u32, u32), [[f64; 2]; 2], FxBuildHasher>);
 
 impl Cells {
-    fn add(&mut self, cell: (u32, u32), half: usize, actor: usize, mass: f64) {
-        self.0.entry(cell).or_default()[half][actor] += mass;
+    fn add(&mut self, cell: (u32, u32), half: usize, compiled: usize, mass: f64) {
+        self.0.entry(cell).or_default()[half][compiled] += mass;
     }
 
     fn absorb(&mut self, other: &Self) {
         for (&cell, masses) in &other.0 {
-            (0..4).for_each(|place| self.add(cell, place / 2, place % 2, masses[place / 2][place % 2]));
+            (0..4).for_each(|index| self.add(cell, index / 2, index % 2, masses[index / 2][index % 2]));
         }
     }
 
@@ -79,12 +79,12 @@ pub fn ratios(
     progress: Progress,
 ) -> Vec<Ratios> {
     let model = comparison.model;
-    let mut tracker = comparison.tracker(Recall { belief: true, ..needs(bins) });
+    let mut tracker = comparison.tracker(Memory { belief: true, ..needs(bins) });
     let mut budget = comparison.budget;
     let mut rng = Rng::stream(comparison.seed, 5);
     // For each horizon: the states at it, and the actions since the horizon before.
     let mut tallies = vec![[Cells::default(), Cells::default()]; horizons.len()];
-    let (mut episode, mut chances) = (Episode::default(), vec![0.0; model.actions().len()]);
+    let (mut episode, mut probabilities) = (Episode::default(), vec![0.0; model.actions().len()]);
     let mut rounds = 0;
     let fits = |bins: &Bins, tallies: &[[Cells; 2]]| {
         tallies.iter().flatten().map(|cells| cells.0.len()).sum::<usize>() < MOST_CELLS
@@ -93,28 +93,28 @@ pub fn ratios(
     while rounds == 0 || (budget.left() > 0.0 && rounds < MOST_ROUNDS && fits(bins, &tallies)) {
         progress.report(1.0 - budget.left() / comparison.budget.left());
         rounds += 1;
-        for (half, actor) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        for (half, compiled) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             episode.restart(model, &mut tracker, &mut rng);
             let (mut before, mut weight, mut stage) = (None, 1.0, 0);
             for step in 1.. {
-                let belief = &episode.context.belief;
+                let belief = &episode.agent_state.belief;
                 let key = bins.next(before, episode.observation, belief);
-                tracker.act(actor, &episode.context, &mut chances);
+                tracker.act(compiled, &episode.agent_state, &mut probabilities);
                 let [states, actions] = &mut tallies[stage];
-                (0..)
-                    .zip(&chances)
-                    .for_each(|(action, chance)| actions.add((key, action), half, actor, weight * chance));
+                (0..).zip(&probabilities).for_each(|(action, probability)| {
+                    actions.add((key, action), half, compiled, weight * probability)
+                });
                 let search = bins.centers().map_or(0, |centers| centers.search_work(belief));
-                budget.spend(tracker.take_work() + search + 8 * chances.len());
+                budget.spend(tracker.take_work() + search + 8 * probabilities.len());
                 if step == horizons[stage] {
-                    belief.iter().for_each(|&(state, mass)| states.add((key, state), half, actor, mass));
+                    belief.iter().for_each(|&(state, mass)| states.add((key, state), half, compiled, mass));
                     budget.spend(12 * belief.len());
                     stage += 1;
                     if stage == horizons.len() {
                         break;
                     }
                 }
-                let action = rng.choose(chances.iter().copied()) as u32;
+                let action = rng.choose(probabilities.iter().copied()) as u32;
                 episode.step(model, &mut tracker, action, &mut rng);
                 (before, weight) = (Some((key, action)), weight * model.discount());
             }

@@ -10,7 +10,7 @@ use crate::ope::{BellmanOptions, Estimator};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{Reachable, actor_on};
+use crate::simulation::{Reachable, compile_on};
 use serde::{Deserialize, Serialize};
 
 /// A net that uses more than this share of the beliefs is limited by their number, not by their geometry.
@@ -80,8 +80,8 @@ pub fn compute(settings: &Example1Settings, subject: &Subject, progress: Progres
     // A ring is compared where every history can be listed, so that the small exponent is not lost in noise.
     let coverage_horizon = if subject.model.is_some() { horizon } else { reachable.enumerated };
     let early = reachable.until(coverage_horizon);
-    let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
-    let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
+    let target = compile_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
+    let behavior = compile_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
     let comparison =
         Comparison { model, target: &*target, behavior: &*behavior, seed, budget: subject.budget(3e6) };
     let cover = |epsilon| Ok(Bins::Cover(cover_within(&early, epsilon, budget)?.0));

@@ -11,7 +11,7 @@ use crate::ope::{Estimator, FdvfOptions};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
-use crate::simulation::{Reachable, actor_on};
+use crate::simulation::{Reachable, compile_on};
 use serde::{Deserialize, Serialize};
 
 /// The longest window whose diameter is found, and the longest whose coverage is.
@@ -72,8 +72,8 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
     let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(2e6));
     let reachable = Reachable::by_any_policy(model, LONGEST, seed, budget.share(0.4))?;
     let forgetting = Forgetting::new(model, &reachable, LONGEST, budget);
-    let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
-    let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
+    let target = compile_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
+    let behavior = compile_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
     let diameter =
         |(length, &beliefs): (usize, &Quantity)| policy_diameter(&problem.target, &*target, length, beliefs);
     let policy = Curve::by_step((1..).zip(&forgetting.upper).map(diameter));
@@ -83,7 +83,7 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
     let mut coverage = Curve::default();
     for length in 1..=LONGEST_COVERED.min(settings.horizon) {
         progress.report(f64::from(length) / f64::from(LONGEST_COVERED + 2));
-        let lifted = actor_on(model, &problem.target.lifted(Abstraction::Window { length }), horizon)?;
+        let lifted = compile_on(model, &problem.target.lifted(Abstraction::Window { length }), horizon)?;
         let found = Comparison { target: &*lifted, ..comparison }.ratios(
             &mut Bins::window(length as usize),
             &[horizon],

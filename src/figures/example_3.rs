@@ -86,7 +86,7 @@ fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
         let dragged = settings.pair == Example3Pair::Dragged;
         let chances = if dragged { [settings.first, settings.second] } else { [0.0, 2.0 * small] };
         let model = still_model(&[&[0.5, 0.0, 0.5 - small, small], &[0.0, 0.5, small, 0.5 - small]])?;
-        (model, chances.map(|chance| vec![chance, 1.0 - chance]))
+        (model, chances.map(|probability| vec![probability, 1.0 - probability]))
     };
     let sparse = [to_sparse(&beliefs[0]), to_sparse(&beliefs[1])];
     let distance = l1(&sparse[0], &sparse[1]);

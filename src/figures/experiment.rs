@@ -9,10 +9,10 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::discounted_steps;
 use crate::occupancy::ImportanceError;
 use crate::occupancy::{ValueRequest, value};
-use crate::ope::{Estimator, Replay};
+use crate::ope::{Estimator, EvaluationInput};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{SimulateRequest, actor_on, simulate};
+use crate::simulation::{SimulateRequest, compile_on, simulate};
 use serde::Deserialize;
 
 /// One point of the sweep.
@@ -147,8 +147,8 @@ impl<'a> Experiment<'a> {
 
     fn truth(&self, place: &Place) -> Result<(Option<Quantity>, Option<Quantity>)> {
         let (Problem { model, target, behavior }, horizon) = (&self.problem, place.horizon as usize);
-        let target_actor = actor_on(model, target, horizon).map_err(|error| error.within("target"))?;
-        let behavior = actor_on(model, behavior, horizon).map_err(|error| error.within("behavior"))?;
+        let target_actor = compile_on(model, target, horizon).map_err(|error| error.within("target"))?;
+        let behavior = compile_on(model, behavior, horizon).map_err(|error| error.within("behavior"))?;
         let request = ValueRequest {
             policy: target.clone(),
             horizon: (!self.infinite).then_some(place.horizon),
@@ -184,8 +184,8 @@ impl<'a> Experiment<'a> {
                 .any(|estimator| matches!(estimator, Estimator::DoubleSampling(_))),
         };
         let log = simulate(model, &request, Progress::none())?;
-        let replay = Replay::new(&log, Some(model), target, self.discount)?;
-        let outcome = |estimator: &Estimator| match estimator.fit(&replay, Progress::none()) {
+        let input = EvaluationInput::new(&log, Some(model), target, self.discount)?;
+        let outcome = |estimator: &Estimator| match estimator.fit(&input, Progress::none()) {
             Ok(fit) => Ok(Outcome::new(&fit)),
             Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
                 Ok(Outcome::unavailable(error.message))

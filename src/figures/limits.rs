@@ -9,7 +9,7 @@ use crate::numeric::DEFAULT_SEED;
 use crate::presets::{self, Preset, preset_named};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{Reachable, actor_on};
+use crate::simulation::{Reachable, compile_on};
 use serde::{Deserialize, Serialize};
 
 /// The horizon at which the sample grows, and the longest window tried on Tiger.
@@ -52,7 +52,7 @@ pub struct LimitsData {
 
 fn ratios(preset: &Preset, mut bins: Bins, horizons: &[usize]) -> Result<Vec<(Ratios, Ratios)>> {
     let model = &preset.model;
-    let (target, behavior) = (actor_on(model, &preset.target, 1)?, actor_on(model, &preset.behavior, 1)?);
+    let (target, behavior) = (compile_on(model, &preset.target, 1)?, compile_on(model, &preset.behavior, 1)?);
     let comparison = Comparison {
         model,
         target: &*target,

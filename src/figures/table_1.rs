@@ -9,11 +9,11 @@ use crate::error::{Result, in_range};
 use crate::guarantees::DoubleSamplingBound;
 use crate::model::Model;
 use crate::planning::default_target;
-use crate::policy::{Actor, Domain, Policy, Probabilities, Rule, softmax_lipschitz};
+use crate::policy::{CompiledPolicy, Domain, Policy, Probabilities, Rule, softmax_lipschitz};
 use crate::presets::identity;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{Reachable, actor_on};
+use crate::simulation::{Reachable, compile_on};
 use serde::{Deserialize, Serialize};
 
 /// Work for each method: on a preset of up to so many steps, and on a user's model.
@@ -124,10 +124,10 @@ impl Table1Settings {
 fn reactive(model: &Model) -> Policy {
     let actions = model.actions().len();
     let rule = |(place, name): (usize, &String)| {
-        let chance = |action| if action == place % actions { 4.0 } else { 1.0 } / (actions + 3) as f64;
+        let probability = |action| if action == place % actions { 4.0 } else { 1.0 } / (actions + 3) as f64;
         Rule {
             window: vec![name.clone()],
-            probabilities: Probabilities::InOrder((0..actions).map(chance).collect()),
+            probabilities: Probabilities::InOrder((0..actions).map(probability).collect()),
         }
     };
     Policy::Table { rules: model.observations().iter().enumerate().map(rule).collect(), otherwise: None }
@@ -154,7 +154,7 @@ struct Side {
 impl Side {
     fn new(
         given: Comparison,
-        lifted: Option<&dyn Actor>,
+        lifted: Option<&dyn CompiledPolicy>,
         bins: &mut Bins,
         horizons: &[usize],
         progress: Progress,
@@ -196,27 +196,27 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
         corollary_epsilon(&problem, horizon, in_range("samples", settings.samples, 1.0, 1e15)?);
     let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(QUICK));
     let horizons = steps_up_to(horizon, HORIZONS);
-    let target = actor_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
-    let behavior = actor_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
+    let target = compile_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
+    let behavior = compile_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
     // Samples and grids need work for every step, or a long horizon would leave only trivial bounds.
     let for_steps = (QUICK * horizon as f64 / QUICK_STEPS).max(subject.model.map_or(QUICK, |_| THOROUGH));
     let given =
         Comparison { model, target: &*target, behavior: &*behavior, seed, budget: Budget::new(for_steps) };
-    let recall = target.recall();
+    let memory_needed = target.memory_needed();
 
     let reachable = Reachable::by_any_policy(model, horizon, seed, budget)?;
     let (centers, balls) = cover_within(&reachable, epsilon, budget)?;
-    let at_centers = recall.belief && recall.window == 0 && recall.memory == 0;
+    let at_centers = memory_needed.belief && memory_needed.window == 0 && memory_needed.memory == 0;
     let net = |_| Ok(centers.clone());
     let on_cover = at_centers
-        .then(|| problem.target.lifted(Abstraction::cover(epsilon)).actor(Domain::of(model, &net)))
+        .then(|| problem.target.lifted(Abstraction::cover(epsilon)).compile(Domain::of(model, &net)))
         .transpose()?;
     let cover =
         Side::new(given, on_cover.as_deref(), &mut Bins::Cover(centers), &horizons, progress.part(0.1, 0.4));
 
-    let fits = recall.fits_window(length);
+    let fits = memory_needed.fits_window(length);
     let restarted = problem.target.lifted(Abstraction::Window { length: settings.window_length });
-    let on_window = (!fits).then(|| actor_on(model, &restarted, horizon)).transpose()?;
+    let on_window = (!fits).then(|| compile_on(model, &restarted, horizon)).transpose()?;
     let window = Side::new(
         given,
         on_window.as_deref(),

@@ -6,11 +6,11 @@ use crate::coverage::Comparison;
 use crate::error::{Result, in_range};
 use crate::numeric::Rng;
 use crate::numeric::sort_by;
-use crate::policy::{Policy, Recall, Tracker};
+use crate::policy::{Memory, Policy, Tracker};
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
-use crate::simulation::{Episode, actor_on};
+use crate::simulation::{Episode, compile_on};
 use serde::{Deserialize, Serialize};
 
 /// The share of the total weight that "nearly all" means.
@@ -57,18 +57,20 @@ pub fn compute(settings: &WeightsSettings, subject: &Subject, progress: Progress
     let horizon = in_range("horizon", settings.horizon.into(), 1.0, 100.0)? as usize;
     let count = in_range("episodes", settings.episodes.into(), 1.0, 1000.0)? as usize;
     let model = Ring::A.model()?;
-    let target = actor_on(&model, &Ring::A.follow(in_range("lean", settings.lean, 0.01, 0.99)?), horizon)?;
-    let behavior = actor_on(&model, &Policy::Uniform {}, horizon)?;
-    let mut tracker = Tracker::new(Some(&model), &[&*target, &*behavior], Recall::default());
+    let target = compile_on(&model, &Ring::A.follow(in_range("lean", settings.lean, 0.01, 0.99)?), horizon)?;
+    let behavior = compile_on(&model, &Policy::Uniform {}, horizon)?;
+    let mut tracker = Tracker::new(Some(&model), &[&*target, &*behavior], Memory::default());
     let mut run = |index: usize| {
         // A stream for each episode lets a longer horizon extend the same episodes.
         let (mut rng, mut episode) = (Rng::stream(settings.seed, index as u32), Episode::default());
-        let (mut ratios, mut path, mut chances) = (Vec::new(), vec![0.0], [[0.0; 2]; 2]);
+        let (mut ratios, mut path, mut probabilities) = (Vec::new(), vec![0.0], [[0.0; 2]; 2]);
         episode.restart(&model, &mut tracker, &mut rng);
         for step in 0..horizon {
-            (0..2).for_each(|actor| tracker.act(actor, &episode.context, &mut chances[actor]));
-            let action = rng.choose(chances[1]);
-            ratios.push(chances[0][action] / chances[1][action]);
+            (0..2).for_each(|compiled| {
+                tracker.act(compiled, &episode.agent_state, &mut probabilities[compiled])
+            });
+            let action = rng.choose(probabilities[1]);
+            ratios.push(probabilities[0][action] / probabilities[1][action]);
             path.push(path[step] + libm::log10(ratios[step]));
             episode.step(&model, &mut tracker, action as u32, &mut rng);
         }

@@ -24,10 +24,10 @@ fn assert_numbers(found: &[f64], expected: &Value, file: &str) {
 /// The value of drawing every action from `actions`, by pushing the law of the state forward.
 fn blind_value(model: &Model, actions: &[u32]) -> f64 {
     let steps = if model.discount() == 1.0 { 20 } else { (-26.0 / model.discount().ln()) as usize + 1 };
-    let (mut law, mut value) = (model.initial(), 0.0);
+    let (mut distribution, mut value) = (model.initial(), 0.0);
     for _ in 0..steps {
-        let mut next = vec![0.0; law.len()];
-        for (state, mass) in law.iter().enumerate().filter(|entry| *entry.1 > 1e-18) {
+        let mut next = vec![0.0; distribution.len()];
+        for (state, mass) in distribution.iter().enumerate().filter(|entry| *entry.1 > 1e-18) {
             let mass = mass / actions.len() as f64;
             for &action in actions {
                 value += mass * model.rewards(state as u32)[action as usize];
@@ -36,7 +36,7 @@ fn blind_value(model: &Model, actions: &[u32]) -> f64 {
                 }
             }
         }
-        law = next;
+        distribution = next;
     }
     value
 }
@@ -52,11 +52,11 @@ fn assert_fingerprint(model: &Model, expected: &Value, sensed: usize, file: &str
     if sensed == 0 {
         return assert_eq!(model.observations(), model.states(), "{file}");
     }
-    let mut law = vec![0.0; sensed];
+    let mut distribution = vec![0.0; sensed];
     for (observation, p, _) in Filter::new(model).successors(model.initial_belief(), 0) {
-        law[observation as usize % sensed] += p;
+        distribution[observation as usize % sensed] += p;
     }
-    assert_numbers(&law, &expected["obs_after_action0"], file);
+    assert_numbers(&distribution, &expected["obs_after_action0"], file);
     let index: Vec<_> = (0..model.observations().len()).map(|place| (place % sensed) as f64).collect();
     let mean_index = |&action: &u32| {
         model.emission(action).iter().map(|row| dot(row, &index)).sum::<f64>() / model.states().len() as f64

@@ -6,7 +6,7 @@ use crate::error::{Error, Result, in_range};
 use crate::model::{Filter, Model, dot};
 use crate::planning::{BeliefMdp, BeliefValues, between_points, on_line};
 use crate::policy::{Policy, softmax_lipschitz};
-use crate::simulation::actor_on;
+use crate::simulation::compile_on;
 
 /// A softmax policy's values over all beliefs, on a fine grid.
 pub struct LineValues<'a> {
@@ -40,7 +40,8 @@ impl<'a> LineValues<'a> {
             return Err(Error::request("This is measured for two states and a softmax policy. Give those."));
         };
         let grid = BeliefMdp::on_line(model, intervals);
-        let values = grid.values(&*actor_on(model, policy, 1)?, in_range("discount", discount, 0.0, 0.999)?);
+        let values =
+            grid.values(&*compile_on(model, policy, 1)?, in_range("discount", discount, 0.0, 0.999)?);
         // Neighbouring points are 2/intervals apart in L1.
         let slope = |values: &[f64], stride| largest_gap(values, &values[stride..]) * intervals as f64 / 2.0;
         let (low, high) = model.reward_range();
@@ -66,12 +67,12 @@ impl<'a> LineValues<'a> {
         (0..bins).try_for_each(|bin| centers.push(&on_line((bin as f64 + 0.5) / bins as f64)))?;
         let lifted =
             self.policy.lifted(Abstraction::Cover { centers: Some(centers.to_dense()), epsilon: None });
-        let (actor, discount) = (actor_on(self.model, &lifted, 1)?, self.smoothness.discount);
-        let by_bin = BeliefMdp::on_cover(self.model, &centers).values(&*actor, discount).v;
+        let (compiled, discount) = (compile_on(self.model, &lifted, 1)?, self.smoothness.discount);
+        let by_bin = BeliefMdp::on_cover(self.model, &centers).values(&*compiled, discount).v;
         let intervals = self.values.v.len() - 1;
         let bin_of = |point: usize| centers.nearest(&on_line(point as f64 / intervals as f64)).0 as usize;
         Ok(Binned {
-            lifted: self.grid.values(&*actor, discount).v,
+            lifted: self.grid.values(&*compiled, discount).v,
             binned: (0..=intervals).map(|point| by_bin[bin_of(point)]).collect(),
         })
     }
@@ -81,7 +82,9 @@ impl<'a> LineValues<'a> {
         let starts = Filter::new(self.model).starts();
         starts
             .iter()
-            .map(|(_, chance, belief)| chance * dot(&between_points(belief, values.len() - 1), values))
+            .map(|(_, probability, belief)| {
+                probability * dot(&between_points(belief, values.len() - 1), values)
+            })
             .sum()
     }
 }

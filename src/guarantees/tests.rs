@@ -55,8 +55,8 @@ fn theorem_6_needs_a_factor_for_a_policy_steeper_than_2() {
     let (beta, epsilon) = (12.0, 1e-3);
     let policy = crate::policy::softmax_lipschitz(&[vec![1.0, 0.0], vec![0.0, 1.0]], beta);
     let bound = DoubleSamplingBound { class_lipschitz: 0.0, ..double_sampling(policy) };
-    let chance = 1.0 / (1.0 + f64::exp(-beta * epsilon));
-    let (moved, printed) = ((chance - 0.5) * 10.0, 10.0 * epsilon);
+    let probability = 1.0 / (1.0 + f64::exp(-beta * epsilon));
+    let (moved, printed) = ((probability - 0.5) * 10.0, 10.0 * epsilon);
     assert!(moved > 2.9 * printed && moved <= bound.theorem_6() * epsilon, "{moved}");
     // Lemma 9 takes the same step once, behind a γ.
     assert_same(bound.meta().loss, 8.0 * 10.0 * (2.0 + 0.8 * 3.0 * 10.0));

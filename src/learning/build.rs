@@ -21,7 +21,7 @@ pub fn build(
     for state in 0..living {
         order.insert(order.partition_point(|&other| worth(other) >= worth(state)), state);
     }
-    let mut states: Vec<String> = (1..=living).map(|place| format!("fitted-{place}")).collect();
+    let mut states: Vec<String> = (1..=living).map(|index| format!("fitted-{index}")).collect();
     let mut observations = log.observations().to_vec();
     if ends {
         let mut name = "ended".to_owned();

@@ -12,7 +12,7 @@ const REWARD_LEVELS: usize = 12;
 const REWARDS_SAMPLED: usize = 100_000;
 /// In rows of data. Sensors seldom depend on the action, so they are pulled harder.
 const SENSOR_PULL: f64 = 10.0;
-const PULL: f64 = 0.1;
+const DIRICHLET_PRIOR: f64 = 0.1;
 
 /// A log, with each row's reward and ending as one discrete result.
 pub struct Outputs<'a> {
@@ -86,7 +86,7 @@ impl HiddenMarkov {
             model.initial.add(0, next, &[1.0]);
             for action in 0..log.actions().len() {
                 let moves = model.transition.at_mut(action, next);
-                moves.iter_mut().for_each(|chance| *chance = 0.1 + rng.uniform());
+                moves.iter_mut().for_each(|probability| *probability = 0.1 + rng.uniform());
                 moves[next] += 2.0 * stay;
             }
         }
@@ -97,7 +97,7 @@ impl HiddenMarkov {
 
     fn normalized(mut self, log: &Log) -> Self {
         for table in [&mut self.initial, &mut self.first_emission, &mut self.transition, &mut self.result] {
-            table.normalize(PULL);
+            table.normalize(DIRICHLET_PRIOR);
         }
         self.emission.normalize(SENSOR_PULL);
         for action in 0..log.actions().len() {
@@ -105,7 +105,7 @@ impl HiddenMarkov {
             let [sums, rows] = [0, 1].map(|part| self.reward.at(action, part).to_vec());
             let mean = sums.iter().sum::<f64>() / rows.iter().sum::<f64>().max(f64::MIN_POSITIVE);
             for (state, reward) in self.reward.at_mut(action, 0).iter_mut().enumerate() {
-                *reward = (sums[state] + PULL * mean) / (rows[state] + PULL);
+                *reward = (sums[state] + DIRICHLET_PRIOR * mean) / (rows[state] + DIRICHLET_PRIOR);
             }
         }
         self
@@ -118,7 +118,7 @@ impl HiddenMarkov {
 
     /// The chance of a row's observation, and of its result, in each state.
     #[inline]
-    fn chances(&self, outputs: &Outputs, episode: usize, row: usize) -> impl Iterator<Item = f64> {
+    fn probabilities(&self, outputs: &Outputs, episode: usize, row: usize) -> impl Iterator<Item = f64> {
         let (log, rows) = (outputs.log, outputs.log.span(episode));
         let observation = log.observation[row] as usize;
         let seen = match row == rows.start {
@@ -157,7 +157,7 @@ impl HiddenMarkov {
             let (before, now) = trace.split_at_mut(2 * states * step);
             let (filtered, scaled) = now[..2 * states].split_at_mut(states);
             let mut total = 0.0;
-            for (next, chance) in self.chances(outputs, episode, row).enumerate() {
+            for (next, probability) in self.probabilities(outputs, episode, row).enumerate() {
                 let predicted: f64 = match step {
                     0 => self.initial.at(0, next)[0],
                     _ => {
@@ -165,8 +165,8 @@ impl HiddenMarkov {
                         moves.iter().zip(&before[2 * states * (step - 1)..]).map(|(a, b)| a * b).sum()
                     }
                 };
-                (filtered[next], scaled[next]) = (predicted * chance, chance);
-                total += predicted * chance;
+                (filtered[next], scaled[next]) = (predicted * probability, probability);
+                total += predicted * probability;
             }
             let inverse = 1.0 / total;
             now[..2 * states].iter_mut().for_each(|number| *number *= inverse);
@@ -180,7 +180,7 @@ impl HiddenMarkov {
     }
 
     /// The next model, and the log-likelihood of this one.
-    pub fn improved(&self, outputs: &Outputs, episodes: &[u32]) -> (Self, f64) {
+    pub fn em_step(&self, outputs: &Outputs, episodes: &[u32]) -> (Self, f64) {
         let (log, states) = (outputs.log, self.states);
         let (mut counts, mut likelihood, mut trace) = (Self::zeros(outputs, states), 0.0, Vec::new());
         let [mut later, mut earlier, mut smoothed] = [(); 3].map(|()| vec![0.0; states]);

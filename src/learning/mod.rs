@@ -90,7 +90,7 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     let mut search =
         Search { outputs: Outputs::new(log), rng: Rng::new(request.seed.unwrap_or(DEFAULT_SEED)), budget };
     let mut shuffled: Vec<u32> = (0..log.episodes() as u32).collect();
-    (1..shuffled.len()).rev().for_each(|place| shuffled.swap(place, search.rng.below(place + 1)));
+    (1..shuffled.len()).rev().for_each(|index| shuffled.swap(index, search.rng.below(index + 1)));
     // Work grows as the square of the states, and the allowance for a row suits up to about ten.
     let largeness = request.states.map_or(1.0, |states| (f64::from(states * states) / 100.0).max(1.0));
     let affordable = (budget.left() / WORK_FOR_A_ROW / largeness) as usize;
@@ -200,14 +200,14 @@ impl Search<'_> {
     }
 
     fn best_of_restarts(&mut self, episodes: &[u32], states: usize, progress: Progress) -> HiddenMarkov {
-        let restart = |search: &mut Self, place: usize| {
-            progress.report(0.4 * place as f64 / RESTARTS as f64);
+        let restart = |search: &mut Self, index: usize| {
+            progress.report(0.4 * index as f64 / RESTARTS as f64);
             let model = HiddenMarkov::random(&search.outputs, episodes, states, &mut search.rng);
             search.improve(model, episodes, BRIEFLY, Progress::none())
         };
         let mut best = restart(self, 0);
-        for place in 1..if states > 1 { RESTARTS } else { 1 } {
-            let other = restart(self, place);
+        for index in 1..if states > 1 { RESTARTS } else { 1 } {
+            let other = restart(self, index);
             if other.1 > best.1 {
                 best = other;
             }
@@ -228,7 +228,7 @@ impl Search<'_> {
             progress.tick(step, steps);
             self.budget.spend(model.work(rows));
             let before = likelihood;
-            (model, likelihood) = model.improved(&self.outputs, episodes);
+            (model, likelihood) = model.em_step(&self.outputs, episodes);
             if likelihood - before < CONVERGED * rows as f64 {
                 break;
             }

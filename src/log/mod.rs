@@ -62,9 +62,9 @@ impl Texts {
     }
 
     #[inline]
-    pub fn get(&self, place: usize) -> &[u8] {
-        let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.bytes[start as usize..self.ends[place] as usize]
+    pub fn get(&self, index: usize) -> &[u8] {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.bytes[start as usize..self.ends[index] as usize]
     }
 }
 
@@ -135,8 +135,8 @@ impl Log {
                 "The log has no column \"{name}\", nor any other of probabilities. Give the target as a table."
             )));
         }
-        let place = Reference::from(name).resolve(&names, "column").map_err(|e| Error::policy(e.message))?;
-        let kept = self.columns.get(place as usize).map(|column| &column.1);
+        let index = Reference::from(name).resolve(&names, "column").map_err(|e| Error::policy(e.message))?;
+        let kept = self.columns.get(index as usize).map(|column| &column.1);
         Ok(kept.or(self.behavior_probability.as_ref()).map_or(&[], Vec::as_slice))
     }
 

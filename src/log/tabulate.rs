@@ -23,8 +23,8 @@ pub fn logged_table(log: &Log) -> Option<Policy> {
     let (mut counts, mut overall) = (vec![vec![0.0; actions]; listed.len()], vec![0.0; actions]);
     for (&seen, &action) in log.observation.iter().zip(&log.action) {
         overall[action as usize] += 1.0;
-        if let Ok(place) = listed.binary_search(&(seen as usize)) {
-            counts[place][action as usize] += 1.0;
+        if let Ok(index) = listed.binary_search(&(seen as usize)) {
+            counts[index][action as usize] += 1.0;
         }
     }
     let rules = listed.iter().zip(&counts).map(|(&seen, counts)| rule(log, seen, thousandths(counts)));
@@ -54,13 +54,13 @@ pub fn column_table(log: &Log, name: &str) -> Option<Policy> {
         return None;
     }
     let mut rows = vec![vec![None; actions]; observations];
-    for ((&seen, &action), &chance) in log.observation.iter().zip(&log.action).zip(column) {
-        if (*rows[seen as usize][action as usize].get_or_insert(chance) - chance).abs() > ROUNDING {
+    for ((&seen, &action), &probability) in log.observation.iter().zip(&log.action).zip(column) {
+        if (*rows[seen as usize][action as usize].get_or_insert(probability) - probability).abs() > ROUNDING {
             return None;
         }
     }
     let complete = |(seen, row): (usize, &Vec<Option<f64>>)| {
-        let row: Vec<f64> = row.iter().map(|chance| chance.unwrap_or(0.0)).collect();
+        let row: Vec<f64> = row.iter().map(|probability| probability.unwrap_or(0.0)).collect();
         ((row.iter().sum::<f64>() - 1.0).abs() <= ROUNDING).then(|| rule(log, seen, row))
     };
     Some(Policy::Table {

@@ -30,9 +30,9 @@ impl<'m> Filter<'m> {
         let transition = self.model.transition(action);
         let (mut low, mut high, mut touched, mut weight) = (u32::MAX, 0, 0, 0.0);
         let cells = &mut self.mass[..];
-        for (place, &(state, mass)) in belief.iter().enumerate() {
+        for (index, &(state, mass)) in belief.iter().enumerate() {
             weight += mass;
-            if belief.get(place + 1).is_some_and(|next| transition.shares_row(state, next.0)) {
+            if belief.get(index + 1).is_some_and(|next| transition.shares_row(state, next.0)) {
                 continue;
             }
             let row = transition.row(state as usize);
@@ -121,8 +121,8 @@ impl<'m> Filter<'m> {
         let probability = match (self.spread(belief, action), self.model.likelihoods()) {
             // The usual case is corrected as it is gathered.
             (Some(span), Some(likelihoods)) => {
-                let (chances, mut reached) = (&likelihoods.get(action, observation)[span.clone()], 0);
-                let cells = self.mass[span.clone()].iter_mut().zip(chances).zip(span);
+                let (probabilities, mut reached) = (&likelihoods.get(action, observation)[span.clone()], 0);
+                let cells = self.mass[span.clone()].iter_mut().zip(probabilities).zip(span);
                 let joint = cells.map(|((cell, chance), state)| {
                     reached += usize::from(*cell != 0.0);
                     (state as u32, std::mem::take(cell) * chance)
@@ -177,12 +177,12 @@ impl<'m> Filter<'m> {
             let row = emission.row(state as usize);
             self.work = self.work.wrapping_add(2 * row.len());
             for &(observation, p) in row.iter().filter(|entry| mass * entry.1 != 0.0) {
-                let place =
-                    branches.binary_search_by_key(&observation, |branch| branch.0).unwrap_or_else(|place| {
-                        branches.insert(place, (observation, 0.0, Vec::new()));
-                        place
+                let index =
+                    branches.binary_search_by_key(&observation, |branch| branch.0).unwrap_or_else(|index| {
+                        branches.insert(index, (observation, 0.0, Vec::new()));
+                        index
                     });
-                branches[place].2.push((state, mass * p));
+                branches[index].2.push((state, mass * p));
             }
         }
         branches.iter_mut().for_each(|branch| branch.1 = Self::normalize(&mut branch.2));

@@ -7,7 +7,7 @@ const MOST_CELLS: u64 = 1 << 19;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Likelihoods {
-    chances: Vec<f64>,
+    probabilities: Vec<f64>,
     symbols: usize,
     width: usize,
 }
@@ -21,17 +21,19 @@ impl Likelihoods {
         if emission.len() as u64 * symbols as u64 * width as u64 > MOST_CELLS {
             return None;
         }
-        let mut chances = vec![0.0; emission.len() * symbols * width];
-        for (table, chances) in emission.iter().zip(chances.chunks_exact_mut(symbols * width)) {
+        let mut probabilities = vec![0.0; emission.len() * symbols * width];
+        for (table, probabilities) in emission.iter().zip(probabilities.chunks_exact_mut(symbols * width)) {
             for (state, row) in table.iter().enumerate() {
-                row.iter().for_each(|&(observation, p)| chances[observation as usize * width + state] = p);
+                row.iter()
+                    .for_each(|&(observation, p)| probabilities[observation as usize * width + state] = p);
             }
         }
-        Some(Self { chances, symbols, width })
+        Some(Self { probabilities, symbols, width })
     }
 
     #[inline]
     pub fn get(&self, action: u32, observation: u32) -> &[f64] {
-        &self.chances[(action as usize * self.symbols + observation as usize) * self.width..][..self.width]
+        &self.probabilities[(action as usize * self.symbols + observation as usize) * self.width..]
+            [..self.width]
     }
 }

@@ -12,7 +12,7 @@ mod reward;
 mod sparse;
 mod stability;
 
-pub use batch_filter::{Steps, follower};
+pub use batch_filter::{Steps, filter_for};
 pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
 pub use discount::{discounted_steps, effective_horizon};
 pub use filter::Filter;

@@ -50,17 +50,17 @@ impl Reference {
 /// Look-up of many names in one list.
 pub struct NameIndex<'a> {
     names: &'a [String],
-    places: FxHashMap<&'a str, u32>,
+    indices: FxHashMap<&'a str, u32>,
     what: &'a str,
 }
 
 impl<'a> NameIndex<'a> {
     pub fn new(names: &'a [String], what: &'a str) -> Self {
-        Self { names, places: names.iter().map(String::as_str).zip(0..).collect(), what }
+        Self { names, indices: names.iter().map(String::as_str).zip(0..).collect(), what }
     }
 
     pub fn get(&self, name: &str) -> Option<u32> {
-        self.places.get(name).copied()
+        self.indices.get(name).copied()
     }
 
     pub fn require(&self, name: &str) -> Result<u32> {

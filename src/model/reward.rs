@@ -77,7 +77,7 @@ impl Rewards {
 
     pub fn paid(&self, cell: usize, next: u32, observation: u32) -> f64 {
         let Some(outcomes) = self.varying.get(&(cell as u32)) else { return self.expected[cell] };
-        let place = outcomes.binary_search_by_key(&(next, observation), |outcome| (outcome.0, outcome.1));
-        place.map_or(0.0, |place| outcomes[place].2)
+        let index = outcomes.binary_search_by_key(&(next, observation), |outcome| (outcome.0, outcome.1));
+        index.map_or(0.0, |index| outcomes[index].2)
     }
 }

@@ -34,13 +34,13 @@ impl Rng {
     pub fn choose(&mut self, probabilities: impl IntoIterator<Item = f64>) -> usize {
         let mut left = self.uniform();
         let mut last = 0;
-        for (place, p) in probabilities.into_iter().enumerate() {
+        for (index, p) in probabilities.into_iter().enumerate() {
             if p > 0.0 {
                 if left < p {
-                    return place;
+                    return index;
                 }
                 left -= p;
-                last = place;
+                last = index;
             }
         }
         last

@@ -7,30 +7,30 @@ pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     let mut sources = order(items.len(), &|a, b| compare(&items[a], &items[b]));
     // Follows each cycle of the permutation, marking its places as settled.
     for start in 0..items.len() {
-        let mut place = start;
+        let mut index = start;
         loop {
-            let source = std::mem::replace(&mut sources[place], place);
+            let source = std::mem::replace(&mut sources[index], index);
             if source == start {
                 break;
             }
-            items.swap(place, source);
-            place = source;
+            items.swap(index, source);
+            index = source;
         }
     }
 }
 
 #[inline(never)]
 fn order(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..count).collect();
-    places.sort_by(|&a, &b| compare(a, b));
-    places
+    let mut indices: Vec<usize> = (0..count).collect();
+    indices.sort_by(|&a, &b| compare(a, b));
+    indices
 }
 
 #[test]
 fn it_agrees_with_the_standard_stable_sort() {
     let mut rng = crate::numeric::Rng::new(1);
     for count in 0..60 {
-        let mut items: Vec<_> = (0..count).map(|place| (rng.below(7), place)).collect();
+        let mut items: Vec<_> = (0..count).map(|index| (rng.below(7), index)).collect();
         let mut expected = items.clone();
         expected.sort_by_key(|item| item.0);
         sort_by(&mut items, |a, b| a.0.cmp(&b.0));

@@ -26,7 +26,7 @@ pub fn quantity(quantity: Quantity) -> String {
     if text.contains('.') {
         text.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
     } else {
-        (1..text.len()).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));
+        (1..text.len()).rev().skip(2).step_by(3).for_each(|index| text.insert(index, ','));
     }
     format!("{sign}{text}")
 }

@@ -4,7 +4,7 @@
 //! part of the window, so the histories that share it pass through the model's tables once.
 
 use crate::model::Model;
-use crate::policy::{Context, Tracker};
+use crate::policy::{AgentState, Tracker};
 use crate::runtime::MOST_WORDS;
 use crate::simulation::{Interner, Signature};
 
@@ -25,7 +25,7 @@ struct Afterstate {
 pub struct Automaton<'a> {
     tracker: Tracker<'a>,
     actions: usize,
-    contexts: Vec<Context>,
+    agent_states: Vec<AgentState>,
     /// By node, then actor, then action.
     probabilities: Vec<f64>,
     /// By node, then action.
@@ -34,7 +34,7 @@ pub struct Automaton<'a> {
     known_nodes: Interner,
     known_afterstates: Interner,
     signature: Signature,
-    scratch: Context,
+    scratch: AgentState,
     work: usize,
     words: usize,
 }
@@ -44,29 +44,29 @@ impl<'a> Automaton<'a> {
         Self {
             tracker,
             actions: model.actions().len(),
-            contexts: Vec::new(),
+            agent_states: Vec::new(),
             probabilities: Vec::new(),
             moves: Vec::new(),
             afterstates: Vec::new(),
             known_nodes: Interner::default(),
             known_afterstates: Interner::default(),
             signature: Signature::default(),
-            scratch: Context::default(),
+            scratch: AgentState::default(),
             work: 0,
             words: 0,
         }
     }
 
-    pub fn context(&self, node: u32) -> &Context {
-        &self.contexts[node as usize]
+    pub fn agent_state(&self, node: u32) -> &AgentState {
+        &self.agent_states[node as usize]
     }
 
     /// The chance that the first and the last actor give to an action.
     #[inline]
-    pub fn chances(&self, node: u32, action: u32) -> [f64; 2] {
-        let actors = self.tracker.actors();
-        let first = node as usize * actors * self.actions + action as usize;
-        [self.probabilities[first], self.probabilities[first + (actors - 1) * self.actions]]
+    pub fn probabilities(&self, node: u32, action: u32) -> [f64; 2] {
+        let policies = self.tracker.policies();
+        let first = node as usize * policies * self.actions + action as usize;
+        [self.probabilities[first], self.probabilities[first + (policies - 1) * self.actions]]
     }
 
     pub fn start(&mut self, observation: u32) -> u32 {
@@ -78,14 +78,14 @@ impl<'a> Automaton<'a> {
     pub fn act(&mut self, node: u32, action: u32) -> u32 {
         let slot = node as usize * self.actions + action as usize;
         if self.moves[slot] == UNKNOWN {
-            let context = &self.contexts[node as usize];
-            let kept = context.window.last(self.tracker.recall().window.saturating_sub(1));
+            let agent_state = &self.agent_states[node as usize];
+            let kept = agent_state.window.last(self.tracker.memory_needed().window.saturating_sub(1));
             self.signature
                 .clear()
                 .word(action.into())
                 .symbols(kept)
-                .numbers(&context.memory)
-                .belief(&context.belief);
+                .numbers(&agent_state.memory)
+                .belief(&agent_state.belief);
             let (afterstate, fresh) = self.known_afterstates.intern(&self.signature);
             if fresh {
                 self.afterstates.push(Afterstate { node, action, next: Vec::new() });
@@ -102,33 +102,33 @@ impl<'a> Automaton<'a> {
     pub fn observe(&mut self, afterstate: u32, observation: u32) -> u32 {
         let after = &self.afterstates[afterstate as usize];
         match after.next.binary_search_by_key(&observation, |next| next.0) {
-            Ok(place) => after.next[place].1,
-            Err(place) => {
-                self.scratch.copy_from(&self.contexts[after.node as usize]);
+            Ok(index) => after.next[index].1,
+            Err(index) => {
+                self.scratch.copy_from(&self.agent_states[after.node as usize]);
                 self.tracker.advance(&mut self.scratch, after.action, observation);
                 let node = self.intern_scratch();
-                self.afterstates[afterstate as usize].next.insert(place, (observation, node));
+                self.afterstates[afterstate as usize].next.insert(index, (observation, node));
                 node
             }
         }
     }
 
     fn intern_scratch(&mut self) -> u32 {
-        let context = &self.scratch;
-        self.signature.clear().context(context);
+        let agent_state = &self.scratch;
+        self.signature.clear().agent_state(agent_state);
         let (node, fresh) = self.known_nodes.intern(&self.signature);
         self.work += NODE_WORK / 2 + self.signature.len();
         if fresh {
-            for actor in 0..self.tracker.actors() {
+            for compiled in 0..self.tracker.policies() {
                 let first = self.probabilities.len();
                 self.probabilities.resize(first + self.actions, 0.0);
-                self.tracker.act(actor, context, &mut self.probabilities[first..]);
+                self.tracker.act(compiled, agent_state, &mut self.probabilities[first..]);
             }
             self.moves.resize(self.moves.len() + self.actions, UNKNOWN);
-            self.contexts.push(context.clone());
+            self.agent_states.push(agent_state.clone());
             self.words += 2 * (NODE_WORDS + self.signature.len()) + 3 * self.actions;
             // Finite memory gets a larger allowance for revisiting its nodes, not for storing more of them.
-            let markup = if self.tracker.recall().is_finite() { 6 } else { 1 };
+            let markup = if self.tracker.memory_needed().is_finite() { 6 } else { 1 };
             self.work += markup * NODE_WORK + 2 * self.signature.len();
         }
         node

@@ -23,12 +23,12 @@ pub struct Chain {
 #[derive(Default)]
 struct Cells {
     list: Vec<(u32, u32)>,
-    places: FxHashMap<(u32, u32), u32>,
+    indices: FxHashMap<(u32, u32), u32>,
 }
 
 impl Cells {
     fn place(&mut self, node: u32, state: u32) -> u32 {
-        *self.places.entry((node, state)).or_insert_with(|| {
+        *self.indices.entry((node, state)).or_insert_with(|| {
             self.list.push((node, state));
             self.list.len() as u32 - 1
         })
@@ -52,7 +52,7 @@ impl Chain {
             row.clear();
             let mut reward = 0.0;
             for (action, &paid) in (0..).zip(model.rewards(state)) {
-                let [chance, _] = automaton.chances(node, action);
+                let [chance, _] = automaton.probabilities(node, action);
                 if chance == 0.0 {
                     continue;
                 }

@@ -4,7 +4,7 @@
 //! a grid point instead would bias every later step.
 
 use crate::model::{Filter, Model, to_dense};
-use crate::policy::{Context, Tracker};
+use crate::policy::{AgentState, Tracker};
 use crate::runtime::Budget;
 use crate::simulation::{Interner, Signature};
 
@@ -16,12 +16,12 @@ const FINEST: f64 = 0.0005;
 
 #[derive(Default)]
 pub struct Node {
-    pub context: Context,
+    pub agent_state: AgentState,
     /// For each state, its mass under the first actor and under the last.
     pub mass: Vec<[f64; 2]>,
     /// For each action, its chance under the first actor and under the last.
-    pub chances: Vec<[f64; 2]>,
-    /// The total weight of the memories averaged in `context`.
+    pub probabilities: Vec<[f64; 2]>,
+    /// The total weight of the memories averaged in `agent_state`.
     weight: f64,
 }
 
@@ -40,7 +40,7 @@ pub struct Grid<'a> {
 
 /// The last actor's mass, which weighs the means, unless it has none.
 fn guide(mass: &[[f64; 2]]) -> (usize, f64) {
-    let total = |actor: usize| mass.iter().map(|pair| pair[actor]).sum::<f64>();
+    let total = |compiled: usize| mass.iter().map(|pair| pair[compiled]).sum::<f64>();
     Some((1, total(1))).filter(|guide| guide.1 > 0.0).unwrap_or_else(|| (0, total(0)))
 }
 
@@ -55,8 +55,9 @@ impl<'a> Grid<'a> {
     ) -> Option<Self> {
         let (states, actions, observations) =
             (model.states().len(), model.actions().len(), model.observations().len());
-        let node_work =
-            actions as f64 * observations as f64 * (24 + 4 * states + tracker.recall().window.min(99)) as f64;
+        let node_work = actions as f64
+            * observations as f64
+            * (24 + 4 * states + tracker.memory_needed().window.min(99)) as f64;
         let most_nodes = (budget.left() / (node_work * (steps + 4) as f64)).min(MOST_NODES) as usize;
         if states > MOST_STATES || most_nodes < observations {
             return None;
@@ -74,7 +75,7 @@ impl<'a> Grid<'a> {
         for (observation, probability, belief) in Filter::new(model).starts() {
             let mass = to_dense(&belief, states).iter().map(|mass| [probability * mass; 2]).collect();
             let mut node = Node { mass, weight: 1.0, ..Node::default() };
-            grid.tracker.start(&mut node.context, observation);
+            grid.tracker.start(&mut node.agent_state, observation);
             grid.settle(&mut node);
             grid.nodes.push(node);
         }
@@ -100,25 +101,26 @@ impl<'a> Grid<'a> {
         let (states, observations) = (self.model.states().len(), self.model.observations().len());
         let (mut known, mut signature) = (Interner::default(), Signature::default());
         let (mut predicted, mut mass) = (vec![[0.0; 2]; states], vec![[0.0; 2]; states]);
-        let (mut next, mut child): (Vec<Node>, _) = (Vec::new(), Context::default());
+        let (mut next, mut child): (Vec<Node>, _) = (Vec::new(), AgentState::default());
         for node in &self.nodes {
-            for (action, chance) in (0..).zip(&node.chances).filter(|(_, chance)| **chance != [0.0; 2]) {
+            for (action, chance) in (0..).zip(&node.probabilities).filter(|(_, chance)| **chance != [0.0; 2])
+            {
                 predicted.fill([0.0; 2]);
                 for (row, held) in self.model.transition(action).iter().zip(&node.mass) {
                     for &(to, p) in row {
-                        (0..2).for_each(|actor| {
-                            predicted[to as usize][actor] += held[actor] * chance[actor] * p
+                        (0..2).for_each(|compiled| {
+                            predicted[to as usize][compiled] += held[compiled] * chance[compiled] * p
                         });
                     }
                 }
                 let tables = self.likelihood[action as usize * observations * states..].chunks_exact(states);
                 for (observation, likelihood) in (0..observations as u32).zip(tables) {
                     (0..states).for_each(|s| mass[s] = predicted[s].map(|mass| mass * likelihood[s]));
-                    let (actor, weight) = guide(&mass);
+                    let (compiled, weight) = guide(&mass);
                     if weight == 0.0 {
                         continue;
                     }
-                    child.copy_memory(&node.context);
+                    child.copy_memory(&node.agent_state);
                     self.tracker.record(&mut child, action, observation);
                     signature.clear().symbols(child.window.symbols());
                     for (&number, &label) in child.memory.iter().zip(&self.labels) {
@@ -128,22 +130,22 @@ impl<'a> Grid<'a> {
                             libm::floor(number / self.width).to_bits()
                         });
                     }
-                    if self.tracker.recall().belief {
+                    if self.tracker.memory_needed().belief {
                         let cells = states as f64 / self.width;
                         mass.iter()
-                            .for_each(|pair| _ = signature.word((pair[actor] / weight * cells) as u64));
+                            .for_each(|pair| _ = signature.word((pair[compiled] / weight * cells) as u64));
                     }
-                    let (place, fresh) = known.intern(&signature);
+                    let (index, fresh) = known.intern(&signature);
                     if fresh {
                         (next.len() < self.most_nodes).then_some(())?;
                         next.push(Node {
-                            context: child.clone(),
+                            agent_state: child.clone(),
                             mass: mass.clone(),
-                            chances: Vec::new(),
+                            probabilities: Vec::new(),
                             weight,
                         });
                     } else {
-                        next[place as usize].absorb(&child.memory, &mass, weight);
+                        next[index as usize].absorb(&child.memory, &mass, weight);
                     }
                 }
             }
@@ -153,15 +155,15 @@ impl<'a> Grid<'a> {
 
     /// Sets a finished node's belief to the mean of what it merged, and asks the actors there.
     fn settle(&mut self, node: &mut Node) {
-        let (actor, total) = guide(&node.mass);
-        let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[actor] / total));
-        node.context.belief = belief.filter(|entry| entry.1 > 0.0).collect();
+        let (compiled, total) = guide(&node.mass);
+        let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[compiled] / total));
+        node.agent_state.belief = belief.filter(|entry| entry.1 > 0.0).collect();
         let mut row = vec![0.0; self.model.actions().len()];
-        self.tracker.act(0, &node.context, &mut row);
-        node.chances = row.iter().map(|&chance| [chance; 2]).collect();
-        if self.tracker.actors() > 1 {
-            self.tracker.act(1, &node.context, &mut row);
-            node.chances.iter_mut().zip(row).for_each(|(pair, chance)| pair[1] = chance);
+        self.tracker.act(0, &node.agent_state, &mut row);
+        node.probabilities = row.iter().map(|&chance| [chance; 2]).collect();
+        if self.tracker.policies() > 1 {
+            self.tracker.act(1, &node.agent_state, &mut row);
+            node.probabilities.iter_mut().zip(row).for_each(|(pair, chance)| pair[1] = chance);
         }
     }
 }
@@ -169,7 +171,7 @@ impl<'a> Grid<'a> {
 impl Node {
     fn absorb(&mut self, memory: &[f64], mass: &[[f64; 2]], weight: f64) {
         self.weight += weight;
-        for (mean, number) in self.context.memory.iter_mut().zip(memory) {
+        for (mean, number) in self.agent_state.memory.iter_mut().zip(memory) {
             *mean += (number - *mean) * (weight / self.weight);
         }
         for (held, added) in self.mass.iter_mut().zip(mass) {

@@ -5,7 +5,7 @@
 use super::Automaton;
 use crate::model::{Filter, Model};
 use crate::numeric::Rng;
-use crate::policy::{Actor, Recall, Tracker};
+use crate::policy::{CompiledPolicy, Memory, Tracker};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
 use crate::simulation::Episode;
@@ -17,8 +17,8 @@ const CELL_WORK: usize = 40;
 
 pub struct ImportanceError<'a> {
     pub model: &'a Model,
-    pub target: &'a dyn Actor,
-    pub behavior: &'a dyn Actor,
+    pub target: &'a dyn CompiledPolicy,
+    pub behavior: &'a dyn CompiledPolicy,
     pub horizon: usize,
     pub discount: f64,
 }
@@ -41,7 +41,7 @@ impl<'a> ImportanceError<'a> {
     }
 
     fn tracker(&self) -> Tracker<'a> {
-        Tracker::new(Some(self.model), &[self.target, self.behavior], Recall::default())
+        Tracker::new(Some(self.model), &[self.target, self.behavior], Memory::default())
     }
 
     /// ln E_b[ρ²G²], by carrying the moments 1, G and G² on (memory, state). None if that can't be afforded.
@@ -63,7 +63,7 @@ impl<'a> ImportanceError<'a> {
             ln_unit += libm::log(unit);
             for ((node, state), [mass, first, second]) in std::mem::take(&mut cells) {
                 for action in 0..model.actions().len() as u32 {
-                    let weight = tilt(automaton.chances(node, action)) / unit;
+                    let weight = tilt(automaton.probabilities(node, action)) / unit;
                     if weight == 0.0 {
                         continue;
                     }
@@ -96,8 +96,8 @@ impl<'a> ImportanceError<'a> {
         let (mut ln_unit, mut discount) = (0.0, 1.0);
         for _ in 0..self.horizon {
             for ((episode, _), tilts) in particles.iter().zip(tilts.chunks_exact_mut(actions)) {
-                tracker.act(0, &episode.context, tilts);
-                tracker.act(1, &episode.context, &mut behavior);
+                tracker.act(0, &episode.agent_state, tilts);
+                tracker.act(1, &episode.agent_state, &mut behavior);
                 tilts
                     .iter_mut()
                     .zip(&behavior)
@@ -118,7 +118,7 @@ impl<'a> ImportanceError<'a> {
                 }
                 let (parent, before) = &particles[pair / actions];
                 episode.state = parent.state;
-                episode.context.copy_from(&parent.context);
+                episode.agent_state.copy_from(&parent.agent_state);
                 *earned = before
                     + discount * episode.step(self.model, &mut tracker, (pair % actions) as u32, &mut rng);
             }
@@ -134,13 +134,13 @@ impl<'a> ImportanceError<'a> {
 mod tests {
     use super::*;
     use crate::presets::preset_named;
-    use crate::simulation::actor_on;
+    use crate::simulation::compile_on;
 
     /// Over √1000 and for each step, as in the table of the docs.
     fn error_on_machine(horizon: usize, truth: f64, work: f64) -> Quantity {
         let machine = preset_named("machine").unwrap();
         let [target, behavior] =
-            [&machine.target, &machine.behavior].map(|policy| actor_on(&machine.model, policy, 1).unwrap());
+            [&machine.target, &machine.behavior].map(|policy| compile_on(&machine.model, policy, 1).unwrap());
         let error = ImportanceError {
             model: &machine.model,
             target: &*target,

@@ -12,5 +12,5 @@ pub use automaton::Automaton;
 pub use controller::node_values;
 pub use grid::Grid;
 pub use importance_error::ImportanceError;
-pub use propagation::{Flow, Mass};
+pub use propagation::{Mass, Propagation};
 pub use value::{FINITE_MEMORY_ALLOWANCE, ValueRequest, value};

@@ -17,7 +17,7 @@ pub trait Mass: Copy {
     /// The mass of a start of this probability.
     fn start(probability: f64) -> Self;
     /// After an action that the first and the last actor choose with these chances; none if nothing is left.
-    fn chosen(self, chances: [f64; 2]) -> Option<Self>;
+    fn chosen(self, probabilities: [f64; 2]) -> Option<Self>;
     /// After a move of the model that has this probability.
     fn through(self, probability: f64) -> Self;
     fn merged(self, other: Self) -> Self;
@@ -31,8 +31,8 @@ impl Mass for f64 {
         probability
     }
 
-    fn chosen(self, chances: [f64; 2]) -> Option<Self> {
-        Some(self * chances[0]).filter(|&mass| mass > 0.0)
+    fn chosen(self, probabilities: [f64; 2]) -> Option<Self> {
+        Some(self * probabilities[0]).filter(|&mass| mass > 0.0)
     }
 
     fn through(self, probability: f64) -> Self {
@@ -69,7 +69,7 @@ impl<M: Mass> Tally<M> {
     }
 }
 
-pub struct Flow<'a, M> {
+pub struct Propagation<'a, M> {
     model: &'a Model,
     pub automaton: Automaton<'a>,
     /// (node, state, mass), in order of node. A pair may occur more than once.
@@ -80,7 +80,7 @@ pub struct Flow<'a, M> {
     total_work: f64,
 }
 
-impl<'a, M: Mass> Flow<'a, M> {
+impl<'a, M: Mass> Propagation<'a, M> {
     /// The law at step 1.
     pub fn new(model: &'a Model, tracker: Tracker<'a>) -> Self {
         let mut automaton = Automaton::new(model, tracker);
@@ -112,9 +112,9 @@ impl<'a, M: Mass> Flow<'a, M> {
             let (afterstate, action, ..) = group[0];
             let mut work = 0;
             for &(_, _, from, to) in group {
-                let chances = self.automaton.chances(self.cells[from].0, action);
+                let probabilities = self.automaton.probabilities(self.cells[from].0, action);
                 for &(_, state, mass) in &self.cells[from..to] {
-                    mass.chosen(chances).into_iter().for_each(|mass| self.tally.add(state, mass));
+                    mass.chosen(probabilities).into_iter().for_each(|mass| self.tally.add(state, mass));
                 }
                 work += 2 + to - from;
             }
@@ -153,7 +153,7 @@ impl<'a, M: Mass> Flow<'a, M> {
         let (mut moves, mut from) = (Vec::new(), 0);
         for cells in self.cells.chunk_by(|a, b| a.0 == b.0) {
             for action in 0..self.model.actions().len() as u32 {
-                if self.automaton.chances(cells[0].0, action) != [0.0; 2] {
+                if self.automaton.probabilities(cells[0].0, action) != [0.0; 2] {
                     moves.push((self.automaton.act(cells[0].0, action), action, from, from + cells.len()));
                 }
             }

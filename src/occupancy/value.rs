@@ -2,17 +2,17 @@
 
 use super::chain::Chain;
 use super::grid::Grid;
-use super::propagation::Flow;
+use super::propagation::Propagation;
 use crate::error::{Error, Result, in_range};
 use crate::limits;
 use crate::model::{Model, effective_horizon};
 use crate::numeric::Sample;
 use crate::numeric::{DEFAULT_SEED, Rng};
-use crate::policy::{Policy, Recall, Tracker};
+use crate::policy::{Memory, Policy, Tracker};
 use crate::quantity::Quantity;
 use crate::runtime::MOST_CELLS;
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{Episode, actor_on};
+use crate::simulation::{Episode, compile_on};
 use serde::Deserialize;
 
 /// An estimate of the infinite sum stops where the discount has fallen to this.
@@ -72,11 +72,11 @@ pub fn value(model: &Model, request: &ValueRequest, progress: Progress) -> Resul
         ));
     }
     let budget = Budget::requested(request.budget)?;
-    let actor = actor_on(model, &request.policy, horizon.unwrap_or_else(|| effective_horizon(discount)))
+    let compiled = compile_on(model, &request.policy, horizon.unwrap_or_else(|| effective_horizon(discount)))
         .map_err(|error| error.within("policy"))?;
-    let tracker = Tracker::new(Some(model), &[&*actor], Recall::default());
+    let tracker = Tracker::new(Some(model), &[&*compiled], Memory::default());
     let mut allowance =
-        budget.share(if tracker.recall().is_finite() { FINITE_MEMORY_ALLOWANCE } else { 0.4 });
+        budget.share(if tracker.memory_needed().is_finite() { FINITE_MEMORY_ALLOWANCE } else { 0.4 });
     let exact = match horizon {
         Some(steps) => {
             by_flow(model, tracker.clone(), steps, discount, &mut allowance, progress.part(0.0, 0.4))
@@ -111,18 +111,18 @@ fn by_flow(
     budget: &mut Budget,
     progress: Progress,
 ) -> Option<f64> {
-    let mut flow = Flow::<f64>::new(model, tracker);
+    let mut propagation = Propagation::<f64>::new(model, tracker);
     let (mut sum, mut weight) = (0.0, 1.0);
     for step in 1..=steps {
         progress.tick(step, steps);
-        for &(node, state, mass) in flow.nodes().flatten() {
+        for &(node, state, mass) in propagation.nodes().flatten() {
             let paid = (0..)
                 .zip(model.rewards(state))
-                .map(|(action, r)| flow.automaton.chances(node, action)[0] * r);
+                .map(|(action, r)| propagation.automaton.probabilities(node, action)[0] * r);
             sum += weight * mass * paid.sum::<f64>();
         }
         weight *= discount;
-        (step == steps || flow.advance(steps - step, budget)).then_some(())?;
+        (step == steps || propagation.advance(steps - step, budget)).then_some(())?;
     }
     Some(sum)
 }
@@ -133,7 +133,11 @@ fn by_grid(model: &Model, tracker: Tracker, steps: usize, discount: f64, budget:
     for step in 1..=steps {
         for node in &grid.nodes {
             for (state, mass) in (0..).zip(&node.mass) {
-                let paid = node.chances.iter().zip(model.rewards(state)).map(|(chance, r)| chance[0] * r);
+                let paid = node
+                    .probabilities
+                    .iter()
+                    .zip(model.rewards(state))
+                    .map(|(probability, r)| probability[0] * r);
                 sum += weight * mass[0] * paid.sum::<f64>();
             }
         }
@@ -155,7 +159,7 @@ fn by_sampling(
 ) -> Quantity {
     let total = budget.left();
     let mut rng = Rng::stream(seed, 3);
-    let mut chances = vec![0.0; model.actions().len()];
+    let mut probabilities = vec![0.0; model.actions().len()];
     let mut episode = Episode::default();
     let mut returns = Vec::new();
     while (budget.left() > 0.0 && returns.len() < MOST_CELLS) || returns.len() < LEAST_EPISODES {
@@ -165,15 +169,17 @@ fn by_sampling(
         episode.restart(model, &mut tracker, &mut rng);
         let (mut sum, mut weight) = (0.0, 1.0);
         for _ in 0..steps {
-            tracker.act(0, &episode.context, &mut chances);
+            tracker.act(0, &episode.agent_state, &mut probabilities);
             let known = [(episode.state, 1.0)];
-            let belief = if tracker.recall().belief { &episode.context.belief[..] } else { &known };
+            let belief =
+                if tracker.memory_needed().belief { &episode.agent_state.belief[..] } else { &known };
             for &(state, mass) in belief {
-                sum +=
-                    weight * mass * chances.iter().zip(model.rewards(state)).map(|(p, r)| p * r).sum::<f64>();
+                sum += weight
+                    * mass
+                    * probabilities.iter().zip(model.rewards(state)).map(|(p, r)| p * r).sum::<f64>();
             }
             weight *= discount;
-            let action = rng.choose(chances.iter().copied()) as u32;
+            let action = rng.choose(probabilities.iter().copied()) as u32;
             episode.step(model, &mut tracker, action, &mut rng);
             budget.spend(tracker.take_work());
         }

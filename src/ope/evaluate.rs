@@ -1,11 +1,11 @@
 //! Judges a log, and runs estimators on it.
 
-use super::diagnostics::{Examination, Judge, advise, assumptions, headline};
+use super::diagnostics::{Overlap, Runner, advise, assumptions, headline};
 use super::estimators::fdvf::FdvfOptions;
 use super::estimators::list::Estimator;
 use super::evaluation::Evaluation;
 use super::inference::bootstrap::LARGE_LOG;
-use super::input::evaluation_input::Replay;
+use super::input::evaluation_input::EvaluationInput;
 use super::input::propensities::estimate_behavior;
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
@@ -76,48 +76,48 @@ pub fn evaluate(
     let horizon = request.horizon.map(limits::horizon).transpose()?;
     let shortened = horizon.filter(|&steps| steps < log.horizon()).map(|steps| log.first_steps(steps));
     let log = shortened.as_ref().unwrap_or(log);
-    let mut replay = Replay::new(log, model, &request.target, request.discount)?;
-    let frequencies = request.estimate_behavior.then(|| estimate_behavior(&replay)).transpose()?;
+    let mut input = EvaluationInput::new(log, model, &request.target, request.discount)?;
+    let frequencies = request.estimate_behavior.then(|| estimate_behavior(&input)).transpose()?;
     if let Some(frequencies) = &frequencies {
-        replay = replay.with_behavior(&frequencies.of_row);
+        input = input.with_behavior(&frequencies.of_row);
     }
-    let estimators = request.estimators.clone().unwrap_or_else(|| usual_estimators(&replay));
+    let estimators = request.estimators.clone().unwrap_or_else(|| usual_estimators(&input));
     limits::ESTIMATORS.check(estimators.len() as u64)?;
 
-    let examination = Examination::new(&replay, frequencies.as_ref().map(|estimated| estimated.window));
-    let part = |place: usize| {
-        let [from, to] = [place + 1, place + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
+    let overlap = Overlap::new(&input, frequencies.as_ref().map(|estimated| estimated.window));
+    let part = |index: usize| {
+        let [from, to] = [index + 1, index + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
         progress.report(from);
         progress.part(from, to)
     };
-    let mut judge = Judge::new(&replay, &examination, request.seed.unwrap_or(DEFAULT_SEED));
+    let mut runner = Runner::new(&input, &overlap, request.seed.unwrap_or(DEFAULT_SEED));
     let mut answers = Vec::new();
-    for (place, estimator) in estimators.iter().enumerate() {
-        let within = |error: Error| error.within(&format!("estimators[{place}]"));
-        answers.push(judge.answer(estimator, part(place)).map_err(within)?);
+    for (index, estimator) in estimators.iter().enumerate() {
+        let within = |error: Error| error.within(&format!("estimators[{index}]"));
+        answers.push(runner.answer(estimator, part(index)).map_err(within)?);
     }
-    let behavior = judge.bootstrap.of_mean(&examination.returns);
-    let headline = headline(&answers, &behavior, &examination);
+    let behavior = runner.bootstrap.of_mean(&overlap.returns);
+    let headline = headline(&answers, &behavior, &overlap);
     let evaluation = Evaluation {
-        verdict: examination.verdict(),
-        advice: advise(&replay, &examination, headline.as_ref()),
-        assumptions: assumptions(&replay, &examination),
-        behavior_value: examination.behavior_value(),
+        verdict: overlap.verdict(),
+        advice: advise(&input, &overlap, headline.as_ref()),
+        assumptions: assumptions(&input, &overlap),
+        behavior_value: overlap.behavior_value(),
         estimates: answers.into_iter().map(|answer| answer.estimate).collect(),
         headline,
-        checks: examination.checks,
-        diagnostics: examination.diagnostics,
+        checks: overlap.checks,
+        diagnostics: overlap.diagnostics,
     };
     progress.report(1.0);
     Ok(evaluation)
 }
 
 /// Those that can't run stay in the list, since each then says what it needs.
-fn usual_estimators(replay: &Replay) -> Vec<Estimator> {
+fn usual_estimators(input: &EvaluationInput) -> Vec<Estimator> {
     // A large log has data for windows whose tables would take minutes to resample.
-    let choices = (replay.names.observations.len() as f64 * replay.names.actions.len() as f64).max(2.0);
+    let choices = (input.names.observations.len() as f64 * input.names.actions.len() as f64).max(2.0);
     let affordable = (libm::log(CELLS_OF_A_LARGE_LOG) / libm::log(choices)) as usize;
-    let window = (replay.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, replay.horizon) as u32);
+    let window = (input.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, input.horizon) as u32);
     let abstraction = || window.map(|length| Abstraction::Window { length });
     let mut list = vec![
         Estimator::Is {},
@@ -128,12 +128,12 @@ fn usual_estimators(replay: &Replay) -> Vec<Estimator> {
         Estimator::fqe(abstraction()),
     ];
     // With one step there is no memory to shorten.
-    if replay.horizon > 1 {
+    if input.horizon > 1 {
         list.push(Estimator::truncated_is(None));
         list.push(Estimator::marginalized_is(abstraction()));
         list.push(Estimator::Fdvf(FdvfOptions { window, ..FdvfOptions::default() }));
     }
-    if replay.model.is_some() {
+    if input.model.is_some() {
         list.push(Estimator::fqe(Some(Abstraction::Cover {
             centers: None,
             epsilon: window.and(Some(RADIUS_OF_A_LARGE_LOG)),

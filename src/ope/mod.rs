@@ -22,7 +22,7 @@ pub use estimators::list::Estimator;
 pub use estimators::method::{EstimatorDetails, Fit};
 pub use evaluate::{EvaluateRequest, evaluate};
 pub use evaluation::{Difference, Estimate, Evaluation, Headline};
-pub use input::evaluation_input::Replay;
+pub use input::evaluation_input::EvaluationInput;
 #[cfg(target_arch = "wasm32")]
 pub use input::logged_beliefs::follow_log;
 pub use input::logged_beliefs::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};

@@ -2,7 +2,7 @@
 
 use crate::abstraction::Centers;
 use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, dot, to_sparse};
-use crate::policy::Actor;
+use crate::policy::CompiledPolicy;
 
 /// Iteration stops when the values are enclosed this tightly, relative to the span of the rewards.
 const TOLERANCE: f64 = 1e-10;
@@ -52,18 +52,18 @@ impl BeliefMdp {
     }
 
     /// The infinite discounted values of a policy that acts on beliefs. The discount is below 1.
-    pub fn values(&self, actor: &dyn Actor, discount: f64) -> BeliefValues {
-        let mut chances = vec![0.0; self.reward.len()];
-        for (belief, out) in self.points.iter().zip(chances.chunks_exact_mut(self.actions)) {
-            actor.act_at(belief, out);
+    pub fn values(&self, compiled: &dyn CompiledPolicy, discount: f64) -> BeliefValues {
+        let mut probabilities = vec![0.0; self.reward.len()];
+        for (belief, out) in self.points.iter().zip(probabilities.chunks_exact_mut(self.actions)) {
+            compiled.act_at(belief, out);
         }
         let scale = self.reward.iter().fold(0.0, |scale, reward| reward.abs().max(scale));
         let (mut v, mut q) = (vec![0.0; self.points.len()], self.reward.clone());
         loop {
             let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-            let rows = q.chunks_exact(self.actions).zip(chances.chunks_exact(self.actions));
-            for (value, (q, chances)) in v.iter_mut().zip(rows) {
-                let next: f64 = q.iter().zip(chances).map(|(q, chance)| q * chance).sum();
+            let rows = q.chunks_exact(self.actions).zip(probabilities.chunks_exact(self.actions));
+            for (value, (q, probabilities)) in v.iter_mut().zip(rows) {
+                let next: f64 = q.iter().zip(probabilities).map(|(q, chance)| q * chance).sum();
                 (low, high, *value) = (low.min(next - *value), high.max(next - *value), next);
             }
             // Every later change lies within the range of this one, discounted.
@@ -88,8 +88,8 @@ pub fn on_line(first: f64) -> Belief {
 
 /// A belief over two states, as a mixture of the two points of [`BeliefMdp::on_line`] around it.
 pub fn between_points(belief: &[Entry], intervals: usize) -> [Entry; 2] {
-    let place = dot(belief, &[intervals as f64, 0.0]);
-    let below = (place as u32).min(intervals as u32 - 1);
-    let above = (place - f64::from(below)).min(1.0);
+    let index = dot(belief, &[intervals as f64, 0.0]);
+    let below = (index as u32).min(intervals as u32 - 1);
+    let above = (index - f64::from(below)).min(1.0);
     [(below, 1.0 - above), (below + 1, above)]
 }

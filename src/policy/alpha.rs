@@ -1,6 +1,6 @@
 //! Policies that act by the largest α·b, and their Boltzmann softening.
 
-use super::compiled::{Actor, Recall, View};
+use super::compiled::{CompiledPolicy, Memory, View};
 use super::envelope::{Bundle, Envelope};
 use super::softmax::softmax_in_place;
 use crate::error::{Error, Result, in_range};
@@ -63,10 +63,10 @@ pub fn envelope(vectors: &[AlphaVector], model: &Model) -> Result<Envelope> {
     if vectors.is_empty() {
         return Err(Error::policy("There are no alpha vectors. Give at least one."));
     }
-    let (mut bundles, mut places, count) = (Vec::new(), FxHashMap::default(), model.states().len());
+    let (mut bundles, mut indices, count) = (Vec::new(), FxHashMap::default(), model.states().len());
     for (index, vector) in vectors.iter().enumerate() {
         let action = vector.check(model).map_err(|error| error.within(&format!("vectors[{index}]")))?;
-        let place = *places.entry(vector.states.as_deref()).or_insert_with(|| {
+        let place = *indices.entry(vector.states.as_deref()).or_insert_with(|| {
             bundles.push(Bundle::new(vector.states.clone().unwrap_or_else(|| (0..count as u32).collect())));
             bundles.len() - 1
         });
@@ -110,9 +110,9 @@ impl<'m> Alpha<'m> {
     }
 }
 
-impl Actor for Alpha<'_> {
-    fn recall(&self) -> Recall {
-        Recall::BELIEF
+impl CompiledPolicy for Alpha<'_> {
+    fn memory_needed(&self) -> Memory {
+        Memory::BELIEF
     }
 
     fn act(&self, view: View, out: &mut [f64]) {

@@ -34,7 +34,7 @@ impl<'m, 'a> Domain<'m, 'a> {
 
 /// What must be remembered of a history.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Recall {
+pub struct Memory {
     /// Observations at the end of the history.
     pub window: usize,
     pub belief: bool,
@@ -44,7 +44,7 @@ pub struct Recall {
     pub discrete: bool,
 }
 
-impl Recall {
+impl Memory {
     pub const BELIEF: Self = Self { window: 0, belief: true, memory: 0, discrete: false };
 
     pub fn window(window: usize) -> Self {
@@ -62,7 +62,7 @@ impl Recall {
     }
 }
 
-/// What is remembered of one history. Only what the actor's [`Recall`] asks for is filled in.
+/// What is remembered of one history. Only what the actor's [`Memory`] asks for is filled in.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub window: &'a Window,
@@ -70,8 +70,8 @@ pub struct View<'a> {
     pub memory: &'a [f64],
 }
 
-pub trait Actor {
-    fn recall(&self) -> Recall;
+pub trait CompiledPolicy {
+    fn memory_needed(&self) -> Memory;
 
     /// Takes an observation into the policy's own memory. At the first step there is no action, and the memory is zero.
     fn remember(&self, _memory: &mut [f64], _action: Option<u32>, _observation: u32) {}
@@ -90,7 +90,7 @@ pub trait Actor {
     }
 }
 
-impl dyn Actor + '_ {
+impl dyn CompiledPolicy + '_ {
     /// Acts on a belief alone, for an actor that recalls nothing else.
     pub fn act_at(&self, belief: &[Entry], out: &mut [f64]) {
         self.act(View { window: &Window::default(), belief, memory: &[] }, out);

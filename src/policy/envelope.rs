@@ -28,8 +28,8 @@ impl Bundle {
     }
 
     /// The value of a vector at the state in this place of `states`.
-    pub fn get(&self, vector: usize, place: usize) -> f64 {
-        self.columns[place][vector]
+    pub fn get(&self, vector: usize, index: usize) -> f64 {
+        self.columns[index][vector]
     }
 
     pub fn retain(&mut self, kept: &[bool]) {
@@ -48,14 +48,14 @@ impl Bundle {
         let mut outside = 0.0;
         for &(state, mass) in belief {
             let guess = state.wrapping_sub(self.states[0]) as usize;
-            let place = if self.states.get(guess) == Some(&state) {
+            let index = if self.states.get(guess) == Some(&state) {
                 Ok(guess)
             } else {
                 self.states.binary_search(&state)
             };
-            match place {
-                Ok(place) => {
-                    scores.iter_mut().zip(&self.columns[place]).for_each(|(sum, value)| *sum += mass * value)
+            match index {
+                Ok(index) => {
+                    scores.iter_mut().zip(&self.columns[index]).for_each(|(sum, value)| *sum += mass * value)
                 }
                 Err(_) => outside += mass,
             }
@@ -76,8 +76,8 @@ pub struct Envelope {
 impl Envelope {
     pub fn new(bundles: Vec<Bundle>, states: usize) -> Self {
         let mut holders = vec![Vec::new(); states];
-        for (place, bundle) in (0..).zip(&bundles) {
-            bundle.states.iter().for_each(|&state| holders[state as usize].push(place));
+        for (index, bundle) in (0..).zip(&bundles) {
+            bundle.states.iter().for_each(|&state| holders[state as usize].push(index));
         }
         let values = bundles.iter().flat_map(|bundle| bundle.columns.iter().flatten());
         let floor = values.copied().fold(f64::INFINITY, f64::min);
@@ -93,8 +93,8 @@ impl Envelope {
     pub fn each(&self, belief: &[Entry], visit: &mut impl FnMut(u32, f64)) {
         let scores = &mut *self.scores.borrow_mut();
         let mut found = false;
-        for &place in belief.first().map_or(&[][..], |entry| &self.holders[entry.0 as usize]) {
-            let bundle = &self.bundles[place as usize];
+        for &index in belief.first().map_or(&[][..], |entry| &self.holders[entry.0 as usize]) {
+            let bundle = &self.bundles[index as usize];
             if bundle.states.len() >= belief.len() && bundle.score(belief, scores) == 0.0 {
                 bundle.actions.iter().zip(scores.iter()).for_each(|(&action, &score)| visit(action, score));
                 found = true;

@@ -1,15 +1,15 @@
 //! A policy that sometimes acts at random.
 
-use super::compiled::{Actor, Recall, View};
+use super::compiled::{CompiledPolicy, Memory, View};
 
 pub struct EpsilonGreedy<'m> {
-    pub inner: Box<dyn Actor + 'm>,
+    pub inner: Box<dyn CompiledPolicy + 'm>,
     pub epsilon: f64,
 }
 
-impl Actor for EpsilonGreedy<'_> {
-    fn recall(&self) -> Recall {
-        self.inner.recall()
+impl CompiledPolicy for EpsilonGreedy<'_> {
+    fn memory_needed(&self) -> Memory {
+        self.inner.memory_needed()
     }
 
     fn remember(&self, memory: &mut [f64], action: Option<u32>, observation: u32) {

@@ -1,6 +1,6 @@
 //! Finite-state controllers.
 
-use super::compiled::{Actor, Recall, View};
+use super::compiled::{CompiledPolicy, Memory, View};
 use crate::error::{Error, Result};
 use crate::model::{Model, Reference};
 use serde::{Deserialize, Serialize};
@@ -41,18 +41,18 @@ impl Graph {
             let message = || format!("there is no node {node}. Give an index below {count}.");
             Some(node).filter(|&node| (node as usize) < count).ok_or_else(|| Error::policy(message()))
         };
-        let resolve = |place: u32, node: &GraphNode| {
+        let resolve = |index: u32, node: &GraphNode| {
             if node.next.len() != observations {
                 let found = node.next.len();
                 return Err(Error::policy(format!(
                     "next has {found} items. Give {observations}: one for each observation."
                 )));
             }
-            let next = node.next.iter().map(|next| exists(next.unwrap_or(place))).collect::<Result<_>>()?;
+            let next = node.next.iter().map(|next| exists(next.unwrap_or(index))).collect::<Result<_>>()?;
             Ok((node.action.resolve(model.actions(), "action")?, next))
         };
-        let nodes = (0..).zip(nodes).map(|(place, node)| {
-            resolve(place, node).map_err(|error| error.within(&format!("nodes[{place}]")))
+        let nodes = (0..).zip(nodes).map(|(index, node)| {
+            resolve(index, node).map_err(|error| error.within(&format!("nodes[{index}]")))
         });
         Ok(Self {
             nodes: nodes.collect::<Result<_>>()?,
@@ -61,9 +61,9 @@ impl Graph {
     }
 }
 
-impl Actor for Graph {
-    fn recall(&self) -> Recall {
-        Recall { memory: 1, discrete: true, ..Recall::default() }
+impl CompiledPolicy for Graph {
+    fn memory_needed(&self) -> Memory {
+        Memory { memory: 1, discrete: true, ..Memory::default() }
     }
 
     fn remember(&self, node: &mut [f64], action: Option<u32>, observation: u32) {

@@ -1,6 +1,6 @@
 //! Policies with a fading memory of the observations.
 
-use super::compiled::{Actor, Domain, Recall, View};
+use super::compiled::{CompiledPolicy, Domain, Memory, View};
 use super::softmax::{check_weights, softmax_in_place};
 use crate::error::{Result, in_range};
 use crate::model::START;
@@ -17,7 +17,7 @@ impl Leaky {
     pub fn new(weights: &[Vec<f64>], keep: f64, beta: f64, domain: Domain) -> Result<Self> {
         let start = match domain.model {
             Some(model) => model.start_symbol(),
-            None => domain.observations.iter().position(|name| name == START).map(|place| place as u32),
+            None => domain.observations.iter().position(|name| name == START).map(|index| index as u32),
         };
         let observations = domain.observations.len() - usize::from(start.is_some());
         check_weights(weights, beta, domain.actions.len(), observations, "observation")?;
@@ -25,9 +25,9 @@ impl Leaky {
     }
 }
 
-impl Actor for Leaky {
-    fn recall(&self) -> Recall {
-        Recall { memory: self.weights.len(), ..Recall::default() }
+impl CompiledPolicy for Leaky {
+    fn memory_needed(&self) -> Memory {
+        Memory { memory: self.weights.len(), ..Memory::default() }
     }
 
     fn remember(&self, logits: &mut [f64], _action: Option<u32>, observation: u32) {

@@ -1,7 +1,7 @@
 //! The paper's [π^φ]_true: a policy that sees a history only through an abstraction.
 
-use super::compiled::{Actor, Domain, Recall, View};
-use super::tracker::{Context, Tracker};
+use super::compiled::{CompiledPolicy, Domain, Memory, View};
+use super::tracker::{AgentState, Tracker};
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::{Error, Result};
 use crate::model::{Belief, Filter, Model};
@@ -12,14 +12,14 @@ use std::cell::{Cell, RefCell};
 const MEMO_SIZE: usize = 1 << 22;
 
 pub fn lift<'m>(
-    inner: Box<dyn Actor + 'm>,
+    inner: Box<dyn CompiledPolicy + 'm>,
     abstraction: &Abstraction,
     domain: Domain<'m, '_>,
-) -> Result<Box<dyn Actor + 'm>> {
-    let recall = inner.recall();
+) -> Result<Box<dyn CompiledPolicy + 'm>> {
+    let memory_needed = inner.memory_needed();
     Ok(match Bins::new(abstraction, domain.cover_source())? {
         Bins::History(_) => inner,
-        Bins::Cover(_) if recall.window > 0 || recall.memory > 0 => {
+        Bins::Cover(_) if memory_needed.window > 0 || memory_needed.memory > 0 => {
             return Err(Error::policy(
                 "Only a policy that acts on beliefs can be lifted to a cover. Use a window.",
             ));
@@ -35,7 +35,7 @@ pub fn lift<'m>(
         window => Box::new(Restarted {
             inner,
             model: domain.model,
-            length: window.recall(),
+            length: window.memory_needed(),
             memo: RefCell::default(),
             restarts: RefCell::default(),
             work: Cell::new(0),
@@ -48,9 +48,9 @@ struct AtCenters {
     rows: Vec<f64>,
 }
 
-impl Actor for AtCenters {
-    fn recall(&self) -> Recall {
-        Recall::BELIEF
+impl CompiledPolicy for AtCenters {
+    fn memory_needed(&self) -> Memory {
+        Memory::BELIEF
     }
 
     fn act(&self, view: View, out: &mut [f64]) {
@@ -65,7 +65,7 @@ impl Actor for AtCenters {
 
 /// Runs the inner policy afresh from the window's oldest observation.
 struct Restarted<'m> {
-    inner: Box<dyn Actor + 'm>,
+    inner: Box<dyn CompiledPolicy + 'm>,
     model: Option<&'m Model>,
     length: usize,
     memo: RefCell<FxHashMap<Vec<u32>, Vec<f64>>>,
@@ -76,30 +76,30 @@ struct Restarted<'m> {
 
 impl Restarted<'_> {
     /// Returns whether the window is possible from where it was started.
-    fn replay(&self, window: &[u32], whole_history: bool, out: &mut [f64]) -> bool {
-        let mut tracker = Tracker::new(self.model, &[&*self.inner], Recall::default());
-        let mut context = Context::default();
-        let mut possible = tracker.start(&mut context, window[0]);
-        if let Some(model) = self.model.filter(|_| !whole_history && tracker.recall().belief) {
+    fn input(&self, window: &[u32], whole_history: bool, out: &mut [f64]) -> bool {
+        let mut tracker = Tracker::new(self.model, &[&*self.inner], Memory::default());
+        let mut agent_state = AgentState::default();
+        let mut possible = tracker.start(&mut agent_state, window[0]);
+        if let Some(model) = self.model.filter(|_| !whole_history && tracker.memory_needed().belief) {
             let mut restarts = self.restarts.borrow_mut();
             let belief = restarts.entry(window[0]).or_insert_with(|| restart_belief(model, window[0]));
             possible = !belief.is_empty();
             if possible {
-                context.belief.clone_from(belief);
+                agent_state.belief.clone_from(belief);
             }
         }
         for pair in window[1..].chunks_exact(2) {
-            possible &= tracker.advance(&mut context, pair[0], pair[1]);
+            possible &= tracker.advance(&mut agent_state, pair[0], pair[1]);
         }
-        tracker.act(0, &context, out);
+        tracker.act(0, &agent_state, out);
         self.work.set(self.work.get().wrapping_add(100 + tracker.take_work()));
         possible
     }
 }
 
-impl Actor for Restarted<'_> {
-    fn recall(&self) -> Recall {
-        Recall::window(self.length)
+impl CompiledPolicy for Restarted<'_> {
+    fn memory_needed(&self) -> Memory {
+        Memory::window(self.length)
     }
 
     fn take_work(&self) -> usize {
@@ -114,8 +114,8 @@ impl Actor for Restarted<'_> {
         let short = window.len() < 2 * self.length - 1;
         let whole_history = short || self.model.and_then(Model::start_symbol) == Some(window[0]);
         // A full window that only the first emission can explain is a whole history too.
-        if !self.replay(window, whole_history, out) && !whole_history {
-            self.replay(window, true, out);
+        if !self.input(window, whole_history, out) && !whole_history {
+            self.input(window, true, out);
         }
         let mut memo = self.memo.borrow_mut();
         if memo.len() * (window.len() + out.len() + 8) < MEMO_SIZE {

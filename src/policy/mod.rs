@@ -12,12 +12,12 @@ mod table;
 mod tracker;
 
 pub use alpha::{Alpha, AlphaVector, envelope};
-pub use compiled::{Actor, Domain, Recall, View};
+pub use compiled::{CompiledPolicy, Domain, Memory, View};
 pub use envelope::Bundle;
 pub use graph::{Graph, GraphNode};
 pub use softmax::softmax_lipschitz;
 pub use table::{Probabilities, Rule};
-pub use tracker::{Context, Tracker};
+pub use tracker::{AgentState, Tracker};
 
 use crate::abstraction::Abstraction;
 use crate::error::{Error, ErrorCode, Result, in_range};
@@ -161,14 +161,14 @@ impl Policy {
     }
 
     /// Checks the policy against what it will act on.
-    pub(crate) fn actor<'m>(&self, domain: Domain<'m, '_>) -> Result<Box<dyn Actor + 'm>> {
+    pub(crate) fn compile<'m>(&self, domain: Domain<'m, '_>) -> Result<Box<dyn CompiledPolicy + 'm>> {
         self.build(domain).map_err(|error| match error.code {
             ErrorCode::InvalidRequest => Error::policy(error.message),
             _ => error,
         })
     }
 
-    fn build<'m>(&self, domain: Domain<'m, '_>) -> Result<Box<dyn Actor + 'm>> {
+    fn build<'m>(&self, domain: Domain<'m, '_>) -> Result<Box<dyn CompiledPolicy + 'm>> {
         Ok(match self {
             Self::Uniform {} => Box::new(table::Table::new(&[], None, domain)?),
             Self::Table { rules, otherwise } => {
@@ -178,7 +178,9 @@ impl Policy {
             Self::Leaky { weights, keep, beta } => {
                 Box::new(leaky::Leaky::new(weights, *keep, *beta, domain)?)
             }
-            Self::Lifted { policy, abstraction } => lifted::lift(policy.actor(domain)?, abstraction, domain)?,
+            Self::Lifted { policy, abstraction } => {
+                lifted::lift(policy.compile(domain)?, abstraction, domain)?
+            }
             Self::AlphaVectors { vectors, .. } => {
                 Box::new(Alpha::new(vectors, None, domain.require_model("A policy of alpha vectors")?)?)
             }
@@ -188,12 +190,12 @@ impl Policy {
                 Box::new(Graph::new(nodes, *start, domain.model.ok_or_else(remedy)?)?)
             }
             Self::EpsilonGreedy { policy, epsilon } => Box::new(epsilon_greedy::EpsilonGreedy {
-                inner: policy.actor(domain)?,
+                inner: policy.compile(domain)?,
                 epsilon: in_range("epsilon", *epsilon, 0.0, 1.0)?,
             }),
             Self::Boltzmann { policy, beta } => {
                 let model = domain.require_model("A Boltzmann policy")?;
-                policy.actor(domain)?;
+                policy.compile(domain)?;
                 let remedy =
                     || Error::policy("This policy has no values to take a softmax of. Use epsilonGreedy.");
                 Box::new(Alpha::new(&policy.vectors(model).ok_or_else(remedy)?, Some(*beta), model)?)

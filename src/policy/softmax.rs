@@ -1,6 +1,6 @@
 //! Policies that are smooth in the belief.
 
-use super::compiled::{Actor, Domain, Recall, View};
+use super::compiled::{CompiledPolicy, Domain, Memory, View};
 use crate::error::{Error, Result};
 use crate::model::dot;
 
@@ -20,9 +20,9 @@ impl Softmax {
     }
 }
 
-impl Actor for Softmax {
-    fn recall(&self) -> Recall {
-        Recall::BELIEF
+impl CompiledPolicy for Softmax {
+    fn memory_needed(&self) -> Memory {
+        Memory::BELIEF
     }
 
     fn act(&self, view: View, out: &mut [f64]) {

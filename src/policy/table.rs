@@ -1,6 +1,6 @@
 //! Policies that look up the end of the history.
 
-use super::compiled::{Actor, Domain, Recall, View};
+use super::compiled::{CompiledPolicy, Domain, Memory, View};
 use crate::error::{Error, Result};
 use crate::model::{NameIndex, ROW_TOLERANCE};
 use rustc_hash::FxHashMap;
@@ -85,10 +85,10 @@ impl Table {
             None => vec![1.0 / count as f64; count],
         };
         let mut table = Self { rules: FxHashMap::default(), longest: 0, otherwise };
-        for (place, rule) in rules.iter().enumerate() {
+        for (index, rule) in rules.iter().enumerate() {
             table
                 .add(rule, &observations, &actions)
-                .map_err(|error| error.within(&format!("rules[{place}]")))?;
+                .map_err(|error| error.within(&format!("rules[{index}]")))?;
         }
         Ok(table)
     }
@@ -114,9 +114,9 @@ impl Table {
     }
 }
 
-impl Actor for Table {
-    fn recall(&self) -> Recall {
-        Recall::window(self.longest)
+impl CompiledPolicy for Table {
+    fn memory_needed(&self) -> Memory {
+        Memory::window(self.longest)
     }
 
     fn act(&self, view: View, out: &mut [f64]) {

@@ -33,8 +33,11 @@ fn deterministic(
     })
 }
 
-fn prefer_first(chance: f64) -> Policy {
-    Policy::Table { rules: Vec::new(), otherwise: Some(Probabilities::InOrder(vec![chance, 1.0 - chance])) }
+fn prefer_first(probability: f64) -> Policy {
+    Policy::Table {
+        rules: Vec::new(),
+        otherwise: Some(Probabilities::InOrder(vec![probability, 1.0 - probability])),
+    }
 }
 
 /// Appendix H. Every node is its own observation, and the leaves absorb.

@@ -181,7 +181,7 @@ fn names(list: &[&str]) -> Vec<String> {
 
 /// A policy over two actions that takes the first with `chances.0` after `observation`, and with `chances.1` otherwise.
 fn reactive(observation: &str, chances: (f64, f64)) -> Policy {
-    let row = |chance: f64| Probabilities::InOrder(vec![chance, 1.0 - chance]);
+    let row = |probability: f64| Probabilities::InOrder(vec![probability, 1.0 - probability]);
     Policy::Table {
         rules: vec![Rule { window: names(&[observation]), probabilities: row(chances.0) }],
         otherwise: Some(row(chances.1)),

@@ -22,8 +22,8 @@ pub enum Mixing {
 impl Mixing {
     pub(crate) fn by_action(self) -> [f64; 2] {
         match self {
-            Self::Same(chance) => [chance; 2],
-            Self::ByAction(chances) => chances,
+            Self::Same(probability) => [probability; 2],
+            Self::ByAction(probabilities) => probabilities,
         }
     }
 }
@@ -53,7 +53,7 @@ impl Ring {
         }
         limits::ENTRIES.check(u64::from(self.states).pow(2))?;
         in_range("accuracy", self.accuracy, 0.0, 1.0)?;
-        self.mixing.iter().try_for_each(|&chance| in_range("mixing", chance, 0.0, 1.0).map(drop))
+        self.mixing.iter().try_for_each(|&probability| in_range("mixing", probability, 0.0, 1.0).map(drop))
     }
 
     pub fn model(&self) -> Result<Model> {
@@ -66,9 +66,9 @@ impl Ring {
             let mut table = SparseMatrix::default();
             for run in block.chunk_by(|a, b| a == b) {
                 let aim = (run[0] + action) % blocks;
-                let chance =
+                let probability =
                     |to: usize| (f64::from(to == aim) * (1.0 - redraw) + redraw / blocks as f64) / sizes[to];
-                table.push_row((0..).zip(block.iter().map(|&to| chance(to))));
+                table.push_row((0..).zip(block.iter().map(|&to| probability(to))));
                 table.repeat_row(run.len() - 1);
             }
             table
@@ -93,8 +93,8 @@ impl Ring {
     }
 
     /// Keeps after seeing block 0, and advances otherwise, with this chance.
-    pub fn follow(&self, chance: f64) -> Policy {
-        reactive("o0", (chance, 1.0 - chance))
+    pub fn follow(&self, probability: f64) -> Policy {
+        reactive("o0", (probability, 1.0 - probability))
     }
 
     /// Leans towards keeping as far as it believes that it is in block 0.

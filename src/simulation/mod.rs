@@ -6,6 +6,6 @@ mod signature;
 mod simulate;
 
 pub use episode::Episode;
-pub use reachable::{Reachable, ReachableBeliefs, ReachableRequest, actor_on, reachable_beliefs};
+pub use reachable::{Reachable, ReachableBeliefs, ReachableRequest, compile_on, reachable_beliefs};
 pub use signature::{Interner, Signature};
 pub use simulate::{SimulateRequest, simulate};

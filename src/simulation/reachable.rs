@@ -8,7 +8,7 @@ use crate::limits;
 use crate::model::{Entry, Filter, Model, SparseMatrix};
 use crate::numeric::sort_by;
 use crate::numeric::{DEFAULT_SEED, Rng};
-use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
+use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
 use serde::Deserialize;
@@ -40,11 +40,11 @@ struct Collector {
 impl Collector {
     /// Returns the work done.
     fn add(&mut self, belief: &[Entry], step: usize) -> usize {
-        let (place, fresh) = self.seen.intern(self.signature.clear().belief(belief));
+        let (index, fresh) = self.seen.intern(self.signature.clear().belief(belief));
         if fresh {
             self.found.push((step as u32, belief.to_vec()));
         }
-        let first = &mut self.found[place as usize].0;
+        let first = &mut self.found[index as usize].0;
         *first = (*first).min(step as u32);
         if fresh { BELIEF_WORK + 8 * belief.len() } else { 20 + belief.len() }
     }
@@ -53,13 +53,13 @@ impl Collector {
 impl Reachable {
     pub fn new(
         model: &Model,
-        actor: &dyn Actor,
+        compiled: &dyn CompiledPolicy,
         horizon: usize,
         seed: u32,
         budget: Budget,
         progress: Progress,
     ) -> Self {
-        let mut tracker = Tracker::new(Some(model), &[actor], Recall::BELIEF);
+        let mut tracker = Tracker::new(Some(model), &[compiled], Memory::BELIEF);
         let (mut collector, budget) = (Collector::default(), budget.keeping());
         let enumerated = enumerate(model, &mut tracker, horizon, budget.share(0.5), &mut collector);
         if enumerated < horizon {
@@ -75,7 +75,7 @@ impl Reachable {
 
     /// Those of the uniform policy, which reaches every belief that any policy can.
     pub fn by_any_policy(model: &Model, horizon: usize, seed: u32, budget: Budget) -> Result<Self> {
-        let uniform = actor_on(model, &Policy::Uniform {}, horizon)?;
+        let uniform = compile_on(model, &Policy::Uniform {}, horizon)?;
         Ok(Self::new(model, &*uniform, horizon, seed, budget, Progress::none()))
     }
 
@@ -106,22 +106,22 @@ fn enumerate(
 ) -> usize {
     let mut filter = Filter::new(model);
     let (mut seen, mut signature) = (Interner::default(), Signature::default());
-    let mut is_new = |context: &Context| seen.intern(signature.clear().context(context)).1;
+    let mut is_new = |agent_state: &AgentState| seen.intern(signature.clear().agent_state(agent_state)).1;
     let mut layer = Vec::new();
     for (observation, ..) in filter.starts() {
-        let mut context = Context::default();
-        tracker.start(&mut context, observation);
-        layer.push(context);
+        let mut agent_state = AgentState::default();
+        tracker.start(&mut agent_state, observation);
+        layer.push(agent_state);
     }
     let mut probabilities = vec![0.0; model.actions().len()];
     for step in 1..horizon {
-        layer.iter().for_each(|context| _ = found.add(&context.belief, step));
+        layer.iter().for_each(|agent_state| _ = found.add(&agent_state.belief, step));
         let mut next = Vec::new();
-        for context in &layer {
-            tracker.act(0, context, &mut probabilities);
+        for agent_state in &layer {
+            tracker.act(0, agent_state, &mut probabilities);
             for action in (0..).zip(&probabilities).filter(|(_, p)| **p > 0.0).map(|(action, _)| action) {
-                for (observation, _, belief) in filter.successors(&context.belief, action) {
-                    let child = tracker.follow(context, action, observation, belief);
+                for (observation, _, belief) in filter.successors(&agent_state.belief, action) {
+                    let child = tracker.follow(agent_state, action, observation, belief);
                     budget.spend(40 + child.belief.len());
                     if is_new(&child) {
                         budget.spend(BELIEF_WORK + 8 * child.belief.len());
@@ -139,7 +139,7 @@ fn enumerate(
         }
         layer = next;
     }
-    layer.iter().for_each(|context| _ = found.add(&context.belief, horizon));
+    layer.iter().for_each(|agent_state| _ = found.add(&agent_state.belief, horizon));
     horizon
 }
 
@@ -161,10 +161,10 @@ fn sample(
         let stop = budget.left() - total / LEAST_EPISODES as f64;
         episode.restart(model, tracker, &mut rng);
         for step in 2..=horizon {
-            tracker.act(0, &episode.context, &mut probabilities);
+            tracker.act(0, &episode.agent_state, &mut probabilities);
             let action = rng.choose(probabilities.iter().copied()) as u32;
             episode.step(model, tracker, action, &mut rng);
-            if !budget.spend(tracker.take_work() + found.add(&episode.context.belief, step))
+            if !budget.spend(tracker.take_work() + found.add(&episode.agent_state.belief, step))
                 || budget.left() < stop
             {
                 break;
@@ -174,12 +174,16 @@ fn sample(
 }
 
 /// Checks a policy against a model. A cover that it names by radius is of the beliefs reachable within `horizon`.
-pub fn actor_on<'m>(model: &'m Model, policy: &Policy, horizon: usize) -> Result<Box<dyn Actor + 'm>> {
+pub fn compile_on<'m>(
+    model: &'m Model,
+    policy: &Policy,
+    horizon: usize,
+) -> Result<Box<dyn CompiledPolicy + 'm>> {
     let net = |epsilon| {
         Reachable::by_any_policy(model, horizon, DEFAULT_SEED, Budget::requested(None)?.share(0.25))?
             .net(epsilon)
     };
-    policy.actor(Domain::of(model, &net))
+    policy.compile(Domain::of(model, &net))
 }
 
 /// Whose beliefs [`reachable_beliefs`] should list.
@@ -228,15 +232,16 @@ pub fn reachable_beliefs(
     progress: Progress,
 ) -> Result<ReachableBeliefs> {
     let horizon = limits::horizon(request.horizon)?;
-    let actor = actor_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
+    let compiled = compile_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
     let seed = request.seed.unwrap_or(DEFAULT_SEED);
-    let found = Reachable::new(model, &*actor, horizon, seed, Budget::requested(request.budget)?, progress);
+    let found =
+        Reachable::new(model, &*compiled, horizon, seed, Budget::requested(request.budget)?, progress);
     let (count, dimension) = (found.beliefs.rows(), found.dimension);
     // Dense rows of a large model may not all fit, and then an even selection of them does.
     let kept = count.min(limits::ENTRIES.most as usize / dimension);
     let mut beliefs = vec![0.0; kept * dimension];
-    for (place, row) in beliefs.chunks_exact_mut(dimension).enumerate() {
-        let source = (place as u64 * count as u64 / kept as u64) as usize;
+    for (index, row) in beliefs.chunks_exact_mut(dimension).enumerate() {
+        let source = (index as u64 * count as u64 / kept as u64) as usize;
         found.beliefs.row(source).iter().for_each(|&(state, mass)| row[state as usize] = mass);
     }
     Ok(ReachableBeliefs {

@@ -1,7 +1,7 @@
 //! Recognises contexts that are the same, so that their histories can be merged.
 
 use crate::model::Entry;
-use crate::policy::Context;
+use crate::policy::AgentState;
 use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
 
@@ -40,8 +40,8 @@ impl Signature {
         self
     }
 
-    pub fn context(&mut self, context: &Context) -> &mut Self {
-        self.symbols(context.window.symbols()).numbers(&context.memory).belief(&context.belief)
+    pub fn agent_state(&mut self, agent_state: &AgentState) -> &mut Self {
+        self.symbols(agent_state.window.symbols()).numbers(&agent_state.memory).belief(&agent_state.belief)
     }
 
     pub fn len(&self) -> usize {

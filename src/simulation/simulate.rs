@@ -1,13 +1,13 @@
 //! Draws a log from a model.
 
 use super::episode::Episode;
-use super::reachable::actor_on;
+use super::reachable::compile_on;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::{Log, SecondSamples};
 use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng};
-use crate::policy::{Policy, Recall, Tracker};
+use crate::policy::{Memory, Policy, Tracker};
 use crate::runtime::Progress;
 use serde::Deserialize;
 
@@ -46,9 +46,12 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
     }
     let rows = limits::ROWS.check(u64::from(request.episodes) * horizon as u64)?;
     let episodes = request.episodes as usize;
-    let actor = actor_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
-    let mut tracker =
-        Tracker::new(Some(model), &[&*actor], Recall { belief: request.double_sample, ..Recall::default() });
+    let compiled = compile_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
+    let mut tracker = Tracker::new(
+        Some(model),
+        &[&*compiled],
+        Memory { belief: request.double_sample, ..Memory::default() },
+    );
     // Second samples have a stream of their own, so that asking for them leaves the episodes unchanged.
     let seed = request.seed.unwrap_or(DEFAULT_SEED);
     let (mut rng, mut second_rng) = (Rng::new(seed), Rng::stream(seed, 1));
@@ -70,11 +73,11 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
         progress.tick(index, episodes);
         episode.restart(model, &mut tracker, &mut rng);
         for _ in 0..horizon {
-            tracker.act(0, &episode.context, &mut probabilities);
+            tracker.act(0, &episode.agent_state, &mut probabilities);
             let action = rng.choose(probabilities.iter().copied()) as u32;
             if let Some(second) = &mut log.second_samples {
                 // Reusing the true state would correlate the two samples, given the belief.
-                let state = second_rng.draw(&episode.context.belief);
+                let state = second_rng.draw(&episode.agent_state.belief);
                 let (_, observation, reward) = model.sample_step(state, action, &mut second_rng);
                 second.reward.push(reward);
                 second.next_observation.push(observation);

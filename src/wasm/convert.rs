@@ -80,7 +80,7 @@ fn plain(value: &JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<Va
         let items: &Array = value.unchecked_ref();
         let length = size(value, "length");
         limits::ENTRIES.check(length as u64)?;
-        return (0..length as u32).map(|place| plain(&items.get(place), &[], name, depth + 1)).collect();
+        return (0..length as u32).map(|index| plain(&items.get(index), &[], name, depth + 1)).collect();
     }
     let mut fields = Map::new();
     for key in Object::keys(value.unchecked_ref::<Object>()).iter() {

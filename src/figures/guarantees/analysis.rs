@@ -11,7 +11,7 @@ use crate::guarantees::{
 use crate::model::Filter;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{Reachable, actor_on};
+use crate::simulation::{Reachable, compile_on};
 use serde::Serialize;
 
 /// The line of beliefs is cut into 2¹⁶ cells, and the narrowest bin holds 2² of them.
@@ -58,7 +58,7 @@ impl Analysis {
     pub fn new(settings: &GuaranteesSettings, problem: &Problem) -> Result<Self> {
         let (model, horizon) = (&*problem.model, settings.problem.horizon as usize);
         let (target, behavior) =
-            (actor_on(model, &problem.target, horizon)?, actor_on(model, &problem.behavior, horizon)?);
+            (compile_on(model, &problem.target, horizon)?, compile_on(model, &problem.behavior, horizon)?);
         let (seed, budget) = (settings.problem.seed, Budget::new(2e6));
         let comparison = Comparison { model, target: &*target, behavior: &*behavior, seed, budget };
         match settings.problem.theorem {
@@ -116,7 +116,7 @@ impl Analysis {
             let (faded, beliefs) = (libm::pow(settings.problem.keep, size as f64), diameters[size - 1]);
             policy = policy
                 .max(policy_diameter(&problem.target, comparison.target, size, beliefs).to_f64() / faded);
-            let lifted = actor_on(
+            let lifted = compile_on(
                 model,
                 &problem.target.lifted(Abstraction::Window { length: size as u32 }),
                 horizon,
@@ -132,9 +132,9 @@ impl Analysis {
         }
         // No history makes an observation rarer than some state does.
         let mut filter = Filter::new(model);
-        let mut chances = filter.starts();
-        (0..4).for_each(|pair| chances.extend(filter.successors(&[(pair / 2, 1.0)], pair % 2)));
-        let least_observation = chances.iter().fold(1.0, |least, outcome| outcome.1.min(least));
+        let mut probabilities = filter.starts();
+        (0..4).for_each(|pair| probabilities.extend(filter.successors(&[(pair / 2, 1.0)], pair % 2)));
+        let least_observation = probabilities.iter().fold(1.0, |least, outcome| outcome.1.min(least));
         let (low, high) = model.reward_range();
         let range = (high - low) * horizon as f64;
         let least_action = 1.0 / model.actions().len() as f64;

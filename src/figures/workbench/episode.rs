@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::figures::Subject;
 use crate::model::Entry;
 use crate::numeric::Rng;
-use crate::policy::{Alpha, Policy, Recall, Tracker};
+use crate::policy::{Alpha, Memory, Policy, Tracker};
 use crate::runtime::Progress;
-use crate::simulation::{Episode, actor_on};
+use crate::simulation::{Episode, compile_on};
 use serde::{Deserialize, Serialize};
 
 const STEPS: usize = 40;
@@ -54,11 +54,11 @@ pub struct EpisodeData {
 
 pub fn compute(settings: &EpisodeSettings, subject: &Subject, progress: Progress) -> Result<EpisodeData> {
     let (model, policy) = (subject.own_model()?, subject.target.clone().unwrap_or_default());
-    let actor = actor_on(model, &policy, STEPS)?;
-    let is_graph = matches!(policy.unsoftened(), Policy::Graph { .. }) && !actor.recall().belief;
+    let compiled = compile_on(model, &policy, STEPS)?;
+    let is_graph = matches!(policy.unsoftened(), Policy::Graph { .. }) && !compiled.memory_needed().belief;
     let vectors = policy.unsoftened().vectors(model).filter(|_| !is_graph);
     let valuer = vectors.map(|vectors| Alpha::new(&vectors, None, model)).transpose()?;
-    let mut tracker = Tracker::new(Some(model), &[&*actor], Recall::BELIEF);
+    let mut tracker = Tracker::new(Some(model), &[&*compiled], Memory::BELIEF);
     let (mut episode, mut rng) = (Episode::default(), Rng::new(settings.seed));
     episode.restart(model, &mut tracker, &mut rng);
 
@@ -67,28 +67,28 @@ pub fn compute(settings: &EpisodeSettings, subject: &Subject, progress: Progress
     let (mut steps, mut total, mut weight) = (Vec::new(), 0.0, 1.0);
     for step in 0..STEPS {
         progress.tick(step, STEPS);
-        let Episode { state, observation, context } = episode.clone();
+        let Episode { state, observation, agent_state } = episode.clone();
         let mut probabilities = vec![0.0; count];
-        tracker.act(0, &context, &mut probabilities);
+        tracker.act(0, &agent_state, &mut probabilities);
         let values = valuer.as_ref().map(|valuer| {
             let mut values = vec![0.0; count];
-            valuer.action_values(&context.belief, &mut values);
+            valuer.action_values(&agent_state.belief, &mut values);
             values
         });
         let action = rng.choose(probabilities.iter().copied()) as u32;
         let reward = episode.step(model, &mut tracker, action, &mut rng);
         total += weight * reward;
         weight *= model.discount();
-        let (likeliest, others) = likeliest(&context.belief, model.states().len());
+        let (likeliest, others) = likeliest(&agent_state.belief, model.states().len());
         steps.push(EpisodeStep {
             observation: model.symbols()[observation as usize].clone(),
             state: name(state),
             state_run: state as usize / states.run,
-            on_state: context.belief.iter().find(|entry| entry.0 == state).map_or(0.0, |entry| entry.1),
-            pooled: states.pool(context.belief.iter().copied()),
+            on_state: agent_state.belief.iter().find(|entry| entry.0 == state).map_or(0.0, |entry| entry.1),
+            pooled: states.pool(agent_state.belief.iter().copied()),
             likeliest: likeliest.into_iter().map(|(state, mass)| (name(state), mass)).collect(),
             others: (others.len(), others.iter().fold(0.0, |sum, entry| sum + entry.1)),
-            node: is_graph.then(|| context.memory[0] as u32),
+            node: is_graph.then(|| agent_state.memory[0] as u32),
             values,
             probabilities,
             action,

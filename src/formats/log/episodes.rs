@@ -1,7 +1,7 @@
 //! Groups a table's rows into episodes, orders and checks their steps, and makes the log.
 
 use super::invalid;
-use super::labels::{Labels, sort_names, sort_places};
+use super::labels::{Labels, sort_indices, sort_names};
 use super::observations::{combine, drop_unused};
 use super::record::quoted;
 use super::roles::Behavior;
@@ -84,7 +84,7 @@ fn by_id(table: &Table, ids: &Texts, warnings: &mut Vec<String>) -> Result<Group
         .at_line(table.line(row)));
     }
     let mut order: Vec<u32> = (0..ids.len() as u32).collect();
-    sort_places(&mut order, &|a, b| (ids.get(a).len(), ids.get(a)).cmp(&(ids.get(b).len(), ids.get(b))));
+    sort_indices(&mut order, &|a, b| (ids.get(a).len(), ids.get(a)).cmp(&(ids.get(b).len(), ids.get(b))));
     // Each episode's length, and then where its next row goes.
     let mut next = vec![0; ids.len()];
     table.episode.iter().for_each(|&episode| next[episode as usize] += 1);
@@ -104,7 +104,7 @@ fn by_id(table: &Table, ids: &Texts, warnings: &mut Vec<String>) -> Result<Group
         let rows = &mut rows[pair[0] as usize..pair[1] as usize];
         moved |= (rows[rows.len() - 1] - rows[0]) as usize >= rows.len();
         if !table.step.is_empty() && !rows.is_sorted_by_key(|&row| table.step[row as usize]) {
-            sort_places(rows, &|a, b| table.step[a].total_cmp(&table.step[b]));
+            sort_indices(rows, &|a, b| table.step[a].total_cmp(&table.step[b]));
             moved = true;
         }
     }
@@ -269,7 +269,7 @@ fn into_log(table: Table, order: &[u32], mut log: Log) -> Result<Log> {
     log.action_names = sort_names(table.action_names.names(), &mut log.action);
     log.reward = arrange(table.reward, moves);
     log.behavior_probability = table.roles.behavior.map(|behavior| match behavior {
-        Behavior::Constant(chance) => vec![chance; order.len()],
+        Behavior::Constant(probability) => vec![probability; order.len()],
         Behavior::Column(_) | Behavior::Logarithm(_) => arrange(table.behavior, moves),
     });
     if let Some(Behavior::Column(place)) = table.roles.behavior {

@@ -60,7 +60,7 @@ impl Labels {
             [a @ b'0'..=b'9'] => digit(a),
             [a @ b'1'..=b'9', b @ b'0'..=b'9'] => 10 * digit(a) + digit(b),
             [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9'] => 100 * digit(a) + 10 * digit(b) + digit(c),
-            _ => return self.recall(text),
+            _ => return self.memory_needed(text),
         };
         if self.small[small] == u32::MAX {
             self.small[small] = self.look_up(text);
@@ -69,7 +69,7 @@ impl Labels {
     }
 
     #[inline]
-    fn recall(&mut self, text: &[u8]) -> u32 {
+    fn memory_needed(&mut self, text: &[u8]) -> u32 {
         let Some(packed) = pack(text) else { return self.look_up(text) };
         let slot = ((packed.1 ^ packed.2.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
             % RECENT;
@@ -125,7 +125,7 @@ pub fn sort_names(names: Vec<String>, rows: &mut [u32]) -> Vec<String> {
     rows.iter().for_each(|&label| used[label as usize] = true);
     let sizes: Vec<f64> = names.iter().map(|name| name.parse().unwrap_or(f64::INFINITY)).collect();
     let mut order: Vec<u32> = (0..names.len() as u32).filter(|&label| used[label as usize]).collect();
-    sort_places(&mut order, &|a, b| sizes[a].total_cmp(&sizes[b]).then_with(|| names[a].cmp(&names[b])));
+    sort_indices(&mut order, &|a, b| sizes[a].total_cmp(&sizes[b]).then_with(|| names[a].cmp(&names[b])));
     let (mut sorted, mut places) = (Vec::<String>::new(), vec![0; names.len()]);
     for label in order {
         if sorted.last() != Some(&names[label as usize]) {
@@ -138,6 +138,6 @@ pub fn sort_names(names: Vec<String>, rows: &mut [u32]) -> Vec<String> {
 }
 
 /// Sorts places by what stands there, and equals by place. One copy of the sort serves every caller.
-pub fn sort_places(places: &mut [u32], compare: &dyn Fn(usize, usize) -> Ordering) {
+pub fn sort_indices(places: &mut [u32], compare: &dyn Fn(usize, usize) -> Ordering) {
     places.sort_unstable_by(|&a, &b| compare(a as usize, b as usize).then(a.cmp(&b)));
 }

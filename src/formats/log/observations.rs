@@ -1,6 +1,6 @@
 //! Makes one observation from several columns, and from numbers by binning.
 
-use super::labels::{BLANK, Labels, sort_names, sort_places};
+use super::labels::{BLANK, Labels, sort_indices, sort_names};
 use super::number::{Decimal, Unreadable, parse_number};
 use super::options::ObservationColumn;
 use crate::error::{Error, Result, in_range};
@@ -165,7 +165,7 @@ pub fn combine(
             too_many(pairs.len())?;
         }
         let mut order: Vec<u32> = (0..pairs.len() as u32).collect();
-        sort_places(&mut order, &|a, b| pairs[a].cmp(&pairs[b]));
+        sort_indices(&mut order, &|a, b| pairs[a].cmp(&pairs[b]));
         let mut ranks = vec![0; order.len()];
         (0..).zip(&order).for_each(|(rank, &pair)| ranks[pair as usize] = rank);
         rows.iter_mut().for_each(|row| *row = ranks[*row as usize]);

@@ -223,11 +223,11 @@ impl Table {
             Some(Behavior::Logarithm(place)) => (place, true),
             Some(Behavior::Constant(_)) | None => return Ok(()),
         };
-        let chance =
+        let probability =
             parse_number(record.field(place), self.decimal).map(|n| if logarithm { libm::exp(n) } else { n });
-        self.behavior.push(chance.map_or(1.0, at_most_one));
-        let remedy = match chance {
-            Ok(chance) if chance > 0.0 && chance <= 1.0 + ROUNDING => return Ok(()),
+        self.behavior.push(probability.map_or(1.0, at_most_one));
+        let remedy = match probability {
+            Ok(probability) if probability > 0.0 && probability <= 1.0 + ROUNDING => return Ok(()),
             Ok(0.0) => {
                 "An action that was taken can't have had probability 0. Correct it, or leave out the episode."
             }
@@ -247,12 +247,12 @@ impl Table {
         for index in 0..self.spares.len() {
             let Spare { place, values: Ok(values) } = &mut self.spares[index] else { continue };
             let place = *place;
-            let chance = parse_number(record.field(place), self.decimal).ok();
-            let chance = chance.filter(|chance| (0.0..=1.0 + ROUNDING).contains(chance));
-            values.push(chance.map_or(0.0, at_most_one));
-            if chance.is_none() && self.roles.target == Some(place) {
+            let probability = parse_number(record.field(place), self.decimal).ok();
+            let probability = probability.filter(|probability| (0.0..=1.0 + ROUNDING).contains(probability));
+            values.push(probability.map_or(0.0, at_most_one));
+            if probability.is_none() && self.roles.target == Some(place) {
                 self.refuse(record, place, REMEDY)?;
-            } else if chance.is_none() && self.flags[self.flags.len() - 1] & FAULTY == 0 {
+            } else if probability.is_none() && self.flags[self.flags.len() - 1] & FAULTY == 0 {
                 self.spares[index].values = Err(self.fault_in(record, place, REMEDY));
             }
         }
@@ -292,8 +292,8 @@ impl Table {
 
 /// `f64::min` is a call in wasm.
 #[inline]
-fn at_most_one(chance: f64) -> f64 {
-    if chance < 1.0 { chance } else { 1.0 }
+fn at_most_one(probability: f64) -> f64 {
+    if probability < 1.0 { probability } else { 1.0 }
 }
 
 fn remedy(why: Unreadable, otherwise: &str) -> &str {

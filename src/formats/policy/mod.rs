@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::Model;
 use crate::policy::{AlphaVector, Policy};
 use crate::runtime::request;
-use crate::simulation::actor_on;
+use crate::simulation::compile_on;
 use std::borrow::Cow;
 
 const VERSION: u32 = 1;
@@ -72,7 +72,7 @@ fn json(model: &Model, text: &str) -> Result<Policy> {
     let value = serde_json::from_str(node.raw).map_err(|error| Error::policy(error.to_string()));
     let policy: Policy =
         value.and_then(request::decode).map_err(|error| node.blame(Error::policy(error.message)))?;
-    actor_on(model, &policy, 1).map_err(|error| node.blame(error))?;
+    compile_on(model, &policy, 1).map_err(|error| node.blame(error))?;
     Ok(policy)
 }
 

@@ -8,7 +8,7 @@ use crate::limits;
 use crate::model::Model;
 use crate::policy::{Policy, envelope};
 use crate::runtime::request;
-use crate::simulation::actor_on;
+use crate::simulation::compile_on;
 use serde::Deserialize;
 
 /// A format that policies can be written in.
@@ -39,7 +39,7 @@ pub struct WritePolicyRequest {
 
 /// Writes a policy for a model, and says what the format could not hold.
 pub fn write_policy(model: &Model, policy: &Policy, request: &WritePolicyRequest) -> Result<Written> {
-    actor_on(model, policy, 1).map_err(|error| error.within("policy"))?;
+    compile_on(model, policy, 1).map_err(|error| error.within("policy"))?;
     let (core, mut warnings) = (policy.unsoftened(), Vec::new());
     let text = match request.format {
         PolicyFormat::Json => {

@@ -1,6 +1,6 @@
 //! Up to a few hundred states. Transitions are held in blocks of next states, each of which is summed in registers.
 
-use super::{FAINT, Follower, Sparse, Steps};
+use super::{BatchFilter, FAINT, Sparse, Steps};
 use crate::model::{Likelihoods, Model, SparseMatrix};
 use std::ops::Range;
 use wide::f64x2;
@@ -34,9 +34,9 @@ impl Moves {
             moves.shared.extend((run.len() > 1).then_some(first..first + run.len()));
             for entries in transition.row(first).chunk_by(|a, b| a.0 as usize / BLOCK == b.0 as usize / BLOCK)
             {
-                let mut chances = [0.0; BLOCK];
-                entries.iter().for_each(|&(next, p)| chances[next as usize % BLOCK] = p);
-                moves.sources[entries[0].0 as usize / BLOCK].push((first as u8, load(&chances)));
+                let mut probabilities = [0.0; BLOCK];
+                entries.iter().for_each(|&(next, p)| probabilities[next as usize % BLOCK] = p);
+                moves.sources[entries[0].0 as usize / BLOCK].push((first as u8, load(&probabilities)));
             }
         }
         moves
@@ -49,9 +49,11 @@ impl Moves {
         let blocks = likelihood.as_chunks().0.iter().zip(joint.as_chunks_mut::<BLOCK>().0);
         for (sources, (likelihood, joint)) in self.sources.iter().zip(blocks) {
             let mut sums = Block::default();
-            for (state, chances) in sources {
+            for (state, probabilities) in sources {
                 let mass = f64x2::splat(mass[usize::from(*state)]);
-                sums.iter_mut().zip(chances).for_each(|(sum, &chances)| *sum += mass * chances);
+                sums.iter_mut()
+                    .zip(probabilities)
+                    .for_each(|(sum, &probabilities)| *sum += mass * probabilities);
             }
             for ((sum, likelihood), joint) in
                 sums.iter_mut().zip(load(likelihood)).zip(joint.as_chunks_mut().0)
@@ -81,7 +83,7 @@ impl<'m> Blocks<'m> {
     }
 }
 
-impl Follower for Blocks<'_> {
+impl BatchFilter for Blocks<'_> {
     fn follow(&mut self, steps: Steps, out: &mut [f64]) -> usize {
         let states = self.starter.states;
         let (earlier, last) = out.split_at_mut(out.len() - states);

@@ -25,13 +25,13 @@ pub struct Steps<'a> {
 }
 
 /// Follows episodes. It passes over an observation that the model rules out.
-pub trait Follower {
+pub trait BatchFilter {
     /// Writes the last belief, or all of them if `out` has the room, over zeros. Returns the number of observations passed over.
     fn follow(&mut self, steps: Steps, out: &mut [f64]) -> usize;
 }
 
 /// The quickest follower for a model.
-pub fn follower(model: &Model) -> Box<dyn Follower + '_> {
+pub fn filter_for(model: &Model) -> Box<dyn BatchFilter + '_> {
     match (model.states().len(), model.likelihoods()) {
         (2, Some(likelihoods)) => Box::new(pair::Pair::new(model, likelihoods)),
         (..=blocks::MOST_STATES, Some(likelihoods)) => Box::new(blocks::Blocks::new(model, likelihoods)),
@@ -100,7 +100,7 @@ impl<'m> Sparse<'m> {
     }
 }
 
-impl Follower for Sparse<'_> {
+impl BatchFilter for Sparse<'_> {
     fn follow(&mut self, steps: Steps, out: &mut [f64]) -> usize {
         let (earlier, last) = out.split_at_mut(out.len() - self.states);
         let mut earlier = earlier.chunks_exact_mut(self.states);

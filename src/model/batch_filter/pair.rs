@@ -1,6 +1,6 @@
 //! Two states, for which a step is one product with a 2 × 2 matrix.
 
-use super::{FAINT, Follower, Sparse, Steps};
+use super::{BatchFilter, FAINT, Sparse, Steps};
 use crate::model::{Likelihoods, Model};
 
 pub struct Pair {
@@ -19,8 +19,8 @@ impl Pair {
             let moves = model.transition(action);
             let rows = [0, 1].map(|from| [moves.get(from, 0), moves.get(from, 1)]);
             for observation in 0..symbols as u32 {
-                let chances = likelihoods.get(action, observation);
-                operators.push(rows.map(|row| [row[0] * chances[0], row[1] * chances[1]]));
+                let probabilities = likelihoods.get(action, observation);
+                operators.push(rows.map(|row| [row[0] * probabilities[0], row[1] * probabilities[1]]));
             }
             operators.push(rows);
         }
@@ -66,7 +66,7 @@ fn normalized([first, second]: [f64; 2]) -> [f64; 2] {
     [first / (first + second), second / (first + second)]
 }
 
-impl Follower for Pair {
+impl BatchFilter for Pair {
     fn follow(&mut self, steps: Steps, out: &mut [f64]) -> usize {
         let (earlier, last) = out.split_at_mut(out.len() - 2);
         let mut earlier = earlier.as_chunks_mut().0.iter_mut();

@@ -6,10 +6,10 @@ use super::checks::{
     size_level, step_level,
 };
 use super::diagnostics::StepWeights;
-use super::overlap::Examination;
+use super::overlap::Overlap;
 use crate::numeric::words::{count, number, percent, quantity};
 use crate::ope::Headline;
-use crate::ope::input::evaluation_input::{Ratios, Replay};
+use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::quantity::{Basis, Quantity};
 use serde::Serialize;
 
@@ -47,19 +47,19 @@ pub enum Remedy {
     OtherLogging,
 }
 
-pub fn advise(replay: &Replay, examination: &Examination, headline: Option<&Headline>) -> Vec<Advice> {
+pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Headline>) -> Vec<Advice> {
     let other = |text: &str| Advice { remedy: Remedy::OtherLogging, amount: None, text: text.into() };
-    let (steps, episodes) = (&examination.diagnostics.by_step, replay.log.episodes());
-    let Ok(ratios) = replay.ratios() else {
+    let (steps, episodes) = (&overlap.diagnostics.by_step, input.log.episodes());
+    let Ok(ratios) = input.ratios() else {
         return vec![other(
             "Record the logger's probability of each action as it is taken. Until then, they can be estimated.",
         )];
     };
-    if examination.level() == Level::Supported {
+    if overlap.level() == Level::Supported {
         return headline.and_then(|headline| to_tell_apart(headline, episodes)).into_iter().collect();
     }
     let failed =
-        |name| examination.checks.iter().any(|check| check.name == name && check.level > Level::Supported);
+        |name| overlap.checks.iter().any(|check| check.name == name && check.level > Level::Supported);
     if failed(UNLOGGED) {
         return vec![other(
             "Let the logger sometimes take the actions named above, or keep the target away from them. More episodes of the same kind won't help.",
@@ -73,10 +73,10 @@ pub fn advise(replay: &Replay, examination: &Examination, headline: Option<&Head
     }
     let mut advice = Vec::new();
     if [SIZE, MEAN, HEAVIEST, TAIL].into_iter().any(failed) {
-        advice.extend(shorter_horizon(steps, episodes, examination.level()));
-        advice.extend(nearer_target(ratios, examination.level()));
+        advice.extend(shorter_horizon(steps, episodes, overlap.level()));
+        advice.extend(nearer_target(ratios, overlap.level()));
         advice.push(more_episodes(ratios, steps));
-    } else if let Some(telling) = examination.diagnostics.telling_episodes.filter(|_| failed(RARE)) {
+    } else if let Some(telling) = overlap.diagnostics.telling_episodes.filter(|_| failed(RARE)) {
         let needed = rounded(libm::log(episodes as f64 * MARGIN * TELLING_EPISODES / telling.max(1.0)));
         let text = format!("Log about {} episodes, to see enough of the rare rewards.", quantity(needed));
         advice.push(Advice { remedy: Remedy::MoreEpisodes, amount: Some(needed), text });
@@ -111,8 +111,8 @@ fn shorter_horizon(steps: &[StepWeights], episodes: usize, now: Level) -> Option
 }
 
 /// A blend's ratio is 1 + share·(μ − 1), so the log says how it would fare.
-fn nearer_target(ratios: Ratios, now: Level) -> Option<Advice> {
-    let log = ratios.replay.log;
+fn nearer_target(ratios: ImportanceRatios, now: Level) -> Option<Advice> {
+    let log = ratios.input.log;
     let mut sums = [(0.0, 0.0); BLENDS.len()];
     for rows in log.spans() {
         let mut weights = [1.0; BLENDS.len()];
@@ -142,8 +142,8 @@ fn nearer_target(ratios: Ratios, now: Level) -> Option<Advice> {
 
 /// n episodes are worth n / E[ρ²]. Where the weights have collapsed their own mean square says nothing, and the product of
 /// each step's mean μ² stands in for it.
-fn more_episodes(ratios: Ratios, steps: &[StepWeights]) -> Advice {
-    let (log, mut squares) = (ratios.replay.log, vec![0.0; steps.len()]);
+fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
+    let (log, mut squares) = (ratios.input.log, vec![0.0; steps.len()]);
     for rows in log.spans() {
         squares.iter_mut().zip(rows).for_each(|(sum, row)| *sum += ratios.at(row) * ratios.at(row) - 1.0);
     }

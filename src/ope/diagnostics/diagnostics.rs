@@ -53,7 +53,7 @@ pub struct HeaviestEpisode {
 }
 
 pub fn by_step(weights: &Weights) -> Vec<StepWeights> {
-    let episodes = Scaled::new(weights.ratios.replay.log.episodes() as f64);
+    let episodes = Scaled::new(weights.ratios.input.log.episodes() as f64);
     let step = |sums: [Scaled; 2]| StepWeights {
         effective_sample_size: effective_size(sums),
         mean_weight: (sums[0] / episodes).quantity(Basis::Exact),
@@ -64,14 +64,14 @@ pub fn by_step(weights: &Weights) -> Vec<StepWeights> {
 impl Diagnostics {
     /// `returns` are the episodes' discounted returns.
     pub(super) fn new(weights: &Weights, returns: &[f64], unlogged: Unlogged) -> Self {
-        let (replay, by_step) = (weights.ratios.replay, by_step(weights));
-        let last = |episode| weights.relative(replay.horizon - 1, weights.last(episode));
+        let (input, by_step) = (weights.ratios.input, by_step(weights));
+        let last = |episode| weights.relative(input.horizon - 1, weights.last(episode));
         let mut last: Vec<f64> = (0..returns.len()).map(last).collect();
         let total: f64 = last.iter().sum();
         let heaviest =
             (0..last.len()).fold(0, |best, next| if last[next] > last[best] { next } else { best });
         let heaviest_episode = (total > 0.0).then(|| HeaviestEpisode {
-            episode: replay.log.episode_name(heaviest),
+            episode: input.log.episode_name(heaviest),
             share: last[heaviest] / total,
         });
         Self {

@@ -3,9 +3,9 @@
 //! The order is fixed in advance. Taking the narrowest interval would favour those that are narrow by luck.
 
 use super::Level;
-use super::overlap::Examination;
+use super::overlap::Overlap;
 use super::reliability::Answer;
-use crate::ope::inference::bootstrap::Draws;
+use crate::ope::inference::bootstrap::Replicates;
 use crate::ope::{Difference, Estimate, Estimator, Headline};
 use crate::quantity::Quantity;
 
@@ -32,18 +32,19 @@ fn merit(estimate: &Estimate) -> (u8, &'static str) {
 }
 
 /// None if no estimator is even weakly supported.
-pub fn headline(answers: &[Answer], behavior: &Draws, examination: &Examination) -> Option<Headline> {
+pub fn headline(answers: &[Answer], behavior: &Replicates, overlap: &Overlap) -> Option<Headline> {
     let usable =
         answers.iter().enumerate().filter(|(_, answer)| answer.estimate.verdict.level < Level::Unsupported);
-    let (index, Answer { estimate, draws, size }) = usable.min_by_key(|(_, Answer { estimate, .. })| {
-        (
-            estimate.verdict.level,
-            estimate.interval.is_none(),
-            estimate.assumption.is_some(),
-            merit(estimate).0,
-        )
-    })?;
-    let ground = match (&estimate.assumption, examination.level()) {
+    let (index, Answer { estimate, replicates, size }) =
+        usable.min_by_key(|(_, Answer { estimate, .. })| {
+            (
+                estimate.verdict.level,
+                estimate.interval.is_none(),
+                estimate.assumption.is_some(),
+                merit(estimate).0,
+            )
+        })?;
+    let ground = match (&estimate.assumption, overlap.level()) {
         (None, Level::Supported) => {
             "The log supports importance sampling, so nothing need be assumed about memory."
         }
@@ -56,11 +57,11 @@ pub fn headline(answers: &[Answer], behavior: &Draws, examination: &Examination)
     // Fitted values carry on past a cut, and the logged returns don't.
     let fitted = estimate.assumption.is_some()
         && !matches!(estimate.estimator, Estimator::TruncatedIs { .. } | Estimator::MarginalizedIs { .. });
-    let same_steps = !(estimate.estimator.is_infinite() || (fitted && examination.cut_short > 0));
+    let same_steps = !(estimate.estimator.is_infinite() || (fitted && overlap.cut_short > 0));
     let gap = estimate.value?.to_f64() - behavior.estimate;
     let difference = (gap.is_finite() && same_steps).then(|| {
-        let paired = estimate.interval.and(draws.as_ref()).map(|draws| draws.minus(behavior));
-        let error = paired.as_ref().and_then(Draws::standard_error).unwrap_or(f64::NAN);
+        let paired = estimate.interval.and(replicates.as_ref()).map(|replicates| replicates.minus(behavior));
+        let error = paired.as_ref().and_then(Replicates::standard_error).unwrap_or(f64::NAN);
         Difference {
             value: Quantity::estimate(gap).with_standard_error(error),
             interval: paired.and_then(|paired| paired.interval(*size)),

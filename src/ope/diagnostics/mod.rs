@@ -17,8 +17,8 @@ pub use advice::{Advice, Remedy, advise};
 pub use assumptions::assumptions;
 pub use diagnostics::{Diagnostics, HeaviestEpisode, StepWeights};
 pub use headline::headline;
-pub use overlap::Examination;
-pub use reliability::Judge;
+pub use overlap::Overlap;
+pub use reliability::Runner;
 pub use unlogged::{Unlogged, UnloggedPlace};
 
 use serde::Serialize;

@@ -3,15 +3,15 @@
 use super::assumptions::assumption_of;
 use super::checks::{LEAST_SIZE, SIZE_FOR_INTERVAL};
 use super::diagnostics::by_step;
-use super::overlap::Examination;
-use super::residuals::{Predictor, stray_predictor};
+use super::overlap::Overlap;
+use super::residuals::{Predictor, markov_test};
 use super::{Check, Level, Verdict};
 use crate::abstraction::Abstraction;
 use crate::error::{ErrorCode, Result};
 use crate::numeric::words::{count, number, percent};
-use crate::ope::inference::bootstrap::{Bootstrap, Draws};
-use crate::ope::input::abstract_states::{Keys, RADII};
-use crate::ope::input::evaluation_input::Replay;
+use crate::ope::inference::bootstrap::{Bootstrap, Replicates};
+use crate::ope::input::abstract_states::{AbstractStates, RADII};
+use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::weights::Weights;
 use crate::ope::{Estimate, Estimator, EstimatorDetails, Fit};
 use crate::quantity::Quantity;
@@ -27,7 +27,7 @@ const FREE_OF_SHRINKAGE: usize = 500;
 /// An estimate, with the resamples behind any interval.
 pub struct Answer {
     pub estimate: Estimate,
-    pub(super) draws: Option<Draws>,
+    pub(super) replicates: Option<Replicates>,
     /// How many independent episodes it is worth.
     pub(super) size: f64,
 }
@@ -39,21 +39,21 @@ struct Run {
     details: EstimatorDetails,
     assumption: Option<String>,
     checks: Vec<Check>,
-    draws: Option<Draws>,
+    replicates: Option<Replicates>,
     size: f64,
 }
 
-pub struct Judge<'r> {
-    replay: &'r Replay<'r>,
-    examination: &'r Examination,
+pub struct Runner<'r> {
+    input: &'r EvaluationInput<'r>,
+    overlap: &'r Overlap,
     pub bootstrap: Bootstrap,
     /// Weighted per-decision IS, with which the others are compared.
     reference: Option<Run>,
 }
 
-impl<'r> Judge<'r> {
-    pub fn new(replay: &'r Replay<'r>, examination: &'r Examination, seed: u32) -> Self {
-        Self { replay, examination, bootstrap: Bootstrap::new(replay.log, seed), reference: None }
+impl<'r> Runner<'r> {
+    pub fn new(input: &'r EvaluationInput<'r>, overlap: &'r Overlap, seed: u32) -> Self {
+        Self { input, overlap, bootstrap: Bootstrap::new(input.log, seed), reference: None }
     }
 
     pub fn answer(&mut self, estimator: &Estimator, progress: Progress) -> Result<Answer> {
@@ -73,20 +73,22 @@ impl<'r> Judge<'r> {
             Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
                 estimate.verdict.reasons.push(error.message.clone());
                 estimate.unavailable = Some(error.message);
-                return Ok(Answer { estimate, draws: None, size: 0.0 });
+                return Ok(Answer { estimate, replicates: None, size: 0.0 });
             }
             Err(error) => return Err(error),
         };
-        estimate.noise = run.draws.as_ref().and_then(|draws| draws.interval(run.size));
-        if run.draws.is_some() && estimate.noise.is_none() {
+        estimate.noise = run.replicates.as_ref().and_then(|replicates| replicates.interval(run.size));
+        if run.replicates.is_some() && estimate.noise.is_none() {
             let text = "Resampling it would take too long, or fails too often, so there is no interval.";
             run.checks.push(Check::new("Resampling", Level::Weak, text.into()));
         }
-        if let Some(draws) = &run.draws {
-            let refutation = run.assumption.as_ref().and_then(|_| self.refutation(estimator, &run.details));
+        if let Some(replicates) = &run.replicates {
+            let specification_test =
+                run.assumption.as_ref().and_then(|_| self.specification_test(estimator, &run.details));
             let compared = (run.assumption.is_some() && !estimator.is_infinite())
                 || matches!(estimator, Estimator::Is {} | Estimator::Wis {});
-            run.checks.extend(refutation.or_else(|| compared.then(|| self.disagreement(draws))?));
+            run.checks
+                .extend(specification_test.or_else(|| compared.then(|| self.disagreement(replicates))?));
         }
         if let Some(assumption) = run.assumption.take() {
             let text = format!("It rests on an assumption that the log can't confirm. {assumption}");
@@ -94,12 +96,12 @@ impl<'r> Judge<'r> {
             estimate.assumption = Some(assumption);
         }
         estimate.interval = estimate.noise.filter(|_| !run.checks.iter().any(|check| check.withholds));
-        let error = estimate.interval.and(run.draws.as_ref()).and_then(Draws::standard_error);
+        let error = estimate.interval.and(run.replicates.as_ref()).and_then(Replicates::standard_error);
         estimate.value = Some(error.map_or(run.value, |error| run.value.with_standard_error(error)));
         estimate.verdict = Verdict::of(&run.checks);
         estimate.label = estimator.label(&run.details);
         estimate.details = run.details;
-        Ok(Answer { estimate, draws: run.draws, size: run.size })
+        Ok(Answer { estimate, replicates: run.replicates, size: run.size })
     }
 
     fn run(&mut self, estimator: &Estimator, progress: Progress) -> Result<Run> {
@@ -108,8 +110,8 @@ impl<'r> Judge<'r> {
             return Ok(run.clone());
         }
         let fit = self.fit(estimator, progress.part(0.0, 0.3))?;
-        let assumption = assumption_of(estimator, &fit.details, self.replay);
-        let Examination { checks, of_whole_episodes, diagnostics, .. } = self.examination;
+        let assumption = assumption_of(estimator, &fit.details, self.input);
+        let Overlap { checks, of_whole_episodes, diagnostics, .. } = self.overlap;
         let size = diagnostics.effective_sample_size.unwrap_or(0.0).max(SIZE_FOR_INTERVAL);
         let (checks, size) = match estimator {
             Estimator::Is {} | Estimator::Wis {} => (of_whole_episodes.clone(), size),
@@ -117,8 +119,8 @@ impl<'r> Judge<'r> {
             _ => self.data_checks(estimator, &fit.details)?,
         };
         let trusted = !checks.iter().any(|check| check.withholds);
-        let draws = trusted.then(|| self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0)));
-        let run = Run { value: fit.value, details: fit.details, assumption, checks, draws, size };
+        let replicates = trusted.then(|| self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0)));
+        let run = Run { value: fit.value, details: fit.details, assumption, checks, replicates, size };
         if is_reference {
             self.reference = Some(run.clone());
         }
@@ -127,7 +129,7 @@ impl<'r> Judge<'r> {
 
     /// A radius chosen from the log alone may leave the target's own beliefs without data, and is then widened.
     fn fit(&self, estimator: &Estimator, progress: Progress) -> Result<Fit<'r>> {
-        let mut fit = estimator.fit(self.replay, progress)?;
+        let mut fit = estimator.fit(self.input, progress)?;
         if let &Estimator::Fqe {
             abstraction: Some(Abstraction::Cover { centers: None, epsilon: None }),
             pooled,
@@ -139,7 +141,7 @@ impl<'r> Judge<'r> {
                 if fit.details.unvisited_mass.is_some_and(|mass| mass > GUESSED[0] / 2.0) {
                     let wider =
                         Estimator::Fqe { abstraction: Some(Abstraction::cover(epsilon)), pooled, backoff };
-                    fit = wider.fit(self.replay, Progress::none())?;
+                    fit = wider.fit(self.input, Progress::none())?;
                 }
             }
         }
@@ -148,17 +150,17 @@ impl<'r> Judge<'r> {
 
     /// Whether the log has enough data for an estimator, if its assumption holds; and how many episodes that is worth.
     fn data_checks(&self, estimator: &Estimator, details: &EstimatorDetails) -> Result<(Vec<Check>, f64)> {
-        let (episodes, rows) = (self.replay.log.episodes() as f64, self.replay.log.rows() as f64);
-        let mut checks = self.examination.of_any_estimator.clone();
+        let (episodes, rows) = (self.input.log.episodes() as f64, self.input.log.rows() as f64);
+        let mut checks = self.overlap.of_any_estimator.clone();
         if let Estimator::TruncatedIs { .. } | Estimator::MarginalizedIs { .. } | Estimator::Fdvf(_) =
             estimator
         {
-            checks.extend(self.examination.of_ratios.iter().cloned());
+            checks.extend(self.overlap.of_ratios.iter().cloned());
         }
         // Steps are weighted apart by the first two, and pooled by the others.
         let data = match (estimator, &details.abstraction) {
             (Estimator::TruncatedIs { .. }, &Some(Abstraction::Window { length })) => {
-                let steps = by_step(&Weights::new(self.replay.ratios()?, Some(length as usize)));
+                let steps = by_step(&Weights::new(self.input.ratios()?, Some(length as usize)));
                 steps.len() as f64 / steps.iter().map(|step| 1.0 / step.effective_sample_size).sum::<f64>()
             }
             (Estimator::MarginalizedIs { .. }, _) => {
@@ -200,7 +202,7 @@ impl<'r> Judge<'r> {
         if estimator.bellman_options().is_some()
             || matches!(details.abstraction, Some(Abstraction::Cover { .. }))
         {
-            let impossible = self.replay.impossible_rows();
+            let impossible = self.input.impossible_rows();
             if impossible > 0 {
                 let text =
                     format!("The model rules out what was seen in {} of the log.", count(impossible, "row"));
@@ -212,12 +214,12 @@ impl<'r> Judge<'r> {
     }
 
     /// Where per-decision importance sampling is supported, it shows up an estimate that is biased, or that lacks heavy episodes.
-    fn disagreement(&mut self, draws: &Draws) -> Option<Check> {
-        if self.examination.level() != Level::Supported || self.examination.cut_short > 0 {
+    fn disagreement(&mut self, replicates: &Replicates) -> Option<Check> {
+        if self.overlap.level() != Level::Supported || self.overlap.cut_short > 0 {
             return None;
         }
-        let gap = draws.minus(&self.run(&Estimator::Wpdis {}, Progress::none()).ok()?.draws?);
-        gap.is_clearly_not_zero(draws.estimate).then(|| {
+        let gap = replicates.minus(&self.run(&Estimator::Wpdis {}, Progress::none()).ok()?.replicates?);
+        gap.is_clearly_not_zero(replicates.estimate).then(|| {
             let text = format!(
                 "It lies {} from weighted per-decision IS, which this log supports. That is more than chance, so there is no interval.",
                 number(gap.estimate.abs())
@@ -227,20 +229,20 @@ impl<'r> Judge<'r> {
     }
 
     /// What the log itself shows to be wrong with an estimator's assumption.
-    fn refutation(&self, estimator: &Estimator, details: &EstimatorDetails) -> Option<Check> {
-        let abstraction = details.abstraction.as_ref().filter(|_| self.replay.horizon > 1)?;
+    fn specification_test(&self, estimator: &Estimator, details: &EstimatorDetails) -> Option<Check> {
+        let abstraction = details.abstraction.as_ref().filter(|_| self.input.horizon > 1)?;
 
         let found = match (estimator, abstraction) {
             (_, Abstraction::History {}) => return None,
             (Estimator::Fdvf(_), _)
-                if self.replay.log.rows() >= FREE_OF_SHRINKAGE * details.cells.unwrap_or(1) =>
+                if self.input.log.rows() >= FREE_OF_SHRINKAGE * details.cells.unwrap_or(1) =>
             {
                 return None;
             }
             (Estimator::TruncatedIs { .. }, &Abstraction::Window { length }) => {
-                stray_predictor(self.replay, None, length as usize)
+                markov_test(self.input, None, length as usize)
             }
-            _ => stray_predictor(self.replay, Some(&Keys::new(self.replay, Some(abstraction)).ok()?), 1),
+            _ => markov_test(self.input, Some(&AbstractStates::new(self.input, Some(abstraction)).ok()?), 1),
         }?;
         let pooled = !matches!(
             estimator,

@@ -4,8 +4,8 @@
 //! Two things are tried: how much the older actions resemble the target's, which is what would bias the estimate, and the
 //! step, since steps are pooled.
 
-use crate::ope::input::abstract_states::Keys;
-use crate::ope::input::evaluation_input::Replay;
+use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::evaluation_input::EvaluationInput;
 use rustc_hash::FxHashMap;
 
 /// The share of the older actions' trace that survives a step.
@@ -24,18 +24,18 @@ pub enum Predictor {
 }
 
 /// Without keys, all rows form one cell and the step is not tried. Actions count as older after `lag` steps.
-pub fn stray_predictor(replay: &Replay, keys: Option<&Keys>, lag: usize) -> Option<Predictor> {
+pub fn markov_test(input: &EvaluationInput, keys: Option<&AbstractStates>, lag: usize) -> Option<Predictor> {
     let mut cells: FxHashMap<(u32, u32), u32> = FxHashMap::default();
-    let (mut sums, mut place_of_row) = (Vec::<[f64; 4]>::new(), vec![0; replay.log.rows()]);
-    let cell = |row: usize| keys.map_or((0, 0), |keys| (keys.of_row[row], replay.action(row)));
-    each_row(replay, lag, &mut |row, _, terms| {
+    let (mut sums, mut place_of_row) = (Vec::<[f64; 4]>::new(), vec![0; input.log.rows()]);
+    let cell = |row: usize| keys.map_or((0, 0), |keys| (keys.of_row[row], input.action(row)));
+    each_row(input, lag, &mut |row, _, terms| {
         place_of_row[row] = *cells.entry(cell(row)).or_insert(sums.len() as u32);
-        let place = place_of_row[row] as usize;
-        sums.resize(sums.len().max(place + 1), [0.0; 4]);
-        sums[place].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        let index = place_of_row[row] as usize;
+        sums.resize(sums.len().max(index + 1), [0.0; 4]);
+        sums[index].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
     });
     let (mut block, mut totals, mut squares, mut scale) = ([0.0; 2], [0.0; 2], [0.0; 2], [0.0; 2]);
-    each_row(replay, lag, &mut |row, step, terms| {
+    each_row(input, lag, &mut |row, step, terms| {
         let sums = sums[place_of_row[row] as usize];
         let centered = |term: usize| terms[term] - sums[term] / sums[0];
         for tried in 0..2 {
@@ -58,10 +58,10 @@ pub fn stray_predictor(replay: &Replay, keys: Option<&Keys>, lag: usize) -> Opti
 }
 
 /// Visits each row whose next two rewards are known, with its step and [1, those rewards, the trace, the step].
-fn each_row(replay: &Replay, lag: usize, visit: &mut dyn FnMut(usize, usize, [f64; 4])) {
-    let (log, ratios) = (replay.log, replay.ratios().ok());
-    let uniform = replay.names.actions.len() as f64;
-    let likeness = |row| ratios.map_or_else(|| uniform * replay.chance(row), |ratios| ratios.at(row));
+fn each_row(input: &EvaluationInput, lag: usize, visit: &mut dyn FnMut(usize, usize, [f64; 4])) {
+    let (log, ratios) = (input.log, input.ratios().ok());
+    let uniform = input.names.actions.len() as f64;
+    let likeness = |row| ratios.map_or_else(|| uniform * input.probability(row), |ratios| ratios.at(row));
     for (rows, &terminated) in log.spans().zip(&log.terminated) {
         let mut trace = 0.0;
         for (step, row) in (rows.start..rows.end - usize::from(!terminated)).enumerate() {

@@ -22,8 +22,8 @@ pub fn pareto_shape(weights: &mut [f64]) -> Option<f64> {
     }
     let (size, largest, quartile) = (excess.len() as f64, excess[excess.len() - 1], excess[excess.len() / 4]);
     let shape = |theta: f64| excess.iter().map(|excess| libm::log1p(-theta * excess)).sum::<f64>() / size;
-    let grid = (1..=GRID).map(|place| {
-        let theta = 1.0 / largest + (1.0 - (GRID as f64 / (place as f64 - 0.5)).sqrt()) / (3.0 * quartile);
+    let grid = (1..=GRID).map(|index| {
+        let theta = 1.0 / largest + (1.0 - (GRID as f64 / (index as f64 - 0.5)).sqrt()) / (3.0 * quartile);
         let shape = shape(theta);
         (theta, size * (libm::log(-theta / shape) - shape - 1.0))
     });

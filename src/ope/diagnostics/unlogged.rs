@@ -1,6 +1,6 @@
 //! Where the target takes actions that the log never does.
 
-use crate::ope::input::evaluation_input::Replay;
+use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -63,27 +63,27 @@ struct Gap {
 }
 
 impl Unlogged {
-    pub(super) fn new(replay: &Replay) -> Self {
+    pub(super) fn new(input: &EvaluationInput) -> Self {
         let (ratios, mut visits) =
-            (replay.ratios().ok(), vec![Visits::default(); replay.names.observations.len()]);
-        for row in 0..replay.log.rows() {
-            let visits = &mut visits[replay.observation(row) as usize];
+            (input.ratios().ok(), vec![Visits::default(); input.names.observations.len()]);
+        for row in 0..input.log.rows() {
+            let visits = &mut visits[input.observation(row) as usize];
             visits.rows += 1.0;
             if let Some(ratios) = ratios {
                 visits.inverse += 1.0 / ratios.behavior(row);
             }
-            if let Some(ratios) = ratios.filter(|_| !replay.target.is_complete()) {
+            if let Some(ratios) = ratios.filter(|_| !input.target.is_complete()) {
                 let ratio = ratios.at(row);
                 visits.ratios += ratio;
                 visits.squares += ratio * ratio;
             }
         }
         let (mut gaps, label): (_, fn(f64) -> Quantity) = match ratios {
-            _ if replay.target.is_complete() => (absent_actions(replay, &visits), Quantity::exact),
+            _ if input.target.is_complete() => (absent_actions(input, &visits), Quantity::exact),
             Some(_) => (shortfalls(&visits), Quantity::estimate),
             None => return Self::default(),
         };
-        let rows = replay.log.rows() as f64;
+        let rows = input.log.rows() as f64;
         let mass = gaps.iter().fold(0.0, |sum, gap| sum + gap.mass) / rows;
         let mut places = Vec::new();
         while places.len() < PLACES_NAMED && !gaps.is_empty() {
@@ -91,8 +91,8 @@ impl Unlogged {
                 .fold(0, |best, next| if gaps[next].mass > gaps[best].mass { next } else { best });
             let Gap { mass, observation, action } = gaps.remove(largest);
             places.push(UnloggedPlace {
-                observation: observation.map(|place| replay.names.observations[place as usize].clone()),
-                action: action.map(|action| replay.names.actions[action as usize].clone()),
+                observation: observation.map(|place| input.names.observations[place as usize].clone()),
+                action: action.map(|action| input.names.actions[action as usize].clone()),
                 probability: mass / observation.map_or(rows, |place| visits[place as usize].rows),
             });
         }
@@ -100,13 +100,13 @@ impl Unlogged {
     }
 }
 
-fn absent_actions(replay: &Replay, visits: &[Visits]) -> Vec<Gap> {
-    let (rows, actions) = (0..replay.log.rows(), 0..replay.names.actions.len() as u32);
+fn absent_actions(input: &EvaluationInput, visits: &[Visits]) -> Vec<Gap> {
+    let (rows, actions) = (0..input.log.rows(), 0..input.names.actions.len() as u32);
     let (mut taken, mut anywhere) = (FxHashMap::<(u32, u32), u32>::default(), vec![false; actions.len()]);
     // A bit for each of the first actions spares nearly every row its look-up.
     let mut met = vec![0u64; visits.len()];
     for row in rows.clone() {
-        let (observation, action) = (replay.observation(row), replay.action(row));
+        let (observation, action) = (input.observation(row), input.action(row));
         let (met, bit) = (&mut met[observation as usize], 1u64.unbounded_shl(action));
         if *met & bit == 0 {
             *met |= bit;
@@ -128,8 +128,8 @@ fn absent_actions(replay: &Replay, visits: &[Visits]) -> Vec<Gap> {
         return Vec::new();
     }
     for row in rows {
-        for gap in everywhere.iter_mut().chain(&mut missing[replay.observation(row) as usize]) {
-            gap.mass += gap.action.map_or(0.0, |action| replay.target.chance(row, action));
+        for gap in everywhere.iter_mut().chain(&mut missing[input.observation(row) as usize]) {
+            gap.mass += gap.action.map_or(0.0, |action| input.target.probability(row, action));
         }
     }
     everywhere.into_iter().chain(missing.into_iter().flatten()).filter(|gap| gap.mass > 0.0).collect()

@@ -18,22 +18,22 @@ pub struct DoublyRobust<'r> {
 
 impl<'r> DoublyRobust<'r> {
     pub fn new(weights: Weights<'r>, fqe: &Fqe, weighted: bool) -> Result<Self> {
-        let replay = weights.ratios.replay;
-        let episodes = replay.log.episodes();
+        let input = weights.ratios.input;
+        let episodes = input.log.episodes();
         if episodes < 2 {
             return Err(needs("at least two episodes, to fit Q on one half and use it on the other"));
         }
         check_work(fqe)?;
-        let (mut residuals, mut baselines) = (replay.log.reward.clone(), vec![0.0; episodes]);
+        let (mut residuals, mut baselines) = (input.log.reward.clone(), vec![0.0; episodes]);
         for (half, others) in [[0.0, 1.0], [1.0, 0.0]].iter().enumerate() {
             fqe.backward(&moments(fqe, episodes, others, Progress::none()), &mut |step, values| {
-                for (episode, row) in replay.at_step(step).filter(|(episode, _)| episode % 2 == half) {
+                for (episode, row) in input.at_step(step).filter(|(episode, _)| episode % 2 == half) {
                     let (taken, expected) = fqe.at_row(episode, row, values);
                     residuals[row] -= taken;
                     if step == 0 {
                         baselines[episode] = expected;
                     } else {
-                        residuals[row - 1] += replay.discount * expected;
+                        residuals[row - 1] += input.discount * expected;
                     }
                 }
             });

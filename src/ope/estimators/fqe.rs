@@ -6,8 +6,8 @@
 use super::method::{EstimatorDetails, Method, finite};
 use crate::error::Result;
 use crate::limits::MOMENTS;
-use crate::ope::input::abstract_states::Keys;
-use crate::ope::input::evaluation_input::Replay;
+use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -27,7 +27,7 @@ struct Link {
 }
 
 pub struct Fqe<'r> {
-    replay: &'r Replay<'r>,
+    input: &'r EvaluationInput<'r>,
     /// The first cell of each key, and then the number of cells.
     first_cell: Vec<u32>,
     /// The action of each cell.
@@ -53,31 +53,31 @@ pub struct Values {
 
 impl<'r> Fqe<'r> {
     /// Steps are pooled unless the keys tell them apart.
-    pub fn new(replay: &'r Replay<'r>, keys: Keys) -> Result<Self> {
-        let cells = keys.cells(replay);
+    pub fn new(input: &'r EvaluationInput<'r>, keys: AbstractStates) -> Result<Self> {
+        let cells = keys.cells(input);
         let mut first_cell = vec![0; keys.count + 1];
         cells.iter().for_each(|&((key, _), _)| first_cell[key as usize + 1] += 1);
         (0..keys.count).for_each(|key| first_cell[key + 1] += first_cell[key]);
         let mut fqe = Self {
-            replay,
+            input,
             first_cell,
             actions: cells.into_iter().map(|((_, action), _)| action).collect(),
             links: Vec::new(),
             starts: 0,
-            link_of_row: vec![0; replay.log.rows()],
+            link_of_row: vec![0; input.log.rows()],
             start_of_episode: Vec::new(),
             layers: Vec::new(),
             size: 0,
-            details: keys.details(replay),
+            details: keys.details(input),
         };
         let mut known = FxHashMap::default();
-        for rows in replay.log.spans() {
+        for rows in input.log.spans() {
             let start = fqe.link(&mut known, START, keys.of_row[rows.start])?;
             fqe.start_of_episode.push(start);
         }
         fqe.starts = fqe.links.len();
         if keys.steps.is_empty() {
-            for (episode, rows) in replay.log.spans().enumerate() {
+            for (episode, rows) in input.log.spans().enumerate() {
                 rows.into_iter().try_for_each(|row| fqe.link_row(&mut known, &keys, episode, row))?;
             }
             fqe.layers.push((fqe.starts..fqe.links.len(), 0..fqe.actions.len()));
@@ -85,7 +85,7 @@ impl<'r> Fqe<'r> {
         for (step, bounds) in keys.steps.windows(2).enumerate() {
             let first = fqe.links.len();
             known = FxHashMap::default();
-            replay
+            input
                 .at_step(step)
                 .try_for_each(|(episode, row)| fqe.link_row(&mut known, &keys, episode, row))?;
             let [from, to] = [bounds[0], bounds[1]].map(|key| fqe.first_cell[key as usize] as usize);
@@ -97,25 +97,25 @@ impl<'r> Fqe<'r> {
     fn link_row(
         &mut self,
         known: &mut FxHashMap<(u32, u32), u32>,
-        keys: &Keys,
+        keys: &AbstractStates,
         episode: usize,
         row: usize,
     ) -> Result<()> {
-        let (cells, action) = (self.cells(keys.of_row[row]), self.replay.action(row));
+        let (cells, action) = (self.cells(keys.of_row[row]), self.input.action(row));
         let cell = cells.start + self.actions[cells].partition_point(|&other| other < action);
-        let end = if self.replay.log.terminated[episode] { TERMINATED } else { CUT_OFF };
-        let next = if row + 1 < self.replay.rows(episode).end { keys.of_row[row + 1] } else { end };
+        let end = if self.input.log.terminated[episode] { TERMINATED } else { CUT_OFF };
+        let next = if row + 1 < self.input.rows(episode).end { keys.of_row[row + 1] } else { end };
         self.link_of_row[row] = self.link(known, cell as u32, next)?;
         Ok(())
     }
 
     fn link(&mut self, known: &mut FxHashMap<(u32, u32), u32>, cell: u32, next: u32) -> Result<u32> {
-        let place = *known.entry((cell, next)).or_insert(self.links.len() as u32);
-        if place as usize == self.links.len() {
+        let index = *known.entry((cell, next)).or_insert(self.links.len() as u32);
+        if index as usize == self.links.len() {
             self.links.push(Link { cell, next, moments: self.size as u32 });
             self.size = MOMENTS.check((self.size + 2 + self.cells(next).len()) as u64)?;
         }
-        Ok(place)
+        Ok(index)
     }
 
     #[inline]
@@ -129,7 +129,7 @@ impl<'r> Fqe<'r> {
     /// The links that count at a step, and its cells.
     fn layer(&self, step: usize) -> (impl Iterator<Item = &Link> + Clone, Range<usize>) {
         let (links, cells) = self.layers[step.min(self.layers.len() - 1)].clone();
-        let last = step + 1 == self.replay.horizon;
+        let last = step + 1 == self.input.horizon;
         (self.links[links].iter().filter(move |link| last || link.next != CUT_OFF), cells)
     }
 
@@ -148,14 +148,14 @@ impl<'r> Fqe<'r> {
     pub fn backward(&self, moments: &[f64], visit: &mut dyn FnMut(usize, &Values)) -> f64 {
         let mut values = Values { by_cell: vec![0.0; self.actions.len()], mean: 0.0 };
         let (mut later, mut counts) = (values.clone(), values.by_cell.clone());
-        for step in (0..self.replay.horizon).rev() {
+        for step in (0..self.input.horizon).rev() {
             let (links, cells) = self.layer(step);
             values.by_cell[cells.clone()].fill(0.0);
             counts[cells.clone()].fill(0.0);
             let (mut total, mut rows) = (0.0, 0.0);
             for link in links {
                 let (count, rewards) = (moments[link.moments as usize], moments[link.moments as usize + 1]);
-                let sum = rewards + self.replay.discount * self.onward(link, moments, &later);
+                let sum = rewards + self.input.discount * self.onward(link, moments, &later);
                 values.by_cell[link.cell as usize] += sum;
                 counts[link.cell as usize] += count;
                 (total, rows) = (total + sum, rows + count);
@@ -180,14 +180,14 @@ impl<'r> Fqe<'r> {
     /// The link that leads into a row.
     #[inline]
     fn entering(&self, episode: usize, row: usize) -> Link {
-        let first = row == self.replay.rows(episode).start;
+        let first = row == self.input.rows(episode).start;
         self.links[if first { self.start_of_episode[episode] } else { self.link_of_row[row - 1] } as usize]
     }
 
     /// Q of a row's logged action, and V of its history.
     pub fn at_row(&self, episode: usize, row: usize, values: &Values) -> (f64, f64) {
         let gain = |cell: usize| {
-            self.replay.target.chance(row, self.actions[cell]) * (values.by_cell[cell] - values.mean)
+            self.input.target.probability(row, self.actions[cell]) * (values.by_cell[cell] - values.mean)
         };
         let gains: f64 = self.cells(self.entering(episode, row).next).map(gain).sum();
         (values.by_cell[self.links[self.link_of_row[row] as usize].cell as usize], values.mean + gains)
@@ -208,16 +208,16 @@ impl<'r> Fqe<'r> {
         let spread = |link: &Link, share: f64, next: &mut [f64]| {
             let moments = &moments[link.moments as usize..];
             let mut left = if link.next < CUT_OFF { moments[0] } else { 0.0 };
-            for (next, chance) in next[self.cells(link.next)].iter_mut().zip(&moments[2..]) {
-                *next += share * chance;
-                left -= chance;
+            for (next, probability) in next[self.cells(link.next)].iter_mut().zip(&moments[2..]) {
+                *next += share * probability;
+                left -= probability;
             }
             share * left.max(0.0)
         };
         let share = 1.0 / self.episodes(moments);
         let mut lost: f64 = self.links[..self.starts].iter().map(|link| spread(link, share, &mut mass)).sum();
         let (mut guessed, mut known, mut weight) = (0.0, 0.0, 1.0);
-        for step in 0..self.replay.horizon {
+        for step in 0..self.input.horizon {
             let (links, cells) = self.layer(step);
             counts[cells.clone()].fill(0.0);
             links.clone().for_each(|link| counts[link.cell as usize] += moments[link.moments as usize]);
@@ -235,7 +235,7 @@ impl<'r> Fqe<'r> {
             }
             mass[cells].fill(0.0);
             std::mem::swap(&mut mass, &mut next);
-            weight *= self.replay.discount;
+            weight *= self.input.discount;
         }
         let rows: f64 = counts.iter().sum();
         let ratios = occupancy.iter().zip(&counts).filter(|cell| *cell.0 > 0.0);
@@ -252,15 +252,15 @@ impl Method for Fqe<'_> {
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         moments[self.links[self.start_of_episode[episode] as usize].moments as usize] += count;
-        for row in self.replay.rows(episode) {
+        for row in self.input.rows(episode) {
             let entering = self.entering(episode, row);
             let masses = &mut moments[entering.moments as usize + 2..];
             for (mass, &action) in masses.iter_mut().zip(&self.actions[self.cells(entering.next)]) {
-                *mass += count * self.replay.target.chance(row, action);
+                *mass += count * self.input.target.probability(row, action);
             }
             let leaving = self.links[self.link_of_row[row] as usize].moments as usize;
             moments[leaving] += count;
-            moments[leaving + 1] += count * self.replay.log.reward[row];
+            moments[leaving + 1] += count * self.input.log.reward[row];
         }
     }
 
@@ -274,7 +274,7 @@ impl Method for Fqe<'_> {
     }
 
     fn work(&self) -> (f64, f64) {
-        let passes = self.replay.horizon / self.layers.len();
-        (10.0 + 2.0 * self.replay.names.actions.len() as f64, 2.0 * self.size as f64 * passes as f64)
+        let passes = self.input.horizon / self.layers.len();
+        (10.0 + 2.0 * self.input.names.actions.len() as f64, 2.0 * self.size as f64 * passes as f64)
     }
 }

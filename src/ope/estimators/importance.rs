@@ -19,11 +19,11 @@ impl Method for ByEpisode<'_> {
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let replay = self.weights.ratios.replay;
-        let weight = count * self.weights.relative(replay.horizon - 1, self.weights.last(episode));
+        let input = self.weights.ratios.input;
+        let weight = count * self.weights.relative(input.horizon - 1, self.weights.last(episode));
         moments[0] += count;
         moments[1] += weight;
-        moments[2] += weight * replay.episode_return(episode);
+        moments[2] += weight * input.episode_return(episode);
     }
 
     fn solve(&self, moments: &[f64]) -> Option<Quantity> {
@@ -51,7 +51,7 @@ pub struct ByDecision<'r> {
 impl<'r> ByDecision<'r> {
     pub fn new(weights: Weights<'r>, weighted: bool) -> Self {
         Self {
-            terms: Cow::Borrowed(&weights.ratios.replay.log.reward),
+            terms: Cow::Borrowed(&weights.ratios.input.log.reward),
             weights,
             weighted,
             baselines: Vec::new(),
@@ -72,7 +72,7 @@ impl Method for ByDecision<'_> {
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         moments[0] += count;
         moments[1] += count * self.baselines.get(episode).unwrap_or(&0.0);
-        let terms = &self.terms[self.weights.ratios.replay.rows(episode)];
+        let terms = &self.terms[self.weights.ratios.input.rows(episode)];
         let (steps, _) = moments[2..].as_chunks_mut::<3>();
         let (step, kept) = self.weights.shares(episode, |step, share| {
             let weight = count * share;
@@ -99,7 +99,7 @@ impl Method for ByDecision<'_> {
             } else {
                 sum.add(terms / episodes, discount * unit)?;
             }
-            discount = discount * self.weights.ratios.replay.discount;
+            discount = discount * self.weights.ratios.input.discount;
         }
         Some(sum.quantity())
     }

@@ -10,8 +10,8 @@ use super::method::{EstimatorDetails, Fit, Method};
 use crate::abstraction::{Abstraction, window_length};
 use crate::error::{Error, Result};
 use crate::numeric::words::number;
-use crate::ope::input::abstract_states::Keys;
-use crate::ope::input::evaluation_input::Replay;
+use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::weights::Weights;
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
@@ -155,12 +155,12 @@ impl Estimator {
     }
 
     /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
-    pub(crate) fn fit<'r>(&self, replay: &'r Replay<'r>, progress: Progress) -> Result<Fit<'r>> {
-        Fit::new(self.method(replay)?, replay.log, progress)
+    pub(crate) fn fit<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Fit<'r>> {
+        Fit::new(self.method(input)?, input.log, progress)
     }
 
-    fn method<'r>(&self, replay: &'r Replay<'r>) -> Result<Box<dyn Method + 'r>> {
-        let weights = |memory| replay.ratios().map(|ratios| Weights::new(ratios, memory));
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        let weights = |memory| input.ratios().map(|ratios| Weights::new(ratios, memory));
         Ok(match self {
             Self::Is {} => Box::new(ByEpisode { weights: weights(None)?, weighted: false }),
             Self::Wis {} => Box::new(ByEpisode { weights: weights(None)?, weighted: true }),
@@ -169,30 +169,31 @@ impl Estimator {
             Self::TruncatedIs { window, weighted } => {
                 let weights = match window {
                     Some(length) => weights(Some(window_length(*length)?))?,
-                    None => Weights::longest_affordable(replay.ratios()?),
+                    None => Weights::longest_affordable(input.ratios()?),
                 };
                 Box::new(ByDecision::new(weights, weighted.unwrap_or(true)))
             }
             Self::Fqe { abstraction, pooled, backoff } => {
-                Box::new(fqe(replay, abstraction.as_ref(), *pooled, *backoff)?)
+                Box::new(fqe(input, abstraction.as_ref(), *pooled, *backoff)?)
             }
             Self::DoublyRobust { abstraction, weighted } => {
-                let (weights, fqe) = (weights(None)?, fqe(replay, abstraction.as_ref(), None, None)?);
+                let (weights, fqe) = (weights(None)?, fqe(input, abstraction.as_ref(), None, None)?);
                 Box::new(DoublyRobust::new(weights, &fqe, weighted.unwrap_or(false))?)
             }
-            Self::MarginalizedIs { abstraction } => {
-                Box::new(Marginalized::new(replay.ratios()?, Keys::new(replay, abstraction.as_ref())?))
-            }
-            Self::Fdvf(options) => Box::new(Fdvf::new(replay, options)?),
-            Self::DoubleSampling(options) => Box::new(Bellman::new(replay, Loss::Double, options)?),
-            Self::Lstd(options) => Box::new(Bellman::new(replay, Loss::Projected, options)?),
-            Self::SingleSampling(options) => Box::new(Bellman::new(replay, Loss::Single, options)?),
+            Self::MarginalizedIs { abstraction } => Box::new(Marginalized::new(
+                input.ratios()?,
+                AbstractStates::new(input, abstraction.as_ref())?,
+            )),
+            Self::Fdvf(options) => Box::new(Fdvf::new(input, options)?),
+            Self::DoubleSampling(options) => Box::new(Bellman::new(input, Loss::Double, options)?),
+            Self::Lstd(options) => Box::new(Bellman::new(input, Loss::Projected, options)?),
+            Self::SingleSampling(options) => Box::new(Bellman::new(input, Loss::Single, options)?),
         })
     }
 }
 
 fn fqe<'r>(
-    replay: &'r Replay<'r>,
+    input: &'r EvaluationInput<'r>,
     abstraction: Option<&Abstraction>,
     pooled: Option<bool>,
     backoff: Option<u32>,
@@ -200,11 +201,11 @@ fn fqe<'r>(
     if backoff.is_some() && !matches!(abstraction, None | Some(Abstraction::Window { .. })) {
         return Err(Error::request("backoff shortens windows. Use it with a window, or leave it out."));
     }
-    replay.require_every_action()?;
-    let mut keys = Keys::new(replay, abstraction)?;
+    input.require_every_action()?;
+    let mut keys = AbstractStates::new(input, abstraction)?;
     if let Some(least) = backoff {
-        keys = keys.backed_off(replay, least)?;
+        keys = keys.backed_off(input, least)?;
     }
     let pooled = pooled.unwrap_or(keys.abstraction != Abstraction::History {});
-    Fqe::new(replay, if pooled { keys } else { keys.by_step(replay) })
+    Fqe::new(input, if pooled { keys } else { keys.by_step(input) })
 }

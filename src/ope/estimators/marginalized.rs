@@ -3,8 +3,8 @@
 //! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same key at h, normalised at each step.
 
 use super::method::{EstimatorDetails, Method, finite};
-use crate::ope::input::abstract_states::Keys;
-use crate::ope::input::evaluation_input::Ratios;
+use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::evaluation_input::ImportanceRatios;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ const ENDED: u32 = u32::MAX;
 
 /// A link is the rows that go from one key to another at one step. Its moments are their number, Σμ, Σμr and Σμ².
 pub struct Marginalized<'r> {
-    ratios: Ratios<'r>,
+    ratios: ImportanceRatios<'r>,
     /// (key, next key), step by step.
     links: Vec<(u32, u32)>,
     /// The first link of each step, and then their number.
@@ -24,14 +24,14 @@ pub struct Marginalized<'r> {
 }
 
 impl<'r> Marginalized<'r> {
-    pub fn new(ratios: Ratios<'r>, keys: Keys) -> Self {
-        let replay = ratios.replay;
-        let keys = keys.by_step(replay);
-        let (mut links, mut steps, mut link_of_row) = (Vec::new(), vec![0], vec![0; replay.log.rows()]);
-        for step in 0..replay.horizon {
+    pub fn new(ratios: ImportanceRatios<'r>, keys: AbstractStates) -> Self {
+        let input = ratios.input;
+        let keys = keys.by_step(input);
+        let (mut links, mut steps, mut link_of_row) = (Vec::new(), vec![0], vec![0; input.log.rows()]);
+        for step in 0..input.horizon {
             let mut known = FxHashMap::default();
-            for (episode, row) in replay.at_step(step) {
-                let next = if row + 1 < replay.rows(episode).end { keys.of_row[row + 1] } else { ENDED };
+            for (episode, row) in input.at_step(step) {
+                let next = if row + 1 < input.rows(episode).end { keys.of_row[row + 1] } else { ENDED };
                 let link = (keys.of_row[row], next);
                 link_of_row[row] = *known.entry(link).or_insert_with(|| {
                     links.push(link);
@@ -40,7 +40,7 @@ impl<'r> Marginalized<'r> {
             }
             steps.push(links.len());
         }
-        Self { ratios, links, steps, link_of_row, keys: keys.count, details: keys.details(replay) }
+        Self { ratios, links, steps, link_of_row, keys: keys.count, details: keys.details(input) }
     }
 
     /// The estimate, and the largest over the steps of n Σω², which is 1 on the target's own data.
@@ -71,7 +71,7 @@ impl<'r> Marginalized<'r> {
                 *mass.get_mut(next as usize).unwrap_or(&mut ended) += weight * ratios;
             }
             coverage = coverage.max(episodes * squares);
-            discount *= self.ratios.replay.discount;
+            discount *= self.ratios.input.discount;
         }
         (value, coverage)
     }
@@ -84,8 +84,8 @@ impl Method for Marginalized<'_> {
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         let (moments, _) = moments.as_chunks_mut::<4>();
-        for row in self.ratios.replay.rows(episode) {
-            let (ratio, reward) = (self.ratios.at(row), self.ratios.replay.log.reward[row]);
+        for row in self.ratios.input.rows(episode) {
+            let (ratio, reward) = (self.ratios.at(row), self.ratios.input.log.reward[row]);
             let sums = moments[self.link_of_row[row] as usize].iter_mut();
             sums.zip([1.0, ratio, ratio * reward, ratio * ratio])
                 .for_each(|(sum, term)| *sum += count * term);

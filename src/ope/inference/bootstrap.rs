@@ -38,23 +38,23 @@ impl Bootstrap {
     }
 
     /// An estimator on each resample. There are none if that would take too long.
-    pub fn of_fit(&self, fit: &Fit, progress: Progress) -> Draws {
+    pub fn of_fit(&self, fit: &Fit, progress: Progress) -> Replicates {
         let (estimate, work) = (fit.value.to_f64(), fit.resample_work(self.groups));
         if work * FEWEST as f64 > MOST_WORK {
-            return Draws { estimate, values: Vec::new() };
+            return Replicates { estimate, values: Vec::new() };
         }
         let resamples = ((WORK / work) as usize).clamp(FEWEST, RESAMPLES);
         let resampler = fit.resampler(self.groups);
         let values =
-            self.counts.chunks_exact(self.groups).take(resamples).enumerate().map(|(place, counts)| {
-                progress.tick(place, resamples);
+            self.counts.chunks_exact(self.groups).take(resamples).enumerate().map(|(index, counts)| {
+                progress.tick(index, resamples);
                 resampler.estimate(counts).map_or(f64::NAN, Quantity::to_f64)
             });
-        Draws { estimate, values: values.collect() }
+        Replicates { estimate, values: values.collect() }
     }
 
     /// The mean of one number for each episode, on each resample.
-    pub fn of_mean(&self, numbers: &[f64]) -> Draws {
+    pub fn of_mean(&self, numbers: &[f64]) -> Replicates {
         let mut groups = vec![(0.0, 0.0); self.groups];
         for (episode, number) in numbers.iter().enumerate() {
             let (sum, size) = &mut groups[episode % self.groups];
@@ -66,19 +66,19 @@ impl Bootstrap {
             sum / size
         };
         let values = self.counts.chunks_exact(self.groups).map(mean).collect();
-        Draws { estimate: mean(&vec![1.0; self.groups]), values }
+        Replicates { estimate: mean(&vec![1.0; self.groups]), values }
     }
 }
 
 /// A figure on the log, and on each resample.
 #[derive(Clone)]
-pub struct Draws {
+pub struct Replicates {
     pub estimate: f64,
     /// NaN where a resample determines no value.
     values: Vec<f64>,
 }
 
-impl Draws {
+impl Replicates {
     pub fn minus(&self, other: &Self) -> Self {
         let values = self.values.iter().zip(&other.values).map(|(ours, theirs)| ours - theirs).collect();
         Self { estimate: self.estimate - other.estimate, values }

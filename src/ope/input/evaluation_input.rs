@@ -1,6 +1,6 @@
 //! A log, replayed for one target. Every estimator starts here.
 
-use super::prepared_log::Trail;
+use super::prepared_log::PreparedLog;
 use super::target::Target;
 use super::vocabulary::Vocabulary;
 use super::weights::Products;
@@ -16,9 +16,9 @@ use std::ops::{Deref, Range};
 /// A smaller behaviour probability could overflow a single ratio.
 const LEAST_PROBABILITY: f64 = 1e-200;
 
-/// A [`Trail`] with the target's probabilities along it.
-pub struct Replay<'a> {
-    trail: Trail<'a>,
+/// A [`PreparedLog`] with the target's probabilities along it.
+pub struct EvaluationInput<'a> {
+    prepared: PreparedLog<'a>,
     pub policy: Policy,
     pub target: Target<'a>,
     pub discount: f64,
@@ -31,21 +31,21 @@ pub struct Replay<'a> {
     reward_range: OnceCell<[f64; 2]>,
 }
 
-impl<'a> Deref for Replay<'a> {
-    type Target = Trail<'a>;
+impl<'a> Deref for EvaluationInput<'a> {
+    type Target = PreparedLog<'a>;
 
-    fn deref(&self) -> &Trail<'a> {
-        &self.trail
+    fn deref(&self) -> &PreparedLog<'a> {
+        &self.prepared
     }
 }
 
-impl<'a> Replay<'a> {
+impl<'a> EvaluationInput<'a> {
     pub fn new(log: &'a Log, model: Option<&'a Model>, policy: &Policy, discount: f64) -> Result<Self> {
         in_range("discount", discount, 0.0, 1.0)?;
-        let trail = Trail::new(log, model, Vocabulary::new(log, model, policy)?);
-        let target = Target::new(&trail, policy).map_err(|error| error.within("target"))?;
+        let prepared = PreparedLog::new(log, model, Vocabulary::new(log, model, policy)?);
+        let target = Target::new(&prepared, policy).map_err(|error| error.within("target"))?;
         Ok(Self {
-            trail,
+            prepared,
             policy: policy.clone(),
             target,
             discount,
@@ -64,18 +64,18 @@ impl<'a> Replay<'a> {
 
     /// π_e of the logged action.
     #[inline]
-    pub fn chance(&self, row: usize) -> f64 {
-        self.target.chance(row, self.action(row))
+    pub fn probability(&self, row: usize) -> f64 {
+        self.target.probability(row, self.action(row))
     }
 
-    pub fn ratios(&self) -> Result<Ratios<'_>> {
+    pub fn ratios(&self) -> Result<ImportanceRatios<'_>> {
         let behavior = self.behavior.ok_or_else(|| {
             needs("the behaviour policy's probability of each logged action. Add that column, or use FQE")
         })?;
         if !self.divisible.get_or_init(|| behavior.iter().all(|&p| p >= LEAST_PROBABILITY)) {
             return Err(needs("behaviour probabilities of at least 1e-200. Check that column"));
         }
-        Ok(Ratios { replay: self, behavior, products: &self.products })
+        Ok(ImportanceRatios { input: self, behavior, products: &self.products })
     }
 
     pub fn require_every_action(&self) -> Result<()> {
@@ -84,7 +84,7 @@ impl<'a> Replay<'a> {
     }
 
     /// For estimators that ask what the target would do on histories that the log doesn't hold.
-    pub fn require_actor(&self) -> Result<()> {
+    pub fn require_policy(&self) -> Result<()> {
         let what = "a target that can act on any history, which a column can't. Give a table or another kind of policy";
         if matches!(self.target, Target::Table { .. }) { Ok(()) } else { Err(needs(what)) }
     }
@@ -129,25 +129,25 @@ impl<'a> Replay<'a> {
 
 /// μ = π_e/π_b of the logged actions.
 #[derive(Clone, Copy)]
-pub struct Ratios<'r> {
-    pub replay: &'r Replay<'r>,
+pub struct ImportanceRatios<'r> {
+    pub input: &'r EvaluationInput<'r>,
     behavior: &'r [f64],
     pub(super) products: &'r OnceCell<Products>,
 }
 
-impl Ratios<'_> {
+impl ImportanceRatios<'_> {
     #[inline]
     pub fn at(self, row: usize) -> f64 {
-        self.of(&self.replay.target, row)
+        self.of(&self.input.target, row)
     }
 
     /// Visits the ratio of each of these rows, with its place among them.
     #[inline]
     pub fn each(self, rows: Range<usize>, mut visit: impl FnMut(usize, f64)) {
-        let (target, action_of) = (&self.replay.target, &self.replay.names.action_of[..]);
-        let logged = self.replay.log.action[rows.clone()].iter().zip(&self.behavior[rows.clone()]);
-        for (place, (&action, behavior)) in logged.enumerate() {
-            visit(place, target.chance(rows.start + place, action_of[action as usize]) / behavior);
+        let (target, action_of) = (&self.input.target, &self.input.names.action_of[..]);
+        let logged = self.input.log.action[rows.clone()].iter().zip(&self.behavior[rows.clone()]);
+        for (index, (&action, behavior)) in logged.enumerate() {
+            visit(index, target.probability(rows.start + index, action_of[action as usize]) / behavior);
         }
     }
 
@@ -160,6 +160,6 @@ impl Ratios<'_> {
     /// For another target than the replay's own.
     #[inline(always)]
     pub fn of(self, target: &Target, row: usize) -> f64 {
-        target.chance(row, self.replay.action(row)) / self.behavior[row]
+        target.probability(row, self.input.action(row)) / self.behavior[row]
     }
 }

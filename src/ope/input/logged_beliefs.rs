@@ -4,7 +4,7 @@ use super::vocabulary::Vocabulary;
 use crate::error::Result;
 use crate::limits;
 use crate::log::Log;
-use crate::model::{Model, Steps, follower};
+use crate::model::{Model, Steps, filter_for};
 use crate::policy::Policy;
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ pub fn follow_log(
     let dimension = model.states().len();
     let Vocabulary { observation_of, action_of, .. } =
         Vocabulary::new(log, Some(model), &Policy::Uniform {})?;
-    let (mut follower, mut piece, mut impossible_rows) = (follower(model), Vec::new(), 0);
+    let (mut batch_filter, mut piece, mut impossible_rows) = (filter_for(model), Vec::new(), 0);
     for (episode, rows) in log.spans().enumerate() {
         let (filled, kept) = (piece.len(), if request.last_only { 1 } else { rows.len() });
         piece.resize(filled + kept * dimension, 0.0);
@@ -79,7 +79,7 @@ pub fn follow_log(
             observation_of: &observation_of,
             action_of: &action_of,
         };
-        impossible_rows += follower.follow(steps, &mut piece[filled..]);
+        impossible_rows += batch_filter.follow(steps, &mut piece[filled..]);
         if piece.len() >= PIECE || episode + 1 == log.episodes() {
             take(&piece);
             piece.clear();

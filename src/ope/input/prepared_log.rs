@@ -8,12 +8,12 @@ use crate::log::Log;
 use crate::model::Model;
 use crate::numeric::sort_by;
 use crate::ope::estimators::method::needs;
-use crate::policy::{Actor, Context, Domain, Policy, Recall, Tracker};
+use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker};
 use std::cell::OnceCell;
 use std::ops::Range;
 
 /// A log's histories, in the names that the model and the target use.
-pub struct Trail<'a> {
+pub struct PreparedLog<'a> {
     pub log: &'a Log,
     pub model: Option<&'a Model>,
     pub names: Vocabulary,
@@ -24,7 +24,7 @@ pub struct Trail<'a> {
     pub(super) chosen: [OnceCell<Abstraction>; 2],
 }
 
-impl<'a> Trail<'a> {
+impl<'a> PreparedLog<'a> {
     pub fn new(log: &'a Log, model: Option<&'a Model>, names: Vocabulary) -> Self {
         Self {
             log,
@@ -63,13 +63,17 @@ impl<'a> Trail<'a> {
             .map_while(move |&episode| Some((episode as usize, self.rows(episode as usize).nth(step)?)))
     }
 
-    pub fn actor(&self, policy: &Policy) -> Result<Box<dyn Actor + 'a>> {
+    pub fn compile(&self, policy: &Policy) -> Result<Box<dyn CompiledPolicy + 'a>> {
         let Vocabulary { actions, observations, .. } = &self.names;
-        policy.actor(Domain { actions, observations, model: self.model, net: &|epsilon| self.net(epsilon) })
+        policy.compile(Domain { actions, observations, model: self.model, net: &|epsilon| self.net(epsilon) })
     }
 
-    pub fn walker<'w>(&'w self, actors: &[&'w dyn Actor], also: Recall) -> Walker<'w> {
-        Walker { trail: self, tracker: Tracker::new(self.model, actors, also), context: Context::default() }
+    pub fn cursor<'w>(&'w self, policies: &[&'w dyn CompiledPolicy], also: Memory) -> LogCursor<'w> {
+        LogCursor {
+            prepared: self,
+            tracker: Tracker::new(self.model, policies, also),
+            agent_state: AgentState::default(),
+        }
     }
 
     pub fn require_model(&self) -> Result<&'a Model> {
@@ -85,17 +89,17 @@ impl<'a> Trail<'a> {
     /// The same, given up as soon as it passes a limit.
     pub fn net_within(&self, epsilon: f64, limit: Limit) -> Result<Centers> {
         let mut centers = Centers::new(self.require_model()?.states().len());
-        let mut walker = self.walker(&[], Recall::BELIEF);
+        let mut cursor = self.cursor(&[], Memory::BELIEF);
         for rows in self.log.spans() {
             for row in rows.clone() {
-                walker.enter(row, rows.start);
-                if !centers.covers(&walker.context.belief, epsilon) {
+                cursor.enter(row, rows.start);
+                if !centers.covers(&cursor.agent_state.belief, epsilon) {
                     if centers.len() as u64 == limit.most {
                         let Limit { most, what } = limit;
                         let message = format!("This needs more than {most} {what}. Use a larger epsilon.");
                         return Err(Error::new(ErrorCode::Limit, message));
                     }
-                    centers.push(&walker.context.belief)?;
+                    centers.push(&cursor.agent_state.belief)?;
                 }
             }
         }
@@ -104,27 +108,27 @@ impl<'a> Trail<'a> {
 
     /// How many rows hold an observation that the model rules out. The filter passes over those.
     pub fn impossible_rows(&self) -> usize {
-        let mut walker = self.walker(&[], Recall::BELIEF);
-        self.log.spans().map(|rows| rows.clone().filter(|&row| !walker.enter(row, rows.start)).count()).sum()
+        let mut cursor = self.cursor(&[], Memory::BELIEF);
+        self.log.spans().map(|rows| rows.clone().filter(|&row| !cursor.enter(row, rows.start)).count()).sum()
     }
 }
 
 /// Follows episodes row by row, so that beliefs need not be stored.
-pub struct Walker<'w> {
-    trail: &'w Trail<'w>,
+pub struct LogCursor<'w> {
+    prepared: &'w PreparedLog<'w>,
     pub tracker: Tracker<'w>,
-    pub context: Context,
+    pub agent_state: AgentState,
 }
 
-impl Walker<'_> {
+impl LogCursor<'_> {
     /// Moves to `row` from the row before, or begins the episode if `row` is its `first`. Returns whether the model allows it.
     #[inline]
     pub fn enter(&mut self, row: usize, first: usize) -> bool {
-        let observation = self.trail.observation(row);
+        let observation = self.prepared.observation(row);
         if row == first {
-            self.tracker.start(&mut self.context, observation)
+            self.tracker.start(&mut self.agent_state, observation)
         } else {
-            self.tracker.advance(&mut self.context, self.trail.action(row - 1), observation)
+            self.tracker.advance(&mut self.agent_state, self.prepared.action(row - 1), observation)
         }
     }
 }

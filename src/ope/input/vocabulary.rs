@@ -38,8 +38,8 @@ impl Vocabulary {
     }
 
     fn of_model(log: &Log, model: &Model) -> Result<Self> {
-        let action_of = places(&log.action_names, model.actions(), "action");
-        let mut observation_of = places(&log.observation_names, model.symbols(), "observation");
+        let action_of = indices(&log.action_names, model.actions(), "action");
+        let mut observation_of = indices(&log.observation_names, model.symbols(), "observation");
         // Where the model emits nothing at first, a log may call that anything.
         if let Some(start) = model.start_symbol() {
             for rows in log.spans() {
@@ -62,7 +62,7 @@ impl Vocabulary {
 }
 
 /// By name; or by index from 0, as in a `.pomdp` file, if the model's own names are not numbers.
-fn places(logged: &[String], known: &[String], what: &str) -> Vec<Option<u32>> {
+fn indices(logged: &[String], known: &[String], what: &str) -> Vec<Option<u32>> {
     let index = NameIndex::new(known, what);
     let worded = known.iter().all(|name| name.parse::<u32>().is_err());
     let by_number = |name: &str| name.parse().ok().filter(|&place| worded && (place as usize) < known.len());
@@ -71,14 +71,14 @@ fn places(logged: &[String], known: &[String], what: &str) -> Vec<Option<u32>> {
 
 /// Refuses a name that some row holds and the model lacks.
 fn complete(
-    places: Vec<Option<u32>>,
+    indices: Vec<Option<u32>>,
     rows: &[u32],
     logged: &[String],
     known: &[String],
     what: &str,
 ) -> Result<Vec<u32>> {
-    if places.contains(&None)
-        && let Some(&stray) = rows.iter().find(|&&name| places[name as usize].is_none())
+    if indices.contains(&None)
+        && let Some(&stray) = rows.iter().find(|&&name| indices[name as usize].is_none())
     {
         let (name, shown) = (&logged[stray as usize], listed(known));
         return Err(Error::new(
@@ -88,7 +88,7 @@ fn complete(
             ),
         ));
     }
-    Ok(places.into_iter().map(Option::unwrap_or_default).collect())
+    Ok(indices.into_iter().map(Option::unwrap_or_default).collect())
 }
 
 fn names_in<'p>(policy: &'p Policy, observations: &mut BTreeSet<&'p str>, actions: &mut BTreeSet<&'p str>) {

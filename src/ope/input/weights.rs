@@ -1,6 +1,6 @@
 //! Products of ratios, ρ_h = μ₁ ⋯ μ_h, which may be far outside the range of a double.
 
-use super::evaluation_input::Ratios;
+use super::evaluation_input::ImportanceRatios;
 use crate::numeric::Scaled;
 
 /// The longest memory that is chosen automatically.
@@ -12,7 +12,7 @@ pub fn effective_size([sum, squares]: [Scaled; 2]) -> f64 {
 }
 
 pub struct Weights<'r> {
-    pub ratios: Ratios<'r>,
+    pub ratios: ImportanceRatios<'r>,
     /// How many of the latest ratios a weight holds; none for all of them.
     pub memory: Option<usize>,
     /// For each step the largest weight, or 1 if all are 0. Sums are kept in these units.
@@ -30,7 +30,7 @@ pub struct Products {
 }
 
 impl<'r> Weights<'r> {
-    pub fn new(ratios: Ratios<'r>, memory: Option<usize>) -> Self {
+    pub fn new(ratios: ImportanceRatios<'r>, memory: Option<usize>) -> Self {
         if memory.is_some() {
             return Self::walked(ratios, memory);
         }
@@ -39,7 +39,7 @@ impl<'r> Weights<'r> {
     }
 
     fn into_products(self) -> Products {
-        let log = self.ratios.replay.log;
+        let log = self.ratios.input.log;
         let mut shares = vec![0.0; log.rows()];
         let lasts = log.spans().enumerate().map(|(episode, rows)| {
             let shares = &mut shares[rows];
@@ -48,11 +48,11 @@ impl<'r> Weights<'r> {
         Products { lasts: lasts.collect(), shares, units: self.units }
     }
 
-    fn walked(ratios: Ratios<'r>, memory: Option<usize>) -> Self {
-        let horizon = ratios.replay.horizon;
+    fn walked(ratios: ImportanceRatios<'r>, memory: Option<usize>) -> Self {
+        let horizon = ratios.input.horizon;
         let mut weights = Self { ratios, memory, units: Vec::new(), products: None };
         let (mut tops, mut ended) = (vec![Scaled::ZERO; horizon], vec![Scaled::ZERO; horizon + 1]);
-        for episode in 0..ratios.replay.log.episodes() {
+        for episode in 0..ratios.input.log.episodes() {
             let (step, last) = weights.walk(episode, |step, weight| tops[step] = tops[step].max(weight));
             ended[step] = ended[step].max(last);
         }
@@ -67,9 +67,9 @@ impl<'r> Weights<'r> {
 
     /// Keeps as many ratios as leave an effective sample size of 2√n, on average over the steps. So both the bias and the
     /// variance fall as the data grows.
-    pub fn longest_affordable(ratios: Ratios<'r>) -> Self {
-        let horizon = ratios.replay.horizon;
-        let needed = 2.0 * (ratios.replay.log.episodes() as f64).sqrt();
+    pub fn longest_affordable(ratios: ImportanceRatios<'r>) -> Self {
+        let horizon = ratios.input.horizon;
+        let needed = 2.0 * (ratios.input.log.episodes() as f64).sqrt();
         let affordable = |memory: &usize| {
             let sums = Self::new(ratios, Some(*memory)).sums_by_step();
             horizon as f64 / sums.into_iter().map(|sums| 1.0 / effective_size(sums)).sum::<f64>() >= needed
@@ -81,7 +81,7 @@ impl<'r> Weights<'r> {
     /// the episode keeps from then on. An episode that has ended has ratios of 1.
     #[inline(never)]
     fn walk(&self, episode: usize, mut visit: impl FnMut(usize, Scaled)) -> (usize, Scaled) {
-        let rows = self.ratios.replay.rows(episode);
+        let rows = self.ratios.input.rows(episode);
         let mut product = Scaled::ONE;
         let Some(memory) = self.memory else {
             self.ratios.each(rows.clone(), |step, ratio| {
@@ -92,7 +92,7 @@ impl<'r> Weights<'r> {
         };
         // Zeros are counted apart, since they can't be divided out again.
         let mut zeros = 0;
-        let steps = self.ratios.replay.horizon.min(rows.len() + memory);
+        let steps = self.ratios.input.horizon.min(rows.len() + memory);
         for step in 0..steps {
             match rows.clone().nth(step).map(|row| self.ratios.at(row)) {
                 Some(0.0) => zeros += 1,
@@ -115,7 +115,7 @@ impl<'r> Weights<'r> {
         let Some(products) = self.products else {
             return self.walk(episode, |step, weight| visit(step, self.relative(step, weight)));
         };
-        let shares = &products.shares[self.ratios.replay.rows(episode)];
+        let shares = &products.shares[self.ratios.input.rows(episode)];
         shares.iter().enumerate().for_each(|(step, &share)| visit(step, share));
         (shares.len(), products.lasts[episode])
     }
@@ -141,7 +141,7 @@ impl<'r> Weights<'r> {
         let add = |sums: &mut [Scaled; 2], more: [Scaled; 2]| *sums = [sums[0] + more[0], sums[1] + more[1]];
         let mut running = vec![[0.0; 2]; self.units.len()];
         let mut ended = vec![[Scaled::ZERO; 2]; self.units.len() + 1];
-        for episode in 0..self.ratios.replay.log.episodes() {
+        for episode in 0..self.ratios.input.log.episodes() {
             let (step, last) = self.shares(episode, |step, share| {
                 running[step] = [running[step][0] + share, running[step][1] + share * share];
             });

@@ -3,7 +3,7 @@
 use crate::log::{Log, SecondSamples};
 use crate::model::{Belief, Filter, Model};
 use crate::occupancy::{ValueRequest, value};
-use crate::ope::{Estimator, Replay};
+use crate::ope::{Estimator, EvaluationInput};
 use crate::policy::Policy;
 use crate::presets::preset_named;
 use crate::runtime::Progress;
@@ -96,8 +96,8 @@ impl Population {
     }
 
     fn estimate(&self, target: &Policy, estimator: &Value) -> f64 {
-        let replay = Replay::new(&self.log, Some(&self.model), target, self.discount).unwrap();
-        let fit = decode::<Estimator>(estimator.clone()).unwrap().fit(&replay, Progress::none()).unwrap();
+        let input = EvaluationInput::new(&self.log, Some(&self.model), target, self.discount).unwrap();
+        let fit = decode::<Estimator>(estimator.clone()).unwrap().fit(&input, Progress::none()).unwrap();
         fit.resampler(self.counts.len()).estimate(&self.counts).unwrap().to_f64()
     }
 

@@ -2,7 +2,7 @@
 
 use crate::abstraction::Abstraction;
 use crate::log::Log;
-use crate::ope::{Estimator, EstimatorDetails, Replay};
+use crate::ope::{Estimator, EstimatorDetails, EvaluationInput};
 use crate::presets::{Preset, Ring, preset_named};
 use crate::runtime::Progress;
 use crate::runtime::request::decode;
@@ -29,8 +29,8 @@ fn uniform(preset: &Preset, episodes: u32, horizon: u32, seed: u32) -> Log {
 }
 
 fn run(preset: &Preset, log: &Log, discount: f64, estimator: Value) -> Found {
-    let replay = Replay::new(log, Some(&preset.model), &preset.target, discount).unwrap();
-    let fit = decode::<Estimator>(estimator).unwrap().fit(&replay, Progress::none()).unwrap();
+    let input = EvaluationInput::new(log, Some(&preset.model), &preset.target, discount).unwrap();
+    let fit = decode::<Estimator>(estimator).unwrap().fit(&input, Progress::none()).unwrap();
     Found { value: fit.value.to_f64(), details: fit.details }
 }
 

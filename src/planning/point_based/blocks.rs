@@ -11,7 +11,7 @@ const WHOLE_STATES: usize = 100;
 pub struct Blocks {
     pub states: Vec<Vec<u32>>,
     /// For each state, its block and its place there.
-    pub places: Vec<(u32, u32)>,
+    pub indices: Vec<(u32, u32)>,
 }
 
 fn root(parents: &mut [u32], mut state: u32) -> u32 {
@@ -41,14 +41,14 @@ impl Blocks {
                 }
             }
         }
-        let mut blocks = Self { states: Vec::new(), places: Vec::new() };
+        let mut blocks = Self { states: Vec::new(), indices: Vec::new() };
         for state in 0..count {
-            let block = blocks.places.get(root(&mut parents, state) as usize).map(|place| place.0 as usize);
+            let block = blocks.indices.get(root(&mut parents, state) as usize).map(|index| index.0 as usize);
             let block = block.unwrap_or_else(|| {
                 blocks.states.push(Vec::new());
                 blocks.states.len() - 1
             });
-            blocks.places.push((block as u32, blocks.states[block].len() as u32));
+            blocks.indices.push((block as u32, blocks.states[block].len() as u32));
             blocks.states[block].push(state);
         }
         blocks

@@ -12,7 +12,7 @@ const PRODUCTS_PER_WORK: usize = 12;
 pub struct Lower<'m> {
     model: &'m Model,
     discount: f64,
-    places: Vec<(u32, u32)>,
+    indices: Vec<(u32, u32)>,
     /// One for each block, and then one for the start belief if that spans blocks.
     bundles: Vec<Bundle>,
     blocks: usize,
@@ -31,10 +31,10 @@ pub struct Lower<'m> {
 impl<'m> Lower<'m> {
     /// Begins with the plans that repeat one action for ever.
     pub fn new(model: &'m Model, discount: f64, meter: &mut Meter) -> Self {
-        let Blocks { mut states, places } = Blocks::new(model);
+        let Blocks { mut states, indices } = Blocks::new(model);
         let blocks = states.len();
         let start: Vec<u32> = model.initial_belief().iter().map(|entry| entry.0).collect();
-        let spans = start.iter().any(|&state| places[state as usize].0 != places[start[0] as usize].0);
+        let spans = start.iter().any(|&state| indices[state as usize].0 != indices[start[0] as usize].0);
         states.extend((spans && model.first_emission().is_none()).then_some(start));
         let mut lower = Self {
             model,
@@ -44,15 +44,15 @@ impl<'m> Lower<'m> {
             bundles: states.into_iter().map(Bundle::new).collect(),
             scores: Vec::new(),
             choices: vec![None; model.observations().len()],
-            arrivals: vec![None; places.len()],
-            places,
+            arrivals: vec![None; indices.len()],
+            indices,
             cells: 0,
             work: 0,
         };
         for action in 0..model.actions().len() as u32 {
-            let rewards = (0..lower.places.len() as u32).map(|state| model.rewards(state)[action as usize]);
+            let rewards = (0..lower.indices.len() as u32).map(|state| model.rewards(state)[action as usize]);
             let mut values =
-                vec![rewards.fold(f64::INFINITY, f64::min) / (1.0 - discount); lower.places.len()];
+                vec![rewards.fold(f64::INFINITY, f64::min) / (1.0 - discount); lower.indices.len()];
             relax(model, action..action + 1, discount, &mut values, &mut |work| meter.spend(work / 2));
             for block in 0..lower.bundles.len() {
                 let bundle = &lower.bundles[block];
@@ -82,7 +82,7 @@ impl<'m> Lower<'m> {
 
     /// The bundle whose vectors apply to a belief that can be reached.
     pub fn bundle_of(&self, belief: &[Entry]) -> usize {
-        let block = |entry: &Entry| self.places[entry.0 as usize].0 as usize;
+        let block = |entry: &Entry| self.indices[entry.0 as usize].0 as usize;
         let first = block(&belief[0]);
         if self.bundles.len() > self.blocks && belief.iter().any(|entry| block(entry) != first) {
             return self.blocks;
@@ -115,7 +115,7 @@ impl<'m> Lower<'m> {
             let mut later = 0.0;
             for &(next, p) in transition.row(run[0] as usize) {
                 later += p * *self.arrivals[next as usize].get_or_insert_with(|| {
-                    let (block, place) = self.places[next as usize];
+                    let (block, place) = self.indices[next as usize];
                     let follow = |&(observation, q): &Entry| {
                         let fallback = self.fallbacks[block as usize].0;
                         let vector =
@@ -165,7 +165,7 @@ impl<'m> Lower<'m> {
         let vector = |bundle: &Bundle, index: usize| AlphaVector {
             action: self.model.actions()[bundle.actions[index] as usize].as_str().into(),
             values: (0..bundle.states.len()).map(|place| bundle.get(index, place)).collect(),
-            states: (bundle.states.len() < self.places.len()).then(|| bundle.states.clone()),
+            states: (bundle.states.len() < self.indices.len()).then(|| bundle.states.clone()),
         };
         self.bundles
             .iter()

@@ -33,7 +33,7 @@ pub fn inform(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Mete
                     emission
                         .row(next as usize)
                         .iter()
-                        .map(|&(seen, chance)| (seen, next as usize, p * chance)),
+                        .map(|&(seen, probability)| (seen, next as usize, p * probability)),
                 );
             }
             outcomes.sort_by_key(|outcome| outcome.0);
@@ -103,7 +103,7 @@ impl Upper {
     /// Records a bound at a belief. `tooth` is where the belief's earlier bound was put, if it had one.
     pub fn lower_to(&mut self, bundle: usize, belief: &[Entry], value: f64, tooth: &mut Option<usize>) {
         let teeth = &mut self.teeth[bundle];
-        let place = *tooth.get_or_insert_with(|| {
+        let index = *tooth.get_or_insert_with(|| {
             let mut heaviest_first = belief.to_vec();
             // The heaviest states are the likeliest to rule a tooth out.
             heaviest_first.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -111,6 +111,6 @@ impl Upper {
             teeth.push(Tooth { reciprocals: heaviest_first, depth: 0.0 });
             teeth.len() - 1
         });
-        teeth[place].depth = teeth[place].depth.max(dot(belief, &self.corners) - value);
+        teeth[index].depth = teeth[index].depth.max(dot(belief, &self.corners) - value);
     }
 }

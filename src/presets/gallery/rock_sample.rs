@@ -60,17 +60,17 @@ pub fn rock_sample(size: u32, rocks: u32) -> Result<Model> {
         let good = if state >> rock & 1 == 1 { right } else { 1.0 - right };
         vec![(3 * cell as u32 + 1, good), (3 * cell as u32 + 2, 1.0 - good)]
     };
-    let place = |cell: usize| format!("x{}y{}", cell / size, cell % size);
+    let index = |cell: usize| format!("x{}y{}", cell / size, cell % size);
     let quality = |state: usize| (0..count).map(|rock| ['B', 'G'][state >> rock & 1]).collect::<String>();
     let with_exit = |list: &mut dyn Iterator<Item = String>| list.chain(["exit".to_owned()]).collect();
     let checks = (0..count).map(|rock| format!("check-{rock}"));
     Model::new(ModelParts {
         states: with_exit(
-            &mut (0..exit).map(|state| format!("{}-{}", place(state >> count), quality(state))),
+            &mut (0..exit).map(|state| format!("{}-{}", index(state >> count), quality(state))),
         ),
         actions: names(&COMPASS).into_iter().chain(["sample".to_owned()]).chain(checks).collect(),
         observations: with_exit(
-            &mut (0..3 * size * size).map(|seen| format!("{}-{}", place(seen / 3), READINGS[seen % 3])),
+            &mut (0..3 * size * size).map(|seen| format!("{}-{}", index(seen / 3), READINGS[seen % 3])),
         ),
         discount: 0.95,
         initial: (0..=exit)

@@ -6,8 +6,9 @@ use crate::model::{Model, ModelParts, RewardTable, SparseMatrix};
 use crate::presets::names;
 
 pub fn tiger() -> Result<Model> {
-    let right_with =
-        |chance: f64| SparseMatrix::from_fn(2, 2, |i, j| if i == j { chance } else { 1.0 - chance });
+    let right_with = |probability: f64| {
+        SparseMatrix::from_fn(2, 2, |i, j| if i == j { probability } else { 1.0 - probability })
+    };
     Model::new(ModelParts {
         states: names(&["tiger-left", "tiger-right"]),
         actions: names(&["listen", "open-left", "open-right"]),

@@ -7,7 +7,7 @@ use crate::limits::{Limit, WEIGHTS};
 use crate::model::{Entry, Filter};
 use crate::ope::estimators::method::EstimatorDetails;
 use crate::ope::input::abstract_states::RADII;
-use crate::ope::input::prepared_log::Trail;
+use crate::ope::input::prepared_log::PreparedLog;
 use serde::{Deserialize, Serialize};
 
 /// The most weights, and the finest radius, that are chosen automatically. Tents interpolate, so finer covers only add noise.
@@ -42,17 +42,20 @@ pub struct FeatureMap {
 }
 
 impl FeatureMap {
-    pub fn new(trail: &Trail, options: &BellmanOptions) -> Result<Self> {
+    pub fn new(prepared: &PreparedLog, options: &BellmanOptions) -> Result<Self> {
         let (kind, snaps) = (options.features.unwrap_or_default(), options.at_centers.unwrap_or(false));
-        let (states, actions) = (trail.require_model()?.states().len(), trail.names.actions.len() as u64);
+        let (states, actions) =
+            (prepared.require_model()?.states().len(), prepared.names.actions.len() as u64);
         let limit =
             |weights: u64| Limit { most: (weights / actions).max(1), what: "centres for its features" };
         let (epsilon, centers) = match options.epsilon.map(check_epsilon).transpose()? {
             epsilon if kind == Features::Linear && !snaps => {
                 (epsilon.unwrap_or(FINEST_AUTOMATIC), Centers::new(states))
             }
-            Some(epsilon) => (epsilon, trail.net_within(epsilon, limit(WEIGHTS.most))?),
-            None => finest(trail, limit((trail.log.rows() as f64).sqrt().min(AUTOMATIC_WEIGHTS) as u64))?,
+            Some(epsilon) => (epsilon, prepared.net_within(epsilon, limit(WEIGHTS.most))?),
+            None => {
+                finest(prepared, limit((prepared.log.rows() as f64).sqrt().min(AUTOMATIC_WEIGHTS) as u64))?
+            }
         };
         let count = if kind == Features::Linear { states } else { centers.len() };
         WEIGHTS.check(count as u64 * actions)?;
@@ -114,10 +117,10 @@ impl FeatureMap {
     }
 }
 
-fn finest(trail: &Trail, limit: Limit) -> Result<(f64, Centers)> {
-    let mut best = (RADII[0], trail.net(RADII[0])?);
+fn finest(prepared: &PreparedLog, limit: Limit) -> Result<(f64, Centers)> {
+    let mut best = (RADII[0], prepared.net(RADII[0])?);
     for &epsilon in RADII[1..].iter().take_while(|&&epsilon| epsilon >= FINEST_AUTOMATIC) {
-        match trail.net_within(epsilon, limit) {
+        match prepared.net_within(epsilon, limit) {
             Ok(centers) => best = (epsilon, centers),
             Err(error) if error.code == ErrorCode::Limit => break,
             Err(error) => return Err(error),

@@ -14,9 +14,9 @@ use crate::error::{Error, Result, in_range};
 use crate::limits::MOMENTS;
 use crate::log::SecondSamples;
 use crate::model::Entry;
-use crate::ope::input::evaluation_input::Replay;
-use crate::ope::input::prepared_log::Walker;
-use crate::policy::{Actor, Context, Recall, View};
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::prepared_log::LogCursor;
+use crate::policy::{AgentState, CompiledPolicy, Memory, View};
 use crate::quantity::Quantity;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
@@ -58,8 +58,8 @@ pub enum Loss {
 }
 
 pub struct Bellman<'r> {
-    replay: &'r Replay<'r>,
-    actor: Box<dyn Actor + 'r>,
+    input: &'r EvaluationInput<'r>,
+    compiled: Box<dyn CompiledPolicy + 'r>,
     features: FeatureMap,
     loss: Loss,
     infinite: bool,
@@ -69,71 +69,76 @@ pub struct Bellman<'r> {
 }
 
 impl<'r> Bellman<'r> {
-    pub fn new(replay: &'r Replay<'r>, loss: Loss, options: &BellmanOptions) -> Result<Self> {
+    pub fn new(input: &'r EvaluationInput<'r>, loss: Loss, options: &BellmanOptions) -> Result<Self> {
         let infinite = options.infinite.unwrap_or(false);
         let penalty = in_range("penalty", options.penalty.unwrap_or(0.0), 0.0, 1e6)?;
-        if infinite && replay.discount == 1.0 {
+        if infinite && input.discount == 1.0 {
             return Err(Error::request(
                 "With a discount of 1 the infinite sum may never end. Give a smaller one.",
             ));
         }
-        if loss == Loss::Double && replay.log.second_samples.is_none() {
+        if loss == Loss::Double && input.log.second_samples.is_none() {
             return Err(needs(
                 "a second, independent outcome of each step, which only a simulator can give. Simulate with doubleSample, or use LSTD",
             ));
         }
-        replay.require_model()?;
-        replay.require_actor()?;
-        let (features, actor) = (FeatureMap::new(replay, options)?, replay.actor(&replay.policy)?);
+        input.require_model()?;
+        input.require_policy()?;
+        let (features, compiled) = (FeatureMap::new(input, options)?, input.compile(&input.policy)?);
         let mut method =
-            Self { replay, actor, features, loss, infinite, penalty, neighbors: Neighbors::default() };
+            Self { input, compiled, features, loss, infinite, penalty, neighbors: Neighbors::default() };
         method.neighbors = Neighbors::sample(&method);
         if penalty > 0.0 && !infinite {
-            MOMENTS.check(replay.horizon as u64 * (method.weights() as u64).pow(2))?;
+            MOMENTS.check(input.horizon as u64 * (method.weights() as u64).pow(2))?;
         }
         Ok(method)
     }
 
     fn weights(&self) -> usize {
-        self.features.count * self.replay.names.actions.len()
+        self.features.count * self.input.names.actions.len()
     }
 
-    fn walker(&self) -> Walker<'_> {
-        self.replay.walker(&[&*self.actor], Recall::BELIEF)
+    fn cursor(&self) -> LogCursor<'_> {
+        self.input.cursor(&[&*self.compiled], Memory::BELIEF)
     }
 
     /// Writes φ(b) and φ(b) ⊗ π(b).
-    fn describe(&self, context: &Context, out: &mut Described) {
-        let (belief, actions) = (self.features.seen(&context.belief), self.replay.names.actions.len());
+    fn describe(&self, agent_state: &AgentState, out: &mut Described) {
+        let (belief, actions) = (self.features.seen(&agent_state.belief), self.input.names.actions.len());
         self.features.write(belief, &mut out.features);
-        out.chances.resize(actions, 0.0);
-        self.actor.act(View { window: &context.window, belief, memory: &context.memory }, &mut out.chances);
+        out.probabilities.resize(actions, 0.0);
+        self.compiled.act(
+            View { window: &agent_state.window, belief, memory: &agent_state.memory },
+            &mut out.probabilities,
+        );
         out.value.clear();
         for &(feature, height) in &out.features {
-            let taken = (feature * actions as u32..).zip(&out.chances).filter(|(_, chance)| **chance > 0.0);
-            out.value.extend(taken.map(|(weight, chance)| (weight, height * chance)));
+            let taken = (feature * actions as u32..)
+                .zip(&out.probabilities)
+                .filter(|(_, probability)| **probability > 0.0);
+            out.value.extend(taken.map(|(weight, probability)| (weight, height * probability)));
         }
     }
 
     /// The second samples, if this loss reads them.
     fn second_samples(&self) -> Option<&SecondSamples> {
-        self.replay.log.second_samples.as_ref().filter(|_| self.loss != Loss::Single)
+        self.input.log.second_samples.as_ref().filter(|_| self.loss != Loss::Single)
     }
 
     /// The observation after a row. None if the episode terminated there or was cut off.
     fn next_observation(&self, episode: usize, row: usize) -> Option<u32> {
-        if row + 1 < self.replay.rows(episode).end {
-            return Some(self.replay.observation(row + 1));
+        if row + 1 < self.input.rows(episode).end {
+            return Some(self.input.observation(row + 1));
         }
-        let last = self.replay.log.second_samples.as_ref()?.final_observation[episode];
-        Some(self.replay.names.observation_of[last as usize])
+        let last = self.input.log.second_samples.as_ref()?.final_observation[episode];
+        Some(self.input.names.observation_of[last as usize])
     }
 }
 
 #[derive(Default)]
 struct Described {
     features: Vec<Entry>,
-    chances: Vec<f64>,
+    probabilities: Vec<f64>,
     /// What the weights multiply to give V(b).
     value: Vec<Entry>,
 }
@@ -144,35 +149,35 @@ impl Method for Bellman<'_> {
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let (replay, rows, reward) = (self.replay, self.replay.rows(episode), self.weights() as u32);
-        let ends = replay.log.terminated[episode] || (replay.horizon == 1 && !self.infinite);
-        let (mut sums, mut walker) = (Sums::new(moments, self.weights()), self.walker());
+        let (input, rows, reward) = (self.input, self.input.rows(episode), self.weights() as u32);
+        let ends = input.log.terminated[episode] || (input.horizon == 1 && !self.infinite);
+        let (mut sums, mut cursor) = (Sums::new(moments, self.weights()), self.cursor());
         let (mut first, mut second) = (Described::default(), Described::default());
-        let (mut branch, mut taken) = (Context::default(), Vec::new());
-        walker.enter(rows.start, rows.start);
-        self.describe(&walker.context, &mut first);
+        let (mut branch, mut taken) = (AgentState::default(), Vec::new());
+        cursor.enter(rows.start, rows.start);
+        self.describe(&cursor.agent_state, &mut first);
         sums.add_start(count, &first.value);
         for row in rows {
-            let (action, actions) = (replay.action(row), replay.names.actions.len() as u32);
+            let (action, actions) = (input.action(row), input.names.actions.len() as u32);
             taken.clear();
             taken
                 .extend(first.features.iter().map(|&(feature, height)| (feature * actions + action, height)));
             if let Some(samples) = self.second_samples() {
-                branch.copy_from(&walker.context);
-                let observation = replay.names.observation_of[samples.next_observation[row] as usize];
-                walker.tracker.advance(&mut branch, action, observation);
+                branch.copy_from(&cursor.agent_state);
+                let observation = input.names.observation_of[samples.next_observation[row] as usize];
+                cursor.tracker.advance(&mut branch, action, observation);
                 self.describe(&branch, &mut second);
                 second.value.push((reward, samples.reward[row]));
             }
             match self.next_observation(episode, row) {
                 Some(observation) => {
-                    walker.tracker.advance(&mut walker.context, action, observation);
-                    self.describe(&walker.context, &mut first);
+                    cursor.tracker.advance(&mut cursor.agent_state, action, observation);
+                    self.describe(&cursor.agent_state, &mut first);
                 }
                 None if ends => first.value.clear(),
                 None => break,
             }
-            first.value.push((reward, replay.log.reward[row]));
+            first.value.push((reward, input.log.reward[row]));
             let other = if self.second_samples().is_some() { &second } else { &first };
             sums.add(count, &taken, [&first.value, &other.value]);
         }
@@ -183,10 +188,10 @@ impl Method for Bellman<'_> {
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        let horizon = (!self.infinite).then_some(self.replay.horizon);
-        let loss = Quadratic::new(moments, self.weights(), self.replay.discount, horizon)?;
+        let horizon = (!self.infinite).then_some(self.input.horizon);
+        let loss = Quadratic::new(moments, self.weights(), self.input.discount, horizon)?;
         let (mixing, plain) = match self.loss {
-            Loss::Double => loss.guarded(self.replay.possible_values(self.infinite))?,
+            Loss::Double => loss.guarded(self.input.possible_values(self.infinite))?,
             Loss::Projected => (0.0, loss.minimize(0.0)?),
             Loss::Single => (1.0, loss.minimize(1.0)?),
         };
@@ -199,12 +204,12 @@ impl Method for Bellman<'_> {
             stability: self.neighbors.score(&weights),
             ..self.features.details()
         };
-        self.replay.clip(loss.start.dot(&weights), self.infinite, details)
+        self.input.clip(loss.start.dot(&weights), self.infinite, details)
     }
 
     fn work(&self) -> (f64, f64) {
-        let active = (self.features.active() * self.replay.names.actions.len()) as f64;
-        let (weights, steps) = (self.weights() as f64, self.replay.horizon as f64);
+        let active = (self.features.active() * self.input.names.actions.len()) as f64;
+        let (weights, steps) = (self.weights() as f64, self.input.horizon as f64);
         let passes = if self.penalty > 0.0 { 30.0 } else { 8.0 };
         let eliminates = !self.infinite && (self.loss != Loss::Projected || self.penalty > 0.0);
         let cubes = if eliminates { passes * steps } else { passes };

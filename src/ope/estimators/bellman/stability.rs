@@ -18,12 +18,12 @@ pub struct Neighbors(Vec<Vec<Entry>>);
 
 impl Neighbors {
     pub fn sample(method: &Bellman) -> Self {
-        let (mut walker, mut described, mut points) = (method.walker(), Described::default(), Vec::new());
-        let rows = method.replay.log.spans().flat_map(|rows| rows.clone().map(move |row| (row, rows.start)));
+        let (mut cursor, mut described, mut points) = (method.cursor(), Described::default(), Vec::new());
+        let rows = method.input.log.spans().flat_map(|rows| rows.clone().map(move |row| (row, rows.start)));
         for (row, first) in rows.take(BELIEFS) {
-            walker.enter(row, first);
-            method.describe(&walker.context, &mut described);
-            points.push((walker.context.belief.clone(), described.value.clone()));
+            cursor.enter(row, first);
+            method.describe(&cursor.agent_state, &mut described);
+            points.push((cursor.agent_state.belief.clone(), described.value.clone()));
         }
         let mut rng = Rng::new(DEFAULT_SEED);
         let pairs = (0..PAIRS).map(|_| [(); 2].map(|()| &points[rng.below(points.len())]));

@@ -12,8 +12,8 @@ use super::method::{EstimatorDetails, Method, check_work, moments};
 use crate::abstraction::{Abstraction, window_length};
 use crate::error::{Result, in_range};
 use crate::limits::MOMENTS;
-use crate::ope::input::abstract_states::Keys;
-use crate::ope::input::evaluation_input::{Ratios, Replay};
+use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::ope::input::target::Target;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
@@ -59,7 +59,7 @@ pub struct FdvfOptions {
 
 /// Each distinct segment of an episode has three moments: its number, Σμ and Σμr.
 pub struct Fdvf<'r> {
-    ratios: Ratios<'r>,
+    ratios: ImportanceRatios<'r>,
     /// The target as Theorem 10 truncates it, in place of the replay's own.
     truncated: Option<Target<'r>>,
     /// None to raise it as far as needed.
@@ -73,12 +73,12 @@ pub struct Fdvf<'r> {
 }
 
 impl<'r> Fdvf<'r> {
-    pub fn new(replay: &'r Replay<'r>, options: &FdvfOptions) -> Result<Self> {
-        let (ratios, horizon) = (replay.ratios()?, replay.horizon);
+    pub fn new(input: &'r EvaluationInput<'r>, options: &FdvfOptions) -> Result<Self> {
+        let (ratios, horizon) = (input.ratios()?, input.horizon);
         let shrinkage = options.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()?;
         let keys = match options.window {
-            Some(length) => Keys::new(replay, Some(&Abstraction::Window { length }))?,
-            None => Keys::window_within(replay, AUTOMATIC_CELLS)?,
+            Some(length) => AbstractStates::new(input, Some(&Abstraction::Window { length }))?,
+            None => AbstractStates::window_within(input, AUTOMATIC_CELLS)?,
         };
         let Abstraction::Window { length } = keys.abstraction else { unreachable!("a window was asked for") };
         let steps =
@@ -90,11 +90,11 @@ impl<'r> Fdvf<'r> {
             pooled: options.pooled.unwrap_or(true),
         };
         let truncated = options.truncated.unwrap_or(false).then(|| {
-            replay.require_actor()?;
-            Target::new(replay, &replay.policy.lifted(keys.abstraction.clone()))
+            input.require_policy()?;
+            Target::new(input, &input.policy.lifted(keys.abstraction.clone()))
         });
-        let (truncated, details) = (truncated.transpose()?, support(replay, keys)?);
-        let (segments, segment_of_row) = Segments::new(replay, shape)?;
+        let (truncated, details) = (truncated.transpose()?, support(input, keys)?);
+        let (segments, segment_of_row) = Segments::new(input, shape)?;
         let mut symbols = Symbols::default();
         // Futures are shorter within M steps of the end, so each of those steps needs its own equations.
         let distinct = if shape.pooled { horizon.min(shape.future + 1) } else { horizon };
@@ -121,16 +121,16 @@ impl<'r> Fdvf<'r> {
     /// The estimate; none if the backups diverge and `watched` is set. With pooled steps, each backup gives the estimate for
     /// one more step of horizon, so what it adds must be a reward that the log allows.
     fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, watched: bool) -> Option<f64> {
-        let replay = self.ratios.replay;
-        let [low, high] = replay.reward_range();
+        let input = self.ratios.input;
+        let [low, high] = input.reward_range();
         let (middle, reach) = ((low + high) / 2.0, (high - low) * (0.5 + LEEWAY));
         let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
         let (mut estimate, mut discount) = (0.0, 1.0);
-        for (place, stage) in self.stages.iter().enumerate() {
+        for (index, stage) in self.stages.iter().enumerate() {
             let factors = stage.factor(moments, shrinkage);
-            let steps = if place + 1 == self.stages.len() { replay.horizon - place } else { 1 };
+            let steps = if index + 1 == self.stages.len() { input.horizon - index } else { 1 };
             for _ in 0..steps {
-                stage.back_up(moments, &factors, replay.discount, &later, &mut values);
+                stage.back_up(moments, &factors, input.discount, &later, &mut values);
                 std::mem::swap(&mut values, &mut later);
                 // Without pooling this is NaN until the first step, and so nothing is judged.
                 let before = std::mem::replace(&mut estimate, stage.mean_at_start(moments, &later));
@@ -140,7 +140,7 @@ impl<'r> Fdvf<'r> {
                 {
                     return None;
                 }
-                discount *= replay.discount;
+                discount *= input.discount;
             }
         }
         Some(estimate)
@@ -148,13 +148,13 @@ impl<'r> Fdvf<'r> {
 }
 
 /// FDVF is shrunk towards FQE on the same windows, and needs data wherever that does.
-fn support(replay: &Replay, keys: Keys) -> Result<EstimatorDetails> {
-    if !replay.target.is_complete() {
-        return Ok(keys.details(replay));
+fn support(input: &EvaluationInput, keys: AbstractStates) -> Result<EstimatorDetails> {
+    if !input.target.is_complete() {
+        return Ok(keys.details(input));
     }
-    let fqe = Fqe::new(replay, keys)?;
+    let fqe = Fqe::new(input, keys)?;
     check_work(&fqe)?;
-    Ok(fqe.support(&moments(&fqe, replay.log.episodes(), &[1.0], Progress::none())))
+    Ok(fqe.support(&moments(&fqe, input.log.episodes(), &[1.0], Progress::none())))
 }
 
 impl Method for Fdvf<'_> {
@@ -163,12 +163,12 @@ impl Method for Fdvf<'_> {
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let (replay, (moments, _)) = (self.ratios.replay, moments.as_chunks_mut::<3>());
-        let target = self.truncated.as_ref().unwrap_or(&replay.target);
-        for row in replay.rows(episode) {
+        let (input, (moments, _)) = (self.ratios.input, moments.as_chunks_mut::<3>());
+        let target = self.truncated.as_ref().unwrap_or(&input.target);
+        for row in input.rows(episode) {
             let ratio = count * self.ratios.of(target, row);
             let sums = &mut moments[self.segment_of_row[row] as usize];
-            *sums = [sums[0] + count, sums[1] + ratio, sums[2] + ratio * replay.log.reward[row]];
+            *sums = [sums[0] + count, sums[1] + ratio, sums[2] + ratio * input.log.reward[row]];
         }
     }
 
@@ -189,11 +189,11 @@ impl Method for Fdvf<'_> {
         };
         let (shrinkage, estimate) = (0..=MOST_RAISES).find_map(attempt)?;
         *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
-        self.ratios.replay.clip(estimate, false, details)
+        self.ratios.input.clip(estimate, false, details)
     }
 
     fn work(&self) -> (f64, f64) {
-        let repeats = (self.ratios.replay.horizon - self.stages.len()) as f64;
+        let repeats = (self.ratios.input.horizon - self.stages.len()) as f64;
         let once: f64 = self.stages.iter().map(Stage::work).sum();
         (12.0, once + repeats * self.stages.last().map_or(0.0, |stage| 8.0 * stage.size() as f64))
     }

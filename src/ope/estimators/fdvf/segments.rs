@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::limits::MOMENTS;
-use crate::ope::input::prepared_log::Trail;
+use crate::ope::input::prepared_log::PreparedLog;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -38,7 +38,7 @@ pub struct Sequences(IndexSet<Box<[u32]>, FxBuildHasher>);
 
 impl Sequences {
     #[inline]
-    pub fn place(&mut self, symbols: &[u32]) -> u32 {
+    pub fn index_of(&mut self, symbols: &[u32]) -> u32 {
         self.0.get_index_of(symbols).unwrap_or_else(|| self.0.insert_full(symbols.into()).0) as u32
     }
 
@@ -58,26 +58,26 @@ pub struct Segments {
 
 impl Segments {
     /// Also returns the segment of each row.
-    pub fn new(trail: &Trail, shape: Shape) -> Result<(Self, Vec<u32>)> {
-        let count = if shape.pooled { 1 } else { trail.horizon };
+    pub fn new(prepared: &PreparedLog, shape: Shape) -> Result<(Self, Vec<u32>)> {
+        let count = if shape.pooled { 1 } else { prepared.horizon };
         let (mut lists, mut numbers) = (Vec::new(), vec![Vec::new(); count]);
         lists.resize_with(count, Sequences::default);
         let length = 2 * (shape.past() + shape.future) + 1;
-        let (mut padded, mut of_row, mut total) = (Vec::new(), Vec::with_capacity(trail.log.rows()), 0);
-        for (rows, &terminated) in trail.log.spans().zip(&trail.log.terminated) {
+        let (mut padded, mut of_row, mut total) = (Vec::new(), Vec::with_capacity(prepared.log.rows()), 0);
+        for (rows, &terminated) in prepared.log.spans().zip(&prepared.log.terminated) {
             padded.clear();
             padded.resize(2 * shape.past(), START);
-            padded.extend(rows.flat_map(|row| [trail.observation(row), trail.action(row)]));
+            padded.extend(rows.flat_map(|row| [prepared.observation(row), prepared.action(row)]));
             padded.resize(padded.len() + 2 * shape.future - 1, if terminated { TERMINATED } else { UNKNOWN });
             for (step, segment) in padded.windows(length).step_by(2).enumerate() {
                 let list = step.min(count - 1);
-                let place = lists[list].place(segment) as usize;
-                if place == numbers[list].len() {
+                let index = lists[list].index_of(segment) as usize;
+                if index == numbers[list].len() {
                     numbers[list].push(total);
                     total += 1;
                     MOMENTS.check(u64::from(total) * (12 + length as u64))?;
                 }
-                of_row.push(numbers[list][place]);
+                of_row.push(numbers[list][index]);
             }
         }
         Ok((Self { shape, lists, numbers }, of_row))

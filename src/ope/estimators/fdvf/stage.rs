@@ -26,8 +26,8 @@ struct Place {
 impl Symbols {
     fn place(&mut self, segment: Segment, ahead: usize, observations: usize) -> Place {
         Place {
-            cell: self.cells.place(segment.memory_and(ahead, 1)),
-            column: self.columns.place(segment.memory_and(ahead, observations)),
+            cell: self.cells.index_of(segment.memory_and(ahead, 1)),
+            column: self.columns.index_of(segment.memory_and(ahead, observations)),
         }
     }
 }
@@ -54,8 +54,8 @@ impl Values {
         if weight > 0.0 { sum / weight } else { self.mean }
     }
 
-    fn at(&self, place: Place) -> f64 {
-        self.base(place.cell) + self.corrections[place.column as usize]
+    fn at(&self, index: Place) -> f64 {
+        self.base(index.cell) + self.corrections[index.column as usize]
     }
 }
 
@@ -99,7 +99,7 @@ impl Stage {
         let mut blocks: Vec<Block> = Vec::new();
         // A row whose successor is unknown is left out. Counting that successor as 0 would bias every step.
         for (number, segment) in segments.at_step(step).filter(|(_, segment)| segment.knows(next)) {
-            let memory = Sequences::place(&mut memories, segment.memory_and(0, 0)) as usize;
+            let memory = Sequences::index_of(&mut memories, segment.memory_and(0, 0)) as usize;
             blocks.resize_with(blocks.len().max(memory + 1), Block::default);
             let (block, here) = (&mut blocks[memory], symbols.place(segment, 0, here));
             let future = *rustc_hash::FxHashMap::entry(&mut futures, here.column).or_insert_with(|| {
@@ -108,7 +108,7 @@ impl Stage {
             });
             block.terms.push(Term {
                 segment: number,
-                instrument: Sequences::place(&mut instruments, segment.instrument()),
+                instrument: Sequences::index_of(&mut instruments, segment.instrument()),
                 future,
                 here,
                 next: (next > 0 && !segment.terminates()).then(|| symbols.place(segment, 1, next)),
@@ -174,8 +174,8 @@ impl Stage {
         later: &Values,
         values: &mut Values,
     ) {
-        for place in values.written.drain(..) {
-            (values.sums[place.cell as usize], values.corrections[place.column as usize]) = ([0.0; 2], 0.0);
+        for index in values.written.drain(..) {
+            (values.sums[index.cell as usize], values.corrections[index.column as usize]) = ([0.0; 2], 0.0);
         }
         // Σμy and Σμ.
         let target = |term: &Term| {
