@@ -26,6 +26,8 @@ pub enum ErrorCode {
     Unsupported,
     /// The input is past one of the stated limits.
     Limit,
+    /// The progress callback stopped the call.
+    Cancelled,
 }
 
 /// A refusal that names the place and the remedy.

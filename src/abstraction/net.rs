@@ -76,7 +76,7 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
     // Each point meets each centre once: the earlier ones while the net grows, and the later ones afterwards.
     let mut nearest = Vec::with_capacity(count);
     for row in 0..count {
-        progress.part(0.0, 0.7).tick(row, count);
+        progress.part(0.0, 0.7).tick(row, count)?;
         let mut best = search.nearest(row, 0, (epsilon, NONE));
         if best.1 == NONE {
             best = (0.0, search.centers.len() as u32);
@@ -87,7 +87,7 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
     }
     let mut seen = 0;
     for (row, best) in nearest.iter_mut().enumerate() {
-        progress.part(0.7, 1.0).tick(row, count);
+        progress.part(0.7, 1.0).tick(row, count)?;
         seen += usize::from(search.centers.get(seen) == Some(&(row as u32)));
         // Centres are more than ε apart, so one within ε/2 has no rival.
         if 2.0 * best.0 * (1.0 + 2.0 * search.rounding) > epsilon && seen < search.centers.len() {
@@ -100,7 +100,7 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
             radius = points.distance(row, search.centers[center as usize] as usize).max(radius);
         }
     }
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(Cover { centers: search.centers, assignment: nearest.iter().map(|best| best.1).collect(), radius })
 }
 

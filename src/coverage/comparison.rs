@@ -3,6 +3,7 @@
 use super::fdvf::FdvfRatio;
 use super::{exact, occupancy, paths, sampled};
 use crate::abstraction::Bins;
+use crate::error::Result;
 use crate::model::Model;
 use crate::numeric::Rng;
 use crate::occupancy::FINITE_MEMORY_ALLOWANCE;
@@ -50,15 +51,20 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// The ratios on histories and on `bins`, at each of some horizons, which rise from at least 1.
-    pub fn ratios(&self, bins: &mut Bins, horizons: &[usize], progress: Progress) -> Vec<(Ratios, Ratios)> {
+    pub fn ratios(
+        &self,
+        bins: &mut Bins,
+        horizons: &[usize],
+        progress: Progress,
+    ) -> Result<Vec<(Ratios, Ratios)>> {
         if matches!(bins, Bins::History(_)) {
-            return self
-                .on_histories(horizons, progress)
+            return Ok(self
+                .on_histories(horizons, progress)?
                 .into_iter()
                 .map(|ratios| (ratios, ratios))
-                .collect();
+                .collect());
         }
-        self.ratios_on_each(std::slice::from_mut(bins), horizons, progress).swap_remove(0)
+        Ok(self.ratios_on_each(std::slice::from_mut(bins), horizons, progress)?.swap_remove(0))
     }
 
     /// The same for several covers, which share the work on histories.
@@ -67,35 +73,35 @@ impl<'a> Comparison<'a> {
         abstractions: &mut [Bins],
         horizons: &[usize],
         progress: Progress,
-    ) -> Vec<Vec<(Ratios, Ratios)>> {
-        let (mut history, mut binned) = exact::ratios(self, abstractions, horizons, progress.part(0.0, 0.2));
+    ) -> Result<Vec<Vec<(Ratios, Ratios)>>> {
+        let (mut history, mut binned) = exact::ratios(self, abstractions, horizons, progress.part(0.0, 0.2))?;
         let (rest, count) = (&horizons[history.len()..], abstractions.len() as f64);
         if !rest.is_empty() {
             // Without the abstraction to remember, histories may be affordable further.
             let alone = self.tracker(Memory::default()).memory_needed();
             history = if abstractions.iter().all(|bins| self.tracker(needs(bins)).memory_needed() == alone) {
-                self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))
+                self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))?
             } else {
-                self.on_histories(horizons, progress.part(0.2, 0.5))
+                self.on_histories(horizons, progress.part(0.2, 0.5))?
             };
             for (index, (bins, binned)) in abstractions.iter_mut().zip(&mut binned).enumerate() {
                 let part = progress.part(0.5, 1.0).part(index as f64 / count, (index + 1) as f64 / count);
-                binned.extend(
-                    occupancy::on_grid(self, bins, rest)
-                        .unwrap_or_else(|| sampled::ratios(self, bins, rest, part)),
-                );
+                binned.extend(match occupancy::on_grid(self, bins, rest) {
+                    Some(ratios) => ratios,
+                    None => sampled::ratios(self, bins, rest, part)?,
+                });
             }
         }
-        progress.report(1.0);
+        progress.report(1.0)?;
         let both = |binned: Vec<Ratios>| {
             history.iter().zip(binned).map(|(&history, binned)| reconciled(history, binned)).collect()
         };
-        binned.into_iter().map(both).collect()
+        Ok(binned.into_iter().map(both).collect())
     }
 
     /// The ratios on histories alone.
-    pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Vec<Ratios> {
-        let (known, _) = exact::ratios(self, &mut [], horizons, progress.part(0.0, 0.4));
+    pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Result<Vec<Ratios>> {
+        let (known, _) = exact::ratios(self, &mut [], horizons, progress.part(0.0, 0.4))?;
         self.extend_on_histories(known, horizons, progress.part(0.4, 1.0))
     }
 
@@ -104,10 +110,10 @@ impl<'a> Comparison<'a> {
         mut known: Vec<Ratios>,
         horizons: &[usize],
         progress: Progress,
-    ) -> Vec<Ratios> {
+    ) -> Result<Vec<Ratios>> {
         if known.len() < horizons.len() {
             let before = known.last().copied();
-            for mut ratios in paths::ratios(self, &horizons[known.len()..], progress) {
+            for mut ratios in paths::ratios(self, &horizons[known.len()..], progress)? {
                 // No figure falls as the horizon grows.
                 for (row, floor) in ratios.rows().into_iter().zip(before.unwrap_or(ratios_of_one()).rows()) {
                     *row = at_least(*row, *floor);
@@ -115,8 +121,8 @@ impl<'a> Comparison<'a> {
                 known.push(ratios);
             }
         }
-        progress.report(1.0);
-        known
+        progress.report(1.0)?;
+        Ok(known)
     }
 
     /// Follows the target as actor 0 and the behaviour policy as actor 1.

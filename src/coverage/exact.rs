@@ -3,6 +3,7 @@
 use super::comparison::{Comparison, Ratios, needs};
 use super::occupancy::Occupancy;
 use crate::abstraction::Bins;
+use crate::error::Result;
 use crate::model::Model;
 use crate::numeric::Scaled;
 use crate::occupancy::{Mass, Propagation};
@@ -93,7 +94,7 @@ pub fn ratios(
     abstractions: &mut [Bins],
     horizons: &[usize],
     progress: Progress,
-) -> (Vec<Ratios>, Vec<Vec<Ratios>>) {
+) -> Result<(Vec<Ratios>, Vec<Vec<Ratios>>)> {
     let last = horizons.last().copied().unwrap_or(0);
     let tracker = comparison.tracker(abstractions.first().map(needs).unwrap_or_default());
     let mut budget = comparison.exact_allowance(&tracker);
@@ -102,7 +103,7 @@ pub fn ratios(
     let mut sides: Vec<_> = abstractions.iter_mut().map(|bins| Side::new(bins, comparison.model)).collect();
     let (mut found, mut unbounded) = (Vec::new(), false);
     for step in 1..=last {
-        progress.tick(step, last);
+        progress.tick(step, last)?;
         let wanted = horizons[found.len()] == step;
         let figure = |value: Scaled, unbounded| {
             if unbounded { Quantity::INFINITE } else { value.quantity(Basis::Exact) }
@@ -153,5 +154,5 @@ pub fn ratios(
             break;
         }
     }
-    (found, sides.into_iter().map(|side| side.found).collect())
+    Ok((found, sides.into_iter().map(|side| side.found).collect()))
 }

@@ -147,7 +147,8 @@ mod tests {
         for (width, epsilon) in [(1 << 17, 2.0), (1, 1e-9)] {
             let source = crate::abstraction::CoverSource { states: 2, net: &net };
             let mut bins = Bins::new(&Abstraction::cover(epsilon), Some(source)).unwrap();
-            let exact = comparison.ratios(&mut bins, &[horizon], Progress::none())[0].1.bellman.to_f64();
+            let exact =
+                comparison.ratios(&mut bins, &[horizon], Progress::none()).unwrap()[0].1.bellman.to_f64();
             let (count, found) = line.cover(width);
             assert!(
                 count == bins.count() && (found / exact - 1.0).abs() < 1e-4,

@@ -2,6 +2,7 @@
 
 use super::comparison::{Comparison, Ratios};
 use super::exact::ratio;
+use crate::error::Result;
 use crate::model::Filter;
 use crate::numeric::Rng;
 use crate::numeric::Scaled;
@@ -17,7 +18,7 @@ const MOST_PARTICLES: usize = 2000;
 /// How many of a history's actions the search follows, those of largest μ first.
 const BRANCHES: usize = 2;
 
-pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -> Vec<Ratios> {
+pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -> Result<Vec<Ratios>> {
     let last = horizons[horizons.len() - 1];
     let mut tracker = comparison.tracker(Memory::default());
     let affordable =
@@ -26,11 +27,11 @@ pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -
     let mut first_violation = usize::MAX;
     let runs: Vec<_> = (0..RUNS)
         .map(|run| {
-            progress.report(run as f64 / (RUNS + 2) as f64);
+            progress.report(run as f64 / (RUNS + 2) as f64)?;
             let mut rng = Rng::stream(comparison.seed, 16 + run as u32);
-            second_moments(comparison, &mut tracker, particles, last, &mut rng, &mut first_violation)
+            Ok(second_moments(comparison, &mut tracker, particles, last, &mut rng, &mut first_violation))
         })
-        .collect();
+        .collect::<Result<_>>()?;
     let best = best_paths(comparison, last, &mut first_violation);
     let at = |&horizon: &usize| {
         // One possible history on which μ is infinite is a proof, not a sample's artefact.
@@ -41,7 +42,7 @@ pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -
         let l2 = mean_of_runs(runs.iter().map(|run| run[horizon - 1]));
         Ratios::new(bound(horizon), figure(l2, horizon - 1), bound(horizon - 1))
     };
-    horizons.iter().map(at).collect()
+    Ok(horizons.iter().map(at).collect())
 }
 
 /// Both policies' chances at a history.

@@ -98,10 +98,10 @@ pub fn coverage(model: &Model, request: &CoverageRequest, progress: Progress) ->
     let target = request.target.compile(domain).map_err(|error| error.within("target"))?;
     let behavior = request.behavior.compile(domain).map_err(|error| error.within("behavior"))?;
     let comparison = Comparison { model, target: &*target, behavior: &*behavior, seed, budget };
-    let (mut history, mut binned) = comparison.ratios(&mut bins, &[horizon], progress.part(0.0, 0.95))[0];
+    let (mut history, mut binned) = comparison.ratios(&mut bins, &[horizon], progress.part(0.0, 0.95))?[0];
     if request.fdvf {
         [history.fdvf, binned.fdvf] = comparison.fdvf(&bins, horizon).map(Some);
     }
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(Coverage { history, r#abstract: binned, centers: bins.centers().map(Centers::to_dense), cover_basis })
 }

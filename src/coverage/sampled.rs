@@ -5,6 +5,7 @@
 
 use super::comparison::{Comparison, Ratios, needs};
 use crate::abstraction::Bins;
+use crate::error::Result;
 use crate::numeric::Rng;
 use crate::numeric::sort_by;
 use crate::policy::Memory;
@@ -77,7 +78,7 @@ pub fn ratios(
     bins: &mut Bins,
     horizons: &[usize],
     progress: Progress,
-) -> Vec<Ratios> {
+) -> Result<Vec<Ratios>> {
     let model = comparison.model;
     let mut tracker = comparison.tracker(Memory { belief: true, ..needs(bins) });
     let mut budget = comparison.budget;
@@ -91,7 +92,7 @@ pub fn ratios(
             && bins.check_room(ROUND_EPISODES * horizons[horizons.len() - 1]).is_ok()
     };
     while rounds == 0 || (budget.left() > 0.0 && rounds < MOST_ROUNDS && fits(bins, &tallies)) {
-        progress.report(1.0 - budget.left() / comparison.budget.left());
+        progress.report(1.0 - budget.left() / comparison.budget.left())?;
         rounds += 1;
         for (half, compiled) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             episode.restart(model, &mut tracker, &mut rng);
@@ -126,5 +127,5 @@ pub fn ratios(
         let [l2, linf] = states.moments(rounds);
         Ratios::new(so_far.moments(rounds)[1], l2, linf)
     };
-    tallies.iter().map(read).collect()
+    Ok(tallies.iter().map(read).collect())
 }

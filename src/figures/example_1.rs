@@ -71,7 +71,7 @@ pub fn compute(settings: &Example1Settings, subject: &Subject, progress: Progres
     let reachable = Reachable::by_any_policy(model, horizon, seed, budget)?;
     let mut by_radius = Curve::default();
     for (place, inverse) in log_spaced(0.625, 40.0, 13).enumerate() {
-        progress.report(0.1 + place as f64 / 40.0);
+        progress.report(0.1 + place as f64 / 40.0)?;
         by_radius.push(inverse, cover_size(&reachable, 1.0 / inverse, budget.share(0.5))?);
     }
     let resolved = 2.0..=SATURATED * reachable.beliefs.rows() as f64;
@@ -86,7 +86,7 @@ pub fn compute(settings: &Example1Settings, subject: &Subject, progress: Progres
         Comparison { model, target: &*target, behavior: &*behavior, seed, budget: subject.budget(3e6) };
     let cover = |epsilon| Ok(Bins::Cover(cover_within(&early, epsilon, budget)?.0));
     let mut covers = COVERAGE_RADII.into_iter().map(cover).collect::<Result<Vec<_>>>()?;
-    let found = comparison.ratios_on_each(&mut covers, &[coverage_horizon], progress.part(0.45, 1.0));
+    let found = comparison.ratios_on_each(&mut covers, &[coverage_horizon], progress.part(0.45, 1.0))?;
     let coverage: Curve =
         covers.iter().zip(&found).map(|(cover, found)| (cover.count() as f64, found[0].1.bellman)).collect();
     let history_coverage = found[found.len() - 1][0].0.bellman;

@@ -82,13 +82,13 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
         Comparison { model, target: &*target, behavior: &*behavior, seed, budget: budget.share(0.5) };
     let mut coverage = Curve::default();
     for length in 1..=LONGEST_COVERED.min(settings.horizon) {
-        progress.report(f64::from(length) / f64::from(LONGEST_COVERED + 2));
+        progress.report(f64::from(length) / f64::from(LONGEST_COVERED + 2))?;
         let lifted = compile_on(model, &problem.target.lifted(Abstraction::Window { length }), horizon)?;
         let found = Comparison { target: &*lifted, ..comparison }.ratios(
             &mut Bins::window(length as usize),
             &[horizon],
             Progress::none(),
-        );
+        )?;
         coverage.push(length.into(), found[0].1.linf);
     }
     let growth = coverage.growth(0.0);
@@ -109,7 +109,7 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
         lower: Curve::by_step(forgetting.lower),
         policy,
         coverage,
-        history_coverage: comparison.on_histories(&[horizon], progress.part(0.85, 1.0))[0].linf,
+        history_coverage: comparison.on_histories(&[horizon], progress.part(0.85, 1.0))?[0].linf,
         growth,
         fading,
         rate: rate.filter(|&rate| rate > 0.0).map(Quantity::estimate),

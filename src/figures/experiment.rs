@@ -92,7 +92,7 @@ impl<'a> Experiment<'a> {
             Stage { parts: Some(parts), .. } => parts,
             _ => {
                 let each = |(done, &task)| {
-                    progress.tick(done, tasks.len());
+                    progress.tick(done, tasks.len())?;
                     self.part(task)
                 };
                 tasks.iter().enumerate().map(each).collect::<Result<_>>()?

@@ -60,7 +60,7 @@ fn ratios(preset: &Preset, mut bins: Bins, horizons: &[usize]) -> Result<Vec<(Ra
         seed: DEFAULT_SEED,
         budget: Budget::new(2e7),
     };
-    Ok(comparison.ratios(&mut bins, horizons, Progress::none()))
+    comparison.ratios(&mut bins, horizons, Progress::none())
 }
 
 fn forgetting(name: &str) -> Result<Forgetting> {

@@ -158,9 +158,9 @@ impl Side {
         bins: &mut Bins,
         horizons: &[usize],
         progress: Progress,
-    ) -> Self {
+    ) -> Result<Self> {
         let comparison = Comparison { target: lifted.unwrap_or(given.target), ..given };
-        Self { found: comparison.ratios(bins, horizons, progress), lifted: lifted.is_some() }
+        Ok(Self { found: comparison.ratios(bins, horizons, progress)?, lifted: lifted.is_some() })
     }
 
     fn row(&self, history: &[Ratios], horizons: &[usize], pick: fn(&Ratios) -> Quantity) -> Table1Row {
@@ -212,7 +212,7 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
         .then(|| problem.target.lifted(Abstraction::cover(epsilon)).compile(Domain::of(model, &net)))
         .transpose()?;
     let cover =
-        Side::new(given, on_cover.as_deref(), &mut Bins::Cover(centers), &horizons, progress.part(0.1, 0.4));
+        Side::new(given, on_cover.as_deref(), &mut Bins::Cover(centers), &horizons, progress.part(0.1, 0.4))?;
 
     let fits = memory_needed.fits_window(length);
     let restarted = problem.target.lifted(Abstraction::Window { length: settings.window_length });
@@ -223,11 +223,11 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
         &mut Bins::window(length),
         &horizons,
         progress.part(0.4, 0.65),
-    );
+    )?;
 
     let history = match [&window, &cover].into_iter().find(|side| !side.lifted) {
         Some(side) => side.found.iter().map(|sides| sides.0).collect(),
-        None => given.on_histories(&horizons, progress.part(0.65, 0.85)),
+        None => given.on_histories(&horizons, progress.part(0.65, 0.85))?,
     };
     let given = Comparison { budget, ..given };
     let mut fdvf = Comparison { target: on_window.as_deref().unwrap_or(&*target), ..given }

@@ -93,7 +93,7 @@ pub fn compute(settings: &WeightsSettings, subject: &Subject, progress: Progress
         budget: subject.budget(1e6),
     };
     // After h actions a history is at step h + 1.
-    let moments = comparison.on_histories(&(1..=horizon + 1).collect::<Vec<_>>(), progress);
+    let moments = comparison.on_histories(&(1..=horizon + 1).collect::<Vec<_>>(), progress)?;
     Ok(WeightsData {
         carriers: 1 + episodes.iter().take_while(short).count(),
         effective_size: Quantity::new(

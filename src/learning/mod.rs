@@ -97,12 +97,12 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     let sample = first_rows(log, &shuffled, affordable);
     let (model, held_out) = match request.states {
         Some(states) => {
-            (search.best_of_restarts(sample, states as usize, progress.part(0.0, 0.8)), Vec::new())
+            (search.best_of_restarts(sample, states as usize, progress.part(0.0, 0.8))?, Vec::new())
         }
-        None => search.choose_states(sample, progress.part(0.0, 0.8)),
+        None => search.choose_states(sample, progress.part(0.0, 0.8))?,
     };
     let used = first_rows(log, &shuffled, affordable.saturating_mul(POLISHED_ON));
-    let (model, _) = search.improve(model, used, POLISH, progress.part(0.8, 1.0));
+    let (model, _) = search.improve(model, used, POLISH, progress.part(0.8, 1.0))?;
     let how = if held_out.is_empty() { "as asked" } else { "a number chosen on held-out likelihood" };
     let part = if used.len() < log.episodes() {
         format!("{} of ", number(used.len() as f64))
@@ -118,7 +118,7 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
         warnings
             .push("The search ended at a limit, and more states may fit better. Give their number.".into());
     }
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok((
         build::build(&model, &search.outputs, discount, warnings)?,
         FitReport { states: model.states, held_out },
@@ -165,20 +165,24 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// A further state must raise the held-out likelihood by two standard errors, and by `LEAST_GAIN` in all.
-    fn choose_states(&mut self, episodes: &[u32], progress: Progress) -> (HiddenMarkov, Vec<Quantity>) {
+    fn choose_states(
+        &mut self,
+        episodes: &[u32],
+        progress: Progress,
+    ) -> Result<(HiddenMarkov, Vec<Quantity>)> {
         let (held_out, training) = episodes.split_at(episodes.len() / FOLD);
         let rows = rows_of(self.outputs.log, held_out) as f64;
         let attempt = |search: &mut Self, states: usize| {
             // The number of sizes is not known in advance, so each takes a share of what is left of the bar.
             let [from, to] =
                 [states - 1, states].map(|done| 1.0 - libm::pow(0.7, done.saturating_sub(1) as f64));
-            let model = search.best_of_restarts(training, states, progress.part(from, to));
+            let model = search.best_of_restarts(training, states, progress.part(from, to))?;
             let score = |&episode: &u32| model.forward(&search.outputs, episode as usize, &mut Vec::new());
             let scores: Vec<f64> = held_out.iter().map(score).collect();
-            (model, scores)
+            Ok::<_, Error>((model, scores))
         };
         let by_row = |scores: &[f64]| Quantity::estimate(scores.iter().sum::<f64>() / rows);
-        let (mut best, mut best_scores) = attempt(self, 1);
+        let (mut best, mut best_scores) = attempt(self, 1)?;
         let mut tried = vec![by_row(&best_scores)];
         for states in 2..=MOST_STATES_TRIED {
             if states > best.states + PATIENCE
@@ -187,7 +191,7 @@ impl Search<'_> {
             {
                 break;
             }
-            let (model, scores) = attempt(self, states);
+            let (model, scores) = attempt(self, states)?;
             tried.push(by_row(&scores));
             let gains = || scores.iter().zip(&best_scores).map(|(new, old)| new - old);
             let (gain, squares) = (gains().sum::<f64>(), gains().map(|gain| gain * gain).sum::<f64>());
@@ -196,23 +200,28 @@ impl Search<'_> {
                 (best, best_scores) = (model, scores);
             }
         }
-        (best, tried)
+        Ok((best, tried))
     }
 
-    fn best_of_restarts(&mut self, episodes: &[u32], states: usize, progress: Progress) -> HiddenMarkov {
+    fn best_of_restarts(
+        &mut self,
+        episodes: &[u32],
+        states: usize,
+        progress: Progress,
+    ) -> Result<HiddenMarkov> {
         let restart = |search: &mut Self, index: usize| {
-            progress.report(0.4 * index as f64 / RESTARTS as f64);
+            progress.report(0.4 * index as f64 / RESTARTS as f64)?;
             let model = HiddenMarkov::random(&search.outputs, episodes, states, &mut search.rng);
             search.improve(model, episodes, BRIEFLY, Progress::none())
         };
-        let mut best = restart(self, 0);
+        let mut best = restart(self, 0)?;
         for index in 1..if states > 1 { RESTARTS } else { 1 } {
-            let other = restart(self, index);
+            let other = restart(self, index)?;
             if other.1 > best.1 {
                 best = other;
             }
         }
-        self.improve(best.0, episodes, TO_THE_END, progress.part(0.4, 1.0)).0
+        Ok(self.improve(best.0, episodes, TO_THE_END, progress.part(0.4, 1.0))?.0)
     }
 
     /// Steps until they stop paying. Returns the model, and the log-likelihood before its last step.
@@ -222,10 +231,10 @@ impl Search<'_> {
         episodes: &[u32],
         steps: usize,
         progress: Progress,
-    ) -> (HiddenMarkov, f64) {
+    ) -> Result<(HiddenMarkov, f64)> {
         let (rows, mut likelihood) = (rows_of(self.outputs.log, episodes), f64::NEG_INFINITY);
         for step in 0..steps {
-            progress.tick(step, steps);
+            progress.tick(step, steps)?;
             self.budget.spend(model.work(rows));
             let before = likelihood;
             (model, likelihood) = model.em_step(&self.outputs, episodes);
@@ -233,6 +242,6 @@ impl Search<'_> {
                 break;
             }
         }
-        (model, likelihood)
+        Ok((model, likelihood))
     }
 }

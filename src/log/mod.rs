@@ -31,6 +31,10 @@ pub struct Log {
     pub(crate) unkept_columns: Vec<(String, Error)>,
     /// What the file calls each episode. Empty if it gives no ids.
     pub(crate) episode_ids: Texts,
+    /// For each episode, the index of its cluster, such as a user. Episodes of one cluster may be dependent.
+    pub(crate) clusters: Option<Vec<u32>>,
+    /// Whether some observation column holds numbers that were put into bins.
+    pub(crate) binned: bool,
     pub(crate) second_samples: Option<SecondSamples>,
     pub(crate) warnings: Vec<String>,
 }
@@ -84,6 +88,8 @@ impl Log {
             columns: Vec::new(),
             unkept_columns: Vec::new(),
             episode_ids: Texts::default(),
+            clusters: None,
+            binned: false,
             second_samples: None,
             warnings: Vec::new(),
         }
@@ -179,6 +185,8 @@ impl Log {
             columns: self.columns.iter().map(|(name, column)| (name.clone(), numbers(column))).collect(),
             unkept_columns: self.unkept_columns.clone(),
             episode_ids: self.episode_ids.clone(),
+            clusters: self.clusters.clone(),
+            binned: self.binned,
             second_samples,
             warnings: Vec::new(),
         }

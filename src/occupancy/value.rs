@@ -79,7 +79,7 @@ pub fn value(model: &Model, request: &ValueRequest, progress: Progress) -> Resul
         budget.share(if tracker.memory_needed().is_finite() { FINITE_MEMORY_ALLOWANCE } else { 0.4 });
     let exact = match horizon {
         Some(steps) => {
-            by_flow(model, tracker.clone(), steps, discount, &mut allowance, progress.part(0.0, 0.4))
+            by_propagation(model, tracker.clone(), steps, discount, &mut allowance, progress.part(0.0, 0.4))?
         }
         None => Chain::new(model, tracker.clone(), &mut allowance)
             .and_then(|chain| chain.value(discount, &mut allowance)),
@@ -92,29 +92,28 @@ pub fn value(model: &Model, request: &ValueRequest, progress: Progress) -> Resul
             let steps =
                 limits::HORIZON.check(steps as u64).map_err(|error| error.within("Without a horizon"))?;
             let seed = request.seed.unwrap_or(DEFAULT_SEED);
-            by_grid(model, tracker.clone(), steps, discount, budget.share(0.6))
-                .map(Quantity::estimate)
-                .unwrap_or_else(|| {
-                    by_sampling(model, tracker, steps, discount, seed, budget, progress.part(0.4, 1.0))
-                })
+            match by_grid(model, tracker.clone(), steps, discount, budget.share(0.6)) {
+                Some(worth) => Quantity::estimate(worth),
+                None => by_sampling(model, tracker, steps, discount, seed, budget, progress.part(0.4, 1.0))?,
+            }
         }
     };
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(worth)
 }
 
-fn by_flow(
+fn by_propagation(
     model: &Model,
     tracker: Tracker,
     steps: usize,
     discount: f64,
     budget: &mut Budget,
     progress: Progress,
-) -> Option<f64> {
+) -> Result<Option<f64>> {
     let mut propagation = Propagation::<f64>::new(model, tracker);
     let (mut sum, mut weight) = (0.0, 1.0);
     for step in 1..=steps {
-        progress.tick(step, steps);
+        progress.tick(step, steps)?;
         for &(node, state, mass) in propagation.nodes().flatten() {
             let paid = (0..)
                 .zip(model.rewards(state))
@@ -122,9 +121,11 @@ fn by_flow(
             sum += weight * mass * paid.sum::<f64>();
         }
         weight *= discount;
-        (step == steps || propagation.advance(steps - step, budget)).then_some(())?;
+        if step < steps && !propagation.advance(steps - step, budget) {
+            return Ok(None);
+        }
     }
-    Some(sum)
+    Ok(Some(sum))
 }
 
 fn by_grid(model: &Model, tracker: Tracker, steps: usize, discount: f64, budget: Budget) -> Option<f64> {
@@ -156,7 +157,7 @@ fn by_sampling(
     seed: u32,
     mut budget: Budget,
     progress: Progress,
-) -> Quantity {
+) -> Result<Quantity> {
     let total = budget.left();
     let mut rng = Rng::stream(seed, 3);
     let mut probabilities = vec![0.0; model.actions().len()];
@@ -164,7 +165,7 @@ fn by_sampling(
     let mut returns = Vec::new();
     while (budget.left() > 0.0 && returns.len() < MOST_CELLS) || returns.len() < LEAST_EPISODES {
         if returns.len().is_multiple_of(64) {
-            progress.report(1.0 - budget.left() / total);
+            progress.report(1.0 - budget.left() / total)?;
         }
         episode.restart(model, &mut tracker, &mut rng);
         let (mut sum, mut weight) = (0.0, 1.0);
@@ -185,5 +186,5 @@ fn by_sampling(
         }
         returns.push(sum);
     }
-    Sample::new(&returns).estimate()
+    Ok(Sample::new(&returns).estimate())
 }

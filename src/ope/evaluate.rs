@@ -87,14 +87,14 @@ pub fn evaluate(
     let overlap = Overlap::new(&input, frequencies.as_ref().map(|estimated| estimated.window));
     let part = |index: usize| {
         let [from, to] = [index + 1, index + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
-        progress.report(from);
-        progress.part(from, to)
+        progress.report(from)?;
+        Ok::<_, Error>(progress.part(from, to))
     };
     let mut runner = Runner::new(&input, &overlap, request.seed.unwrap_or(DEFAULT_SEED));
     let mut answers = Vec::new();
     for (index, estimator) in estimators.iter().enumerate() {
         let within = |error: Error| error.within(&format!("estimators[{index}]"));
-        answers.push(runner.answer(estimator, part(index)).map_err(within)?);
+        answers.push(runner.answer(estimator, part(index)?).map_err(within)?);
     }
     let behavior = runner.bootstrap.of_mean(&overlap.returns);
     let headline = headline(&answers, &behavior, &overlap);
@@ -108,7 +108,7 @@ pub fn evaluate(
         checks: overlap.checks,
         diagnostics: overlap.diagnostics,
     };
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(evaluation)
 }
 

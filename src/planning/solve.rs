@@ -98,12 +98,15 @@ pub fn solve(model: &Model, request: &SolveRequest, progress: Progress) -> Resul
         }
         going = solver.step(upper - lower);
     };
+    if let Some(cancelled) = solver.meter.cancelled.take() {
+        return Err(cancelled);
+    }
     // A run that stopped by itself must not be cut short at its last step when it is repeated.
     let (work, beliefs) = (solver.meter.work + f64::from(!solver.meter.stopped), solver.points() as u32);
     let vectors = match request.method {
         SolveMethod::PointBased => solver.into_vectors(),
         SolveMethod::Qmdp => AlphaVector::by_action(model, solver.action_values()),
     };
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(Solution { policy: Policy::alpha_vectors(vectors), lower, upper, converged, beliefs, work })
 }

@@ -1,4 +1,7 @@
-//! How long calls report their progress.
+//! How long calls report their progress, and are cancelled.
+
+use crate::error::{Error, ErrorCode, Result};
+use std::ops::ControlFlow;
 
 /// Where a long call reports the fraction of its work that is done.
 ///
@@ -10,9 +13,15 @@
 /// ```
 #[derive(Clone, Copy)]
 pub struct Progress<'a> {
-    listener: Option<&'a dyn Fn(f64)>,
+    listener: Option<Listener<'a>>,
     start: f64,
     span: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Listener<'a> {
+    Passive(&'a dyn Fn(f64)),
+    Cancelling(&'a dyn Fn(f64) -> ControlFlow<()>),
 }
 
 impl<'a> Progress<'a> {
@@ -23,24 +32,48 @@ impl<'a> Progress<'a> {
 
     /// Calls `listener` with fractions from 0 to 1.
     pub fn to(listener: &'a dyn Fn(f64)) -> Self {
-        Self { listener: Some(listener), ..Self::none() }
+        Self { listener: Some(Listener::Passive(listener)), ..Self::none() }
     }
 
-    pub(crate) fn report(self, fraction: f64) {
-        if let Some(listener) = self.listener {
-            listener(self.start + self.span * fraction.clamp(0.0, 1.0));
+    /// Calls `listener` with fractions from 0 to 1. When it breaks, the call ends with [`ErrorCode::Cancelled`].
+    ///
+    /// ```
+    /// use beliefcover::{ErrorCode, PresetRequest, Progress, SimulateRequest, preset, simulate};
+    /// use std::ops::ControlFlow;
+    ///
+    /// let wear = preset(&PresetRequest::Wear {})?;
+    /// let stop = |done: f64| if done > 0.5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    /// let run = simulate(&wear.model, &SimulateRequest::new(wear.behavior, 100, 20), Progress::cancellable(&stop));
+    /// assert_eq!(run.unwrap_err().code, ErrorCode::Cancelled);
+    /// # Ok::<(), beliefcover::Error>(())
+    /// ```
+    pub fn cancellable(listener: &'a dyn Fn(f64) -> ControlFlow<()>) -> Self {
+        Self { listener: Some(Listener::Cancelling(listener)), ..Self::none() }
+    }
+
+    /// Fails if the listener cancels the call.
+    pub(crate) fn report(self, fraction: f64) -> Result<()> {
+        let done = self.start + self.span * fraction.clamp(0.0, 1.0);
+        match self.listener {
+            Some(Listener::Passive(listener)) => listener(done),
+            Some(Listener::Cancelling(listener)) if listener(done).is_break() => {
+                return Err(Error::new(ErrorCode::Cancelled, "The call was cancelled."));
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     /// Reports item `index` of `count`, at most a few dozen times in a loop.
     #[inline]
-    pub(crate) fn tick(self, index: usize, count: usize) {
+    pub(crate) fn tick(self, index: usize, count: usize) -> Result<()> {
         if self.listener.is_some() && index.is_multiple_of(count / 32 + 1) {
-            self.report(index as f64 / count.max(1) as f64);
+            self.report(index as f64 / count.max(1) as f64)?;
         }
+        Ok(())
     }
 
-    /// The stretch `from..to` of this work, for a step that counts from 0 to 1 itself.
+    /// The range `from..to` of this work, for a step that counts from 0 to 1 itself.
     pub(crate) fn part(self, from: f64, to: f64) -> Self {
         Self { start: self.start + self.span * from, span: self.span * (to - from), ..self }
     }

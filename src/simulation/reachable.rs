@@ -58,25 +58,25 @@ impl Reachable {
         seed: u32,
         budget: Budget,
         progress: Progress,
-    ) -> Self {
+    ) -> Result<Self> {
         let mut tracker = Tracker::new(Some(model), &[compiled], Memory::BELIEF);
         let (mut collector, budget) = (Collector::default(), budget.keeping());
         let enumerated = enumerate(model, &mut tracker, horizon, budget.share(0.5), &mut collector);
         if enumerated < horizon {
-            sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress);
+            sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress)?;
         }
         sort_by(&mut collector.found, |a, b| a.0.cmp(&b.0));
         let mut beliefs = SparseMatrix::default();
         collector.found.iter().for_each(|found| beliefs.push_row(found.1.iter().copied()));
         let steps = collector.found.iter().map(|found| found.0).collect();
-        progress.report(1.0);
-        Self { beliefs, steps, enumerated, horizon, dimension: model.states().len() }
+        progress.report(1.0)?;
+        Ok(Self { beliefs, steps, enumerated, horizon, dimension: model.states().len() })
     }
 
     /// Those of the uniform policy, which reaches every belief that any policy can.
     pub fn by_any_policy(model: &Model, horizon: usize, seed: u32, budget: Budget) -> Result<Self> {
         let uniform = compile_on(model, &Policy::Uniform {}, horizon)?;
-        Ok(Self::new(model, &*uniform, horizon, seed, budget, Progress::none()))
+        Self::new(model, &*uniform, horizon, seed, budget, Progress::none())
     }
 
     /// Those that are met within a shorter horizon.
@@ -151,13 +151,13 @@ fn sample(
     mut budget: Budget,
     found: &mut Collector,
     progress: Progress,
-) {
+) -> Result<()> {
     let total = budget.left();
     let mut rng = Rng::stream(seed, 2);
     let mut probabilities = vec![0.0; model.actions().len()];
     let mut episode = Episode::default();
     while budget.left() > 0.0 {
-        progress.report(1.0 - budget.left() / total);
+        progress.report(1.0 - budget.left() / total)?;
         let stop = budget.left() - total / LEAST_EPISODES as f64;
         episode.restart(model, tracker, &mut rng);
         for step in 2..=horizon {
@@ -171,6 +171,7 @@ fn sample(
             }
         }
     }
+    Ok(())
 }
 
 /// Checks a policy against a model. A cover that it names by radius is of the beliefs reachable within `horizon`.
@@ -235,7 +236,7 @@ pub fn reachable_beliefs(
     let compiled = compile_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
     let seed = request.seed.unwrap_or(DEFAULT_SEED);
     let found =
-        Reachable::new(model, &*compiled, horizon, seed, Budget::requested(request.budget)?, progress);
+        Reachable::new(model, &*compiled, horizon, seed, Budget::requested(request.budget)?, progress)?;
     let (count, dimension) = (found.beliefs.rows(), found.dimension);
     // Dense rows of a large model may not all fit, and then an even selection of them does.
     let kept = count.min(limits::ENTRIES.most as usize / dimension);

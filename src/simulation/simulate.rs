@@ -70,7 +70,7 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
     let mut probabilities = vec![0.0; model.actions().len()];
     let mut episode = Episode::default();
     for index in 0..episodes {
-        progress.tick(index, episodes);
+        progress.tick(index, episodes)?;
         episode.restart(model, &mut tracker, &mut rng);
         for _ in 0..horizon {
             tracker.act(0, &episode.agent_state, &mut probabilities);
@@ -92,6 +92,6 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
         }
     }
     log.behavior_probability = Some(propensities);
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(log)
 }

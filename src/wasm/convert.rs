@@ -1,7 +1,7 @@
 //! JavaScript values in and out. Everything passes through JSON's data model, so that one decoder serves every request.
 
 use crate::abstraction::Points;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
 use crate::runtime::Progress;
 use crate::runtime::request::{decode, encode};
@@ -10,18 +10,27 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use std::cell::Cell;
+use std::ops::ControlFlow;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-/** Hears the fraction of a long call that is done, from 0 to 1. */
+/** Hears the fraction of a long call that is done, from 0 to 1. If it throws, the call stops and throws the same. */
 export type Progress = (fraction: number) => void;
 /** What every function throws on bad input. */
 export interface BeliefcoverError extends Error { code: ErrorCode; line?: number }
 "#;
 
+thread_local! {
+    /// What a progress callback threw. It waits here while the core unwinds, since an `Error` can't hold it.
+    static THROWN: Cell<Option<JsValue>> = const { Cell::new(None) };
+}
+
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
+        if let Some(thrown) = THROWN.take().filter(|_| error.code == ErrorCode::Cancelled) {
+            return thrown;
+        }
         let thrown = js_sys::Error::new(&error.to_string());
         set(&thrown, "code", &write(&error.code).unwrap_or_default());
         if let Some(line) = error.line {
@@ -164,16 +173,19 @@ pub fn points(request: &JsValue, dimension: usize) -> Result<Points> {
     Ok(points)
 }
 
-/// Runs `work` with a JavaScript listener, which hears of each further percent.
+/// Runs `work` with a JavaScript callback, which is called at each further percent, and cancels the work by throwing.
 pub fn with_progress<T>(listener: Option<Function>, work: impl FnOnce(Progress) -> T) -> T {
     let Some(listener) = listener else { return work(Progress::none()) };
-    let heard = Cell::new(-1.0);
-    let tell = |fraction: f64| {
-        if fraction >= heard.get() + 0.01 || (fraction == 1.0 && heard.get() < 1.0) {
-            heard.set(fraction);
-            // A listener that throws must not unwind through the core.
-            _ = listener.call1(&JsValue::UNDEFINED, &fraction.into());
+    let reported = Cell::new(-1.0);
+    let report = |fraction: f64| {
+        if fraction >= reported.get() + 0.01 || (fraction == 1.0 && reported.get() < 1.0) {
+            reported.set(fraction);
+            if let Err(thrown) = listener.call1(&JsValue::UNDEFINED, &fraction.into()) {
+                THROWN.set(Some(thrown));
+                return ControlFlow::Break(());
+            }
         }
+        ControlFlow::Continue(())
     };
-    work(Progress::to(&tell))
+    work(Progress::cancellable(&report))
 }

@@ -91,7 +91,7 @@ impl Analysis {
         };
         Ok(Self {
             abstractions: (NARROWEST..=CELLS).map(cover).collect(),
-            history: comparison.on_histories(&[horizon], Progress::none())[0].bellman,
+            history: comparison.on_histories(&[horizon], Progress::none())?[0].bellman,
             constants: vec![
                 constant("rewardSpan", smoothness.reward_span, Basis::Exact),
                 constant("policy", smoothness.policy, Basis::AtMost),

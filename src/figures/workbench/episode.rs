@@ -66,7 +66,7 @@ pub fn compute(settings: &EpisodeSettings, subject: &Subject, progress: Progress
     let name = |state: u32| model.states()[state as usize].clone();
     let (mut steps, mut total, mut weight) = (Vec::new(), 0.0, 1.0);
     for step in 0..STEPS {
-        progress.tick(step, STEPS);
+        progress.tick(step, STEPS)?;
         let Episode { state, observation, agent_state } = episode.clone();
         let mut probabilities = vec![0.0; count];
         tracker.act(0, &agent_state, &mut probabilities);

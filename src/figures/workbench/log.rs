@@ -15,7 +15,7 @@ pub fn compute(request: &SimulateRequest, subject: &Subject, progress: Progress)
     let (mut agent_state, mut probabilities) = (AgentState::default(), vec![0.0; model.actions().len()]);
     let mut column = Vec::with_capacity(log.rows());
     for (episode, rows) in log.spans().enumerate() {
-        progress.part(0.4, 1.0).tick(episode, log.episodes());
+        progress.part(0.4, 1.0).tick(episode, log.episodes())?;
         tracker.start(&mut agent_state, log.observation[rows.start]);
         for row in rows.clone() {
             if row > rows.start {

@@ -63,14 +63,16 @@ impl File<'_> {
         let title = layout
             .has_title
             .then(|| format!("What stands above line {} was passed over.", layout.header_line));
-        assemble(table, title.into_iter().collect()).inspect(|_| progress.report(1.0))
+        let log = assemble(table, title.into_iter().collect())?;
+        progress.report(1.0)?;
+        Ok(log)
     }
 
     /// Hands on the file's text, a chunk at a time.
     fn scan(&self, head: &Head, progress: Progress, take: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (mut decoder, mut chunk) = (head.decoder.clone(), vec![0; self.chunk.min(self.size)]);
         for start in (0..self.size).step_by(self.chunk) {
-            progress.report(start as f64 / self.size as f64);
+            progress.report(start as f64 / self.size as f64)?;
             chunk.truncate(self.size - start);
             (self.fetch)(start, &mut chunk)?;
             take(&decoder.decode(&chunk))?;

@@ -119,7 +119,7 @@ impl<'r> Runner<'r> {
             _ => self.data_checks(estimator, &fit.details)?,
         };
         let trusted = !checks.iter().any(|check| check.withholds);
-        let replicates = trusted.then(|| self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0)));
+        let replicates = trusted.then(|| self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0))).transpose()?;
         let run = Run { value: fit.value, details: fit.details, assumption, checks, replicates, size };
         if is_reference {
             self.reference = Some(run.clone());

@@ -9,7 +9,6 @@ use super::method::{EstimatorDetails, Method, check_work, moments, needs};
 use crate::error::Result;
 use crate::ope::input::weights::Weights;
 use crate::quantity::Quantity;
-use crate::runtime::Progress;
 
 pub struct DoublyRobust<'r> {
     residuals: ByDecision<'r>,
@@ -26,7 +25,7 @@ impl<'r> DoublyRobust<'r> {
         check_work(fqe)?;
         let (mut residuals, mut baselines) = (input.log.reward.clone(), vec![0.0; episodes]);
         for (half, others) in [[0.0, 1.0], [1.0, 0.0]].iter().enumerate() {
-            fqe.backward(&moments(fqe, episodes, others, Progress::none()), &mut |step, values| {
+            fqe.backward(&moments(fqe, episodes, others), &mut |step, values| {
                 for (episode, row) in input.at_step(step).filter(|(episode, _)| episode % 2 == half) {
                     let (taken, expected) = fqe.at_row(episode, row, values);
                     residuals[row] -= taken;

@@ -79,10 +79,9 @@ pub fn finite(value: f64) -> Option<Quantity> {
 }
 
 /// The moments of all episodes, each taken `counts[episode % counts.len()]` times.
-pub fn moments(method: &dyn Method, episodes: usize, counts: &[f64], progress: Progress) -> Vec<f64> {
+pub fn moments(method: &dyn Method, episodes: usize, counts: &[f64]) -> Vec<f64> {
     let mut moments = vec![0.0; method.size()];
     for (episode, &count) in (0..episodes).zip(counts.iter().cycle()) {
-        progress.tick(episode, episodes);
         if count > 0.0 {
             method.add(episode, count, &mut moments);
         }
@@ -108,10 +107,14 @@ impl<'r> Fit<'r> {
         MOMENTS.check(method.size() as u64)?;
         check_work(&*method)?;
         let mut details = EstimatorDetails::default();
-        let value =
-            method.explain(&moments(&*method, log.episodes(), &[1.0], progress), &mut details).ok_or_else(
-                || needs("an episode that the target could have produced, and sums that a double can hold"),
-            )?;
+        let mut sums = vec![0.0; method.size()];
+        for episode in 0..log.episodes() {
+            progress.tick(episode, log.episodes())?;
+            method.add(episode, 1.0, &mut sums);
+        }
+        let value = method.explain(&sums, &mut details).ok_or_else(|| {
+            needs("an episode that the target could have produced, and sums that a double can hold")
+        })?;
         Ok(Self { value, details, method, episodes: log.episodes(), rows: log.rows() })
     }
 
@@ -164,7 +167,7 @@ impl Resampler<'_> {
     /// The estimate when each group is taken `counts[group]` times.
     pub fn estimate(&self, counts: &[f64]) -> Option<Quantity> {
         let Some(by_group) = &self.by_group else {
-            return self.method.solve(&moments(self.method, self.episodes, counts, Progress::none()));
+            return self.method.solve(&moments(self.method, self.episodes, counts));
         };
         let mut sums = vec![0.0; self.method.size()];
         for (group, &count) in by_group.chunks_exact(sums.len()).zip(counts).filter(|pair| *pair.1 > 0.0) {

@@ -1,5 +1,6 @@
 //! Resamples of whole episodes. Every estimator sees the same ones, so that differences are paired.
 
+use crate::error::Result;
 use crate::log::Log;
 use crate::numeric::Rng;
 use crate::numeric::Sample;
@@ -38,19 +39,19 @@ impl Bootstrap {
     }
 
     /// An estimator on each resample. There are none if that would take too long.
-    pub fn of_fit(&self, fit: &Fit, progress: Progress) -> Replicates {
+    pub fn of_fit(&self, fit: &Fit, progress: Progress) -> Result<Replicates> {
         let (estimate, work) = (fit.value.to_f64(), fit.resample_work(self.groups));
         if work * FEWEST as f64 > MOST_WORK {
-            return Replicates { estimate, values: Vec::new() };
+            return Ok(Replicates { estimate, values: Vec::new() });
         }
         let resamples = ((WORK / work) as usize).clamp(FEWEST, RESAMPLES);
         let resampler = fit.resampler(self.groups);
         let values =
             self.counts.chunks_exact(self.groups).take(resamples).enumerate().map(|(index, counts)| {
-                progress.tick(index, resamples);
-                resampler.estimate(counts).map_or(f64::NAN, Quantity::to_f64)
+                progress.tick(index, resamples)?;
+                Ok(resampler.estimate(counts).map_or(f64::NAN, Quantity::to_f64))
             });
-        Replicates { estimate, values: values.collect() }
+        Ok(Replicates { estimate, values: values.collect::<Result<_>>()? })
     }
 
     /// The mean of one number for each episode, on each resample.

@@ -84,8 +84,8 @@ pub fn follow_log(
             take(&piece);
             piece.clear();
         }
-        progress.tick(episode, log.episodes());
+        progress.tick(episode, log.episodes())?;
     }
-    progress.report(1.0);
+    progress.report(1.0)?;
     Ok(LoggedBeliefs { beliefs: Vec::new(), dimension, impossible_rows })
 }

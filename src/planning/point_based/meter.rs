@@ -1,5 +1,6 @@
 //! Decides when to stop. Only where it stops depends on the clock, so a timed run is repeated by its work.
 
+use crate::error::Error;
 use crate::runtime::Progress;
 
 #[cfg(target_arch = "wasm32")]
@@ -20,6 +21,7 @@ const READING_WORK: f64 = 20_000.0;
 pub struct Meter<'a> {
     pub work: f64,
     pub stopped: bool,
+    pub cancelled: Option<Error>,
     budget: f64,
     seconds: f64,
     elapsed: Box<dyn Fn() -> f64>,
@@ -30,7 +32,16 @@ pub struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub fn new(budget: f64, seconds: f64, progress: Progress<'a>) -> Self {
         let elapsed = Box::new(stopwatch());
-        Self { work: 0.0, stopped: false, budget, seconds, elapsed, next_reading: 0.0, progress }
+        Self {
+            work: 0.0,
+            stopped: false,
+            cancelled: None,
+            budget,
+            seconds,
+            elapsed,
+            next_reading: 0.0,
+            progress,
+        }
     }
 
     /// Records work, and tells whether to go on.
@@ -43,8 +54,8 @@ impl<'a> Meter<'a> {
         if self.work >= self.next_reading {
             self.next_reading = self.work + READING_WORK;
             let used = (self.elapsed)() / self.seconds;
-            self.progress.report(used.max(self.work / self.budget));
-            self.stopped |= used >= 1.0;
+            self.cancelled = self.progress.report(used.max(self.work / self.budget)).err();
+            self.stopped |= used >= 1.0 || self.cancelled.is_some();
         }
         !self.stopped
     }

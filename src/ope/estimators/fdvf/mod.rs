@@ -16,7 +16,6 @@ use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::ope::input::target::Target;
 use crate::quantity::Quantity;
-use crate::runtime::Progress;
 use segments::{Segments, Shape};
 use serde::{Deserialize, Serialize};
 use stage::{Stage, Symbols, Values};
@@ -154,7 +153,7 @@ fn support(input: &EvaluationInput, keys: AbstractStates) -> Result<EstimatorDet
     }
     let fqe = Fqe::new(input, keys)?;
     check_work(&fqe)?;
-    Ok(fqe.support(&moments(&fqe, input.log.episodes(), &[1.0], Progress::none())))
+    Ok(fqe.support(&moments(&fqe, input.log.episodes(), &[1.0])))
 }
 
 impl Method for Fdvf<'_> {
