@@ -36,6 +36,7 @@ vi.mock("../../www/engine/thread.ts", () => ({
 const { Pool } = await import("../../www/engine/pool.ts");
 const { PinnedWorker } = await import("../../www/engine/pinned.ts");
 const { Latest } = await import("../../www/engine/latest.ts");
+const { Task } = await import("../../www/engine/task.ts");
 
 const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 const outcome = (promise) =>
@@ -118,4 +119,28 @@ test.each([
   }
   await pass(5000);
   expect(finished).toEqual(expected);
+});
+
+test("a task shows a superseded result but reports only the newest, and drops it once newer work is stopped", async () => {
+  const task = new Task(() => {});
+  const reported = [];
+  const ask = (value, ms) =>
+    task.run(
+      () => new Promise((resolve) => setTimeout(resolve, ms, value)),
+      (result) => reported.push(result),
+    );
+  ask("first", 30);
+  ask("second", 30);
+  await pass(40);
+  expect([task.status, task.result]).toEqual(["busy", "first"]);
+  await pass(40);
+  expect([task.status, task.result, reported]).toEqual(["ready", "second", ["second"]]);
+
+  ask("third", 1000);
+  task.stop();
+  await pass(2000);
+  expect([task.status, task.result]).toEqual(["stopped", undefined]);
+  task.runAgain();
+  await pass(2000);
+  expect(reported).toEqual(["second", "third"]);
 });

@@ -1,113 +1,74 @@
-// Keeps a figure's data in step with its settings.
+// A figure's task: it gives the figure's `compute` its calls to the core, and pairs the data with its request.
 import type { AnyValues } from "../controls/settings.ts";
-import { Latest } from "../engine/latest.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
 import { pool } from "../engine/pool.ts";
 import type { Progress } from "../engine/protocol.ts";
+import { type Run, Task } from "../engine/task.ts";
 import type { Figure, Job } from "./figure.ts";
-
-/** The least time between two drawings of the progress bar, each of which costs a frame. */
-const PROGRESS_MS = 150;
 
 type Request = { settings: AnyValues; inputs: FigureInputs };
 
 /** Data, with the request that it answers, so that the two are never drawn apart. */
 export type Result = Request & { data: unknown; partial: boolean };
 
-export class Computation {
-  status: "busy" | "ready" | "stopped" | "failed" = "busy";
-  /** The fraction done, if the job reports it. */
-  progress?: number;
-  /** The last result. It outlives a failure. */
-  result?: Result;
-  error?: unknown;
-  readonly #latest = new Latest();
+function jobOf(figureName: string, request: Request, run: Run<Result>): Job<AnyValues> {
+  const { signal, onProgress: report } = run;
+  const compute = <T>(settings: object, name: string, onProgress?: Progress): Promise<T> =>
+    pool.run("computeFigure", { name, settings, ...request.inputs }, { signal, onProgress }) as Promise<T>;
+  let streaming = false;
+
+  return {
+    ...request,
+    signal,
+    call: (settings = request.settings, name = figureName) =>
+      compute(settings, name, streaming ? undefined : report),
+    show: (data) => run.show({ ...request, data, partial: true }),
+    stream: async <Part>(
+      requests: object[],
+      onResult?: (parts: (Part | undefined)[]) => unknown,
+      name = figureName,
+    ) => {
+      const parts: (Part | undefined)[] = requests.map(() => undefined);
+      let [next, done] = [0, 0];
+      // One request for each worker at a time, so that other figures get their turn in the queue.
+      const lane = async (): Promise<void> => {
+        while (next < requests.length) {
+          const index = next++;
+          parts[index] = await compute<Part>(requests[index], name);
+          report(++done / requests.length);
+          await onResult?.([...parts]);
+        }
+      };
+      streaming = true;
+      await Promise.all(Array.from({ length: pool.size }, lane));
+      streaming = false;
+      return parts as Part[];
+    },
+  };
+}
+
+export class Computation extends Task<Result> {
+  #inputs: FigureInputs = {};
   readonly #name: string;
   readonly #figure: Figure;
-  readonly #onChange: () => void;
 
   constructor(name: string, figure: Figure, onChange: () => void) {
+    super(onChange);
+    this.status = "busy";
     this.#name = name;
     this.#figure = figure;
-    this.#onChange = onChange;
   }
 
   start(request: Request): void {
-    this.status = "busy";
-    this.#onChange();
-    this.#latest.run(async (signal) => {
-      this.progress = undefined;
-      try {
-        const data = await this.#figure.compute(this.#job(request, signal));
-        if (signal.aborted) return;
-        this.result = { ...request, data, partial: false };
-        if (!this.#latest.superseded) this.status = "ready";
-        this.#onChange();
-      } catch (error) {
-        if (!signal.aborted && !this.#latest.superseded) this.fail(error);
-      }
+    this.#inputs = request.inputs;
+    this.run(async (run) => {
+      const data = await this.#figure.compute(jobOf(this.#name, request, run));
+      return { ...request, data, partial: false };
     });
   }
 
-  fail(error: unknown): void {
-    // This also ends the other calls of a stream.
-    this.#latest.cancel();
-    this.status = "failed";
-    this.error = error;
-    this.#onChange();
-  }
-
-  stop(): void {
-    if (this.status !== "busy") return;
-    this.#latest.cancel();
-    this.status = "stopped";
-    this.#onChange();
-  }
-
-  #job(request: Request, signal: AbortSignal): Job<AnyValues> {
-    let due = 0;
-    const report: Progress = (fraction) => {
-      if (signal.aborted) return;
-      this.progress = fraction;
-      if (performance.now() < due) return;
-      due = performance.now() + PROGRESS_MS;
-      this.#onChange();
-    };
-    const run = <T>(settings: object, name: string, onProgress?: Progress): Promise<T> =>
-      pool.run("computeFigure", { name, settings, ...request.inputs }, { signal, onProgress }) as Promise<T>;
-    let streaming = false;
-
-    return {
-      ...request,
-      signal,
-      call: (settings = request.settings, name = this.#name) =>
-        run(settings, name, streaming ? undefined : report),
-      show: (data) => {
-        if (signal.aborted) return;
-        this.result = { ...request, data, partial: true };
-        this.#onChange();
-      },
-      stream: async <Part>(
-        requests: object[],
-        onResult?: (parts: (Part | undefined)[]) => unknown,
-        name = this.#name,
-      ) => {
-        const parts: (Part | undefined)[] = requests.map(() => undefined);
-        let [next, done] = [0, 0];
-        // One request for each worker at a time, so that other figures get their turn in the queue.
-        const lane = async (): Promise<void> => {
-          while (next < requests.length) {
-            const place = next++;
-            parts[place] = await run<Part>(requests[place], name);
-            report(++done / requests.length);
-            await onResult?.([...parts]);
-          }
-        };
-        streaming = true;
-        await Promise.all(Array.from({ length: pool.size }, lane));
-        streaming = false;
-        return parts as Part[];
-      },
-    };
+  /** A drawing of earlier settings stays. One of another model or policy would be taken for the present one's. */
+  protected override outlivesInterruption({ inputs }: Result): boolean {
+    return (["model", "target", "behavior"] as const).every((key) => inputs[key] === this.#inputs[key]);
   }
 }

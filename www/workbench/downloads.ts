@@ -1,12 +1,14 @@
 // Results as files: CSV, studies that repeat them, and what the core writes.
+
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from "lit";
 import { csvFile, type DataTable } from "../charts/index.ts";
 import { download } from "../controls/download.ts";
 import { type Study, studyFile } from "../controls/study.ts";
 import type { Export } from "../engine/operations/model.ts";
 import type { RunOptions } from "../engine/pool.ts";
+import { Task } from "../engine/task.ts";
 import { stemOf } from "./files.ts";
-import { Task } from "./task.ts";
+import { taskStatus } from "./task-view.ts";
 
 /** A file that is made when its button is pressed. Its name is the stem of the user's own file, and then `suffix`. */
 export type Offer = { label: string; suffix: string; make(options: RunOptions): Promise<Export> };
@@ -34,7 +36,7 @@ export class Downloads {
   readonly #fileName: () => string | undefined;
 
   constructor(host: ReactiveControllerHost, fileName: () => string | undefined) {
-    this.task = new Task(host);
+    this.task = new Task(() => host.requestUpdate());
     this.#fileName = fileName;
   }
 
@@ -55,7 +57,7 @@ export class Downloads {
             @click=${() => start(offer)}>${offer.label}</button>`,
         )}
       </div>
-      ${isUsed ? task.view("Writing") : nothing}
+      ${isUsed ? taskStatus(task, "Writing") : nothing}
       <div role="status">${isUsed ? task.result?.warnings.map((text) => html`<p class="message">${text}</p>`) : nothing}</div>`;
   }
 }

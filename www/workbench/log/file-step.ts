@@ -1,4 +1,5 @@
 // The first step: a file, a preview of it, and what each column means.
+
 import { html, nothing, type TemplateResult } from "lit";
 import type { LogPreview } from "#wasm";
 import { formatNumber } from "../../charts/index.ts";
@@ -7,6 +8,7 @@ import type { LogSummary } from "../../engine/operations/log.ts";
 import { EngineError, explain } from "../../engine/protocol.ts";
 import { dropZone, filePicker } from "../files.ts";
 import { button, counted } from "../half.ts";
+import { taskStatus } from "../task-view.ts";
 import { checkBox, field, menu, typed } from "./fields.ts";
 import { hasProbabilities, parseNumber } from "./inputs.ts";
 import { nameOf, observed, ROLES, type Role, roleOf, withRole } from "./roles.ts";
@@ -153,7 +155,7 @@ ann,1,rested,prompt,1,0.6</pre>
     ${source.sampleTarget ? html`<div class="row"><span class="small">Simulated, so the true values are known. Samples:</span> ${samples(session)}</div>` : nothing}
     ${refused}
     ${preview ? html`${previewTable(session, preview)}<div class="controls">${binFields(session, preview)}</div>` : nothing}
-    ${reading.view("Reading the log", describe)}
+    ${taskStatus(reading, "Reading the log", describe)}
     ${log ? html`<p class="log-summary">${summary(log)}</p>${log.warnings.map((warning) => html`<p class="message">${warning}</p>`)}` : nothing}
     ${preview ? probabilityFields(session, preview) : nothing}
     ${readingOptions(session)}`;

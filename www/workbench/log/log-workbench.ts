@@ -1,6 +1,8 @@
 // <log-workbench>: from a log to a decision.
+
 import { html, nothing, type TemplateResult } from "lit";
 import { Half, step } from "../half.ts";
+import { taskResult, taskStatus } from "../task-view.ts";
 import { estimateStep } from "./estimate-step.ts";
 import { fileStep } from "./file-step.ts";
 import type { Subject } from "./inputs.ts";
@@ -31,14 +33,14 @@ class LogWorkbench extends Half {
     const session = this.#session;
     const { evaluation } = session;
     const answer = evaluation.result;
-    const estimates = evaluation.show((answer) => estimateStep(session, answer));
+    const estimates = taskResult(evaluation, (answer) => estimateStep(session, answer));
     const said = evaluation.status === "ready" ? `The verdict is ${answer?.evaluation.verdict.level}.` : "";
     const hasMemory = subject.log.horizon > 1 && evaluation.status !== "failed";
     return html`${step("The policy to evaluate", targetStep(session, subject))}
       ${step(
         "Can the log answer?",
         html`<p class="unseen" role="status">${said}</p>
-          ${evaluation.view("Evaluating")} ${evaluation.show((answer) => verdictStep(session, subject, answer))}`,
+          ${taskStatus(evaluation, "Evaluating")} ${taskResult(evaluation, (answer) => verdictStep(session, subject, answer))}`,
       )}
       ${answer ? step("What is the policy worth?", estimates) : nothing}
       ${hasMemory ? step("How far back must one look?", windowStep(session)) : nothing}

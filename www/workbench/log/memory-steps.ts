@@ -1,7 +1,9 @@
 // The last two steps: how the estimate moves with the window, and with a cover of a fitted model's beliefs.
+
 import { html, nothing, type TemplateResult } from "lit";
 import { type DataTable, lineChart, quantity, responsive } from "../../charts/index.ts";
 import { button, handOver } from "../half.ts";
+import { taskResult, taskStatus } from "../task-view.ts";
 import { resultDownloads } from "./exports.ts";
 import { field, numberInput } from "./fields.ts";
 import type { Answer, Fit, Session } from "./session.ts";
@@ -25,8 +27,8 @@ export function windowStep(session: Session): TemplateResult {
       long one spreads the data thin. Look for where the estimate levels off while coverage is still low: a coverage of 5
       means that the log is worth a fifth of its rows.</p>
     ${session.isThorough ? nothing : button("Run the sweep", () => session.insist())}
-    ${windows.view("Sweeping the window")}
-    ${windows.show((answer) => sweepView(session, answer, WINDOWS))}`;
+    ${taskStatus(windows, "Sweeping the window")}
+    ${taskResult(windows, (answer) => sweepView(session, answer, WINDOWS))}`;
 }
 
 const heldOutTable = ({ heldOut }: Fit): DataTable => ({
@@ -91,7 +93,7 @@ export function fitStep(session: Session): TemplateResult {
       )}
       ${button("Fit a model", () => session.fit(), fitting.result ? "" : "primary")}
     </div>
-    ${fitting.view("Fitting a model")}
-    ${fitting.show((fit) => fittedModel(session, fit))}
-    ${radii.view("Sweeping the radius")} ${radii.show((answer) => coverSweep(session, answer))}`;
+    ${taskStatus(fitting, "Fitting a model")}
+    ${taskResult(fitting, (fit) => fittedModel(session, fit))}
+    ${taskStatus(radii, "Sweeping the radius")} ${taskResult(radii, (answer) => coverSweep(session, answer))}`;
 }

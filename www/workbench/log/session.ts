@@ -15,9 +15,9 @@ import type { LogSummary } from "../../engine/operations/log.ts";
 import { PinnedWorker } from "../../engine/pinned.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain, type ResultOf } from "../../engine/protocol.ts";
+import { Task } from "../../engine/task.ts";
 import { Downloads } from "../downloads.ts";
 import { Draft } from "../draft.ts";
-import { Task } from "../task.ts";
 import {
   actionsOf,
   FIRST_INPUTS,
@@ -76,11 +76,11 @@ export class Session {
 
   constructor(host: ReactiveControllerHost) {
     this.#host = host;
-    this.reading = new Task(host);
-    this.evaluation = new Task(host);
-    this.windows = new Task(host);
-    this.fitting = new Task(host);
-    this.radii = new Task(host);
+    this.reading = new Task(() => host.requestUpdate());
+    this.evaluation = new Task(() => host.requestUpdate());
+    this.windows = new Task(() => host.requestUpdate());
+    this.fitting = new Task(() => host.requestUpdate());
+    this.radii = new Task(() => host.requestUpdate());
     this.downloads = new Downloads(host, () => this.source?.name);
   }
 

@@ -5,9 +5,9 @@ import { copyOf } from "../../engine/blobs.ts";
 import type { ModelFile } from "../../engine/model-file.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
+import { Task } from "../../engine/task.ts";
 import { Downloads } from "../downloads.ts";
 import { Draft } from "../draft.ts";
-import { Task } from "../task.ts";
 import { type Loaded, type LoadedModel, load, withFiles } from "./load.ts";
 import { type Cast, Casting, type RoleName } from "./roles.ts";
 import {
@@ -71,7 +71,7 @@ export class Bench {
   }
 
   task<T>(name: string): Task<T> {
-    if (!this.#tasks.has(name)) this.#tasks.set(name, { task: new Task(this.#host) });
+    if (!this.#tasks.has(name)) this.#tasks.set(name, { task: new Task(() => this.#host.requestUpdate()) });
     return this.#tasks.get(name)?.task as Task<T>;
   }
 

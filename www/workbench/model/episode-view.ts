@@ -1,4 +1,5 @@
 // One episode, step by step: the belief, and why the policy acts as it does.
+
 import { html, svg, type TemplateResult } from "lit";
 import type { EpisodeData, EpisodeStep, Policy } from "#wasm";
 import {
@@ -14,6 +15,7 @@ import { control } from "../../controls/control.ts";
 import { choice, integer, seed } from "../../controls/settings.ts";
 import { csvOffer } from "../downloads.ts";
 import { button } from "../half.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { heatMap, named, shorten } from "./heat-map.ts";
 import type { State } from "./state.ts";
@@ -116,7 +118,7 @@ export function episodeView(bench: Bench, subject: Subject): TemplateResult {
   const { policy } = subject[episode.role];
   const task = bench.view<EpisodeData>("episode", subject.file, { seed: episode.seed }, policy);
   const data = task.result;
-  if (!data) return task.view("Running an episode");
+  if (!data) return taskStatus(task, "Running an episode");
 
   const last = data.steps.length;
   const go = (step: number): void => set({ step: Math.min(last, Math.max(1, step)) });
@@ -137,5 +139,5 @@ export function episodeView(bench: Bench, subject: Subject): TemplateResult {
         ${formatNumber(step.reward)}, for a discounted total of ${formatNumber(step.total)}.</p>
       ${responsive((width) => html`${timeline(data, episode.step, width, go)}${charts(data, step, width)}`)}
     </div>
-    ${bench.downloads.row("the episode", [csvOffer("-episode", () => table(data))])} ${task.view("Running an episode")}`;
+    ${bench.downloads.row("the episode", [csvOffer("-episode", () => table(data))])} ${taskStatus(task, "Running an episode")}`;
 }

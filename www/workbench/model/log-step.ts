@@ -1,4 +1,5 @@
 // A simulated log, to take away or to open in the other half of the workbench.
+
 import { html, type TemplateResult } from "lit";
 import { control } from "../../controls/control.ts";
 import { integer, seed } from "../../controls/settings.ts";
@@ -6,6 +7,7 @@ import type { Export } from "../../engine/operations/model.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { stemOf } from "../files.ts";
 import { button, handOver } from "../half.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { OPENING } from "./state.ts";
 import { modelStudy } from "./study.ts";
@@ -41,7 +43,7 @@ export function logStep(bench: Bench, subject: Subject): TemplateResult {
       )}
       <div class="row stepper">${button("Evaluate it as a log", evaluate)}</div>
     </div>
-    ${task.view("Simulating")}
+    ${taskStatus(task, "Simulating")}
     ${bench.downloads.row("the log", [
       { label: "CSV", suffix: "-log.csv", make },
       modelStudy(subject, "-log", () => ({ call: "simulate", request })),

@@ -1,4 +1,5 @@
 // Choosing the target and the behaviour policy, and what each is worth.
+
 import { html, nothing, type TemplateResult } from "lit";
 import type { Policy, PolicyFormat, Quantity } from "#wasm";
 import { formatNumber, quantity } from "../../charts/index.ts";
@@ -9,6 +10,7 @@ import { explain } from "../../engine/protocol.ts";
 import { csvOffer } from "../downloads.ts";
 import { filePicker } from "../files.ts";
 import { counted } from "../half.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import type { LoadedPolicy } from "./load.ts";
 import { betaOf, policyNames, type RoleName } from "./roles.ts";
@@ -98,7 +100,7 @@ function roleCard(bench: Bench, subject: Subject, name: RoleName): TemplateResul
   return html`<div class="card" role="group" aria-label=${title}>
     <h3>${title} <span>${about}</span></h3>
     ${roleControls(bench, subject, name)}
-    <div class="outcome">${task.status === "ready" ? worth : nothing}${task.view("Finding its value")}</div>
+    <div class="outcome">${task.status === "ready" ? worth : nothing}${taskStatus(task, "Finding its value")}</div>
     ${bench.downloads.row(`the ${word}`, files)}
     ${bench.downloads.row(`the ${word}’s value`, [csvOffer(`-${word}-value`, table), modelStudy(subject, `-${word}-value`, study)])}
   </div>`;

@@ -1,4 +1,5 @@
 // Point-based solving, in stages of growing work, so that Stop keeps the best policy so far.
+
 import { html, nothing, type TemplateResult } from "lit";
 import { formatNumber, lineChart, responsive } from "../../charts/index.ts";
 import { control } from "../../controls/control.ts";
@@ -7,6 +8,7 @@ import type { Bounds } from "../../engine/operations/model.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
 import { csvOffer } from "../downloads.ts";
 import { button } from "../half.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import type { PolicyEntry } from "./state.ts";
 import { modelStudy } from "./study.ts";
@@ -108,6 +110,6 @@ export function solution(bench: Bench, subject: Subject): TemplateResult {
   const { solved }: Partial<PolicyEntry> = bench.loaded.policies.find((entry) => entry.solved) ?? {};
   const isCurrent = solved?.stamp === subject.source.stamp;
   const stages = task.status === "busy" ? task.result : isCurrent ? solved?.stages : undefined;
-  return html`${task.view("Solving")} ${stages ? result(bench, subject, stages) : nothing}
+  return html`${taskStatus(task, "Solving")} ${stages ? result(bench, subject, stages) : nothing}
     ${solved && !isCurrent && !stages ? html`<p class="message">The point-based policy is for an earlier text of this model. Solve again for new bounds.</p>` : nothing}`;
 }

@@ -1,10 +1,12 @@
 // Bringing a model: by file, from the gallery, or typed.
+
 import { html, nothing, type TemplateResult } from "lit";
 import { formatNumber } from "../../charts/index.ts";
 import { pool } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
 import { dropZone, stemOf } from "../files.ts";
 import { button, counted } from "../half.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import "./editor.ts";
 import { exhibitNotes, gallery } from "./gallery.ts";
@@ -113,6 +115,6 @@ export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): T
     </div>
     ${exhibitNotes(bench)} ${source ? editor(bench, source) : nothing}
     <div role="alert">${source ? fault(bench, source) : nothing}</div>
-    ${bench.task("opening").view("Opening")} ${bench.task("reading").view("Reading")}
+    ${taskStatus(bench.task("opening"), "Opening")} ${taskStatus(bench.task("reading"), "Reading")}
     ${subject ? bench.downloads.row("the model", [...formats(subject.file), asItStands(subject)]) : nothing}`;
 }

@@ -1,8 +1,10 @@
 // Theorem 1, checked on the target's values.
+
 import { html, nothing, type TemplateResult } from "lit";
 import type { StabilityData } from "#wasm";
 import { type DataTable, formatNumber, lineChart, panels, responsive, tex } from "../../charts/index.ts";
 import { csvOffer } from "../downloads.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { QMDP } from "./state.ts";
 
@@ -67,7 +69,7 @@ export function stabilityView(bench: Bench, subject: Subject): TemplateResult {
     ...(drawable(found.pairs, found.bound).length > 0 ? [pairsChart(found)] : []),
     ...(found.curve ? [valueChart(found.curve)] : []),
   ];
-  return html`${statement} ${task.view("Comparing beliefs")}
+  return html`${statement} ${taskStatus(task, "Comparing beliefs")}
     ${
       data
         ? html`<p role="status">${finding(data)} The values are those of <b>${role.policy}</b>${role.policy === QMDP ? "; press Solve for ones nearer the optimum" : ""}.</p>

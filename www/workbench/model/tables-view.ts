@@ -1,4 +1,5 @@
 // The model at a glance: its tables, as heat maps.
+
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { ModelTables } from "#wasm";
@@ -6,6 +7,7 @@ import { type DataTable, formatNumber, panels, responsive } from "../../charts/i
 import { control } from "../../controls/control.ts";
 import { choice } from "../../controls/settings.ts";
 import { csvOffer } from "../downloads.ts";
+import { taskStatus } from "../task-view.ts";
 import type { Bench, Subject } from "./bench.ts";
 import { heatMap, named } from "./heat-map.ts";
 
@@ -60,5 +62,5 @@ export function tablesView(bench: Bench, { file, summary }: Subject): TemplateRe
           ${bench.downloads.row("the tables", [csvOffer("-tables", () => table(data))])}`
         : nothing
     }
-    ${task.view("Reading the tables")}`;
+    ${taskStatus(task, "Reading the tables")}`;
 }
