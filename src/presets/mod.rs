@@ -4,8 +4,10 @@ mod gallery;
 mod limit_cases;
 mod ring;
 mod two_state;
+mod workshop;
 
 pub use ring::{Mixing, Ring};
+pub use workshop::Workshop;
 
 use crate::error::{Error, Result};
 use crate::model::Model;
@@ -27,10 +29,10 @@ pub enum PresetRequest {
         /// The number of states. The default is one for each block.
         #[serde(default)]
         states: Option<u32>,
-        /// The chance ρ that the block is redrawn. The default is 0.2 and 0.1 for the two actions.
+        /// The probability ρ that the block is redrawn. The default is 0.2 and 0.1 for the two actions.
         #[serde(default)]
         mixing: Option<Mixing>,
-        /// The chance that the sensor names the block. The default is 0.6.
+        /// The probability that the sensor names the block. The default is 0.6.
         #[serde(default)]
         accuracy: Option<f64>,
     },
@@ -57,7 +59,7 @@ pub enum PresetRequest {
     Tiger {},
     /// The cheese maze of McCallum (1993), whose cells feel alike. This and the next three have Tiger's kind of target.
     Maze {
-        /// The chance that a move goes in a random direction. The default is 0.
+        /// The probability that a move goes in a random direction. The default is 0.
         #[serde(default)]
         slip: Option<f64>,
     },
@@ -89,6 +91,12 @@ pub enum PresetRequest {
         /// The number of positions. The default is 20.
         #[serde(default)]
         length: Option<u32>,
+    },
+    /// The article's machine, which wears slowly and is judged by its sound, with a softmax target.
+    Workshop {
+        /// 3 for good, worn and broken, which is the default, or 2 for good and worn.
+        #[serde(default)]
+        states: Option<u32>,
     },
 }
 
@@ -133,12 +141,21 @@ pub fn preset(request: &PresetRequest) -> Result<Preset> {
         }
         PresetRequest::Tree { depth } => tree(depth),
         PresetRequest::Lock { length } => lock(length),
+        PresetRequest::Workshop { states: None | Some(3) } => preset_named("workshop"),
+        PresetRequest::Workshop { states: Some(2) } => preset_named("workshop-2"),
+        PresetRequest::Workshop { states: Some(states) } => {
+            Err(Error::request(format!("The workshop's machine has 2 or 3 states, not {states}.")))
+        }
     }
 }
 
 /// One of the article's presets, with its default settings. Figures use this, so as not to download the whole gallery.
 pub fn preset_named(name: &str) -> Result<Preset> {
     match name {
+        "workshop" => {
+            Ok(with_target((Workshop::three_states()?, Workshop::three_state_softmax(Workshop::BETA))))
+        }
+        "workshop-2" => Ok(with_target((Workshop::USUAL.model()?, Workshop::softmax(Workshop::BETA)))),
         "A" => Ok(with_target((Ring::A.model()?, Ring::A.follow(0.8)))),
         "B" => with_softmax(Ring::B),
         "C" => with_softmax(Ring::C),
@@ -149,7 +166,7 @@ pub fn preset_named(name: &str) -> Result<Preset> {
         "tree" => tree(None),
         "lock" => lock(None),
         _ => Err(Error::request(format!(
-            "Figures have no model \"{name}\". Give A, B, C, machine, drift, wear, tiger, tree or lock."
+            "Figures have no model \"{name}\". Give workshop, workshop-2, A, B, C, machine, drift, wear, tiger, tree or lock."
         ))),
     }
 }
@@ -179,12 +196,12 @@ fn names(list: &[&str]) -> Vec<String> {
     list.iter().map(|&name| name.to_owned()).collect()
 }
 
-/// A policy over two actions that takes the first with `chances.0` after `observation`, and with `chances.1` otherwise.
-fn reactive(observation: &str, chances: (f64, f64)) -> Policy {
+/// A policy over two actions that takes the first with probability `first.0` after `observation`, and `first.1` otherwise.
+fn reactive(observation: &str, first: (f64, f64)) -> Policy {
     let row = |probability: f64| Probabilities::InOrder(vec![probability, 1.0 - probability]);
     Policy::Table {
-        rules: vec![Rule { window: names(&[observation]), probabilities: row(chances.0) }],
-        otherwise: Some(row(chances.1)),
+        rules: vec![Rule { window: names(&[observation]), probabilities: row(first.0) }],
+        otherwise: Some(row(first.1)),
     }
 }
 

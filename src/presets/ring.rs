@@ -7,7 +7,7 @@ use crate::model::{Model, ModelParts, RewardTable, SparseMatrix, numbered};
 use crate::policy::Policy;
 use serde::Deserialize;
 
-/// The chance that a ring's block is redrawn at a step.
+/// The probability that a ring's block is redrawn at a step.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(untagged, expecting = "expected mixing to be a number, or a pair with one for each action")]
@@ -92,7 +92,7 @@ impl Ring {
         })
     }
 
-    /// Keeps after seeing block 0, and advances otherwise, with this chance.
+    /// Keeps after seeing block 0, and advances otherwise, with this probability.
     pub fn follow(&self, probability: f64) -> Policy {
         reactive("o0", (probability, 1.0 - probability))
     }
