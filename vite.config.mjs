@@ -14,7 +14,6 @@ export default defineConfig({
   root: at("www"),
   base: "./",
   appType: "mpa",
-  cacheDir: at(".tools/vite"),
   define: { __VERSION__: JSON.stringify(VERSION) },
   resolve: { alias: [{ find: /^figure-core/, replacement: figureCore }] },
   plugins: [article(), preloadFonts(), mathematics()],

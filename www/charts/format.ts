@@ -74,9 +74,23 @@ const BASES: Record<Quantity["basis"], { mark: string; word: string }> = {
   infinite: { mark: "", word: "infinite" },
 };
 
+export const basisWord = (basis: Quantity["basis"]): string => BASES[basis].word;
+
+/** The ≈, ≥ or ≤ that goes before a datum, or nothing if it is exact. A plain number has the basis `otherwise`. */
+export const basisSign = (datum: Datum, otherwise: Quantity["basis"] = "exact"): string =>
+  BASES[isQuantity(datum) ? datum.basis : otherwise].mark;
+
 /** A datum in plain text, marked ≈, ≥ or ≤ unless it is exact. */
 export const formatQuantity = (datum: Datum, digits = 3): string =>
-  (isQuantity(datum) ? BASES[datum.basis].mark : "") + formatNumber(datum, digits);
+  basisSign(datum) + formatNumber(datum, digits);
+
+/** The form of a word that goes with a number, as that is printed: "ball" after 1, and "balls" after any other. */
+export const plural = (datum: Datum, one: string, many = `${one}s`): string =>
+  formatNumber(datum) === "1" ? one : many;
+
+/** A number with its noun, in plain text: "1 ball", "≥ 12 balls". */
+export const count = (datum: Datum, one: string, many?: string): string =>
+  `${formatQuantity(datum)} ${plural(datum, one, many)}`;
 
 /** Text for HTML, with its superscripts and subscripts as markup. */
 export const htmlText = (source: string): unknown[] =>

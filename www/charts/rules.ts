@@ -2,14 +2,12 @@
 import { nothing, svg } from "lit";
 import type { Datum } from "./format.ts";
 import type { Axes, Series } from "./series.ts";
-import { svgText, type Tone, textWidth } from "./text.ts";
+import { type Label, svgText, type Tone, textWidth } from "./text.ts";
 
 /** A reference line at an x or at a y. */
 export type Rule = { x?: Datum; y?: Datum; label?: string; tone?: Tone };
 
 type Pixel = [number, number];
-/** A label's left end and baseline. */
-type Place = Pixel;
 
 const LINE_HEIGHT = 14;
 const SAMPLE_PIXELS = 6;
@@ -23,6 +21,7 @@ function along([x0, y0]: Pixel, [x1, y1]: Pixel): Pixel[] {
   });
 }
 
+/** The pixels that a series' marks cover. */
 function inked({ points, mark }: Series, { x, y }: Axes): Pixel[] {
   const pixels = points
     .map((point): Pixel => [x(point.x), y(point.y)])
@@ -33,27 +32,31 @@ function inked({ points, mark }: Series, { x, y }: Axes): Pixel[] {
   );
 }
 
-/** The places beside a line where its label may go, the most natural first. */
-function places([[x0, y0], [x1]]: Pixel[], wide: number, { x, y }: Axes): Place[] {
+/** Where a line's label may have its left end and baseline, the most natural first. */
+function labelSpots([[x0, y0], [x1]]: Pixel[], wide: number, { x, y }: Axes): Pixel[] {
   const [[left, right], [bottom, top]] = [x.range, y.range];
   const [acrosses, ups] =
     x0 === x1
       ? [
           [x0 + 5, x0 - 5 - wide],
-          [top + 10, bottom - 6, (top + bottom) / 2, top + 26],
+          [top + 10, bottom - 6, (top + bottom) / 2, top + 26, bottom - 22, top + 42],
         ]
       : [
           [left + 6, right - wide, (left + right - wide) / 2],
           [y0 - 5, y0 + LINE_HEIGHT],
         ];
-  const all = ups.flatMap((up) => acrosses.map((across): Place => [across, up]));
+  const all = ups.flatMap((up) => acrosses.map((across): Pixel => [across, up]));
   const inside = all.filter(
     ([across, up]) => across >= left && across + wide <= right && up >= top + 4 && up <= bottom,
   );
-  return inside.length > 0 ? inside : [[Math.max(left, right - wide), ups[0]]];
+  return inside.length > 0 ? inside : ups.map((up) => [Math.max(left, right - wide), up]);
 }
 
-export function drawRules(rules: Rule[], series: Series[], axes: Axes): unknown {
+/** Pixels that fill a label, each given several times, since covering a label is worse than crossing a line. */
+const lettered = ([across, up]: Pixel, wide: number): Pixel[] =>
+  [0, 0, 3, 3, 6, 6, 9, 9].flatMap((rise) => along([across, up - rise], [across + wide, up - rise]));
+
+export function drawRules(rules: Rule[], series: Series[], labels: Label[], axes: Axes): unknown {
   const [[left, right], [bottom, top]] = [axes.x.range, axes.y.range];
   const lines = rules.flatMap((rule) => {
     const [across, up] = [axes.x(rule.x), axes.y(rule.y)];
@@ -74,18 +77,19 @@ export function drawRules(rules: Rule[], series: Series[], axes: Axes): unknown 
     ? [
         ...series.filter(({ faint }) => !faint).flatMap((one) => inked(one, axes)),
         ...lines.flatMap(({ ends }) => along(ends[0], ends[1])),
+        ...labels.flatMap(({ text, x, y }) => lettered([x, y], textWidth(text))),
       ]
     : [];
 
   const drawLabel = (label: string, ends: Pixel[]): unknown => {
     const wide = textWidth(label);
-    const crowding = ([across, up]: Place): number =>
+    const crowding = ([across, up]: Pixel): number =>
       taken.filter(
         ([x, y]) => x > across - 2 && x < across + wide + 2 && y > up - LINE_HEIGHT + 2 && y < up + 3,
       ).length;
-    const counted = places(ends, wide, axes).map((place) => ({ place, count: crowding(place) }));
-    const [across, up] = counted.reduce((best, next) => (next.count < best.count ? next : best)).place;
-    for (const rise of [0, 5, 10]) taken.push(...along([across, up - rise], [across + wide, up - rise]));
+    const counted = labelSpots(ends, wide, axes).map((spot) => ({ spot, count: crowding(spot) }));
+    const [across, up] = counted.reduce((best, next) => (next.count < best.count ? next : best)).spot;
+    taken.push(...lettered([across, up], wide));
     // A label that ends at its line is anchored there, since its width is only a guess.
     const before = across < ends[0][0] || across + wide === right;
     return svg`<text class="note halo" x=${before ? across + wide : across} y=${up} text-anchor=${before ? "end" : "start"}>${svgText(label)}</text>`;

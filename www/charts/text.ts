@@ -3,10 +3,41 @@ import { svg } from "lit";
 import { splitScripts } from "./format.ts";
 
 /** The colours of marks and of the words that name them. Each is a class that sets `color`. */
-export type Tone = "history" | "abstract" | "ink" | "muted" | "teal" | "purple" | "rose" | "gold";
+export type Tone = Meaning | Hue;
+
+/** In the article each colour has one meaning, which docs/figures.md gives. */
+type Meaning = "history" | "abstract" | "target" | "behavior" | "bound" | "gap" | "ink" | "muted";
+
+/** For a chart of a user's own things, which need only be told apart. */
+type Hue = "teal" | "purple" | "rose" | "gold";
+
+/** A text with its left end and baseline. */
+export type Label = { text: string; tone: Tone; x: number; y: number };
 
 /** About how wide a chart's label is, in pixels. */
 export const textWidth = (text: string): number => text.length * 6.3;
+
+/** A text, cut short if it would be wider than this. */
+export const shorten = (text: string, width: number): string =>
+  textWidth(text) <= width ? text : `${text.slice(0, Math.floor(width / textWidth("x")) - 1)}…`;
+
+/** A sentence between two edges, broken into lines about the height `middle`. */
+export function centredNote(text: string, [left, right]: number[], middle: number): unknown {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && textWidth(`${last} ${word}`) < right - left)
+      lines[lines.length - 1] += ` ${word}`;
+    else lines.push(word);
+  }
+  return lines.map(
+    (
+      line,
+      i,
+    ) => svg`<text class="note muted empty-note" x=${(left + right) / 2} y=${middle + 17 * (i + 0.8 - lines.length / 2)}
+      text-anchor="middle">${svgText(line)}</text>`,
+  );
+}
 
 const DROPS = { super: -5, sub: 3, none: 0 };
 

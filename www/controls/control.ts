@@ -16,7 +16,7 @@ const input = (event: Event): HTMLInputElement => event.target as HTMLInputEleme
 const caption = ({ label, symbol }: Setting): TemplateResult =>
   html`<span class="control-name">${label}${symbol ? html` <var>${symbol}</var>` : nothing}</span>`;
 
-/** A slider with no name is a copy, which the keyboard passes over. */
+/** A slider with no name is a copy of another, and the Tab key skips it. */
 export function slider(
   name: string | undefined,
   setting: Of<"slider">,
@@ -24,12 +24,12 @@ export function slider(
   change: Change,
 ): TemplateResult {
   const stops = stopsOf({ ...setting, value: setting.value as number });
-  const place = nearestStop(stops, value);
+  const index = nearestStop(stops, value);
   const text = setting.format?.(value) ?? formatNumber(value, 4);
   return html`<label>
     ${caption(setting)}<span class="control-value" aria-hidden="true">${text}</span>
     <input type="range" name=${name ?? nothing} tabindex=${name ? nothing : -1} min="0" max=${stops.length - 1} aria-valuetext=${text}
-      .value=${live(String(place))} .style=${`--filled: ${place / (stops.length - 1)}`}
+      .value=${live(String(index))} .style=${`--filled: ${index / (stops.length - 1)}`}
       @input=${(event: Event) => change(stops[input(event).valueAsNumber])} />
   </label>`;
 }
@@ -79,7 +79,7 @@ function someOf(
 function seedField(name: string, setting: Setting, value: number, change: Change): TemplateResult {
   return html`<div class="seed">
     <label>${caption(setting)}<input type="number" name=${name} min="0" max=${2 ** 32 - 1}
-      .value=${String(value)} @change=${(event: Event) => input(event).reportValidity() && change(input(event).value)} /></label>
+      required .value=${String(value)} @change=${(event: Event) => input(event).reportValidity() && change(input(event).value)} /></label>
     <button type="button" @click=${() => change(Math.floor(Math.random() * 1e6))}>New seed</button>
   </div>`;
 }

@@ -21,6 +21,6 @@ export function stopsOf(range: Range & { whole: boolean; value: number }): numbe
   return [...new Set(allowed)].sort((a, b) => a - b);
 }
 
-/** The place in `stops` of the stop nearest to a value. */
+/** The index in `stops` of the stop nearest to a value. */
 export const nearestStop = (stops: number[], value: number): number =>
   stops.reduce((best, stop, i) => (Math.abs(stop - value) < Math.abs(stops[best] - value) ? i : best), 0);

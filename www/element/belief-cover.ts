@@ -1,76 +1,72 @@
-// <belief-cover figure="table-1" horizon="200">: one live figure.
+// <belief-cover figure="table-1" horizon="200">: loads one figure when it is needed, and keeps it in step with the page.
 import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
-import { guard } from "lit/directives/guard.js";
-import { afterLayout, withPieces } from "../charts/pieces.ts";
+import { keyed } from "lit/directives/keyed.js";
 import type { AnyValues } from "../controls/settings.ts";
-import { compiledCore, coreFor, UNAVAILABLE } from "../engine/compile.ts";
-import type { FigureInputs } from "../engine/operations/figure.ts";
-import { EngineError, explain } from "../engine/protocol.ts";
-import { figures } from "../figures/index.ts";
+import { compiledCore, coreFor } from "../engine/compile.ts";
 import { registerFonts } from "../styles/fonts.ts";
 import shadowStyles from "../styles/shadow.css?inline";
-import { Dock } from "./dock.ts";
-import type { View } from "./figure.ts";
-import { fragmentFields, writeFragment } from "./link.ts";
-import { messages, progress } from "./messages.ts";
-import { offeredSettings, panel } from "./panel.ts";
+import { hasKeptSettings, linkedElement, OPEN_EVENT, scrollToAndHold } from "./address.ts";
+import { isForeign, SOURCE_ATTRIBUTES, scaleOf } from "./attributes.ts";
+import { offersModel } from "./controls.ts";
+import { cannotCompute, fallback, loadFailure } from "./fallback.ts";
+import { Layout } from "./layout.ts";
+import { writeFragment } from "./link.ts";
+import { DownloadError, loadFigure } from "./load.ts";
 import { Session } from "./session.ts";
-import { siteUrl } from "./site.ts";
-import { Toolbar } from "./toolbar.ts";
+import type { Supplied } from "./sources.ts";
 
 /** A figure loads when it comes this near to the screen. */
 const NEAR = "700px";
 
 const sharedStyles = unsafeCSS(shadowStyles);
 
-/** The workbench's model and policies, and settings to restore when the figure loads. Reset still returns to the opening ones. */
-type Loan = { inputs: FigureInputs; settings?: AnyValues };
-
-/** Frameworks set a property in place of an attribute of the same name, such as `model`, so a loan goes by a symbol. */
+// These methods are named by symbols, since frameworks set a property in place of an attribute of the same name.
 export const lend = Symbol("lend");
+export const restore = Symbol("restore");
+export const follow = Symbol("follow");
+export const load = Symbol("load");
 
 export class BeliefCover extends LitElement {
   static override styles = sharedStyles;
 
   #session?: Session;
+  #layout?: Layout;
   /** Why there is no figure at all. */
-  #failure = "";
-  #awake = false;
-  #inputs: FigureInputs = {};
+  #failure?: unknown;
+  #loading?: Promise<void>;
+  #lent?: Supplied;
+  /** Settings to take when the figure loads. Reset still returns to the opening ones. */
   #restored?: AnyValues;
-  #width = 0;
+  /** A link to read when the figure loads. */
+  #link?: string;
   #height = 0;
-  /** How many pieces of the first drawing are in. It is infinite once they all are. */
-  #pieces = 0;
-  #awaitsLayout = false;
-  #pointed?: string | number;
   #dropping = false;
   #listening?: AbortController;
-  readonly #toolbar = new Toolbar(this);
-  readonly #dock = new Dock(this);
 
   readonly #nearness = new IntersectionObserver(
-    (entries) => entries.some(({ isIntersecting }) => isIntersecting) && this.#wake(),
+    (entries) => entries.some(({ isIntersecting }) => isIntersecting) && this[load](),
     { rootMargin: NEAR },
   );
-  readonly #size = new ResizeObserver(([{ contentRect }]) => {
-    this.#height = contentRect.height;
-    requestAnimationFrame(() => this.#measure());
-  });
+  readonly #size = new ResizeObserver(() =>
+    requestAnimationFrame(() => {
+      this.#height = this.#frame?.offsetHeight ?? 0;
+      this.#layout?.measure();
+    }),
+  );
   // Each figure has attributes of its own, so they can't be listed in advance.
   readonly #attributes = new MutationObserver((records) =>
     this.#attributesChanged(records.map(({ attributeName }) => attributeName ?? "")),
   );
 
+  constructor() {
+    super();
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      this.addEventListener(type, (event) => this.#dragFile(event));
+  }
+
   /** The current settings, once the figure has loaded. */
   get settings(): AnyValues | undefined {
     return this.#session && structuredClone(this.#session.values);
-  }
-
-  [lend]({ inputs, settings }: Loan): void {
-    [this.#inputs, this.#restored] = [inputs, settings];
-    this.#session?.give(inputs);
-    this.#session?.refresh();
   }
 
   /** A link to this page, with this figure as it stands. */
@@ -82,19 +78,48 @@ export class BeliefCover extends LitElement {
     return location.href.replace(/#.*/, "") + fragment;
   }
 
+  /** Gives the figure the workbench's model and policies, and settings to take when it loads. */
+  [lend]({ settings, ...supplied }: Supplied & { settings?: AnyValues }): void {
+    [this.#lent, this.#restored] = [supplied, settings];
+    this.#session?.sources.lend(supplied);
+    this.#session?.refresh();
+  }
+
+  /** Returns to settings that were kept, or without any to the opening ones. */
+  [restore](settings?: AnyValues): void {
+    [this.#restored, this.#link] = [settings, undefined];
+    this.#session?.restore(settings ?? this.#session.opening);
+    this.#session?.refresh();
+  }
+
+  /** Changes the settings that a link names, and no others. */
+  async [follow](fragment: string): Promise<void> {
+    await this[load]();
+    this.#session?.readLink(fragment, this.#session.values);
+    this.#session?.refresh();
+  }
+
+  /** Loads the figure, unless that has been done. It never rejects. */
+  [load](): Promise<void> {
+    this.#loading ??= this.#load();
+    return this.#loading;
+  }
+
   override connectedCallback(): void {
     super.connectedCallback();
     this.dataset.state ??= "busy";
     this.#listening = new AbortController();
     const { signal } = this.#listening;
-    addEventListener("hashchange", () => this.#followLink(), { signal });
-    addEventListener("beforeprint", () => this.#wake(), { signal });
+    addEventListener("hashchange", () => this.#addressChanged(), { signal });
+    addEventListener(OPEN_EVENT, (event) => this.#open(event as CustomEvent<string>), { signal });
+    addEventListener("online", () => this.#retry(), { signal });
+    addEventListener("beforeprint", () => this.#prepareToPrint(), { signal });
     this.#nearness.observe(this);
     this.#size.observe(this);
     this.#attributes.observe(this, { attributes: true });
-    if (this.#session?.computation.status === "stopped") this.#session.refresh(true);
-    else if (!this.#awake) this.#followLink();
-    if (this.getAttribute("loading") === "eager") queueMicrotask(() => this.#wake());
+    if (this.#session) this.#session.retry();
+    else if (!this.#loading) this.#addressChanged();
+    if (this.getAttribute("loading") === "eager") queueMicrotask(() => this[load]());
   }
 
   override disconnectedCallback(): void {
@@ -102,76 +127,85 @@ export class BeliefCover extends LitElement {
     this.#listening?.abort();
     this.#nearness.disconnect();
     this.#size.disconnect();
-    this.#dock.watch(undefined);
+    this.#layout?.disconnect();
     this.#session?.computation.stop();
   }
 
-  #wake(): void {
-    if (this.#awake) return;
-    this.#awake = true;
-    registerFonts();
-    // The core's download starts beside the figure's own; any failure is reported by the first job.
-    compiledCore(coreFor(this.#inputs.model || this.hasAttribute("src") ? "whole" : "figures")).catch(
-      () => {},
-    );
-    void this.#load();
+  get #hasOwnFiles(): boolean {
+    return Boolean(this.#lent?.inputs.model) || SOURCE_ATTRIBUTES.some((name) => this.getAttribute(name));
   }
 
   async #load(): Promise<void> {
     const name = this.getAttribute("figure") ?? "";
+    registerFonts();
+    // The core's download starts beside the figure's own; any failure is reported by the first job.
+    compiledCore(coreFor(this.#hasOwnFiles ? "whole" : "figures")).catch(() => {});
     this.#session?.stop();
-    this.#session = undefined;
-    this.#failure = "";
-    this.#pieces = 0;
+    this.#layout?.disconnect();
+    this.#session = this.#layout = this.#failure = undefined;
     this.#changed();
     try {
-      const load = figures.get(name);
-      if (!load)
-        throw new Error(`There is no figure “${name}”. Choose from: ${[...figures.keys()].join(", ")}.`);
-      const figure = await load();
-      if (name !== this.getAttribute("figure") || this.#session) return;
+      const figure = await loadFigure(name);
+      if (name !== (this.getAttribute("figure") ?? "") || this.#session) return;
       (this.renderRoot as ShadowRoot).adoptedStyleSheets = [sharedStyles, figure.styles].flatMap(
         (styles) => styles?.styleSheet ?? [],
       );
-      const session = new Session(name, figure, () => this.#changed());
-      this.#session = session;
-      session.readAttributes((attribute) => this.getAttribute(attribute));
+      const session = new Session(name, figure, this, () => this.#changed());
+      if (this.#lent || this.#restored) session.asks = false;
       session.restore(this.#restored ?? {});
-      if (this.#isLinked()) session.readLink(location.hash);
-      session.give(this.#inputs);
-      void session.useModel(this.getAttribute("src"));
+      if (this.#link) session.readLink(this.#link);
+      if (this.#lent) session.sources.lend(this.#lent);
+      [this.#session, this.#layout, this.#link] = [session, new Layout(this, session), undefined];
+      session.readSources();
     } catch (error) {
-      this.#failure = explain(error);
-      this.#changed();
+      if (name === (this.getAttribute("figure") ?? "")) this.#failure = error;
     }
+    this.#changed();
   }
 
-  /** Whether the page's address names this element: by its id, or as the first that shows its figure. */
-  #isLinked(): boolean {
-    const fields = fragmentFields(location.hash);
-    const name = fields.get("figure");
-    if (name === null || name !== this.getAttribute("figure")) return false;
-    const copies = [
-      ...(this.getRootNode() as ParentNode).querySelectorAll(`belief-cover[figure="${CSS.escape(name)}"]`),
-    ];
-    return (copies.find(({ id }) => id === fields.get("element")) ?? copies[0]) === this;
+  readonly #retry = (): void => {
+    registerFonts();
+    if (this.#failure instanceof DownloadError) this.#loading = this.#load();
+    else if (this.#session?.state === "error") this.#session.retry();
+  };
+
+  #prepareToPrint(): void {
+    void this[load]();
+    this.#layout?.showResult();
+    this.performUpdate();
   }
 
-  #followLink(): void {
-    if (!this.#isLinked()) return;
-    if (window === parent) this.scrollIntoView();
-    this.#wake();
-    this.#session?.readLink(location.hash);
+  #addressChanged(): void {
+    if (this.#session) this.#session.linkProblem = "";
+    this.requestUpdate();
+    if (!hasKeptSettings() && linkedElement(this.getRootNode() as ParentNode, location.hash) === this)
+      this.#show(location.hash);
+  }
+
+  #open(event: CustomEvent<string>): void {
+    if (event.target === this && !event.defaultPrevented) this.#show(event.detail);
+  }
+
+  #show(fragment: string): void {
+    // In a frame, scrolling would move the page around it too.
+    if (window === parent) scrollToAndHold(this);
+    this.#link = this.#session ? undefined : fragment;
+    this.#session?.readLink(fragment);
     this.#session?.refresh();
+    void this[load]();
   }
 
   #attributesChanged(names: string[]): void {
     const session = this.#session;
-    if (this.#awake && names.includes("figure")) return void this.#load();
-    if (!session || names.every((name) => /^(data-|aria-|style$|class$)/.test(name))) return;
-    session.readAttributes((attribute) => this.getAttribute(attribute));
-    if (names.includes("src")) void session.useModel(this.getAttribute("src"));
-    else session.refresh();
+    if (this.#loading && names.includes("figure")) {
+      this.#restored = undefined;
+      this.#loading = this.#load();
+    } else if (session && !names.every(isForeign)) {
+      session.readAttributes();
+      if (names.some((name) => SOURCE_ATTRIBUTES.includes(name))) session.readSources();
+      session.refresh();
+      requestAnimationFrame(() => this.#layout?.measure());
+    }
   }
 
   #changed(): void {
@@ -181,144 +215,52 @@ export class BeliefCover extends LitElement {
   }
 
   get #state(): string {
-    return this.#failure ? "error" : (this.#session?.state ?? "busy");
+    if (this.#failure) return "error";
+    const state = this.#session?.state ?? "busy";
+    return state === "ready" && !this.#layout?.isDrawn ? "busy" : state;
   }
 
-  #measure(): void {
-    const width = Math.floor(this.renderRoot.querySelector(".stage")?.getBoundingClientRect().width ?? 0);
-    if (width === this.#width || width === 0) return;
-    this.#width = width;
-    this.requestUpdate();
+  get #frame(): HTMLElement | null {
+    return this.renderRoot.querySelector(".frame");
   }
 
-  readonly #set = (changes: object): void => {
-    this.#session?.set(changes);
-    this.dispatchEvent(new Event("change", { bubbles: true }));
-  };
-
-  #view(session: Session): View<AnyValues, unknown> | undefined {
-    const { result } = session.computation;
-    if (!result) return undefined;
-    return {
-      ...result,
-      settings: { ...session.values, ...result.settings },
-      live: session.values,
-      set: this.#set,
-      width: Math.max(this.#width, 240),
-      pointed: this.#pointed,
-      point: (at) => {
-        if (at !== this.#pointed) this.requestUpdate();
-        this.#pointed = at;
-      },
-    };
-  }
-
-  get #offersModel(): boolean {
-    return Boolean(this.#session?.figure.takesModel) && !this.#inputs.model;
-  }
-
-  #drag(event: DragEvent): void {
-    if (!this.#offersModel || !event.dataTransfer?.types.includes("Files")) return;
+  #dragFile(event: DragEvent): void {
+    const session = this.#session;
+    if (!session || !offersModel(session) || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     this.#dropping = event.type === "dragover";
     const [file] = event.dataTransfer.files;
-    if (event.type === "drop" && file) void this.#session?.useModel(file);
+    if (event.type === "drop" && file) void session.sources.drop(file);
     this.requestUpdate();
   }
 
-  constructor() {
-    super();
-    for (const type of ["dragover", "dragleave", "drop"] as const)
-      this.addEventListener(type, (event) => this.#drag(event));
-  }
-
   protected override updated(): void {
-    // Measuring lays the panel out, which gets a task of its own so that neither is long.
-    if (this.#width === 0 && this.#session) setTimeout(() => this.#measure());
-    this.#dock.watch(this.renderRoot.querySelector(".panel") ?? undefined);
-    const [drawn, measured] = [this.#pieces === Infinity, this.#width > 0];
-    if (!drawn && measured && this.#session?.computation.result) void this.#nextPiece();
-    const undrawn =
-      this.#state === "ready" &&
-      this.#session?.computation.result &&
-      (measured ? !drawn : this.checkVisibility());
-    if (!this.isUpdatePending && !undrawn) this.dataset.state = this.#state;
-    const frame = this.renderRoot.querySelector<HTMLElement>("figure");
+    this.#layout?.updated();
+    if (!this.isUpdatePending || this.#state === "busy") this.dataset.state = this.#state;
+    const frame = this.#frame;
     if (!frame) return;
-    if (drawn) frame.dataset.drawn = "";
+    const scale = scaleOf(this);
+    if (scale) frame.style.setProperty("--belief-cover-scale", String(scale));
+    else frame.style.removeProperty("--belief-cover-scale");
+    frame.toggleAttribute("data-drawn", Boolean(this.#layout?.hasPicture));
     // An unfinished drawing is often shorter, and must not pull up the page below it.
     frame.style.minHeight = this.dataset.state === "busy" && this.#height > 0 ? `${this.#height}px` : "";
   }
 
-  async #nextPiece(): Promise<void> {
-    if (this.#awaitsLayout) return;
-    this.#awaitsLayout = true;
-    await afterLayout();
-    this.#awaitsLayout = false;
-    this.#pieces++;
-    this.requestUpdate();
-  }
-
-  #draw({ figure }: Session, view: View<AnyValues, unknown>): unknown {
-    const count = this.#pieces;
-    // A drawing that throws is not tried again.
-    this.#pieces = Infinity;
-    const { drawing, whole } = withPieces(count, () => figure.draw(view));
-    if (!whole) this.#pieces = count;
-    return drawing;
+  #content(): unknown {
+    const [session, layout] = [this.#session, this.#layout];
+    if (!session || !layout) return this.#failure ? loadFailure(this.#failure, this.#retry) : nothing;
+    if (cannotCompute(session)) return fallback(session, this, this.#hasOwnFiles, this.#retry);
+    return keyed(session, layout.render());
   }
 
   protected override render(): TemplateResult {
-    const session = this.#session;
-    if (!session)
-      return html`<div class="frame">${this.#failure ? html`<p class="message error" role="alert">${this.#failure}</p>` : nothing}</div>`;
-    const { figure, computation } = session;
-    const view = this.#view(session);
-    if (!view && computation.error instanceof EngineError && computation.error.code === UNAVAILABLE) {
-      return this.#picture(session);
-    }
-    // Progress reports and messages leave the drawing alone.
-    const sources = [computation.result, session.values, this.#width, this.#pointed];
-    const whenChanged = (draw: () => unknown, ...others: unknown[]): unknown =>
-      guard([...sources, ...others], () => {
-        try {
-          return draw();
-        } catch (error) {
-          reportError(error);
-          queueMicrotask(() =>
-            computation.fail(new Error(`The figure could not be drawn (${explain(error)}).`)),
-          );
-          return nothing;
-        }
-      });
-    const allowed = this.getAttribute("controls");
-    const setInPanel = (changes: object): void => {
-      [this.#dock.favourite] = Object.keys(changes);
-      this.#set(changes);
-    };
-    const unfolded = offeredSettings(session, allowed).filter(
-      ([key, { control }]) => control !== "more" || key === this.#dock.favourite,
-    );
-    return html`<figure class="frame ${this.#dropping ? "dropping" : ""}" aria-labelledby="title">
-      ${panel(session, allowed, this.#offersModel, setInPanel)}
-      ${messages(session)}
-      <div class="stage-box">
-        <div class="stage" aria-busy=${session.state === "busy"}>${whenChanged(() => (view && this.#width > 0 ? this.#draw(session, view) : nothing), this.#pieces)}</div>
-        ${progress(session)}
-        ${this.#dock.render(unfolded, session.values, this.#width, this.#set)}
-      </div>
-      <p class="caption">${whenChanged(() => view && figure.caption(view))}</p>
-      ${this.hasAttribute("no-toolbar") ? nothing : this.#toolbar.render(session, view)}
-    </figure>`;
-  }
-
-  /** The picture that the build made, for a browser that can't compute. */
-  #picture({ name, figure, computation }: Session): TemplateResult {
-    return html`<figure class="frame" aria-labelledby="title">
-      <div class="title" id="title">${figure.title}</div>
-      <img class="picture" src=${siteUrl(`pictures/${name}.png`)} alt="A still picture of the figure “${figure.title}”" />
-      <p class="message" role="alert">This is a picture of the figure at its default settings. ${explain(computation.error)}</p>
-    </figure>`;
+    const loaded = Boolean(this.#session);
+    // Until it has controls, the figure itself takes a turn of the Tab key, and loads when it gets the focus.
+    const focused = this.#frame?.matches(":focus");
+    return html`<figure class="frame ${this.#dropping ? "dropping" : ""}" tabindex=${loaded ? (focused ? -1 : nothing) : 0}
+      aria-labelledby=${loaded ? "title" : nothing} aria-label=${loaded ? nothing : `Figure: ${this.getAttribute("figure")}`}
+      @focus=${() => this[load]()}>${this.#content()}</figure>`;
   }
 }
 

@@ -1,12 +1,10 @@
 // A figure's task: it gives the figure's `compute` its calls to the core, and pairs the data with its request.
 import type { AnyValues } from "../controls/settings.ts";
-import type { FigureInputs } from "../engine/operations/figure.ts";
 import { pool } from "../engine/pool.ts";
 import type { Progress } from "../engine/protocol.ts";
 import { type Run, Task } from "../engine/task.ts";
 import type { Figure, Job } from "./figure.ts";
-
-type Request = { settings: AnyValues; inputs: FigureInputs };
+import type { Request } from "./session.ts";
 
 /** Data, with the request that it answers, so that the two are never drawn apart. */
 export type Result = Request & { data: unknown; partial: boolean };
@@ -48,7 +46,7 @@ function jobOf(figureName: string, request: Request, run: Run<Result>): Job<AnyV
 }
 
 export class Computation extends Task<Result> {
-  #inputs: FigureInputs = {};
+  #inputs: Request["inputs"] = {};
   readonly #name: string;
   readonly #figure: Figure;
 

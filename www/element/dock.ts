@@ -1,33 +1,34 @@
-// A copy of a tall figure's sliders, which stays at the top of the screen once its panel has scrolled away.
+// A copy of a figure's sliders, which stays at the top of the screen while the reader scrolls through the panels under "More".
 import { html, nothing, type ReactiveElement } from "lit";
 import { slider } from "../controls/control.ts";
 import type { AnyValues, Setting } from "../controls/settings.ts";
 
 const SLIDER_WIDTH = 200;
-/** All that lies below the screen counts as in view, so that a jump past the panel is noticed too. */
+/** All that lies below the screen counts as in view, so that a jump past the controls is noticed too. */
 const BELOW = { rootMargin: "0px 0px 100000px" };
 
 export class Dock {
-  /** The setting that was last changed in the panel, which always gets a place. */
-  favourite?: string;
+  /** The setting that was last changed among the controls. Its slider is always docked. */
+  lastChanged?: string;
   #shown = false;
-  #panel?: Element;
+  #controls?: Element;
   readonly #observer: IntersectionObserver;
 
   constructor(host: ReactiveElement) {
     this.#observer = new IntersectionObserver((entries) => {
-      const { isIntersecting, boundingClientRect: panel } = entries[entries.length - 1];
-      const stage = host.renderRoot.querySelector(".stage")?.clientHeight ?? 0;
-      this.#shown = !isIntersecting && panel.top < 0 && panel.height + stage > innerHeight;
+      const { isIntersecting, boundingClientRect } = entries[entries.length - 1];
+      this.#shown = !isIntersecting && boundingClientRect.top < 0;
       host.requestUpdate();
     }, BELOW);
   }
 
-  watch(panel: Element | undefined): void {
-    if (panel === this.#panel) return;
+  /** Shows the dock whenever this element has scrolled off the top of the screen. */
+  watch(controls: Element | undefined): void {
+    if (controls === this.#controls) return;
     this.#observer.disconnect();
-    this.#panel = panel;
-    if (panel) this.#observer.observe(panel);
+    this.#controls = controls;
+    this.#shown = false;
+    if (controls) this.#observer.observe(controls);
   }
 
   render(
@@ -41,9 +42,9 @@ export class Dock {
     );
     if (!this.#shown || sliders.length === 0) return nothing;
     const docked = sliders.slice(0, Math.max(2, Math.floor(width / SLIDER_WIDTH)));
-    const favourite = sliders.find(({ key }) => key === this.favourite);
-    if (favourite && !docked.includes(favourite)) docked[docked.length - 1] = favourite;
-    // The keyboard and screen readers have the panel itself.
+    const last = sliders.find(({ key }) => key === this.lastChanged);
+    if (last && !docked.includes(last)) docked[docked.length - 1] = last;
+    // The keyboard and screen readers use the controls themselves.
     return html`<div class="dock" aria-hidden="true"><div class="controls">${docked.map(
       ({ key, setting }) =>
         html`<div class="control">${slider(undefined, setting, values[key], (value) => change({ [key]: value }))}</div>`,

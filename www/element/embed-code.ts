@@ -1,23 +1,39 @@
-import { type AnyValues, printAll, type Table } from "../controls/settings.ts";
+// The HTML that shows a figure, as it stands, on another site.
+import { printAll } from "../controls/settings.ts";
+import { SOURCE_ATTRIBUTES } from "./attributes.ts";
+import type { Session } from "./session.ts";
+import { pinnedUrl } from "./site.ts";
+import { policyAddresses } from "./sources.ts";
 
-const escapeMarkup = (text: string): string => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
+/** Line breaks are escaped too, so that the code stays on two lines. */
+const escapeMarkup = (text: string): string => text.replace(/[&<>"\n]/g, (c) => `&#${c.charCodeAt(0)};`);
 
-type Embedding = {
-  name: string;
-  title: string;
-  table: Table;
-  values: AnyValues;
-  /** The address of the author's model. */
-  src?: string;
-  /** The address of a file in the pinned copy of the site. */
-  pinned(path: string): string;
-};
-
-/** Two lines of HTML that show a figure as it stands. Every setting is written, in case a default changes. */
-export function embedCode({ name, title, table, values, src, pinned }: Embedding): string {
-  const attributes = [["figure", name], ...printAll(table, values), ...(src ? [["src", src]] : [])]
+/** Two lines of HTML. Every setting is written, in case a default changes. */
+export function embedCode({ name, figure, values, showsOpeningPicture }: Session, element: Element): string {
+  const given = (names: string[]): [string, string][] =>
+    names.filter((key) => element.hasAttribute(key)).map((key) => [key, element.getAttribute(key) ?? ""]);
+  const sources = given(SOURCE_ATTRIBUTES)
+    .filter(([, text]) => text)
+    .map(([key, text]) => [
+      key,
+      (key === "src" ? [text] : policyAddresses(text))
+        .map((address) =>
+          URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : address,
+        )
+        .join(" "),
+    ]);
+  const attributes = [
+    ["figure", name],
+    ...printAll(figure.settings, values),
+    ...sources,
+    ...given(["panel", "caption"]),
+  ]
     .map(([key, text]) => `${key}="${escapeMarkup(text)}"`)
     .join(" ");
-  const picture = `<noscript><img src="${escapeMarkup(pinned(`pictures/${name}.png`))}" alt="${escapeMarkup(title)}" width="100%"></noscript>`;
-  return `<script type="module" src="${escapeMarkup(pinned("embed.js"))}"></script>\n<belief-cover ${attributes}>${picture}</belief-cover>`;
+  // Our picture is of the built-in model's opening panel, and would misrepresent any other.
+  const still =
+    sources.length === 0 && showsOpeningPicture
+      ? `<img src="${escapeMarkup(pinnedUrl(`pictures/${name}.png`))}" alt="${escapeMarkup(figure.title)}" width="100%">`
+      : "This figure needs JavaScript.";
+  return `<script type="module" src="${escapeMarkup(pinnedUrl("embed.js"))}"></script>\n<belief-cover ${attributes}><noscript>${still}</noscript></belief-cover>`;
 }

@@ -1,17 +1,26 @@
 // What a figure is. docs/figures.md shows how to write one.
 import type { CSSResult } from "lit";
 import type { DataTable } from "../charts/data-table.ts";
-import type { Table, Values } from "../controls/settings.ts";
+import type { LatexTable } from "../charts/latex.ts";
+import type { AnyValues, Table, Values } from "../controls/settings.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
 
 export { builtIn, choice, choices, integer, numbers, real, seed, toggle } from "../controls/settings.ts";
+export { ask } from "./ask.ts";
 
-/** One computation of a figure's data. It is cancelled when the reader moves on. */
+export type PolicyRole = "target" | "behavior";
+
+/** What a result is about, in words: a file's name, or a built-in model's or policy's. */
+export type Names = Partial<Record<"model" | PolicyRole, string>>;
+
+/** One computation of a figure's data. It is cancelled when a setting changes. */
 export type Job<V> = {
   /** The settings, without those that are `drawOnly`. */
   settings: V;
   inputs: FigureInputs;
   signal: AbortSignal;
+  /** Whether a panel is on view. If it isn't, its data may be left out: the job runs again when it opens. */
+  shows(panel: string): boolean;
   /** Calls the core's function of this name (the figure's own by default), with the user's model and policies. */
   call<Data>(settings?: object, name?: string): Promise<Data>;
   /** Makes many calls across the workers, moving the progress bar. `onResult` sees the results so far, with gaps. */
@@ -22,6 +31,15 @@ export type Job<V> = {
   ): Promise<Part[]>;
   /** Draws unfinished data, of the type that `compute` returns. It stays if the reader presses Stop. */
   show(data: unknown): void;
+};
+
+/** The reader's answers to a figure's questions, as `ask` needs them. */
+export type Questions = {
+  /** False where the result is wanted at once: after a link, in an embed with settings, and in the workbench. */
+  asked: boolean;
+  /** The option chosen for each question answered so far, or undefined if the reader only asked to be shown. */
+  guesses: ReadonlyMap<string, string | undefined>;
+  guess(question: string, option?: string): void;
 };
 
 /** What a drawing is made from. */
@@ -41,27 +59,84 @@ export type View<V, Data> = {
   /** What the reader is pointing at, as last given to `point`. It is in no link, and recomputes nothing. */
   pointed: string | number | undefined;
   point(at: string | number | undefined): void;
+  /** The player's position, from 0 to its `steps`, with a fraction between steps. Outside the picture it is `steps`. */
+  time: number;
+  /** Plays from this time, once the data of the current settings has come. */
+  play(from?: number): void;
+  /** Whether the answer to the question with this id may be shown. */
+  revealed(question: string): boolean;
+  questions: Questions;
+  /** Shows a case in another figure: its opening settings, with these changes. */
+  open(figure: string, settings: AnyValues): void;
+};
+
+export type Panel<V, Data> = {
+  /** Its heading under "More", and the figure's title when it is shown alone. */
+  title?: string;
+  draw(view: View<V, Data>): unknown;
+};
+
+/** An animation of the picture. */
+export type Playback<V, Data> = {
+  steps(view: View<V, Data>): number;
+  /** How long a step takes: 0.8 seconds unless given. */
+  seconds?: number;
+  /** Where the player stands, in words: "Step 3 of 6" unless given. */
+  label?(step: number, view: View<V, Data>): string;
+  /** Whether it plays once when the picture is first seen, which it does unless this is false. */
+  auto?: boolean;
+  /** The id of a question. The picture stays at its start until that is answered, and then plays. */
+  after?: string;
+};
+
+export type Preset<V> = {
+  label: string;
+  settings: Partial<V>;
+  /** Hides it while the user's model is in use. One that sets a `when: builtIn` setting is hidden anyway. */
+  builtIn?: boolean;
 };
 
 export type Figure<S extends Table = Table, Data = unknown> = {
   title: string;
-  /** One sentence that says what to look at. */
+  /** One sentence that says what to try. */
   hint: unknown;
-  /** What to say instead of a user's own model, of which the usual claims may be untrue. */
+  /** What to say instead with a user's own model, of which the usual claims may be untrue. */
   own?: { title: string; hint: unknown };
   settings: S;
   /** Buttons that each set the opening settings, with these changes. */
-  presets?: { label: string; settings: Partial<Values<NoInfer<S>>> }[];
-  /** Whether the reader may drop a model on it. */
+  presets?: Preset<Values<NoInfer<S>>>[];
+  /** Whether it can show the user's own model. */
   takesModel?: boolean;
+  /** Which of the user's policies it uses: both, unless given, if it takes a model. */
+  takesPolicies?: PolicyRole[];
   styles?: CSSResult;
   compute(job: Job<Values<S>>): Promise<Data>;
-  draw(view: View<Values<S>, Data>): unknown;
+  /** The first is the picture that the figure opens on. The rest are folded under "More". Their names are public. */
+  panels?: Record<string, Panel<Values<S>, Data>>;
+  /** Short for a single panel, named "chart". */
+  draw?(view: View<Values<S>, Data>): unknown;
+  /** What "More" holds, in a few words. */
+  more?: string;
+  /** Buttons or a question, just under the picture. Downloads leave them out. */
+  actions?(view: View<Values<S>, Data>): unknown;
+  player?: Playback<Values<S>, Data>;
   /** A sentence or two about the current numbers. */
   caption(view: View<Values<S>, Data>): unknown;
-  /** The numbers, for the CSV file and for those who can't see the drawing. */
+  /** The numbers, for the CSV file and for those who can't see the drawing. Its data was computed for every panel. */
   table(view: View<Values<S>, Data>): DataTable;
+  /** A table to download as LaTeX. Its data was computed for every panel. */
+  latex?(view: View<Values<S>, Data>): LatexTable;
+  /** Names the built-in model and policies in downloads, where the settings `model` and `target` don't. */
+  names?(view: View<Values<S>, Data>): Names;
 };
+
+export type AnyView = View<AnyValues, unknown>;
 
 /** Infers a figure's types. Write `compute` before the functions that take a view. */
 export const defineFigure = <S extends Table, Data>(figure: Figure<S, Data>): Figure<S, Data> => figure;
+
+export const panelsOf = (figure: Figure): Record<string, Panel<AnyValues, unknown>> =>
+  figure.panels ?? { chart: { draw: (view) => figure.draw?.(view) } };
+
+export const policiesOf = (figure: Figure): PolicyRole[] =>
+  figure.takesPolicies ?? (figure.takesModel ? ["target", "behavior"] : []);

@@ -1,83 +1,128 @@
-// The state of one live figure: its settings, the user's model, and what to tell the reader.
-import { type AnyValues, clamp, defaults, parseAll } from "../controls/settings.ts";
-import { copyOf } from "../engine/blobs.ts";
-import { type ModelFile, modelFile } from "../engine/model-file.ts";
+// The state of one live figure: its settings, its data, what is unfolded, and what to tell the reader.
+import { type AnyValues, clamp, defaults, parseAll, releasedDefaults } from "../controls/settings.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
-import { pool } from "../engine/pool.ts";
-import { explain } from "../engine/protocol.ts";
+import { attributeProblems, keepsReleasedDefaults, words } from "./attributes.ts";
 import { Computation } from "./computation.ts";
-import type { Figure } from "./figure.ts";
+import { type Figure, type Names, panelsOf } from "./figure.ts";
 import { readFragment } from "./link.ts";
+import { Sources } from "./sources.ts";
 
-const SHOWN_WARNINGS = 3;
-
-async function fetchModel(url: string): Promise<Blob> {
-  const response = await fetch(url).catch(() => {
-    throw new Error(
-      "It could not be fetched. Check its address, and that its server allows this page to read it.",
-    );
-  });
-  if (!response.ok) throw new Error(`Its server answered ${response.status}. Check its address.`);
-  return response.blob();
-}
+/** What a computation is asked for. Its result carries the same fields. */
+export type Request = {
+  settings: AnyValues;
+  inputs: FigureInputs;
+  names: Names;
+  shows(panel: string): boolean;
+  /** The panels that the job asked about while they were out of view, and so may have no data for. */
+  omitted: Set<string>;
+};
 
 export class Session {
   readonly name: string;
   readonly figure: Figure;
   readonly computation: Computation;
+  readonly sources: Sources;
   values: AnyValues;
   /** The settings that the page's author chose, to which Reset returns. */
   opening: AnyValues;
-  /** A model that the reader dropped. It takes the place of the author's. */
-  dropped?: ModelFile;
-  /** Something that the reader should know, though the figure works. */
-  notice = "";
-  /** Why the last model could not be used. */
-  refusal = "";
-  /** The name of the model that is being read. */
-  reading = "";
-  #given: FigureInputs = {};
-  #named?: ModelFile;
-  #readings = new AbortController();
-  #requested = "";
-  #requestedInputs: FigureInputs = {};
+  /** How many times Reset has been pressed. */
+  resets = 0;
+  /** What is wrong with the element's attributes. */
+  attributeProblems: string[] = [];
+  /** What is wrong with the link that the page is at. */
+  linkProblem = "";
+  /** Whether "More" is open. */
+  unfolded = false;
+  /** Whether the table of numbers is open. */
+  showsNumbers = false;
+  /** Whether questions are put to the reader before their answers are shown. */
+  asks: boolean;
+  guesses: ReadonlyMap<string, string | undefined> = new Map();
+  readonly #element: Element;
+  readonly #keepsReleased: boolean;
   readonly #onChange: () => void;
+  #request?: Request;
+  /** Downloads that are waiting for the data of every panel. */
+  #waiting: (() => void)[] = [];
 
-  constructor(name: string, figure: Figure, onChange: () => void) {
+  constructor(name: string, figure: Figure, element: Element, onChange: () => void) {
     this.name = name;
     this.figure = figure;
+    this.#element = element;
+    this.#onChange = () => {
+      if (this.state !== "busy") for (const resume of this.#waiting.splice(0)) resume();
+      onChange();
+    };
+    // This is decided once, so that setting an attribute later changes only that setting.
+    this.#keepsReleased = keepsReleasedDefaults(element, figure);
+    this.asks = !this.#keepsReleased && this.allows("player");
     this.values = this.opening = defaults(figure.settings);
-    this.computation = new Computation(name, figure, onChange);
-    this.#onChange = onChange;
+    this.computation = new Computation(name, figure, this.#onChange);
+    this.sources = new Sources(figure, () => this.refresh());
+    this.readAttributes();
   }
 
   get state(): "busy" | "ready" | "error" {
-    if (this.reading || this.computation.status === "busy") return "busy";
-    return this.refusal || this.computation.status === "failed" ? "error" : "ready";
+    const { sources, computation } = this;
+    if (sources.reading || computation.status === "busy") return "busy";
+    return sources.refusal || sources.failures.length > 0 || computation.status === "failed"
+      ? "error"
+      : "ready";
   }
 
-  get inputs(): FigureInputs {
-    // Policies that were given for another model would not fit a dropped one.
-    return this.dropped
-      ? { model: this.dropped }
-      : { ...this.#given, model: this.#given.model ?? this.#named };
+  /** The panel that the author asked to have alone, if there is one of that name. */
+  get solo(): string | undefined {
+    const name = this.#element.getAttribute("panel");
+    return name !== null && Object.hasOwn(panelsOf(this.figure), name) ? name : undefined;
   }
 
-  /** Whether the model or a policy is on this computer alone, so that no link can carry it. */
-  get isPrivate(): boolean {
-    return Boolean(this.dropped) || Object.values(this.#given).some(Boolean);
+  /** The panel at the top of the figure. */
+  get picture(): string {
+    return this.solo ?? Object.keys(panelsOf(this.figure))[0];
   }
 
-  /** Takes the opening settings from an element. Those that changed replace the reader's. */
-  readAttributes(lookUp: (name: string) => string | null): void {
-    const { values, problems } = parseAll(this.figure.settings, lookUp);
-    const opening = { ...defaults(this.figure.settings), ...values };
+  /** Whether that is the figure's first panel, which its hint, its actions and its player are about. */
+  get showsOpeningPicture(): boolean {
+    return this.picture === Object.keys(panelsOf(this.figure))[0];
+  }
+
+  /** The panels under "More". */
+  get folded(): string[] {
+    return this.solo ? [] : Object.keys(panelsOf(this.figure)).slice(1);
+  }
+
+  /** Whether the author listed the controls to show. */
+  get listsControls(): boolean {
+    return this.#element.hasAttribute("controls");
+  }
+
+  /** Whether the `controls` attribute allows a control. */
+  allows(name: string): boolean {
+    return !this.listsControls || words(this.#element.getAttribute("controls") ?? "").includes(name);
+  }
+
+  /** Takes the opening settings from the element. Those that changed replace the reader's. */
+  readAttributes(): void {
+    const { settings } = this.figure;
+    const { values, problems } = parseAll(settings, (name) => this.#element.getAttribute(name));
+    const opening = { ...(this.#keepsReleased ? releasedDefaults : defaults)(settings), ...values };
     const changed = Object.entries(opening).filter(
       ([key, value]) => String(value) !== String(this.opening[key]),
     );
     this.opening = opening;
     this.values = { ...this.values, ...Object.fromEntries(changed) };
-    this.notice = problems.map((problem) => `The attribute ${problem}, so its default is used.`).join(" ");
+    this.attributeProblems = [
+      ...problems.map((problem) => `The attribute ${problem}, so its default is used.`),
+      ...attributeProblems(this.#element, this.figure),
+    ];
+  }
+
+  /** Reads the files that the element's attributes name. */
+  readSources(): void {
+    const [model, target, behavior] = ["src", "target-src", "behavior-src"].map((name) =>
+      this.#element.getAttribute(name),
+    );
+    void this.sources.fetch({ model, target, behavior }, this.values.model);
   }
 
   /** Takes those of some saved settings that are still valid. */
@@ -89,16 +134,18 @@ export class Session {
     this.values = Object.fromEntries(valid);
   }
 
-  readLink(fragment: string): void {
+  /** Takes a link's settings. Those that it omits are taken from `others`, or else are as they were first released. */
+  readLink(fragment: string, others?: AnyValues): void {
     const link = readFragment(fragment, this.figure.settings);
-    this.values = { ...this.opening, ...("values" in link ? link.values : {}) };
-    if ("damage" in link)
-      this.notice = `This link is damaged: ${link.damage}. The figure shows its default settings.`;
-  }
-
-  give(inputs: FigureInputs): void {
-    if (inputs.model !== this.#given.model) this.dropped = undefined;
-    this.#given = inputs;
+    if ("damage" in link) {
+      this.values = this.opening;
+      this.linkProblem = `This link is damaged: ${link.damage}. The figure shows its default settings.`;
+      return;
+    }
+    const released = this.#keepsReleased ? this.opening : releasedDefaults(this.figure.settings);
+    this.values = { ...(others ?? released), ...link.values };
+    this.linkProblem = "";
+    this.asks = false;
   }
 
   set(changes: AnyValues): void {
@@ -107,66 +154,75 @@ export class Session {
       clamp(this.figure.settings[key], value) ?? this.values[key],
     ]);
     this.values = { ...this.values, ...Object.fromEntries(allowed) };
-    this.notice = this.refusal = "";
+    this.linkProblem = this.sources.refusal = "";
+    this.sources.warnings = [];
     this.refresh();
   }
 
-  /** Forgets the dropped model, and any that is being read. */
-  removeModel(): void {
-    if (this.dropped || this.#named) this.#readings.abort();
-    this.dropped = undefined;
+  reset(): void {
+    this.resets++;
+    this.values = this.opening;
+    this.sources.removeDropped();
     this.set({});
   }
 
+  guess(question: string, option?: string): void {
+    this.guesses = new Map([...this.guesses, [question, option]]);
+    this.#onChange();
+  }
+
+  revealed(question: string): boolean {
+    return !this.asks || this.guesses.has(question);
+  }
+
   stop(): void {
-    this.#readings.abort();
+    this.sources.stop();
     this.computation.stop();
   }
 
-  /** Uses a reader's file, or the model at the author's address. If it can't be read, nothing else changes. */
-  async useModel(source: File | string | null): Promise<void> {
-    this.#readings.abort();
-    this.#readings = new AbortController();
-    const { signal } = this.#readings;
-    if (!source) {
-      this.#named = undefined;
-      this.reading = "";
-      return this.refresh();
-    }
-    const name =
-      typeof source === "string" ? source.replace(/[?#].*/, "").replace(/.*\//, "") || source : source.name;
-    this.reading = name;
-    this.#onChange();
-    try {
-      if (!this.figure.takesModel) throw new Error("This figure has a fixed model.");
-      const blob = typeof source === "string" ? await fetchModel(source) : await copyOf(source);
-      const file = modelFile(blob, name);
-      const { warnings } = await pool.run("checkModel", file, { signal });
-      if (typeof source === "string") this.#named = file;
-      else this.dropped = file;
-      this.refusal = "";
-      const more = warnings.length > SHOWN_WARNINGS ? ` (and ${warnings.length - SHOWN_WARNINGS} more)` : "";
-      if (warnings.length > 0) this.notice = `${name}: ${warnings.slice(0, SHOWN_WARNINGS).join(" ")}${more}`;
-    } catch (error) {
-      if (!signal.aborted) this.refusal = `${name} was not used. ${explain(error)}`;
-    }
-    if (signal !== this.#readings.signal) return;
-    this.reading = "";
-    this.refresh();
+  /** Tries again whatever failed or was stopped. */
+  retry(): void {
+    if (this.sources.failures.length > 0) this.readSources();
+    if (this.computation.status === "failed" || this.computation.status === "stopped") this.refresh(true);
+  }
+
+  /** Waits, if the last result left out a folded panel's data, for one that has it all. */
+  async computeEveryPanel(): Promise<void> {
+    if (!this.computation.result?.omitted.size) return;
+    await new Promise<void>((resume) => {
+      this.#waiting.push(resume);
+      this.refresh(this.state !== "busy");
+    });
+  }
+
+  #shows(panel: string): boolean {
+    if (this.showsNumbers || this.#waiting.length > 0) return true;
+    return panel === this.picture || (this.unfolded && this.folded.includes(panel));
   }
 
   /** Recomputes if anything that the core sees has changed, or if asked to `again`. */
   refresh(again = false): void {
+    if (!this.sources.reading) this.#compute(again);
     this.#onChange();
-    if (this.reading) return;
-    const { inputs } = this;
+  }
+
+  #compute(again: boolean): void {
+    const { inputs, names } = this.sources;
     const computed = Object.entries(this.values).filter(([key]) => !this.figure.settings[key].drawOnly);
-    const sameInputs = (["model", "target", "behavior"] as const).every(
-      (key) => inputs[key] === this.#requestedInputs[key],
-    );
-    if (!again && sameInputs && JSON.stringify(computed) === this.#requested) return;
-    this.#requested = JSON.stringify(computed);
-    this.#requestedInputs = inputs;
-    this.computation.start({ settings: Object.fromEntries(computed), inputs });
+    const settings = Object.fromEntries(computed);
+    const last = this.#request;
+    const unchanged =
+      last &&
+      (["model", "target", "behavior"] as const).every((key) => inputs[key] === last.inputs[key]) &&
+      JSON.stringify(settings) === JSON.stringify(last.settings) &&
+      ![...last.omitted].some((panel) => this.#shows(panel));
+    if (unchanged && !again) return;
+    const omitted = new Set<string>();
+    const shows = (panel: string): boolean => {
+      if (!this.#shows(panel)) omitted.add(panel);
+      return !omitted.has(panel);
+    };
+    this.#request = { settings, inputs, names, shows, omitted };
+    this.computation.start(this.#request);
   }
 }

@@ -1,146 +1,234 @@
-// A figure's drawing as a file. Its HTML becomes plain SVG shapes and text, which any editor can open.
-import { FONTS } from "../styles/fonts.ts";
+// A figure's panels as an SVG or PNG file. HTML becomes plain shapes, and text becomes outlines, so that the file
+// looks the same in a program that has neither our fonts nor a browser's CSS.
+import { Lettering, type Run } from "./lettering.ts";
+import { create, paint } from "./svg-file.ts";
 
-const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 16;
+const PANEL_GAP = 24;
+const CREDIT_SIZE = 12;
 const PNG_SCALE = 2;
-const SKIPPED = ".unseen, .katex-mathml, .sensor, .readout, .reach";
-const TEXT_STYLES = ["font-family", "font-size", "font-style", "font-weight", "letter-spacing"];
-const SHAPE_STYLES = [
-  ...[
-    "fill",
-    "fill-opacity",
-    "stroke",
-    "stroke-width",
-    "stroke-opacity",
-    "stroke-dasharray",
-    "stroke-linecap",
-  ],
-  ...["stroke-linejoin", "opacity", "paint-order", "stop-color", "visibility", "display"],
-];
+const SKIPPED =
+  ".unseen, .katex-mathml, .sensor, .readout, .reach, .ask, button:not([data-keep]), input, select";
+const STROKE_STYLES = ["width", "dasharray", "dashoffset", "linecap", "linejoin"].map(
+  (name) => `stroke-${name}`,
+);
 
-function create(tag: string, attributes: Record<string, string | number>, text = ""): Element {
-  const element = document.createElementNS(SVG, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.textContent = text;
-  return element;
+export type About = {
+  title: string;
+  /** Whose model and policies these are, written under the picture. */
+  credits: string[];
+  /** The settings, which only the file's source shows. */
+  description: string;
+};
+
+/** What a tracing needs: a slide's zoom is taken out of every measurement. */
+type Tracer = { lettering: Lettering; measure(box: DOMRect): DOMRect };
+
+const isHidden = (element: Element, style: CSSStyleDeclaration): boolean =>
+  element.matches(SKIPPED) || style.display === "none" || style.visibility === "hidden";
+
+const textNodes = (element: Element): Text[] =>
+  [...element.childNodes].flatMap((child) =>
+    child instanceof Text ? [child] : child instanceof SVGTextContentElement ? textNodes(child) : [],
+  );
+
+/** The letters of an SVG <text>, where the browser put them. */
+function svgRuns(text: SVGTextElement, lettering: Lettering): Run[] {
+  const total = text.getNumberOfChars();
+  let [index, afterSpace] = [0, true];
+  return textNodes(text).map((node) => {
+    const style = getComputedStyle(node.parentElement as Element);
+    const letters = [];
+    for (const character of node.data.replace(/[\t\n]/g, " ")) {
+      // The browser counts characters after dropping leading and repeated spaces.
+      if (index >= total || (character === " " && afterSpace)) continue;
+      afterSpace = character === " ";
+      const { x, y } = text.getStartPositionOfChar(index);
+      const onBaseline = /auto|alphabetic/.test(
+        style.dominantBaseline + getComputedStyle(text).dominantBaseline,
+      );
+      letters.push({
+        character,
+        x,
+        y: onBaseline ? y : text.getExtentOfChar(index).y + lettering.ascent(style),
+      });
+      index += character.length;
+    }
+    const halo =
+      style.stroke === "none"
+        ? undefined
+        : { ...paint("stroke", style.stroke), "stroke-width": style.strokeWidth };
+    return { letters, style, fill: paint("fill", style.fill, style.fillOpacity), halo };
+  });
 }
 
-const pick = (style: CSSStyleDeclaration, names: string[]): Record<string, string> =>
-  Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
+/** A transform in SVG's own syntax, whether it was given as an attribute or as a style. */
+function transformOf(source: Element): Record<string, string> {
+  if (!(source instanceof SVGGraphicsElement) || source instanceof SVGSVGElement) return {};
+  const own = source.getScreenCTM();
+  const outer = source.parentNode instanceof SVGGraphicsElement && source.parentNode.getScreenCTM();
+  if (!own || !outer) return {};
+  const { a, b, c, d, e, f } = outer.inverse().multiply(own);
+  const matrix = [a, b, c, d, e, f].map((entry) => Number(entry.toFixed(4))).join(" ");
+  return matrix === "1 0 0 1 0 0" ? {} : { transform: `matrix(${matrix})` };
+}
 
 /** A copy of an SVG element that needs no style sheet. */
-function freeze(source: Element): Element {
+function freeze(source: Element, tracer: Tracer): Element[] {
   const style = getComputedStyle(source);
-  const own = [...source.attributes].filter(({ name }) => !/^(class|style|tabindex|role|aria-)/.test(name));
-  const names =
-    source instanceof SVGTextContentElement
-      ? [...SHAPE_STYLES, ...TEXT_STYLES, "text-anchor", "dominant-baseline"]
-      : SHAPE_STYLES;
-  const copy = create(source.localName, {
-    ...Object.fromEntries(own.map(({ name, value }) => [name, value])),
-    ...pick(style, names),
+  if (isHidden(source, style) || source.localName === "foreignObject") return [];
+  const placing = { ...transformOf(source), ...(style.opacity !== "1" && { opacity: style.opacity }) };
+  if (source instanceof SVGTextElement) {
+    const drawn = svgRuns(source, tracer.lettering).map((run) => tracer.lettering.draw(run));
+    return [create("g", placing, ...drawn)];
+  }
+  const own = [...source.attributes]
+    .filter(
+      ({ name }) => !/^(class|style|tabindex|role|aria-|data-|fill$|stroke$|color$|.*-opacity)/.test(name),
+    )
+    .map(({ name, value }) => [name, value]);
+  // A style may set these too, as it does for a mark that slides.
+  const geometry = (source instanceof SVGCircleElement ? ["cx", "cy", "r"] : [])
+    .map((name) => [name, style.getPropertyValue(name).replace("px", "")])
+    .filter(([, value]) => value);
+  const strokes =
+    style.stroke === "none"
+      ? []
+      : STROKE_STYLES.map((name) => [name, style.getPropertyValue(name).replaceAll("px", "")]);
+  const paints =
+    source instanceof SVGGeometryElement || source instanceof SVGUseElement
+      ? {
+          ...paint("fill", style.fill, style.fillOpacity),
+          ...paint("stroke", style.stroke, style.strokeOpacity),
+          ...Object.fromEntries(strokes),
+          ...(style.fillRule === "evenodd" && { "fill-rule": "evenodd" }),
+        }
+      : source instanceof SVGStopElement && paint("stop", style.stopColor, style.stopOpacity);
+  const children = [...source.childNodes].flatMap((child): (Element | string)[] => {
+    if (child instanceof Element) return freeze(child, tracer);
+    return child instanceof Text && source instanceof SVGTitleElement ? [child.data] : [];
   });
-  for (const child of source.childNodes) {
-    if (child instanceof Text) copy.append(child.data);
-    else if (child instanceof Element && !child.matches(SKIPPED)) copy.append(freeze(child));
-  }
-  return copy;
-}
-
-/** One <text> for each line that a text node takes up. */
-function traceText(node: Text, style: CSSStyleDeclaration, ruler: CanvasRenderingContext2D): Element[] {
-  const range = document.createRange();
-  const lines: { box: DOMRect; text: string }[] = [];
-  for (const { 0: word, index } of node.data.matchAll(/[^ \t\n]+/g)) {
-    range.setStart(node, index);
-    range.setEnd(node, index + word.length);
-    const [box] = range.getClientRects();
-    const line = lines.at(-1);
-    if (box && line && Math.abs(line.box.top - box.top) < 1) line.text += ` ${word}`;
-    else if (box) lines.push({ box, text: word });
-  }
-  ruler.font = `${style.fontStyle} ${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
-  const ascent = ruler.measureText("x").fontBoundingBoxAscent;
-  return lines.map(({ box, text }) =>
+  return [
     create(
-      "text",
-      { x: box.left, y: box.top + ascent, fill: style.color, ...pick(style, TEXT_STYLES) },
-      style.textTransform === "uppercase" ? text.toUpperCase() : text,
+      source.localName,
+      { ...Object.fromEntries([...own, ...geometry]), ...placing, ...paints },
+      ...children,
     ),
-  );
+  ];
 }
 
+/** The letters of a text in HTML, where the browser put them. */
+function traceText(node: Text, style: CSSStyleDeclaration, { lettering, measure }: Tracer): Element[] {
+  const range = document.createRange();
+  const ascent = lettering.ascent(style);
+  const parent = node.parentElement as Element;
+  const edge = style.textOverflow === "ellipsis" ? measure(parent.getBoundingClientRect()).right : Infinity;
+  const lines: Run["letters"][] = [];
+  for (const { 0: character, index } of node.data.matchAll(/./gsu)) {
+    range.setStart(node, index);
+    range.setEnd(node, index + character.length);
+    const found = [...range.getClientRects()].find(({ width }) => width > 0 || /\p{M}/u.test(character));
+    const box = found && measure(found);
+    if (!box || box.right > edge + 1) continue;
+    const shown =
+      style.textTransform === "uppercase" ? character.toUpperCase() : character.replace(/[\t\n]/, " ");
+    const letter = { character: shown, x: box.left, y: box.top + ascent };
+    const line = lines.at(-1);
+    if (line && Math.abs(line[0].y - letter.y) < 1) line.push(letter);
+    else lines.push([letter]);
+  }
+  return lines
+    .filter((letters) => letters.some(({ character }) => character.trim()))
+    .map((letters) => lettering.draw({ letters, style, fill: paint("fill", style.color) }));
+}
+
+/** An HTML element's background and borders. */
 function traceBox({ x, y, width, height }: DOMRect, style: CSSStyleDeclaration): Element[] {
-  const clear = (color: string): boolean => color === "rgba(0, 0, 0, 0)";
   const rx = Math.min(Number.parseFloat(style.borderTopLeftRadius), height / 2);
-  const shapes = clear(style.backgroundColor)
-    ? []
-    : [create("rect", { x, y, width, height, rx, fill: style.backgroundColor })];
+  const background = paint("fill", style.backgroundColor);
+  const shapes =
+    background.fill === "none" ? [] : [create("rect", { x, y, width, height, rx, ...background })];
   const sides = {
     top: `M${x},${y}h${width}`,
     bottom: `M${x},${y + height}h${width}`,
     left: `M${x},${y}v${height}`,
     right: `M${x + width},${y}v${height}`,
   };
-  for (const [side, d] of Object.entries(sides)) {
+  const borders = Object.entries(sides).flatMap(([side, d]) => {
     const thickness = Number.parseFloat(style.getPropertyValue(`border-${side}-width`));
-    const stroke = style.getPropertyValue(`border-${side}-color`);
-    if (thickness > 0 && !clear(stroke))
-      shapes.push(create("path", { d, stroke, "stroke-width": thickness }));
-  }
-  return shapes;
-}
-
-/** The shapes of an element and all inside it, in the window's coordinates. */
-function trace(element: Element, ruler: CanvasRenderingContext2D): Element[] {
-  const style = getComputedStyle(element);
-  if (element.matches(SKIPPED) || style.display === "none" || style.visibility === "hidden") return [];
-  const box = element.getBoundingClientRect();
-  const place = { x: box.x, y: box.y, width: box.width, height: box.height };
-  if (element instanceof HTMLCanvasElement) return [create("image", { ...place, href: element.toDataURL() })];
-  if (element instanceof SVGSVGElement) {
-    const copy = freeze(element);
-    for (const [name, value] of Object.entries({ ...place, overflow: "visible" }))
-      copy.setAttribute(name, String(value));
-    // KaTeX draws a root sign far too long, and lets the parent crop it.
-    const crop = element.closest(".katex") && element.parentElement?.getBoundingClientRect();
-    if (!crop) return [copy];
-    const { x, y, width, height } = crop;
-    const frame = create("svg", { x, y, width, height, viewBox: `${x} ${y} ${width} ${height}` });
-    frame.append(copy);
-    return [frame];
-  }
-  const inside = [...element.childNodes].flatMap((child) =>
-    child instanceof Text
-      ? traceText(child, style, ruler)
-      : child instanceof Element
-        ? trace(child, ruler)
-        : [],
-  );
-  return [...traceBox(box, style), ...inside];
-}
-
-const dataUrl = (blob: Blob): Promise<string> =>
-  new Promise((resolve) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result));
-    reader.readAsDataURL(blob);
+    if (!(thickness > 0)) return [];
+    const stroke = paint("stroke", style.getPropertyValue(`border-${side}-color`));
+    const dashes = style.getPropertyValue(`border-${side}-style`) === "dashed" && {
+      "stroke-dasharray": "4 3",
+    };
+    return [{ d, line: { ...stroke, ...dashes, "stroke-width": thickness, fill: "none" } }];
   });
+  if (borders.length === 4 && new Set(borders.map(({ line }) => JSON.stringify(line))).size === 1)
+    return [...shapes, create("rect", { x, y, width, height, rx, ...borders[0].line })];
+  return [...shapes, ...borders.map(({ d, line }) => create("path", { d, ...line }))];
+}
 
-/** The fonts that a picture uses, as CSS that holds them whole. */
-async function embeddedFonts(picture: Element): Promise<string> {
-  const families = [...picture.querySelectorAll("text")]
-    .map((text) => text.getAttribute("font-family"))
-    .join();
-  const faces = FONTS.filter(({ family }) => families.includes(family)).map(
-    async ({ family, url, descriptors }) => {
-      const { style = "normal", weight = "400", unicodeRange = "U+0-10FFFF" } = descriptors;
-      const source = await dataUrl(await (await fetch(url)).blob());
-      return `@font-face{font-family:"${family}";font-style:${style};font-weight:${weight};unicode-range:${unicodeRange};src:url(${source})}`;
-    },
-  );
-  return (await Promise.all(faces)).join("\n");
+function traceSvg(element: SVGSVGElement, tracer: Tracer): Element[] {
+  const [copy] = freeze(element, tracer);
+  const { x, y, width, height } = tracer.measure(element.getBoundingClientRect());
+  for (const [name, value] of Object.entries({ x, y, width, height, overflow: "visible" }))
+    copy.setAttribute(name, String(value));
+  if (!element.closest(".katex")) return [copy];
+  // KaTeX draws a root sign far too long, and lets the parent crop it.
+  const crop = tracer.measure((element.parentElement as Element).getBoundingClientRect());
+  const viewBox = `${crop.x} ${crop.y} ${crop.width} ${crop.height}`;
+  return [create("svg", { x: crop.x, y: crop.y, width: crop.width, height: crop.height, viewBox }, copy)];
+}
+
+/** The shapes of an element and all inside it. */
+function trace(element: Element, tracer: Tracer): Element[] {
+  const style = getComputedStyle(element);
+  if (isHidden(element, style) || style.opacity === "0") return [];
+  if (element instanceof SVGSVGElement) return traceSvg(element, tracer);
+  const box = tracer.measure(element.getBoundingClientRect());
+  if (element instanceof HTMLCanvasElement) {
+    const { x, y, width, height } = box;
+    return [create("image", { x, y, width, height, "xlink:href": element.toDataURL() })];
+  }
+  const closed = element instanceof HTMLDetailsElement && !element.open;
+  const inside = [...(closed ? [] : element.childNodes)].flatMap((child) => {
+    if (child instanceof Text) return traceText(child, style, tracer);
+    return child instanceof Element ? trace(child, tracer) : [];
+  });
+  const shapes = [...traceBox(box, style), ...inside];
+  return style.opacity === "1" ? shapes : [create("g", { opacity: style.opacity }, ...shapes)];
+}
+
+/** The credits, laid out by the browser in a box that is then taken away. */
+function traceCredits(beside: HTMLElement, credits: string[], zoom: number, lettering: Lettering): Traced {
+  const box = Object.assign(document.createElement("div"), {
+    className: "small",
+    textContent: credits.join(" · "),
+  });
+  box.style.cssText = `position: absolute; width: ${beside.clientWidth}px; font-size: ${CREDIT_SIZE}px; overflow-wrap: anywhere`;
+  beside.before(box);
+  try {
+    return tracePanel(box, zoom, lettering);
+  } finally {
+    box.remove();
+  }
+}
+
+type Traced = { shapes: Element[]; width: number; height: number };
+
+function tracePanel(panel: HTMLElement, zoom: number, lettering: Lettering): Traced {
+  // A table that scrolls sideways is drawn whole, from its start.
+  const scrollers = [...panel.querySelectorAll(".scroller")];
+  for (const scroller of scrollers) scroller.scrollLeft = 0;
+  const origin = panel.getBoundingClientRect();
+  const round = (length: number): number => Math.round((100 * length) / zoom) / 100;
+  const measure = ({ x, y, width, height }: DOMRect): DOMRect =>
+    new DOMRect(round(x - origin.x), round(y - origin.y), round(width), round(height));
+  return {
+    shapes: trace(panel, { lettering, measure }),
+    width: Math.max(panel.clientWidth, ...scrollers.map(({ scrollWidth }) => scrollWidth)),
+    height: panel.offsetHeight,
+  };
 }
 
 async function rasterise(picture: Blob, width: number, height: number): Promise<Blob> {
@@ -156,27 +244,37 @@ async function rasterise(picture: Blob, width: number, height: number): Promise<
   }
 }
 
-export async function snapshot(stage: HTMLElement, title: string, format: "svg" | "png"): Promise<Blob> {
+/** The panels one below another, as they are shown, and then the credits. */
+export async function snapshot(panels: HTMLElement[], about: About, format: "svg" | "png"): Promise<Blob> {
+  const [first] = panels;
+  for (const animation of panels.flatMap((panel) => panel.getAnimations({ subtree: true })))
+    if (animation instanceof CSSTransition) animation.finish();
   await document.fonts.ready;
-  const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
-  const box = stage.getBoundingClientRect();
-  // A table that scrolls sideways is drawn whole.
-  const widest = Math.max(
-    box.width,
-    ...[...stage.querySelectorAll(".scroller")].map(({ scrollWidth }) => scrollWidth),
+  const lettering = new Lettering();
+  const zoom = first.getBoundingClientRect().width / Number.parseFloat(getComputedStyle(first).width);
+  const parts = [
+    ...panels.map((panel) => tracePanel(panel, zoom, lettering)),
+    traceCredits(first, about.credits, zoom, lettering),
+  ];
+  const width = 2 * MARGIN + Math.max(...parts.map((part) => part.width));
+  let top = MARGIN;
+  const groups = parts.map(({ shapes, height }, i) => {
+    const group = create("g", { transform: `translate(${MARGIN} ${top})` }, ...shapes);
+    top += height + (i < panels.length - 1 ? PANEL_GAP : MARGIN * 0.75);
+    return group;
+  });
+  const height = top;
+  const paper = getComputedStyle(first.closest(".frame") as Element).backgroundColor;
+  const picture = create(
+    "svg",
+    { width, height, viewBox: `0 0 ${width} ${height}` },
+    create("title", {}, about.title),
+    create("desc", {}, [...about.credits, about.description].join(". ")),
+    await lettering.finish(),
+    create("rect", { width, height, ...paint("fill", paper) }),
+    ...groups,
   );
-  const [x, y] = [box.x - MARGIN, box.y - MARGIN];
-  const [width, height] = [Math.ceil(widest) + 2 * MARGIN, Math.ceil(box.height) + 2 * MARGIN];
-  const paper = getComputedStyle(stage.closest(".frame") as Element).backgroundColor;
-  const picture = create("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}` });
-  picture.append(
-    create("title", {}, title),
-    create("rect", { x, y, width, height, fill: paper }),
-    ...trace(stage, ruler),
-  );
-  // Written as text, since a strict Content Security Policy objects to a <style> element even outside the page.
-  const fonts = `<style>${await embeddedFonts(picture)}</style>`;
-  const markup = new XMLSerializer().serializeToString(picture).replace("</title>", () => `</title>${fonts}`);
-  const file = new Blob([markup], { type: "image/svg+xml" });
+  picture.setAttributeNS("http://www.w3.org/2000/xmlns/", "xmlns:xlink", "http://www.w3.org/1999/xlink");
+  const file = new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
   return format === "svg" ? file : rasterise(file, width, height);
 }

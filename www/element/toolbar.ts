@@ -1,38 +1,43 @@
-// Under a figure: its numbers, reset, sharing and downloads.
+// The foot of a figure: its numbers, Reset, sharing and downloads.
 import { html, nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
 import { csvFile, dataTable } from "../charts/data-table.ts";
+import { latexFile } from "../charts/latex.ts";
 import { download } from "../controls/download.ts";
-import type { AnyValues } from "../controls/settings.ts";
 import { explain } from "../engine/protocol.ts";
-import type { BeliefCover } from "./belief-cover.ts";
 import { embedCode } from "./embed-code.ts";
-import type { View } from "./figure.ts";
+import type { AnyView } from "./figure.ts";
+import type { Host, Layout } from "./layout.ts";
+import { phrases, provenance, withFacts } from "./provenance.ts";
 import type { Session } from "./session.ts";
-import { pinnedUrl } from "./site.ts";
 
-const SAID_MS = 6000;
+const NOTICE_MS = 6000;
 
 export class Toolbar {
-  readonly #host: BeliefCover;
-  #showsNumbers = false;
-  #said = "";
+  readonly #host: Host;
+  readonly #session: Session;
+  readonly #layout: Layout;
+  /** What the last button did. */
+  #notice = "";
   #timer?: ReturnType<typeof setTimeout>;
   /** Text that the browser would not copy, shown for the reader to copy. */
   #uncopied = "";
 
-  constructor(host: BeliefCover) {
+  constructor(host: Host, session: Session, layout: Layout) {
     this.#host = host;
+    this.#session = session;
+    this.#layout = layout;
   }
 
   #say(text: string): void {
-    this.#said = text;
+    this.#notice = text;
     this.#host.requestUpdate();
     clearTimeout(this.#timer);
-    if (text) this.#timer = setTimeout(() => this.#say(""), SAID_MS);
+    if (text) this.#timer = setTimeout(() => this.#say(""), NOTICE_MS);
   }
 
-  async #copy(what: string, text: string, session: Session): Promise<void> {
-    const caveat = session.isPrivate
+  async #copy(what: string, text: string): Promise<void> {
+    const caveat = this.#session.sources.isPrivate
       ? " It holds the settings, but not your model or policies: send those too."
       : "";
     try {
@@ -45,64 +50,81 @@ export class Toolbar {
     }
   }
 
-  #embedCode({ name, figure, values }: Session): string {
-    const src = this.#host.getAttribute("src");
-    const address = src ? new URL(src, document.baseURI).href : undefined;
-    return embedCode({
-      name,
-      title: figure.title,
-      table: figure.settings,
-      values,
-      src: address,
-      pinned: pinnedUrl,
-    });
-  }
-
-  async #savePicture({ name, figure }: Session, format: "svg" | "png"): Promise<void> {
+  async #savePicture(format: "svg" | "png"): Promise<void> {
     try {
       const { snapshot } = await import("./snapshot.ts");
-      const stage = this.#host.renderRoot.querySelector(".stage") as HTMLElement;
-      download(`${name}.${format}`, await snapshot(stage, figure.title, format));
+      this.#layout.showResult();
+      await this.#host.updateComplete;
+      const source = provenance(this.#session, this.#layout.view as AnyView);
+      const panels = [
+        ...this.#host.renderRoot.querySelectorAll<HTMLElement>(".stage, .folded-panels > .panel"),
+      ];
+      const about = { title: this.#layout.title, credits: phrases(source), description: source.settings };
+      download(`${source.stem}.${format}`, await snapshot(panels, about, format));
     } catch (error) {
       this.#say(`The picture could not be made. ${explain(error)}`);
     }
   }
 
-  render(session: Session, view?: View<AnyValues, unknown>): TemplateResult {
-    const { figure, name } = session;
-    const action = (label: string, act: () => unknown, needsData = false): TemplateResult =>
-      html`<button type="button" class="quiet" aria-label=${needsData ? `Download ${label}` : nothing}
-        ?disabled=${needsData && !view} @click=${act}>${label}</button>`;
+  async #saveTable(format: "csv" | "tex"): Promise<void> {
+    const session = this.#session;
+    await session.computeEveryPanel();
+    if (session.computation.result?.omitted.size) return this.#say("Not all the numbers have been computed.");
+    const view = this.#layout.view as AnyView;
+    const source = provenance(session, view);
+    const latex = format === "tex" && session.figure.latex?.(view);
+    const file = latex
+      ? latexFile(latex, [this.#layout.title, ...phrases(source), source.settings])
+      : csvFile(withFacts(session.figure.table(view), source));
+    download(`${source.stem}.${format}`, file);
+    if (view.partial) this.#say("The computation had not finished, and the file says so.");
+  }
+
+  #numbers(): unknown {
+    const { figure, computation, values, showsNumbers } = this.#session;
+    const { view } = this.#layout;
+    if (!showsNumbers || !view || computation.result?.omitted.size) return nothing;
+    return html`<div class="numbers">
+      ${view.partial ? html`<p class="small">These numbers are unfinished.</p>` : nothing}
+      ${guard([computation.result, values], () => dataTable(figure.table(view), `The numbers of ${figure.title}`))}
+    </div>`;
+  }
+
+  render(): TemplateResult {
+    const session = this.#session;
+    const action = (label: string, act: () => unknown): TemplateResult =>
+      html`<button type="button" class="quiet" @click=${act}>${label}</button>`;
+    const saver = (label: string, save: () => unknown): TemplateResult =>
+      html`<button type="button" class="quiet" aria-label="Download ${label}"
+        ?disabled=${!session.computation.result} @click=${save}>${label}</button>`;
     const flipNumbers = (): void => {
-      this.#showsNumbers = !this.#showsNumbers;
-      this.#host.requestUpdate();
+      session.showsNumbers = !session.showsNumbers;
+      session.refresh();
     };
     const reset = (): void => {
-      session.values = session.opening;
-      session.removeModel();
       this.#uncopied = "";
-      this.#host.dispatchEvent(new Event("change", { bubbles: true }));
+      this.#layout.reset();
     };
-    const saveCsv = (): void => view && download(`${name}.csv`, csvFile(figure.table(view)));
 
     return html`<div class="toolbar">
         <span class="tools">
-          <button type="button" class="quiet" aria-expanded=${this.#showsNumbers} @click=${flipNumbers}>Show numbers</button>
+          <button type="button" class="quiet" aria-expanded=${session.showsNumbers} @click=${flipNumbers}>Show numbers</button>
           ${action("Reset", reset)}
         </span>
-        <span class="said" role="status">${this.#said}</span>
+        <span class="said" role="status">${this.#notice}</span>
         <span class="tools">
-          ${action("Copy link", () => this.#copy("Link", this.#host.link, session))}
-          ${action("Copy embed code", () => this.#copy("Embed code", this.#embedCode(session), session))}
+          ${action("Copy link", () => this.#copy("Link", this.#host.link))}
+          ${action("Copy embed code", () => this.#copy("Embed code", embedCode(session, this.#host)))}
         </span>
         <span class="tools">
           <span aria-hidden="true">Download</span>
-          ${action("SVG", () => this.#savePicture(session, "svg"), true)}
-          ${action("PNG", () => this.#savePicture(session, "png"), true)}
-          ${action("CSV", saveCsv, true)}
+          ${saver("SVG", () => this.#savePicture("svg"))}
+          ${saver("PNG", () => this.#savePicture("png"))}
+          ${saver("CSV", () => this.#saveTable("csv"))}
+          ${session.figure.latex ? saver("LaTeX", () => this.#saveTable("tex")) : nothing}
         </span>
       </div>
       ${this.#uncopied ? html`<textarea class="uncopied" readonly rows="3" aria-label="Text to copy" .value=${this.#uncopied}></textarea>` : nothing}
-      ${this.#showsNumbers && view ? html`<div class="numbers">${dataTable(figure.table(view), `The numbers of ${figure.title}`)}</div>` : nothing}`;
+      ${this.#numbers()}`;
   }
 }

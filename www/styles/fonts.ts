@@ -1,4 +1,4 @@
-// The figures' fonts. One declared in a shadow root never loads, so they are added to the document.
+// The figures' fonts. A font declared in a shadow root never loads, so they are added to the document.
 import sansGreek from "@fontsource-variable/source-sans-3/files/source-sans-3-greek-wght-normal.woff2?url";
 import sans from "@fontsource-variable/source-sans-3/files/source-sans-3-latin-wght-normal.woff2?url";
 import blackboard from "katex/dist/fonts/KaTeX_AMS-Regular.woff2?url";
@@ -31,14 +31,20 @@ export const FONTS = [
   ...[size1, size2, size3, size4].map((url, i) => face(`KaTeX_Size${i + 1}`, url)),
 ];
 
-/** Adds the families that the page has not declared itself. */
+const registered: FontFace[] = [];
+
+/** Adds the families that the page has not declared itself. Called again, it retries any that failed to download. */
 export function registerFonts(): void {
+  if (registered.some(({ status }) => status === "error"))
+    for (const font of registered.splice(0)) document.fonts.delete(font);
   const declared = new Set<string>();
   document.fonts.forEach(({ family }) => {
     declared.add(family.replaceAll('"', ""));
   });
   for (const { family, url, descriptors } of FONTS) {
-    if (!declared.has(family))
-      document.fonts.add(new FontFace(family, `url("${url}")`, { display: "swap", ...descriptors }));
+    if (declared.has(family)) continue;
+    const font = new FontFace(family, `url("${url}")`, { display: "swap", ...descriptors });
+    registered.push(font);
+    document.fonts.add(font);
   }
 }
