@@ -21,10 +21,11 @@ R: wait : open : * : * 1
 fn main() -> beliefcover::Result<()> {
     let model = read_model(DOOR)?;
     let mut belief = model.initial();
-    for seen in ["draught", "draught", "still"] {
-        let request = UpdateRequest::new(belief, "wait", seen);
-        belief = update_belief(&model, &request)?.belief.expect("this sensor rules nothing out");
-        println!("After {seen}, the door is open with probability {:.3}", belief[1]);
+    for observation in ["draught", "draught", "still"] {
+        let request = UpdateRequest::new(belief, "wait", observation);
+        belief =
+            update_belief(&model, &request)?.belief.expect("every observation is possible in every state");
+        println!("After {observation}, the door is open with probability {:.3}", belief[1]);
     }
 
     let request = ReachableRequest::new(Policy::Uniform {}, 12);

@@ -22,7 +22,7 @@ pub enum ErrorCode {
     InvalidLog,
     /// An argument is missing, unknown or out of range.
     InvalidRequest,
-    /// The input is well formed, but asks for something that is not offered.
+    /// The input is well formed, but asks for a feature that is not implemented.
     Unsupported,
     /// The input is past one of the stated limits.
     Limit,
@@ -30,11 +30,11 @@ pub enum ErrorCode {
     Cancelled,
 }
 
-/// A refusal that names the place and the remedy.
+/// Why a call was refused: where the input is wrong, and how to correct it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Error {
-    /// The kind of fault.
+    /// The kind of error.
     pub code: ErrorCode,
     /// What is wrong and what to change.
     pub message: String,
@@ -64,8 +64,8 @@ impl Error {
     }
 
     /// Names the part of the request that the message is about.
-    pub(crate) fn within(self, place: &str) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+    pub(crate) fn within(self, part: &str) -> Self {
+        Self { message: format!("{part}: {}", self.message), ..self }
     }
 }
 

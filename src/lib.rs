@@ -3,14 +3,13 @@
 //! This is the core of a playground for Zhu and Lu's *A Covering Framework for Offline POMDPs Learning using Belief Space
 //! Metric*. The same seed gives the same bits natively and in WebAssembly.
 //!
-//! Requests and results may gain fields. Make a request with `new` or `default`, and then set whatever else you need:
+//! Requests and results may gain fields. Make a request with `new` or `default`, and set the rest with its `with_…` methods:
 //!
 //! ```
 //! use beliefcover::{PresetRequest, Progress, SimulateRequest, preset, simulate};
 //!
 //! let wear = preset(&PresetRequest::Wear {})?;
-//! let mut request = SimulateRequest::new(wear.behavior, 100, 20);
-//! request.seed = Some(7);
+//! let request = SimulateRequest::new(wear.behavior, 100, 20).with_seed(7);
 //! assert_eq!(simulate(&wear.model, &request, Progress::none())?.rows(), 2000);
 //! # Ok::<(), beliefcover::Error>(())
 //! ```
@@ -59,6 +58,8 @@ mod figures;
 mod wasm;
 
 pub use abstraction::{Abstraction, Cover, cover};
+#[doc(inline)]
+pub use coverage::Ratios as CoverageCoefficients;
 pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
 pub use error::{Error, ErrorCode, Result};
 pub use formats::{
@@ -68,7 +69,7 @@ pub use formats::{
 };
 pub use learning::{FitRequest, fit_model};
 pub use log::Log;
-pub use model::{BeliefUpdate, Model, Reference, UpdateRequest, update_belief};
+pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, value};
 pub use ope::{
     Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
@@ -76,12 +77,16 @@ pub use ope::{
     StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate,
 };
 pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
-pub use planning::{Solution, SolveMethod, SolveRequest, solve};
+#[cfg(not(target_arch = "wasm32"))]
+pub use planning::solve;
+pub use planning::{Solution, SolveMethod, SolveRequest};
 pub use policy::{AlphaVector, GraphNode, Policy, Probabilities, Rule};
 pub use presets::{Mixing, Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
 pub use runtime::Progress;
 pub use simulation::{ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
+#[cfg(target_arch = "wasm32")]
+pub use wasm::solve;
 
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
@@ -90,4 +95,6 @@ pub mod internal {
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
     pub use crate::learning::{FitReport, fit_and_report};
     pub use crate::log::{column_table, logged_table};
+    #[cfg(target_arch = "wasm32")]
+    pub use crate::wasm::exports;
 }

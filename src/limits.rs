@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 
-/// The most of one thing that the crate accepts.
+/// The largest count of something that the crate accepts.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
     pub most: u64,
@@ -18,7 +18,7 @@ pub const ROWS: Limit = Limit { most: 20_000_000, what: "rows" };
 pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };
 pub const WINDOW: Limit = Limit { most: 1_000, what: "observations in a window" };
 pub const WINDOW_SYMBOLS: Limit = Limit { most: 100_000_000, what: "symbols in distinct windows" };
-/// A file is written as one string, and JavaScript's strings end at about 500 MB.
+/// A file is written as one string, and a JavaScript string holds at most about 500 MB.
 pub const WRITTEN_ENTRIES: Limit = Limit { most: 3_000_000, what: "non-zero entries in a written model" };
 pub const WRITTEN_CELLS: Limit = Limit { most: 50_000_000, what: "cells in a written log" };
 pub const NESTING: Limit = Limit { most: 64, what: "levels of nesting" };
@@ -34,11 +34,11 @@ pub const TARGET_PROBABILITIES: Limit =
     Limit { most: 60_000_000, what: "probabilities of the target's actions" };
 /// Past this, the search for the nearest centre would take minutes.
 pub const LOG_CENTERS: Limit = Limit { most: 20_000, what: "centres in a cover of a log" };
-/// Solving costs the cube of this.
+/// Solving the linear system takes time cubic in this number.
 pub const WEIGHTS: Limit = Limit { most: 1_200, what: "weights, one for each feature and action" };
 
 impl Limit {
-    /// The count as a size. It arrives as 64 bits so that products can't wrap in wasm.
+    /// Returns the count if it is within the limit. It is taken as 64 bits so that products can't overflow in WebAssembly.
     pub fn check(self, count: u64) -> Result<usize> {
         if count <= self.most {
             return Ok(count as usize);

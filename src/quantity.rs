@@ -1,15 +1,15 @@
-//! A number that says how far it can be trusted, and survives past the range of a double.
+//! A number labelled as exact, an estimate or a bound. It keeps its logarithm, so it may lie outside the range of a double.
 
 use serde::{Deserialize, Serialize};
 use std::f64::consts::LN_10;
 
-/// How a [`Quantity`] relates to the true figure.
+/// How a [`Quantity`] relates to the true value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Basis {
-    /// The true figure, up to rounding.
+    /// The true value, up to rounding.
     Exact,
     /// From sampling or a numerical approximation.
     Estimate,
@@ -17,25 +17,25 @@ pub enum Basis {
     AtLeast,
     /// An upper bound.
     AtMost,
-    /// The true figure is infinite.
+    /// The true value is infinite.
     Infinite,
 }
 
-/// A figure with its [`Basis`].
+/// A number with its [`Basis`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Quantity {
-    /// The figure, unless no double holds it.
+    /// The number; none if it is infinite or outside the range of a double.
     pub value: Option<f64>,
     /// −1, 0 or 1.
     pub sign: i8,
-    /// The logarithm of the magnitude; none for zero and infinity.
+    /// The base-10 logarithm of the magnitude; none for zero and infinity.
     pub log10: Option<f64>,
     /// Whether this is exact, an estimate or a bound.
     pub basis: Basis,
-    /// The sampling error of an estimate, where it is known and can be trusted.
+    /// The sampling error of an estimate, if it is known and reliable.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standard_error: Option<f64>,
 }
@@ -62,7 +62,7 @@ impl Quantity {
         Self::new(value, Basis::Estimate)
     }
 
-    /// A figure that is not negative, from its natural logarithm.
+    /// A non-negative number, from its natural logarithm.
     pub(crate) fn from_ln(ln: f64, basis: Basis) -> Self {
         if ln.abs() < 700.0 || ln.is_infinite() {
             return Self::new(libm::exp(ln), basis);
@@ -79,7 +79,7 @@ impl Quantity {
         Self { standard_error: standard_error.is_finite().then_some(standard_error), ..self }
     }
 
-    /// The same figure on another basis. Infinity stays infinite.
+    /// The same number with another basis. Infinity stays infinite.
     pub(crate) fn labelled(self, basis: Basis) -> Self {
         if self.basis == Basis::Infinite { self } else { Self { basis, ..self } }
     }
@@ -107,7 +107,7 @@ impl Quantity {
     }
 }
 
-/// Four significant digits, after ≈, ≥ or ≤ unless the figure is exact.
+/// Four significant digits, after ≈, ≥ or ≤ unless the number is exact.
 ///
 /// ```
 /// use beliefcover::{Policy, PresetRequest, Progress, ValueRequest, preset, value};

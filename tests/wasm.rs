@@ -7,6 +7,10 @@ mod support;
 #[path = "native/reference.rs"]
 mod reference;
 
+#[cfg(target_arch = "wasm32")]
+#[path = "wasm/exports.rs"]
+mod exports;
+
 use beliefcover::internal::{Subject, figure};
 use beliefcover::{
     ErrorCode, Progress, cover, coverage, evaluate, reachable_beliefs, simulate, solve, value, write_log,

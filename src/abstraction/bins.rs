@@ -1,4 +1,4 @@
-//! Histories, windows and cover bins are one idea: a map from a history to a key.
+//! The abstraction φ: a map from a history to an abstract state, or bin. Histories, windows and covers all take this form.
 
 use super::centers::Centers;
 use super::net::check_epsilon;
@@ -9,20 +9,20 @@ use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// Which histories are treated as one.
+/// Which histories are treated as the same state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Abstraction {
-    /// None: each history stands alone.
+    /// No abstraction: each history is a state of its own.
     History {},
-    /// Those that end in the same observations and actions.
+    /// Histories that end in the same observations and actions.
     Window {
         /// The number of observations kept, T.
         length: u32,
     },
-    /// Those whose beliefs have the same nearest centre. Give `centers` or `epsilon`.
+    /// Histories whose beliefs have the same nearest centre. Give `centers` or `epsilon`.
     Cover {
         /// The centres, each a belief.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -41,36 +41,36 @@ impl Abstraction {
     }
 }
 
-/// The beliefs that a cover is made from: how many states they have, and their net for a radius.
+/// The beliefs that a cover is made from: their number of states, and a function that builds their ε-net.
 #[derive(Clone, Copy)]
 pub struct CoverSource<'a> {
     pub states: usize,
     pub net: &'a dyn Fn(f64) -> Result<Centers>,
 }
 
-/// An [`Abstraction`] ready for use. Keys count up from 0.
+/// An [`Abstraction`] ready for use. A key is the index of an abstract state; keys count up from 0.
 #[derive(Clone, Debug)]
 pub enum Bins {
-    History(Steps),
+    History(NextKeys),
     Window(Windows),
     Cover(Centers),
 }
 
-/// The key that follows a key, an action and an observation.
-type Steps = FxHashMap<(u32, u32, u32), u32>;
+/// The next key, for each key, action and observation.
+type NextKeys = FxHashMap<(u32, u32, u32), u32>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Windows {
     length: usize,
-    /// In place of the steps, for a length of 1, where the key needs no hashing.
+    /// The key of each observation. With a length of 1 this replaces `steps`, and saves hashing.
     of_observation: Vec<Option<u32>>,
-    steps: Steps,
+    steps: NextKeys,
     keys: FxHashMap<Vec<u32>, u32>,
     windows: Vec<Window>,
     symbols: u64,
 }
 
-/// What keeping a window costs beyond its own symbols, in symbols.
+/// The memory that a stored window takes beyond its actions and observations, in units of one of those.
 const WINDOW_OVERHEAD: u64 = 16;
 
 pub fn window_length(length: u32) -> Result<usize> {
@@ -84,7 +84,7 @@ impl Bins {
     /// `source` is none where there are no beliefs, as for a log without a model.
     pub fn new(abstraction: &Abstraction, source: Option<CoverSource>) -> Result<Self> {
         let (centers, epsilon) = match abstraction {
-            Abstraction::History {} => return Ok(Self::History(Steps::default())),
+            Abstraction::History {} => return Ok(Self::History(NextKeys::default())),
             Abstraction::Window { length } => return Ok(Self::window(window_length(*length)?)),
             Abstraction::Cover { centers, epsilon } => (centers, epsilon),
         };
@@ -120,7 +120,7 @@ impl Bins {
         }
     }
 
-    /// Refuses to go on if the windows met so far, with those of `steps` more, could be too many to keep.
+    /// Fails if the windows stored so far, plus those of `steps` more steps, could exceed the limit on memory.
     #[inline]
     pub fn check_room(&self, steps: usize) -> Result<()> {
         let Self::Window(Windows { length, symbols, .. }) = self else { return Ok(()) };
@@ -157,7 +157,7 @@ impl Bins {
         }
     }
 
-    /// The key of a history, from at least [`Self::recall`] observations at its end, and its belief.
+    /// The key of a history, from at least [`Self::memory_needed`] observations at its end, and its belief.
     pub fn key(&mut self, window: &Window, belief: &[Entry]) -> u32 {
         let symbols = window.last(self.memory_needed());
         let mut key = self.next(None, symbols.first().copied().unwrap_or(0), belief);

@@ -1,4 +1,4 @@
-//! The centres of a cover, with exact searches among them in L1.
+//! The centres of a cover, with exact nearest-neighbour search in L1.
 
 use super::tiles::{Query, Tiles};
 use crate::error::Result;
@@ -46,7 +46,7 @@ impl Centers {
         Ok(())
     }
 
-    /// About how far apart the centres are: the least distance among the first few dozen.
+    /// Roughly how far apart the centres are: the smallest distance among the first 64.
     pub fn separation(&self) -> f64 {
         let pairs = (0..self.len().min(64)).flat_map(|first| (0..first).map(move |second| (first, second)));
         pairs.map(|(first, second)| l1(self.get(first), self.get(second))).fold(2.0, f64::min)
@@ -60,9 +60,9 @@ impl Centers {
     /// The nearest centre and its distance; the first, in a tie. There must be a centre.
     pub fn nearest(&self, point: &[Entry]) -> (u32, f64) {
         let mut best = (f64::INFINITY, 0);
-        self.tiles.closing_in(&mut self.query(point), 0, best.0, |center| {
-            let rival = (l1(point, self.get(center)), center as u32);
-            best = if rival < best { rival } else { best };
+        self.tiles.narrowing_search(&mut self.query(point), 0, best.0, |center| {
+            let candidate = (l1(point, self.get(center)), center as u32);
+            best = if candidate < best { candidate } else { best };
             best.0
         });
         (best.1, best.0)

@@ -1,4 +1,4 @@
-//! Geometry alone: nets of points, windows, and the L1 kernel.
+//! State abstractions of histories (windows and ε-covers), and nearest-centre search in L1.
 
 mod bins;
 mod centers;

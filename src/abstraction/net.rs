@@ -1,6 +1,7 @@
 //! ε-nets: every point lies within ε of a centre, and centres are more than ε apart.
 //!
-//! Points become centres first-fit, in the order given. So the net of a longer horizon extends that of a shorter one.
+//! Points are taken in order, and one that is not yet covered becomes a centre (first-fit). So
+//! the net of a longer horizon extends that of a shorter one.
 
 use super::centers::Centers;
 use super::points::Points;
@@ -11,8 +12,8 @@ use crate::runtime::Progress;
 use serde::Serialize;
 
 /// The coarse pass leaves out coordinates under this share of ε / dimension.
-const LIGHT: f64 = 0.4;
-/// In place of a centre, while none has been found within ε.
+const NEGLIGIBLE_SHARE: f64 = 0.4;
+/// Marks that no centre has been found within ε.
 const NONE: u32 = u32::MAX;
 
 /// An ε-net of some beliefs.
@@ -22,7 +23,7 @@ const NONE: u32 = u32::MAX;
 pub struct Cover {
     /// The rows that are centres.
     pub centers: Vec<u32>,
-    /// For each row, the place in `centers` of its nearest centre.
+    /// For each row, the index in `centers` of its nearest centre.
     pub assignment: Vec<u32>,
     /// The largest distance from a row to its centre.
     pub radius: f64,
@@ -32,7 +33,7 @@ pub fn check_epsilon(epsilon: f64) -> Result<f64> {
     in_range("epsilon", epsilon, 0.0, 1e6)
 }
 
-/// The centres of the net alone, which is quicker than [`cover`].
+/// Only the centres of the net, which is quicker than [`cover`].
 pub fn net<'a>(
     points: impl IntoIterator<Item = &'a [Entry]>,
     dimension: usize,
@@ -70,17 +71,17 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
         centers: Vec::new(),
         tiles: Tiles::new(points.runs()),
         query: Query::default(),
-        light: LIGHT * epsilon.min(1.0) / points.runs() as f64,
+        negligible: NEGLIGIBLE_SHARE * epsilon.min(1.0) / points.runs() as f64,
         rounding: points.rounding(),
     };
-    // Each point meets each centre once: the earlier ones while the net grows, and the later ones afterwards.
+    // Each point is compared with each centre once: with the earlier centres while the net grows, and the later ones afterwards.
     let mut nearest = Vec::with_capacity(count);
     for row in 0..count {
         progress.part(0.0, 0.7).tick(row, count)?;
         let mut best = search.nearest(row, 0, (epsilon, NONE));
         if best.1 == NONE {
             best = (0.0, search.centers.len() as u32);
-            search.tiles.push(points.heavier(row, 0.0))?;
+            search.tiles.push(points.runs_above(row, 0.0))?;
             search.centers.push(row as u32);
         }
         nearest.push(best);
@@ -89,7 +90,7 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
     for (row, best) in nearest.iter_mut().enumerate() {
         progress.part(0.7, 1.0).tick(row, count)?;
         seen += usize::from(search.centers.get(seen) == Some(&(row as u32)));
-        // Centres are more than ε apart, so one within ε/2 has no rival.
+        // Centres are more than ε apart, so one within ε/2 is the nearest.
         if 2.0 * best.0 * (1.0 + 2.0 * search.rounding) > epsilon && seen < search.centers.len() {
             *best = search.nearest(row, seen, *best);
         }
@@ -109,26 +110,27 @@ struct Search<'p> {
     centers: Vec<u32>,
     tiles: Tiles,
     query: Query,
-    light: f64,
+    negligible: f64,
     rounding: f64,
 }
 
 impl Search<'_> {
-    /// The nearest of `best` and the centres from `first` on, as its distance and its place; the first, in a tie.
-    // A browser optimises a function between calls, so this one must stay out of the long loops.
+    /// The nearest of `best` and the centres from `first` on, as its distance and its index. The first wins a tie.
+    // A browser optimises a function between calls, so this one must not be inlined into the long loops.
     #[inline(never)]
     fn nearest(&mut self, row: usize, first: usize, mut best: (f64, u32)) -> (f64, u32) {
         let Self { points, centers, .. } = self;
-        self.query.load(points.heavier(row, self.light), points.mass(row));
-        self.tiles.closing_in(&mut self.query, first, best.0, |center| {
-            let mut rival = (points.quick_distance(row, centers[center] as usize), center as u32);
-            // A close call is settled by plain sums, so that the answer is the one that brute force gives.
-            if (rival.0 - best.0).abs() <= self.rounding * rival.0 {
-                for (distance, index) in [&mut rival, &mut best].into_iter().filter(|side| side.1 != NONE) {
+        self.query.load(points.runs_above(row, self.negligible), points.mass(row));
+        self.tiles.narrowing_search(&mut self.query, first, best.0, |center| {
+            let mut candidate = (points.quick_distance(row, centers[center] as usize), center as u32);
+            // A near tie is settled by summing state by state, so that the answer is the one that brute force gives.
+            if (candidate.0 - best.0).abs() <= self.rounding * candidate.0 {
+                for (distance, index) in [&mut candidate, &mut best].into_iter().filter(|side| side.1 != NONE)
+                {
                     *distance = points.distance(row, centers[*index as usize] as usize);
                 }
             }
-            best = if rival < best { rival } else { best };
+            best = if candidate < best { candidate } else { best };
             best.0
         });
         best

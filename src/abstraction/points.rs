@@ -1,9 +1,10 @@
-//! A user's beliefs, checked and held densely. Neighbouring states that have equal mass in every belief are held once, so a
-//! model whose states come in blocks costs as little as one with a state for each block.
+//! A user's beliefs, validated and stored densely. A run of neighbouring states that have equal mass in every belief is
+//! stored once, so a model whose states come in blocks costs as little as one with a state for each block.
 
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Entry;
+use crate::runtime::reserved;
 use wide::{f64x2, f64x4};
 
 pub struct Points {
@@ -19,7 +20,7 @@ pub struct Points {
 }
 
 impl Points {
-    /// Makes ready for `numbers` numbers, in rows of `dimension`.
+    /// Prepares to receive `numbers` numbers, in rows of `dimension`.
     pub fn new(numbers: usize, dimension: usize) -> Result<Self> {
         limits::COVER_CELLS.check(numbers as u64)?;
         limits::STATES.check(dimension as u64)?;
@@ -29,7 +30,7 @@ impl Points {
             )));
         }
         let expected = limits::ROWS.check((numbers / dimension) as u64)?;
-        let (sizes, masses) = (vec![dimension as f64], Vec::with_capacity(expected));
+        let (sizes, masses) = (vec![dimension as f64], reserved(expected)?);
         Ok(Self { dimension, expected, sizes, values: Vec::new(), masses, rewritten: 0 })
     }
 
@@ -41,7 +42,7 @@ impl Points {
     #[inline(never)]
     fn push(&mut self, belief: &[f64]) -> Result<()> {
         if self.runs() < self.dimension && !self.keeps_runs(belief) {
-            self.split_runs(belief);
+            self.split_runs(belief)?;
         }
         if self.runs() == self.dimension {
             self.values.extend_from_slice(belief);
@@ -70,9 +71,10 @@ impl Points {
         })
     }
 
-    /// Splits runs where `belief` changes; or into single states, once keeping runs no longer pays.
+    /// Splits runs where `belief` changes. Once runs are too short or too often split to save time, it splits them
+    /// into single states.
     #[cold]
-    fn split_runs(&mut self, belief: &[f64]) {
+    fn split_runs(&mut self, belief: &[f64]) -> Result<()> {
         let pieces = |joins: fn(&f64, &f64) -> bool| -> Vec<(usize, f64)> {
             let runs = runs_of(belief, &self.sizes).enumerate();
             runs.flat_map(|(old, run)| run.chunk_by(joins).map(move |piece| (old, piece.len() as f64)))
@@ -82,12 +84,13 @@ impl Points {
         if 2 * runs.len() > self.dimension || self.rewritten > (self.expected * self.dimension / 8) as u64 {
             runs = pieces(|_, _| false);
         }
-        let mut values = Vec::with_capacity(self.expected * runs.len());
+        let mut values = reserved(self.expected * runs.len())?;
         for row in self.values.chunks_exact(self.runs()) {
             values.extend(runs.iter().map(|&(old, _)| row[old]));
         }
         self.rewritten += values.len() as u64;
         (self.sizes, self.values) = (runs.iter().map(|run| run.1).collect(), values);
+        Ok(())
     }
 
     #[inline]
@@ -110,21 +113,21 @@ impl Points {
         self.masses[row]
     }
 
-    /// The runs whose mass is over `light`, with their masses. They are found as bits, since a branch on each could not
-    /// be predicted.
+    /// The runs whose mass is over `threshold`, with their masses. They are collected in a bit mask, since a branch for
+    /// each would often be mispredicted.
     #[inline]
-    pub fn heavier(&self, row: usize, light: f64) -> impl Iterator<Item = Entry> {
+    pub fn runs_above(&self, row: usize, threshold: f64) -> impl Iterator<Item = Entry> {
         let blocks = self.row(row).chunks(64).zip(self.sizes.chunks(64)).zip((0..).step_by(64));
         blocks.flat_map(move |((values, sizes), first)| {
             let (values4, sizes4) = (values.as_chunks::<4>(), sizes.as_chunks::<4>());
             let (mut bits, mut index) = (0, 0);
             for (values, sizes) in values4.0.iter().zip(sizes4.0) {
                 let heavy =
-                    (f64x4::from_array(*values) * f64x4::from_array(*sizes)).simd_gt(f64x4::splat(light));
+                    (f64x4::from_array(*values) * f64x4::from_array(*sizes)).simd_gt(f64x4::splat(threshold));
                 (bits, index) = (bits | u64::from(heavy.to_bitmask()) << index, index + 4);
             }
             for (value, size) in values4.1.iter().zip(sizes4.1) {
-                (bits, index) = (bits | u64::from(value * size > light) << index, index + 1);
+                (bits, index) = (bits | u64::from(value * size > threshold) << index, index + 1);
             }
             std::iter::from_fn(move || {
                 let index = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
@@ -146,7 +149,7 @@ impl Points {
         runs.fold(0.0, |sum, ((a, b), &size)| (0..size as usize).fold(sum, |sum, _| sum + (a - b).abs()))
     }
 
-    /// Two quick distances that are further apart than this share of either are in the right order.
+    /// The relative rounding error of [`Self::quick_distance`]: two that differ by more are in the right order.
     pub fn rounding(&self) -> f64 {
         4.0 * (self.dimension + 2) as f64 * f64::EPSILON
     }

@@ -1,4 +1,4 @@
-//! The coarse pass of a search in L1: 16-bit SIMD that rules centres out, and leaves the rest to be measured.
+//! The coarse pass of a search in L1: 16-bit SIMD that rules out most centres. The caller measures the rest exactly.
 //!
 //! For points that are not negative, ‖p − c‖₁ = ‖p‖₁ + ‖c‖₁ − 2 Σ min(pᵢ, cᵢ). That sum, the overlap, runs over the support
 //! of p alone, so one kernel serves dense and sparse beliefs.
@@ -10,10 +10,10 @@ use std::ops::Range;
 use wide::i16x8;
 
 const LANES: usize = 8;
-/// With more, the sums and their operands no longer fit in registers.
+/// SIMD vectors in a tile. With more, the sums and their operands no longer fit in registers.
 const VECTORS: usize = 6;
 const TILE: usize = LANES * VECTORS;
-/// Quantised mass of a belief, with room for one that sums to a little over 1.
+/// The integer that stands for a mass of 1. It leaves room in 16 bits for a belief that sums to a little over 1.
 const UNIT: f64 = 32_000.0;
 
 /// One number for each centre of a tile.
@@ -24,7 +24,7 @@ type Column = [i16x8; VECTORS];
 pub struct Tiles {
     dimension: usize,
     len: usize,
-    /// Each tile has an allocation of its own, since doubling one for all would treble the memory of a large model's cover.
+    /// Each tile has an allocation of its own, since growing a shared one would treble the peak memory of a large cover.
     tiles: Vec<Vec<Column>>,
     least_mass: f64,
 }
@@ -40,7 +40,7 @@ pub struct Query {
     peaks: Vec<i16x8>,
 }
 
-/// At most `mass` in units, and less by no more than 1. A cast would do, but is slow in wasm.
+/// `mass` in units, rounded down by at most 1. A cast would give the same, but is slow in WebAssembly.
 #[inline]
 fn quantise(mass: f64) -> i16 {
     const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -84,18 +84,18 @@ impl Tiles {
         Ok(())
     }
 
-    /// Offers `visit` each centre that may be within `radius`, in order, until it returns true.
+    /// Calls `visit` with each centre that may be within `radius`, in order, until it returns true.
     pub fn any(&self, query: &Query, radius: f64, mut visit: impl FnMut(usize) -> bool) -> bool {
-        let floor = self.least_overlap(query, radius);
+        let threshold = self.least_overlap(query, radius);
         self.tiles.iter().enumerate().any(|(tile, columns)| {
             let sums = overlap(columns, &query.coordinates);
-            reaches(peak(&sums), floor) && self.reaching(tile, &sums, floor).any(&mut visit)
+            reaches(peak(&sums), threshold) && self.reaching(tile, &sums, threshold).any(&mut visit)
         })
     }
 
-    /// Offers `visit` each centre from `first` on that may be within `radius`, which it narrows by returning another.
+    /// Calls `visit` with each centre from `first` on that may be within `radius`. `visit` returns the radius to go on with.
     #[inline]
-    pub fn closing_in(
+    pub fn narrowing_search(
         &self,
         query: &mut Query,
         first: usize,
@@ -104,20 +104,20 @@ impl Tiles {
     ) {
         let tiles = first / TILE..self.len.div_ceil(TILE);
         let top = self.scan(query, tiles.clone());
-        let mut floor = self.least_overlap(query, radius);
-        if top < floor {
+        let mut threshold = self.least_overlap(query, radius);
+        if top < threshold {
             return;
         }
-        // The coarse winner goes first, so that its distance rules out nearly all the rest.
+        // The centre with the greatest overlap goes first, so that its distance rules out nearly all the rest.
         let top_tile = tiles.clone().find(|&tile| reaches(query.peaks[tile], top));
-        let winner = top_tile.and_then(|tile| self.reaching(tile, &query.overlaps[tile], top).next());
-        if let Some(center) = winner.filter(|&center| center >= first) {
-            floor = self.least_overlap(query, visit(center));
+        let best = top_tile.and_then(|tile| self.reaching(tile, &query.overlaps[tile], top).next());
+        if let Some(center) = best.filter(|&center| center >= first) {
+            threshold = self.least_overlap(query, visit(center));
         }
-        for tile in tiles.filter(|&tile| reaches(query.peaks[tile], floor)) {
-            let others = self.reaching(tile, &query.overlaps[tile], floor);
+        for tile in tiles.filter(|&tile| reaches(query.peaks[tile], threshold)) {
+            let others = self.reaching(tile, &query.overlaps[tile], threshold);
             others
-                .filter(|&center| center >= first && Some(center) != winner)
+                .filter(|&center| center >= first && Some(center) != best)
                 .for_each(|center| _ = visit(center));
         }
     }
@@ -143,10 +143,10 @@ impl Tiles {
         ((query.base + (self.least_mass - distance) / 2.0 * UNIT) as i32).clamp(0, i16::MAX.into()) as i16
     }
 
-    /// The centres of a tile whose overlap is at least `floor`.
+    /// The centres of a tile whose overlap is at least `threshold`.
     #[inline]
-    fn reaching(&self, tile: usize, sums: &Column, floor: i16) -> impl Iterator<Item = usize> {
-        let (below, mut lanes) = (i16x8::splat(floor - 1), 0);
+    fn reaching(&self, tile: usize, sums: &Column, threshold: i16) -> impl Iterator<Item = usize> {
+        let (below, mut lanes) = (i16x8::splat(threshold - 1), 0);
         for (vector, sum) in sums.iter().enumerate() {
             lanes |= u64::from(sum.simd_gt(below).to_bitmask()) << (vector * LANES);
         }
@@ -164,7 +164,7 @@ fn overlap(tile: &[Column], coordinates: &[(u32, i16)]) -> Column {
     let mut sums = [i16x8::ZERO; VECTORS];
     let Some(last) = tile.len().checked_sub(1) else { return sums };
     for &(state, mass) in coordinates {
-        // No state is past the last, but saying so removes a branch, across which browsers spill registers.
+        // The clamp never changes the index. It removes the bounds check, at which browsers would spill registers.
         let (column, mass) = (&tile[last.min(state as usize)], i16x8::splat(mass));
         for vector in 0..VECTORS {
             sums[vector] += mass.min(column[vector]);
@@ -179,6 +179,6 @@ fn peak(sums: &Column) -> i16x8 {
 }
 
 #[inline(always)]
-fn reaches(sums: i16x8, floor: i16) -> bool {
-    sums.simd_gt(i16x8::splat(floor - 1)).any()
+fn reaches(sums: i16x8, threshold: i16) -> bool {
+    sums.simd_gt(i16x8::splat(threshold - 1)).any()
 }

@@ -1,4 +1,4 @@
-//! The public form of Table 1's ratios.
+//! The public function for the coverage coefficients of Table 1.
 
 use super::comparison::{Comparison, Ratios};
 use super::sampled::ROUND_EPISODES;
@@ -14,7 +14,7 @@ use crate::simulation::Reachable;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
-/// What [`coverage`] should compare.
+/// The arguments of [`coverage`].
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
@@ -26,9 +26,9 @@ pub struct CoverageRequest {
     pub target: Policy,
     /// The number of steps, H.
     pub horizon: u32,
-    /// A cover given by radius is of the beliefs that the uniform policy reaches within the horizon.
+    /// A cover given by its radius is built from the beliefs that the uniform policy reaches within the horizon.
     pub abstraction: Abstraction,
-    /// Whether to find the FDVF ratio too.
+    /// Whether to compute the FDVF ratio too.
     #[serde(default)]
     pub fdvf: bool,
     /// The seed of any samples.
@@ -44,9 +44,27 @@ impl CoverageRequest {
     pub fn new(behavior: Policy, target: Policy, horizon: u32, abstraction: Abstraction) -> Self {
         Self { behavior, target, horizon, abstraction, fdvf: false, seed: None, budget: None }
     }
+
+    /// Sets whether to compute the FDVF ratio too.
+    #[must_use]
+    pub fn with_fdvf(self, fdvf: bool) -> Self {
+        Self { fdvf, ..self }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets the work allowed, in table entries touched.
+    #[must_use]
+    pub fn with_budget(self, budget: f64) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
 }
 
-/// Both sides of Table 1.
+/// The coverage coefficients on histories and on an abstraction: the two columns of Table 1.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]

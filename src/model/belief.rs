@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// A distribution over states, as a sparse vector.
 pub type Belief = Vec<Entry>;
 
-/// A belief, and what was done and seen next.
+/// A belief, and the action and observation that follow it.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]

@@ -1,4 +1,4 @@
-//! How many steps a discount is worth.
+//! The effective horizon of a discount, and discounted sums.
 
 use crate::limits;
 

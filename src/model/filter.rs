@@ -5,8 +5,9 @@ use super::pomdp::Model;
 use super::sparse::{Entry, SparseMatrix};
 use std::ops::Range;
 
-/// Scanning the span of the states that were reached beats sorting them, up to this many states for each entry touched.
-const SCAN: usize = 8;
+/// Scanning the range of reached states is quicker than sorting them, if the range has at most this many states for each
+/// table entry touched.
+const SCAN_RATIO: usize = 8;
 
 /// Updates beliefs of one model, without allocating.
 #[derive(Clone)]
@@ -24,7 +25,7 @@ impl<'m> Filter<'m> {
         Self { model, mass: vec![0.0; model.states().len()], predicted: Vec::new(), work: 0 }
     }
 
-    /// Moves the belief's mass to the next states. Returns their span, if it is short enough to scan.
+    /// Moves the belief's mass to the next states. Returns their range, if it is short enough to scan.
     #[inline]
     fn spread(&mut self, belief: &[Entry], action: u32) -> Option<Range<usize>> {
         let transition = self.model.transition(action);
@@ -44,16 +45,17 @@ impl<'m> Filter<'m> {
             weight = 0.0;
         }
         self.work = self.work.wrapping_add(belief.len() + touched);
-        (touched > 0 && (high - low) as usize <= SCAN * touched).then(|| low as usize..high as usize + 1)
+        (touched > 0 && (high - low) as usize <= SCAN_RATIO * touched)
+            .then(|| low as usize..high as usize + 1)
     }
 
-    /// The law of the next state. It is linear, so `belief` need not sum to 1.
+    /// The distribution of the next state. It is linear, so `belief` need not sum to 1.
     pub fn predict(&mut self, belief: &[Entry], action: u32, out: &mut Belief) {
         let span = self.spread(belief, action);
         self.gather(span, belief, action, out);
     }
 
-    /// Takes up the mass that `belief` spread.
+    /// Moves the mass that [`Self::spread`] left in the buffer into `out`, in order of state.
     fn gather(&mut self, span: Option<Range<usize>>, belief: &[Entry], action: u32, out: &mut Belief) {
         let (transition, cells) = (self.model.transition(action), &mut self.mass[..]);
         out.clear();
@@ -83,7 +85,7 @@ impl<'m> Filter<'m> {
         out.resize(joint.len(), (0, 0.0));
         let (entries, mut count, mut total) = (&mut out[..], 0, 0.0);
         for (state, mass) in joint {
-            // A zero is written over, which is quicker than a branch.
+            // A zero is stored and then overwritten, which is quicker than a branch.
             entries[count] = (state, mass);
             count += usize::from(mass != 0.0);
             total += mass;
@@ -92,7 +94,7 @@ impl<'m> Filter<'m> {
         total
     }
 
-    /// Scales to a sum of 1, and returns the sum as it was.
+    /// Scales to a sum of 1, and returns the previous sum.
     pub fn normalize(belief: &mut [Entry]) -> f64 {
         let total = belief.iter().fold(0.0, |sum, entry| sum + entry.1);
         belief.iter_mut().for_each(|entry| entry.1 /= total);
@@ -105,7 +107,7 @@ impl<'m> Filter<'m> {
         let initial = self.model.initial_belief();
         self.work = self.work.wrapping_add(initial.len());
         if let Some(emission) = self.model.first_emission()
-            && Self::correct(weighed(initial, emission, observation), belief) > 0.0
+            && Self::correct(times_likelihood(initial, emission, observation), belief) > 0.0
         {
             return Self::normalize(belief);
         }
@@ -119,13 +121,13 @@ impl<'m> Filter<'m> {
     pub fn update(&mut self, belief: &mut Belief, action: u32, observation: u32) -> f64 {
         let mut spare = std::mem::take(&mut self.predicted);
         let probability = match (self.spread(belief, action), self.model.likelihoods()) {
-            // The usual case is corrected as it is gathered.
+            // In the usual case, the likelihood is applied while the prediction is gathered.
             (Some(span), Some(likelihoods)) => {
                 let (probabilities, mut reached) = (&likelihoods.get(action, observation)[span.clone()], 0);
                 let cells = self.mass[span.clone()].iter_mut().zip(probabilities).zip(span);
-                let joint = cells.map(|((cell, chance), state)| {
+                let joint = cells.map(|((cell, likelihood), state)| {
                     reached += usize::from(*cell != 0.0);
-                    (state as u32, std::mem::take(cell) * chance)
+                    (state as u32, std::mem::take(cell) * likelihood)
                 });
                 let probability = Self::correct(joint, &mut spare);
                 self.work = self.work.wrapping_add(2 * reached);
@@ -139,7 +141,7 @@ impl<'m> Filter<'m> {
             (span, _) => {
                 self.gather(span, belief, action, &mut spare);
                 self.work = self.work.wrapping_add(2 * spare.len());
-                Self::correct(weighed(&spare, self.model.emission(action), observation), belief)
+                Self::correct(times_likelihood(&spare, self.model.emission(action), observation), belief)
             }
         };
         if probability > 0.0 {
@@ -190,8 +192,8 @@ impl<'m> Filter<'m> {
     }
 }
 
-/// Each state's mass, times its chance of emitting `observation`.
-fn weighed(
+/// Each state's mass, times its probability of emitting `observation`.
+fn times_likelihood(
     masses: &[Entry],
     emission: &SparseMatrix,
     observation: u32,

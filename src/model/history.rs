@@ -1,6 +1,6 @@
 //! Histories and their windows.
 
-/// The name of the first observation of a model that emits none. Its index follows the real observations.
+/// The placeholder first observation of a model that has no first emission. Its index follows the real observations.
 pub const START: &str = "(start)";
 
 /// The end of a history: observation, action, …, observation.

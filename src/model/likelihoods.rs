@@ -1,8 +1,8 @@
-//! The emissions as the filter reads them: for an action and an observation, every state's chance of it.
+//! The emissions as a dense table for the filter: for each action and observation, its probability in every state.
 
 use super::sparse::SparseMatrix;
 
-/// A larger model keeps to its sparse tables.
+/// A larger model uses only its sparse tables.
 const MOST_CELLS: u64 = 1 << 19;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! The POMDP, beliefs and their update, and histories.
 
+mod arrays;
 mod batch_filter;
 mod belief;
 mod discount;
@@ -12,6 +13,7 @@ mod reward;
 mod sparse;
 mod stability;
 
+pub use arrays::ModelArrays;
 pub use batch_filter::{Steps, filter_for};
 pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
 pub use discount::{discounted_steps, effective_horizon};

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 #[serde(untagged, expecting = "expected a name, or an index from 0")]
 #[non_exhaustive]
 pub enum Reference {
-    /// A place in the list, from 0.
+    /// An index into the model's list, from 0.
     Index(u32),
-    /// A name in the list.
+    /// A name in the model's list.
     Name(String),
 }
 
@@ -30,7 +30,7 @@ impl From<u32> for Reference {
 }
 
 impl Reference {
-    /// The place in `names`, where `what` is "action", "observation" or "state".
+    /// The index in `names`, where `what` is "action", "observation" or "state".
     pub(crate) fn resolve(&self, names: &[String], what: &str) -> Result<u32> {
         match self {
             Self::Index(index) if (*index as usize) < names.len() => Ok(*index),
@@ -47,7 +47,7 @@ impl Reference {
     }
 }
 
-/// Look-up of many names in one list.
+/// A hash index of a list of names, for many look-ups.
 pub struct NameIndex<'a> {
     names: &'a [String],
     indices: FxHashMap<&'a str, u32>,
@@ -72,7 +72,7 @@ impl<'a> NameIndex<'a> {
         self.names
             .iter()
             .zip(0..)
-            .find(|&(name, place)| self.get(name) != Some(place))
+            .find(|&(name, index)| self.get(name) != Some(index))
             .map(|(name, _)| name.as_str())
     }
 }

@@ -9,11 +9,11 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::Rng;
 
-/// How far from 1 a distribution may sum, before it is rescaled.
+/// How far from 1 a distribution may sum. Within this it is rescaled, and beyond it refused.
 pub const ROW_TOLERANCE: f64 = 1e-5;
 
-/// A model without discount has no finite values, so it is planned with this one.
-const STAND_IN_DISCOUNT: f64 = 0.95;
+/// An undiscounted model may have infinite values, so it is planned with this discount.
+const PLANNING_DISCOUNT: f64 = 0.95;
 
 /// The tables of a model, before they are checked.
 pub struct ModelParts<'a> {
@@ -32,7 +32,7 @@ pub struct ModelParts<'a> {
     pub warnings: Vec<String>,
 }
 
-/// A finite POMDP with sparse tables. Every row of it is a distribution.
+/// A finite POMDP with sparse tables. Make one with [`Model::from_arrays`] or [`read_model`](crate::read_model).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     states: Vec<String>,
@@ -72,7 +72,7 @@ impl Model {
             Some(table) => check_rows(table, "firstEmission", &states, symbols.len())?,
             None if symbols.iter().any(|name| name == START) => {
                 return Err(Error::model(format!(
-                    "The name \"{START}\" marks an episode's start. Rename that observation."
+                    "The name \"{START}\" is reserved for an episode's start. Rename that observation."
                 )));
             }
             None => symbols.push(START.to_owned()),
@@ -119,9 +119,9 @@ impl Model {
         self.discount
     }
 
-    /// The discount, or a stand-in if it is 1.
+    /// The discount for planning: the model's own, unless that is 1.
     pub(crate) fn planning_discount(&self) -> f64 {
-        if self.discount < 1.0 { self.discount } else { STAND_IN_DISCOUNT }
+        if self.discount < 1.0 { self.discount } else { PLANNING_DISCOUNT }
     }
 
     /// The distribution of the first state.
@@ -129,7 +129,7 @@ impl Model {
         to_dense(&self.initial, self.states.len())
     }
 
-    /// What the reader accepted although the format doesn't allow it, or how the model was fitted.
+    /// Departures from the file's format that were accepted, or notes on how the model was fitted.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -197,14 +197,14 @@ impl Model {
         (state, emitted.unwrap_or(self.symbols.len() as u32 - 1))
     }
 
-    /// The next state, the observation and the reward paid.
+    /// The next state, the observation and the reward.
     pub(crate) fn sample_step(&self, state: u32, action: u32, rng: &mut Rng) -> (u32, u32, f64) {
         let next = rng.draw(self.transition(action).row(state as usize));
         let observation = rng.draw(self.emission(action).row(next as usize));
         (next, observation, self.paid(state, action, next, observation))
     }
 
-    /// The reward paid for one outcome.
+    /// R(s, a, s', o).
     #[inline]
     pub(crate) fn paid(&self, state: u32, action: u32, next: u32, observation: u32) -> f64 {
         self.rewards.paid(state as usize * self.actions.len() + action as usize, next, observation)
@@ -228,19 +228,19 @@ fn check_names(names: &[String], what: &str, limit: limits::Limit) -> Result<()>
     }
 }
 
-fn check_count(place: &str, found: usize, expected: usize, each: &str) -> Result<()> {
+pub(super) fn check_count(table_name: &str, found: usize, expected: usize, each: &str) -> Result<()> {
     if found == expected {
         return Ok(());
     }
-    Err(Error::model(format!("{place} has {found} items. Give {expected}: one for each {each}.")))
+    Err(Error::model(format!("{table_name} has {found} items. Give {expected}: one for each {each}.")))
 }
 
-fn check_rows(table: &mut SparseMatrix, place: &str, states: &[String], columns: usize) -> Result<()> {
-    check_count(place, table.rows(), states.len(), "state")?;
+fn check_rows(table: &mut SparseMatrix, table_name: &str, states: &[String], columns: usize) -> Result<()> {
+    check_count(table_name, table.rows(), states.len(), "state")?;
     for (row, state) in (0..).zip(states) {
         if row == 0 || !table.shares_row(row, row - 1) {
             check_distribution(table.row(row as usize), columns)
-                .map_err(|error| error.within(&format!("{place}, state \"{state}\"")))?;
+                .map_err(|error| error.within(&format!("{table_name}, state \"{state}\"")))?;
         }
     }
     table.rescale_rows();

@@ -12,14 +12,14 @@ pub const LARGEST_REWARD: f64 = 1e100;
 pub enum RewardTable<'a> {
     /// r(s, a), at `s · actions + a`.
     ByAction(Vec<f64>),
-    /// R(s, a, s', o). It is asked only about outcomes that can happen.
+    /// R(s, a, s', o). It is called only for outcomes of positive probability.
     ByOutcome(&'a dyn Fn(u32, u32, u32, u32) -> f64),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Rewards {
     pub expected: Vec<f64>,
-    /// For each (s, a) whose reward depends on the outcome: (s', o, R) in rising order.
+    /// For each (s, a) whose reward depends on the outcome: (s', o, R) in increasing order.
     pub varying: FxHashMap<u32, Vec<(u32, u32, f64)>>,
 }
 

@@ -3,11 +3,11 @@
 use crate::numeric::sort_by;
 use std::ops::Range;
 
-/// An index and its value. A sparse vector is a slice of these in rising order of index, without zeros.
+/// An index and its value. A sparse vector is a slice of these in increasing order of index, without zeros.
 pub type Entry = (u32, f64);
 
-/// Rows of entries. A row equal to the one before shares its storage, so blocks of states that move alike
-/// cost one row to hold and to predict through.
+/// Rows of entries. A row equal to the one before shares its storage, so a block of states with the same transitions
+/// costs the memory and the time of one row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SparseMatrix {
     spans: Vec<(u32, u32)>,
@@ -23,7 +23,7 @@ impl SparseMatrix {
         matrix
     }
 
-    /// Appends a row given in rising order of index. Zeros are dropped.
+    /// Appends a row given in increasing order of index. Zeros are dropped.
     pub fn push_row(&mut self, row: impl IntoIterator<Item = Entry>) {
         let start = self.entries.len();
         self.entries.extend(row.into_iter().filter(|entry| entry.1 != 0.0));
@@ -80,7 +80,7 @@ impl SparseMatrix {
     #[inline]
     pub fn get(&self, row: usize, column: u32) -> f64 {
         let row = self.row(row);
-        row.binary_search_by_key(&column, |entry| entry.0).map_or(0.0, |place| row[place].1)
+        row.binary_search_by_key(&column, |entry| entry.0).map_or(0.0, |index| row[index].1)
     }
 
     /// Sets `out[row]` to the row's product with a dense vector.

@@ -14,7 +14,7 @@ pub struct Separation {
 }
 
 impl Separation {
-    /// One for each observation.
+    /// The effect of each observation that can follow `action`.
     pub fn all(model: &Model, beliefs: [&[Entry]; 2], action: u32) -> Vec<Self> {
         let mut filter = Filter::new(model);
         let separate = |observation| {

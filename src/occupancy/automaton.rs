@@ -1,14 +1,14 @@
-//! What some policies remember of a history, as an automaton that is built as it is explored.
+//! The agent states of one or two policies, as an automaton that is built as it is explored. A node is one agent state.
 //!
 //! A step is split in two: node –action→ afterstate –observation→ node. An afterstate has already dropped the oldest
-//! part of the window, so the histories that share it pass through the model's tables once.
+//! part of the window, so one pass over the model's tables serves all the histories that share it.
 
 use crate::model::Model;
 use crate::policy::{AgentState, Tracker};
 use crate::runtime::MOST_WORDS;
 use crate::simulation::{Interner, Signature};
 
-/// The work of storing a node or an afterstate, beyond its contents.
+/// The work of storing a node or an afterstate, in addition to that of its contents.
 const NODE_WORK: usize = 80;
 /// The same, in words of memory.
 const NODE_WORDS: usize = 20;
@@ -18,7 +18,7 @@ struct Afterstate {
     /// One of the nodes that lead here.
     node: u32,
     action: u32,
-    /// The node for each observation met so far, in rising order of observation.
+    /// The node for each observation seen so far, in increasing order of observation.
     next: Vec<(u32, u32)>,
 }
 
@@ -26,10 +26,10 @@ pub struct Automaton<'a> {
     tracker: Tracker<'a>,
     actions: usize,
     agent_states: Vec<AgentState>,
-    /// By node, then actor, then action.
+    /// By node, then policy, then action.
     probabilities: Vec<f64>,
-    /// By node, then action.
-    moves: Vec<u32>,
+    /// The afterstate, by node and then action.
+    afterstate_of: Vec<u32>,
     afterstates: Vec<Afterstate>,
     known_nodes: Interner,
     known_afterstates: Interner,
@@ -46,7 +46,7 @@ impl<'a> Automaton<'a> {
             actions: model.actions().len(),
             agent_states: Vec::new(),
             probabilities: Vec::new(),
-            moves: Vec::new(),
+            afterstate_of: Vec::new(),
             afterstates: Vec::new(),
             known_nodes: Interner::default(),
             known_afterstates: Interner::default(),
@@ -61,7 +61,7 @@ impl<'a> Automaton<'a> {
         &self.agent_states[node as usize]
     }
 
-    /// The chance that the first and the last actor give to an action.
+    /// An action's probability under the first and the last policy, which are the same if there is only one.
     #[inline]
     pub fn probabilities(&self, node: u32, action: u32) -> [f64; 2] {
         let policies = self.tracker.policies();
@@ -77,7 +77,7 @@ impl<'a> Automaton<'a> {
     /// The afterstate of taking an action.
     pub fn act(&mut self, node: u32, action: u32) -> u32 {
         let slot = node as usize * self.actions + action as usize;
-        if self.moves[slot] == UNKNOWN {
+        if self.afterstate_of[slot] == UNKNOWN {
             let agent_state = &self.agent_states[node as usize];
             let kept = agent_state.window.last(self.tracker.memory_needed().window.saturating_sub(1));
             self.signature
@@ -86,15 +86,15 @@ impl<'a> Automaton<'a> {
                 .symbols(kept)
                 .numbers(&agent_state.memory)
                 .belief(&agent_state.belief);
-            let (afterstate, fresh) = self.known_afterstates.intern(&self.signature);
-            if fresh {
+            let (afterstate, is_new) = self.known_afterstates.intern(&self.signature);
+            if is_new {
                 self.afterstates.push(Afterstate { node, action, next: Vec::new() });
                 self.words += NODE_WORDS + self.signature.len();
             }
             self.work += NODE_WORK / 2 + self.signature.len();
-            self.moves[slot] = afterstate;
+            self.afterstate_of[slot] = afterstate;
         }
-        self.moves[slot]
+        self.afterstate_of[slot]
     }
 
     /// The node that an afterstate and an observation lead to.
@@ -116,20 +116,20 @@ impl<'a> Automaton<'a> {
     fn intern_scratch(&mut self) -> u32 {
         let agent_state = &self.scratch;
         self.signature.clear().agent_state(agent_state);
-        let (node, fresh) = self.known_nodes.intern(&self.signature);
+        let (node, is_new) = self.known_nodes.intern(&self.signature);
         self.work += NODE_WORK / 2 + self.signature.len();
-        if fresh {
-            for compiled in 0..self.tracker.policies() {
+        if is_new {
+            for policy in 0..self.tracker.policies() {
                 let first = self.probabilities.len();
                 self.probabilities.resize(first + self.actions, 0.0);
-                self.tracker.act(compiled, agent_state, &mut self.probabilities[first..]);
+                self.tracker.act(policy, agent_state, &mut self.probabilities[first..]);
             }
-            self.moves.resize(self.moves.len() + self.actions, UNKNOWN);
+            self.afterstate_of.resize(self.afterstate_of.len() + self.actions, UNKNOWN);
             self.agent_states.push(agent_state.clone());
             self.words += 2 * (NODE_WORDS + self.signature.len()) + 3 * self.actions;
-            // Finite memory gets a larger allowance for revisiting its nodes, not for storing more of them.
-            let markup = if self.tracker.memory_needed().is_finite() { 6 } else { 1 };
-            self.work += markup * NODE_WORK + 2 * self.signature.len();
+            // A finite-memory policy has a larger budget, meant for revisiting nodes. So it is charged more for storing one.
+            let surcharge = if self.tracker.memory_needed().is_finite() { 6 } else { 1 };
+            self.work += surcharge * NODE_WORK + 2 * self.signature.len();
         }
         node
     }

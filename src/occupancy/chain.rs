@@ -1,4 +1,4 @@
-//! The infinite discounted value, as a linear system on (memory, state).
+//! The infinite discounted value, as a linear system on pairs of an agent state and a hidden state.
 
 use super::automaton::Automaton;
 use crate::model::{Entry, Filter, Model, SparseMatrix, dot};
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 /// Up to this many unknowns, elimination is quicker than iteration, at any discount.
 const DENSE_CELLS: usize = 200;
-/// Iteration stops when the value is enclosed this tightly, relative to the rewards.
+/// Iteration stops when the bounds on the value are this close, relative to the rewards.
 const TOLERANCE: f64 = 1e-11;
 
 /// The Markov chain that a policy and a model make together.
@@ -20,14 +20,15 @@ pub struct Chain {
     reward: Vec<f64>,
 }
 
+/// The chain's states: pairs of a node of the automaton and a hidden state.
 #[derive(Default)]
-struct Cells {
+struct ChainStates {
     list: Vec<(u32, u32)>,
     indices: FxHashMap<(u32, u32), u32>,
 }
 
-impl Cells {
-    fn place(&mut self, node: u32, state: u32) -> u32 {
+impl ChainStates {
+    fn index_of(&mut self, node: u32, state: u32) -> u32 {
         *self.indices.entry((node, state)).or_insert_with(|| {
             self.list.push((node, state));
             self.list.len() as u32 - 1
@@ -36,33 +37,33 @@ impl Cells {
 }
 
 impl Chain {
-    /// None if the policy's memories don't close up within the budget.
+    /// None if the policy's agent states can't all be listed within the budget.
     pub fn new(model: &Model, tracker: Tracker, budget: &mut Budget) -> Option<Self> {
         let mut automaton = Automaton::new(model, tracker);
-        let mut cells = Cells::default();
+        let mut cells = ChainStates::default();
         let mut chain = Self { start: Vec::new(), transition: SparseMatrix::default(), reward: Vec::new() };
         for (observation, probability, belief) in Filter::new(model).starts() {
             let node = automaton.start(observation);
-            chain
-                .start
-                .extend(belief.iter().map(|&(state, mass)| (cells.place(node, state), probability * mass)));
+            chain.start.extend(
+                belief.iter().map(|&(state, mass)| (cells.index_of(node, state), probability * mass)),
+            );
         }
         let mut row: Vec<Entry> = Vec::new();
         while let Some(&(node, state)) = cells.list.get(chain.reward.len()) {
             row.clear();
             let mut reward = 0.0;
-            for (action, &paid) in (0..).zip(model.rewards(state)) {
-                let [chance, _] = automaton.probabilities(node, action);
-                if chance == 0.0 {
+            for (action, &action_reward) in (0..).zip(model.rewards(state)) {
+                let [propensity, _] = automaton.probabilities(node, action);
+                if propensity == 0.0 {
                     continue;
                 }
-                reward += chance * paid;
+                reward += propensity * action_reward;
                 let afterstate = automaton.act(node, action);
                 for &(next, p) in model.transition(action).row(state as usize) {
                     for &(observation, q) in model.emission(action).row(next as usize) {
                         row.push((
-                            cells.place(automaton.observe(afterstate, observation), next),
-                            chance * p * q,
+                            cells.index_of(automaton.observe(afterstate, observation), next),
+                            propensity * p * q,
                         ));
                     }
                 }

@@ -17,15 +17,17 @@ pub fn node_values(model: &Model, graph: &Graph, discount: f64) -> Option<Vec<Ve
         let mut change: f64 = 0.0;
         for (node, &(action, ref next)) in graph.nodes.iter().enumerate() {
             for (state, row) in model.emission(action).iter().enumerate() {
-                on_arrival[state] =
-                    row.iter().map(|&(seen, p)| p * values[next[seen as usize] as usize][state]).sum();
+                on_arrival[state] = row
+                    .iter()
+                    .map(|&(observation, p)| p * values[next[observation as usize] as usize][state])
+                    .sum();
                 work += 4 + row.len() as u64;
             }
             model.transition(action).apply(&on_arrival, &mut later);
             work += model.transition(action).stored() as u64;
             for ((state, value), later) in (0..).zip(&mut values[node]).zip(&later) {
-                let fresh = model.rewards(state)[action as usize] + discount * later;
-                change = change.max((std::mem::replace(value, fresh) - fresh).abs());
+                let updated = model.rewards(state)[action as usize] + discount * later;
+                change = change.max((std::mem::replace(value, updated) - updated).abs());
             }
         }
         if change <= TOLERANCE * least.abs().max(most.abs()) {

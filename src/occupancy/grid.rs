@@ -1,6 +1,6 @@
-//! The law of (memory, state) for small models, with near-equal memories merged on a grid.
+//! The joint distribution of agent state and hidden state for small models, with similar agent states merged on a grid.
 //!
-//! Each node keeps the true state vector of the histories merged into it, and acts at their mean. Snapping the belief to
+//! Each node keeps the exact mass by state of the histories merged into it, and acts at their mean. Rounding the belief to
 //! a grid point instead would bias every later step.
 
 use crate::model::{Filter, Model, to_dense};
@@ -12,14 +12,14 @@ use crate::simulation::{Interner, Signature};
 const MOST_STATES: usize = 32;
 /// A node takes up to 2 KB, and two steps are held at once.
 const MOST_NODES: f64 = 300_000.0;
-const FINEST: f64 = 0.0005;
+const FINEST_WIDTH: f64 = 0.0005;
 
 #[derive(Default)]
 pub struct Node {
     pub agent_state: AgentState,
-    /// For each state, its mass under the first actor and under the last.
+    /// For each state, its mass under the first policy and under the last.
     pub mass: Vec<[f64; 2]>,
-    /// For each action, its chance under the first actor and under the last.
+    /// For each action, its probability under the first policy and under the last.
     pub probabilities: Vec<[f64; 2]>,
     /// The total weight of the memories averaged in `agent_state`.
     weight: f64,
@@ -38,14 +38,14 @@ pub struct Grid<'a> {
     pub nodes: Vec<Node>,
 }
 
-/// The last actor's mass, which weighs the means, unless it has none.
-fn guide(mass: &[[f64; 2]]) -> (usize, f64) {
-    let total = |compiled: usize| mass.iter().map(|pair| pair[compiled]).sum::<f64>();
-    Some((1, total(1))).filter(|guide| guide.1 > 0.0).unwrap_or_else(|| (0, total(0)))
+/// The policy whose mass weights a node's means, and its total: the last policy, or the first if the last has no mass here.
+fn weighting_policy(mass: &[[f64; 2]]) -> (usize, f64) {
+    let total = |policy: usize| mass.iter().map(|pair| pair[policy]).sum::<f64>();
+    Some((1, total(1))).filter(|weighting_policy| weighting_policy.1 > 0.0).unwrap_or_else(|| (0, total(0)))
 }
 
 impl<'a> Grid<'a> {
-    /// The law at step 1, on a grid that can afford `steps` steps. None if the model is too large for one.
+    /// The distribution at step 1, on a grid coarse enough for the budget to last `steps` steps. None if the model is too large for one.
     pub fn new(
         model: &'a Model,
         tracker: Tracker<'a>,
@@ -69,14 +69,14 @@ impl<'a> Grid<'a> {
                     .get(i % states, (i / states % observations) as u32)
             })
             .collect();
-        let (labels, width) = (tracker.labels(), FINEST.min(widest));
+        let (labels, width) = (tracker.labels(), FINEST_WIDTH.min(widest));
         let mut grid =
             Self { model, tracker, labels, likelihood, width, widest, most_nodes, nodes: Vec::new() };
         for (observation, probability, belief) in Filter::new(model).starts() {
             let mass = to_dense(&belief, states).iter().map(|mass| [probability * mass; 2]).collect();
             let mut node = Node { mass, weight: 1.0, ..Node::default() };
             grid.tracker.start(&mut node.agent_state, observation);
-            grid.settle(&mut node);
+            grid.finish(&mut node);
             grid.nodes.push(node);
         }
         Some(grid)
@@ -86,7 +86,7 @@ impl<'a> Grid<'a> {
     pub fn advance(&mut self) -> bool {
         loop {
             if let Some(mut next) = self.merged_successors() {
-                next.iter_mut().for_each(|node| self.settle(node));
+                next.iter_mut().for_each(|node| self.finish(node));
                 self.nodes = next;
                 return true;
             }
@@ -103,20 +103,21 @@ impl<'a> Grid<'a> {
         let (mut predicted, mut mass) = (vec![[0.0; 2]; states], vec![[0.0; 2]; states]);
         let (mut next, mut child): (Vec<Node>, _) = (Vec::new(), AgentState::default());
         for node in &self.nodes {
-            for (action, chance) in (0..).zip(&node.probabilities).filter(|(_, chance)| **chance != [0.0; 2])
+            for (action, propensity) in
+                (0..).zip(&node.probabilities).filter(|(_, propensity)| **propensity != [0.0; 2])
             {
                 predicted.fill([0.0; 2]);
                 for (row, held) in self.model.transition(action).iter().zip(&node.mass) {
                     for &(to, p) in row {
-                        (0..2).for_each(|compiled| {
-                            predicted[to as usize][compiled] += held[compiled] * chance[compiled] * p
+                        (0..2).for_each(|policy| {
+                            predicted[to as usize][policy] += held[policy] * propensity[policy] * p
                         });
                     }
                 }
                 let tables = self.likelihood[action as usize * observations * states..].chunks_exact(states);
                 for (observation, likelihood) in (0..observations as u32).zip(tables) {
                     (0..states).for_each(|s| mass[s] = predicted[s].map(|mass| mass * likelihood[s]));
-                    let (compiled, weight) = guide(&mass);
+                    let (policy, weight) = weighting_policy(&mass);
                     if weight == 0.0 {
                         continue;
                     }
@@ -133,10 +134,10 @@ impl<'a> Grid<'a> {
                     if self.tracker.memory_needed().belief {
                         let cells = states as f64 / self.width;
                         mass.iter()
-                            .for_each(|pair| _ = signature.word((pair[compiled] / weight * cells) as u64));
+                            .for_each(|pair| _ = signature.word((pair[policy] / weight * cells) as u64));
                     }
-                    let (index, fresh) = known.intern(&signature);
-                    if fresh {
+                    let (index, is_new) = known.intern(&signature);
+                    if is_new {
                         (next.len() < self.most_nodes).then_some(())?;
                         next.push(Node {
                             agent_state: child.clone(),
@@ -153,17 +154,17 @@ impl<'a> Grid<'a> {
         Some(next)
     }
 
-    /// Sets a finished node's belief to the mean of what it merged, and asks the actors there.
-    fn settle(&mut self, node: &mut Node) {
-        let (compiled, total) = guide(&node.mass);
-        let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[compiled] / total));
+    /// Sets a finished node's belief to the mean of what it merged, and computes the policies' probabilities there.
+    fn finish(&mut self, node: &mut Node) {
+        let (policy, total) = weighting_policy(&node.mass);
+        let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[policy] / total));
         node.agent_state.belief = belief.filter(|entry| entry.1 > 0.0).collect();
         let mut row = vec![0.0; self.model.actions().len()];
         self.tracker.act(0, &node.agent_state, &mut row);
-        node.probabilities = row.iter().map(|&chance| [chance; 2]).collect();
+        node.probabilities = row.iter().map(|&propensity| [propensity; 2]).collect();
         if self.tracker.policies() > 1 {
             self.tracker.act(1, &node.agent_state, &mut row);
-            node.probabilities.iter_mut().zip(row).for_each(|(pair, chance)| pair[1] = chance);
+            node.probabilities.iter_mut().zip(row).for_each(|(pair, propensity)| pair[1] = propensity);
         }
     }
 }

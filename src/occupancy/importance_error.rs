@@ -1,4 +1,4 @@
-//! The true error of plain importance sampling. Repeated runs understate it, since they miss the rare episodes that carry it.
+//! The true error of plain importance sampling. Repeated runs understate it, since they miss the rare episodes that cause most of it.
 //!
 //! Its variance is (E_b[ρ²G²] − J²)/n, and E_b[ρ²G²] is the mean of G² under the weights π_e²/π_b.
 
@@ -12,7 +12,7 @@ use crate::simulation::Episode;
 use std::collections::BTreeMap;
 
 const PARTICLES: usize = 2_000;
-/// The work of adding to one (memory, state) cell.
+/// The work of adding to one pair of an agent state and a hidden state.
 const CELL_WORK: usize = 40;
 
 pub struct ImportanceError<'a> {
@@ -30,7 +30,7 @@ fn tilt([target, behavior]: [f64; 2]) -> f64 {
 
 impl<'a> ImportanceError<'a> {
     /// The root mean square error on one episode; on n it is this over √n. None if the target takes an action that the
-    /// behaviour policy never does, or if the variance is lost in the noise of its own estimate.
+    /// behaviour policy never does, or if the variance is too small to tell from the noise of its own estimate.
     pub fn on_one_episode(&self, truth: Quantity, seed: u32, budget: Budget) -> Option<Quantity> {
         let (ln_square, basis) = match self.by_recursion(budget) {
             Some(ln_square) => (ln_square, truth.basis),
@@ -44,7 +44,7 @@ impl<'a> ImportanceError<'a> {
         Tracker::new(Some(self.model), &[self.target, self.behavior], Memory::default())
     }
 
-    /// ln E_b[ρ²G²], by carrying the moments 1, G and G² on (memory, state). None if that can't be afforded.
+    /// ln E_b[ρ²G²], by propagating the moments 1, G and G² for each agent state and hidden state. None if the budget runs out.
     fn by_recursion(&self, mut budget: Budget) -> Option<f64> {
         let (model, mut automaton) = (self.model, Automaton::new(self.model, self.tracker()));
         let mut cells: BTreeMap<(u32, u32), [f64; 3]> = BTreeMap::new();
@@ -57,22 +57,25 @@ impl<'a> ImportanceError<'a> {
                 add(cells.entry((node, state)).or_default(), probability * mass, [1.0, 0.0, 0.0]);
             }
         }
-        let (mut ln_unit, mut discount) = (0.0, 1.0);
+        let (mut ln_scale, mut discount) = (0.0, 1.0);
         for _ in 0..self.horizon {
-            let unit: f64 = cells.values().map(|moments| moments[0]).sum();
-            ln_unit += libm::log(unit);
+            let scale: f64 = cells.values().map(|moments| moments[0]).sum();
+            ln_scale += libm::log(scale);
             for ((node, state), [mass, first, second]) in std::mem::take(&mut cells) {
                 for action in 0..model.actions().len() as u32 {
-                    let weight = tilt(automaton.probabilities(node, action)) / unit;
+                    let weight = tilt(automaton.probabilities(node, action)) / scale;
                     if weight == 0.0 {
                         continue;
                     }
                     let afterstate = automaton.act(node, action);
                     for &(next, p) in model.transition(action).row(state as usize) {
                         for &(observation, q) in model.emission(action).row(next as usize) {
-                            let paid = discount * model.paid(state, action, next, observation);
-                            let moments =
-                                [mass, first + paid * mass, second + paid * (2.0 * first + paid * mass)];
+                            let reward = discount * model.paid(state, action, next, observation);
+                            let moments = [
+                                mass,
+                                first + reward * mass,
+                                second + reward * (2.0 * first + reward * mass),
+                            ];
                             let cell = (automaton.observe(afterstate, observation), next);
                             add(cells.entry(cell).or_default(), weight * p * q, moments);
                             budget.spend(CELL_WORK + automaton.take_work()).then_some(())?;
@@ -82,7 +85,7 @@ impl<'a> ImportanceError<'a> {
             }
             discount *= self.discount;
         }
-        Some(ln_unit + libm::log(cells.values().map(|moments| moments[2]).sum()))
+        Some(ln_scale + libm::log(cells.values().map(|moments| moments[2]).sum()))
     }
 
     /// The same, from episodes that draw a ∝ π_e²/π_b and are resampled at each step in proportion to Σ_a π_e²/π_b.
@@ -93,7 +96,7 @@ impl<'a> ImportanceError<'a> {
         particles.iter_mut().for_each(|(episode, _)| episode.restart(self.model, &mut tracker, &mut rng));
         let (mut next, mut tilts, mut behavior) =
             (particles.clone(), vec![0.0; PARTICLES * actions], vec![0.0; actions]);
-        let (mut ln_unit, mut discount) = (0.0, 1.0);
+        let (mut ln_scale, mut discount) = (0.0, 1.0);
         for _ in 0..self.horizon {
             for ((episode, _), tilts) in particles.iter().zip(tilts.chunks_exact_mut(actions)) {
                 tracker.act(0, &episode.agent_state, tilts);
@@ -107,26 +110,29 @@ impl<'a> ImportanceError<'a> {
             if !spacing.is_finite() {
                 return f64::INFINITY;
             }
-            ln_unit += libm::log(spacing);
-            // One draw from each of equal strata, over all pairs of a particle and an action.
-            let (mut pair, mut passed) = (0, tilts[0]);
-            for (stratum, (episode, earned)) in next.iter_mut().enumerate() {
+            ln_scale += libm::log(spacing);
+            // Stratified resampling, over all pairs of a particle and an action.
+            let (mut pair, mut cumulative) = (0, tilts[0]);
+            for (stratum, (episode, return_so_far)) in next.iter_mut().enumerate() {
                 let mark = (stratum as f64 + rng.uniform()) * spacing;
-                while passed <= mark && pair + 1 < tilts.len() {
+                while cumulative <= mark && pair + 1 < tilts.len() {
                     pair += 1;
-                    passed += tilts[pair];
+                    cumulative += tilts[pair];
                 }
                 let (parent, before) = &particles[pair / actions];
                 episode.state = parent.state;
                 episode.agent_state.copy_from(&parent.agent_state);
-                *earned = before
+                *return_so_far = before
                     + discount * episode.step(self.model, &mut tracker, (pair % actions) as u32, &mut rng);
             }
             std::mem::swap(&mut particles, &mut next);
             discount *= self.discount;
         }
-        ln_unit
-            + libm::log(particles.iter().map(|(_, earned)| earned * earned).sum::<f64>() / PARTICLES as f64)
+        ln_scale
+            + libm::log(
+                particles.iter().map(|(_, return_so_far)| return_so_far * return_so_far).sum::<f64>()
+                    / PARTICLES as f64,
+            )
     }
 }
 
@@ -136,7 +142,7 @@ mod tests {
     use crate::presets::preset_named;
     use crate::simulation::compile_on;
 
-    /// Over √1000 and for each step, as in the table of the docs.
+    /// The error for 1,000 episodes, divided by the horizon, as in docs/estimators.md.
     fn error_on_machine(horizon: usize, truth: f64, work: f64) -> Quantity {
         let machine = preset_named("machine").unwrap();
         let [target, behavior] =

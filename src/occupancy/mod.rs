@@ -1,4 +1,4 @@
-//! Pushing a policy's distribution forward: true values, and the true error of importance sampling.
+//! Occupancy propagation, which pushes a policy's distribution forward. It gives true values, and the true error of importance sampling.
 
 mod automaton;
 mod chain;

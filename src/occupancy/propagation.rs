@@ -1,6 +1,7 @@
-//! The exact law of (memory, state), pushed forward one step at a time.
+//! The exact joint distribution of agent state w and hidden state s, pushed forward one step at a time.
 //!
-//! x′(s′, w′) = Σ x(s, w) · c(a | w) · K[a, o](s, s′). With finite memory a step costs the same at any horizon.
+//! x′(s′, w′) = Σ x(s, w) · π(a | w) · T(s′ | s, a) · O(o | s′, a), over the (s, w, a, o) that lead to w′.
+//! With finite memory a step costs the same at any horizon.
 
 use super::automaton::Automaton;
 use crate::model::{Filter, Model};
@@ -8,17 +9,17 @@ use crate::policy::Tracker;
 use crate::runtime::Budget;
 use crate::runtime::MOST_CELLS;
 
-/// What is carried along each path and merged where paths meet.
+/// The quantity that is propagated: a probability, or several under different policies. It is merged where paths meet.
 pub trait Mass: Copy {
     /// The work of one operation, for budgets.
     const WORK: usize;
     /// How many masses of one step may be kept.
     const MOST_CELLS: usize = MOST_CELLS;
-    /// The mass of a start of this probability.
+    /// The mass of a first state and observation that have this probability.
     fn start(probability: f64) -> Self;
-    /// After an action that the first and the last actor choose with these chances; none if nothing is left.
+    /// The mass after an action that has these probabilities under the first and the last policy; none if it is zero.
     fn chosen(self, probabilities: [f64; 2]) -> Option<Self>;
-    /// After a move of the model that has this probability.
+    /// The mass after a transition or an emission that has this probability.
     fn through(self, probability: f64) -> Self;
     fn merged(self, other: Self) -> Self;
 }
@@ -45,12 +46,12 @@ impl Mass for f64 {
 }
 
 /// Sums masses by state.
-struct Tally<M> {
+struct MassByState<M> {
     by_state: Vec<Option<M>>,
     touched: Vec<u32>,
 }
 
-impl<M: Mass> Tally<M> {
+impl<M: Mass> MassByState<M> {
     #[inline]
     fn add(&mut self, state: u32, mass: M) {
         let cell = &mut self.by_state[state as usize];
@@ -74,14 +75,14 @@ pub struct Propagation<'a, M> {
     pub automaton: Automaton<'a>,
     /// (node, state, mass), in order of node. A pair may occur more than once.
     cells: Vec<(u32, u32, M)>,
-    tally: Tally<M>,
+    sums: MassByState<M>,
     /// The work of the last step, and of all steps.
     last_work: f64,
     total_work: f64,
 }
 
 impl<'a, M: Mass> Propagation<'a, M> {
-    /// The law at step 1.
+    /// The distribution at step 1.
     pub fn new(model: &'a Model, tracker: Tracker<'a>) -> Self {
         let mut automaton = Automaton::new(model, tracker);
         let mut cells = Vec::new();
@@ -90,8 +91,8 @@ impl<'a, M: Mass> Propagation<'a, M> {
             cells.extend(belief.iter().map(|&(state, mass)| (node, state, M::start(probability * mass))));
         }
         cells.sort_by_key(|cell| cell.0);
-        let tally = Tally { by_state: vec![None; model.states().len()], touched: Vec::new() };
-        Self { model, automaton, cells, tally, last_work: 0.0, total_work: 0.0 }
+        let sums = MassByState { by_state: vec![None; model.states().len()], touched: Vec::new() };
+        Self { model, automaton, cells, sums, last_work: 0.0, total_work: 0.0 }
     }
 
     /// The (node, state, mass) of this step, node by node.
@@ -99,8 +100,8 @@ impl<'a, M: Mass> Propagation<'a, M> {
         self.cells.chunk_by(|a, b| a.0 == b.0)
     }
 
-    /// Moves to the next step, of which `remaining` are wanted. Returns false, and is of no further use, once the budget
-    /// or the memory is spent, or once an eighth of the budget is spent and the rest plainly won't last.
+    /// Takes one of the `remaining` steps. Returns false, and can't be used again, if the budget or the memory runs out,
+    /// or if an eighth of the budget is spent and the rest won't last at the present rate.
     pub fn advance(&mut self, remaining: usize, budget: &mut Budget) -> bool {
         let before = budget.left();
         if self.last_work * remaining as f64 > before && self.total_work > before / 7.0 {
@@ -114,19 +115,19 @@ impl<'a, M: Mass> Propagation<'a, M> {
             for &(_, _, from, to) in group {
                 let probabilities = self.automaton.probabilities(self.cells[from].0, action);
                 for &(_, state, mass) in &self.cells[from..to] {
-                    mass.chosen(probabilities).into_iter().for_each(|mass| self.tally.add(state, mass));
+                    mass.chosen(probabilities).into_iter().for_each(|mass| self.sums.add(state, mass));
                 }
                 work += 2 + to - from;
             }
-            self.tally.drain_into(&mut vector);
+            self.sums.drain_into(&mut vector);
             let transition = self.model.transition(action);
             for run in vector.chunk_by(|a, b| transition.shares_row(a.0, b.0)) {
                 let mass = run[1..].iter().fold(run[0].1, |sum, cell| sum.merged(cell.1));
                 let row = transition.row(run[0].0 as usize);
-                row.iter().for_each(|&(state, p)| self.tally.add(state, mass.through(p)));
+                row.iter().for_each(|&(state, p)| self.sums.add(state, mass.through(p)));
                 work += row.len();
             }
-            self.tally.drain_into(&mut vector);
+            self.sums.drain_into(&mut vector);
             for &(state, mass) in &vector {
                 let row = self.model.emission(action).row(state as usize);
                 next.extend(
@@ -148,7 +149,7 @@ impl<'a, M: Mass> Propagation<'a, M> {
         true
     }
 
-    /// (afterstate, action, span of cells) for each node and each action that some actor takes, by afterstate.
+    /// (afterstate, action, range of cells) for each node and each action that some policy takes, sorted by afterstate.
     fn moves(&mut self, budget: &mut Budget) -> Option<Vec<(u32, u32, usize, usize)>> {
         let (mut moves, mut from) = (Vec::new(), 0);
         for cells in self.cells.chunk_by(|a, b| a.0 == b.0) {

@@ -1,4 +1,4 @@
-//! A policy's true value: exact where that is affordable, and a labelled estimate elsewhere.
+//! A policy's true value: exact if the budget allows, and otherwise a labelled estimate.
 
 use super::chain::Chain;
 use super::grid::Grid;
@@ -15,14 +15,14 @@ use crate::runtime::{Budget, Progress};
 use crate::simulation::{Episode, compile_on};
 use serde::Deserialize;
 
-/// An estimate of the infinite sum stops where the discount has fallen to this.
+/// An estimate of the infinite sum stops at the step where γᵗ has fallen to this.
 const NEGLIGIBLE: f64 = 1e-7;
 const WIDEST_GRID: f64 = 0.04;
 const LEAST_EPISODES: usize = 20;
-/// Finite memory is sure to close up, so it may spend this many budgets on an exact answer.
+/// A finite-memory policy has finitely many agent states, so it may spend this multiple of the budget on an exact answer.
 pub const FINITE_MEMORY_ALLOWANCE: f64 = 10.0;
 
-/// Whose value [`value`] should find.
+/// The arguments of [`value`].
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
@@ -49,6 +49,24 @@ impl ValueRequest {
     pub fn new(policy: Policy, horizon: Option<u32>) -> Self {
         Self { policy, horizon, discount: None, seed: None, budget: None }
     }
+
+    /// Sets a discount to use in place of the model's.
+    #[must_use]
+    pub fn with_discount(self, discount: f64) -> Self {
+        Self { discount: Some(discount), ..self }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets the work allowed, in table entries touched.
+    #[must_use]
+    pub fn with_budget(self, budget: f64) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
 }
 
 /// The expected discounted sum of rewards, J(π).
@@ -58,9 +76,9 @@ impl ValueRequest {
 ///
 /// let wear = preset(&PresetRequest::Wear {})?;
 /// let request = ValueRequest::new(wear.target, Some(20));
-/// let worth = value(&wear.model, &request, Progress::none())?;
-/// assert_eq!(worth.basis, Basis::Exact);
-/// assert!((worth.to_f64() - 12.45564).abs() < 1e-5);
+/// let result = value(&wear.model, &request, Progress::none())?;
+/// assert_eq!(result.basis, Basis::Exact);
+/// assert!((result.to_f64() - 12.45564).abs() < 1e-5);
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn value(model: &Model, request: &ValueRequest, progress: Progress) -> Result<Quantity> {
@@ -84,22 +102,22 @@ pub fn value(model: &Model, request: &ValueRequest, progress: Progress) -> Resul
         None => Chain::new(model, tracker.clone(), &mut allowance)
             .and_then(|chain| chain.value(discount, &mut allowance)),
     };
-    let worth = match exact {
-        Some(worth) => Quantity::exact(worth),
+    let result = match exact {
+        Some(result) => Quantity::exact(result),
         None => {
-            let fading = libm::ceil(libm::log(NEGLIGIBLE) / libm::log(discount)).abs().max(1.0);
-            let steps = horizon.map_or(fading, |steps| fading.min(steps as f64));
+            let effective_steps = libm::ceil(libm::log(NEGLIGIBLE) / libm::log(discount)).abs().max(1.0);
+            let steps = horizon.map_or(effective_steps, |steps| effective_steps.min(steps as f64));
             let steps =
                 limits::HORIZON.check(steps as u64).map_err(|error| error.within("Without a horizon"))?;
             let seed = request.seed.unwrap_or(DEFAULT_SEED);
             match by_grid(model, tracker.clone(), steps, discount, budget.share(0.6)) {
-                Some(worth) => Quantity::estimate(worth),
+                Some(result) => Quantity::estimate(result),
                 None => by_sampling(model, tracker, steps, discount, seed, budget, progress.part(0.4, 1.0))?,
             }
         }
     };
     progress.report(1.0)?;
-    Ok(worth)
+    Ok(result)
 }
 
 fn by_propagation(
@@ -115,10 +133,10 @@ fn by_propagation(
     for step in 1..=steps {
         progress.tick(step, steps)?;
         for &(node, state, mass) in propagation.nodes().flatten() {
-            let paid = (0..)
+            let rewards = (0..)
                 .zip(model.rewards(state))
                 .map(|(action, r)| propagation.automaton.probabilities(node, action)[0] * r);
-            sum += weight * mass * paid.sum::<f64>();
+            sum += weight * mass * rewards.sum::<f64>();
         }
         weight *= discount;
         if step < steps && !propagation.advance(steps - step, budget) {
@@ -134,12 +152,12 @@ fn by_grid(model: &Model, tracker: Tracker, steps: usize, discount: f64, budget:
     for step in 1..=steps {
         for node in &grid.nodes {
             for (state, mass) in (0..).zip(&node.mass) {
-                let paid = node
+                let rewards = node
                     .probabilities
                     .iter()
                     .zip(model.rewards(state))
                     .map(|(probability, r)| probability[0] * r);
-                sum += weight * mass[0] * paid.sum::<f64>();
+                sum += weight * mass[0] * rewards.sum::<f64>();
             }
         }
         weight *= discount;
@@ -148,7 +166,7 @@ fn by_grid(model: &Model, tracker: Tracker, steps: usize, discount: f64, budget:
     Some(sum)
 }
 
-/// Monte Carlo, with each reward replaced by its expectation over the action and, where it is followed, the belief.
+/// Monte Carlo, with each reward replaced by its expectation over the action, and over the belief if the policy tracks one.
 fn by_sampling(
     model: &Model,
     mut tracker: Tracker,

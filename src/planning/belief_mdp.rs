@@ -4,10 +4,10 @@ use crate::abstraction::Centers;
 use crate::model::{Belief, Entry, Filter, Model, SparseMatrix, dot, to_sparse};
 use crate::policy::CompiledPolicy;
 
-/// Iteration stops when the values are enclosed this tightly, relative to the span of the rewards.
+/// Iteration stops when the bounds on the values are this close, relative to the largest reward.
 const TOLERANCE: f64 = 1e-10;
 
-/// An MDP whose states are a few beliefs. Each moves as the filter would, and the result is then shared out among them.
+/// An MDP whose states are a few beliefs. Each is updated by the filter, and the posterior is then projected back onto them.
 pub struct BeliefMdp {
     points: Vec<Belief>,
     actions: usize,
@@ -23,20 +23,20 @@ pub struct BeliefValues {
 }
 
 impl BeliefMdp {
-    /// The paper's abstract MDP, with each p_x at its centre.
+    /// The paper's abstract MDP, where each bin's distribution p_x is a point mass at its centre.
     pub fn on_cover(model: &Model, centers: &Centers) -> Self {
         Self::new(model, centers.iter().map(<[Entry]>::to_vec).collect(), &|belief| {
             vec![(centers.nearest(belief).0, 1.0)]
         })
     }
 
-    /// For two states: point i gives the first a probability of i/`intervals`, and beliefs between points are interpolated.
+    /// For two states: point i gives the first state a probability of i/`intervals`, and beliefs between points are interpolated.
     pub fn on_line(model: &Model, intervals: usize) -> Self {
         let points = (0..=intervals).map(|point| on_line(point as f64 / intervals as f64)).collect();
         Self::new(model, points, &|belief| between_points(belief, intervals).into())
     }
 
-    fn new(model: &Model, points: Vec<Belief>, share: &dyn Fn(&[Entry]) -> Vec<Entry>) -> Self {
+    fn new(model: &Model, points: Vec<Belief>, project: &dyn Fn(&[Entry]) -> Vec<Entry>) -> Self {
         let (actions, mut filter) = (model.actions().len(), Filter::new(model));
         let (mut transition, mut reward) = (SparseMatrix::default(), Vec::new());
         for (point, action) in points.iter().flat_map(|point| (0..actions).map(move |action| (point, action)))
@@ -44,7 +44,7 @@ impl BeliefMdp {
             reward.push(model.expected_reward(point, action as u32));
             let mut row: Vec<Entry> = Vec::new();
             for (_, probability, next) in filter.successors(point, action as u32) {
-                row.extend(share(&next).iter().map(|&(to, share)| (to, probability * share)));
+                row.extend(project(&next).iter().map(|&(to, share)| (to, probability * share)));
             }
             transition.push_sums(&mut row);
         }
@@ -63,7 +63,7 @@ impl BeliefMdp {
             let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
             let rows = q.chunks_exact(self.actions).zip(probabilities.chunks_exact(self.actions));
             for (value, (q, probabilities)) in v.iter_mut().zip(rows) {
-                let next: f64 = q.iter().zip(probabilities).map(|(q, chance)| q * chance).sum();
+                let next: f64 = q.iter().zip(probabilities).map(|(q, probability)| q * probability).sum();
                 (low, high, *value) = (low.min(next - *value), high.max(next - *value), next);
             }
             // Every later change lies within the range of this one, discounted.
@@ -81,7 +81,7 @@ impl BeliefMdp {
     }
 }
 
-/// The belief over two states that gives the first this probability.
+/// The belief over two states in which the first has this probability.
 pub fn on_line(first: f64) -> Belief {
     to_sparse(&[first, 1.0 - first])
 }

@@ -3,9 +3,13 @@
 mod belief_mdp;
 mod point_based;
 mod qmdp;
-mod relax;
 mod solve;
+mod value_iteration;
 
 pub use belief_mdp::{BeliefMdp, BeliefValues, between_points, on_line};
 pub use qmdp::default_target;
-pub use solve::{Solution, SolveMethod, SolveRequest, solve};
+#[cfg(not(target_arch = "wasm32"))]
+pub use solve::solve;
+#[cfg(target_arch = "wasm32")]
+pub use solve::solve_with_clock;
+pub use solve::{Solution, SolveMethod, SolveRequest};

@@ -1,6 +1,6 @@
-//! QMDP: the action values that a model would have if its state were seen.
+//! QMDP: the action values that a model would have if its state were fully observed.
 
-use super::relax::relax;
+use super::value_iteration::value_iteration;
 use crate::model::Model;
 use crate::policy::Policy;
 
@@ -9,15 +9,15 @@ pub fn qmdp(model: &Model) -> Vec<Vec<f64>> {
     qmdp_while(model, model.planning_discount(), &mut |_| true)
 }
 
-/// The same at any discount below 1, for as long as `go_on`, which hears of the work done, allows.
+/// The same at any discount below 1, until `may_continue`, which is given the work of each sweep, returns false.
 pub(super) fn qmdp_while(
     model: &Model,
     discount: f64,
-    go_on: &mut dyn FnMut(usize) -> bool,
+    may_continue: &mut dyn FnMut(usize) -> bool,
 ) -> Vec<Vec<f64>> {
     let actions = 0..model.actions().len() as u32;
     let mut values = vec![model.reward_range().1 / (1.0 - discount); model.states().len()];
-    relax(model, actions.clone(), discount, &mut values, go_on);
+    value_iteration(model, actions.clone(), discount, &mut values, may_continue);
     let action_values = |action: u32| {
         let mut q = vec![0.0; values.len()];
         model.transition(action).apply(&values, &mut q);

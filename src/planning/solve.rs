@@ -1,4 +1,4 @@
-//! A policy for a model that has none, with bounds on the optimal value.
+//! Solves a model approximately: a policy, with bounds on the optimal value.
 
 use super::point_based::{Meter, Solver};
 use crate::error::{Error, Result, in_range};
@@ -20,11 +20,11 @@ pub enum SolveMethod {
     /// Point-based value iteration, which improves for as long as it is allowed.
     #[default]
     PointBased,
-    /// Acts as if the state will be seen after one step. It is quick, and never pays for information.
+    /// Acts as if the state will be seen after one step. It is quick, but never takes an action just to gain information.
     Qmdp,
 }
 
-/// How hard [`solve`] should try.
+/// The arguments of [`solve`].
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
@@ -45,6 +45,38 @@ pub struct SolveRequest {
     /// The seed with which beliefs are drawn.
     #[serde(default)]
     pub seed: Option<u32>,
+}
+
+impl SolveRequest {
+    /// Sets the algorithm.
+    #[must_use]
+    pub fn with_method(self, method: SolveMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets the time allowed.
+    #[must_use]
+    pub fn with_seconds(self, seconds: f64) -> Self {
+        Self { seconds: Some(seconds), ..self }
+    }
+
+    /// Sets the work allowed, in table entries touched.
+    #[must_use]
+    pub fn with_budget(self, budget: f64) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
+
+    /// Sets a discount to use in place of the model's.
+    #[must_use]
+    pub fn with_discount(self, discount: f64) -> Self {
+        Self { discount: Some(discount), ..self }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
 }
 
 /// The result of [`solve`].
@@ -76,7 +108,19 @@ pub struct Solution {
 /// assert!(19.371 < solution.lower && solution.upper < 19.373);
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
+#[cfg(not(target_arch = "wasm32"))]
 pub fn solve(model: &Model, request: &SolveRequest, progress: Progress) -> Result<Solution> {
+    let start = std::time::Instant::now();
+    solve_with_clock(model, request, &|| start.elapsed().as_secs_f64(), progress)
+}
+
+/// `elapsed` gives the seconds since the call began. WebAssembly has no clock of its own, so src/wasm passes the host's.
+pub fn solve_with_clock(
+    model: &Model,
+    request: &SolveRequest,
+    elapsed: &dyn Fn() -> f64,
+    progress: Progress,
+) -> Result<Solution> {
     let discount = in_range("discount", request.discount.unwrap_or(model.discount()), 0.0, 1.0)?;
     if discount == 1.0 {
         return Err(Error::request("With a discount of 1 the sum may never end. Give a discount below 1."));
@@ -86,22 +130,22 @@ pub fn solve(model: &Model, request: &SolveRequest, progress: Progress) -> Resul
         (None, Some(_)) => f64::INFINITY,
         (budget, _) => Budget::requested(budget)?.left(),
     };
-    let meter = Meter::new(budget, seconds.unwrap_or(f64::INFINITY), progress);
-    let mut going = request.method == SolveMethod::PointBased;
-    let mut solver = Solver::new(model, discount, request.seed.unwrap_or(DEFAULT_SEED), going, meter);
+    let meter = Meter::new(budget, seconds.unwrap_or(f64::INFINITY), elapsed, progress);
+    let mut improving = request.method == SolveMethod::PointBased;
+    let mut solver = Solver::new(model, discount, request.seed.unwrap_or(DEFAULT_SEED), improving, meter);
     let (least, most) = model.reward_range();
     let (lower, upper, converged) = loop {
         let (lower, upper) = solver.bounds();
         let converged = upper - lower <= PRECISION * lower.abs().max((most - least) / 100.0);
-        if converged || !going {
+        if converged || !improving {
             break (lower, upper, converged);
         }
-        going = solver.step(upper - lower);
+        improving = solver.step(upper - lower);
     };
     if let Some(cancelled) = solver.meter.cancelled.take() {
         return Err(cancelled);
     }
-    // A run that stopped by itself must not be cut short at its last step when it is repeated.
+    // A run that converged reports one unit more, so that a repeat with this budget is not stopped at its last step.
     let (work, beliefs) = (solver.meter.work + f64::from(!solver.meter.stopped), solver.points() as u32);
     let vectors = match request.method {
         SolveMethod::PointBased => solver.into_vectors(),

@@ -6,5 +6,5 @@ mod progress;
 pub mod request;
 
 pub use budget::Budget;
-pub use memory::{MOST_CELLS, MOST_KEPT_WORK, MOST_WORDS, make_room};
+pub use memory::{MOST_CELLS, MOST_KEPT_WORK, MOST_WORDS, make_room, reserved};
 pub use progress::Progress;

@@ -4,7 +4,7 @@ use crate::model::Model;
 use crate::numeric::Rng;
 use crate::policy::{AgentState, Tracker};
 
-/// The hidden state, and what is remembered of the history.
+/// The hidden state, the last observation, and what the policy remembers.
 #[derive(Clone, Debug, Default)]
 pub struct Episode {
     pub state: u32,
@@ -18,7 +18,7 @@ impl Episode {
         tracker.start(&mut self.agent_state, self.observation);
     }
 
-    /// Takes an action, and returns the reward paid.
+    /// Takes an action, and returns the reward.
     #[inline]
     pub fn step(&mut self, model: &Model, tracker: &mut Tracker, action: u32, rng: &mut Rng) -> f64 {
         let reward;

@@ -13,17 +13,17 @@ use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
 use serde::Deserialize;
 
-/// The work of storing one belief and covering it later, beyond its entries.
+/// The work of storing one belief and covering it later, in addition to that of its entries.
 const BELIEF_WORK: usize = 300;
 /// Sampled episodes are kept short enough to afford at least this many.
 const LEAST_EPISODES: usize = 4;
 
-/// Distinct beliefs, in order of the step at which they were first met.
+/// Distinct beliefs, in order of the step at which they were first reached.
 pub struct Reachable {
     pub beliefs: SparseMatrix,
     /// For each belief, that step, from 1.
     pub steps: Vec<u32>,
-    /// The beliefs of every step up to this one are all there.
+    /// Up to this step the list is complete. Later beliefs are a sample.
     pub enumerated: usize,
     pub horizon: usize,
     pub dimension: usize,
@@ -73,13 +73,13 @@ impl Reachable {
         Ok(Self { beliefs, steps, enumerated, horizon, dimension: model.states().len() })
     }
 
-    /// Those of the uniform policy, which reaches every belief that any policy can.
+    /// The beliefs of the uniform policy, which reaches every belief that any policy can.
     pub fn by_any_policy(model: &Model, horizon: usize, seed: u32, budget: Budget) -> Result<Self> {
         let uniform = compile_on(model, &Policy::Uniform {}, horizon)?;
         Self::new(model, &*uniform, horizon, seed, budget, Progress::none())
     }
 
-    /// Those that are met within a shorter horizon.
+    /// The beliefs reached within a shorter horizon.
     pub fn until(&self, horizon: usize) -> Self {
         let steps = self.steps[..self.steps.partition_point(|&step| step as usize <= horizon)].to_vec();
         let mut beliefs = SparseMatrix::default();
@@ -128,7 +128,7 @@ fn enumerate(
                         next.push(child);
                     }
                 }
-                // A part of a layer would be a biased sample, so it is dropped.
+                // An unfinished step would be a biased sample, so it is dropped.
                 if !budget.spend(tracker.take_work() + std::mem::take(&mut filter.work)) {
                     return step;
                 }
@@ -174,7 +174,8 @@ fn sample(
     Ok(())
 }
 
-/// Checks a policy against a model. A cover that it names by radius is of the beliefs reachable within `horizon`.
+/// Validates and compiles a policy for a model. If the policy is lifted to a cover given by its radius, the cover is built
+/// from the beliefs reachable within `horizon`.
 pub fn compile_on<'m>(
     model: &'m Model,
     policy: &Policy,
@@ -187,7 +188,7 @@ pub fn compile_on<'m>(
     policy.compile(Domain::of(model, &net))
 }
 
-/// Whose beliefs [`reachable_beliefs`] should list.
+/// The arguments of [`reachable_beliefs`].
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
@@ -209,6 +210,18 @@ impl ReachableRequest {
     /// With the default seed and budget.
     pub fn new(policy: Policy, horizon: u32) -> Self {
         Self { policy, horizon, seed: None, budget: None }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets the work allowed, in table entries touched.
+    #[must_use]
+    pub fn with_budget(self, budget: f64) -> Self {
+        Self { budget: Some(budget), ..self }
     }
 }
 
@@ -238,7 +251,7 @@ pub fn reachable_beliefs(
     let found =
         Reachable::new(model, &*compiled, horizon, seed, Budget::requested(request.budget)?, progress)?;
     let (count, dimension) = (found.beliefs.rows(), found.dimension);
-    // Dense rows of a large model may not all fit, and then an even selection of them does.
+    // If a large model's beliefs don't all fit as dense rows, an evenly spaced selection is returned.
     let kept = count.min(limits::ENTRIES.most as usize / dimension);
     let mut beliefs = vec![0.0; kept * dimension];
     for (index, row) in beliefs.chunks_exact_mut(dimension).enumerate() {

@@ -1,15 +1,15 @@
-//! Recognises contexts that are the same, so that their histories can be merged.
+//! Recognises equal agent states, so that the histories that lead to them can be merged.
 
 use crate::model::Entry;
 use crate::policy::AgentState;
 use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
 
-/// Low bits of a double that are taken to be rounding: numbers merge when they agree to 1 part in 10¹².
+/// Low bits of a double that are ignored as rounding error: numbers merge when they agree to 1 part in 10¹².
 /// The test is relative, because Bayes' rule can magnify any small probability.
 const ROUNDING_BITS: u32 = 12;
 
-/// A context's identity, built up in a buffer.
+/// A hashable encoding of an agent state, built in a reusable buffer.
 #[derive(Default)]
 pub struct Signature(Vec<u64>);
 
@@ -53,12 +53,12 @@ fn rounded(number: f64) -> u64 {
     ((number + 0.0).to_bits() + (1 << (ROUNDING_BITS - 1))) >> ROUNDING_BITS
 }
 
-/// Numbers signatures in the order in which they first appear.
+/// Gives signatures consecutive indices, in the order in which they first appear.
 #[derive(Default)]
 pub struct Interner(FxHashMap<Box<[u64]>, u32>);
 
 impl Interner {
-    /// The signature's number, and whether it is new.
+    /// The signature's index, and whether it is new.
     pub fn intern(&mut self, signature: &Signature) -> (u32, bool) {
         if let Some(&known) = self.0.get(signature.0.as_slice()) {
             return (known, false);

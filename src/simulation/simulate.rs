@@ -8,10 +8,10 @@ use crate::log::{Log, SecondSamples};
 use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{Memory, Policy, Tracker};
-use crate::runtime::Progress;
+use crate::runtime::{Progress, reserved};
 use serde::Deserialize;
 
-/// What [`simulate`] should draw.
+/// The arguments of [`simulate`].
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -23,7 +23,7 @@ pub struct SimulateRequest {
     pub episodes: u32,
     /// The steps in each episode.
     pub horizon: u32,
-    /// The same seed gives the same log on any machine, and more episodes extend fewer.
+    /// The same seed gives the same log on any machine, and asking for more episodes leaves the earlier ones unchanged.
     #[serde(default)]
     pub seed: Option<u32>,
     /// Whether to draw a second outcome at each step, which double sampling needs.
@@ -35,6 +35,18 @@ impl SimulateRequest {
     /// With the default seed, and no second samples.
     pub fn new(policy: Policy, episodes: u32, horizon: u32) -> Self {
         Self { policy, episodes, horizon, seed: None, double_sample: false }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets whether to draw a second outcome at each step.
+    #[must_use]
+    pub fn with_double_sample(self, double_sample: bool) -> Self {
+        Self { double_sample, ..self }
     }
 }
 
@@ -52,7 +64,7 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
         &[&*compiled],
         Memory { belief: request.double_sample, ..Memory::default() },
     );
-    // Second samples have a stream of their own, so that asking for them leaves the episodes unchanged.
+    // Second samples have their own random stream, so that asking for them leaves the episodes unchanged.
     let seed = request.seed.unwrap_or(DEFAULT_SEED);
     let (mut rng, mut second_rng) = (Rng::new(seed), Rng::stream(seed, 1));
     let mut log = Log {
@@ -60,13 +72,13 @@ pub fn simulate(model: &Model, request: &SimulateRequest, progress: Progress) ->
         action_names: model.actions().to_vec(),
         starts: (0..=request.episodes).map(|episode| episode * request.horizon).collect(),
         terminated: vec![false; episodes],
-        observation: Vec::with_capacity(rows),
-        action: Vec::with_capacity(rows),
-        reward: Vec::with_capacity(rows),
+        observation: reserved(rows)?,
+        action: reserved(rows)?,
+        reward: reserved(rows)?,
         second_samples: request.double_sample.then(SecondSamples::default),
         ..Log::blank()
     };
-    let mut propensities = Vec::with_capacity(rows);
+    let mut propensities = reserved(rows)?;
     let mut probabilities = vec![0.0; model.actions().len()];
     let mut episode = Episode::default();
     for index in 0..episodes {

@@ -61,15 +61,15 @@ pub fn logged_beliefs(
     let (model, log) = (model_of(model)?, log_of(&field(request, "log").unwrap_or_default())?);
     let request: LoggedBeliefsRequest = read_without(request, &["log"])?;
     let (beliefs, mut filled) = (Float64Array::new_with_length(request.numbers(&model, &log)? as u32), 0);
-    let mut take = |piece: &[f64]| {
-        beliefs.subarray(filled, filled + piece.len() as u32).copy_from(piece);
-        filled += piece.len() as u32;
+    let mut take = |chunk: &[f64]| {
+        beliefs.subarray(filled, filled + chunk.len() as u32).copy_from(chunk);
+        filled += chunk.len() as u32;
     };
     let found = with_progress(progress, |progress| follow_log(&model, &log, &request, progress, &mut take))?;
     with_beliefs(&beliefs, &found)
 }
 
-/// A result whose bulk goes as a typed array, not as JSON.
+/// A result whose beliefs are a typed array, since JSON would be slow for so many numbers.
 fn with_beliefs(beliefs: &Float64Array, rest: &impl Serialize) -> Result<JsValue> {
     write(rest).inspect(|result| set(result, "beliefs", beliefs))
 }

@@ -3,26 +3,27 @@
 use crate::abstraction::Points;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
-use crate::runtime::Progress;
 use crate::runtime::request::{decode, encode};
-use js_sys::{Array, ArrayBuffer, Float64Array, Function, JSON, Object, Reflect, Uint8Array};
+use crate::runtime::{Progress, reserved};
+use js_sys::{Array, ArrayBuffer, Float64Array, Function, JSON, Map, Object, Reflect, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::json;
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use wasm_bindgen::prelude::*;
+use web_sys::TextEncoder;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-/** Hears the fraction of a long call that is done, from 0 to 1. If it throws, the call stops and throws the same. */
+/** Is called with the fraction of a long call that is done, from 0 to 1. If it throws, the call stops and rethrows. */
 export type Progress = (fraction: number) => void;
 /** What every function throws on bad input. */
 export interface BeliefcoverError extends Error { code: ErrorCode; line?: number }
 "#;
 
 thread_local! {
-    /// What a progress callback threw. It waits here while the core unwinds, since an `Error` can't hold it.
+    /// What a progress callback threw. It is kept here until the core has returned, since an `Error` can't hold it.
     static THROWN: Cell<Option<JsValue>> = const { Cell::new(None) };
 }
 
@@ -49,8 +50,13 @@ pub fn field(object: &JsValue, name: &str) -> Option<JsValue> {
     Reflect::get(object, &name.into()).ok().filter(|value| !value.is_null_or_undefined())
 }
 
-fn size(object: &JsValue, name: &str) -> f64 {
-    field(object, name).and_then(|size| size.as_f64()).unwrap_or(0.0)
+/// The length of an array, or of a typed array of any kind.
+fn length(array: &JsValue) -> u64 {
+    field(array, "length").and_then(|length| length.as_f64()).unwrap_or(0.0) as u64
+}
+
+fn is_list(value: &JsValue) -> bool {
+    Array::is_array(value) || ArrayBuffer::is_view(value)
 }
 
 /// Decodes a request. One that is left out counts as `{}`.
@@ -58,65 +64,51 @@ pub fn read<T: DeserializeOwned>(request: &JsValue) -> Result<T> {
     read_without(request, &[])
 }
 
-/// Decodes a request but for the named fields, which hold handles or bulk data that the caller takes itself.
+/// Decodes a request, except for the named fields, which hold handles or bulk data that the caller reads itself.
 pub fn read_without<T: DeserializeOwned>(request: &JsValue, skipped: &[&str]) -> Result<T> {
     if request.is_undefined() {
-        return decode(Value::Object(Map::new()));
+        return decode(json!({}));
     }
-    if !request.is_object() || Array::is_array(request) {
+    if !request.is_object() || is_list(request) {
         return Err(Error::request("The request is not an object. Give one with named fields."));
     }
-    decode(plain(request, skipped, "request", 0)?)
+    // Decoding straight to `T` would look up only the fields that `T` has, and so miss a misspelt one.
+    let json = serde_wasm_bindgen::from_value(checked(request.clone(), skipped, "request", 0)?);
+    decode(json.map_err(|_| not_plain("The request"))?)
 }
 
-fn plain(value: &JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<Value> {
+/// A copy that serde-wasm-bindgen reads correctly. On its own it would read NaN and `undefined` as null, refuse typed
+/// arrays, and overflow the stack on an object that contains itself.
+fn checked(value: JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<JsValue> {
     if let Some(number) = value.as_f64() {
-        return plain_number(number, name);
+        let refusal = || Error::request(format!("{name} holds {number}. Give a finite number."));
+        return number.is_finite().then_some(value).ok_or_else(refusal);
     }
-    if let Some(text) = value.as_string() {
-        return Ok(Value::String(text));
-    }
-    if value.is_null_or_undefined() || value.as_bool().is_some() {
-        return Ok(value.as_bool().map_or(Value::Null, Value::Bool));
+    if !value.is_object() {
+        return if value.is_function() || value.is_symbol() { Err(not_plain(name)) } else { Ok(value) };
     }
     limits::NESTING.check(depth)?;
-    if !value.is_object() {
-        return Err(Error::request(format!(
-            "{name} is not plain data. Give numbers, text, arrays and objects."
-        )));
+    if is_list(&value) {
+        limits::ENTRIES.check(length(&value))?;
+        let items = Array::from(&value).into_iter().map(|item| checked(item, &[], name, depth + 1));
+        return items.collect::<Result<Array>>().map(JsValue::from);
     }
-    if ArrayBuffer::is_view(value) || Array::is_array(value) {
-        let items: &Array = value.unchecked_ref();
-        let length = size(value, "length");
-        limits::ENTRIES.check(length as u64)?;
-        return (0..length as u32).map(|index| plain(&items.get(index), &[], name, depth + 1)).collect();
-    }
-    let mut fields = Map::new();
-    for key in Object::keys(value.unchecked_ref::<Object>()).iter() {
-        let name = key.as_string().unwrap_or_default();
-        let item = Reflect::get(value, &key).unwrap_or_default();
+    let fields = Map::new();
+    for key in Object::keys(value.unchecked_ref::<Object>()) {
+        let (name, item) =
+            (key.as_string().unwrap_or_default(), Reflect::get(&value, &key).unwrap_or_default());
         if !item.is_undefined() && !skipped.contains(&name.as_str()) {
-            let item = plain(&item, &[], &name, depth + 1)?;
-            fields.insert(name, item);
+            fields.set(&key, &checked(item, &[], &name, depth + 1)?);
         }
     }
-    Ok(Value::Object(fields))
+    Ok(fields.into())
 }
 
-fn plain_number(number: f64, name: &str) -> Result<Value> {
-    if !number.is_finite() {
-        return Err(Error::request(format!(
-            "{name} holds a value that is not a finite number. Give one that is."
-        )));
-    }
-    // Whole numbers must decode as counts too.
-    Ok(if number.abs() < 9e15 && (number as i64) as f64 == number {
-        (number as i64).into()
-    } else {
-        number.into()
-    })
+fn not_plain(name: &str) -> Error {
+    Error::request(format!("{name} is not plain data. Give numbers, text, arrays and objects."))
 }
 
+/// A result as JavaScript values. The engine's own JSON parser builds them faster than one call for each field would.
 pub fn write<T: Serialize>(result: &T) -> Result<JsValue> {
     parse(&encode(result)?)
 }
@@ -125,50 +117,52 @@ pub fn parse(json: &str) -> Result<JsValue> {
     JSON::parse(json).map_err(|_| Error::request("The result is too large for this browser. Ask for less."))
 }
 
-#[wasm_bindgen]
-extern "C" {
-    type TextEncoder;
-    #[wasm_bindgen(constructor)]
-    fn new() -> TextEncoder;
-    #[wasm_bindgen(method)]
-    fn encode(this: &TextEncoder, text: &JsValue) -> Uint8Array;
-}
-
-/// A file's content, from a string, a `Uint8Array` or an `ArrayBuffer`. It is not yet copied in.
+/// A file's content, from a string, a `Uint8Array` or an `ArrayBuffer`. It stays in JavaScript's memory.
 pub fn byte_array(source: &JsValue) -> Result<Uint8Array> {
     let array = if source.is_string() {
-        TextEncoder::new().encode(source)
+        utf8(source)
     } else if source.is_instance_of::<ArrayBuffer>() {
-        Uint8Array::new(source)
+        Some(Uint8Array::new(source))
     } else {
-        source.clone().dyn_into().map_err(|_| {
-            Error::request(
-                "The source is neither text nor bytes. Give the file's content as a string or a Uint8Array.",
-            )
-        })?
+        source.dyn_ref().cloned()
     };
-    limits::FILE_BYTES.check(size(&array, "length") as u64)?;
+    let array = array.ok_or_else(|| {
+        Error::request(
+            "The source is neither text nor bytes. Give the file's content as a string or a Uint8Array.",
+        )
+    })?;
+    limits::FILE_BYTES.check(length(&array))?;
     Ok(array)
 }
 
-/// The same, copied in.
-pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
-    Ok(byte_array(source)?.to_vec())
+/// `TextEncoder::encode_with_input` takes a Rust string, so it would copy a whole log into WebAssembly's memory.
+fn utf8(text: &JsValue) -> Option<Uint8Array> {
+    let encoder = TextEncoder::new().ok()?;
+    Some(field(&encoder, "encode")?.unchecked_into::<Function>().call1(&encoder, text).ok()?.unchecked_into())
 }
 
-/// The `beliefs` of a request, from a `Float64Array` or any other array. They cross in pieces that stay in the cache.
+/// A file's content, copied into WebAssembly's memory.
+pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
+    let array = byte_array(source)?;
+    let mut bytes = reserved(array.length() as usize)?;
+    bytes.resize(array.length() as usize, 0);
+    array.copy_to(&mut bytes);
+    Ok(bytes)
+}
+
+/// The `beliefs` of a request, from a `Float64Array` or any other array. They are copied in chunks that fit the cache.
 pub fn points(request: &JsValue, dimension: usize) -> Result<Points> {
-    let list = field(request, "beliefs").filter(|list| ArrayBuffer::is_view(list) || Array::is_array(list));
+    let list = field(request, "beliefs").filter(is_list);
     let list =
         list.ok_or_else(|| Error::request("beliefs is not an array. Give a row-major Float64Array."))?;
-    let length = limits::COVER_CELLS.check(size(&list, "length") as u64)?;
+    let length = limits::COVER_CELLS.check(length(&list))?;
     let mut points = Points::new(length, dimension)?;
     let list = list.dyn_into::<Float64Array>().unwrap_or_else(|list| Float64Array::new(&list));
-    let mut piece = vec![0.0; 8192usize.next_multiple_of(dimension)];
-    for start in (0..length).step_by(piece.len()) {
-        piece.truncate(length - start);
-        list.subarray(start as u32, (start + piece.len()) as u32).copy_to(&mut piece);
-        points.extend(&piece)?;
+    let mut chunk = vec![0.0; 8192usize.next_multiple_of(dimension)];
+    for start in (0..length).step_by(chunk.len()) {
+        chunk.truncate(length - start);
+        list.subarray(start as u32, (start + chunk.len()) as u32).copy_to(&mut chunk);
+        points.extend(&chunk)?;
     }
     Ok(points)
 }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
-/// Reads a `.pomdp`, MDP, POMDPX or JSON model. The format is told by the content.
+/// Reads a `.pomdp`, MDP, POMDPX or JSON model. The format is detected from the content.
 #[wasm_bindgen(js_name = readModel)]
 pub fn read_model(
     #[wasm_bindgen(unchecked_param_type = "string | Uint8Array | ArrayBuffer")] source: &JsValue,
@@ -14,7 +14,7 @@ pub fn read_model(
     crate::read_model(bytes(source)?).map(Model::from)
 }
 
-/// Writes a model, and says what the format could not hold.
+/// Writes a model, with a warning for anything that the format can't hold.
 #[wasm_bindgen(js_name = writeModel, unchecked_return_type = "Written")]
 pub fn write_model(
     #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
@@ -37,7 +37,7 @@ pub fn read_policy(
     write(&crate::read_policy(&*model_of(model)?, &sources)?)
 }
 
-/// Writes a policy for a model, and says what the format could not hold.
+/// Writes a policy for a model, with a warning for anything that the format can't hold.
 #[wasm_bindgen(js_name = writePolicy, unchecked_return_type = "Written")]
 pub fn write_policy(
     #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 
 /// The value behind a handle. A wrong or freed handle is refused like any other bad input.
 fn share<T: TryFromJsValue>(handle: &JsValue, remedy: &str) -> Result<T> {
-    // Converting consumes a handle, so a second one is made for the purpose.
+    // Converting a handle consumes it, so a clone is converted and the caller's stays valid.
     let clone = field(handle, "clone").and_then(|clone| clone.dyn_into::<Function>().ok());
     let copy = clone.and_then(|clone| clone.call0(handle).ok());
     copy.and_then(|copy| T::try_from_js_value(copy).ok()).ok_or_else(|| Error::request(remedy))
@@ -72,14 +72,14 @@ impl Model {
         js_sys::Array::from(&js_sys::Float64Array::from(self.0.initial().as_slice())).into()
     }
 
-    /// What the reader accepted although the format doesn't allow it, or how the model was fitted.
+    /// Departures from the file's format that were accepted, or notes on how the model was fitted.
     #[wasm_bindgen(getter)]
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings().to_vec()
     }
 
     /// Another handle to the same model, which is freed separately.
-    #[wasm_bindgen(js_name = clone)]
+    #[wasm_bindgen(js_name = clone, skip_typescript)]
     pub fn second_handle(&self) -> Self {
         Self(self.0.clone())
     }
@@ -133,14 +133,14 @@ impl Log {
         self.0.columns()
     }
 
-    /// What the reader assumed or passed over.
+    /// What was assumed or ignored while reading the log.
     #[wasm_bindgen(getter)]
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings().to_vec()
     }
 
     /// Another handle to the same log, which is freed separately.
-    #[wasm_bindgen(js_name = clone)]
+    #[wasm_bindgen(js_name = clone, skip_typescript)]
     pub fn second_handle(&self) -> Self {
         Self(self.0.clone())
     }

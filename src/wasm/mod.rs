@@ -1,4 +1,4 @@
-//! The boundary with JavaScript. It converts and calls, and computes nothing.
+//! The boundary with JavaScript. It converts values and calls the core, and computes nothing itself.
 
 mod beliefs;
 mod convert;
@@ -6,5 +6,13 @@ mod episodes;
 mod evaluation;
 mod files;
 mod handles;
+mod host;
 mod logs;
 mod page;
+
+pub use host::solve;
+
+/// The functions that JavaScript calls, for tests/wasm/exports.rs.
+pub mod exports {
+    pub use super::{beliefs::*, episodes::*, evaluation::*, files::*, logs::*, page::*};
+}

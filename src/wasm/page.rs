@@ -3,13 +3,14 @@
 use super::convert::{parse, read, read_without, set, with_progress, write};
 use super::handles::{Log, Model, log_of, model_in};
 use super::logs::read_stretches;
-use crate::error::Result;
+use crate::error::{Error, ErrorCode, Result};
 use crate::figures::Subject;
 use crate::policy::Policy;
 use crate::runtime::Progress;
 use js_sys::{Function, Uint8Array};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
+use web_sys::{Blob, FileReaderSync};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +30,7 @@ pub fn figure(
     request: &JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
-    draw(crate::figures::figure, name, request, progress)
+    figure_data(crate::figures::figure, name, request, progress)
 }
 
 /// The data of one of the model workbench's views.
@@ -40,10 +41,10 @@ pub fn model_view(
     request: &JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
-    draw(crate::figures::model_view, name, request, progress)
+    figure_data(crate::figures::model_view, name, request, progress)
 }
 
-/// Tells a file's format, and decodes it.
+/// Detects a file's format, and decodes its text.
 #[wasm_bindgen(js_name = inspectFile, unchecked_return_type = "FileInspection")]
 pub fn inspect_file(bytes: &[u8]) -> Result<JsValue> {
     write(&crate::formats::inspect_file(bytes)?)
@@ -62,7 +63,7 @@ pub fn fit_and_report(
     write(&report).inspect(|report| set(report, "model", &Model::from(model).into()))
 }
 
-/// How a file would be read, from its head.
+/// How a log would be read, judged from the beginning of its file.
 #[wasm_bindgen(js_name = previewLog, unchecked_return_type = "LogPreview")]
 pub fn preview_log(
     head: &[u8],
@@ -71,21 +72,29 @@ pub fn preview_log(
     write(&crate::formats::preview_log(head, &read(options)?)?)
 }
 
-/// Reads a log of `size` bytes that the page fetches a stretch at a time.
-#[wasm_bindgen(js_name = readLogFrom)]
-pub fn read_log_from(
-    size: f64,
-    #[wasm_bindgen(unchecked_param_type = "(start: number, end: number) => Uint8Array")] fetch: &Function,
+/// Reads a log from a Blob a chunk at a time, so that the file is never in memory as a whole. Only a worker can do this.
+#[wasm_bindgen(js_name = readLogBlob)]
+pub fn read_log_blob(
+    blob: &Blob,
     #[wasm_bindgen(unchecked_param_type = "LogOptions")] options: &JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<Log> {
-    let stretch = |start: u32, end: u32| {
-        fetch.call2(&JsValue::UNDEFINED, &start.into(), &end.into()).ok()?.dyn_into::<Uint8Array>().ok()
+    let chunk = |start: u32, end: u32| {
+        let part = blob.slice_with_f64_and_f64(start.into(), end.into()).ok()?;
+        Some(Uint8Array::new(FileReaderSync::new().ok()?.read_as_array_buffer(&part).ok()?.as_ref()))
     };
-    read_stretches(size as u64, &stretch, options, progress)
+    read_stretches(blob.size() as u64, &chunk, options, progress)
 }
 
-/// A table for the page to start from: the one that a column spells out, or with no column the logged frequencies.
+/// A random seed for the "New seed" button. It is below a million, so that it is easy to read and to type.
+#[wasm_bindgen(js_name = freshSeed)]
+pub fn fresh_seed() -> Result<u32> {
+    let refusal =
+        |_| Error::new(ErrorCode::Unsupported, "This browser gives no random numbers. Type a seed.");
+    Ok(getrandom::u32().map_err(refusal)? % 1_000_000)
+}
+
+/// A table policy for the page to start from: a column's probabilities, or without a column the logged frequencies.
 #[wasm_bindgen(js_name = tabulateLog, unchecked_return_type = "(Policy & { kind: \"table\" }) | null")]
 pub fn tabulate_log(
     #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
@@ -98,8 +107,9 @@ pub fn tabulate_log(
     ))
 }
 
-/// A function pointer here would keep the workbench's code in the part of the core that embedded figures download.
-fn draw(
+/// `compute` is generic because a function pointer would keep the workbench's code in the smaller core that embedded
+/// figures download.
+fn figure_data(
     compute: impl FnOnce(&str, serde_json::Value, Subject, Progress) -> Result<String>,
     name: &str,
     request: &JsValue,

@@ -2,6 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { formatNumber } from "../charts/format.ts";
+import { pool } from "../engine/pool.ts";
 import { attributeName, type Setting } from "./settings.ts";
 import { nearestStop, stopsOf } from "./stops.ts";
 
@@ -80,7 +81,7 @@ function seedField(name: string, setting: Setting, value: number, change: Change
   return html`<div class="seed">
     <label>${caption(setting)}<input type="number" name=${name} min="0" max=${2 ** 32 - 1}
       required .value=${String(value)} @change=${(event: Event) => input(event).reportValidity() && change(input(event).value)} /></label>
-    <button type="button" @click=${() => change(Math.floor(Math.random() * 1e6))}>New seed</button>
+    <button type="button" @click=${() => pool.run("freshSeed", undefined).then(change, reportError)}>New seed</button>
   </div>`;
 }
 

@@ -52,7 +52,8 @@ export class Thread {
   }
 
   async #send(operation: Operation, request: unknown): Promise<void> {
-    const wanted = operation === "computeFigure" && !(request as FigureInputs).model ? "figures" : "whole";
+    const builtIn = operation === "computeFigure" && !(request as FigureInputs).model;
+    const wanted = builtIn || operation === "freshSeed" ? "figures" : "whole";
     if (!this.#worker || (wanted === "whole" && this.#core !== wanted)) {
       this.#worker?.terminate();
       this.#holdsLock = false;

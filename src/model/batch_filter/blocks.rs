@@ -1,11 +1,11 @@
-//! Up to a few hundred states. Transitions are held in blocks of next states, each of which is summed in registers.
+//! The batch filter for up to 256 states. Transitions are stored in blocks of next states, each of which is summed in registers.
 
-use super::{BatchFilter, FAINT, Sparse, Steps};
+use super::{BatchFilter, RESCALE_BELOW, Sparse, Steps};
 use crate::model::{Likelihoods, Model, SparseMatrix};
 use std::ops::Range;
 use wide::f64x2;
 
-/// A byte numbers them, so that indexing needs no check.
+/// A state's index then fits in a byte, so indexing needs no bounds check.
 pub const MOST_STATES: usize = 256;
 const BLOCK: usize = Likelihoods::PADDING;
 
@@ -18,28 +18,29 @@ fn load(numbers: &[f64; BLOCK]) -> Block {
 }
 
 /// One action's transitions.
-struct Moves {
-    /// Runs of states that share a row. The first of each stands for the rest.
+struct Transitions {
+    /// Runs of states that share a row. Each is represented by its first state.
     shared: Vec<Range<usize>>,
-    /// For each block, the states that reach it and their chances.
+    /// For each block, the states that can move into it, with their transition probabilities.
     sources: Vec<Vec<(u8, Block)>>,
 }
 
-impl Moves {
+impl Transitions {
     fn new(transition: &SparseMatrix) -> Self {
         let states: Vec<u32> = (0..transition.rows() as u32).collect();
-        let mut moves = Self { shared: Vec::new(), sources: vec![Vec::new(); states.len().div_ceil(BLOCK)] };
+        let mut transitions =
+            Self { shared: Vec::new(), sources: vec![Vec::new(); states.len().div_ceil(BLOCK)] };
         for run in states.chunk_by(|&a, &b| transition.shares_row(a, b)) {
             let first = run[0] as usize;
-            moves.shared.extend((run.len() > 1).then_some(first..first + run.len()));
+            transitions.shared.extend((run.len() > 1).then_some(first..first + run.len()));
             for entries in transition.row(first).chunk_by(|a, b| a.0 as usize / BLOCK == b.0 as usize / BLOCK)
             {
                 let mut probabilities = [0.0; BLOCK];
                 entries.iter().for_each(|&(next, p)| probabilities[next as usize % BLOCK] = p);
-                moves.sources[entries[0].0 as usize / BLOCK].push((first as u8, load(&probabilities)));
+                transitions.sources[entries[0].0 as usize / BLOCK].push((first as u8, load(&probabilities)));
             }
         }
-        moves
+        transitions
     }
 
     /// Predicts and corrects, and returns the total. The mass of each shared run must be on its first state.
@@ -69,54 +70,55 @@ impl Moves {
 }
 
 pub struct Blocks<'m> {
-    moves: Vec<Moves>,
+    transitions: Vec<Transitions>,
     likelihoods: &'m Likelihoods,
-    starter: Sparse<'m>,
+    first_step: Sparse<'m>,
     masses: [Mass; 2],
 }
 
 impl<'m> Blocks<'m> {
     pub fn new(model: &'m Model, likelihoods: &'m Likelihoods) -> Self {
-        let moves =
-            (0..model.actions().len() as u32).map(|action| Moves::new(model.transition(action))).collect();
-        Self { moves, likelihoods, starter: Sparse::new(model), masses: [[0.0; MOST_STATES]; 2] }
+        let transitions = (0..model.actions().len() as u32)
+            .map(|action| Transitions::new(model.transition(action)))
+            .collect();
+        Self { transitions, likelihoods, first_step: Sparse::new(model), masses: [[0.0; MOST_STATES]; 2] }
     }
 }
 
 impl BatchFilter for Blocks<'_> {
     fn follow(&mut self, steps: Steps, out: &mut [f64]) -> usize {
-        let states = self.starter.states;
+        let states = self.first_step.states;
         let (earlier, last) = out.split_at_mut(out.len() - states);
         let mut earlier = earlier.chunks_exact_mut(states);
         let [mass, joint] = &mut self.masses;
         let (mut mass, mut joint, mut total) = (mass, joint, 1.0);
-        let mut impossible = usize::from(!self.starter.start(steps.first()));
+        let mut impossible = usize::from(!self.first_step.start(steps.first()));
         mass[..states].fill(0.0);
-        self.starter.write(mass);
+        self.first_step.write(mass);
         let divide = |mass: &mut Mass, total: f64| mass[..states].iter_mut().for_each(|mass| *mass /= total);
         let write = |out: &mut [f64], mass: &Mass, total: f64| {
             out.iter_mut().zip(mass).for_each(|(out, mass)| *out = mass / total);
         };
-        for (action, observation) in steps.moves() {
+        for (action, observation) in steps.transitions() {
             if let Some(out) = earlier.next() {
                 write(out, mass, total);
             }
-            let (moves, likelihood) =
-                (&self.moves[action as usize], self.likelihoods.get(action, observation));
-            for run in &moves.shared {
+            let (transitions, likelihood) =
+                (&self.transitions[action as usize], self.likelihoods.get(action, observation));
+            for run in &transitions.shared {
                 mass[run.start] = mass[run.clone()].iter().sum();
             }
-            let mut sum = moves.apply(mass, likelihood, joint);
-            // So unlikely a step may have lost its smallest terms, and is taken again from a normalised belief.
-            if sum < FAINT * FAINT {
+            let mut sum = transitions.apply(mass, likelihood, joint);
+            // The smallest terms may have underflowed, so the step is repeated from a normalised belief.
+            if sum < RESCALE_BELOW * RESCALE_BELOW {
                 divide(mass, total);
-                sum = moves.apply(mass, likelihood, joint);
+                sum = transitions.apply(mass, likelihood, joint);
             }
             if sum == 0.0 {
-                sum = moves.apply(mass, &[1.0; MOST_STATES], joint);
+                sum = transitions.apply(mass, &[1.0; MOST_STATES], joint);
                 impossible += 1;
             }
-            if sum < FAINT {
+            if sum < RESCALE_BELOW {
                 divide(joint, std::mem::replace(&mut sum, 1.0));
             }
             (mass, joint, total) = (joint, mass, sum);

@@ -9,28 +9,29 @@ use super::pomdp::Model;
 use super::sparse::SparseMatrix;
 use rustc_hash::FxHashMap;
 
-/// Mass that falls under this is scaled back to 1.
-const FAINT: f64 = 1.0 / (1u64 << 60) as f64;
-/// The most entries of second beliefs that are remembered.
-const REMEMBERED: usize = 1 << 20;
+/// An unnormalised belief whose total falls below this is normalised, so that it can't underflow.
+const RESCALE_BELOW: f64 = 1.0 / (1u64 << 60) as f64;
+/// The most entries in the cache of beliefs after the first action.
+const CACHE_ENTRIES: usize = 1 << 20;
 
-/// One episode. Each action comes after the observation at its place.
+/// One episode. Action i follows observation i.
 #[derive(Clone, Copy)]
 pub struct Steps<'a> {
     pub observations: &'a [u32],
     pub actions: &'a [u32],
-    /// The model's number for each of the episode's own.
+    /// The model's index for each of the log's observations, and for each of its actions.
     pub observation_of: &'a [u32],
     pub action_of: &'a [u32],
 }
 
-/// Follows episodes. It passes over an observation that the model rules out.
+/// Filters whole episodes. It ignores an observation to which the model gives probability 0.
 pub trait BatchFilter {
-    /// Writes the last belief, or all of them if `out` has the room, over zeros. Returns the number of observations passed over.
+    /// Writes the last belief into `out`, or every belief if there is room. `out` must hold zeros. Returns the number of
+    /// observations ignored.
     fn follow(&mut self, steps: Steps, out: &mut [f64]) -> usize;
 }
 
-/// The quickest follower for a model.
+/// The quickest batch filter for a model.
 pub fn filter_for(model: &Model) -> Box<dyn BatchFilter + '_> {
     match (model.states().len(), model.likelihoods()) {
         (2, Some(likelihoods)) => Box::new(pair::Pair::new(model, likelihoods)),
@@ -47,9 +48,11 @@ impl Steps<'_> {
 
     /// Each action but the last, with the observation that followed.
     #[inline]
-    fn moves(self) -> impl Iterator<Item = (u32, u32)> {
+    fn transitions(self) -> impl Iterator<Item = (u32, u32)> {
         let pairs = self.actions.iter().zip(&self.observations[1..]);
-        pairs.map(|(&action, &seen)| (self.action_of[action as usize], self.observation_of[seen as usize]))
+        pairs.map(|(&action, &observation)| {
+            (self.action_of[action as usize], self.observation_of[observation as usize])
+        })
     }
 }
 
@@ -58,9 +61,10 @@ struct Sparse<'m> {
     filter: Filter<'m>,
     belief: Belief,
     states: usize,
-    /// The first belief is often far the widest, so each possible first move is kept, as a row of `remembered`.
-    seconds: FxHashMap<(u32, u32, u32), u32>,
-    remembered: SparseMatrix,
+    /// The first update is often by far the slowest, since the initial belief is dense. So its result is cached, as a row of
+    /// `cache`, for each first observation, action and second observation.
+    cached_rows: FxHashMap<(u32, u32, u32), u32>,
+    cache: SparseMatrix,
 }
 
 impl<'m> Sparse<'m> {
@@ -69,28 +73,29 @@ impl<'m> Sparse<'m> {
             filter: Filter::new(model),
             belief: Vec::new(),
             states: model.states().len(),
-            seconds: FxHashMap::default(),
-            remembered: SparseMatrix::default(),
+            cached_rows: FxHashMap::default(),
+            cache: SparseMatrix::default(),
         }
     }
 
-    /// Sets the first belief, and tells whether the observation is possible.
+    /// Sets the first belief, and returns whether the observation is possible.
     fn start(&mut self, observation: u32) -> bool {
         self.filter.start(observation, &mut self.belief) > 0.0
     }
 
-    /// Updates the belief, and tells whether the observation is possible. `first` is the first observation, at the first move.
+    /// Updates the belief, and returns whether the observation is possible. `first` is the episode's first
+    /// observation, and is given only for the first update.
     fn update(&mut self, first: Option<u32>, action: u32, observation: u32) -> bool {
-        let opening = first.map(|first| (first, action, observation));
-        if let Some(&row) = opening.and_then(|opening| self.seconds.get(&opening)) {
+        let key = first.map(|first| (first, action, observation));
+        if let Some(&row) = key.and_then(|key| self.cached_rows.get(&key)) {
             self.belief.clear();
-            self.belief.extend_from_slice(self.remembered.row(row as usize));
+            self.belief.extend_from_slice(self.cache.row(row as usize));
             return true;
         }
         let possible = self.filter.update(&mut self.belief, action, observation) > 0.0;
-        if let Some(opening) = opening.filter(|_| possible && self.remembered.stored() < REMEMBERED) {
-            self.seconds.insert(opening, self.remembered.rows() as u32);
-            self.remembered.push_row(self.belief.iter().copied());
+        if let Some(key) = key.filter(|_| possible && self.cache.stored() < CACHE_ENTRIES) {
+            self.cached_rows.insert(key, self.cache.rows() as u32);
+            self.cache.push_row(self.belief.iter().copied());
         }
         possible
     }
@@ -106,7 +111,7 @@ impl BatchFilter for Sparse<'_> {
         let mut earlier = earlier.chunks_exact_mut(self.states);
         let mut impossible = usize::from(!self.start(steps.first()));
         let mut first = Some(steps.first());
-        for (action, observation) in steps.moves() {
+        for (action, observation) in steps.transitions() {
             if let Some(out) = earlier.next() {
                 self.write(out);
             }

@@ -1,6 +1,6 @@
-//! Two states, for which a step is one product with a 2 × 2 matrix.
+//! The batch filter for two states, where a step is one product with a 2 × 2 matrix.
 
-use super::{BatchFilter, FAINT, Sparse, Steps};
+use super::{BatchFilter, RESCALE_BELOW, Sparse, Steps};
 use crate::model::{Likelihoods, Model};
 
 pub struct Pair {
@@ -8,7 +8,7 @@ pub struct Pair {
     operators: Vec<[[f64; 2]; 2]>,
     symbols: usize,
     /// For each observation: the first belief, and whether it is possible.
-    firsts: Vec<([f64; 2], bool)>,
+    first_beliefs: Vec<([f64; 2], bool)>,
 }
 
 impl Pair {
@@ -16,8 +16,8 @@ impl Pair {
         let symbols = model.symbols().len();
         let mut operators = Vec::new();
         for action in 0..model.actions().len() as u32 {
-            let moves = model.transition(action);
-            let rows = [0, 1].map(|from| [moves.get(from, 0), moves.get(from, 1)]);
+            let transition = model.transition(action);
+            let rows = [0, 1].map(|from| [transition.get(from, 0), transition.get(from, 1)]);
             for observation in 0..symbols as u32 {
                 let probabilities = likelihoods.get(action, observation);
                 operators.push(rows.map(|row| [row[0] * probabilities[0], row[1] * probabilities[1]]));
@@ -30,10 +30,10 @@ impl Pair {
             sparse.write(&mut belief);
             (belief, possible)
         };
-        Self { operators, symbols, firsts: (0..symbols as u32).map(first).collect() }
+        Self { operators, symbols, first_beliefs: (0..symbols as u32).map(first).collect() }
     }
 
-    /// Calls `visit` with the mass before each move, and returns the last, with the number of observations passed over.
+    /// Calls `visit` with the unnormalised belief before each action. Returns the last, and the number of observations ignored.
     #[inline(never)]
     fn run(&self, steps: Steps, mut visit: impl FnMut([f64; 2])) -> ([f64; 2], usize) {
         let (operators, symbols) = (&self.operators[..], self.symbols);
@@ -41,12 +41,12 @@ impl Pair {
             let [first, second] = operators[action as usize * (symbols + 1) + symbol];
             [mass[0] * first[0] + mass[1] * second[0], mass[0] * first[1] + mass[1] * second[1]]
         };
-        let (mut mass, possible) = self.firsts[steps.first() as usize];
+        let (mut mass, possible) = self.first_beliefs[steps.first() as usize];
         let mut impossible = usize::from(!possible);
-        for (action, observation) in steps.moves() {
+        for (action, observation) in steps.transitions() {
             visit(mass);
             let mut joint = product(mass, action, observation as usize);
-            if joint[0] + joint[1] < FAINT {
+            if joint[0] + joint[1] < RESCALE_BELOW {
                 std::hint::cold_path();
                 joint = product(normalized(mass), action, observation as usize);
                 if joint == [0.0; 2] {

@@ -1,19 +1,20 @@
-//! Sets of states that no observation confuses with any outside them.
+//! Partitions the states into blocks, such that each observation is possible in only one block.
 //!
-//! After an observation a belief lies within one block, so a vector need span only that. This finds the fully observed
+//! After an observation a belief lies within one block, so an alpha vector need span only that block. This finds the fully observed
 //! variables of a factored model, whichever format it came in.
 
 use crate::model::Model;
 
-/// A model of up to this many states is left whole, so that its vectors are plain.
+/// A model of up to this many states is kept as one block, so that its alpha vectors span every state.
 const WHOLE_STATES: usize = 100;
 
 pub struct Blocks {
     pub states: Vec<Vec<u32>>,
-    /// For each state, its block and its place there.
+    /// For each state, its block and its index within that block.
     pub indices: Vec<(u32, u32)>,
 }
 
+/// The representative of a state's set, in a union-find forest.
 fn root(parents: &mut [u32], mut state: u32) -> u32 {
     while parents[state as usize] != state {
         parents[state as usize] = parents[parents[state as usize] as usize];

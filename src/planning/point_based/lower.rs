@@ -1,29 +1,29 @@
-//! The lower bound: alpha vectors, each no more than the value of some plan.
+//! The lower bound: alpha vectors, each at most the value of some conditional plan.
 
 use super::blocks::Blocks;
 use super::meter::Meter;
 use crate::model::{Entry, Model};
-use crate::planning::relax::relax;
+use crate::planning::value_iteration::value_iteration;
 use crate::policy::{AlphaVector, Bundle};
 
-/// Products that run side by side in the time of one table entry.
+/// How many multiplications of a vectorised dot product count as one unit of work.
 const PRODUCTS_PER_WORK: usize = 12;
 
 pub struct Lower<'m> {
     model: &'m Model,
     discount: f64,
     indices: Vec<(u32, u32)>,
-    /// One for each block, and then one for the start belief if that spans blocks.
+    /// A bundle is the set of alpha vectors of one block. There is one more for the initial belief, if that spans blocks.
     bundles: Vec<Bundle>,
     blocks: usize,
-    /// For each bundle, the vector with the largest sum, and that sum. It serves where a backup has no better choice.
+    /// For each bundle, the vector with the largest sum, and that sum. A backup uses it after observations that are impossible at its belief.
     fallbacks: Vec<(usize, f64)>,
     scores: Vec<f64>,
     /// By observation, the vector to follow; all none between backups.
     choices: Vec<Option<u32>>,
     /// By next state, the value of arriving there; all none between backups.
     arrivals: Vec<Option<f64>>,
-    /// The numbers held.
+    /// How many numbers the vectors hold.
     pub cells: usize,
     pub work: usize,
 }
@@ -53,12 +53,15 @@ impl<'m> Lower<'m> {
             let rewards = (0..lower.indices.len() as u32).map(|state| model.rewards(state)[action as usize]);
             let mut values =
                 vec![rewards.fold(f64::INFINITY, f64::min) / (1.0 - discount); lower.indices.len()];
-            relax(model, action..action + 1, discount, &mut values, &mut |work| meter.spend(work / 2));
+            value_iteration(model, action..action + 1, discount, &mut values, &mut |work| {
+                meter.spend(work / 2)
+            });
             for block in 0..lower.bundles.len() {
                 let bundle = &lower.bundles[block];
                 let part: Vec<f64> = bundle.states.iter().map(|&state| values[state as usize]).collect();
-                let beats =
-                    |other| part.iter().enumerate().any(|(place, &value)| value > bundle.get(other, place));
+                let beats = |other| {
+                    part.iter().enumerate().any(|(position, &value)| value > bundle.get(other, position))
+                };
                 if (0..bundle.len()).all(beats) {
                     lower.push(block, action, &part);
                 }
@@ -115,12 +118,12 @@ impl<'m> Lower<'m> {
             let mut later = 0.0;
             for &(next, p) in transition.row(run[0] as usize) {
                 later += p * *self.arrivals[next as usize].get_or_insert_with(|| {
-                    let (block, place) = self.indices[next as usize];
+                    let (block, position) = self.indices[next as usize];
                     let follow = |&(observation, q): &Entry| {
                         let fallback = self.fallbacks[block as usize].0;
                         let vector =
                             self.choices[observation as usize].map_or(fallback, |vector| vector as usize);
-                        q * self.bundles[block as usize].get(vector, place as usize)
+                        q * self.bundles[block as usize].get(vector, position as usize)
                     };
                     reached.push(next);
                     self.work += 2 + emission.row(next as usize).len();
@@ -137,7 +140,7 @@ impl<'m> Lower<'m> {
         self.push(bundle, action, &values);
     }
 
-    /// A mark for each vector of each bundle, set for the fallbacks alone.
+    /// A flag for each vector of each bundle, which says whether pruning keeps it. Only the fallbacks are set.
     pub fn marks(&self) -> Vec<Vec<bool>> {
         let marks = |(bundle, fallback): (&Bundle, &(usize, f64))| {
             (0..bundle.len()).map(|i| i == fallback.0).collect()
@@ -164,7 +167,7 @@ impl<'m> Lower<'m> {
     pub fn vectors(&self) -> Vec<AlphaVector> {
         let vector = |bundle: &Bundle, index: usize| AlphaVector {
             action: self.model.actions()[bundle.actions[index] as usize].as_str().into(),
-            values: (0..bundle.states.len()).map(|place| bundle.get(index, place)).collect(),
+            values: (0..bundle.states.len()).map(|position| bundle.get(index, position)).collect(),
             states: (bundle.states.len() < self.indices.len()).then(|| bundle.states.clone()),
         };
         self.bundles

@@ -1,21 +1,9 @@
-//! Decides when to stop. Only where it stops depends on the clock, so a timed run is repeated by its work.
+//! Decides when the solver stops. Nothing else depends on the clock, so giving a timed run's work as a budget repeats it.
 
 use crate::error::Error;
 use crate::runtime::Progress;
 
-#[cfg(target_arch = "wasm32")]
-fn stopwatch() -> impl Fn() -> f64 {
-    let start = js_sys::Date::now();
-    move || (js_sys::Date::now() - start) / 1000.0
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn stopwatch() -> impl Fn() -> f64 {
-    let start = std::time::Instant::now();
-    move || start.elapsed().as_secs_f64()
-}
-
-/// The clock is read once in this much work.
+/// The work between two readings of the clock.
 const READING_WORK: f64 = 20_000.0;
 
 pub struct Meter<'a> {
@@ -24,14 +12,14 @@ pub struct Meter<'a> {
     pub cancelled: Option<Error>,
     budget: f64,
     seconds: f64,
-    elapsed: Box<dyn Fn() -> f64>,
+    /// The seconds since the solver began.
+    elapsed: &'a dyn Fn() -> f64,
     next_reading: f64,
     progress: Progress<'a>,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(budget: f64, seconds: f64, progress: Progress<'a>) -> Self {
-        let elapsed = Box::new(stopwatch());
+    pub fn new(budget: f64, seconds: f64, elapsed: &'a dyn Fn() -> f64, progress: Progress<'a>) -> Self {
         Self {
             work: 0.0,
             stopped: false,
@@ -44,7 +32,7 @@ impl<'a> Meter<'a> {
         }
     }
 
-    /// Records work, and tells whether to go on.
+    /// Records work, and returns whether to continue.
     pub fn spend(&mut self, work: usize) -> bool {
         if self.stopped {
             return false;

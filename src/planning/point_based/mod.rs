@@ -1,8 +1,8 @@
 //! Point-based value iteration (Pineau, Gordon and Thrun, 2003), with an upper bound.
 //!
-//! Four kinds of step share the work. Expansion adds the successor farthest from the beliefs held, as in the paper's
-//! Section 2. Sweeps back up the beliefs in turn. Trials follow the gap between the bounds to the depths that
-//! expansion is slow to reach, as in Smith and Simmons's HSVI (2004). Rollouts back up where the policy itself goes.
+//! Four kinds of step share the work. Expansion adds the successor farthest from the stored beliefs, as in the paper's
+//! Section 2. Sweeps back up the beliefs in turn. Trials descend to where the gap between the bounds is widest,
+//! as in Smith and Simmons's HSVI (2004). Rollouts back up the beliefs that the current policy visits.
 
 mod blocks;
 mod lower;
@@ -17,16 +17,17 @@ use crate::numeric::Rng;
 use crate::policy::AlphaVector;
 use crate::simulation::{Interner, Signature};
 use lower::Lower;
-use upper::{Upper, inform};
+use upper::{Upper, fast_informed_bound};
 
 /// The shares of the work for trials, rollouts, sweeps and expansion.
 const SHARES: [f64; 4] = [0.55, 0.25, 0.15, 0.05];
 /// A trial aims to shrink the gap at the start to this fraction.
-const AIM: f64 = 0.7;
-const DEEPEST: usize = 1000;
-/// Expansion passes over a successor that is this near to a belief held.
+const TARGET_GAP: f64 = 0.7;
+/// The most steps in a trial or a rollout.
+const MOST_DEPTH: usize = 1000;
+/// Expansion skips a successor that is this near to a stored belief.
 const LEAST_DISTANCE: f64 = 1e-3;
-/// The numbers that beliefs, and vectors, may each hold.
+/// The most numbers that the stored beliefs may hold, and likewise the alpha vectors.
 const MOST_CELLS: usize = 4_000_000;
 /// The work of setting up one successor.
 const BRANCH_WORK: usize = 20;
@@ -34,8 +35,9 @@ const BRANCH_WORK: usize = 20;
 struct Point {
     belief: Belief,
     bundle: usize,
-    /// For each action, a bound on its value here.
-    ceilings: Vec<f64>,
+    /// For each action, an upper bound on its value here.
+    upper_q: Vec<f64>,
+    /// The index of this belief's point in the sawtooth upper bound, if it has one.
     tooth: Option<usize>,
 }
 
@@ -53,12 +55,12 @@ pub struct Solver<'m> {
     known: Interner,
     /// The probability and the point of each first belief.
     starts: Vec<(f64, usize)>,
-    /// The numbers that the points hold.
+    /// How many numbers the points hold.
     cells: usize,
     /// The size of the lower bound at which to prune it next.
     prune_at: usize,
-    /// Gains below this are rounding.
-    noise: f64,
+    /// Improvements below this are rounding error.
+    tolerance: f64,
     spent: [f64; 4],
     /// The points that a sweep has still to visit, and the next to expand.
     unswept: usize,
@@ -67,12 +69,12 @@ pub struct Solver<'m> {
 }
 
 impl<'m> Solver<'m> {
-    /// Unless `informed`, the upper bound begins as QMDP's.
+    /// The upper bound begins as the fast informed bound if `informed`, and otherwise as QMDP's.
     pub fn new(model: &'m Model, discount: f64, seed: u32, informed: bool, mut meter: Meter<'m>) -> Self {
         let lower = Lower::new(model, discount, &mut meter);
         let mut values = qmdp_while(model, discount, &mut |work| meter.spend(work / 2));
         if informed {
-            inform(model, discount, &mut values, &mut meter);
+            fast_informed_bound(model, discount, &mut values, &mut meter);
         }
         let upper = Upper::new(values, lower.bundles());
         let (least, most) = model.reward_range();
@@ -90,7 +92,7 @@ impl<'m> Solver<'m> {
             known: Interner::default(),
             starts: Vec::new(),
             cells: 0,
-            noise: 1e-11 * least.abs().max(most.abs()) / (1.0 - discount),
+            tolerance: 1e-11 * least.abs().max(most.abs()) / (1.0 - discount),
             spent: [0.0; 4],
             unswept: 0,
             unexpanded: 0,
@@ -125,7 +127,7 @@ impl<'m> Solver<'m> {
         (self.lower.best(belief).1, self.upper.value(*bundle, belief))
     }
 
-    /// Improves the bounds, whose gap is given, for a while. Returns false once the work, time or memory has run out.
+    /// Does one batch of work on the bounds, whose current gap is given. Returns false once the work, time or memory has run out.
     pub fn step(&mut self, gap: f64) -> bool {
         let behind = |kind: usize| self.spent[kind] / SHARES[kind];
         let kind =
@@ -133,7 +135,7 @@ impl<'m> Solver<'m> {
         let before = self.meter.work;
         // Enough that reading the bounds between steps is a small part of the work.
         let until = before * 1.01 + 1000.0;
-        while self.go_on() && self.meter.work < until {
+        while self.may_continue() && self.meter.work < until {
             match kind {
                 0 => self.trial(gap),
                 1 => self.roll_out(),
@@ -145,10 +147,10 @@ impl<'m> Solver<'m> {
             }
         }
         self.spent[kind] += self.meter.work - before;
-        self.go_on()
+        self.may_continue()
     }
 
-    fn go_on(&mut self) -> bool {
+    fn may_continue(&mut self) -> bool {
         let counters = [&mut self.work, &mut self.filter.work, &mut self.lower.work, &mut self.upper.work];
         self.meter.spend(counters.map(std::mem::take).iter().sum())
             && self.cells.max(self.lower.cells) < MOST_CELLS
@@ -164,15 +166,15 @@ impl<'m> Solver<'m> {
         self.work += BRANCH_WORK + 2 * belief.len();
         if fresh {
             let bundle = self.lower.bundle_of(&belief);
-            let ceilings: Vec<f64> = self.upper.values.iter().map(|q| dot(&belief, q)).collect();
-            self.cells += 8 + belief.len() + ceilings.len();
+            let upper_q: Vec<f64> = self.upper.values.iter().map(|q| dot(&belief, q)).collect();
+            self.cells += 8 + belief.len() + upper_q.len();
             self.members[bundle].push(point as usize);
-            self.points.push(Point { belief, bundle, ceilings, tooth: None });
+            self.points.push(Point { belief, bundle, upper_q, tooth: None });
         }
         point as usize
     }
 
-    /// The expected reward of an action at a point, and what can follow.
+    /// The expected reward of an action at a point, and each observation with its probability and posterior.
     fn look_ahead(&mut self, point: usize, action: u32) -> (f64, Vec<(u32, f64, Belief)>) {
         let belief = &self.points[point].belief;
         let successors = self.filter.successors(belief, action);
@@ -180,17 +182,17 @@ impl<'m> Solver<'m> {
         (self.model.expected_reward(belief, action), successors)
     }
 
-    /// The actions that the bounds have not ruled out at a point, and its lower bound.
-    fn open_actions(&mut self, point: usize) -> (Vec<u32>, f64) {
-        let Point { belief, ceilings, .. } = &self.points[point];
-        let floor = self.lower.best(belief).1;
-        let open = (0..).zip(ceilings).filter(|&(_, &ceiling)| ceiling > floor + self.noise);
-        (open.map(|(action, _)| action).collect(), floor)
+    /// The actions that the bounds have not ruled out at a point, and the point's lower bound.
+    fn candidate_actions(&mut self, point: usize) -> (Vec<u32>, f64) {
+        let Point { belief, upper_q, .. } = &self.points[point];
+        let lower_bound = self.lower.best(belief).1;
+        let open = (0..).zip(upper_q).filter(|&(_, &bound)| bound > lower_bound + self.tolerance);
+        (open.map(|(action, _)| action).collect(), lower_bound)
     }
 
     /// Raises the lower bound at a point by one backup.
-    fn raise(&mut self, point: usize) {
-        let (actions, mut floor) = self.open_actions(point);
+    fn back_up_lower(&mut self, point: usize) {
+        let (actions, mut lower_bound) = self.candidate_actions(point);
         let mut best = None;
         for action in actions {
             let (mut value, successors) = self.look_ahead(point, action);
@@ -200,8 +202,8 @@ impl<'m> Solver<'m> {
                 value += self.discount * p * later;
                 chosen.push((observation, vector));
             }
-            if value > floor + self.noise {
-                (floor, best) = (value, Some((action, chosen)));
+            if value > lower_bound + self.tolerance {
+                (lower_bound, best) = (value, Some((action, chosen)));
             }
         }
         if let Some((action, chosen)) = best {
@@ -211,14 +213,14 @@ impl<'m> Solver<'m> {
 
     /// Lowers the upper bound at a point by one backup. Returns the probability, the bound and the belief of each
     /// successor under the most promising action.
-    fn press(&mut self, point: usize) -> Vec<(f64, f64, Belief)> {
+    fn back_up_upper(&mut self, point: usize) -> Vec<(f64, f64, Belief)> {
         let mut fresh = vec![None; self.model.actions().len()];
         loop {
-            let Point { belief, bundle, ceilings, tooth } = &mut self.points[point];
-            let top = (1..ceilings.len())
-                .fold(0, |top, action| if ceilings[action] > ceilings[top] { action } else { top });
+            let Point { belief, bundle, upper_q, tooth } = &mut self.points[point];
+            let top = (1..upper_q.len())
+                .fold(0, |top, action| if upper_q[action] > upper_q[top] { action } else { top });
             if let Some(successors) = fresh[top].take() {
-                self.upper.lower_to(*bundle, belief, ceilings[top], tooth);
+                self.upper.lower_to(*bundle, belief, upper_q[top], tooth);
                 return successors;
             }
             let (mut value, successors) = self.look_ahead(point, top as u32);
@@ -228,48 +230,48 @@ impl<'m> Solver<'m> {
                 (p, later, next)
             });
             fresh[top] = Some(bounded.collect());
-            let ceiling = &mut self.points[point].ceilings[top];
-            *ceiling = ceiling.min(value);
+            let bound = &mut self.points[point].upper_q[top];
+            *bound = bound.min(value);
         }
     }
 
     fn trial(&mut self, gap: f64) {
-        let mut allowed = AIM * gap;
-        let mut next = widest((0..self.starts.len()).map(|start| {
+        let mut allowed = TARGET_GAP * gap;
+        let mut next = argmax((0..self.starts.len()).map(|start| {
             let (p, point) = self.starts[start];
             let (low, high) = self.bounds_at(point);
             (p * (high - low - allowed), point)
         }));
         let mut path = Vec::new();
-        while let Some(point) = next.filter(|_| path.len() < DEEPEST && self.go_on()) {
+        while let Some(point) = next.filter(|_| path.len() < MOST_DEPTH && self.may_continue()) {
             path.push(point);
             allowed /= self.discount;
-            let successors = self.press(point).into_iter();
+            let successors = self.back_up_upper(point).into_iter();
             let excesses =
                 successors.map(|(p, high, next)| (p * (high - self.lower.best(&next).1 - allowed), next));
-            next = widest(excesses).map(|belief| self.add(belief));
+            next = argmax(excesses).map(|belief| self.add(belief));
         }
-        while let Some(point) = path.pop().filter(|_| self.go_on()) {
-            self.raise(point);
-            self.press(point);
+        while let Some(point) = path.pop().filter(|_| self.may_continue()) {
+            self.back_up_lower(point);
+            self.back_up_upper(point);
         }
     }
 
     fn roll_out(&mut self) {
         let mut path = vec![self.starts[self.rng.choose(self.starts.iter().map(|start| start.0))].1];
-        let steps = effective_horizon(self.discount).min(DEEPEST);
-        while path.len() < steps && self.go_on() {
+        let steps = effective_horizon(self.discount).min(MOST_DEPTH);
+        while path.len() < steps && self.may_continue() {
             let point = path[path.len() - 1];
             let action = self.lower.action(&self.points[point].belief);
-            let next = self.draw(point, action);
+            let next = self.sample_successor(point, action);
             path.push(self.add(next));
         }
-        while let Some(point) = path.pop().filter(|_| self.go_on()) {
-            self.raise(point);
+        while let Some(point) = path.pop().filter(|_| self.may_continue()) {
+            self.back_up_lower(point);
         }
     }
 
-    fn draw(&mut self, point: usize, action: u32) -> Belief {
+    fn sample_successor(&mut self, point: usize, action: u32) -> Belief {
         let mut successors = self.look_ahead(point, action).1;
         successors.swap_remove(self.rng.choose(successors.iter().map(|successor| successor.1))).2
     }
@@ -277,21 +279,21 @@ impl<'m> Solver<'m> {
     /// Backs up one point. The newest go first, so that their values reach the start within a sweep.
     fn sweep(&mut self) {
         self.unswept = self.unswept.checked_sub(1).unwrap_or(self.points.len() - 1);
-        self.raise(self.unswept);
+        self.back_up_lower(self.unswept);
         if self.points[self.unswept].tooth.is_some() {
-            self.press(self.unswept);
+            self.back_up_upper(self.unswept);
         }
     }
 
-    /// Draws a successor of one point for each action, and adds the one that is farthest from the points held.
+    /// Draws a successor of one point for each action, and adds the one that is farthest from the stored points.
     fn expand(&mut self) {
         let point = self.unexpanded % self.points.len();
         self.unexpanded = point + 1;
-        let candidates = self.open_actions(point).0.into_iter().map(|action| {
-            let next = self.draw(point, action);
+        let candidates = self.candidate_actions(point).0.into_iter().map(|action| {
+            let next = self.sample_successor(point, action);
             (self.distance(&next) - LEAST_DISTANCE, next)
         });
-        if let Some(farthest) = widest(candidates) {
+        if let Some(farthest) = argmax(candidates) {
             self.add(farthest);
         }
     }
@@ -302,7 +304,7 @@ impl<'m> Solver<'m> {
         members.iter().map(|&point| l1(belief, &self.points[point].belief)).fold(2.0, f64::min)
     }
 
-    /// Keeps the vectors that are best at a point, or at a belief to which the policy goes from one.
+    /// Keeps the vectors that are best at a point, or at one of its successors under the current policy.
     fn prune(&mut self) {
         let mut marks = self.lower.marks();
         for point in 0..self.points.len() {
@@ -316,9 +318,7 @@ impl<'m> Solver<'m> {
     }
 }
 
-/// The item with the largest positive weight.
-fn widest<T>(items: impl Iterator<Item = (f64, T)>) -> Option<T> {
-    items
-        .fold((0.0, None), |best, (weight, item)| if weight > best.0 { (weight, Some(item)) } else { best })
-        .1
+/// The item with the largest score, if that is positive.
+fn argmax<T>(items: impl Iterator<Item = (f64, T)>) -> Option<T> {
+    items.fold((0.0, None), |best, (score, item)| if score > best.0 { (score, Some(item)) } else { best }).1
 }

@@ -1,15 +1,15 @@
-//! The upper bound: the fast informed bound, lowered at chosen beliefs, with Hauskrecht's sawtooth between them.
+//! The upper bound: the fast informed bound, lowered at chosen beliefs, with Hauskrecht's sawtooth interpolation between them.
 
 use super::meter::Meter;
 use crate::model::{Entry, Model, dot};
 
-/// The products that the fast informed bound may take.
+/// The most multiplications spent on the fast informed bound.
 const INFORMED_WORK: usize = 20_000_000;
-/// It stops once a sweep gains no more than this share of the span of the rewards.
+/// Its iteration stops once a sweep lowers it by no more than this share of the span of the rewards.
 const INFORMED_GAIN: f64 = 1e-4;
 
 /// Lowers QMDP's values towards those of an agent that learns the state one step late (Hauskrecht, 2000).
-pub fn inform(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Meter) {
+pub fn fast_informed_bound(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Meter) {
     let (states, actions) = (model.states().len(), q.len());
     let (least, most) = model.reward_range();
     let (mut outcomes, mut spent) = (Vec::new(), 0);
@@ -33,7 +33,7 @@ pub fn inform(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Mete
                     emission
                         .row(next as usize)
                         .iter()
-                        .map(|&(seen, probability)| (seen, next as usize, p * probability)),
+                        .map(|&(observation, probability)| (observation, next as usize, p * probability)),
                 );
             }
             outcomes.sort_by_key(|outcome| outcome.0);
@@ -43,8 +43,8 @@ pub fn inform(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Mete
                     .fold(f64::NEG_INFINITY, f64::max)
             };
             let later: f64 = outcomes.chunk_by(|a, b| a.0 == b.0).map(best).sum();
-            let fresh = q[action][state].min(model.rewards(state as u32)[action] + discount * later);
-            gain = gain.max(std::mem::replace(&mut q[action][state], fresh) - fresh);
+            let updated = q[action][state].min(model.rewards(state as u32)[action] + discount * later);
+            gain = gain.max(std::mem::replace(&mut q[action][state], updated) - updated);
         }
         if gain <= INFORMED_GAIN * (most - least) {
             return;
@@ -52,7 +52,8 @@ pub fn inform(model: &Model, discount: f64, q: &mut [Vec<f64>], meter: &mut Mete
     }
 }
 
-/// A belief, by the reciprocals of its masses, and how far its bound lies below the plane of the corners.
+/// One point of the sawtooth: the reciprocals of a belief's probabilities, and how far its bound lies below the linear
+/// interpolation of the bounds at the one-hot beliefs (the corners).
 struct Tooth {
     reciprocals: Vec<Entry>,
     depth: f64,
@@ -64,7 +65,7 @@ pub struct Upper {
     corners: Vec<f64>,
     /// By bundle.
     teeth: Vec<Vec<Tooth>>,
-    /// A belief in full; all zero between calls.
+    /// A dense copy of the belief being bounded; all zero between calls.
     dense: Vec<f64>,
     pub work: usize,
 }
@@ -83,7 +84,7 @@ impl Upper {
         let mut work = belief.len() * (self.values.len() + 3);
         belief.iter().for_each(|&(state, mass)| self.dense[state as usize] = mass);
         for tooth in &self.teeth[bundle] {
-            // The largest share of the tooth's belief that this one contains.
+            // The largest c for which c times the tooth's belief is at most this belief in every state.
             let mut share: f64 = 1.0;
             for &(state, reciprocal) in &tooth.reciprocals {
                 let ratio = self.dense[state as usize] * reciprocal;
@@ -100,12 +101,12 @@ impl Upper {
         plane - depth
     }
 
-    /// Records a bound at a belief. `tooth` is where the belief's earlier bound was put, if it had one.
+    /// Records a bound at a belief. `tooth` is the index of the belief's earlier bound, if it had one.
     pub fn lower_to(&mut self, bundle: usize, belief: &[Entry], value: f64, tooth: &mut Option<usize>) {
         let teeth = &mut self.teeth[bundle];
         let index = *tooth.get_or_insert_with(|| {
             let mut heaviest_first = belief.to_vec();
-            // The heaviest states are the likeliest to rule a tooth out.
+            // The most probable states come first, since they are the likeliest to end the loop in `value` early.
             heaviest_first.sort_by(|a, b| b.1.total_cmp(&a.1));
             heaviest_first.iter_mut().for_each(|entry| entry.1 = (1.0 / entry.1).min(f64::MAX));
             teeth.push(Tooth { reciprocals: heaviest_first, depth: 0.0 });

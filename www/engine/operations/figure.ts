@@ -3,6 +3,8 @@ import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
 import type { Progress } from "../protocol.ts";
 
+export { freshSeed } from "#wasm";
+
 /** What a user gives a figure in place of its built-in model and policies. */
 export type FigureInputs = { model?: ModelFile; target?: Policy; behavior?: Policy };
 

@@ -13,7 +13,7 @@ import {
   preset,
   previewLog,
   type Quantity,
-  readLogFrom,
+  readLogBlob,
   simulate,
   tabulateLog,
   type ValueRequest,
@@ -44,9 +44,6 @@ export type LogSummary = Pick<Log, "episodes" | "rows" | "horizon" | "actions" |
   tabulated: TablePolicy | null;
 };
 
-/** Workers have this, and the DOM's types don't. */
-declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
-
 let log: Log;
 
 export async function previewLogFile({ blob, options }: LogFile): Promise<LogPreview> {
@@ -54,10 +51,7 @@ export async function previewLogFile({ blob, options }: LogFile): Promise<LogPre
 }
 
 export async function openLog({ blob, options }: LogFile, progress: Progress): Promise<LogSummary> {
-  const reader = new FileReaderSync();
-  const stretch = (start: number, end: number): Uint8Array =>
-    new Uint8Array(reader.readAsArrayBuffer(blob.slice(start, end)));
-  log = readLogFrom(blob.size, stretch, options, progress);
+  log = readLogBlob(blob, options, progress);
   const { episodes, rows, horizon, actions, observations, columns, warnings } = log;
   const target = (await previewLogFile({ blob, options })).columns.targetProbability;
   return {
@@ -112,13 +106,13 @@ export async function modelValue({
   model,
   ...request
 }: ValueRequest & { model?: ModelFile }): Promise<Quantity | undefined> {
-  const subject = model ? (await loadModel(model)).clone() : preset(SAMPLE).model;
+  const subject = model ? await loadModel(model) : preset(SAMPLE).model;
   try {
     return value(subject, request);
   } catch (error) {
     if ((error as { code?: string }).code) return undefined;
     throw error;
   } finally {
-    subject.free();
+    if (!model) subject.free();
   }
 }

@@ -1,4 +1,4 @@
-//! Value iteration for an agent that sees the state.
+//! Value iteration on the fully observed MDP.
 
 use crate::model::{Model, dot};
 use std::ops::Range;
@@ -6,17 +6,17 @@ use std::ops::Range;
 const TOLERANCE: f64 = 1e-10;
 /// Table entries that the iteration may touch.
 const MOST_WORK: usize = 400_000_000;
-/// In a row up to this long, a state's loop to itself is summed in closed form.
+/// In a row up to this long, a state's transition to itself is summed in closed form.
 const SHORT_ROW: usize = 8;
 
-/// Moves `values` towards the optimal values with these actions alone, until they settle or `go_on`, which hears of the
-/// work done, says no. Values that begin above the truth stay above it, and those that begin below stay below.
-pub fn relax(
+/// Moves `values` towards the optimal values with only these actions, until they converge or `may_continue`, which is
+/// given the work of each sweep, returns false. Values that begin above the truth stay above it, and those that begin below stay below.
+pub fn value_iteration(
     model: &Model,
     actions: Range<u32>,
     discount: f64,
     values: &mut [f64],
-    go_on: &mut dyn FnMut(usize) -> bool,
+    may_continue: &mut dyn FnMut(usize) -> bool,
 ) {
     let (least, most) = model.reward_range();
     let states = values.len() as u32;
@@ -27,7 +27,7 @@ pub fn relax(
     for sweep in 0..(MOST_WORK / work).max(1) {
         let mut change: f64 = 0.0;
         products.fill(None);
-        // In place, and to and fro, so that values travel the length of a corridor in one sweep.
+        // Gauss–Seidel sweeps in alternating directions, so that values cross a long chain of states in one sweep.
         for state in (0..states).map(|step| if sweep % 2 == 0 { states - 1 - step } else { step }) {
             let mut best = f64::NEG_INFINITY;
             for (action, product) in actions.clone().zip(&mut products) {
@@ -48,7 +48,7 @@ pub fn relax(
             }
             change = change.max((std::mem::replace(&mut values[state as usize], best) - best).abs());
         }
-        if !go_on(work) || change <= TOLERANCE * (most - least) {
+        if !may_continue(work) || change <= TOLERANCE * (most - least) {
             return;
         }
     }
