@@ -7,7 +7,7 @@ import { mathematics, woff2Only } from "./scripts/vite/mathematics.mjs";
 
 const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`));
 
-// Only a release build cuts out the figures' part of the core.
+// Only a release build writes the smaller core for figures.
 const figureCore = [at("dist/figures.wasm")].find(existsSync) ?? at("dist/wasm/beliefcover_bg.wasm");
 
 export default defineConfig({
@@ -24,8 +24,8 @@ export default defineConfig({
   build: {
     outDir: at("dist/site"),
     emptyOutDir: true,
-    // The first browsers with light-dark(), which lets a figure follow its host's colour scheme.
-    target: ["chrome123", "firefox120", "safari17.5"],
+    // The first browsers with both light-dark(), by which a figure follows its host's colour scheme, and :has().
+    target: ["chrome123", "firefox121", "safari17.5"],
     // A data: URL would need its own entry in a host's Content Security Policy.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },

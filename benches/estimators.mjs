@@ -2,7 +2,7 @@
 import { listen } from "../cli/serve.js";
 import init, { evaluate, preset, simulate } from "../dist/package/node.js";
 import { figure } from "../dist/wasm/beliefcover.js";
-import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
+import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { main, step } from "../scripts/lib/shell.mjs";
 import { buildSite } from "../scripts/lib/site.mjs";
 import { timeBest } from "./lib/measure.mjs";
@@ -78,7 +78,6 @@ function sumsKept() {
 }
 
 await main(async () => {
-  ensureChromium();
   await buildSite({ pictures: "if possible" });
   await init();
   step("Timing");

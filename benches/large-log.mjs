@@ -3,7 +3,7 @@ import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { listen } from "../cli/serve.js";
-import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
+import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { Failure, main, step } from "../scripts/lib/shell.mjs";
 import { buildSite } from "../scripts/lib/site.mjs";
 import { uniforms } from "./lib/data.mjs";
@@ -79,7 +79,6 @@ async function measure(browser, url, path) {
 
 await main(async () => {
   const rows = Number(process.argv[2] ?? 5e6);
-  ensureChromium();
   await buildSite({ pictures: "none" });
   const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
   const [{ server, url }, browser] = await Promise.all([listen(0), launchChromium()]);

@@ -1,7 +1,7 @@
 // npm run bench -- models: time and memory from a dropped public model to its covering curves and Table 1.
 import { join } from "node:path";
 import { listen } from "../cli/serve.js";
-import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
+import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { Failure, main } from "../scripts/lib/shell.mjs";
 import { buildSite } from "../scripts/lib/site.mjs";
 import { rough, table } from "./lib/report.mjs";
@@ -35,7 +35,6 @@ async function measure(browser, url, path) {
 await main(async () => {
   const data = process.env.BELIEFCOVER_DATA;
   if (!data) throw new Failure("Set BELIEFCOVER_DATA to the folder that holds the corpus of public models.");
-  ensureChromium();
   await buildSite({ pictures: "none" });
   const [{ server, url }, browser] = await Promise.all([listen(0), launchChromium()]);
   try {

@@ -1,6 +1,6 @@
 // npm run bench -- page [FIGURE...|article|sweep|memory]: how the built site responds in Chromium.
 import { listen } from "../cli/serve.js";
-import { ensureChromium, launchChromium } from "../scripts/lib/browsers.mjs";
+import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { figureNames } from "../scripts/lib/project.mjs";
 import { main, step } from "../scripts/lib/shell.mjs";
 import { buildSite } from "../scripts/lib/site.mjs";
@@ -226,7 +226,6 @@ async function weighMemory(open) {
 }
 
 await main(async () => {
-  ensureChromium();
   await buildSite({ pictures: "if possible" });
   const named = process.argv.slice(2);
   const wanted = (name) => named.length === 0 || named.includes(name);

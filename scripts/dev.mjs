@@ -1,14 +1,12 @@
 // npm run dev [-- --port N]: serves the sources, and reloads as they change. After editing Rust, `npm run wasm`.
 import { parseArgs } from "node:util";
 import { at } from "./lib/project.mjs";
-import { ensureBuildTools } from "./lib/setup.mjs";
 import { main } from "./lib/shell.mjs";
 import { buildWasm } from "./lib/wasm.mjs";
 
 await main(async () => {
   const { values } = parseArgs({ options: { port: { type: "string", default: "5173" } } });
-  ensureBuildTools();
-  buildWasm({ release: false });
+  await buildWasm("dev");
   const { createServer } = await import("vite");
   const server = await createServer({
     configFile: at("vite.config.mjs"),

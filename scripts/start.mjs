@@ -1,12 +1,11 @@
 // npm start [-- --port N --no-open]: sets up, builds, and opens the article.
-import { ensureBuildTools } from "./lib/setup.mjs";
+// It leaves out link-time optimisation, wasm-opt and the fallback pictures, which take minutes and matter only to a published site.
 import { main } from "./lib/shell.mjs";
 import { buildSite } from "./lib/site.mjs";
 import { buildWasm } from "./lib/wasm.mjs";
 
 await main(async () => {
-  ensureBuildTools();
-  buildWasm({ release: true });
-  await buildSite({ pictures: "if possible" });
+  await buildWasm("start");
+  await buildSite({ pictures: "none" });
   await import("../cli/main.js");
 });

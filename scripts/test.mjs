@@ -1,5 +1,4 @@
 // npm test [-- STAGE...]: sets up, then runs the stages named, or all. The slow stage `install` joins them when CI is set.
-import { ensureChromeDriver, ensureChromium, ensureFirefox, offerWebKit } from "./lib/browsers.mjs";
 import {
   ensureBuildTools,
   ensureRustComponent,
@@ -8,6 +7,13 @@ import {
   WASM_TARGET,
 } from "./lib/setup.mjs";
 import { Failure, main, run, step, which } from "./lib/shell.mjs";
+import {
+  ensureChromeDriver,
+  ensureChromium,
+  ensureFirefox,
+  ensureRsvgConvert,
+  offerWebKit,
+} from "./lib/system-packages.mjs";
 
 const stages = {
   build() {
@@ -18,6 +24,7 @@ const stages = {
     ensureRustComponent("rustfmt", "fmt");
     ensureRustComponent("clippy", "clippy");
     run("cargo", ["fmt", "--check"]);
+    run("cargo", ["fmt", "--check", "--manifest-path", "scripts/bindgen/Cargo.toml"]);
     run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
     run("cargo", ["clippy", "--lib", "--test", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
     run("biome", ["check", "--error-on-warnings"]);
@@ -27,7 +34,8 @@ const stages = {
     else console.log("The workflow was not checked, since actionlint is not installed.");
   },
   native() {
-    run("cargo", ["test"]);
+    // The ignored tests are those that read public files from this folder.
+    run("cargo", ["test", ...(process.env.BELIEFCOVER_DATA ? ["--", "--include-ignored"] : [])]);
   },
   wasm() {
     ensureWasmPack();
@@ -47,6 +55,7 @@ const stages = {
   browser() {
     ensureChromium();
     ensureFirefox();
+    ensureRsvgConvert();
     offerWebKit();
     run("playwright", ["test"]);
   },
@@ -55,12 +64,12 @@ const stages = {
   },
 };
 
-await main(() => {
+await main(async () => {
   const named = process.argv.slice(2);
   const unknown = named.find((name) => !Object.hasOwn(stages, name));
   if (unknown)
     throw new Failure(`There is no stage "${unknown}". Choose from: ${Object.keys(stages).join(", ")}.`);
-  ensureBuildTools();
+  await ensureBuildTools();
 
   const usual = Object.keys(stages).filter((name) => name !== "install" || process.env.CI);
   const results = [];

@@ -1,5 +1,5 @@
 // Running other programs, with the project's own tools on the PATH.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -11,7 +11,7 @@ if (packing) console.log = console.error;
 
 const windows = process.platform === "win32";
 
-// .tools/bin and .tools/rust are filled only when the PATH's own copy is missing or won't do, so they go first.
+// .tools/bin and .tools/rust are filled only when the PATH's own copy is missing or unsuitable, so they go first.
 process.env.PATH = [
   at(".tools/bin"),
   at(".tools/rust/bin"),
@@ -23,7 +23,7 @@ process.env.PATH = [
   at(".tools/actionlint/bin"),
 ].join(delimiter);
 
-/** A failure that the user can mend; its message says how. */
+/** A failure that the user can fix; its message says how. */
 export class Failure extends Error {}
 
 /** The full path of the first of these programs that is on the PATH. @param {...string} names */
@@ -35,29 +35,34 @@ export function which(...names) {
     .find(existsSync);
 }
 
-/** @param {string} command @param {string[]} args @param {import("node:child_process").SpawnSyncOptions} options */
-function spawn(command, args, options) {
+/** The arguments of `spawn` for a program run in the checkout. @param {string} command @param {string[]} args */
+function invocation(command, args, options = {}) {
   // Windows runs npm and the packages' commands through .cmd files, which need a shell.
   const shell = windows && Boolean(which(command)?.endsWith(".cmd"));
-  return spawnSync(command, shell ? args.map((arg) => `"${arg}"`) : args, {
-    cwd: at("."),
-    shell,
-    ...options,
-  });
+  const stdio = ["inherit", packing ? 2 : "inherit", "inherit"];
+  return [command, shell ? args.map((arg) => `"${arg}"`) : args, { cwd: at("."), shell, stdio, ...options }];
 }
 
-/** Runs a program in view, and tells whether it succeeded. @param {string} command @param {string[]} args */
+/** Runs a program, showing its output, and returns whether it succeeded. @param {string} command @param {string[]} args */
 export const attempt = (command, args, options = {}) =>
-  spawn(command, args, { stdio: ["inherit", packing ? 2 : "inherit", "inherit"], ...options }).status === 0;
+  spawnSync(...invocation(command, args, options)).status === 0;
 
-/** Runs a program in view, and stops if it fails. @param {string} command @param {string[]} args */
+/** Starts a program, and resolves when it has ended or failed to start. @param {string} command @param {string[]} args */
+export const inBackground = (command, args, options = {}) =>
+  new Promise((resolve) =>
+    spawn(...invocation(command, args, options))
+      .on("close", resolve)
+      .on("error", resolve),
+  );
+
+/** Runs a program, showing its output, and throws if it fails. @param {string} command @param {string[]} args */
 export function run(command, args, options = {}) {
   if (!attempt(command, args, options)) throw new Failure(`This failed: ${command} ${args.join(" ")}`);
 }
 
 /** What a program prints, or "" if it is missing or fails. @param {string} command @param {string[]} args */
 export function output(command, args) {
-  const result = spawn(command, args, { encoding: "utf8" });
+  const result = spawnSync(...invocation(command, args, { encoding: "utf8", stdio: "pipe" }));
   return result.status === 0 ? result.stdout.trim() : "";
 }
 

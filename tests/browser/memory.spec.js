@@ -5,7 +5,7 @@ import { expect, numbersOf, openFigure, ready, test } from "./support.js";
 const usual = launchOptions();
 test.use({ launchOptions: { ...usual, args: [...usual.args, "--js-flags=--wasm-max-mem-pages=512"] } });
 
-test("a worker that runs out of memory is replaced, and the figure keeps what it had", async ({ page }) => {
+test("a file for which there is no memory is refused, and the figure keeps what it had", async ({ page }) => {
   const figure = await openFigure(page, "table-1&horizon=5");
   const numbers = await numbersOf(figure);
   const file = {
@@ -13,12 +13,8 @@ test("a worker that runs out of memory is replaced, and the figure keeps what it
     mimeType: "text/plain",
     buffer: Buffer.alloc(40e6, "# A long comment.\n"),
   };
-  const ended = Promise.any(
-    page.workers().map((worker) => new Promise((resolve) => worker.on("close", resolve))),
-  );
   await figure.locator("input[type=file]").setInputFiles(file);
   await expect(figure.locator(".message.error")).toContainText(/long\.pomdp was not used.*memory/s);
-  await ended;
   expect(await numbersOf(figure)).toBe(numbers);
 
   const slider = figure.locator("input[name=horizon]");

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { build, createServer } from "vite";
 import { findFile } from "../../cli/serve.js";
 import { VERSION } from "../../cli/site.js";
-import { FUNCTIONS } from "../../scripts/lib/package.mjs";
 import { at } from "../../scripts/lib/project.mjs";
 import { LISTEN, project } from "../install/outside.js";
 import { expect, test } from "./support.js";
@@ -41,7 +40,9 @@ test.afterAll(() => user.remove());
 
 test("the package works in Node, and exports the public names alone", () => {
   expect(user.run("node", ["main.js"])).toBe("0.85");
-  expect(user.run("node", ["names.js"]).split(",").sort()).toEqual([...FUNCTIONS, "default"].sort());
+  const documented = readFileSync(at("docs/api.md"), "utf8");
+  const names = user.run("node", ["names.js"]).split(",");
+  expect(names.filter((name) => !documented.includes(`\`${name}`))).toEqual(["default"]);
   expect(readdirSync(join(user.folder, "node_modules")).filter((name) => name[0] !== ".")).toEqual([
     "beliefcover",
   ]);

@@ -2,10 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import init, { cover, coverage, preset, readModel, updateBelief, value } from "../../dist/package/node.js";
+import init, * as core from "../../dist/package/node.js";
 import { at } from "../../scripts/lib/project.mjs";
 
 await init();
+const { cover, coverage, evaluate, preset, readLog, readModel, simulate, solve, updateBelief, value } = core;
 
 const pages = [
   "README.md",
@@ -89,4 +90,116 @@ test("bad arguments are real errors that name the field, and leave the package w
     expect(call).toThrow(Error);
   }
   expect(value(model, { policy: target, horizon: 1 }).value).toBeCloseTo(0.5, 12);
+});
+
+test("a request of the wrong shape is refused in plain words, with its place", () => {
+  const { model, target: policy } = preset({ name: "A" });
+  const log = simulate(model, { policy, episodes: 5, horizon: 2 });
+  const estimating = (estimators) => () => evaluate(log, { target: policy, discount: 1, estimators });
+  const refusals = [
+    [
+      () => value(model, { policy, horizon: {} }),
+      "horizon: Expected a whole number from 0 to 4294967295, but found an object.",
+    ],
+    [
+      () => value(model, { policy, horizon: 2.5 }),
+      "horizon: Expected a whole number from 0 to 4294967295, but found 2.5.",
+    ],
+    [
+      () => value(model, { policy, discount: "a, expected b" }),
+      'discount: Expected a number, but found the text "a, expected b".',
+    ],
+    [() => value(model, { policy: {} }), 'policy: This is missing the field "kind". Add it.'],
+    [
+      () => value(model, { policy: { kind: "uniform", beta: 1 } }),
+      'policy: There is no field "beta" here. Remove it.',
+    ],
+    [
+      () => solve(model, { method: "vi" }),
+      'method: "vi" is not one of the choices. Use one of: pointBased, qmdp.',
+    ],
+    [estimating({ kind: "is" }), "estimators: Expected an array, but found an object."],
+  ];
+  for (const [call, message] of refusals)
+    expect(call).toThrow(expect.objectContaining({ code: "invalidRequest", message }));
+
+  // Each value of a valid request is replaced, in turn, by values of every other kind.
+  const wrong = [null, true, -1, 0.5, "x", [], [[{}]], {}, { x: 1 }];
+  const damaged = (value) => [
+    ...wrong,
+    ...Object.entries(typeof value === "object" ? value : {}).flatMap(([key, inner]) =>
+      damaged(inner).map((other) => Object.assign(structuredClone(value), { [key]: other })),
+    ),
+  ];
+  const abstraction = { kind: "window", length: 1 };
+  const estimators = [
+    { kind: "fqe", abstraction },
+    { kind: "doubleSampling", features: "tents" },
+  ];
+  const columns = { reward: "r", observation: [{ name: "o", bins: 2 }], behaviorProbability: 0.5 };
+  const messages = [
+    [(request) => evaluate(log, request), { target: policy, discount: 1, estimators, seed: 1 }],
+    [
+      (request) => coverage(model, request),
+      { target: policy, behavior: policy, horizon: 1, abstraction, fdvf: false },
+    ],
+    [(request) => readLog("o,action,r\n1,a,1\n2,b,0\n", request), { columns }],
+    [(request) => core.writeModel(model, request), { format: "json" }],
+    [(request) => updateBelief(model, request), { belief: [1, 0], action: 0, observation: 0 }],
+    [preset, { name: "ring", mixing: [0.1, 0.2] }],
+  ].flatMap(([call, request]) =>
+    damaged(request).flatMap((other) => {
+      try {
+        call(other);
+        return [];
+      } catch (error) {
+        return error.code ? error.message : `No code: ${error.message}`;
+      }
+    }),
+  );
+  expect(messages.length).toBeGreaterThan(300);
+  const serde =
+    /No code|invalid (type|value|length)|variant|struct\b|enum|sequence|\bmap\b|tuple|\bunit\b|[uif](8|32|64|size)|`/;
+  expect([...new Set(messages.filter((message) => serde.test(message)))]).toEqual([]);
+});
+
+test("an exception in a progress callback cancels a long call, is rethrown, and leaves the package working", () => {
+  const { model, behavior, target } = preset({ name: "B" });
+  const drawing = { policy: behavior, episodes: 300, horizon: 10 };
+  const log = simulate(model, drawing);
+  const { text } = core.writeLog(log);
+  const reached = core.reachableBeliefs(model, { policy: behavior, horizon: 6 });
+  const abstraction = { kind: "window", length: 2 };
+  const calls = {
+    cover: [{ ...reached, epsilon: 0.01 }],
+    coverage: [model, { behavior, target, horizon: 20, abstraction, budget: 1e6 }],
+    evaluate: [log, { target, model, discount: 0.9 }],
+    fitModel: [log, { states: 2, budget: 1e6 }],
+    loggedBeliefs: [model, { log }],
+    reachableBeliefs: [model, { policy: behavior, horizon: 40, budget: 1e6 }],
+    readLog: [text, {}],
+    simulate: [model, drawing],
+    solve: [preset({ name: "tiger" }).model, { budget: 1e6 }],
+    value: [model, { policy: target, horizon: 40, budget: 1e5 }],
+  };
+  for (const [name, args] of Object.entries(calls)) {
+    const reports = [];
+    const whole = core[name](...args, (fraction) => reports.push(fraction));
+    expect(reports.at(-1), name).toBe(1);
+    for (const stopAt of new Set([0, reports.length >> 1, reports.length - 1])) {
+      const [stop, heard] = [{ stopAt }, []];
+      let caught;
+      try {
+        core[name](...args, (fraction) => {
+          if (heard.push(fraction) > stopAt) throw stop;
+        });
+      } catch (error) {
+        caught = error;
+      }
+      expect(caught, `${name} at report ${stopAt}`).toBe(stop);
+      expect(heard, name).toEqual(reports.slice(0, stopAt + 1));
+    }
+    const content = (result) => result.rows ?? result.initial ?? result;
+    expect(content(core[name](...args)), name).toEqual(content(whole));
+  }
 });

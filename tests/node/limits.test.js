@@ -1,4 +1,5 @@
 // Past a limit, the built package refuses by name and allocates next to nothing. `npm run bench -- limits` times it.
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { freshInstance } from "../../benches/lib/instance.mjs";
@@ -57,6 +58,27 @@ test("a log too large for one string is refused before any of it is written", as
   const before = megabytes();
   expect(() => api.writeLog(log)).toThrow(/52000000 cells in a written log/);
   expect(megabytes()).toBeLessThan(before + 1);
+});
+
+test("running out of memory is a limit error, and the package goes on working", () => {
+  const program = `import init, { evaluate, preset, simulate } from "beliefcover";
+    await init();
+    const { model, behavior: policy } = preset({ name: "C" });
+    const draw = (episodes) => simulate(model, { policy, episodes, horizon: 50 });
+    const refusal = (call) => { try { call(); } catch ({ code, message }) { return { code, message }; } };
+    const inAdvance = refusal(() => draw(100000));
+    const log = draw(10000);
+    const estimators = [{ kind: "fqe", abstraction: { kind: "history" } }];
+    const midway = refusal(() => evaluate(log, { target: policy, model, discount: 1, estimators }));
+    console.log(JSON.stringify({ inAdvance, midway, rows: [log.rows, draw(2).rows] }));`;
+  // 32 MiB, in pages of 64 KiB.
+  const args = ["--wasm-max-mem-pages=512", "--input-type=module", "--eval", program];
+  const refusal = { code: "limit", message: expect.stringContaining("not enough memory") };
+  expect(JSON.parse(execFileSync(process.execPath, args, { cwd: at(".") }))).toEqual({
+    inAdvance: refusal,
+    midway: refusal,
+    rows: [500_000, 100],
+  });
 });
 
 test("the manual states every limit, with its figure", () => {

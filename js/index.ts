@@ -1,0 +1,67 @@
+// The npm package: the public part of the WebAssembly's exports.
+/// <reference lib="esnext.disposable" preserve="true" />
+import * as core from "../wasm/beliefcover.js";
+import { guarded, load } from "./runtime.js";
+
+// Types nested in these have no public name, so that Rust may rename them.
+export type {
+  Abstraction,
+  BeliefcoverError,
+  BeliefUpdate,
+  Cover,
+  Coverage,
+  CoverageRequest,
+  CoverRequest,
+  Estimate,
+  Estimator,
+  EvaluateRequest,
+  Evaluation,
+  FitRequest,
+  Log,
+  LoggedBeliefs,
+  LoggedBeliefsRequest,
+  LogOptions,
+  Model,
+  Policy,
+  Preset,
+  PresetRequest,
+  Progress,
+  Quantity,
+  ReachableBeliefs,
+  ReachableRequest,
+  SimulateRequest,
+  Solution,
+  SolveRequest,
+  UpdateRequest,
+  ValueRequest,
+  Verdict,
+  WriteModelRequest,
+  WritePolicyRequest,
+  Written,
+} from "../wasm/beliefcover.js";
+
+export const cover = guarded(core.cover);
+export const coverage = guarded(core.coverage);
+export const evaluate = guarded(core.evaluate);
+export const fitModel = guarded(core.fitModel);
+export const loggedBeliefs = guarded(core.loggedBeliefs);
+export const preset = guarded(core.preset);
+export const reachableBeliefs = guarded(core.reachableBeliefs);
+export const readLog = guarded(core.readLog);
+export const readModel = guarded(core.readModel);
+export const readPolicy = guarded(core.readPolicy);
+export const simulate = guarded(core.simulate);
+export const solve = guarded(core.solve);
+export const updateBelief = guarded(core.updateBelief);
+export const value = guarded(core.value);
+export const writeLog = guarded(core.writeLog);
+export const writeModel = guarded(core.writeModel);
+export const writePolicy = guarded(core.writePolicy);
+
+/**
+ * Loads the WebAssembly. Await it once, before any other call.
+ * @param source In place of the package's own file: its address, a Response, its bytes or a WebAssembly.Module.
+ */
+export default function init(source?: string | object): Promise<void> {
+  return load(() => source ?? new URL("../wasm/beliefcover_bg.wasm", import.meta.url));
+}

@@ -1,0 +1,73 @@
+// Installs the browsers and other programs that only tests need. `npm test` alone imports this file, since nothing else
+// may call sudo or a system's package manager.
+import { findChromium, findFirefox, hasWebKit } from "./browsers.mjs";
+import { ensure, fromCondaForge, fromCrates } from "./setup.mjs";
+import { attempt, step, which } from "./shell.mjs";
+
+const mac = process.platform === "darwin";
+
+/** Says what will change outside the checkout, and then runs it. @param {string[]} words */
+function announced(...words) {
+  console.log(`The tests need a package of your system's, so this will now run: ${words.join(" ")}`);
+  return attempt(words[0], words.slice(1), { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+}
+
+/** Installs Debian packages, unless that would need a password. @param {string[]} packages */
+function fromApt(...packages) {
+  if (!which("apt-get")) return false;
+  const apt = process.getuid?.() === 0 ? ["apt-get"] : ["sudo", "-n", "apt-get"];
+  announced(...apt, "update", "-qq");
+  return announced(...apt, "install", "-y", "-qq", "--no-install-recommends", ...packages);
+}
+
+/** @param {string[]} args */
+const fromBrew = (...args) => which("brew") && announced("brew", "install", ...args);
+
+export function ensureChromium() {
+  ensure({
+    name: "Chromium",
+    present: findChromium,
+    ways: [() => fromApt("chromium", "fonts-dejavu-core"), () => fromBrew("--cask", "google-chrome")],
+    remedy: `${mac ? "brew install --cask google-chrome" : "sudo apt-get install chromium"}   (or set CHROMIUM to the browser's path)`,
+  });
+}
+
+export function ensureChromeDriver() {
+  ensure({
+    name: "ChromeDriver",
+    present: () => which("chromedriver"),
+    ways: [() => fromApt("chromium-driver"), () => fromBrew("--cask", "chromedriver")],
+    remedy: mac ? "brew install --cask chromedriver" : "sudo apt-get install chromium-driver",
+  });
+}
+
+export function ensureFirefox() {
+  ensure({
+    name: "Firefox and geckodriver",
+    present: () => findFirefox() && which("geckodriver"),
+    ways: [
+      () => fromCondaForge("firefox", ["firefox", "geckodriver"]),
+      () => findFirefox() || fromApt("firefox-esr") || fromBrew("--cask", "firefox"),
+      () => fromCrates("geckodriver"),
+    ],
+    remedy: `${mac ? "brew install --cask firefox" : "sudo apt-get install firefox-esr"} && cargo install geckodriver`,
+  });
+}
+
+/** WebKit's driver comes only with Linux distributions, so its test is skipped elsewhere. */
+export function offerWebKit() {
+  if (hasWebKit() || !which("apt-get")) return;
+  step("Installing WebKit's driver");
+  if (!fromApt("webkit2gtk-driver", "xvfb", "xauth"))
+    console.log("WebKit will not be tested. To test it: sudo apt-get install webkit2gtk-driver xvfb xauth");
+}
+
+/** A second SVG renderer, with which the tests check that downloaded drawings don't need a browser. */
+export function ensureRsvgConvert() {
+  ensure({
+    name: "rsvg-convert",
+    present: () => which("rsvg-convert"),
+    ways: [() => fromApt("librsvg2-bin"), () => fromBrew("librsvg")],
+    remedy: mac ? "brew install librsvg" : "sudo apt-get install librsvg2-bin",
+  });
+}
