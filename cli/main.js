@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // The beliefcover command.
+import { fstatSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { serve } from "./serve.js";
 import { VERSION, writeSite } from "./site.js";
@@ -23,7 +24,7 @@ const OPTIONS = {
 };
 
 /** @param {string} problem @returns {never} */
-function misused(problem) {
+function usageError(problem) {
   console.error(`beliefcover: ${problem}\n\n${USAGE}`);
   process.exit(2);
 }
@@ -32,30 +33,42 @@ function readArguments() {
   try {
     return parseArgs({ options: OPTIONS, allowPositionals: true });
   } catch (error) {
-    return misused(error.message.split(". ")[0]);
+    return usageError(error.message.split(". ")[0]);
+  }
+}
+
+/** Unlike console.log, this fails if the text can't be written in full. @param {string} text */
+async function print(text) {
+  try {
+    // process.stdout does not notice when a disk fills up partway through a write.
+    if (fstatSync(1).isFile()) return writeFileSync(1, `${text}\n`);
+    await new Promise((resolve, reject) => {
+      process.stdout.on("error", reject).write(`${text}\n`, (error) => (error ? reject(error) : resolve()));
+    });
+  } catch (error) {
+    throw new Error(`cannot write the output: ${error.message}`);
   }
 }
 
 async function main() {
   const { values, positionals } = readArguments();
   const [command, ...paths] = positionals;
-  if (values.help) return console.log(USAGE);
-  if (values.version) return console.log(VERSION);
+  if (values.help) return print(USAGE);
+  if (values.version) return print(VERSION);
   if (command === undefined) {
     const { port } = values;
     if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65536))
-      misused("--port takes a number from 0 to 65535");
+      usageError("--port takes a number from 0 to 65535");
     return serve({ port: port && Number(port), open: !values["no-open"] });
   }
-  if (command !== "site" && command !== "run") misused(`there is no command "${command}"`);
+  if (command !== "site" && command !== "run") usageError(`there is no command "${command}"`);
   const [option] = Object.keys(values);
-  if (option) misused(`${command} takes no --${option}`);
-  if (paths.length !== 1) misused(`${command} takes one ${command === "site" ? "folder" : "study file"}`);
-  if (command === "site") return console.log(writeSite(paths[0]));
+  if (option) usageError(`${command} takes no --${option}`);
+  if (paths.length !== 1) usageError(`${command} takes one ${command === "site" ? "folder" : "study file"}`);
+  if (command === "site") return print(writeSite(paths[0]));
   const { runStudy, toJson } = await import("./study.js");
-  console.log(
-    toJson(await runStudy(paths[0], (warning) => console.error(`beliefcover: warning: ${warning}`))),
-  );
+  const warn = (warning) => console.error(`beliefcover: warning: ${warning}`);
+  await print(toJson(await runStudy(paths[0], warn)));
 }
 
 main().catch((error) => {

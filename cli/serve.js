@@ -1,4 +1,4 @@
-// Serves the built site to this computer alone.
+// Serves the built site to this computer only.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { extname, join, sep } from "node:path";
 import { PINNED, siteFolder } from "./site.js";
 
-const USUAL_PORT = 4173;
+const DEFAULT_PORT = 4173;
 
 const TYPES = {
   ".css": "text/css",
@@ -59,7 +59,7 @@ export async function listen(port) {
 
 /** @param {{ port?: number, open: boolean }} options */
 export async function serve({ port, open }) {
-  const { url } = await listen(port ?? USUAL_PORT).catch((error) => {
+  const { url } = await listen(port ?? DEFAULT_PORT).catch((error) => {
     if (error.code !== "EADDRINUSE") throw error;
     if (port === undefined) return listen(0);
     throw new Error(`Port ${port} is in use. Choose another with --port.`);

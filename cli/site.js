@@ -1,5 +1,6 @@
 // The built site, and its pinned copy.
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -23,19 +24,50 @@ export function copySite(destination) {
   }
 }
 
+/** Holds the digests of the pages and scripts that `writeSite` last wrote into a folder. */
+const RECORD = ".beliefcover.sha256";
+
+/** @param {string} file */
+const digestOf = (file) => createHash("sha256").update(readFileSync(file)).digest("hex");
+
+/** The site's files that could have the name of another site's. The rest are in folders. */
+const topFiles = () => readdirSync(siteFolder()).filter((name) => /\.(html|js)$/.test(name));
+
+/** Whether a file is as some version of this command wrote it. @param {string} destination @param {string} name */
+function isOurs(destination, name) {
+  const [digest, record] = [digestOf(join(destination, name)), join(destination, RECORD)];
+  if (existsSync(record) && readFileSync(record, "utf8").includes(digest)) return true;
+  // The first release left no record, but its pinned copy has the same files.
+  const pinned = readdirSync(destination)
+    .filter((entry) => /^v\d/.test(entry))
+    .map((entry) => join(destination, entry));
+  return [siteFolder(), ...pinned]
+    .filter((copy) => [name, "embed.html", "workbench.html"].every((file) => existsSync(join(copy, file))))
+    .some((copy) => digestOf(join(copy, name)) === digest);
+}
+
 /**
- * Writes the site into a folder, and says what it did. It deletes nothing, and never rewrites a pinned copy,
- * since other people's pages rely on those.
+ * Writes the site into a folder, and says what it did. It deletes nothing, replaces no page or script that it didn't
+ * write, and never rewrites a pinned copy, since other people's pages rely on those.
  * @param {string} destination
  */
 export function writeSite(destination) {
-  const index = join(destination, "index.html");
-  if (existsSync(index) && !existsSync(join(destination, "embed.js"))) {
+  const foreign = topFiles().filter(
+    (name) => existsSync(join(destination, name)) && !isOurs(destination, name),
+  );
+  if (foreign.length > 0) {
+    const file = join(destination, foreign.includes("index.html") ? "index.html" : foreign[0]);
     throw new Error(
-      `${index} belongs to another site. Name a folder of its own, such as ${join(destination, "beliefcover")}`,
+      `${file} belongs to another site, or was edited. Move it, or name a folder of its own, such as ${join(destination, "beliefcover")}`,
     );
   }
   copySite(destination);
+  writeFileSync(
+    join(destination, RECORD),
+    topFiles()
+      .map((name) => `${digestOf(join(destination, name))}  ${name}\n`)
+      .join(""),
+  );
   const pinned = join(destination, PINNED);
   const kept = existsSync(pinned);
   if (!kept) copySite(pinned);

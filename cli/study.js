@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import init, * as core from "../dist/package/node.js";
+import { guarded } from "../dist/package/runtime.js";
 import { figure } from "../dist/wasm/beliefcover.js";
 
 const FIELDS = ["version", "call", "model", "log", "request"];
@@ -25,8 +26,8 @@ const onModel = (call) => ({
 const mustBe = (field, expected, found) =>
   new Error(`"${field}" must be ${expected}, not ${JSON.stringify(found) ?? "missing"}`);
 
-/** What a form such as { "file": … } holds, if `value` is of that form. */
-function formOf(value, key) {
+/** The content of an object with one field, such as { "file": … }, or undefined if `value` has no such field. */
+function soleField(value, key) {
   if (!isObject(value) || !Object.hasOwn(value, key)) return undefined;
   const other = Object.keys(value).find((name) => name !== key);
   if (other !== undefined) throw new Error(`"${other}" can't go beside "${key}"`);
@@ -54,7 +55,7 @@ const CALLS = {
   },
   figure: onModel((model, { name, ...request }) => {
     if (!FIGURES.includes(name)) throw mustBe("name", `one of ${FIGURES.join(", ")}`, name);
-    return figure(name, { ...request, model });
+    return guarded(figure)(name, { ...request, model });
   }),
 };
 
@@ -78,7 +79,7 @@ class Study {
 
   get model() {
     const { model, call } = this.#fields;
-    const preset = formOf(model, "preset");
+    const preset = soleField(model, "preset");
     if (typeof model === "string") this.#model ??= this.#read([model], ([bytes]) => core.readModel(bytes));
     else if (isObject(model))
       this.#model ??= preset ? core.preset(preset).model : core.readModel(JSON.stringify(model));
@@ -88,7 +89,7 @@ class Study {
 
   get log() {
     const { log, call } = this.#fields;
-    const simulation = formOf(log, "simulate");
+    const simulation = soleField(log, "simulate");
     if (simulation) return core.simulate(this.model, this.#withPolicies(simulation));
     const { path, ...options } = isObject(log) ? log : { path: log };
     if (typeof path !== "string")
@@ -103,9 +104,9 @@ class Study {
   /** A request, with each policy that names files or a preset's policy replaced by the policy itself. */
   #withPolicies(request) {
     const expand = (policy) => {
-      const [file, role] = [formOf(policy, "file"), formOf(policy, "preset")];
+      const [file, role] = [soleField(policy, "file"), soleField(policy, "preset")];
       if (file) {
-        // Read first, so that a fault in the model is not laid to the policy's file.
+        // Read first, so that an error in the model is not blamed on the policy's file.
         const { model } = this;
         return this.#read([file].flat(), (sources) => core.readPolicy(model, sources));
       }

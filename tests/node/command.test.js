@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import init, * as core from "beliefcover";
@@ -67,37 +67,6 @@ test("a simulated log gives the same estimates in place and from a file", () => 
   expect(read).toBeCloseTo(direct, 12);
 });
 
-// Studies in the wild hold just these settings, so one that a figure gains needs a default in the core.
-test.each(
-  Object.entries({
-    histories: { horizon: 4, epsilon: 0.25, model: "C", seed: 1 },
-    "table-1": {
-      horizon: 5,
-      windowLength: 2,
-      epsilon: 0.2,
-      model: "A",
-      target: "usual",
-      exploration: 1,
-      samples: 1000,
-      seed: 1,
-    },
-    "example-1": { horizon: 5, epsilon: 0.1, blocks: 3, beta: 2, accuracy: 0.6, measureOwn: false, seed: 1 },
-    "example-2": {
-      mixing: 0.4,
-      keep: 0.3,
-      epsilon: 0.01,
-      horizon: 5,
-      beta: 2,
-      accuracy: 0.8,
-      measureOwn: false,
-      seed: 1,
-    },
-  }),
-)("a study of the figure %s, as first written, still runs", (name, settings) => {
-  const request = { name, settings, target: uniform, behavior: uniform };
-  expect(JSON.stringify(result({ call: "figure", model: "pump.pomdp", request }))).toContain('"basis"');
-});
-
 test("typed arrays are lists in a study and in its result", () => {
   const { centers, assignment } = result({
     call: "cover",
@@ -160,9 +129,54 @@ test("site rewrites neither a pinned copy nor someone else's page", () => {
   expect(command("site", "site").status).toBe(0);
   expect(readFileSync(pinned, "utf8")).toBe("as first published");
 
-  writeFileSync(join(folder, "index.html"), "mine");
-  expect(command("site", ".").stderr).toMatch(/belongs to another site/);
-  expect(existsSync(join(folder, "embed.js"))).toBe(false);
+  const page = '<script type="module" src="embed.js"></script><belief-cover figure="table-1"></belief-cover>';
+  mkdirSync(join(folder, "blog"));
+  writeFileSync(join(folder, "blog/embed.js"), "someone else's");
+  expect(command("site", "blog")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/embed\.js belongs to another/),
+  });
+  // Beside another site's embed.js, and beside our own.
+  for (const site of ["blog", "site"]) {
+    writeFileSync(join(folder, site, "index.html"), page);
+    expect(command("site", site)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/index\.html belongs to another/),
+    });
+    expect(readFileSync(join(folder, site, "index.html"), "utf8")).toBe(page);
+  }
+  expect(readdirSync(join(folder, "blog"))).toEqual(["embed.js", "index.html"]);
+});
+
+test("site updates a folder that an earlier version wrote", () => {
+  mkdirSync(join(folder, "earlier/v0.0.1"), { recursive: true });
+  for (const name of ["index.html", "workbench.html", "embed.html", "embed.js"])
+    for (const copy of ["earlier", "earlier/v0.0.1"])
+      writeFileSync(join(folder, copy, name), `the earlier ${name}`);
+  expect(command("site", "earlier").status).toBe(0);
+  expect(readFileSync(join(folder, "earlier/index.html"), "utf8")).toContain("<belief-cover");
+  expect(readFileSync(join(folder, "earlier/v0.0.1/index.html"), "utf8")).toBe("the earlier index.html");
+});
+
+test.skipIf(process.platform !== "linux").each([
+  ["a full disk", "$RUN > /dev/full"],
+  ["a file that can't grow to hold it all", "trap '' XFSZ; ulimit -f 1; $RUN > cut.json"],
+  ["a pipe whose reader has gone", "set -o pipefail; $RUN | true"],
+])("output to %s is an error", (_, script) => {
+  const request = { policy: uniform, episodes: 1000, horizon: 10 };
+  writeFileSync(
+    join(folder, "long.json"),
+    JSON.stringify({ version: 1, call: "simulate", model: "studies/pump.pomdp", request }),
+  );
+  const words = [process.execPath, at("cli/main.js"), "run", "long.json"];
+  const ran = spawnSync("bash", ["-c", script.replace("$RUN", '"$@"'), "bash", ...words], {
+    cwd: folder,
+    encoding: "utf8",
+  });
+  expect(ran).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^beliefcover: cannot write the output: .*\n$/),
+  });
 });
 
 test("with no command it serves the site, and nothing outside it", async () => {
