@@ -65,10 +65,10 @@ fn assert_fingerprint(model: &Model, expected: &Value, sensed: usize, file: &str
 }
 
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn every_public_model_has_its_fingerprint_or_is_refused_for_its_reason() {
-    let Some(data) = std::env::var_os("BELIEFCOVER_DATA") else {
-        return eprintln!("skipped: BELIEFCOVER_DATA does not name the corpus");
-    };
+    let data =
+        std::env::var_os("BELIEFCOVER_DATA").expect("BELIEFCOVER_DATA names the folder of public files");
     let corpus = Path::new(&data).join("corpus");
     for entry in json(corpus.join("expected.json"))["models"].as_array().unwrap() {
         let file = entry["file"].as_str().unwrap();

@@ -68,8 +68,9 @@ fn data_from_the_target_itself_covers_it_perfectly() {
 }
 
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn public_models_fill_table_1_with_finite_ratios() {
-    let Some(folder) = crate::support::public_data("corpus/gym-pomdps") else { return };
+    let folder = crate::support::public_data("corpus/gym-pomdps");
     for name in ["tiger.original", "4x3", "hallway.original"] {
         let model = read_model(std::fs::read(folder.join(format!("{name}.pomdp"))).unwrap()).unwrap();
         let table = table_1(json!({}), Some(&model));

@@ -26,8 +26,9 @@ fn every_estimator_allows_for_episodes_that_end_early() {
 }
 
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn simulated_public_logs_give_nearly_their_true_values() {
-    let Some(folder) = public_data("logs") else { return };
+    let folder = public_data("logs");
     // The behaviour's own value is off by more than 0.2.
     for name in ["sim_equal_length.csv", "sim_unequal_length.csv"] {
         let case = &cases(&folder)[name];

@@ -102,8 +102,9 @@ fn a_probability_of_zero_is_refused_by_place_unless_its_episode_is_left_out() {
 }
 
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn public_logs_get_their_exact_values_and_the_verdict_that_they_deserve() {
-    let Some(folder) = public_data("logs") else { return };
+    let folder = public_data("logs");
     let cases = cases(&folder);
     assert_eq!(cases.len(), 5);
     for (name, case) in &cases {

@@ -75,8 +75,9 @@ fn line_endings_encodings_and_leading_space_change_no_model() {
 }
 
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn every_public_model_survives_being_written() {
-    let Some(corpus) = public_data("corpus") else { return };
+    let corpus = public_data("corpus");
     let expected: Value =
         serde_json::from_slice(&std::fs::read(corpus.join("expected.json")).unwrap()).unwrap();
     for entry in expected["models"].as_array().unwrap() {

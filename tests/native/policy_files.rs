@@ -27,8 +27,9 @@ fn claim(model: &Model, policy: &Policy) -> f64 {
 }
 
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn every_public_policy_has_its_value() {
-    let Some(corpus) = public_data("corpus") else { return };
+    let corpus = public_data("corpus");
     let read = |name: &Value| std::fs::read(corpus.join(name.as_str().unwrap())).unwrap();
     let expected: Value = serde_json::from_slice(&read(&json!("expected.json"))).unwrap();
     for entry in expected["policies"].as_array().unwrap() {

@@ -12,8 +12,9 @@ fn built(request: Value) -> Model {
 
 /// The default budget stands in for a second, of which it takes about a fifth.
 #[test]
+#[ignore = "needs BELIEFCOVER_DATA"]
 fn bounds_agree_with_sarsop_on_every_public_model_that_it_solved() {
-    let Some(corpus) = public_data("corpus") else { return };
+    let corpus = public_data("corpus");
     let expected: Value =
         serde_json::from_slice(&std::fs::read(corpus.join("expected.json")).unwrap()).unwrap();
     for entry in expected["models"].as_array().unwrap().iter().filter(|entry| entry["sarsop"].is_object()) {

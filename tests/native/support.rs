@@ -16,13 +16,12 @@ pub fn assert_close(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "found {found}, expected {expected} within {tolerance}");
 }
 
-/// A folder of public files, which the project does not hold. Without them, the test reports itself skipped.
-pub fn public_data(folder: &str) -> Option<std::path::PathBuf> {
-    let root = std::env::var_os("BELIEFCOVER_DATA");
-    if root.is_none() {
-        eprintln!("skipped: BELIEFCOVER_DATA does not name the folder that holds {folder}");
-    }
-    root.map(|root| std::path::Path::new(&root).join(folder))
+/// A folder of public files that the project does not hold. Mark a test that calls this `#[ignore]`: `npm test` includes
+/// the ignored tests when BELIEFCOVER_DATA is set.
+pub fn public_data(folder: &str) -> std::path::PathBuf {
+    let root =
+        std::env::var_os("BELIEFCOVER_DATA").expect("BELIEFCOVER_DATA names the folder of public files");
+    std::path::Path::new(&root).join(folder)
 }
 
 /// One of the project's own small files.
