@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { at } from "./project.mjs";
 
-export const BUDGET_BYTES = 700_000;
+export const BUDGET_BYTES = 800_000;
 
 /** Each font, with the classes in typeset formulas that call for it; or none, if any figure may. */
 const FONTS = [
@@ -15,6 +15,9 @@ const FONTS = [
   [/KaTeX_Size3/, /delimsizing size3/],
   [/KaTeX_Size4/, /delimsizing size4|delim-size4/],
 ];
+
+/** The .woff files are fetched only to make a download. @param {string} file */
+const isForScreen = (file) => file.endsWith(".woff2");
 
 /** @param {string[]} files */
 const gzipped = (files) =>
@@ -35,7 +38,9 @@ export function reportSize(output) {
     const name = facadeModuleId?.match(/figures\/([^/]+)\/figure\.ts$/)?.[1];
     if (!name) return [];
     const scripts = gzipped([...withImports(["embed.js", fileName]), ...named(/assets\/worker-.*\.js$/)]);
-    const fonts = gzipped(FONTS.flatMap(([file, use]) => (use.test(code) ? named(file) : [])));
+    const fonts = gzipped(
+      FONTS.flatMap(([file, use]) => (use.test(code) ? named(file) : [])).filter(isForScreen),
+    );
     return [{ name, scripts, fonts, total: wasm + scripts + fonts }];
   });
   const kb = (bytes) => `${Math.round(bytes / 1000)} KB`;

@@ -1,6 +1,8 @@
 // What every figure must do.
 import { figureNames } from "../../scripts/lib/project.mjs";
+import { difference, drawnByRsvg, misplacedLabels } from "./pictures.js";
 import {
+  centreOf,
   copied,
   downloaded,
   expect,
@@ -11,8 +13,15 @@ import {
   ready,
   settingsOf,
   sidewaysScroll,
+  swipe,
   test,
+  unfold,
 } from "./support.js";
+
+const PHONE = { width: 390, height: 740 };
+
+// Under reduced motion a picture is at rest, so that it can be compared with its downloads.
+test.use({ hasTouch: true, reducedMotion: "reduce" });
 
 async function expectSound(figure) {
   await ready(figure);
@@ -34,37 +43,82 @@ test.beforeEach(async ({ page }) => {
   });
 });
 
+/** The first PNG of a visit, and the SVG as rsvg-convert draws it, must both be what the screen shows. */
 async function expectDownloads(page, figure) {
-  const svg = String(await downloaded(figure, "SVG"));
-  const texts = await page.evaluate(
-    (source) =>
-      new DOMParser().parseFromString(source, "image/svg+xml").querySelectorAll("svg:root text").length,
-    svg,
-  );
-  expect(texts).toBeGreaterThan(2);
-  expect(svg).not.toMatch(/foreignObject|var\(--|parsererror/);
   const png = await downloaded(figure, "PNG");
-  expect(png.toString("latin1", 1, 4)).toBe("PNG");
-  expect(png.readUInt32BE(16)).toBeGreaterThan(2000);
-  expect((await numbersOf(figure)).trim().split("\r\n").length).toBeGreaterThan(1);
+  const svg = String(await downloaded(figure, "SVG"));
+  const screen = await figure.locator(".stage").screenshot({ style: ".ask, .reach, button { opacity: 0 }" });
+  for (const [name, picture] of Object.entries({ "the first PNG": png, "the SVG": drawnByRsvg(svg) })) {
+    const { inked, different } = await difference(page, screen, picture);
+    expect(inked).toBeGreaterThan(50);
+    expect.soft(different, name).toBeLessThan(0.02);
+  }
+  expect(svg).not.toMatch(/foreignObject|var\(--|color\(srgb|currentcolor/i);
+  expect(svg).toMatch(/<desc>Model: \S/);
+  const [header, ...rows] = (await numbersOf(figure)).trim().split("\r\n");
+  expect(header).toMatch(/,(figure’s )?model(,|$)/);
+  expect(rows.length).toBeGreaterThan(0);
   await expectSound(figure);
 }
 
-/** Leaves the page as it was found, but for the folded controls, which it opens. */
-async function expectAccessibleAnywhere(page, figure) {
+async function expectPictureFirst(figure) {
+  const [frame, picture] = [
+    await figure.boundingBox(),
+    await figure.locator(".stage svg").first().boundingBox(),
+  ];
+  expect.soft(picture.y - frame.y, "pixels above the picture").toBeLessThanOrEqual(260);
+  const sliders = await figure.locator("input[type=range]:visible").all();
+  expect.soft(sliders.length, "sliders in view").toBeLessThanOrEqual(3);
+  for (const slider of sliders)
+    expect((await slider.boundingBox()).y).toBeGreaterThan(picture.y + picture.height);
+}
+
+/** A scroll that starts on anything that a finger can change must scroll, and change nothing. */
+async function expectScrollingToChangeNothing(page, figure) {
+  const before = await settingsOf(figure);
+  await page.evaluate(() => document.body.style.setProperty("padding-block", "100vh"));
+  const marks = [
+    ...(await figure.locator(".handle, .pickable").all()),
+    ...(await figure.locator(".pressable").all()).slice(0, 1),
+    ...(await figure.locator("input[type=range]:visible").all()).slice(0, 1),
+  ];
+  for (const mark of marks) {
+    await mark.evaluate((element) => element.scrollIntoView({ block: "center" }));
+    const top = await page.evaluate(() => scrollY);
+    await swipe(page, await centreOf(mark), [12, -100]);
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(top + 30);
+    expect(await settingsOf(figure)).toEqual(before);
+  }
+  await page.evaluate(() => document.body.style.removeProperty("padding-block"));
+}
+
+async function resize(page, figure, size) {
+  await page.setViewportSize(size);
+  await figure.evaluate(async () => {
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  });
+}
+
+/** Leaves the page as it was found, but with "More" open. */
+async function expectToFitAnywhere(page, figure) {
   const desktop = page.viewportSize();
-  for (const summary of await figure.locator(".more summary").all()) await summary.press("Enter");
-  await expectAccessible(page);
+  await resize(page, figure, PHONE);
+  await expectPictureFirst(figure);
+  await unfold(figure);
+  for (const panel of await figure.locator(".panel").all())
+    await expect(panel.locator("> :not(.panel-title)").first()).toBeVisible();
+  expect.soft(await misplacedLabels(figure), "labels on a phone").toEqual([]);
+  await expectScrollingToChangeNothing(page, figure);
   await page.emulateMedia({ colorScheme: "dark" });
-  await page.setViewportSize({ width: 375, height: 740 });
-  await expect.poll(() => sidewaysScroll(page), { timeout: 5000 }).toBe(0);
   await expectAccessible(page);
   await press(figure, "Show numbers");
   await expect(figure.locator(".numbers tbody tr").first()).toBeVisible();
   expect(await sidewaysScroll(page)).toBe(0);
   await press(figure, "Show numbers");
   await page.emulateMedia({ colorScheme: "light" });
-  await page.setViewportSize(desktop);
+  await resize(page, figure, desktop);
+  expect.soft(await misplacedLabels(figure), "labels on a desktop").toEqual([]);
+  await expectAccessible(page);
 }
 
 async function expectKeyboardAndLink(page, figure) {
@@ -93,6 +147,7 @@ async function expectKeyboardAndLink(page, figure) {
 }
 
 async function expectExamples(figure) {
+  await unfold(figure);
   for (const preset of await figure.locator(".presets button").all()) {
     await preset.click();
     await expect(preset).toHaveAttribute("aria-pressed", "true");
@@ -107,8 +162,8 @@ for (const name of figureNames()) {
     const figure = await openFigure(page, name);
     await expectSound(figure);
     await test.step("downloads", () => expectDownloads(page, figure));
-    await test.step("is accessible in both themes, and fits a phone", () =>
-      expectAccessibleAnywhere(page, figure));
+    await test.step("opens on its picture, fits a phone, and is accessible in both themes", () =>
+      expectToFitAnywhere(page, figure));
     await test.step("works from the keyboard, and repeats from its link", () =>
       expectKeyboardAndLink(page, figure));
     await test.step("draws its examples", () => expectExamples(figure));

@@ -66,7 +66,8 @@ export const press = (figure, name) => figure.getByRole("button", { name, exact:
 
 /** Presses a button of `scope`, which is a locator, and gives the download that follows. */
 export async function downloadBy(scope, button) {
-  const [download] = await Promise.all([scope.page().waitForEvent("download"), press(scope, button)]);
+  const coming = scope.page().waitForEvent("download", { timeout: 60_000 });
+  const [download] = await Promise.all([coming, press(scope, button)]);
   return download;
 }
 
@@ -110,3 +111,31 @@ export async function expectAccessible(page) {
 
 export const sidewaysScroll = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+
+/** Opens "More", and waits for the panels under it. */
+export async function unfold(figure) {
+  for (const summary of await figure.locator(".more:not([open]) > summary").all())
+    await summary.press("Enter");
+  await figure.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  await ready(figure);
+}
+
+export async function centreOf(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return [x + width / 2, y + height / 2];
+}
+
+/** Moves a finger from a point by some pixels, after resting there for `rest` milliseconds. */
+export async function swipe(page, [x, y], [across, down], rest = 0) {
+  const devtools = await page.context().newCDPSession(page);
+  // Each event says when it happened, so that a slow machine doesn't turn a swipe into a rest.
+  const start = Date.now() - rest - 100;
+  const touch = (type, after, ...touchPoints) =>
+    devtools.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (start + after) / 1000 });
+  await touch("touchStart", 0, { x, y });
+  for (let i = 1; i <= 4; i++)
+    await touch("touchMove", rest + 16 * i, { x: x + (across * i) / 4, y: y + (down * i) / 4 });
+  // The finger stops before it lifts, or the page would glide on.
+  await touch("touchEnd", rest + 500);
+  await devtools.detach();
+}

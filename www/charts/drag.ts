@@ -39,34 +39,38 @@ type Gesture = { pointer: number; x: number; y: number; since: number; dragging:
 const gestures = new WeakMap<EventTarget, Gesture>();
 
 /**
- * Handles every pointer event of a mark, and gives the position to move to, if any. A mouse drags at once. A finger
- * drags only if it starts sideways, or rests first on a mark that moves up and down; otherwise the page scrolls.
+ * Takes every pointer event of a mark, and tells whether this one moves it. A mouse drags at once. A finger drags
+ * only if it starts sideways, or rests first on a mark that moves up and down; otherwise the page scrolls.
  * With `jumps`, a click or a tap counts as a move too.
  */
-export function dragged(event: PointerEvent, along: Along, jumps: boolean): DOMPoint | undefined {
+export function isMove(event: PointerEvent, along: Along, jumps: boolean): boolean {
   const mark = event.currentTarget as Element;
   if (event.type === "pointerdown") {
-    if (event.button !== 0 || !event.isPrimary) return undefined;
+    if (event.button !== 0 || !event.isPrimary) return false;
     const { pointerId: pointer, clientX: x, clientY: y, timeStamp: since } = event;
     const dragging = event.pointerType === "mouse";
     gestures.set(mark, { pointer, x, y, since, dragging });
     if (event.isTrusted) mark.setPointerCapture(pointer);
-    return dragging && jumps ? pointerPosition(event) : undefined;
+    return dragging && jumps;
   }
   const gesture = gestures.get(mark);
-  if (gesture?.pointer !== event.pointerId) return undefined;
+  if (gesture?.pointer !== event.pointerId) return false;
   if (event.type !== "pointermove") {
     gestures.delete(mark);
-    return event.type === "pointerup" && !gesture.dragging && jumps ? pointerPosition(event) : undefined;
+    return event.type === "pointerup" && !gesture.dragging && jumps;
   }
   if (!gesture.dragging) {
     const [across, down] = [Math.abs(event.clientX - gesture.x), Math.abs(event.clientY - gesture.y)];
-    if (Math.max(across, down) < SLOP) return undefined;
+    if (Math.max(across, down) < SLOP) return false;
     gesture.dragging = across > down || (along !== "x" && event.timeStamp - gesture.since > REST_MS);
     if (!gesture.dragging) gestures.delete(mark);
   }
-  return gesture.dragging ? pointerPosition(event) : undefined;
+  return gesture.dragging;
 }
+
+/** Where a pointer event moves its mark to, if it does. */
+export const dragged = (event: PointerEvent, along: Along, jumps: boolean): DOMPoint | undefined =>
+  isMove(event, along, jumps) ? pointerPosition(event) : undefined;
 
 /** Styles let a vertical swipe scroll the page. This refuses that once a finger has picked a mark up. */
 const holdPageStill = {

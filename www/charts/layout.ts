@@ -1,10 +1,11 @@
-// Arranging charts.
-import { html, nothing, type TemplateResult } from "lit";
+// Charts side by side, their legends, and a chart that follows the width of its box.
+import { html, nothing, svg, type TemplateResult } from "lit";
 import { AsyncDirective, directive } from "lit/async-directive.js";
 import { ref } from "lit/directives/ref.js";
+import { basisMark } from "./basis.ts";
 import { htmlText } from "./format.ts";
 import { piece } from "./pieces.ts";
-import type { Series } from "./series.ts";
+import { markOf, type Series, strokeOf } from "./series.ts";
 
 const GAP = 28;
 
@@ -28,13 +29,25 @@ export function panels(
   })}</div>`;
 }
 
+type LegendEntry = Omit<Series, "points"> & Partial<Pick<Series, "points">>;
+
+/** A sample of a series' marks, drawn as an estimate or a bound if its last point is one. */
+function swatch({ points = [], ...style }: LegendEntry): unknown {
+  const { mark = "line", dash = "" } = style;
+  const last = points.findLast(({ y }) => y != null) ?? { x: 0, y: 0 };
+  const inexact = markOf(last, { ...style, points });
+  const hollow = inexact && svg`<path class="hollow" d=${basisMark(inexact.basis, 13, 6, inexact.axis)} />`;
+  if (mark === "dots") return hollow ?? svg`<path class="line swatch" d="M13,6h0" />`;
+  if (mark === "columns") return svg`<path class="bar ${inexact ? "inexact" : ""}" d="M6,2h14v8h-14Z" />`;
+  return svg`<path class="line ${strokeOf([inexact?.basis])} ${dash}" d="M1,6H25" />${hollow}`;
+}
+
 /** A key to marks that can't be labelled where they stand. */
-export const legend = (entries: Omit<Series, "points">[]): TemplateResult =>
-  html`<div class="legend">${entries.map(({ label, tone, mark = "line", dash = "" }) => {
-    const swatch = { dots: "M9,6h0", columns: "M6,6h6" }[mark as string];
-    return html`<span class=${tone}><svg width="18" height="12" aria-hidden="true">
-      <path class="line ${swatch ? "swatch" : dash}" d=${swatch ?? "M1,6H17"} /></svg>${htmlText(label ?? "")}</span>`;
-  })}</div>`;
+export const legend = (entries: LegendEntry[]): TemplateResult =>
+  html`<div class="legend">${entries.map(
+    (entry) =>
+      html`<span class=${entry.tone}><svg width="26" height="12" aria-hidden="true">${swatch(entry)}</svg>${htmlText(entry.label ?? "")}</span>`,
+  )}</div>`;
 
 class Responsive extends AsyncDirective {
   #width = 0;

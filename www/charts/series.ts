@@ -37,7 +37,11 @@ export function markOf(point: Point, series: Series): KeyEntry | undefined {
   return up && { basis: up, axis: "y" };
 }
 
-/** The line, as a path for each style of stroke. A stretch is drawn as the less certain of its two ends. */
+/** The class of a stretch of line, which is that of the less certain of its ends. */
+export const strokeOf = (ends: (Basis | undefined)[]): string =>
+  ends.some(isBound) ? "bounded" : ends.includes("estimate") ? "estimated" : "";
+
+/** The line, as a path for each class of stroke. */
 function linePaths(series: Series, { x, y }: Axes): Record<string, string> {
   const paths: Record<string, string> = {};
   let last: { at: string; basis?: Basis; style?: string } | undefined;
@@ -53,8 +57,7 @@ function linePaths(series: Series, { x, y }: Axes): Record<string, string> {
       last = { at, basis };
       return;
     }
-    const ends = [basis, last?.basis];
-    const style = ends.some(isBound) ? "bounded" : ends.includes("estimate") ? "estimated" : "";
+    const style = strokeOf([basis, last?.basis]);
     // A point that has no neighbour is a stroke of no length, which shows as a dot.
     paths[style] = `${paths[style] ?? ""}${last?.style === style ? "" : `M${last?.at ?? at}`}L${at}`;
     last = { at, basis, style };

@@ -1,6 +1,7 @@
 // The control for each kind of setting.
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
+import { isMove } from "../charts/drag.ts";
 import { formatNumber } from "../charts/format.ts";
 import { pool } from "../engine/pool.ts";
 import { attributeName, type Setting } from "./settings.ts";
@@ -17,6 +18,9 @@ const input = (event: Event): HTMLInputElement => event.target as HTMLInputEleme
 const caption = ({ label, symbol }: Setting): TemplateResult =>
   html`<span class="control-name">${label}${symbol ? html` <var>${symbol}</var>` : nothing}</span>`;
 
+/** The sliders under a finger that may be scrolling, each with the stop that the browser has moved it to. */
+const touched = new WeakMap<HTMLInputElement, { stop?: number }>();
+
 /** A slider with no name is a copy of another, and the Tab key skips it. */
 export function slider(
   name: string | undefined,
@@ -27,11 +31,27 @@ export function slider(
   const stops = stopsOf({ ...setting, value: setting.value as number });
   const index = nearestStop(stops, value);
   const text = setting.format?.(value) ?? formatNumber(value, 4);
+  // A browser moves a slider to where a finger lands. That is held back until the finger taps or drags sideways.
+  const move = (event: Event): void => {
+    const touch = touched.get(input(event));
+    if (touch) [touch.stop, input(event).valueAsNumber] = [input(event).valueAsNumber, index];
+    else change(stops[input(event).valueAsNumber]);
+  };
+  const release = (event: Event): void => void touched.delete(input(event));
+  const track = (event: PointerEvent): void => {
+    if (event.pointerType !== "touch") return;
+    if (event.type === "pointerdown") touched.set(input(event), {});
+    if (!isMove(event, "x", true)) return;
+    const stop = touched.get(input(event))?.stop;
+    release(event);
+    if (stop !== undefined) change(stops[stop]);
+  };
   return html`<label>
     ${caption(setting)}<span class="control-value" aria-hidden="true">${text}</span>
     <input type="range" name=${name ?? nothing} tabindex=${name ? nothing : -1} min="0" max=${stops.length - 1} aria-valuetext=${text}
       .value=${live(String(index))} .style=${`--filled: ${index / (stops.length - 1)}`}
-      @input=${(event: Event) => change(stops[input(event).valueAsNumber])} />
+      @input=${move} @pointerdown=${track} @pointermove=${track} @pointerup=${track} @pointercancel=${track}
+      @touchend=${release} @touchcancel=${release} />
   </label>`;
 }
 

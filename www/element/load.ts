@@ -11,6 +11,9 @@ export async function loadFigure(name: string): Promise<Figure> {
   try {
     return await load();
   } catch (cause) {
-    throw new DownloadError("This figure could not be downloaded. Check your connection.", { cause });
+    throw new DownloadError(
+      "This figure could not be downloaded. Check your connection, and try again or reload the page.",
+      { cause },
+    );
   }
 }

@@ -84,7 +84,8 @@ function freeze(source: Element, tracer: Tracer): Element[] {
   }
   const own = [...source.attributes]
     .filter(
-      ({ name }) => !/^(class|style|tabindex|role|aria-|data-|fill$|stroke$|color$|.*-opacity)/.test(name),
+      ({ name }) =>
+        !/^(xmlns|class|style|tabindex|role|aria-|data-|fill$|stroke$|color$|.*-opacity)/.test(name),
     )
     .map(({ name, value }) => [name, value]);
   // A style may set these too, as it does for a mark that slides.

@@ -1,0 +1,62 @@
+// Compares a figure's downloaded pictures with what is on the screen.
+import { execFileSync } from "node:child_process";
+
+/** The blank border of a downloaded picture, in CSS pixels. */
+const MARGIN = 16;
+
+/** An SVG as a program other than a browser draws it. */
+export const drawnByRsvg = (svg) =>
+  execFileSync("rsvg-convert", ["--zoom=2"], { input: svg, maxBuffer: 2 ** 26 });
+
+/** Runs in the page: the share of the inked squares of either picture that the other shades differently. */
+async function compare([screen, file, margin]) {
+  const SQUARE = 8;
+  const decode = (base64) =>
+    createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
+  const [shown, saved] = await Promise.all([screen, file].map(decode));
+  const [columns, rows] = [shown.width, shown.height].map((length) => Math.floor(length / SQUARE));
+  const darkness = (image, scale, offset) => {
+    const [width, height] = [columns * SQUARE * scale, rows * SQUARE * scale];
+    const context = new OffscreenCanvas(width, height).getContext("2d");
+    context.drawImage(image, -offset * scale, -offset * scale);
+    const { data } = context.getImageData(0, 0, width, height);
+    const squares = new Float64Array(columns * rows);
+    const side = SQUARE * scale;
+    for (let i = 0; i < width * height; i++) {
+      const square = Math.floor(i / width / side) * columns + Math.floor((i % width) / side);
+      squares[square] += (1 - (data[4 * i] + data[4 * i + 1] + data[4 * i + 2]) / 765) / side ** 2;
+    }
+    return squares;
+  };
+  const [a, b] = [darkness(shown, 1, 0), darkness(saved, 2, margin)];
+  const inked = [...a.keys()].filter((i) => Math.max(a[i], b[i]) > 0.06);
+  // Hinting and smoothing move a little ink between neighbouring squares.
+  const differs = (i) => Math.abs(a[i] - b[i]) > 0.04 + 0.5 * Math.max(a[i], b[i]);
+  return { inked: inked.length, different: inked.filter(differs).length / inked.length };
+}
+
+/** `screen` is a screenshot of a figure's picture, and `png` a download of it at twice the size. */
+export const difference = (page, screen, png) =>
+  page.evaluate(compare, [screen.toString("base64"), png.toString("base64"), MARGIN]);
+
+/** The pairs of a figure's SVG labels that are written over each other, and those that run out of the figure. */
+export const misplacedLabels = (figure) =>
+  figure.evaluate(({ shadowRoot }) => {
+    const frame = shadowRoot.querySelector(".frame").getBoundingClientRect();
+    const labels = [...shadowRoot.querySelectorAll("[data-panel] svg text")]
+      .filter((text) => text.textContent.trim() && !text.closest(".readout"))
+      .filter((text) => text.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      .map((text) => {
+        const { left, right, top, bottom } = text.getBoundingClientRect();
+        // A line's box is taller than its letters.
+        const spare = 0.25 * (bottom - top);
+        return { words: text.textContent.trim(), left, right, top: top + spare, bottom: bottom - spare };
+      });
+    const overlap = (a, b) =>
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+    return labels.flatMap((a, i) => [
+      ...labels.slice(0, i).flatMap((b) => (overlap(a, b) ? `“${a.words}” over “${b.words}”` : [])),
+      ...(a.left < frame.left || a.right > frame.right ? [`“${a.words}” outside`] : []),
+    ]);
+  });
