@@ -90,7 +90,7 @@ fn an_undiscounted_model_needs_a_discount() {
 fn theorem_1_holds_for_every_pair_of_beliefs() {
     // A vector's slope in L1 is half its span, and the envelope is no steeper than its steepest vector.
     for (name, reward_span) in
-        [("tiger", 110.0), ("maze", 1.0), ("maintenance", 3.4025), ("rockSample", 20.0)]
+        [("tiger", 110.0), ("maze", 1.0), ("maintenance", 3.4025), ("rockSample", 110.0)]
     {
         let model = named(name).model;
         let Policy::AlphaVectors { vectors, .. } = solved(&model, json!({ "budget": 3e6 })).policy else {

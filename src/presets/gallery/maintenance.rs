@@ -1,16 +1,16 @@
 //! The machine of Smallwood and Sondik, "The optimal control of partially observable Markov processes over a finite
 //! horizon" (1973), with a discount in place of their horizon.
 //!
-//! It has two like parts, and the state counts those that are broken. A sound product earns 1.
+//! It has two identical parts, and the state counts those that are broken. A sound product earns 1.
 
 use super::{surely, tables};
 use crate::error::Result;
 use crate::model::{Model, ModelParts, RewardTable};
 use crate::presets::names;
 
-/// The chance that a part breaks while a product is made.
+/// The probability that a part breaks while a product is made.
 const BREAKS: f64 = 0.1;
-/// The chance of a sound product, by the parts broken: each spoils half.
+/// The probability of a sound product, by the number of broken parts. Each of those spoils half of the products.
 const SOUND: [f64; 3] = [1.0, 0.5, 0.25];
 
 pub fn maintenance() -> Result<Model> {

@@ -1,7 +1,7 @@
 //! The cheese maze of McCallum, "Overcoming incomplete perception with utile distinction memory" (1993).
 //!
 //! A corridor of five cells has three arms that run south, with the cheese at the end of the middle one. The mouse
-//! feels only the walls around it, and after eating it is put anywhere else.
+//! feels only the walls around it, and after eating it is moved to another cell at random.
 
 use super::{COMPASS, surely, tables};
 use crate::error::{Result, in_range};
@@ -25,7 +25,7 @@ fn feeling(cell: usize) -> String {
     if cell == CHEESE { "cheese".to_owned() } else { format!("walls-{}", walls.collect::<String>()) }
 }
 
-/// With chance `slip`, a move goes in a direction drawn at random.
+/// With probability `slip`, a move goes in a direction drawn at random.
 pub fn maze(slip: f64) -> Result<Model> {
     in_range("slip", slip, 0.0, 1.0)?;
     let mut observations = Vec::new();

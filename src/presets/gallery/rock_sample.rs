@@ -1,6 +1,7 @@
 //! RockSample(n, k), of Smith and Simmons, "Heuristic search value iteration for POMDPs" (2004).
 //!
-//! A rover that knows its place on an n × n grid checks k rocks from afar, samples the good ones and leaves by the east.
+//! A rover that knows its position on an n × n grid checks k rocks from afar, samples the good ones and leaves by the
+//! east. Leaving by any other side, or sampling where there is no rock, costs 100 and ends the episode.
 
 use super::{COMPASS, surely, tables};
 use crate::error::{Result, in_range};
@@ -10,17 +11,24 @@ use crate::numeric::Rng;
 use crate::presets::names;
 
 const REWARD: f64 = 10.0;
-/// The distance at which the sensor's edge over a guess has halved.
-const HALF_EFFICIENCY: f64 = 20.0;
+const ILLEGAL: f64 = -100.0;
 const READINGS: [&str; 3] = ["none", "good", "bad"];
 const SAMPLE: usize = COMPASS.len();
 
-/// The rocks' cells, as x·n + y: the published ones for (7, 8), and otherwise a fixed draw.
+/// The distance at which the sensor's efficiency has halved. In (4, 4), the efficiency is exp(−d).
+fn half_efficiency_distance(size: usize, rocks: usize) -> f64 {
+    if (size, rocks) == (4, 4) { std::f64::consts::LN_2 } else { 20.0 }
+}
+
+/// The rocks' cells, as x·n + y: the published ones for (4, 4) and (7, 8), and otherwise a fixed draw.
 fn layout(size: usize, rocks: usize) -> Vec<usize> {
-    if (size, rocks) == (7, 8) {
-        return [(2, 0), (0, 1), (3, 1), (6, 3), (2, 4), (3, 4), (5, 5), (1, 6)]
-            .map(|(x, y)| x * size + y)
-            .into();
+    let published: &[(usize, usize)] = match (size, rocks) {
+        (4, 4) => &[(3, 1), (2, 1), (1, 3), (1, 0)],
+        (7, 8) => &[(2, 0), (0, 1), (3, 1), (6, 3), (2, 4), (3, 4), (5, 5), (1, 6)],
+        _ => &[],
+    };
+    if !published.is_empty() {
+        return published.iter().map(|(x, y)| x * size + y).collect();
     }
     let (mut free, mut rng): (Vec<_>, _) =
         ((0..size * size).filter(|&cell| cell != size / 2).collect(), Rng::new(0));
@@ -46,6 +54,7 @@ pub fn rock_sample(size: u32, rocks: u32) -> Result<Model> {
             (SAMPLE, Some(rock)) => {
                 (state & !(1 << rock), if state >> rock & 1 == 1 { REWARD } else { -REWARD })
             }
+            (..=SAMPLE, _) => (exit, ILLEGAL),
             _ => (state, 0.0),
         }
     };
@@ -56,21 +65,22 @@ pub fn rock_sample(size: u32, rocks: u32) -> Result<Model> {
         };
         let (dx, dy) =
             ((cell / size).abs_diff(rocks[rock] / size), (cell % size).abs_diff(rocks[rock] % size));
-        let right = (1.0 + libm::exp2(-((dx * dx + dy * dy) as f64).sqrt() / HALF_EFFICIENCY)) / 2.0;
+        let distance = ((dx * dx + dy * dy) as f64).sqrt();
+        let right = (1.0 + libm::exp2(-distance / half_efficiency_distance(size, count))) / 2.0;
         let good = if state >> rock & 1 == 1 { right } else { 1.0 - right };
         vec![(3 * cell as u32 + 1, good), (3 * cell as u32 + 2, 1.0 - good)]
     };
-    let index = |cell: usize| format!("x{}y{}", cell / size, cell % size);
+    let position = |cell: usize| format!("x{}y{}", cell / size, cell % size);
     let quality = |state: usize| (0..count).map(|rock| ['B', 'G'][state >> rock & 1]).collect::<String>();
     let with_exit = |list: &mut dyn Iterator<Item = String>| list.chain(["exit".to_owned()]).collect();
     let checks = (0..count).map(|rock| format!("check-{rock}"));
     Model::new(ModelParts {
         states: with_exit(
-            &mut (0..exit).map(|state| format!("{}-{}", index(state >> count), quality(state))),
+            &mut (0..exit).map(|state| format!("{}-{}", position(state >> count), quality(state))),
         ),
         actions: names(&COMPASS).into_iter().chain(["sample".to_owned()]).chain(checks).collect(),
         observations: with_exit(
-            &mut (0..3 * size * size).map(|seen| format!("{}-{}", index(seen / 3), READINGS[seen % 3])),
+            &mut (0..3 * size * size).map(|seen| format!("{}-{}", position(seen / 3), READINGS[seen % 3])),
         ),
         discount: 0.95,
         initial: (0..=exit)
