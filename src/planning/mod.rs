@@ -10,6 +10,4 @@ pub use belief_mdp::{BeliefMdp, BeliefValues, between_points, on_line};
 pub use qmdp::default_target;
 #[cfg(not(target_arch = "wasm32"))]
 pub use solve::solve;
-#[cfg(target_arch = "wasm32")]
-pub use solve::solve_with_clock;
-pub use solve::{Solution, SolveMethod, SolveRequest};
+pub use solve::{Solution, SolveMethod, SolveRequest, solve_with_clock};

@@ -21,3 +21,4 @@ mod support;
 mod surface;
 mod values;
 mod verdicts;
+mod workbench;

@@ -57,7 +57,7 @@ pub fn compute(settings: &EpisodeSettings, subject: &Subject, progress: Progress
     let compiled = compile_on(model, &policy, STEPS)?;
     let is_graph = matches!(policy.unsoftened(), Policy::Graph { .. }) && !compiled.memory_needed().belief;
     let vectors = policy.unsoftened().vectors(model).filter(|_| !is_graph);
-    let valuer = vectors.map(|vectors| Alpha::new(&vectors, None, model)).transpose()?;
+    let value_function = vectors.map(|vectors| Alpha::new(&vectors, None, model)).transpose()?;
     let mut tracker = Tracker::new(Some(model), &[&*compiled], Memory::BELIEF);
     let (mut episode, mut rng) = (Episode::default(), Rng::new(settings.seed));
     episode.restart(model, &mut tracker, &mut rng);
@@ -70,9 +70,9 @@ pub fn compute(settings: &EpisodeSettings, subject: &Subject, progress: Progress
         let Episode { state, observation, agent_state } = episode.clone();
         let mut probabilities = vec![0.0; count];
         tracker.act(0, &agent_state, &mut probabilities);
-        let values = valuer.as_ref().map(|valuer| {
+        let values = value_function.as_ref().map(|function| {
             let mut values = vec![0.0; count];
-            valuer.action_values(&agent_state.belief, &mut values);
+            function.action_values(&agent_state.belief, &mut values);
             values
         });
         let action = rng.choose(probabilities.iter().copied()) as u32;
@@ -99,7 +99,7 @@ pub fn compute(settings: &EpisodeSettings, subject: &Subject, progress: Progress
     Ok(EpisodeData { actions: model.actions().to_vec(), states, steps })
 }
 
-/// The states to name, and the rest. A small model's are all named, in their own order, so that bars keep their places.
+/// The states to name, and the rest. A small model's are all named, in their own order, so that the bars don't move.
 fn likeliest(belief: &[Entry], states: usize) -> (Vec<Entry>, Vec<Entry>) {
     if states <= NAMED {
         return ((0..).zip(crate::model::to_dense(belief, states)).collect(), Vec::new());

@@ -22,23 +22,26 @@ pub struct ModelSummary {
     planning_discount: f64,
     /// The least and the greatest r(s, a).
     rewards: (f64, f64),
-    /// The states in which an episode can start.
+    /// The number of states in which an episode can start.
     starts: usize,
     warnings: Vec<String>,
-    /// The softmax of QMDP values that stands in for a target.
+    /// The softmax of QMDP values that is the target until the user gives one.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Extract<Policy, { kind: 'softmax' }>"))]
     qmdp: Policy,
 }
 
 pub fn summary(_: &IgnoredAny, subject: &Subject, _: Progress) -> Result<ModelSummary> {
     let model = subject.own_model()?;
+    let (least, most) = model.reward_range();
+    // Rewards that cancel in the expectation leave rounding noise.
+    let rounded = |reward: f64| if reward.abs() < 1e-14 * (most - least) { 0.0 } else { reward };
     Ok(ModelSummary {
         states: model.states().len(),
         actions: model.actions().to_vec(),
         observations: model.observations().len(),
         discount: model.discount(),
         planning_discount: model.planning_discount(),
-        rewards: model.reward_range(),
+        rewards: (rounded(least), rounded(most)),
         starts: model.initial_belief().len(),
         warnings: model.warnings().to_vec(),
         qmdp: default_target(model),

@@ -32,7 +32,7 @@ impl HeatAxis {
     /// Sums a sparse vector by run.
     pub fn pool(&self, entries: impl IntoIterator<Item = Entry>) -> Vec<f64> {
         let mut sums = vec![0.0; self.labels.len()];
-        entries.into_iter().for_each(|(place, value)| sums[place as usize / self.run] += value);
+        entries.into_iter().for_each(|(index, value)| sums[index as usize / self.run] += value);
         sums
     }
 }
