@@ -10,6 +10,8 @@ const LOADS = 3;
 const MOVES = 40;
 /** A figure that samples gets fewer moves. */
 const MOVING_MS = 15_000;
+const DRAGS = 20;
+const FRAMES = 120;
 const SWEEP = "estimators";
 const SWEEPS = 7;
 
@@ -61,9 +63,11 @@ function instrument(workers) {
       ),
     )
     .then(painted);
-  probe.sliders = () => [...figure().shadowRoot.querySelectorAll(".panel input[type=range]")];
-  probe.move = (slider, place) => {
-    slider.value = place;
+  probe.painted = painted;
+  probe.all = (selector) => [...figure().shadowRoot.querySelectorAll(selector)];
+  probe.sliders = () => probe.all(".main-controls input[type=range]");
+  probe.move = (slider, stop) => {
+    slider.value = stop;
     slider.dispatchEvent(new Event("input"));
   };
 
@@ -83,7 +87,7 @@ function instrument(workers) {
   };
 }
 
-/** Runs in the page: moves each slider a stop from its opening place and back, and times each redraw. */
+/** Runs in the page: moves each slider a stop from where it opens, and back,, and times each redraw. */
 async function moveSliders({ moves, limit }) {
   const times = [];
   const started = performance.now();
@@ -92,13 +96,62 @@ async function moveSliders({ moves, limit }) {
     const slider = sliders[i % sliders.length];
     const home = slider.valueAsNumber;
     const up = home === 0 || (home < Number(slider.max) && Math.floor(i / sliders.length) % 2 === 0);
-    for (const place of [home + (up ? 1 : -1), home]) {
+    for (const stop of [home + (up ? 1 : -1), home]) {
       const moved = performance.now();
-      probe.move(slider, place);
+      probe.move(slider, stop);
       times.push((await Promise.all([probe.redrawn(), probe.drawn()])).map((time) => time - moved));
     }
   }
   return times;
+}
+
+/** Runs in the page: drags each mark of the picture to and fro, and times each move until the mark has been painted there. */
+async function dragMarks(moves) {
+  const times = [];
+  for (const mark of probe.all(".stage .handle")) {
+    const centre = () => {
+      const { x, y, width, height } = mark.querySelector(".reach").getBoundingClientRect();
+      return [x + width / 2, y + height / 2];
+    };
+    const [x, y] = centre();
+    const send = (type, by) => {
+      const [clientX, clientY] = mark.dataset.along === "y" ? [x, y + by] : [x + by, y];
+      mark.dispatchEvent(new PointerEvent(type, { clientX, clientY, pointerType: "mouse", isPrimary: true }));
+    };
+    send("pointerdown", 0);
+    for (let i = 0; i < moves; i++) {
+      const [from, started] = [String(centre()), performance.now()];
+      send("pointermove", i % 2 ? -60 : 60);
+      let time = await probe.painted();
+      while (String(centre()) === from && time - started < 1000) time = await probe.painted();
+      times.push(time - started);
+    }
+    send("pointerup", 0);
+    await probe.drawn();
+  }
+  return times;
+}
+
+/** Runs in the page: plays the picture for a while, and gives the time between frames. */
+async function play(frames) {
+  const [button] = probe.all(".player button");
+  if (button?.ariaLabel === "Play") button.click();
+  const times = [];
+  let last = await probe.painted();
+  while (button?.ariaLabel === "Pause" && times.length < frames) {
+    const now = await probe.painted();
+    times.push(now - last);
+    last = now;
+  }
+  return times;
+}
+
+/** Runs in the page: opens "More", and waits for its panels. */
+async function unfold() {
+  for (const summary of probe.all(".more > summary")) summary.click();
+  await probe.painted();
+  await probe.painted();
+  await probe.drawn();
 }
 
 /** Runs in the page: drags the horizon about, faster than results can come. */
@@ -131,21 +184,29 @@ async function timeFigure(open, name) {
     loads.push(await page.evaluate(() => Promise.all([probe.shown, probe.loaded])));
     tasks.push(await longestTask(page));
   }
-  const times = await page.evaluate(moveSliders, { moves: MOVES, limit: MOVING_MS });
-  const blocked = [percentile(tasks, 0.5), await longestTask(page)].map((task) => task || "< 50");
+  const frames = await page.evaluate(play, FRAMES);
+  const slides = await page.evaluate(moveSliders, { moves: MOVES, limit: MOVING_MS });
+  const drags = await page.evaluate(dragMarks, DRAGS);
+  const using = await longestTask(page);
+  await page.evaluate(unfold);
+  const blocked = [percentile(tasks, 0.5), using, await longestTask(page)].map((task) => task || "< 50");
   await page.close();
-  const bothAt = (pairs, share) =>
+  const typical = (times, share) => (times.length > 0 ? rough(percentile(times, share)) : "none");
+  const both = (pairs, share) =>
     [0, 1].map((i) =>
-      pairs.length > 0
-        ? rough(
-            percentile(
-              pairs.map((pair) => pair[i]),
-              share,
-            ),
-          )
-        : "no slider",
+      typical(
+        pairs.map((pair) => pair[i]),
+        share,
+      ),
     );
-  return [`\`${name}\``, ...bothAt(loads, 0.5), ...bothAt(times, 0.95), ...blocked];
+  return [
+    `\`${name}\``,
+    ...both(loads, 0.5),
+    ...both(slides, 0.95),
+    typical(drags, 0.95),
+    typical(frames, 0.95),
+    ...blocked,
+  ];
 }
 
 /** The opening figure's load, and the longest task while the reader scrolls to the end and every figure loads. */
@@ -251,8 +312,11 @@ await main(async () => {
       "Load to finish",
       "Slider to redraw",
       "Slider to finish",
+      "Drag to redraw",
+      "Frame, playing",
       "Longest task, loading",
-      "Longest task, moving",
+      "Longest task, in use",
+      "Longest task, opening More",
     ];
     if (rows.length > 0) table("page-figures", header, rows);
     if (wanted("article")) await timeArticle(open);

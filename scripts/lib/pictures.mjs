@@ -31,7 +31,9 @@ async function takePictures(page, site) {
     if ((await figure.getAttribute("data-state")) === "error") {
       throw new Failure(`The figure ${name} failed: ${await figure.locator(".message").allInnerTexts()}`);
     }
-    await figure.screenshot({ path: `${CACHE}/pictures/${name}.png` });
+    // Nothing in a picture can be pressed.
+    const style = ".actions, .hint, .more { display: none }";
+    await figure.screenshot({ path: `${CACHE}/pictures/${name}.png`, style });
   }
 }
 
@@ -44,9 +46,9 @@ async function measureHeights(page, site) {
     await page.setViewportSize({ width, height: 900 });
     const rules = await page.evaluate(async () => {
       for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
-      return [...document.querySelectorAll("belief-cover")].map(({ shadowRoot }, place) => {
+      return [...document.querySelectorAll("belief-cover")].map(({ shadowRoot }, index) => {
         const { height } = shadowRoot.querySelector(".frame").getBoundingClientRect();
-        return `[data-place="${place}"]{--belief-cover-height:${height.toFixed(1)}px}`;
+        return `[data-index="${index}"]{--belief-cover-height:${height.toFixed(1)}px}`;
       });
     });
     blocks.push(`@media (min-width:${i === 0 ? 0 : (WIDTHS[i - 1] + width) / 2}px){${rules.join("")}}`);
@@ -56,7 +58,7 @@ async function measureHeights(page, site) {
 
 /** Fills the cache, unless it is of this very build. @param {string} article */
 async function refreshCache(article) {
-  // The article names its scripts by their content, and they name the rest.
+  // The scripts' file names are hashes of their content, so any change to the site changes the article.
   const key = `${CACHE}/${createHash("sha256").update(article).digest("hex")}`;
   if (existsSync(key)) return true;
   if (!findChromium()) return false;
@@ -99,15 +101,17 @@ export async function addPictures({ required }) {
       `<style>${readFileSync(`${CACHE}/heights.css`, "utf8")}</style>\n</head>`,
     );
   } else
-    console.log("The figures have no fallback pictures, which need Chromium. `npm run build` installs it.");
+    console.log(
+      "The figures have no fallback pictures, which need Chromium. Install it, and run `npm run build`.",
+    );
 
-  let place = 0;
+  let index = 0;
   article = article.replace(/<belief-cover([^>]*\bfigure="([\w-]+)"[^>]*)>/g, (_, attributes, name) => {
     const picture = made
       ? `<img src="./pictures/${name}.png" alt="A still picture of the figure “${name}”">`
       : "";
     const note = '<p class="small">Turn on JavaScript to use this figure.</p>';
-    return `<belief-cover${attributes} data-place="${place++}"><noscript>${picture}${note}</noscript>`;
+    return `<belief-cover${attributes} data-index="${index++}"><noscript>${picture}${note}</noscript>`;
   });
   writeFileSync(ARTICLE, article);
 }

@@ -1,7 +1,8 @@
 import { awaitFigures } from "../../scripts/lib/pictures.mjs";
 import { figureNames } from "../../scripts/lib/project.mjs";
+import { expectDraggingAndDownloads, expectStillAndAccessible } from "./other-browsers.js";
 import { expect, expectAccessible, openFigure, ready, settingsOf, sidewaysScroll, test } from "./support.js";
-import { BROWSERS, evaluateIn } from "./webdriver.js";
+import { BROWSERS, drive } from "./webdriver.js";
 
 /** Runs in the page: notes every height that each figure is shown at. */
 function watchHeights() {
@@ -91,7 +92,7 @@ test.describe("on a desktop", () => {
     await test.step("follows its links", () => expectLinksToSetFigures(page));
   });
 
-  for (const [name, { missing }] of Object.entries(BROWSERS)) {
+  for (const [name, { missing, pointerTypes }] of Object.entries(BROWSERS)) {
     test(`the article comes alive in ${name}, with the same numbers as in Chromium`, async ({
       page,
       baseURL,
@@ -100,50 +101,17 @@ test.describe("on a desktop", () => {
       test.slow();
       inChromium ??= await page.goto("index.html").then(() => page.evaluate(readFigures));
       expect(inChromium.filter(({ state, drawn }) => state !== "ready" || !drawn)).toEqual([]);
-      expect(await evaluateIn(name, baseURL, readFigures)).toEqual(inChromium);
+      await drive(name, baseURL, async (browser) => {
+        expect(await browser.evaluate(readFigures)).toEqual(inChromium);
+        await expectStillAndAccessible(browser);
+        await expectDraggingAndDownloads(browser, page, pointerTypes);
+      });
     });
   }
 });
 
 test("on a phone the article is accessible, and nothing moves as it loads", ({ page }) =>
   expectSteadyAndAccessible(page, 375, "dark"));
-
-test("the address follows a slider, and reopens the article at that figure", async ({ page }) => {
-  await page.goto("index.html");
-  const figure = page.locator("belief-cover[figure=table-1]").first();
-  await figure.scrollIntoViewIfNeeded();
-  await ready(figure);
-  await figure.locator("input[name=horizon]").press("ArrowLeft");
-  const settings = await settingsOf(figure);
-  await expect(page).toHaveURL(new RegExp(`#figure=table-1.*&horizon=${settings.horizon}&.*v=1$`));
-
-  const link = page.url();
-  await page.goto("about:blank");
-  await page.goto(link);
-  await ready(figure);
-  await expect(figure).toBeInViewport();
-  expect(await settingsOf(figure)).toEqual(settings);
-});
-
-test("a damaged link says so, keeps markup as text, and shows the defaults", async ({ page }) => {
-  const figure = await openFigure(page, "table-1");
-  const defaults = await settingsOf(figure);
-  const damages = {
-    "horizon=7": "its end is missing",
-    "horizon=7&v=2": "version “2”",
-    "horizon=7&colour=red&v=1": "no setting “colour”",
-    "horizon=-1&v=1": "horizon must be a whole number",
-    "horizon=<b>7</b>&v=1": "not “<b>7</b>”",
-  };
-  for (const [fields, complaint] of Object.entries(damages)) {
-    await page.goto(`embed.html?figure=table-1#figure=table-1&${fields}`);
-    await expect(figure.locator(".message")).toContainText(complaint);
-    await ready(figure);
-    expect(await settingsOf(figure)).toEqual(defaults);
-  }
-  await page.goto("index.html#figure=table-9&v=1");
-  await expect(page.getByText("there is no figure “table-9”")).toBeVisible();
-});
 
 test("without WebAssembly a figure shows its picture", async ({ page }) => {
   await page.addInitScript(() => delete window.WebAssembly);
@@ -167,18 +135,4 @@ test.describe("without JavaScript", () => {
       expect(box.height, name).toBeGreaterThan(200);
     }
   });
-});
-
-test("on a phone, a tall figure's sliders stay in reach of its charts", async ({ page }) => {
-  await page.setViewportSize({ width: 375, height: 740 });
-  const figure = await openFigure(page, "table-1");
-  await figure.locator("input[name=epsilon]").press("ArrowLeft");
-  await expect(figure.locator(".dock")).toHaveCount(0);
-  await figure.locator(".chart").first().scrollIntoViewIfNeeded();
-  const docked = figure.locator(".dock .control");
-  await expect(docked).toContainText([/Horizon/, /Radius/]);
-  await expect(docked.first()).toBeInViewport({ ratio: 1 });
-  await docked.first().locator("input").fill("0");
-  expect((await settingsOf(figure)).horizon).toBe(1);
-  await expectAccessible(page);
 });

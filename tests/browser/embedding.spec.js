@@ -97,7 +97,7 @@ test("attributes set and hide controls, now and later, and bad ones are reported
   const { figure } = await host(page, serve, body);
   await ready(figure);
   expect((await settingsOf(figure)).horizon).toBe(7);
-  await expect(figure.locator(".panel :is(input, select, button), .toolbar")).toHaveCount(1);
+  await expect(figure.locator("input, select, .presets, .toolbar")).toHaveCount(1);
   await figure.evaluate((element) => element.setAttribute("horizon", "9"));
   await expect(figure.getByRole("slider")).toHaveAttribute("aria-valuetext", "9");
   await figure.evaluate((element) => element.setAttribute("horizon", "many"));

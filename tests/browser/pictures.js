@@ -9,11 +9,13 @@ export const drawnByRsvg = (svg) =>
   execFileSync("rsvg-convert", ["--zoom=2"], { input: svg, maxBuffer: 2 ** 26 });
 
 /** Runs in the page: the share of the inked squares of either picture that the other shades differently. */
-async function compare([screen, file, margin]) {
+async function compare([screen, file, margin, box]) {
   const SQUARE = 8;
   const decode = (base64) =>
     createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
-  const [shown, saved] = await Promise.all([screen, file].map(decode));
+  const [whole, saved] = await Promise.all([screen, file].map(decode));
+  const crop = box ? [box.x, box.y, box.width, box.height].map(Math.round) : [];
+  const shown = await createImageBitmap(whole, ...crop);
   const [columns, rows] = [shown.width, shown.height].map((length) => Math.floor(length / SQUARE));
   const darkness = (image, scale, offset) => {
     const [width, height] = [columns * SQUARE * scale, rows * SQUARE * scale];
@@ -35,9 +37,9 @@ async function compare([screen, file, margin]) {
   return { inked: inked.length, different: inked.filter(differs).length / inked.length };
 }
 
-/** `screen` is a screenshot of a figure's picture, and `png` a download of it at twice the size. */
-export const difference = (page, screen, png) =>
-  page.evaluate(compare, [screen.toString("base64"), png.toString("base64"), MARGIN]);
+/** `screen` is a screenshot of a figure's picture, or holds it in `box`, and `png` a download of it at twice the size. */
+export const difference = (page, screen, png, box) =>
+  page.evaluate(compare, [screen.toString("base64"), png.toString("base64"), MARGIN, box]);
 
 /** The pairs of a figure's SVG labels that are written over each other, and those that run out of the figure. */
 export const misplacedLabels = (figure) =>

@@ -99,11 +99,10 @@ export async function copied(figure, name) {
   return figure.page().evaluate(() => navigator.clipboard.readText());
 }
 
+export const WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"];
+
 export async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page })
-    .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"])
-    .setLegacyMode()
-    .analyze();
+  const { violations } = await new AxeBuilder({ page }).withTags(WCAG).setLegacyMode().analyze();
   expect(
     violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`)),
   ).toEqual([]);

@@ -1,6 +1,14 @@
 // A question for the reader to answer before a figure shows its result.
 import { html, nothing } from "lit";
-import type { Questions } from "./figure.ts";
+
+/** The reader's answers to a figure's questions. */
+export type Questions = {
+  /** False where the result is wanted at once: after a link, in an embed with settings, and in the workbench. */
+  asked: boolean;
+  /** The option chosen for each question answered so far, or undefined if the reader only asked to be shown. */
+  guesses: ReadonlyMap<string, string | undefined>;
+  guess(question: string, option?: string): void;
+};
 
 export type Question<K extends string> = {
   /** What `view.revealed` and the player's `after` know it by. */

@@ -1,10 +1,20 @@
 // A figure's task: it gives the figure's `compute` its calls to the core, and pairs the data with its request.
 import type { AnyValues } from "../controls/settings.ts";
+import type { FigureInputs } from "../engine/operations/figure.ts";
 import { pool } from "../engine/pool.ts";
 import type { Progress } from "../engine/protocol.ts";
 import { type Run, Task } from "../engine/task.ts";
-import type { Figure, Job } from "./figure.ts";
-import type { Request } from "./session.ts";
+import type { Figure, Job, Names } from "./figure.ts";
+
+export type Request = {
+  settings: AnyValues;
+  inputs: FigureInputs;
+  /** The names of the user's model and policies. */
+  names: Names;
+  shows(panel: string): boolean;
+  /** The panels that the job asked about while they were out of view, and so may have no data for. */
+  omitted: Set<string>;
+};
 
 /** Data, with the request that it answers, so that the two are never drawn apart. */
 export type Result = Request & { data: unknown; partial: boolean };
@@ -46,7 +56,7 @@ function jobOf(figureName: string, request: Request, run: Run<Result>): Job<AnyV
 }
 
 export class Computation extends Task<Result> {
-  #inputs: Request["inputs"] = {};
+  #inputs: FigureInputs = {};
   readonly #name: string;
   readonly #figure: Figure;
 

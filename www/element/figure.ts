@@ -4,6 +4,7 @@ import type { DataTable } from "../charts/data-table.ts";
 import type { LatexTable } from "../charts/latex.ts";
 import type { AnyValues, Table, Values } from "../controls/settings.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
+import type { Questions } from "./ask.ts";
 
 export { builtIn, choice, choices, integer, numbers, real, seed, toggle } from "../controls/settings.ts";
 export { ask } from "./ask.ts";
@@ -31,15 +32,6 @@ export type Job<V> = {
   ): Promise<Part[]>;
   /** Draws unfinished data, of the type that `compute` returns. It stays if the reader presses Stop. */
   show(data: unknown): void;
-};
-
-/** The reader's answers to a figure's questions, as `ask` needs them. */
-export type Questions = {
-  /** False where the result is wanted at once: after a link, in an embed with settings, and in the workbench. */
-  asked: boolean;
-  /** The option chosen for each question answered so far, or undefined if the reader only asked to be shown. */
-  guesses: ReadonlyMap<string, string | undefined>;
-  guess(question: string, option?: string): void;
 };
 
 /** What a drawing is made from. */

@@ -24,6 +24,8 @@ const storedEntry = (): Entry | undefined => history.state?.beliefCover;
 let entry: Entry = storedEntry() ?? { settings: {}, links: [] };
 /** The figure that changed after the address was last written. */
 let unwritten: BeliefCover | undefined;
+/** The address as it was last written. */
+let address = location.href;
 let pause: ReturnType<typeof setTimeout> | undefined;
 
 function note(element: BeliefCover): void {
@@ -33,6 +35,7 @@ function note(element: BeliefCover): void {
 function write(): void {
   history.replaceState({ beliefCover: entry }, "", unwritten?.link);
   unwritten = undefined;
+  address = location.href;
 }
 
 /** Writes at once, and then no more often than browsers allow. */
@@ -62,6 +65,8 @@ async function openLink(element: BeliefCover, fragment: string): Promise<void> {
   entry = { settings: { ...entry.settings }, links: [...entry.links, keyOf(element)] };
   note(element);
   history.pushState({ beliefCover: entry }, "", element.settings ? element.link : fragment);
+  address = location.href;
+  // A figure drops its complaint about an earlier link on this event, which pushState doesn't send.
   dispatchEvent(new HashChangeEvent("hashchange"));
   scrollToAndHold(element);
 }
@@ -70,8 +75,14 @@ async function openLink(element: BeliefCover, fragment: string): Promise<void> {
 function travel(): void {
   const to = storedEntry();
   unwritten = undefined;
+  const element = linked(location.hash);
+  if (location.href === address && (to ?? entry).links.length === entry.links.length) {
+    // The page's own address was entered again. No hashchange follows.
+    write();
+    if (element) scrollToAndHold(element);
+    return;
+  }
   if (!to) {
-    const element = linked(location.hash);
     entry = { settings: { ...entry.settings }, links: [...entry.links, element ? keyOf(element) : ""] };
     // The figure reads the address on hashchange, which comes next.
     addEventListener("hashchange", adopt, { once: true });
@@ -80,9 +91,9 @@ function travel(): void {
   const [shorter, longer] = [entry.links, to.links].sort((a, b) => a.length - b.length);
   const crossed = longer.slice(shorter.length);
   entry = { settings: { ...entry.settings }, links: to.links };
-  for (const element of elements().filter((each) => crossed.includes(keyOf(each)))) {
-    entry.settings[keyOf(element)] = to.settings[keyOf(element)];
-    element[restore](to.settings[keyOf(element)]);
+  for (const figure of elements().filter((each) => crossed.includes(keyOf(each)))) {
+    entry.settings[keyOf(figure)] = to.settings[keyOf(figure)];
+    figure[restore](to.settings[keyOf(figure)]);
   }
   write();
 }

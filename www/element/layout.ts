@@ -1,5 +1,5 @@
 // A loaded figure on the page: its picture, the player and controls under it, the caption, and "More".
-import { html, type LitElement, nothing, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { explain } from "../engine/protocol.ts";
 import { openCase } from "./address.ts";
@@ -10,14 +10,12 @@ import { type AnyView, panelsOf } from "./figure.ts";
 import { messages, progress } from "./messages.ts";
 import { Player, prefersStillness } from "./player.ts";
 import type { Session } from "./session.ts";
-import { Toolbar } from "./toolbar.ts";
+import { type Host, Toolbar } from "./toolbar.ts";
 
 const NARROWEST = 240;
 const STEP_SECONDS = 0.8;
 /** An animation starts when this much of its picture, or of the screen, shows the picture. */
 const SEEN_SHARE = 0.5;
-
-export type Host = LitElement & { link: string };
 
 export class Layout {
   readonly #host: Host;

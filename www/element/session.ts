@@ -1,21 +1,10 @@
 // The state of one live figure: its settings, its data, what is unfolded, and what to tell the reader.
 import { type AnyValues, clamp, defaults, parseAll, releasedDefaults } from "../controls/settings.ts";
-import type { FigureInputs } from "../engine/operations/figure.ts";
 import { attributeProblems, keepsReleasedDefaults, words } from "./attributes.ts";
-import { Computation } from "./computation.ts";
-import { type Figure, type Names, panelsOf } from "./figure.ts";
+import { Computation, type Request } from "./computation.ts";
+import { type Figure, panelsOf } from "./figure.ts";
 import { readFragment } from "./link.ts";
 import { Sources } from "./sources.ts";
-
-/** What a computation is asked for. Its result carries the same fields. */
-export type Request = {
-  settings: AnyValues;
-  inputs: FigureInputs;
-  names: Names;
-  shows(panel: string): boolean;
-  /** The panels that the job asked about while they were out of view, and so may have no data for. */
-  omitted: Set<string>;
-};
 
 export class Session {
   readonly name: string;

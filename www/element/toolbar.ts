@@ -1,5 +1,5 @@
 // The foot of a figure: its numbers, Reset, sharing and downloads.
-import { html, nothing, type TemplateResult } from "lit";
+import { html, type LitElement, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { csvFile, dataTable } from "../charts/data-table.ts";
 import { latexFile } from "../charts/latex.ts";
@@ -7,26 +7,30 @@ import { download } from "../controls/download.ts";
 import { explain } from "../engine/protocol.ts";
 import { embedCode } from "./embed-code.ts";
 import type { AnyView } from "./figure.ts";
-import type { Host, Layout } from "./layout.ts";
 import { phrases, provenance, withFacts } from "./provenance.ts";
 import type { Session } from "./session.ts";
 
 const NOTICE_MS = 6000;
 
+export type Host = LitElement & { link: string };
+
+/** What the toolbar needs of the figure above it. */
+type Shown = { title: string; view?: AnyView; showResult(): void; reset(): void };
+
 export class Toolbar {
   readonly #host: Host;
   readonly #session: Session;
-  readonly #layout: Layout;
+  readonly #shown: Shown;
   /** What the last button did. */
   #notice = "";
   #timer?: ReturnType<typeof setTimeout>;
   /** Text that the browser would not copy, shown for the reader to copy. */
   #uncopied = "";
 
-  constructor(host: Host, session: Session, layout: Layout) {
+  constructor(host: Host, session: Session, shown: Shown) {
     this.#host = host;
     this.#session = session;
-    this.#layout = layout;
+    this.#shown = shown;
   }
 
   #say(text: string): void {
@@ -53,13 +57,13 @@ export class Toolbar {
   async #savePicture(format: "svg" | "png"): Promise<void> {
     try {
       const { snapshot } = await import("./snapshot.ts");
-      this.#layout.showResult();
+      this.#shown.showResult();
       await this.#host.updateComplete;
-      const source = provenance(this.#session, this.#layout.view as AnyView);
+      const source = provenance(this.#session, this.#shown.view as AnyView);
       const panels = [
         ...this.#host.renderRoot.querySelectorAll<HTMLElement>(".stage, .folded-panels > .panel"),
       ];
-      const about = { title: this.#layout.title, credits: phrases(source), description: source.settings };
+      const about = { title: this.#shown.title, credits: phrases(source), description: source.settings };
       download(`${source.stem}.${format}`, await snapshot(panels, about, format));
     } catch (error) {
       this.#say(`The picture could not be made. ${explain(error)}`);
@@ -70,11 +74,11 @@ export class Toolbar {
     const session = this.#session;
     await session.computeEveryPanel();
     if (session.computation.result?.omitted.size) return this.#say("Not all the numbers have been computed.");
-    const view = this.#layout.view as AnyView;
+    const view = this.#shown.view as AnyView;
     const source = provenance(session, view);
     const latex = format === "tex" && session.figure.latex?.(view);
     const file = latex
-      ? latexFile(latex, [this.#layout.title, ...phrases(source), source.settings])
+      ? latexFile(latex, [this.#shown.title, ...phrases(source), source.settings])
       : csvFile(withFacts(session.figure.table(view), source));
     download(`${source.stem}.${format}`, file);
     if (view.partial) this.#say("The computation had not finished, and the file says so.");
@@ -82,7 +86,7 @@ export class Toolbar {
 
   #numbers(): unknown {
     const { figure, computation, values, showsNumbers } = this.#session;
-    const { view } = this.#layout;
+    const { view } = this.#shown;
     if (!showsNumbers || !view || computation.result?.omitted.size) return nothing;
     return html`<div class="numbers">
       ${view.partial ? html`<p class="small">These numbers are unfinished.</p>` : nothing}
@@ -103,7 +107,7 @@ export class Toolbar {
     };
     const reset = (): void => {
       this.#uncopied = "";
-      this.#layout.reset();
+      this.#shown.reset();
     };
 
     return html`<div class="toolbar">

@@ -1,0 +1,143 @@
+// Getting to a figure, and back: links, the browser's history, the Tab key, and a lost connection.
+import { copied, expect, openFigure, ready, settingsOf, test } from "./support.js";
+
+test.use({ reducedMotion: "reduce" });
+
+const named = (page, name) => page.locator(`belief-cover[figure=${name}]`).first();
+const topOf = (figure) => figure.evaluate((element) => Math.round(element.getBoundingClientRect().top));
+
+/** Moves a figure's first slider by one stop, and gives the settings that result. */
+async function nudge(figure) {
+  await figure.scrollIntoViewIfNeeded();
+  await expect.poll(() => settingsOf(figure)).toBeDefined();
+  const before = await settingsOf(figure);
+  await figure.locator("input[type=range]:visible").first().press("ArrowLeft");
+  expect(await settingsOf(figure)).not.toEqual(before);
+  return settingsOf(figure);
+}
+
+test("a copied link opens at its figure, and stays there while those above it load", async ({ page }) => {
+  await page.goto("index.html#figure=example-1&v=1");
+  const figure = named(page, "example-1");
+  const settings = await nudge(figure);
+  const link = await copied(figure, "Copy link");
+  await expect(page).toHaveURL(link);
+
+  await page.goto("about:blank");
+  await page.goto(link);
+  await ready(figure);
+  expect(await settingsOf(figure)).toEqual(settings);
+  await expect.poll(() => topOf(figure)).toBe(24);
+  // Safari does not itself keep the reader's place when something above it grows.
+  await page.evaluate(() => {
+    document.documentElement.style.overflowAnchor = "none";
+    document.querySelector("belief-cover").style.marginTop = "900px";
+  });
+  await expect.poll(() => topOf(figure)).toBe(24);
+
+  await page.mouse.wheel(0, 300);
+  await expect.poll(() => topOf(figure)).toBe(-276);
+  await page.evaluate(() => document.querySelector("belief-cover").style.setProperty("padding-top", "118px"));
+  await expect.poll(() => topOf(figure)).toBe(-176);
+  await page.evaluate(() => location.assign(location.href));
+  await expect.poll(() => topOf(figure)).toBe(24);
+});
+
+test("a link in the prose changes only what it names, Back undoes it, and a reload loses nothing", async ({
+  page,
+}) => {
+  // The test's own link stands where the article's do, so that it needn't follow the prose.
+  await page.route("**/index.html", async (route) => {
+    const html = await (await route.fetch()).text();
+    const link = '<a href="#figure=example-3&amp;eta=0.02&amp;v=1">Our link</a>';
+    await route.fulfill({ contentType: "text/html", body: html.replace("</header>", `${link}</header>`) });
+  });
+  await page.goto("index.html");
+  const [opening, linked] = [named(page, "histories"), named(page, "example-3")];
+  await nudge(opening);
+  const before = await nudge(linked);
+  const link = page.getByRole("link", { name: "Our link" });
+
+  await link.click();
+  await expect.poll(() => settingsOf(linked)).toEqual({ ...before, eta: 0.02 });
+  await expect.poll(() => topOf(linked)).toBe(24);
+  const since = await nudge(opening);
+  await page.goBack();
+  await expect.poll(() => settingsOf(linked)).toEqual(before);
+  expect(await settingsOf(opening)).toEqual(since);
+  await page.goForward();
+  await expect.poll(() => settingsOf(linked)).toEqual({ ...before, eta: 0.02 });
+
+  await linked.getByRole("button", { name: "Reset" }).click();
+  await link.click();
+  await expect.poll(async () => (await settingsOf(linked)).eta).toBe(0.02);
+  const last = await settingsOf(linked);
+
+  await page.reload();
+  for (const [figure, settings] of [
+    [opening, since],
+    [linked, last],
+  ]) {
+    await figure.scrollIntoViewIfNeeded();
+    await expect.poll(() => settingsOf(figure)).toEqual(settings);
+  }
+});
+
+test("Tab stops at a figure that hasn't loaded, and goes on to its controls", async ({ page }) => {
+  await page.goto("index.html");
+  const figure = named(page, "table-1");
+  await figure.evaluate((element) => {
+    const before = document.createElement("button");
+    element.before(before);
+    before.focus({ preventScroll: true });
+  });
+  expect(await settingsOf(figure)).toBeUndefined();
+  await page.keyboard.press("Tab");
+  await expect(figure.locator(".frame")).toBeFocused();
+  await ready(figure);
+  await page.keyboard.press("Tab");
+  await expect(figure.locator(".frame :focus")).toHaveCount(1);
+});
+
+test("a damaged link says so, keeps markup as text, and is forgotten after a good one", async ({ page }) => {
+  const figure = await openFigure(page, "example-3");
+  const defaults = await settingsOf(figure);
+  const damages = {
+    "xi=0.1": "its end is missing",
+    "xi=0.1&v=2": "version “2”",
+    "xi=0.1&colour=red&v=1": "no setting “colour”",
+    "xi=-1&v=1": "xi must be a number",
+    "xi=<b>7</b>&v=1": "not “<b>7</b>”",
+  };
+  for (const [fields, complaint] of Object.entries(damages)) {
+    await page.goto(`embed.html?figure=example-3#figure=example-3&${fields}`);
+    await expect(figure.locator(".message")).toContainText(complaint);
+    expect(await settingsOf(figure)).toEqual(defaults);
+  }
+  await page.goto("embed.html?figure=example-3#figure=example-3&xi=0.1&v=1");
+  await expect(figure.locator(".message")).toHaveCount(0);
+
+  await page.goto("index.html#figure=table-9&v=1");
+  await expect(page.getByText("there is no figure “table-9”")).toBeVisible();
+  await page.goto("index.html#figure=histories&v=1");
+  await expect(page.getByText("This link is damaged")).toHaveCount(0);
+});
+
+test("a figure that couldn't load offline says so, and loads when the connection is back", async ({
+  page,
+  context,
+}) => {
+  await page.route("**/*.wasm", (route) => route.abort());
+  await page.goto("index.html");
+  const [first, later] = [named(page, "histories"), named(page, "example-3")];
+  await expect(first.getByRole("alert")).toContainText("could not start. Check your connection.");
+  await page.unroute("**/*.wasm");
+  await first.getByRole("button", { name: "Try again" }).click();
+  await expect(first).toHaveAttribute("data-state", "ready");
+
+  await context.setOffline(true);
+  await later.scrollIntoViewIfNeeded();
+  await expect(later.getByRole("alert")).toContainText("could not be downloaded. Check your connection");
+  await context.setOffline(false);
+  await expect(later).toHaveAttribute("data-state", "ready");
+});
