@@ -1,7 +1,7 @@
 import { awaitFigures } from "../../scripts/lib/pictures.mjs";
 import { figureNames } from "../../scripts/lib/project.mjs";
 import { expectDraggingAndDownloads, expectStillAndAccessible } from "./other-browsers.js";
-import { expect, expectAccessible, openFigure, ready, settingsOf, sidewaysScroll, test } from "./support.js";
+import { expect, expectAccessible, ready, sidewaysScroll, test } from "./support.js";
 import { BROWSERS, drive } from "./webdriver.js";
 
 /** Runs in the page: notes every height that each figure is shown at. */

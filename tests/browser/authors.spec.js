@@ -96,6 +96,10 @@ test("panel, caption and scale make a slide, and an unknown attribute is reporte
   await expect.poll(async () => (await label.boundingBox()).height / height).toBeGreaterThan(1.8);
   const { x, width } = await figure.locator(".stage svg").first().boundingBox();
   expect(x + width).toBeLessThanOrEqual(page.viewportSize().width);
+  const bottomOf = (locator) => locator.evaluate((element) => element.getBoundingClientRect().bottom);
+  await expect
+    .poll(async () => (await bottomOf(figure)) - (await bottomOf(figure.locator(".toolbar"))))
+    .toBeGreaterThan(0);
 
   await setAttributes(figure, { horizn: "9", panel: "plot", "data-mine": "", id: "mine" });
   await expect(figure.locator(".message")).toContainText(

@@ -92,18 +92,49 @@ async function expectScrollingToChangeNothing(page, figure) {
   await page.evaluate(() => document.body.style.removeProperty("padding-block"));
 }
 
-async function resize(page, figure, size) {
+const twoFrames = (page) =>
+  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+
+/** Each mark of the picture goes where a finger or a mouse takes it, within two frames, whether or not the core has answered. */
+async function expectMarksToFollow(page, figure) {
+  const byMouse = async (_, [x, y], [across, down]) => {
+    await page.mouse.move(x, y);
+    await page.mouse.down();
+    await page.mouse.move(x + across, y + down);
+    await page.mouse.up();
+  };
+  for (const mark of await figure.locator(".stage .handle").all()) {
+    const vertical = (await mark.getAttribute("data-along")) === "y";
+    for (const drag of [swipe, byMouse]) {
+      await mark.scrollIntoViewIfNeeded();
+      const from = await centreOf(mark.locator(".reach"));
+      let to = from;
+      // It may be at one end of its range.
+      for (const by of [-45, 45]) {
+        if (String(to) !== String(from)) break;
+        await drag(page, from, vertical ? [0, by] : [by, 0], vertical ? 400 : 0);
+        await twoFrames(page);
+        to = await centreOf(mark.locator(".reach"));
+      }
+      expect.soft(to, `${await mark.getAttribute("aria-label")}, by ${drag.name}`).not.toEqual(from);
+      await press(figure, "Reset");
+      await ready(figure);
+    }
+  }
+}
+
+async function resize(page, size) {
   await page.setViewportSize(size);
-  await figure.evaluate(async () => {
-    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-  });
+  await twoFrames(page);
+  await twoFrames(page);
 }
 
 /** Leaves the page as it was found, but with "More" open. */
 async function expectToFitAnywhere(page, figure) {
   const desktop = page.viewportSize();
-  await resize(page, figure, PHONE);
+  await resize(page, PHONE);
   await expectPictureFirst(figure);
+  await expectMarksToFollow(page, figure);
   await unfold(figure);
   for (const panel of await figure.locator(".panel").all())
     await expect(panel.locator("> :not(.panel-title)").first()).toBeVisible();
@@ -116,7 +147,7 @@ async function expectToFitAnywhere(page, figure) {
   expect(await sidewaysScroll(page)).toBe(0);
   await press(figure, "Show numbers");
   await page.emulateMedia({ colorScheme: "light" });
-  await resize(page, figure, desktop);
+  await resize(page, desktop);
   expect.soft(await misplacedLabels(figure), "labels on a desktop").toEqual([]);
   await expectAccessible(page);
 }

@@ -1,4 +1,4 @@
-// Linear and logarithmic axes. A log axis works on exponents throughout, so 10^400 has a place on it.
+// Linear and logarithmic axes. A log axis works on exponents throughout, so it can show 10^400.
 import { ticks as roundTicks } from "d3-array";
 import type { Basis } from "./basis.ts";
 import { basisSign, type Datum, formatNumber, powerOfTen, toLog10, toNumber } from "./format.ts";

@@ -15,7 +15,7 @@ function outermost(element: SVGElement): SVGSVGElement {
 export function pointerPosition(event: MouseEvent): DOMPoint {
   const parent = (event.currentTarget as Element).parentNode as SVGGraphicsElement;
   const root = outermost(parent);
-  // Browsers disagree on whether the screen matrix includes a slide's zoom or transform. The bounding box does.
+  // Browsers disagree on whether the screen matrix includes a slide's CSS transform. The bounding box does.
   const { left, top, width } = root.getBoundingClientRect();
   const box = root.viewBox.baseVal;
   const scale = (box?.width || root.width.baseVal.value) / width;

@@ -47,7 +47,7 @@ function decimal(value: number, digits: number): string {
   return whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
 }
 
-/** A number in plain text, to `digits` significant digits, though a whole part is never rounded: 7,556; 3.2 × 10⁴⁰⁰. */
+/** A number in plain text, to `digits` significant digits, though digits before the point are all kept: 7,556; 3.2 × 10⁴⁰⁰. */
 export function formatNumber(datum: Datum, digits = 3): string {
   const value = toNumber(datum);
   const log10 = toLog10Magnitude(datum);

@@ -1,4 +1,5 @@
-// A first drawing runs cold code and lays out new text, which would block the page. So it goes in a piece at a time.
+// A first drawing runs code that isn't yet compiled, and lays out new text, which together would block the page.
+// So it is added a piece at a time, each in a task of its own.
 import { nothing } from "lit";
 
 /** How many more pieces the drawing in progress may hold. */
@@ -25,7 +26,7 @@ const nextTask = (): Promise<unknown> =>
     port2.postMessage(null);
   });
 
-/** Lays out what is there in a task of its own, or the next frame would do every piece at once; then starts another task. */
+/** Lays the page out in a task of its own, and resumes in another. Otherwise the next frame would lay out every piece at once. */
 export async function afterLayout(): Promise<void> {
   await nextTask();
   document.documentElement.getBoundingClientRect();

@@ -1,4 +1,4 @@
-/** Hands the reader a file. */
+/** Saves a file to the reader's downloads. */
 export function download(name: string, content: Blob): void {
   const url = URL.createObjectURL(content);
   Object.assign(document.createElement("a"), { href: url, download: name }).click();

@@ -1,6 +1,6 @@
-// A figure's table of settings. One entry gives a control, an attribute, a link's field, and their validation.
+// A figure's settings. Each one is a control, an attribute and a field of a link, all validated alike.
 
-// biome-ignore lint/suspicious/noExplicitAny: a table's entries can't name the table's own type
+// biome-ignore lint/suspicious/noExplicitAny: a setting's `when` can't refer to the type of the table that holds it
 export type AnyValues = Record<string, any>;
 
 type Common<T> = {
@@ -34,7 +34,7 @@ export type Range = {
 
 type Options<K extends string> = {
   options: Record<K, string>;
-  /** Keeps to a menu, however few the options. */
+  /** Shows a menu, even if the options would fit as buttons. */
   menu?: boolean;
 };
 

@@ -50,6 +50,7 @@ export class BeliefCover extends LitElement {
   readonly #size = new ResizeObserver(() =>
     requestAnimationFrame(() => {
       this.#height = this.#frame?.offsetHeight ?? 0;
+      this.#frame?.style.setProperty("--frame-height", `${this.#height}px`);
       this.#layout?.measure();
     }),
   );
@@ -115,7 +116,7 @@ export class BeliefCover extends LitElement {
     addEventListener("online", () => this.#retry(), { signal });
     addEventListener("beforeprint", () => this.#prepareToPrint(), { signal });
     this.#nearness.observe(this);
-    this.#size.observe(this);
+    void this.updateComplete.then(() => this.#frame && this.#size.observe(this.#frame));
     this.#attributes.observe(this, { attributes: true });
     if (this.#session) this.#session.retry();
     else if (!this.#loading) this.#addressChanged();
@@ -204,7 +205,6 @@ export class BeliefCover extends LitElement {
       session.readAttributes();
       if (names.some((name) => SOURCE_ATTRIBUTES.includes(name))) session.readSources();
       session.refresh();
-      requestAnimationFrame(() => this.#layout?.measure());
     }
   }
 
@@ -258,9 +258,9 @@ export class BeliefCover extends LitElement {
     const loaded = Boolean(this.#session);
     // Until it has controls, the figure itself takes a turn of the Tab key, and loads when it gets the focus.
     const focused = this.#frame?.matches(":focus");
-    return html`<figure class="frame ${this.#dropping ? "dropping" : ""}" tabindex=${loaded ? (focused ? -1 : nothing) : 0}
+    return html`<div class="room"><figure class="frame ${this.#dropping ? "dropping" : ""}" tabindex=${loaded ? (focused ? -1 : nothing) : 0}
       aria-labelledby=${loaded ? "title" : nothing} aria-label=${loaded ? nothing : `Figure: ${this.getAttribute("figure")}`}
-      @focus=${() => this[load]()}>${this.#content()}</figure>`;
+      @focus=${() => this[load]()}>${this.#content()}</figure></div>`;
   }
 }
 

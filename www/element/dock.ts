@@ -16,8 +16,10 @@ export class Dock {
 
   constructor(host: ReactiveElement) {
     this.#observer = new IntersectionObserver((entries) => {
-      const { isIntersecting, boundingClientRect } = entries[entries.length - 1];
-      this.#shown = !isIntersecting && boundingClientRect.top < 0;
+      const { isIntersecting, boundingClientRect, target } = entries[entries.length - 1];
+      // In a figure that is scaled, a sticky element would scroll at the wrong speed.
+      const isScaled = Math.abs(boundingClientRect.width - target.clientWidth) > 2;
+      this.#shown = !isIntersecting && boundingClientRect.top < 0 && !isScaled;
       host.requestUpdate();
     }, BELOW);
   }

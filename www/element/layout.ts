@@ -154,7 +154,7 @@ export class Layout {
   }
 
   measure(): void {
-    // Unlike the bounding box, this is in the figure's own pixels when a slide is zoomed or scaled.
+    // Unlike the bounding box, this is in the figure's own pixels when it is scaled for a slide.
     const stage = this.#host.renderRoot.querySelector(".stage");
     const width = stage ? Math.floor(Number.parseFloat(getComputedStyle(stage).width)) : 0;
     if (!(width > 0) || width === this.#width) return;

@@ -17,7 +17,7 @@ export function writeFragment(figure: string, table: Table, values: AnyValues, e
 
 export const fragmentFields = (fragment: string): URLSearchParams => new URLSearchParams(fragment.slice(1));
 
-/** What is wrong with a version that this page can't read. */
+/** Why this page can't read a link of this version, if it can't. */
 export const versionProblem = (version: string): string | undefined =>
   version === VERSION
     ? undefined
@@ -30,8 +30,8 @@ export function readFragment(fragment: string, table: Table): { values: AnyValue
   const damage = version ? versionProblem(version) : "its end is missing";
   if (damage) return { damage };
   const known = ["figure", "element", "v", ...Object.keys(table).map(attributeName)];
-  const stranger = [...fields.keys()].find((name) => !known.includes(name));
-  if (stranger !== undefined) return { damage: `this figure has no setting “${stranger.slice(0, 40)}”` };
+  const unknown = [...fields.keys()].find((name) => !known.includes(name));
+  if (unknown !== undefined) return { damage: `this figure has no setting “${unknown.slice(0, 40)}”` };
   const { values, problems } = parseAll(table, (name) => fields.get(name));
   return problems.length > 0 ? { damage: problems[0] } : { values };
 }

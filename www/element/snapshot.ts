@@ -21,7 +21,7 @@ export type About = {
   description: string;
 };
 
-/** What a tracing needs: a slide's zoom is taken out of every measurement. */
+/** What a tracing needs: a slide's scale is taken out of every measurement. */
 type Tracer = { lettering: Lettering; measure(box: DOMRect): DOMRect };
 
 const isHidden = (element: Element, style: CSSStyleDeclaration): boolean =>
@@ -201,7 +201,7 @@ function trace(element: Element, tracer: Tracer): Element[] {
 }
 
 /** The credits, laid out by the browser in a box that is then taken away. */
-function traceCredits(beside: HTMLElement, credits: string[], zoom: number, lettering: Lettering): Traced {
+function traceCredits(beside: HTMLElement, credits: string[], scale: number, lettering: Lettering): Traced {
   const box = Object.assign(document.createElement("div"), {
     className: "small",
     textContent: credits.join(" · "),
@@ -209,7 +209,7 @@ function traceCredits(beside: HTMLElement, credits: string[], zoom: number, lett
   box.style.cssText = `position: absolute; width: ${beside.clientWidth}px; font-size: ${CREDIT_SIZE}px; overflow-wrap: anywhere`;
   beside.before(box);
   try {
-    return tracePanel(box, zoom, lettering);
+    return tracePanel(box, scale, lettering);
   } finally {
     box.remove();
   }
@@ -217,12 +217,12 @@ function traceCredits(beside: HTMLElement, credits: string[], zoom: number, lett
 
 type Traced = { shapes: Element[]; width: number; height: number };
 
-function tracePanel(panel: HTMLElement, zoom: number, lettering: Lettering): Traced {
+function tracePanel(panel: HTMLElement, scale: number, lettering: Lettering): Traced {
   // A table that scrolls sideways is drawn whole, from its start.
   const scrollers = [...panel.querySelectorAll(".scroller")];
   for (const scroller of scrollers) scroller.scrollLeft = 0;
   const origin = panel.getBoundingClientRect();
-  const round = (length: number): number => Math.round((100 * length) / zoom) / 100;
+  const round = (length: number): number => Math.round((100 * length) / scale) / 100;
   const measure = ({ x, y, width, height }: DOMRect): DOMRect =>
     new DOMRect(round(x - origin.x), round(y - origin.y), round(width), round(height));
   return {
@@ -252,10 +252,10 @@ export async function snapshot(panels: HTMLElement[], about: About, format: "svg
     if (animation instanceof CSSTransition) animation.finish();
   await document.fonts.ready;
   const lettering = new Lettering();
-  const zoom = first.getBoundingClientRect().width / Number.parseFloat(getComputedStyle(first).width);
+  const scale = first.getBoundingClientRect().width / Number.parseFloat(getComputedStyle(first).width);
   const parts = [
-    ...panels.map((panel) => tracePanel(panel, zoom, lettering)),
-    traceCredits(first, about.credits, zoom, lettering),
+    ...panels.map((panel) => tracePanel(panel, scale, lettering)),
+    traceCredits(first, about.credits, scale, lettering),
   ];
   const width = 2 * MARGIN + Math.max(...parts.map((part) => part.width));
   let top = MARGIN;
