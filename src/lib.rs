@@ -76,6 +76,7 @@ pub use ope::{
     EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, HeaviestEpisode, Level, Remedy,
     StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate,
 };
+pub use ope::{CheckCode, Direction, Need, RuleMatches, Threshold};
 pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 #[cfg(not(target_arch = "wasm32"))]
 pub use planning::solve;
@@ -95,6 +96,7 @@ pub mod internal {
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
     pub use crate::learning::{FitReport, fit_and_report};
     pub use crate::log::{column_table, logged_table};
+    pub use crate::ope::{EvaluationPlan, plan_evaluation};
     #[cfg(target_arch = "wasm32")]
     pub use crate::wasm::exports;
 }

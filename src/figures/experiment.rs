@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::discounted_steps;
 use crate::occupancy::ImportanceError;
 use crate::occupancy::{ValueRequest, value};
-use crate::ope::{Estimator, EvaluationInput};
+use crate::ope::{Estimator, EvaluationInput, PreparedLog};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::{SimulateRequest, compile_on, simulate};
@@ -58,7 +58,7 @@ impl<'a> Experiment<'a> {
         horizon: u32,
         seed: u32,
     ) -> Self {
-        let infinite = estimator.is_infinite();
+        let infinite = estimator.definition().is_infinite();
         let place = |&episodes: &u32| Place {
             x: episodes.into(),
             episodes,
@@ -184,8 +184,9 @@ impl<'a> Experiment<'a> {
                 .any(|estimator| matches!(estimator, Estimator::DoubleSampling(_))),
         };
         let log = simulate(model, &request, Progress::none())?;
-        let input = EvaluationInput::new(&log, Some(model), target, self.discount)?;
-        let outcome = |estimator: &Estimator| match estimator.fit(&input, Progress::none()) {
+        let prepared = PreparedLog::new(&log, Some(model))?;
+        let input = EvaluationInput::new(&prepared, target, self.discount)?;
+        let outcome = |estimator: &Estimator| match estimator.definition().fit(&input, Progress::none()) {
             Ok(fit) => Ok(Outcome::new(&fit)),
             Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
                 Ok(Outcome::unavailable(error.message))

@@ -5,7 +5,7 @@ use super::table::Table;
 use crate::error::Result;
 use crate::model::{Model, ModelParts, RewardTable, SparseMatrix};
 
-/// If episodes end by themselves, they do so by moving to one more state, which absorbs, pays 0 and shows itself.
+/// If episodes end by themselves, they do so by moving to one more state, which is absorbing, pays 0 and has an observation of its own.
 pub fn build(
     fitted: &HiddenMarkov,
     outputs: &Outputs,
@@ -15,7 +15,7 @@ pub fn build(
     let (log, living, levels) = (outputs.log, fitted.states, outputs.levels());
     let (ends, actions, seen) =
         (log.terminated.contains(&true), 0..log.actions().len(), log.observations().len());
-    // Richest first, so that the names don't depend on the seed.
+    // In falling order of reward, so that the names don't depend on the seed.
     let worth = |state: usize| actions.clone().map(|action| fitted.reward.at(action, 0)[state]).sum::<f64>();
     let mut order = Vec::new();
     for state in 0..living {
@@ -34,7 +34,10 @@ pub fn build(
     let (size, symbols) = (states.len(), observations.len());
     let sensor = |table: &Table, action: usize| {
         SparseMatrix::from_fn(size, symbols, |state, observation| match order.get(state) {
-            Some(&state) if observation < seen => table.at(action, observation)[state],
+            Some(&state) if observation < seen => {
+                let symbol = outputs.symbol_of[observation];
+                table.at(action, symbol)[state] / outputs.members[symbol] as f64
+            }
             state => f64::from(state.is_none() && observation == seen),
         })
     };

@@ -10,8 +10,12 @@ use crate::numeric::Rng;
 /// Rewards with more values than this are put into bins of about equal size.
 const REWARD_LEVELS: usize = 12;
 const REWARDS_SAMPLED: usize = 100_000;
-/// In rows of data. Sensors seldom depend on the action, so they are pulled harder.
-const SENSOR_PULL: f64 = 10.0;
+/// Observations that are seen less often share one symbol. Otherwise held-out episodes hold many that training never
+/// saw, and a state with no data, which gives those the most probability, looks like an improvement.
+const RARE: usize = 10;
+/// The weights of the Dirichlet priors, in rows of data, which shrink each action's table towards the pooled one.
+/// Sensors seldom depend on the action, so their prior is stronger.
+const SENSOR_PRIOR: f64 = 10.0;
 const DIRICHLET_PRIOR: f64 = 0.1;
 
 /// A log, with each row's reward and ending as one discrete result.
@@ -19,10 +23,27 @@ pub struct Outputs<'a> {
     pub log: &'a Log,
     /// The least reward of each level but the first.
     edges: Vec<f64>,
+    /// For each observation, the symbol that it is fitted as.
+    pub symbol_of: Vec<usize>,
+    /// For each symbol, how many observations share it.
+    pub members: Vec<usize>,
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(log: &'a Log) -> Self {
+    /// Observations are rare or not by their count in these episodes.
+    pub fn new(log: &'a Log, episodes: &[u32]) -> Self {
+        let mut counts = vec![0; log.observations().len()];
+        for row in episodes.iter().flat_map(|&episode| log.span(episode as usize)) {
+            counts[log.observation[row] as usize] += 1;
+        }
+        let (mut members, mut shared) = (Vec::new(), None);
+        let symbol = |&count: &usize| {
+            let symbol = if count < RARE { *shared.get_or_insert(members.len()) } else { members.len() };
+            members.resize(members.len().max(symbol + 1), 0);
+            members[symbol] += 1;
+            symbol
+        };
+        let symbol_of = counts.iter().map(symbol).collect();
         let mut edges: Vec<f64> =
             log.reward.iter().copied().step_by(log.rows() / REWARDS_SAMPLED + 1).collect();
         edges.sort_unstable_by(f64::total_cmp);
@@ -31,14 +52,14 @@ impl<'a> Outputs<'a> {
         }
         edges.dedup();
         edges.remove(0);
-        Self { log, edges }
+        Self { log, edges, symbol_of, members }
     }
 
     pub fn levels(&self) -> usize {
         self.edges.len() + 1
     }
 
-    /// The reward's level, counted on from `levels` if the episode ends by itself here.
+    /// The reward's level, plus the number of levels if the episode ends by itself here.
     #[inline]
     fn result(&self, row: usize, ends: bool) -> usize {
         self.edges.partition_point(|&edge| edge <= self.log.reward[row]) + usize::from(ends) * self.levels()
@@ -54,13 +75,13 @@ pub struct HiddenMarkov {
     pub transition: Table,
     pub emission: Table,
     pub result: Table,
-    /// By action: Σr and the number of rows, and then their ratio in the first place.
+    /// By action: Σr and the number of rows, until normalising replaces Σr by the mean.
     pub reward: Table,
 }
 
 impl HiddenMarkov {
     fn zeros(outputs: &Outputs, states: usize) -> Self {
-        let (actions, observations) = (outputs.log.actions().len(), outputs.log.observations().len());
+        let (actions, observations) = (outputs.log.actions().len(), outputs.members.len());
         Self {
             states,
             initial: Table::zeros(1, states, 1),
@@ -99,7 +120,7 @@ impl HiddenMarkov {
         for table in [&mut self.initial, &mut self.first_emission, &mut self.transition, &mut self.result] {
             table.normalize(DIRICHLET_PRIOR);
         }
-        self.emission.normalize(SENSOR_PULL);
+        self.emission.normalize(SENSOR_PRIOR);
         for action in 0..log.actions().len() {
             // A state that never meets the action takes the action's mean reward.
             let [sums, rows] = [0, 1].map(|part| self.reward.at(action, part).to_vec());
@@ -111,16 +132,16 @@ impl HiddenMarkov {
         self
     }
 
-    /// Roughly the multiplications in one [`Self::improved`].
+    /// Roughly the multiplications in one [`Self::em_step`].
     pub fn work(&self, rows: usize) -> usize {
         rows.saturating_mul(self.states * (3 * self.states + 10)).saturating_add(4 * self.emission.len())
     }
 
-    /// The chance of a row's observation, and of its result, in each state.
+    /// The probability of a row's observation, and of its result, in each state.
     #[inline]
     fn probabilities(&self, outputs: &Outputs, episode: usize, row: usize) -> impl Iterator<Item = f64> {
         let (log, rows) = (outputs.log, outputs.log.span(episode));
-        let observation = log.observation[row] as usize;
+        let observation = outputs.symbol_of[log.observation[row] as usize];
         let seen = match row == rows.start {
             true => self.first_emission.at(0, observation),
             false => self.emission.at(log.action[row - 1] as usize, observation),
@@ -132,7 +153,8 @@ impl HiddenMarkov {
     #[inline]
     fn count_outputs(&mut self, outputs: &Outputs, episode: usize, row: usize, by_state: &[f64]) {
         let (log, rows) = (outputs.log, outputs.log.span(episode));
-        let (action, observation) = (log.action[row] as usize, log.observation[row] as usize);
+        let (action, observation) =
+            (log.action[row] as usize, outputs.symbol_of[log.observation[row] as usize]);
         match row == rows.start {
             true => self.first_emission.add(0, observation, by_state),
             false => self.emission.add(log.action[row - 1] as usize, observation, by_state),
@@ -147,7 +169,7 @@ impl HiddenMarkov {
         self.reward.add(action, 1, by_state);
     }
 
-    /// An episode's log-likelihood. For each step, `trace` gets the filtered state and then the outputs' chances, divided
+    /// An episode's log-likelihood. For each step, `trace` gets the filtered state and then the outputs' probabilities, divided
     /// by the step's likelihood.
     pub fn forward(&self, outputs: &Outputs, episode: usize, trace: &mut Vec<f64>) -> f64 {
         let (states, rows) = (self.states, outputs.log.span(episode));
@@ -179,7 +201,7 @@ impl HiddenMarkov {
         ln + libm::log(product)
     }
 
-    /// The next model, and the log-likelihood of this one.
+    /// One EM step: the next model, and the log-likelihood of this one.
     pub fn em_step(&self, outputs: &Outputs, episodes: &[u32]) -> (Self, f64) {
         let (log, states) = (outputs.log, self.states);
         let (mut counts, mut likelihood, mut trace) = (Self::zeros(outputs, states), 0.0, Vec::new());

@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 const DEFAULT_BUDGET: f64 = 4e9;
 /// The work that the search is expected to spend on each row that it looks at.
 const WORK_FOR_A_ROW: f64 = 1e5;
-/// The chosen model is then polished on this many times the rows.
-const POLISHED_ON: usize = 10;
+/// The chosen model is then refitted on this many times the rows.
+const REFITTED_ON: usize = 10;
 const MOST_STATES_TRIED: usize = 10;
 /// The search ends after this many sizes in a row bring no gain.
 const PATIENCE: usize = 2;
@@ -28,12 +28,12 @@ const PATIENCE: usize = 2;
 const LEAST_GAIN: f64 = 5.0;
 /// One episode in this many is held out.
 const FOLD: usize = 5;
-/// Each restart runs briefly, and the best is then run to the end.
+/// The most EM steps for each restart, for the best of them, and for the refit.
 const RESTARTS: usize = 6;
-const BRIEFLY: usize = 15;
-const TO_THE_END: usize = 200;
-const POLISH: usize = 40;
-/// A gain in log-likelihood, for each row, at which the steps stop.
+const RESTART_STEPS: usize = 15;
+const FINAL_STEPS: usize = 200;
+const REFIT_STEPS: usize = 40;
+/// A gain in log-likelihood, for each row, under which EM has converged.
 const CONVERGED: f64 = 2e-6;
 
 /// How [`fit_model`] should fit.
@@ -54,6 +54,28 @@ pub struct FitRequest {
     /// The work allowed, in multiplications. It sets how many episodes of a large log are used. The default is 4 × 10⁹.
     #[serde(default)]
     pub budget: Option<f64>,
+}
+
+impl FitRequest {
+    /// Fits this number of hidden states.
+    pub fn with_states(self, states: u32) -> Self {
+        Self { states: Some(states), ..self }
+    }
+
+    /// Sets the discount that the model carries.
+    pub fn with_discount(self, discount: f64) -> Self {
+        Self { discount: Some(discount), ..self }
+    }
+
+    /// Sets the seed.
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets the work allowed.
+    pub fn with_budget(self, budget: f64) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
 }
 
 /// How the number of states was chosen.
@@ -87,22 +109,22 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     let discount = in_range("discount", request.discount.unwrap_or(1.0), 0.0, 1.0)?;
     let budget = Budget::requested(request.budget.or(Some(DEFAULT_BUDGET)))?;
     check(log, request.states)?;
-    let mut search =
-        Search { outputs: Outputs::new(log), rng: Rng::new(request.seed.unwrap_or(DEFAULT_SEED)), budget };
+    let mut rng = Rng::new(request.seed.unwrap_or(DEFAULT_SEED));
     let mut shuffled: Vec<u32> = (0..log.episodes() as u32).collect();
-    (1..shuffled.len()).rev().for_each(|index| shuffled.swap(index, search.rng.below(index + 1)));
+    rng.shuffle(&mut shuffled);
     // Work grows as the square of the states, and the allowance for a row suits up to about ten.
     let largeness = request.states.map_or(1.0, |states| (f64::from(states * states) / 100.0).max(1.0));
     let affordable = (budget.left() / WORK_FOR_A_ROW / largeness) as usize;
     let sample = first_rows(log, &shuffled, affordable);
+    let mut search = Search { outputs: Outputs::new(log, sample), rng, budget };
     let (model, held_out) = match request.states {
         Some(states) => {
             (search.best_of_restarts(sample, states as usize, progress.part(0.0, 0.8))?, Vec::new())
         }
         None => search.choose_states(sample, progress.part(0.0, 0.8))?,
     };
-    let used = first_rows(log, &shuffled, affordable.saturating_mul(POLISHED_ON));
-    let (model, _) = search.improve(model, used, POLISH, progress.part(0.8, 1.0))?;
+    let used = first_rows(log, &shuffled, affordable.saturating_mul(REFITTED_ON));
+    let (model, _) = search.run_em(model, used, REFIT_STEPS, progress.part(0.8, 1.0))?;
     let how = if held_out.is_empty() { "as asked" } else { "a number chosen on held-out likelihood" };
     let part = if used.len() < log.episodes() {
         format!("{} of ", number(used.len() as f64))
@@ -173,7 +195,7 @@ impl Search<'_> {
         let (held_out, training) = episodes.split_at(episodes.len() / FOLD);
         let rows = rows_of(self.outputs.log, held_out) as f64;
         let attempt = |search: &mut Self, states: usize| {
-            // The number of sizes is not known in advance, so each takes a share of what is left of the bar.
+            // The number of sizes is not known in advance, so each takes a share of the progress that is left.
             let [from, to] =
                 [states - 1, states].map(|done| 1.0 - libm::pow(0.7, done.saturating_sub(1) as f64));
             let model = search.best_of_restarts(training, states, progress.part(from, to))?;
@@ -212,7 +234,7 @@ impl Search<'_> {
         let restart = |search: &mut Self, index: usize| {
             progress.report(0.4 * index as f64 / RESTARTS as f64)?;
             let model = HiddenMarkov::random(&search.outputs, episodes, states, &mut search.rng);
-            search.improve(model, episodes, BRIEFLY, Progress::none())
+            search.run_em(model, episodes, RESTART_STEPS, Progress::none())
         };
         let mut best = restart(self, 0)?;
         for index in 1..if states > 1 { RESTARTS } else { 1 } {
@@ -221,11 +243,11 @@ impl Search<'_> {
                 best = other;
             }
         }
-        Ok(self.improve(best.0, episodes, TO_THE_END, progress.part(0.4, 1.0))?.0)
+        Ok(self.run_em(best.0, episodes, FINAL_STEPS, progress.part(0.4, 1.0))?.0)
     }
 
-    /// Steps until they stop paying. Returns the model, and the log-likelihood before its last step.
-    fn improve(
+    /// Runs EM until the log-likelihood converges. Returns the model, and the log-likelihood before its last step.
+    fn run_em(
         &mut self,
         mut model: HiddenMarkov,
         episodes: &[u32],

@@ -45,8 +45,8 @@ impl Table {
         self.cells.iter_mut().zip(factors.iter().cycle()).for_each(|(cell, factor)| *cell *= factor);
     }
 
-    /// Turns counts into probabilities. Each action also gets `pull` made-up rows from the table pooled over actions.
-    pub fn normalize(&mut self, pull: f64) {
+    /// Turns counts into probabilities. The table pooled over actions is a Dirichlet prior, worth `prior` rows, for each action.
+    pub fn normalize(&mut self, prior: f64) {
         let (block, floor) = (self.outcomes * self.states, FLOOR / self.outcomes as f64);
         let mut pooled = vec![floor; block];
         for counts in self.cells.chunks_exact(block) {
@@ -54,7 +54,7 @@ impl Table {
         }
         normalize_columns(&mut pooled, self.states);
         for counts in self.cells.chunks_exact_mut(block) {
-            counts.iter_mut().zip(&pooled).for_each(|(count, pooled)| *count += pull * pooled);
+            counts.iter_mut().zip(&pooled).for_each(|(count, pooled)| *count += prior * pooled);
             normalize_columns(counts, self.states);
         }
     }

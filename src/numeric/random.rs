@@ -30,7 +30,12 @@ impl Rng {
         (self.uniform() * count as f64) as usize
     }
 
-    /// A place in `probabilities`, which sum to 1. Rounding never selects a zero.
+    /// Fisher and Yates's shuffle.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).rev().for_each(|index| items.swap(index, self.below(index + 1)));
+    }
+
+    /// An index into `probabilities`, which sum to 1. Rounding never selects a zero.
     pub fn choose(&mut self, probabilities: impl IntoIterator<Item = f64>) -> usize {
         let mut left = self.uniform();
         let mut last = 0;

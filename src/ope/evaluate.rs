@@ -1,55 +1,48 @@
 //! Judges a log, and runs estimators on it.
 
-use super::diagnostics::{Overlap, Runner, advise, assumptions, headline};
-use super::estimators::fdvf::FdvfOptions;
-use super::estimators::list::Estimator;
-use super::evaluation::Evaluation;
-use super::inference::bootstrap::LARGE_LOG;
+use super::diagnostics::{
+    Advice, Check, Diagnostics, Estimate, Headline, Overlap, Runner, Verdict, advise, assumptions, headline,
+};
 use super::input::evaluation_input::EvaluationInput;
-use super::input::propensities::estimate_behavior;
-use crate::abstraction::Abstraction;
+use super::input::prepared_log::PreparedLog;
+use super::input::rule_matches::RuleMatches;
+use super::plan::default_estimators;
+use super::request::EvaluateRequest;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::Log;
 use crate::model::Model;
-use crate::numeric::DEFAULT_SEED;
-use crate::policy::Policy;
+use crate::numeric::{DEFAULT_SEED, Sample};
+use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::Deserialize;
+use serde::Serialize;
 
-const CELLS_OF_A_LARGE_LOG: f64 = 1100.0;
-const RADIUS_OF_A_LARGE_LOG: f64 = 0.1;
-
-/// What [`evaluate`] should estimate.
-#[derive(Clone, Debug, Deserialize)]
+/// Whether a log can say what a policy is worth, and what it says.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct EvaluateRequest {
-    /// The policy to evaluate.
-    pub target: Policy,
-    /// The discount γ.
-    pub discount: f64,
-    /// The estimators to run. The default is one of each family, with windows and radii chosen from the data, and kept
-    /// coarse on a log of over 200,000 rows.
-    #[serde(default)]
-    pub estimators: Option<Vec<Estimator>>,
-    /// Counts only this many steps of each episode. The default is all of them.
-    #[serde(default)]
-    pub horizon: Option<u32>,
-    /// Whether to estimate the behaviour policy's probabilities from the logged actions, in place of any that the log holds.
-    #[serde(default)]
-    pub estimate_behavior: bool,
-    /// The seed of the resamples.
-    #[serde(default)]
-    pub seed: Option<u32>,
-}
-
-impl EvaluateRequest {
-    /// With the usual estimators, on every step of the log.
-    pub fn new(target: Policy, discount: f64) -> Self {
-        Self { target, discount, estimators: None, horizon: None, estimate_behavior: false, seed: None }
-    }
+pub struct Evaluation {
+    /// Whether the log can answer with no assumption about memory. It doesn't depend on which estimators were asked for.
+    pub verdict: Verdict,
+    /// Each test behind the verdict, passed or not.
+    pub checks: Vec<Check>,
+    /// The estimate to quote, unless none can be trusted.
+    pub headline: Option<Headline>,
+    /// In the order asked.
+    pub estimates: Vec<Estimate>,
+    /// The mean discounted return of the logged episodes, with censoring allowed for.
+    pub behavior_value: Quantity,
+    /// The figures behind the verdict.
+    pub diagnostics: Diagnostics,
+    /// What every estimate assumes.
+    pub assumptions: Vec<String>,
+    /// What would give a firmer answer.
+    pub advice: Vec<Advice>,
+    /// What was doubtful in matching the target and the model to the log. The log's own warnings are not repeated.
+    pub warnings: Vec<String>,
+    /// The rows that each rule matched, if the target is a table.
+    pub rules: Option<RuleMatches>,
 }
 
 /// Says whether a log can tell a policy's value, and estimates it. The model, if there is one, turns histories into beliefs.
@@ -61,9 +54,9 @@ impl EvaluateRequest {
 /// let run = SimulateRequest::new(wear.behavior, 2000, 20);
 /// let log = simulate(&wear.model, &run, Progress::none())?;
 ///
-/// let mut request = EvaluateRequest::new(wear.target, 1.0);
+/// let request = EvaluateRequest::new(wear.target, 1.0);
 /// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Unsupported);
-/// request.horizon = Some(3);
+/// let request = request.with_horizon(3);
 /// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Supported);
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
@@ -76,68 +69,50 @@ pub fn evaluate(
     let horizon = request.horizon.map(limits::horizon).transpose()?;
     let shortened = horizon.filter(|&steps| steps < log.horizon()).map(|steps| log.first_steps(steps));
     let log = shortened.as_ref().unwrap_or(log);
-    let mut input = EvaluationInput::new(log, model, &request.target, request.discount)?;
-    let frequencies = request.estimate_behavior.then(|| estimate_behavior(&input)).transpose()?;
-    if let Some(frequencies) = &frequencies {
-        input = input.with_behavior(&frequencies.of_row);
-    }
-    let estimators = request.estimators.clone().unwrap_or_else(|| usual_estimators(&input));
-    limits::ESTIMATORS.check(estimators.len() as u64)?;
-
-    let overlap = Overlap::new(&input, frequencies.as_ref().map(|estimated| estimated.window));
-    let part = |index: usize| {
-        let [from, to] = [index + 1, index + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
-        progress.report(from)?;
-        Ok::<_, Error>(progress.part(from, to))
-    };
-    let mut runner = Runner::new(&input, &overlap, request.seed.unwrap_or(DEFAULT_SEED));
-    let mut answers = Vec::new();
-    for (index, estimator) in estimators.iter().enumerate() {
-        let within = |error: Error| error.within(&format!("estimators[{index}]"));
-        answers.push(runner.answer(estimator, part(index)?).map_err(within)?);
-    }
-    let behavior = runner.bootstrap.of_mean(&overlap.returns);
-    let headline = headline(&answers, &behavior, &overlap);
-    let evaluation = Evaluation {
-        verdict: overlap.verdict(),
-        advice: advise(&input, &overlap, headline.as_ref()),
-        assumptions: assumptions(&input, &overlap),
-        behavior_value: overlap.behavior_value(),
-        estimates: answers.into_iter().map(|answer| answer.estimate).collect(),
-        headline,
-        checks: overlap.checks,
-        diagnostics: overlap.diagnostics,
-    };
-    progress.report(1.0)?;
-    Ok(evaluation)
+    let mut prepared = PreparedLog::new(log, model)?;
+    prepared.seed = request.seed.unwrap_or(DEFAULT_SEED);
+    prepared.estimates_propensities = request.estimate_behavior;
+    evaluate_input(&EvaluationInput::new(&prepared, &request.target, request.discount)?, request, progress)
 }
 
-/// Those that can't run stay in the list, since each then says what it needs.
-fn usual_estimators(input: &EvaluationInput) -> Vec<Estimator> {
-    // A large log has data for windows whose tables would take minutes to resample.
-    let choices = (input.names.observations.len() as f64 * input.names.actions.len() as f64).max(2.0);
-    let affordable = (libm::log(CELLS_OF_A_LARGE_LOG) / libm::log(choices)) as usize;
-    let window = (input.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, input.horizon) as u32);
-    let abstraction = || window.map(|length| Abstraction::Window { length });
-    let mut list = vec![
-        Estimator::Is {},
-        Estimator::Wis {},
-        Estimator::Pdis {},
-        Estimator::Wpdis {},
-        Estimator::DoublyRobust { abstraction: abstraction(), weighted: Some(true) },
-        Estimator::fqe(abstraction()),
-    ];
-    // With one step there is no memory to shorten.
-    if input.horizon > 1 {
-        list.push(Estimator::truncated_is(None));
-        list.push(Estimator::marginalized_is(abstraction()));
-        list.push(Estimator::Fdvf(FdvfOptions { window, ..FdvfOptions::default() }));
+fn evaluate_input(
+    input: &EvaluationInput,
+    request: &EvaluateRequest,
+    progress: Progress,
+) -> Result<Evaluation> {
+    let estimators = request.estimators.clone().unwrap_or_else(|| default_estimators(input));
+    limits::ESTIMATORS.check(estimators.len() as u64)?;
+    let overlap = Overlap::new(input)?;
+    let (mut runner, mut answers) = (Runner::new(input, &overlap), Vec::new());
+    for (index, estimator) in estimators.iter().enumerate() {
+        let [from, to] = [index + 1, index + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
+        progress.report(from)?;
+        let within = |error: Error| error.within(&format!("estimators[{index}]"));
+        answers.push(runner.answer(estimator, progress.part(from, to)).map_err(within)?);
     }
-    if input.model.is_some() {
-        list.push(Estimator::fqe(Some(Abstraction::Cover {
-            centers: None,
-            epsilon: window.and(Some(RADIUS_OF_A_LARGE_LOG)),
-        })));
-    }
-    list
+    let headline = headline(input, &overlap, &answers, &runner.bootstrap.of_mean(&overlap.behavior_returns));
+    let mut warnings =
+        [&input.names.warnings[..], &input.names.ambiguities, &input.target_names.warnings].concat();
+    warnings.extend(overlap.rules.as_ref().and_then(|rules| rules.warning(input.log.observations())));
+    progress.report(1.0)?;
+    Ok(Evaluation {
+        verdict: overlap.verdict(),
+        advice: advise(input, &overlap, headline.as_ref()),
+        assumptions: assumptions(input),
+        behavior_value: behavior_value(input, &overlap.behavior_returns),
+        estimates: answers.into_iter().map(|answer| answer.estimate).collect(),
+        headline,
+        warnings,
+        checks: overlap.checks,
+        diagnostics: overlap.diagnostics,
+        rules: overlap.rules,
+    })
+}
+
+/// The mean return, with a standard error that allows for clusters.
+fn behavior_value(prepared: &PreparedLog, returns: &[f64]) -> Quantity {
+    let mean = Sample::new(returns).mean;
+    let by_unit = Sample::new(&prepared.sum_by_unit(returns.iter().map(|value| value - mean)));
+    Quantity::estimate(mean)
+        .with_standard_error(by_unit.standard_error() * prepared.units as f64 / returns.len() as f64)
 }

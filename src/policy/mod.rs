@@ -1,4 +1,4 @@
-//! Policies as plain data, and the actors that run them. One file for each kind.
+//! Policies as plain data, and their compiled forms, which act. One file for each kind.
 
 mod alpha;
 mod compiled;
@@ -16,7 +16,7 @@ pub use compiled::{CompiledPolicy, Domain, Memory, View};
 pub use envelope::Bundle;
 pub use graph::{Graph, GraphNode};
 pub use softmax::softmax_lipschitz;
-pub use table::{Probabilities, Rule};
+pub use table::{Probabilities, Rule, Table};
 pub use tracker::{AgentState, Tracker};
 
 use crate::abstraction::Abstraction;
@@ -84,11 +84,11 @@ pub enum Policy {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         warnings: Vec<String>,
     },
-    /// Acts uniformly at random with chance ε, and otherwise as another policy does.
+    /// Acts uniformly at random with probability ε, and otherwise as another policy does.
     EpsilonGreedy {
         /// The policy to soften.
         policy: Box<Policy>,
-        /// The chance of a random action.
+        /// The probability of a random action.
         epsilon: f64,
     },
     /// π(a | b) ∝ exp(β Q(b, a)), where Q is the largest α·b among the action's vectors.
@@ -170,10 +170,8 @@ impl Policy {
 
     fn build<'m>(&self, domain: Domain<'m, '_>) -> Result<Box<dyn CompiledPolicy + 'm>> {
         Ok(match self {
-            Self::Uniform {} => Box::new(table::Table::new(&[], None, domain)?),
-            Self::Table { rules, otherwise } => {
-                Box::new(table::Table::new(rules, otherwise.as_ref(), domain)?)
-            }
+            Self::Uniform {} => Box::new(Table::new(&[], None, domain)?),
+            Self::Table { rules, otherwise } => Box::new(Table::new(rules, otherwise.as_ref(), domain)?),
             Self::Softmax { weights, beta } => Box::new(softmax::Softmax::new(weights, *beta, domain)?),
             Self::Leaky { weights, keep, beta } => {
                 Box::new(leaky::Leaky::new(weights, *keep, *beta, domain)?)

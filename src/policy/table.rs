@@ -2,7 +2,7 @@
 
 use super::compiled::{CompiledPolicy, Domain, Memory, View};
 use crate::error::{Error, Result};
-use crate::model::{NameIndex, ROW_TOLERANCE};
+use crate::model::{NameIndex, ROW_TOLERANCE, Window};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -69,7 +69,9 @@ impl Probabilities {
 }
 
 pub struct Table {
-    rules: FxHashMap<Vec<u32>, Vec<f64>>,
+    /// The index of each rule, by its window.
+    rules: FxHashMap<Vec<u32>, usize>,
+    distributions: Vec<Vec<f64>>,
     longest: usize,
     otherwise: Vec<f64>,
 }
@@ -84,13 +86,19 @@ impl Table {
             Some(given) => given.resolve(&actions, count).map_err(|error| error.within("otherwise"))?,
             None => vec![1.0 / count as f64; count],
         };
-        let mut table = Self { rules: FxHashMap::default(), longest: 0, otherwise };
+        let mut table =
+            Self { rules: FxHashMap::default(), distributions: Vec::new(), longest: 0, otherwise };
         for (index, rule) in rules.iter().enumerate() {
             table
                 .add(rule, &observations, &actions)
                 .map_err(|error| error.within(&format!("rules[{index}]")))?;
         }
         Ok(table)
+    }
+
+    /// The index of the longest rule that matches.
+    pub fn matching_rule(&self, window: &Window) -> Option<usize> {
+        (1..=self.longest).rev().find_map(|length| self.rules.get(window.last(length))).copied()
     }
 
     fn add(&mut self, rule: &Rule, observations: &NameIndex, actions: &NameIndex) -> Result<()> {
@@ -107,7 +115,8 @@ impl Table {
             .map(|(name, list)| list.require(name))
             .collect::<Result<Vec<_>>>()?;
         self.longest = self.longest.max(window.len().div_ceil(2));
-        match self.rules.insert(window, rule.probabilities.resolve(actions, self.otherwise.len())?) {
+        self.distributions.push(rule.probabilities.resolve(actions, self.otherwise.len())?);
+        match self.rules.insert(window, self.distributions.len() - 1) {
             Some(_) => Err(Error::policy("an earlier rule has the same window. Remove one of them.")),
             None => Ok(()),
         }
@@ -120,7 +129,8 @@ impl CompiledPolicy for Table {
     }
 
     fn act(&self, view: View, out: &mut [f64]) {
-        let rule = (1..=self.longest).rev().find_map(|length| self.rules.get(view.window.last(length)));
-        out.copy_from_slice(rule.unwrap_or(&self.otherwise));
+        out.copy_from_slice(
+            self.matching_rule(view.window).map_or(&self.otherwise, |rule| &self.distributions[rule]),
+        );
     }
 }

@@ -1,14 +1,12 @@
 //! What would give a firmer answer.
 
-use super::Level;
-use super::checks::{
-    AMPLE_SIZE, HEAVIEST, MEAN, RARE, SIZE, TAIL, TELLING_EPISODES, UNLOGGED, is_systematic, mean_level,
-    size_level, step_level,
-};
-use super::diagnostics::StepWeights;
+use super::check::{CheckCode, Level};
+use super::headline::Headline;
 use super::overlap::Overlap;
+use super::reward_checks::TELLING_EPISODES;
+use super::weight_checks::{AMPLE_SIZE, WeightTests};
+use super::weight_summary::StepWeights;
 use crate::numeric::words::{count, number, percent, quantity};
-use crate::ope::Headline;
 use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::quantity::{Basis, Quantity};
 use serde::Serialize;
@@ -47,55 +45,85 @@ pub enum Remedy {
     OtherLogging,
 }
 
+/// Faults that more of the same data would not mend, each with what would.
+const OTHER_LOGGING: [(CheckCode, &str); 5] = [
+    (
+        CheckCode::ActionFrequencies,
+        "Correct the behaviour probabilities, or have them estimated. More episodes won't help.",
+    ),
+    (
+        CheckCode::UnloggedActions,
+        "Let the logger sometimes take the actions named above, or keep the target away from them. If it never takes them, more episodes won't help.",
+    ),
+    (
+        CheckCode::LoggerDrift,
+        "Record the logger's probability of each action, or add the period, such as the week, to the observations.",
+    ),
+    (
+        CheckCode::BinnedConfounder,
+        "Record the logger's probability of each action. Until then, see whether the estimate settles as the bins get finer.",
+    ),
+    (
+        CheckCode::InformativeCensoring,
+        "Follow every episode to the same step, or ask about a horizon that comes before the cuts.",
+    ),
+];
+
 pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Headline>) -> Vec<Advice> {
-    let other = |text: &str| Advice { remedy: Remedy::OtherLogging, amount: None, text: text.into() };
+    let other = |text: &str| vec![Advice { remedy: Remedy::OtherLogging, amount: None, text: text.into() }];
     let (steps, episodes) = (&overlap.diagnostics.by_step, input.log.episodes());
-    let Ok(ratios) = input.ratios() else {
-        return vec![other(
+    if let Some((_, text)) = OTHER_LOGGING.iter().find(|(code, _)| overlap.failed(*code)) {
+        return other(text);
+    }
+    let (Ok(ratios), Some(tests)) = (input.ratios(), &overlap.weight_tests) else {
+        return other(
             "Record the logger's probability of each action as it is taken. Until then, they can be estimated.",
-        )];
+        );
     };
     if overlap.level() == Level::Supported {
         return headline.and_then(|headline| to_tell_apart(headline, episodes)).into_iter().collect();
     }
-    let failed =
-        |name| overlap.checks.iter().any(|check| check.name == name && check.level > Level::Supported);
-    if failed(UNLOGGED) {
-        return vec![other(
-            "Let the logger sometimes take the actions named above, or keep the target away from them. More episodes of the same kind won't help.",
-        )];
-    }
-    let first_failure = steps.iter().find(|step| step_level(step, episodes) > Level::Supported);
-    if first_failure.is_some_and(|step| is_systematic(step, episodes)) {
-        return vec![other(
+    if tests.faulty_probabilities && overlap.failed(CheckCode::MeanWeight) {
+        return other(
             "Check both columns of probabilities: each must be that of the action in the same row. With this much data, chance doesn't explain the mean weight.",
-        )];
+        );
     }
+    let of_weights = [
+        CheckCode::EffectiveSampleSize,
+        CheckCode::MeanWeight,
+        CheckCode::HeaviestEpisode,
+        CheckCode::WeightTail,
+    ];
     let mut advice = Vec::new();
-    if [SIZE, MEAN, HEAVIEST, TAIL].into_iter().any(failed) {
-        advice.extend(shorter_horizon(steps, episodes, overlap.level()));
-        advice.extend(nearer_target(ratios, overlap.level()));
+    if of_weights.into_iter().any(|code| overlap.failed(code)) {
+        advice.extend(shorter_horizon(steps, tests, overlap.level()));
+        advice.extend(nearer_target(ratios, tests, overlap.level()));
         advice.push(more_episodes(ratios, steps));
-    } else if let Some(telling) = overlap.diagnostics.telling_episodes.filter(|_| failed(RARE)) {
+    } else if overlap.failed(CheckCode::RareRewards) {
+        let telling = overlap.diagnostics.telling_episodes.unwrap_or(0.0).min(overlap.reward_tail.telling);
         let needed = rounded(libm::log(episodes as f64 * MARGIN * TELLING_EPISODES / telling.max(1.0)));
         let text = format!("Log about {} episodes, to see enough of the rare rewards.", quantity(needed));
         advice.push(Advice { remedy: Remedy::MoreEpisodes, amount: Some(needed), text });
+    } else if overlap.failed(CheckCode::Clusters) {
+        advice = other("Log more clusters. More episodes from the same ones add little.");
     }
     advice
 }
 
 /// The first of some candidates whose weights are ample, or else the first that is at least weak; and what that would give.
 fn first_sound(count: usize, sound: &dyn Fn(usize, Level) -> bool) -> Option<(usize, &'static str)> {
-    let first = |level, outcome| (0..count).find(|&place| sound(place, level)).map(|place| (place, outcome));
+    let first = |level, outcome| (0..count).find(|&index| sound(index, level)).map(|index| (index, outcome));
     first(Level::Supported, "sound").or_else(|| first(Level::Weak, "weak, but usable,"))
 }
 
-fn reaches(step: &StepWeights, episodes: usize, level: Level) -> bool {
-    size_level(step.effective_sample_size / MARGIN).max(mean_level(step, episodes)) <= level
+/// Whether weights would reach a level with a margin to spare.
+fn reaches(step: &StepWeights, tests: &WeightTests, level: Level) -> bool {
+    tests.step_level(&StepWeights { effective_sample_size: step.effective_sample_size / MARGIN, ..*step })
+        <= level
 }
 
-fn shorter_horizon(steps: &[StepWeights], episodes: usize, now: Level) -> Option<Advice> {
-    let longest = |level| steps.iter().take_while(|step| reaches(step, episodes, level)).count();
+fn shorter_horizon(steps: &[StepWeights], tests: &WeightTests, now: Level) -> Option<Advice> {
+    let longest = |level| steps.iter().take_while(|step| reaches(step, tests, level)).count();
     let longest = [Level::Supported, Level::Weak].map(longest);
     let fits = |cut, level| level < now && steps.len() - 1 - cut <= longest[level as usize];
     let (cut, outcome) = first_sound(steps.len() - 1, &fits)?;
@@ -111,7 +139,7 @@ fn shorter_horizon(steps: &[StepWeights], episodes: usize, now: Level) -> Option
 }
 
 /// A blend's ratio is 1 + share·(μ − 1), so the log says how it would fare.
-fn nearer_target(ratios: ImportanceRatios, now: Level) -> Option<Advice> {
+fn nearer_target(ratios: ImportanceRatios, tests: &WeightTests, now: Level) -> Option<Advice> {
     let log = ratios.input.log;
     let mut sums = [(0.0, 0.0); BLENDS.len()];
     for rows in log.spans() {
@@ -123,13 +151,13 @@ fn nearer_target(ratios: ImportanceRatios, now: Level) -> Option<Advice> {
             .zip(weights)
             .for_each(|(sums, weight)| *sums = (sums.0 + weight, sums.1 + weight * weight));
     }
-    let (place, outcome) = first_sound(BLENDS.len(), &|place, level| {
-        let (sum, squares) = sums[place];
+    let (index, outcome) = first_sound(BLENDS.len(), &|index, level| {
+        let (sum, squares) = sums[index];
         let (effective_sample_size, mean) = (sum * sum / squares, sum / log.episodes() as f64);
         let step = || StepWeights { effective_sample_size, mean_weight: Quantity::exact(mean) };
-        level < now && effective_sample_size.is_finite() && reaches(&step(), log.episodes(), level)
+        level < now && effective_sample_size.is_finite() && reaches(&step(), tests, level)
     })?;
-    let share = BLENDS[place];
+    let share = BLENDS[index];
     Some(Advice {
         remedy: Remedy::NearerTarget,
         amount: Some(Quantity::exact(share)),
@@ -140,8 +168,8 @@ fn nearer_target(ratios: ImportanceRatios, now: Level) -> Option<Advice> {
     })
 }
 
-/// n episodes are worth n / E[ρ²]. Where the weights have collapsed their own mean square says nothing, and the product of
-/// each step's mean μ² stands in for it.
+/// n episodes are worth n / E[ρ²]. Where the weights have collapsed their own mean square is far too small, so the product of
+/// each step's mean μ² is used.
 fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
     let (log, mut squares) = (ratios.input.log, vec![0.0; steps.len()]);
     for rows in log.spans() {
@@ -155,7 +183,9 @@ fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
     let needed = (libm::log(MARGIN * AMPLE_SIZE) + ln_square).max(libm::log(2.0 * MARGIN * episodes));
     let amount = rounded(needed);
     let text = match needed > libm::log(1e4 * episodes) {
-        true => format!("More episodes are no way out: it would take about {}.", quantity(amount)),
+        true => {
+            format!("More episodes won't be enough in practice: it would take about {}.", quantity(amount))
+        }
         false => format!(
             "Log more episodes: about {} in all, where there are {}.",
             quantity(amount),
@@ -165,7 +195,7 @@ fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
     Advice { remedy: Remedy::MoreEpisodes, amount: Some(amount), text }
 }
 
-/// For an even chance the interval must shrink to the size of the difference; for four chances in five, 1.43 times further.
+/// For a power of 50% the interval must shrink to the size of the difference; for 80%, 1.43 times further.
 fn to_tell_apart(headline: &Headline, episodes: usize) -> Option<Advice> {
     let difference = headline.difference.as_ref()?;
     let [low, high] = difference.interval.filter(|&[low, high]| low < 0.0 && high > 0.0)?;

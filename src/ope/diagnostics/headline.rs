@@ -1,71 +1,135 @@
-//! Chooses the one estimate to quote.
+//! Chooses the one estimate to quote, and compares it with the behaviour policy's value.
 //!
 //! The order is fixed in advance. Taking the narrowest interval would favour those that are narrow by luck.
 
-use super::Level;
+use super::check::{CheckCode, Level};
 use super::overlap::Overlap;
 use super::reliability::Answer;
+use crate::ope::estimators::definition::Merit;
 use crate::ope::inference::bootstrap::Replicates;
-use crate::ope::{Difference, Estimate, Estimator, Headline};
+use crate::ope::inference::interval::hull;
+use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::quantity::Quantity;
+use serde::Serialize;
 
-/// An estimator's place in the order, and what recommends it.
-fn merit(estimate: &Estimate) -> (u8, &'static str) {
-    match estimate.estimator {
-        Estimator::DoublyRobust { weighted: Some(true), .. } => {
-            (0, "It uses fitted values to cancel noise, and the weights to correct their errors.")
-        }
-        Estimator::Wpdis {} => {
-            (1, "It weighs each reward only by the choices that led to it, and normalises the weights.")
-        }
-        Estimator::DoublyRobust { .. } => (2, "It uses fitted values to cancel noise, and is unbiased."),
-        Estimator::Pdis {} => (3, "It weighs each reward only by the choices that led to it."),
-        Estimator::Wis {} => (4, "It normalises the weights of whole episodes."),
-        Estimator::Is {} => (5, "It is unbiased."),
-        Estimator::DoubleSampling(_) | Estimator::Lstd(_) => (6, "Beliefs sum up a history of any length."),
-        _ if estimate.details.epsilon.is_some() => (6, "Beliefs sum up a history of any length."),
-        Estimator::Fdvf(_) => (7, "It allows for a hidden state, which a plain window doesn't."),
-        Estimator::TruncatedIs { .. } => (8, "It keeps as many of the latest ratios as the data can bear."),
-        Estimator::MarginalizedIs { .. } => (10, "It averages the weights of histories that end alike."),
-        _ => (9, "It pools the steps that end alike, and needs no weights."),
-    }
+/// A ratio this near 1, or a difference this small beside the values, is rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// The estimate to quote.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Headline {
+    /// Its index in `estimates`.
+    pub index: usize,
+    /// Why it was chosen.
+    pub why: String,
+    /// How far it lies above the behaviour policy's value, unless the two sum over different steps.
+    pub difference: Option<Difference>,
+}
+
+/// The target's value less the behaviour policy's, both taken from the same resamples.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Difference {
+    /// The estimate.
+    pub value: Quantity,
+    /// A 95% interval, unless the headline's is withheld.
+    pub interval: Option<[f64; 2]>,
+    /// What the interval shows.
+    pub direction: Direction,
+}
+
+/// How the target compares with the behaviour policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Direction {
+    /// The whole interval lies above 0.
+    Better,
+    /// The whole interval lies below 0.
+    Worse,
+    /// The interval holds 0, or there is none.
+    Unclear,
+    /// The target gives every logged action the behaviour policy's own probability.
+    Same,
+}
+
+fn merit(Answer { estimate, .. }: &Answer) -> Merit {
+    estimate.estimator.definition().merit(&estimate.details)
 }
 
 /// None if no estimator is even weakly supported.
-pub fn headline(answers: &[Answer], behavior: &Replicates, overlap: &Overlap) -> Option<Headline> {
+pub fn headline(
+    input: &EvaluationInput,
+    overlap: &Overlap,
+    answers: &[Answer],
+    behavior: &Replicates,
+) -> Option<Headline> {
     let usable =
         answers.iter().enumerate().filter(|(_, answer)| answer.estimate.verdict.level < Level::Unsupported);
-    let (index, Answer { estimate, replicates, size }) =
-        usable.min_by_key(|(_, Answer { estimate, .. })| {
-            (
-                estimate.verdict.level,
-                estimate.interval.is_none(),
-                estimate.assumption.is_some(),
-                merit(estimate).0,
-            )
-        })?;
-    let ground = match (&estimate.assumption, overlap.level()) {
+    let (index, answer) = usable.min_by_key(|(_, answer)| {
+        let estimate = &answer.estimate;
+        let is_biased = estimate
+            .checks
+            .iter()
+            .any(|check| matches!(check.code, CheckCode::Specification | CheckCode::Agreement));
+        (
+            estimate.verdict.level,
+            estimate.interval.is_none(),
+            is_biased,
+            estimate.assumption.is_some(),
+            merit(answer).0,
+        )
+    })?;
+    let why: String = match (&answer.estimate.assumption, overlap.level()) {
         (None, Level::Supported) => {
-            "The log supports importance sampling, so nothing need be assumed about memory."
+            "The log supports importance sampling, which assumes nothing about memory.".into()
         }
-        (None, _) => "The log supports importance sampling only weakly, but it assumes nothing about memory.",
-        (Some(_), Level::Supported) => "No estimator that is free of assumptions was asked for.",
-        (Some(_), _) => {
-            "Importance sampling can't give a sound answer here, so this is the best that an assumption can buy."
+        (None, _) => {
+            "The log supports importance sampling only weakly, but that assumes nothing about memory.".into()
         }
+        (Some(assumption), Level::Supported) => {
+            format!("No estimator without an assumption has a supported estimate. {assumption}")
+        }
+        (Some(assumption), _) => format!(
+            "Importance sampling is unreliable here, so this estimate needs an assumption. {assumption}"
+        ),
     };
-    // Fitted values carry on past a cut, and the logged returns don't.
-    let fitted = estimate.assumption.is_some()
-        && !matches!(estimate.estimator, Estimator::TruncatedIs { .. } | Estimator::MarginalizedIs { .. });
-    let same_steps = !(estimate.estimator.is_infinite() || (fitted && overlap.cut_short > 0));
+    Some(Headline {
+        index,
+        why: format!("{why} {}", merit(answer).1),
+        difference: difference(input, answer, behavior),
+    })
+}
+
+fn difference(input: &EvaluationInput, answer: &Answer, behavior: &Replicates) -> Option<Difference> {
+    let Answer { estimate, replicates, first_order, precision } = answer;
     let gap = estimate.value?.to_f64() - behavior.estimate;
-    let difference = (gap.is_finite() && same_steps).then(|| {
-        let paired = estimate.interval.and(replicates.as_ref()).map(|replicates| replicates.minus(behavior));
-        let error = paired.as_ref().and_then(Replicates::standard_error).unwrap_or(f64::NAN);
-        Difference {
-            value: Quantity::estimate(gap).with_standard_error(error),
-            interval: paired.and_then(|paired| paired.interval(*size)),
-        }
-    });
-    Some(Headline { index, why: format!("{ground} {}", merit(estimate).1), difference })
+    (gap.is_finite() && !estimate.estimator.definition().is_infinite()).then_some(())?;
+    if input
+        .ratios()
+        .is_ok_and(|ratios| (0..input.log.rows()).all(|row| (ratios.at(row) - 1.0).abs() <= ROUNDING))
+    {
+        let interval = estimate.interval.map(|_| [0.0; 2]);
+        return Some(Difference {
+            value: Quantity::estimate(0.0).with_standard_error(0.0),
+            interval,
+            direction: Direction::Same,
+        });
+    }
+    let precision = precision.of_difference(input.log.episodes());
+    let paired = estimate.interval.and(replicates.as_ref()).map(|replicates| replicates.minus(behavior));
+    let noise = paired.as_ref().and_then(|paired| precision.interval(paired));
+    let interval = hull(noise, first_order.as_ref().map(|other| precision.interval(&other.minus(behavior))));
+    let rounding = ROUNDING * behavior.estimate.abs();
+    let direction = match interval {
+        Some([low, _]) if low > rounding => Direction::Better,
+        Some([_, high]) if high < -rounding => Direction::Worse,
+        _ => Direction::Unclear,
+    };
+    let error = paired.as_ref().and_then(Replicates::standard_error).unwrap_or(f64::NAN);
+    Some(Difference { value: Quantity::estimate(gap).with_standard_error(error), interval, direction })
 }

@@ -1,66 +1,105 @@
-//! What a log and a target show before any estimator runs.
+//! Overlap diagnostics: what a log and a target show before any estimator runs.
 
-use super::checks::{self, LEAST_SIZE, step_level};
-use super::diagnostics::Diagnostics;
+use super::check::{Check, CheckCode, Level, Outcome, Verdict};
+use super::reward_checks::RewardTail;
 use super::unlogged::Unlogged;
-use super::{Check, Level, Verdict};
-use crate::numeric::Sample;
-use crate::numeric::words::{count, window};
+use super::weight_checks::{self, LEAST_SIZE, WeightTests};
+use super::weight_summary::{Diagnostics, last_weights};
+use super::{input_checks, propensity_checks};
+use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::returns::{possible_returns, uncensored_returns};
+use crate::ope::input::rule_matches::RuleMatches;
 use crate::ope::input::weights::Weights;
-use crate::quantity::Quantity;
+use std::borrow::Cow;
 
 /// Steps past those that hold all but this share of the discounting hardly count.
 const NEGLIGIBLE: f64 = 0.01;
 
-pub struct Overlap {
+pub struct Overlap<'r> {
     pub diagnostics: Diagnostics,
+    pub rules: Option<RuleMatches>,
     /// The tests behind the verdict, which are those of the per-decision estimators.
     pub checks: Vec<Check>,
-    /// The same, with no allowance for the discount, for estimators that weigh whole episodes.
+    /// For each episode, a number whose mean is the behaviour policy's value.
+    pub behavior_returns: Cow<'r, [f64]>,
+    /// The same tests with no allowance for the discount, for estimators that weigh whole episodes.
     pub(super) of_whole_episodes: Vec<Check>,
-    /// Those that no assumption about memory can get around.
+    /// The tests that no assumption about memory can get around.
     pub(super) of_any_estimator: Vec<Check>,
-    /// Those of single ratios, for any estimator that uses them.
+    /// The tests of single ratios, for any estimator that uses them.
     pub(super) of_ratios: Vec<Check>,
-    /// Each episode's discounted return.
-    pub returns: Vec<f64>,
-    /// How many episodes were cut off before the horizon.
-    pub(super) cut_short: usize,
+    /// None without behaviour probabilities.
+    pub(super) weight_tests: Option<WeightTests>,
+    pub(super) reward_tail: RewardTail,
+    pub(super) possible_returns: [f64; 2],
 }
 
-impl Overlap {
-    /// `estimated` is the window on which the behaviour probabilities were estimated, if they were.
-    pub fn new(input: &EvaluationInput, estimated: Option<u32>) -> Self {
-        let (log, episodes) = (input.log, input.log.episodes());
-        let returns: Vec<f64> = (0..episodes).map(|episode| input.episode_return(episode)).collect();
-        let unlogged = Unlogged::new(input);
-        let mut of_any_estimator = Vec::from_iter(checks::unlogged_actions(&unlogged, log));
-        let mut of_ratios = Vec::from_iter(estimated.map(estimated_probabilities));
-        let diagnostics = match input.ratios() {
-            Ok(ratios) => Diagnostics::new(&Weights::new(ratios, None), &returns, unlogged),
-            Err(_) => Diagnostics { unlogged, ..Diagnostics::default() },
-        };
-        let steps = &diagnostics.by_step;
-        let (mut checks, mut of_whole_episodes) = (vec![no_probabilities(input)], Vec::new());
-        if !steps.is_empty() {
-            of_any_estimator
-                .extend(checks::rare_rewards(&diagnostics).filter(|_| episodes as f64 >= LEAST_SIZE));
-            of_whole_episodes =
-                vec![checks::sample_size(steps, episodes), checks::mean_weight(steps, episodes)];
-            of_whole_episodes.extend(checks::last_weights(&diagnostics, episodes));
-            checks = within_discount(input, &diagnostics).unwrap_or_else(|| of_whole_episodes.clone());
+impl<'r> Overlap<'r> {
+    pub fn new(input: &'r EvaluationInput<'r>) -> Result<Self> {
+        let (log, ratios) = (input.log, input.ratios().ok());
+        let (rules, reward_tail) = (RuleMatches::new(input)?, RewardTail::new(input));
+        let (unlogged, unlogged_check) = Unlogged::find(input);
+        let mut of_any_estimator = Vec::from_iter(unlogged_check);
+        of_any_estimator
+            .extend(rules.iter().filter_map(|rules| input_checks::unmatched_rows(rules, log.rows())));
+        of_any_estimator.extend(input_checks::ambiguous_labels(input));
+        of_any_estimator.extend(input_checks::censoring(input));
+        of_any_estimator.extend(reward_tail.check().filter(|_| log.episodes() as f64 >= LEAST_SIZE));
+
+        let mut of_ratios = Vec::new();
+        match ratios.filter(|_| !input.estimates_propensities) {
+            Some(ratios) => {
+                of_ratios.extend(propensity_checks::action_frequencies(input, ratios.propensities))
+            }
+            None => {
+                let estimated = input.estimated_propensities()?;
+                of_any_estimator.extend(propensity_checks::hidden_confounding(input, estimated));
+                of_ratios.extend(ratios.map(|_| propensity_checks::estimated(estimated)));
+            }
         }
+
+        let mut diagnostics = Diagnostics { unlogged, ..Diagnostics::default() };
+        let (mut checks, mut of_whole_episodes) = (vec![propensity_checks::missing(input)], Vec::new());
+        let mut shared = [&of_any_estimator[..], &of_ratios].concat();
+        shared.extend(input_checks::impossible_rows(input, input.target.uses_beliefs()));
+        let weight_tests = ratios.map(|ratios| {
+            let weights = Weights::new(ratios, None);
+            let last = last_weights(&weights);
+            let tests =
+                WeightTests::new(ratios, &last, of_ratios.iter().any(|check| check.withholds_interval));
+            shared.extend(weight_checks::clusters(input, last.iter().copied()));
+            diagnostics.add_weights(&weights, last);
+            shared.extend(reward_tail.check_for_target(&diagnostics));
+            let steps = &diagnostics.by_step;
+            of_whole_episodes = vec![tests.sample_size(steps, &diagnostics), tests.mean_weight(steps)];
+            of_whole_episodes.extend(tests.last_weights(&diagnostics));
+            checks =
+                within_discount(input, &tests, &diagnostics).unwrap_or_else(|| of_whole_episodes.clone());
+            of_ratios.extend(
+                tests.faulty_probabilities.then(|| tests.mean_weight(&steps[..1])).filter(Check::fails),
+            );
+            tests
+        });
         for list in [&mut checks, &mut of_whole_episodes] {
-            list.extend(of_any_estimator.iter().chain(&of_ratios).cloned());
+            list.extend_from_slice(&shared);
         }
-        // With data to spare, a first weight that doesn't average 1 shows that the probabilities themselves are wrong.
-        let first = steps.get(..1).filter(|first| checks::is_systematic(&first[0], episodes));
-        of_ratios.extend(first.map(|first| checks::mean_weight(first, episodes)));
-        let cut =
-            log.spans().zip(&log.terminated).filter(|(rows, ended)| !**ended && rows.len() < input.horizon);
-        let cut_short = cut.count();
-        Self { diagnostics, checks, of_whole_episodes, of_any_estimator, of_ratios, returns, cut_short }
+        let behavior_returns = match input.censoring {
+            Some(_) => uncensored_returns(input, input.discount).into(),
+            None => input.returns().into(),
+        };
+        Ok(Self {
+            diagnostics,
+            rules,
+            checks,
+            behavior_returns,
+            of_whole_episodes,
+            of_any_estimator,
+            of_ratios,
+            weight_tests,
+            reward_tail,
+            possible_returns: possible_returns(log, input.discount),
+        })
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -71,44 +110,26 @@ impl Overlap {
         Level::worst(&self.checks)
     }
 
-    pub fn behavior_value(&self) -> Quantity {
-        Sample::new(&self.returns).estimate()
+    pub(super) fn failed(&self, code: CheckCode) -> bool {
+        self.checks.iter().any(|check| check.code == code && check.fails())
     }
 }
 
-fn estimated_probabilities(length: u32) -> Check {
-    let text = format!(
-        "The behaviour probabilities are estimates: how often the log takes each action after {}. If the logger went by anything else, the weights are wrong.",
-        window(length)
-    );
-    Check::new("Behaviour probabilities", Level::Weak, text)
-}
-
-fn no_probabilities(input: &EvaluationInput) -> Check {
-    let episodes = input.log.episodes();
-    let (level, rest) = if !input.target.is_complete() {
-        (Level::Unsupported, "Estimate them, or give the target's probability of every action.".into())
-    } else if (episodes as f64) < LEAST_SIZE {
-        (Level::Unsupported, format!("Nothing else can be fitted to {}.", count(episodes, "episode")))
-    } else {
-        (Level::Weak, "Only estimators that assume a short memory, or a model, can run.".into())
-    };
-    let text =
-        format!("The log has no usable behaviour probabilities, so its episodes can't be weighted. {rest}");
-    Check::new("Behaviour probabilities", level, text)
-}
-
-/// Where the weights fail only after the discount has made rewards negligible, a per-decision estimate is weak, not lost.
-fn within_discount(input: &EvaluationInput, diagnostics: &Diagnostics) -> Option<Vec<Check>> {
-    let (steps, episodes) = (&diagnostics.by_step, input.log.episodes());
+/// Where the weights fail only after the discount has made rewards negligible, a per-decision estimate is weak, not unsupported.
+fn within_discount(
+    input: &EvaluationInput,
+    tests: &WeightTests,
+    diagnostics: &Diagnostics,
+) -> Option<Vec<Check>> {
+    let steps = &diagnostics.by_step;
     let counted = (1..steps.len()).find(|&step| libm::pow(input.discount, step as f64) <= NEGLIGIBLE)?;
     let (early, late) = steps.split_at(counted);
-    let fails = |step| step_level(step, episodes) == Level::Unsupported;
+    let fails = |step| tests.step_level(step) == Level::Unsupported;
     (!early.iter().any(fails) && late.iter().any(fails)).then(|| {
         let text = format!(
             "The weights fail after step {counted}, where the discount leaves under 1% of the value."
         );
-        let late = Check::new("Late steps", Level::Weak, text);
-        vec![checks::sample_size(early, episodes), checks::mean_weight(early, episodes), late]
+        let late = Check::finding(CheckCode::LateSteps, Outcome::Weak, text);
+        vec![tests.sample_size(early, diagnostics), tests.mean_weight(early), late]
     })
 }

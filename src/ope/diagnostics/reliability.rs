@@ -1,260 +1,328 @@
-//! Runs each estimator, and gives it a standing of its own.
+//! Runs each estimator, and judges how reliable its estimate is.
 
-use super::assumptions::assumption_of;
-use super::checks::{LEAST_SIZE, SIZE_FOR_INTERVAL};
-use super::diagnostics::by_step;
+use super::check::Outcome::{NoInterval, Unsupported, Weak};
+use super::check::{Check, CheckCode, Level, Verdict};
+use super::estimate::Estimate;
 use super::overlap::Overlap;
-use super::residuals::{Predictor, markov_test};
-use super::{Check, Level, Verdict};
+use super::specification::FirstOrder;
+use super::weight_checks::{self, LEAST_SIZE, SIZE_FOR_INTERVAL};
+use super::weight_summary::by_step;
+use super::{input_checks, propensity_checks, reward_checks};
 use crate::abstraction::Abstraction;
-use crate::error::{ErrorCode, Result};
-use crate::numeric::words::{count, number, percent};
+use crate::error::{Error, ErrorCode, Result};
+use crate::numeric::words::{number, percent};
+use crate::ope::estimators::definition::{Assumption, Definition, Weighting};
+use crate::ope::estimators::list::Estimator;
+use crate::ope::estimators::method::{EstimatorDetails, Fit};
 use crate::ope::inference::bootstrap::{Bootstrap, Replicates};
-use crate::ope::input::abstract_states::{AbstractStates, RADII};
+use crate::ope::inference::interval::{Precision, hull};
+use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
-use crate::ope::{Estimate, Estimator, EstimatorDetails, Fit};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 
-/// Shares of guessed steps, and of rows alone in their cell: over the first there is no interval, over the second no support.
-const GUESSED: [f64; 2] = [0.05, 0.25];
-const ALONE: [f64; 2] = [0.05, 0.3];
-const WIDENINGS: usize = 3;
-/// With fewer rows in a cell, FDVF is pulled so far towards FQE that it shares FQE's assumption.
-const FREE_OF_SHRINKAGE: usize = 500;
+/// With a larger share of the target's steps guessed, or of rows alone in their pair, there is no interval.
+const THIN: f64 = 0.05;
+/// In standard errors of the paired difference.
+const DISAGREEMENT: f64 = 3.0;
+/// The specification test's own Q has this many rows for each state-action pair, and at most this many pairs.
+const ROWS_FOR_A_PAIR: usize = 100;
+const MOST_PAIRS: usize = 1_000;
 
-/// An estimate, with the resamples behind any interval.
+/// An estimate, with what its interval was made from.
 pub struct Answer {
     pub estimate: Estimate,
     pub(super) replicates: Option<Replicates>,
-    /// How many independent episodes it is worth.
-    pub(super) size: f64,
+    pub(super) first_order: Option<Replicates>,
+    pub(super) precision: Precision,
 }
 
-/// An estimator, judged on its data alone.
+/// An estimator, judged on its amount of data alone.
 #[derive(Clone)]
 struct Run {
     value: Quantity,
     details: EstimatorDetails,
-    assumption: Option<String>,
+    assumption: Option<Assumption>,
     checks: Vec<Check>,
+    /// None if the checks rule out an interval.
     replicates: Option<Replicates>,
-    size: f64,
+    precision: Precision,
 }
 
 pub struct Runner<'r> {
     input: &'r EvaluationInput<'r>,
-    overlap: &'r Overlap,
+    overlap: &'r Overlap<'r>,
     pub bootstrap: Bootstrap,
     /// Weighted per-decision IS, with which the others are compared.
     reference: Option<Run>,
 }
 
+fn is_unavailable(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit)
+}
+
+fn allow_interval(checks: &[Check]) -> bool {
+    !checks.iter().any(|check| check.withholds_interval)
+}
+
 impl<'r> Runner<'r> {
-    pub fn new(input: &'r EvaluationInput<'r>, overlap: &'r Overlap, seed: u32) -> Self {
-        Self { input, overlap, bootstrap: Bootstrap::new(input.log, seed), reference: None }
+    pub fn new(input: &'r EvaluationInput<'r>, overlap: &'r Overlap<'r>) -> Self {
+        Self { input, overlap, bootstrap: Bootstrap::new(input), reference: None }
     }
 
     pub fn answer(&mut self, estimator: &Estimator, progress: Progress) -> Result<Answer> {
-        let mut estimate = Estimate {
-            estimator: estimator.clone(),
-            label: estimator.label(&EstimatorDetails::default()),
-            value: None,
-            interval: None,
-            noise: None,
-            verdict: Verdict { level: Level::Unsupported, reasons: Vec::new() },
-            assumption: None,
-            unavailable: None,
-            details: EstimatorDetails::default(),
+        let Run { value, details, assumption, mut checks, replicates, precision } =
+            match self.run(estimator, progress) {
+                Ok(run) => run,
+                Err(error) if is_unavailable(&error) => {
+                    let estimate = Estimate::unavailable(estimator, error.message);
+                    return Ok(Answer {
+                        estimate,
+                        replicates: None,
+                        first_order: None,
+                        precision: Precision::default(),
+                    });
+                }
+                Err(error) => return Err(error),
+            };
+        let is_finite = !estimator.definition().is_infinite();
+        let possible = if is_finite { self.overlap.possible_returns } else { self.input.value_range(true) };
+        let (value, impossible) = within_possible(value, possible, details.clipped);
+        checks.extend(impossible);
+
+        let within = |ends: [f64; 2]| {
+            ends.map(|end| end.clamp(possible[0].min(value.to_f64()), possible[1].max(value.to_f64())))
         };
-        let mut run = match self.run(estimator, progress) {
-            Ok(run) => run,
-            Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
-                estimate.verdict.reasons.push(error.message.clone());
-                estimate.unavailable = Some(error.message);
-                return Ok(Answer { estimate, replicates: None, size: 0.0 });
+        let noise = replicates.as_ref().and_then(|replicates| precision.interval(replicates));
+        let mut first_order = None;
+        if let Some(replicates) = &replicates {
+            let failed = "Resampling it would take too long, or fails too often, so there is no interval.";
+            checks.extend(noise.is_none().then(|| Check::finding(CheckCode::Resampling, NoInterval, failed)));
+            if let Some(assumption) = &assumption {
+                first_order =
+                    self.test_assumption(assumption, &details, is_finite.then_some(replicates), &mut checks)?;
             }
-            Err(error) => return Err(error),
+            if is_finite && allow_interval(&checks) {
+                checks.extend(self.disagreement(replicates));
+            }
+        }
+        if let Some(Assumption { text, .. }) = &assumption {
+            let text = format!("It rests on an assumption that the log can't confirm. {text}");
+            checks.push(Check::finding(CheckCode::Assumption, Weak, text));
+        }
+        let interval = noise.filter(|_| allow_interval(&checks));
+        let error = interval.and(replicates.as_ref()).and_then(Replicates::standard_error);
+        let estimate = Estimate {
+            value: Some(error.map_or(value, |error| value.with_standard_error(error))),
+            interval: hull(interval, first_order.as_ref().map(|other| precision.interval(other))).map(within),
+            noise: noise.map(within),
+            verdict: Verdict::of(&checks),
+            checks,
+            assumption: assumption.map(|assumption| assumption.text),
+            ..Estimate::new(estimator, details)
         };
-        estimate.noise = run.replicates.as_ref().and_then(|replicates| replicates.interval(run.size));
-        if run.replicates.is_some() && estimate.noise.is_none() {
-            let text = "Resampling it would take too long, or fails too often, so there is no interval.";
-            run.checks.push(Check::new("Resampling", Level::Weak, text.into()));
-        }
-        if let Some(replicates) = &run.replicates {
-            let specification_test =
-                run.assumption.as_ref().and_then(|_| self.specification_test(estimator, &run.details));
-            let compared = (run.assumption.is_some() && !estimator.is_infinite())
-                || matches!(estimator, Estimator::Is {} | Estimator::Wis {});
-            run.checks
-                .extend(specification_test.or_else(|| compared.then(|| self.disagreement(replicates))?));
-        }
-        if let Some(assumption) = run.assumption.take() {
-            let text = format!("It rests on an assumption that the log can't confirm. {assumption}");
-            run.checks.push(Check::new("Assumption", Level::Weak, text));
-            estimate.assumption = Some(assumption);
-        }
-        estimate.interval = estimate.noise.filter(|_| !run.checks.iter().any(|check| check.withholds));
-        let error = estimate.interval.and(run.replicates.as_ref()).and_then(Replicates::standard_error);
-        estimate.value = Some(error.map_or(run.value, |error| run.value.with_standard_error(error)));
-        estimate.verdict = Verdict::of(&run.checks);
-        estimate.label = estimator.label(&run.details);
-        estimate.details = run.details;
-        Ok(Answer { estimate, replicates: run.replicates, size: run.size })
+        Ok(Answer { estimate, replicates, first_order, precision })
     }
 
     fn run(&mut self, estimator: &Estimator, progress: Progress) -> Result<Run> {
-        let is_reference = matches!(estimator, Estimator::Wpdis {});
+        let is_reference = *estimator == Estimator::Wpdis {};
         if let Some(run) = self.reference.as_ref().filter(|_| is_reference) {
             return Ok(run.clone());
         }
-        let fit = self.fit(estimator, progress.part(0.0, 0.3))?;
-        let assumption = assumption_of(estimator, &fit.details, self.input);
+        let definition = estimator.definition();
+        let fit = self.fit(&*definition, progress.part(0.0, 0.3))?;
+        let assumption = definition.assumption(&fit.details, self.input.horizon);
         let Overlap { checks, of_whole_episodes, diagnostics, .. } = self.overlap;
-        let size = diagnostics.effective_sample_size.unwrap_or(0.0).max(SIZE_FOR_INTERVAL);
-        let (checks, size) = match estimator {
-            Estimator::Is {} | Estimator::Wis {} => (of_whole_episodes.clone(), size),
-            _ if assumption.is_none() => (checks.clone(), size),
-            _ => self.data_checks(estimator, &fit.details)?,
+        let least = diagnostics.by_step.last().map_or(0.0, |last| last.effective_sample_size);
+        // A verdict that passes over late steps leaves an interval only if the early ones have enough episodes.
+        let size = if self.overlap.failed(CheckCode::LateSteps) { SIZE_FOR_INTERVAL } else { least };
+        let (checks, episodes) = match (definition.weighting(), &assumption) {
+            (Weighting::Trajectory, None) => (of_whole_episodes.clone(), size),
+            (_, None) => (checks.clone(), size),
+            (_, Some(_)) => self.data_checks(&*definition, &fit.details)?,
         };
-        let trusted = !checks.iter().any(|check| check.withholds);
-        let replicates = trusted.then(|| self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0))).transpose()?;
-        let run = Run { value: fit.value, details: fit.details, assumption, checks, replicates, size };
+        let clusters =
+            checks.iter().find(|check| check.code == CheckCode::Clusters).and_then(|check| check.figure);
+        let mut precision =
+            Precision { episodes, units: episodes.min(clusters.unwrap_or(episodes)), extremes: [0.0; 2] };
+        let mut replicates = None;
+        if allow_interval(&checks) {
+            precision.extremes = reward_checks::extremes(self.input, fit.value.to_f64());
+            replicates = Some(self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0))?);
+        }
+        let run = Run { value: fit.value, details: fit.details, assumption, checks, replicates, precision };
         if is_reference {
             self.reference = Some(run.clone());
         }
         Ok(run)
     }
 
-    /// A radius chosen from the log alone may leave the target's own beliefs without data, and is then widened.
-    fn fit(&self, estimator: &Estimator, progress: Progress) -> Result<Fit<'r>> {
-        let mut fit = estimator.fit(self.input, progress)?;
-        if let &Estimator::Fqe {
-            abstraction: Some(Abstraction::Cover { centers: None, epsilon: None }),
-            pooled,
-            backoff,
-        } = estimator
-        {
-            let chosen = fit.details.epsilon.unwrap_or(f64::INFINITY);
-            for &epsilon in RADII.iter().rev().filter(|&&radius| radius > chosen).take(WIDENINGS) {
-                if fit.details.unvisited_mass.is_some_and(|mass| mass > GUESSED[0] / 2.0) {
-                    let wider =
-                        Estimator::Fqe { abstraction: Some(Abstraction::cover(epsilon)), pooled, backoff };
-                    fit = wider.fit(self.input, Progress::none())?;
-                }
+    /// A setting chosen from the log alone may leave the target's own steps without data, and is then made coarser.
+    fn fit(&self, definition: &dyn Definition, progress: Progress) -> Result<Fit<'r>> {
+        let mut fit = definition.fit(self.input, progress)?;
+        for coarser in definition.coarser(&fit.details) {
+            if fit.details.unvisited_mass.is_some_and(|mass| mass > THIN / 2.0) {
+                fit = coarser.fit(self.input, Progress::none())?;
             }
         }
         Ok(fit)
     }
 
-    /// Whether the log has enough data for an estimator, if its assumption holds; and how many episodes that is worth.
-    fn data_checks(&self, estimator: &Estimator, details: &EstimatorDetails) -> Result<(Vec<Check>, f64)> {
-        let (episodes, rows) = (self.input.log.episodes() as f64, self.input.log.rows() as f64);
+    /// Whether the log has enough data for an estimator, if its assumption holds; and how many episodes that data is worth.
+    fn data_checks(
+        &self,
+        definition: &dyn Definition,
+        details: &EstimatorDetails,
+    ) -> Result<(Vec<Check>, f64)> {
+        let (input, needs) = (self.input, definition.needs());
+        let episodes = input.log.episodes() as f64;
         let mut checks = self.overlap.of_any_estimator.clone();
-        if let Estimator::TruncatedIs { .. } | Estimator::MarginalizedIs { .. } | Estimator::Fdvf(_) =
-            estimator
-        {
-            checks.extend(self.overlap.of_ratios.iter().cloned());
+        if needs.contains(&Need::Propensities) {
+            checks.extend_from_slice(&self.overlap.of_ratios);
         }
-        // Steps are weighted apart by the first two, and pooled by the others.
-        let data = match (estimator, &details.abstraction) {
-            (Estimator::TruncatedIs { .. }, &Some(Abstraction::Window { length })) => {
-                let steps = by_step(&Weights::new(self.input.ratios()?, Some(length as usize)));
+        checks.extend(input_checks::impossible_rows(
+            input,
+            input.target.uses_beliefs() || needs.contains(&Need::Model),
+        ));
+        checks.extend(self.overlap.reward_tail.check_for_assumption().filter(|_| input.horizon > 1));
+        let propensities = self.trusted_propensities()?;
+        let mean_ratio = |rows: std::ops::Range<usize>| {
+            rows.clone().map(|row| input.probability(row) / propensities[row]).sum::<f64>()
+                / rows.len() as f64
+        };
+        checks.extend(weight_checks::clusters(input, input.log.spans().map(mean_ratio)));
+
+        let data = match definition.weighting() {
+            Weighting::Trajectory | Weighting::PerDecision | Weighting::Window => {
+                let steps = by_step(&Weights::new(input.ratios()?, details.window()));
                 steps.len() as f64 / steps.iter().map(|step| 1.0 / step.effective_sample_size).sum::<f64>()
             }
-            (Estimator::MarginalizedIs { .. }, _) => {
-                details.coverage.map_or(0.0, |coverage| episodes / coverage)
-            }
-            _ => rows / details.coverage.unwrap_or(1.0),
+            Weighting::Marginal => details.coverage.map_or(0.0, |coverage| episodes / coverage),
+            Weighting::Regression => input.log.rows() as f64 / details.coverage.unwrap_or(1.0),
         };
         let size = data.min(episodes);
-        if size < SIZE_FOR_INTERVAL {
-            let text =
-                format!("Its data is worth {} independent episodes, too few for an interval.", number(size));
-            checks.push(Check::new("Data", Level::of(true, size < LEAST_SIZE), text).withholding(true));
-        }
-        // A row that is alone only keeps its own weight in marginalised IS.
-        let alone =
-            details.singleton_share.filter(|_| !matches!(estimator, Estimator::MarginalizedIs { .. }));
-        for (share, [some, much], what) in [
+        let thresholds = [NoInterval.below(SIZE_FOR_INTERVAL), Unsupported.below(LEAST_SIZE)];
+        checks.extend(Check::of(CheckCode::EffectiveEpisodes, size, &thresholds).if_failed(|| {
+            format!("Its data is worth {} independent episodes, too few for an interval.", number(size))
+        }));
+        // In marginalised IS, a row that is alone only keeps its own weight.
+        let alone = details.singleton_share.filter(|_| definition.weighting() == Weighting::Regression);
+        for (code, share, most, what) in [
             (
+                CheckCode::UnvisitedPairs,
                 details.unvisited_mass,
-                GUESSED,
-                "of the target's steps follow a case with no data, and are guessed",
+                0.25,
+                "of the target's steps follow a state and action with no data, and are guessed",
             ),
-            (alone, ALONE, "of the rows are the only example of their case"),
+            (
+                CheckCode::SingletonPairs,
+                alone,
+                0.3,
+                "of the rows are the only example of their state and action",
+            ),
         ] {
-            if let Some(share) = share.filter(|&share| share > some) {
-                let text = format!("The data is spread thin: {} {what}.", percent(share));
-                checks.push(Check::new("Data", Level::of(true, share > much), text).withholding(true));
-            }
+            let check = |share| {
+                Check::of(code, share, &[NoInterval.above(THIN), Unsupported.above(most)])
+                    .if_failed(|| format!("The data is spread thin: {} {what}.", percent(share)))
+            };
+            checks.extend(share.and_then(check));
         }
-        if details.clipped {
-            let text =
-                "Its solution lay outside the returns that the rewards allow, and was moved to their edge.";
-            checks.push(Check::new("Solution", Level::Unsupported, text.into()));
-        }
-        if let Estimator::SingleSampling(_) = estimator {
-            let text = "It counts chance as error, so it stays biased however much data there is.";
-            checks.push(Check::new("Bias", Level::Unsupported, text.into()));
-        }
-        if estimator.bellman_options().is_some()
-            || matches!(details.abstraction, Some(Abstraction::Cover { .. }))
-        {
-            let impossible = self.input.impossible_rows();
-            if impossible > 0 {
-                let text =
-                    format!("The model rules out what was seen in {} of the log.", count(impossible, "row"));
-                let level = Level::of(true, impossible as f64 > 0.01 * rows);
-                checks.push(Check::new("Model", level, text).withholding(true));
-            }
-        }
+        checks.extend(
+            definition.known_bias().map(|why| Check::finding(CheckCode::KnownBias, Unsupported, why)),
+        );
         Ok((checks, size))
     }
 
-    /// Where per-decision importance sampling is supported, it shows up an estimate that is biased, or that lacks heavy episodes.
-    fn disagreement(&mut self, replicates: &Replicates) -> Option<Check> {
-        if self.overlap.level() != Level::Supported || self.overlap.cut_short > 0 {
-            return None;
+    /// The log's propensities, or estimates if it has none or they contradict its actions.
+    fn trusted_propensities(&self) -> Result<&'r [f64]> {
+        match self.input.propensities() {
+            Ok(logged) if !self.overlap.failed(CheckCode::ActionFrequencies) => Ok(logged),
+            _ => Ok(&self.input.estimated_propensities()?.of_row),
         }
+    }
+
+    /// Adds what the log shows to be wrong with an assumption. Returns the first-order estimate, if there is a past to
+    /// forget and `replicates` can be compared with it.
+    fn test_assumption(
+        &self,
+        assumption: &Assumption,
+        details: &EstimatorDetails,
+        replicates: Option<&Replicates>,
+        checks: &mut Vec<Check>,
+    ) -> Result<Option<Replicates>> {
+        let input = self.input;
+        let mut test = || {
+            let states = match (&details.abstraction, assumption.unconfounded) {
+                (Some(abstraction), true) => AbstractStates::new(input, Some(abstraction))?,
+                (None, true) => {
+                    AbstractStates::new(input, Some(&Abstraction::Cover { centers: None, epsilon: None }))?
+                }
+                (_, false) => {
+                    AbstractStates::window_within(input, MOST_PAIRS.min(input.log.rows() / ROWS_FOR_A_PAIR))?
+                }
+            };
+            let states = if assumption.stationary || !assumption.unconfounded {
+                states
+            } else {
+                states.by_step(input)
+            };
+            if assumption.unconfounded {
+                checks.extend(propensity_checks::several_propensities(input, &states));
+            }
+            let Some(replicates) = replicates.filter(|_| input.horizon > 1 && allow_interval(checks)) else {
+                return Ok(None);
+            };
+            let first_order = FirstOrder::new(input, self.trusted_propensities()?, states, &self.bootstrap)?;
+            checks.extend(first_order.test(replicates, assumption, details.abstraction.as_ref()));
+            Ok(Some(first_order.replicates))
+        };
+        match test() {
+            Err(error) if is_unavailable(&error) => {
+                let text =
+                    format!("Its assumption can't be tested, so there is no interval. {}", error.message);
+                checks.push(Check::finding(CheckCode::Specification, NoInterval, text));
+                Ok(None)
+            }
+            tested => tested,
+        }
+    }
+
+    /// Where per-decision importance sampling is supported, it exposes an estimate that is biased, or that lacks heavy episodes.
+    fn disagreement(&mut self, replicates: &Replicates) -> Option<Check> {
+        (self.overlap.level() == Level::Supported).then_some(())?;
         let gap = replicates.minus(&self.run(&Estimator::Wpdis {}, Progress::none()).ok()?.replicates?);
-        gap.is_clearly_not_zero(replicates.estimate).then(|| {
-            let text = format!(
-                "It lies {} from weighted per-decision IS, which this log supports. That is more than chance, so there is no interval.",
+        let allowed = gap.margin(DISAGREEMENT, replicates.estimate)?;
+        Check::of(CheckCode::Agreement, gap.estimate.abs(), &[NoInterval.above(allowed)]).if_failed(|| {
+            format!(
+                "It lies {} from weighted per-decision IS, which this log supports. That is more than chance explains, so there is no interval.",
                 number(gap.estimate.abs())
-            );
-            Check::new("Agreement", Level::Weak, text).withholding(true)
+            )
         })
     }
+}
 
-    /// What the log itself shows to be wrong with an estimator's assumption.
-    fn specification_test(&self, estimator: &Estimator, details: &EstimatorDetails) -> Option<Check> {
-        let abstraction = details.abstraction.as_ref().filter(|_| self.input.horizon > 1)?;
-
-        let found = match (estimator, abstraction) {
-            (_, Abstraction::History {}) => return None,
-            (Estimator::Fdvf(_), _)
-                if self.input.log.rows() >= FREE_OF_SHRINKAGE * details.cells.unwrap_or(1) =>
-            {
-                return None;
-            }
-            (Estimator::TruncatedIs { .. }, &Abstraction::Window { length }) => {
-                markov_test(self.input, None, length as usize)
-            }
-            _ => markov_test(self.input, Some(&AbstractStates::new(self.input, Some(abstraction)).ok()?), 1),
-        }?;
-        let pooled = !matches!(
-            estimator,
-            Estimator::MarginalizedIs { .. } | Estimator::Fqe { pooled: Some(false), .. }
-        );
-        let sign = match (found, abstraction) {
-            (Predictor::Step, _) if !pooled => return None,
-            (Predictor::Step, _) => "rewards drift from step to step in a way that it doesn't capture",
-            (_, Abstraction::Window { .. }) => "actions from before its window still predict rewards",
-            _ => "earlier actions predict rewards that its beliefs don't",
-        };
-        let text = format!("It is probably biased, so there is no interval: {sign}.");
-        Some(Check::new("Assumption", Level::Weak, text).withholding(true))
+/// The value with any rounding past the range taken off; and a failed check if it lies outside the range, or was `clipped` to it.
+fn within_possible(value: Quantity, [low, high]: [f64; 2], clipped: bool) -> (Quantity, Option<Check>) {
+    if clipped {
+        let text =
+            "Its solution lay outside the returns that the rewards allow, and was moved to their edge.";
+        return (value, Some(Check::finding(CheckCode::PossibleReturns, Unsupported, text)));
     }
+    let (found, rounding) = (value.to_f64(), 1e-9 * low.abs().max(high.abs()));
+    let check = Check::of(
+        CheckCode::PossibleReturns,
+        found,
+        &[Unsupported.outside([low - rounding, high + rounding])],
+    );
+    let is_rounding = !check.fails() && !(low..=high).contains(&found);
+    let text = || {
+        format!(
+            "It lies outside the returns that the log's rewards allow, from {} to {}.",
+            number(low),
+            number(high)
+        )
+    };
+    (if is_rounding { Quantity::estimate(found.clamp(low, high)) } else { value }, check.if_failed(text))
 }

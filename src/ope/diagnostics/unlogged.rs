@@ -1,17 +1,27 @@
-//! Where the target takes actions that the log never does.
+//! Lack of overlap: where the target takes actions that the log never does.
 
+use super::check::Outcome::{NoInterval, Unsupported, Weak};
+use super::check::{Check, CheckCode};
+use crate::numeric::sort_by;
+use crate::numeric::words::{count, percent, quoted};
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 const PLACES_NAMED: usize = 5;
-/// An action is missing by more than chance if its observation was seen this often for each action that is taken there.
+/// An action is missing by more than chance if both the logger and the target would have taken it about this often.
 const VISITS: f64 = 5.0;
 /// How many standard errors the mean ratio must fall short of 1.
 const CLEARLY: f64 = 4.0;
 /// Columns are often rounded to two or three decimals.
 const ROUNDING: f64 = 0.005;
+/// A probability this near 1 leaves no room for another action.
+const CERTAIN: f64 = 1.0 - 1e-9;
+/// With a larger probability that an episode meets an unlogged action there is no interval, and with the second no support.
+const TOLERATED: [f64; 2] = [0.01, 0.25];
+/// A proven gap is tolerated only while it is this small beside 1/√n, the scale of the standard error.
+const BESIDE_NOISE: f64 = 0.3;
 
 /// The target's mass on actions that the log never takes after the same observation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -25,7 +35,7 @@ pub struct Unlogged {
     pub places: Vec<UnloggedPlace>,
 }
 
-/// One place at which the target leaves the log.
+/// An observation and an action that the target takes there, and the log never does.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -63,14 +73,15 @@ struct Gap {
 }
 
 impl Unlogged {
-    pub(super) fn new(input: &EvaluationInput) -> Self {
+    /// Also returns the check on it, unless nothing can be known.
+    pub(super) fn find(input: &EvaluationInput) -> (Self, Option<Check>) {
         let (ratios, mut visits) =
             (input.ratios().ok(), vec![Visits::default(); input.names.observations.len()]);
         for row in 0..input.log.rows() {
             let visits = &mut visits[input.observation(row) as usize];
             visits.rows += 1.0;
             if let Some(ratios) = ratios {
-                visits.inverse += 1.0 / ratios.behavior(row);
+                visits.inverse += 1.0 / ratios.propensities[row];
             }
             if let Some(ratios) = ratios.filter(|_| !input.target.is_complete()) {
                 let ratio = ratios.at(row);
@@ -81,29 +92,101 @@ impl Unlogged {
         let (mut gaps, label): (_, fn(f64) -> Quantity) = match ratios {
             _ if input.target.is_complete() => (absent_actions(input, &visits), Quantity::exact),
             Some(_) => (shortfalls(&visits), Quantity::estimate),
-            None => return Self::default(),
+            None => return (Self::default(), None),
         };
-        let rows = input.log.rows() as f64;
+        let (rows, proof) = (input.log.rows() as f64, Proof::find(input));
         let mass = gaps.iter().fold(0.0, |sum, gap| sum + gap.mass) / rows;
-        let mut places = Vec::new();
-        while places.len() < PLACES_NAMED && !gaps.is_empty() {
-            let largest = (0..gaps.len())
-                .fold(0, |best, next| if gaps[next].mass > gaps[best].mass { next } else { best });
-            let Gap { mass, observation, action } = gaps.remove(largest);
-            places.push(UnloggedPlace {
-                observation: observation.map(|place| input.names.observations[place as usize].clone()),
-                action: action.map(|action| input.names.actions[action as usize].clone()),
-                probability: mass / observation.map_or(rows, |place| visits[place as usize].rows),
-            });
+        sort_by(&mut gaps, |a, b| b.mass.total_cmp(&a.mass));
+        let place = |gap: &Gap| UnloggedPlace {
+            observation: gap.observation.map(|index| input.names.observations[index as usize].clone()),
+            action: gap.action.map(|index| input.target_names.actions[index as usize].clone()),
+            probability: gap.mass / gap.observation.map_or(rows, |index| visits[index as usize].rows),
+        };
+        let places = gaps.iter().take(PLACES_NAMED).map(place).collect();
+        let unlogged = Self { mass: Some(label(mass.max(proof.mass))), places };
+        let check = unlogged.check(input, mass, &proof);
+        (unlogged, Some(check))
+    }
+
+    /// `mass` is that of the places alone.
+    fn check(&self, input: &EvaluationInput, mass: f64, proof: &Proof) -> Check {
+        let episodes = input.log.episodes() as f64;
+        let met = 1.0 - libm::pow((1.0 - mass.max(proof.mass)).max(0.0), input.log.rows() as f64 / episodes);
+        let thresholds = match proof.rows {
+            0 => vec![NoInterval.above(TOLERATED[0]), Unsupported.above(TOLERATED[1])],
+            _ => vec![
+                Weak.above(0.0),
+                NoInterval.above(TOLERATED[0].min(BESIDE_NOISE / episodes.sqrt())),
+                Unsupported.above(TOLERATED[1]),
+            ],
+        };
+        let mut sentences = Vec::new();
+        if let Some(first) = self.places.first() {
+            let places =
+                self.places.iter().take(3).map(UnloggedPlace::describe).collect::<Vec<_>>().join("; ");
+            let more = if self.places.len() > 3 { "; and others" } else { "" };
+            let about = if first.action.is_some() { "" } else { "about " };
+            sentences.push(format!(
+                "The target puts {about}{} of its mass on actions that the log never takes: {places}{more}.",
+                percent(mass)
+            ));
+            if first.action.is_none() && proof.rows == 0 {
+                sentences.push("Or else a column of probabilities is wrong.".into());
+            }
         }
-        Self { mass: Some(label(mass)), places }
+        if proof.rows > 0 {
+            sentences.push(format!(
+                "There is a lack of overlap: in {} the logger took its action with probability 1, and the target would take another, which the logger never does there.",
+                count(proof.rows, "row")
+            ));
+        }
+        if sentences.is_empty() {
+            sentences.push("There is no sign that the target takes actions which the log never does.".into());
+        }
+        Check::of(CheckCode::UnloggedActions, met, &thresholds).saying(sentences.join(" "))
+    }
+}
+
+impl UnloggedPlace {
+    fn describe(&self) -> String {
+        let share = percent(self.probability);
+        match (self.observation.as_deref().map(quoted), self.action.as_deref().map(quoted)) {
+            (Some(seen), Some(action)) => format!("{action} after {seen} ({share} of its choices there)"),
+            (None, action) => format!("{}, which is logged nowhere ({share})", action.unwrap_or_default()),
+            (Some(seen), None) => format!("about {share} of its choices after {seen}"),
+        }
+    }
+}
+
+/// The rows with a logged propensity of 1 at which the target may take another action. One is a proof, however rare its observation.
+#[derive(Default)]
+struct Proof {
+    rows: usize,
+    /// The target's mass on the other actions, as a share of all rows.
+    mass: f64,
+}
+
+impl Proof {
+    fn find(input: &EvaluationInput) -> Self {
+        let logged = input
+            .log
+            .behavior_probability
+            .iter()
+            .flatten()
+            .enumerate()
+            .filter(|_| !input.estimates_propensities);
+        let gaps = logged.filter(|(_, p)| **p >= CERTAIN).map(|(row, _)| 1.0 - input.probability(row));
+        gaps.filter(|&gap| gap > 1.0 - CERTAIN).fold(Self::default(), |proof, gap| Self {
+            rows: proof.rows + 1,
+            mass: proof.mass + gap / input.log.rows() as f64,
+        })
     }
 }
 
 fn absent_actions(input: &EvaluationInput, visits: &[Visits]) -> Vec<Gap> {
-    let (rows, actions) = (0..input.log.rows(), 0..input.names.actions.len() as u32);
+    let (rows, actions) = (0..input.log.rows(), 0..input.target_names.actions.len() as u32);
     let (mut taken, mut anywhere) = (FxHashMap::<(u32, u32), u32>::default(), vec![false; actions.len()]);
-    // A bit for each of the first actions spares nearly every row its look-up.
+    // A bit for each of the first actions saves nearly every row a look-up in the map.
     let mut met = vec![0u64; visits.len()];
     for row in rows.clone() {
         let (observation, action) = (input.observation(row), input.action(row));
@@ -132,7 +215,9 @@ fn absent_actions(input: &EvaluationInput, visits: &[Visits]) -> Vec<Gap> {
             gap.mass += gap.action.map_or(0.0, |action| input.target.probability(row, action));
         }
     }
-    everywhere.into_iter().chain(missing.into_iter().flatten()).filter(|gap| gap.mass > 0.0).collect()
+    // Even the target's own log would often lack an action that it takes so seldom.
+    let least = VISITS.min(TOLERATED[1] * input.log.rows() as f64);
+    everywhere.into_iter().chain(missing.into_iter().flatten()).filter(|gap| gap.mass >= least).collect()
 }
 
 /// The mean ratio after an observation estimates the target's mass on the actions that can be logged there.

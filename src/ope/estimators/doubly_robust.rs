@@ -1,48 +1,75 @@
-//! Doubly robust estimation (Jiang and Li; Thomas and Brunskill), with Q fitted on the other half of the episodes.
+//! Doubly robust estimation (Jiang and Li; Thomas and Brunskill), with Q fitted on the other of two random folds.
 //!
 //! Σ_h [ρ_h (r_h − Q_h) + ρ_{h−1} V_h] regroups as V₁ + Σ_h ρ_h (r_h − Q_h + γ V_{h+1}), in the weighted form too. So this is
-//! per-decision importance sampling of FQE's residuals.
+//! per-decision importance sampling of the fitted values' residuals.
 
-use super::fqe::Fqe;
-use super::importance::ByDecision;
-use super::method::{EstimatorDetails, Method, check_work, moments, needs};
+use super::definition::{Assumption, Definition, Merit, Weighting, model_for};
+use super::fqe::FittedQ;
+use super::method::{EstimatorDetails, Method};
+use super::per_decision::ByDecision;
+use crate::abstraction::Abstraction;
 use crate::error::Result;
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
 use crate::quantity::Quantity;
 
-pub struct DoublyRobust<'r> {
+pub struct DoublyRobust<'a> {
+    /// Which histories share a value in Q.
+    pub abstraction: Option<&'a Abstraction>,
+    pub weighted: bool,
+}
+
+impl Definition for DoublyRobust<'_> {
+    fn name(&self) -> &'static str {
+        if self.weighted { "Weighted doubly robust" } else { "Doubly robust" }
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        [Need::Propensities, Need::TargetDistribution]
+            .into_iter()
+            .chain(model_for(self.abstraction))
+            .collect()
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::PerDecision
+    }
+
+    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+        None
+    }
+
+    fn merit(&self, _: &EstimatorDetails) -> Merit {
+        Merit(
+            if self.weighted { 0 } else { 2 },
+            "It uses fitted values to cancel noise, and the weights to correct their errors.",
+        )
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        let weights = Weights::new(input.ratios()?, None);
+        let fqe = FittedQ { abstraction: self.abstraction.cloned(), pooled: None, backoff: None }
+            .tabulate(input)?;
+        let residuals = fqe.cross_fit()?.residuals(input);
+        Ok(Box::new(Corrected {
+            residuals: ByDecision::new(weights, self.weighted).of_residuals(residuals),
+            details: fqe.details,
+        }))
+    }
+
+    /// The abstraction changes only its variance.
+    fn setting(&self, _: &EstimatorDetails) -> Option<String> {
+        None
+    }
+}
+
+struct Corrected<'r> {
     residuals: ByDecision<'r>,
     details: EstimatorDetails,
 }
 
-impl<'r> DoublyRobust<'r> {
-    pub fn new(weights: Weights<'r>, fqe: &Fqe, weighted: bool) -> Result<Self> {
-        let input = weights.ratios.input;
-        let episodes = input.log.episodes();
-        if episodes < 2 {
-            return Err(needs("at least two episodes, to fit Q on one half and use it on the other"));
-        }
-        check_work(fqe)?;
-        let (mut residuals, mut baselines) = (input.log.reward.clone(), vec![0.0; episodes]);
-        for (half, others) in [[0.0, 1.0], [1.0, 0.0]].iter().enumerate() {
-            fqe.backward(&moments(fqe, episodes, others), &mut |step, values| {
-                for (episode, row) in input.at_step(step).filter(|(episode, _)| episode % 2 == half) {
-                    let (taken, expected) = fqe.at_row(episode, row, values);
-                    residuals[row] -= taken;
-                    if step == 0 {
-                        baselines[episode] = expected;
-                    } else {
-                        residuals[row - 1] += input.discount * expected;
-                    }
-                }
-            });
-        }
-        let residuals = ByDecision::new(weights, weighted).with_control(residuals, baselines);
-        Ok(Self { residuals, details: fqe.details.clone() })
-    }
-}
-
-impl Method for DoublyRobust<'_> {
+impl Method for Corrected<'_> {
     fn size(&self) -> usize {
         self.residuals.size()
     }

@@ -1,74 +1,130 @@
-//! Marginalised importance sampling (Xie, Ma and Wang), on the keys of any abstraction.
+//! Marginalised importance sampling (Xie, Ma and Wang), on the states of any abstraction.
 //!
-//! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same key at h, normalised at each step.
+//! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same state at h, normalised at each step.
 
+use super::definition::{Assumption, Definition, Merit, Weighting, model_for};
 use super::method::{EstimatorDetails, Method, finite};
+use crate::abstraction::Abstraction;
+use crate::error::Result;
 use crate::ope::input::abstract_states::AbstractStates;
-use crate::ope::input::evaluation_input::ImportanceRatios;
+use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
+use crate::ope::input::needs::Need;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 
-/// In place of a next key.
-const ENDED: u32 = u32::MAX;
+/// In place of a next state.
+const TERMINATED: u32 = u32::MAX;
+const CENSORED: u32 = u32::MAX - 1;
 
-/// A link is the rows that go from one key to another at one step. Its moments are their number, Σμ, Σμr and Σμ².
-pub struct Marginalized<'r> {
+pub struct MarginalizedIs<'a> {
+    pub abstraction: Option<&'a Abstraction>,
+}
+
+impl Definition for MarginalizedIs<'_> {
+    fn name(&self) -> &'static str {
+        "Marginalised IS"
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        std::iter::once(Need::Propensities).chain(model_for(self.abstraction)).collect()
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::Marginal
+    }
+
+    fn assumption(&self, details: &EstimatorDetails, horizon: usize) -> Option<Assumption> {
+        // A window as long as the episodes forgets nothing.
+        details.window().is_none_or(|length| length < horizon).then(|| Assumption::markov(details, false))
+    }
+
+    fn merit(&self, details: &EstimatorDetails) -> Merit {
+        match details.epsilon {
+            Some(_) => Merit::ON_BELIEFS,
+            None => Merit(10, "It averages the weights of histories that end alike."),
+        }
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        Ok(Box::new(Marginalized::new(input.ratios()?, AbstractStates::new(input, self.abstraction)?)))
+    }
+}
+
+/// A transition is the rows that go from one state to another at one step. Its moments are their number, Σμ, Σμr and Σμ².
+struct Marginalized<'r> {
     ratios: ImportanceRatios<'r>,
-    /// (key, next key), step by step.
-    links: Vec<(u32, u32)>,
-    /// The first link of each step, and then their number.
+    /// (state, next state), step by step.
+    transitions: Vec<(u32, u32)>,
+    /// The first transition of each step, and then their number.
     steps: Vec<usize>,
-    link_of_row: Vec<u32>,
-    keys: usize,
+    transition_of_row: Vec<u32>,
+    states: usize,
     details: EstimatorDetails,
 }
 
 impl<'r> Marginalized<'r> {
-    pub fn new(ratios: ImportanceRatios<'r>, keys: AbstractStates) -> Self {
+    fn new(ratios: ImportanceRatios<'r>, states: AbstractStates) -> Self {
         let input = ratios.input;
-        let keys = keys.by_step(input);
-        let (mut links, mut steps, mut link_of_row) = (Vec::new(), vec![0], vec![0; input.log.rows()]);
+        let states = states.by_step(input);
+        let (mut transitions, mut steps, mut transition_of_row) =
+            (Vec::new(), vec![0], vec![0; input.log.rows()]);
         for step in 0..input.horizon {
             let mut known = FxHashMap::default();
             for (episode, row) in input.at_step(step) {
-                let next = if row + 1 < input.rows(episode).end { keys.of_row[row + 1] } else { ENDED };
-                let link = (keys.of_row[row], next);
-                link_of_row[row] = *known.entry(link).or_insert_with(|| {
-                    links.push(link);
-                    links.len() as u32 - 1
+                let end = if input.censoring_weight(row) == 0.0 { CENSORED } else { TERMINATED };
+                let next = if row + 1 < input.rows(episode).end { states.of_row[row + 1] } else { end };
+                let transition = (states.of_row[row], next);
+                transition_of_row[row] = *known.entry(transition).or_insert_with(|| {
+                    transitions.push(transition);
+                    transitions.len() as u32 - 1
                 });
             }
-            steps.push(links.len());
+            steps.push(transitions.len());
         }
-        Self { ratios, links, steps, link_of_row, keys: keys.count, details: keys.details(input) }
+        Self {
+            ratios,
+            transitions,
+            steps,
+            transition_of_row,
+            states: states.count,
+            details: EstimatorDetails::of_states(&states, input),
+        }
     }
 
     /// The estimate, and the largest over the steps of n Σω², which is 1 on the target's own data.
     fn forward(&self, moments: &[f64]) -> (f64, f64) {
         let (moments, _) = moments.as_chunks::<4>();
-        let (mut mass, mut counts) = (vec![0.0; self.keys], vec![0.0; self.keys]);
-        self.links.iter().zip(moments).for_each(|(link, sums)| counts[link.0 as usize] += sums[0]);
+        let (mut mass, mut counts) = (vec![0.0; self.states], vec![0.0; self.states]);
+        self.transitions
+            .iter()
+            .zip(moments)
+            .for_each(|(transition, sums)| counts[transition.0 as usize] += sums[0]);
         let mut episodes = 0.0;
-        for (link, sums) in self.links.iter().zip(moments).take(self.steps[1]) {
-            mass[link.0 as usize] += sums[0];
+        for (transition, sums) in self.transitions.iter().zip(moments).take(self.steps[1]) {
+            mass[transition.0 as usize] += sums[0];
             episodes += sums[0];
         }
         let (mut value, mut discount, mut ended, mut coverage) = (0.0, 1.0, 0.0, 0.0_f64);
         for (step, bounds) in self.steps.windows(2).enumerate() {
-            let links = (bounds[0]..bounds[1]).filter(|&link| moments[link][0] > 0.0);
-            let links = links.map(|link| (self.links[link].0 as usize, self.links[link].1, moments[link]));
-            let total =
-                links.clone().fold(ended, |sum, (key, _, sums)| sum + mass[key] / counts[key] * sums[1]);
+            let transitions = (bounds[0]..bounds[1]).filter(|&transition| moments[transition][0] > 0.0);
+            let transitions = transitions.map(|transition| {
+                (self.transitions[transition].0 as usize, self.transitions[transition].1, moments[transition])
+            });
+            let total = transitions
+                .clone()
+                .fold(ended, |sum, (state, _, sums)| sum + mass[state] / counts[state] * sums[1]);
             if total == 0.0 {
                 return (if step == 0 { f64::NAN } else { value }, coverage);
             }
             ended /= total;
             let mut squares = 0.0;
-            for (key, next, [_, ratios, rewards, ratios_squared]) in links {
-                let weight = mass[key] / counts[key] / total;
+            for (state, next, [_, ratios, rewards, ratios_squared]) in transitions {
+                let weight = mass[state] / counts[state] / total;
                 value += discount * weight * rewards;
                 squares += weight * weight * ratios_squared;
-                *mass.get_mut(next as usize).unwrap_or(&mut ended) += weight * ratios;
+                if next != CENSORED {
+                    *mass.get_mut(next as usize).unwrap_or(&mut ended) += weight * ratios;
+                }
             }
             coverage = coverage.max(episodes * squares);
             discount *= self.ratios.input.discount;
@@ -79,14 +135,16 @@ impl<'r> Marginalized<'r> {
 
 impl Method for Marginalized<'_> {
     fn size(&self) -> usize {
-        4 * self.links.len()
+        4 * self.transitions.len()
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         let (moments, _) = moments.as_chunks_mut::<4>();
-        for row in self.ratios.input.rows(episode) {
-            let (ratio, reward) = (self.ratios.at(row), self.ratios.input.log.reward[row]);
-            let sums = moments[self.link_of_row[row] as usize].iter_mut();
+        let (input, mut uncensored) = (self.ratios.input, 1.0);
+        for row in input.rows(episode) {
+            let (ratio, reward) = (uncensored * self.ratios.at(row), input.log.reward[row]);
+            uncensored = input.censoring_weight(row);
+            let sums = moments[self.transition_of_row[row] as usize].iter_mut();
             sums.zip([1.0, ratio, ratio * reward, ratio * ratio])
                 .for_each(|(sum, term)| *sum += count * term);
         }

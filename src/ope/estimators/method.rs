@@ -3,13 +3,17 @@
 //! So memory grows with the features and not with the data, and a resample is only another weighted sum.
 
 use crate::abstraction::Abstraction;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::Result;
 use crate::limits::MOMENTS;
+use crate::log::Log;
+use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::needs::needs;
+use crate::ope::input::prepared_log::PreparedLog;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use serde::Serialize;
 
-/// About a minute.
+/// The most multiplications in one solve, which is about a minute.
 const SOLVE_WORK: f64 = 3e10;
 /// The most numbers that a [`Resampler`] keeps.
 const KEPT_MOMENTS: usize = 8_000_000;
@@ -45,17 +49,17 @@ pub struct EstimatorDetails {
     pub abstraction: Option<Abstraction>,
     /// The radius of the cover, given or chosen.
     pub epsilon: Option<f64>,
-    /// The number of (key, action) cells that the log visits, or of features.
+    /// The number of state-action pairs that the log visits, or of features.
     pub cells: Option<usize>,
-    /// The share of rows that are alone in their cell.
+    /// The share of rows that are alone in their state-action pair.
     pub singleton_share: Option<f64>,
-    /// The share of the target's discounted steps that come at or after a cell with no data, and so are guessed.
+    /// The share of the target's discounted steps that come at or after a pair with no data, and so are guessed.
     pub unvisited_mass: Option<f64>,
-    /// Σ d_e²/d_b over the cells with data, where d_e is the target's occupancy as fitted.
+    /// Σ d_e²/d_b over the pairs with data, where d_e is the target's occupancy as fitted.
     pub coverage: Option<f64>,
     /// How far double sampling's guard let the loss go from LSTD's (0) towards the paper's (1).
     pub guard: Option<f64>,
-    /// The pull λ of FDVF towards FQE, given or chosen.
+    /// The shrinkage λ of FDVF towards FQE, given or chosen.
     pub shrinkage: Option<f64>,
     /// Appendix G's score: the mean gap in fitted value between logged beliefs within ε of each other. Lower is more stable.
     pub stability: Option<f64>,
@@ -63,9 +67,29 @@ pub struct EstimatorDetails {
     pub clipped: bool,
 }
 
-/// The error of an estimator that can't run on this data.
-pub fn needs(what: &str) -> Error {
-    Error::new(ErrorCode::Unsupported, format!("This needs {what}."))
+impl EstimatorDetails {
+    pub(crate) fn of_states(states: &AbstractStates, prepared: &PreparedLog) -> Self {
+        let (pairs, singleton_share) = states.occupancy(prepared);
+        Self {
+            abstraction: Some(states.abstraction.clone()),
+            epsilon: states.epsilon,
+            cells: Some(pairs),
+            singleton_share: Some(singleton_share),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn window(&self) -> Option<usize> {
+        let Some(Abstraction::Window { length }) = self.abstraction else { return None };
+        Some(length as usize)
+    }
+
+    /// Holds the solution of a linear system, which may be nearly singular, within a range, and records if that moved it.
+    pub(crate) fn clip(&mut self, value: f64, [low, high]: [f64; 2]) -> Option<Quantity> {
+        let held = value.clamp(low, high);
+        self.clipped = (held - value).abs() > 1e-6 * low.abs().max(high.abs());
+        finite(held)
+    }
 }
 
 pub fn check_work(method: &dyn Method) -> Result<()> {
@@ -78,44 +102,34 @@ pub fn finite(value: f64) -> Option<Quantity> {
     value.is_finite().then(|| Quantity::estimate(value))
 }
 
-/// The moments of all episodes, each taken `counts[episode % counts.len()]` times.
-pub fn moments(method: &dyn Method, episodes: usize, counts: &[f64]) -> Vec<f64> {
+/// The moments of all the episodes.
+pub fn moments(method: &dyn Method, episodes: usize, progress: Progress) -> Result<Vec<f64>> {
     let mut moments = vec![0.0; method.size()];
-    for (episode, &count) in (0..episodes).zip(counts.iter().cycle()) {
-        if count > 0.0 {
-            method.add(episode, count, &mut moments);
-        }
+    for episode in 0..episodes {
+        progress.tick(episode, episodes)?;
+        method.add(episode, 1.0, &mut moments);
     }
-    moments
+    Ok(moments)
 }
 
-/// An estimator, run on a log.
+/// An estimator that has been run on a log.
 pub struct Fit<'r> {
     pub value: Quantity,
     pub details: EstimatorDetails,
     method: Box<dyn Method + 'r>,
-    episodes: usize,
     rows: usize,
 }
 
 impl<'r> Fit<'r> {
-    pub(super) fn new(
-        method: Box<dyn Method + 'r>,
-        log: &crate::log::Log,
-        progress: Progress,
-    ) -> Result<Self> {
+    pub(super) fn new(method: Box<dyn Method + 'r>, log: &Log, progress: Progress) -> Result<Self> {
         MOMENTS.check(method.size() as u64)?;
         check_work(&*method)?;
         let mut details = EstimatorDetails::default();
-        let mut sums = vec![0.0; method.size()];
-        for episode in 0..log.episodes() {
-            progress.tick(episode, log.episodes())?;
-            method.add(episode, 1.0, &mut sums);
-        }
+        let sums = moments(&*method, log.episodes(), progress)?;
         let value = method.explain(&sums, &mut details).ok_or_else(|| {
             needs("an episode that the target could have produced, and sums that a double can hold")
         })?;
-        Ok(Self { value, details, method, episodes: log.episodes(), rows: log.rows() })
+        Ok(Self { value, details, method, rows: log.rows() })
     }
 
     /// The number of moments, which is all that the estimator keeps of the episodes.
@@ -123,6 +137,7 @@ impl<'r> Fit<'r> {
         self.method.size()
     }
 
+    /// Whether to keep the moments of each group for resampling.
     fn keeps(&self, groups: usize) -> bool {
         let size = groups as f64 * self.method.size() as f64;
         size <= KEPT_MOMENTS as f64 && size / 4.0 < self.rows as f64 * self.method.work().0
@@ -139,39 +154,44 @@ impl<'r> Fit<'r> {
             }
     }
 
-    /// Prepares to reweigh whole episodes. Episode i belongs to group i mod `groups`.
+    /// Prepares to reweigh groups of whole episodes.
     /// The cover, the window and a doubly robust estimator's Q stay as they were fitted.
-    pub fn resampler(&self, groups: usize) -> Resampler<'_> {
+    pub fn resampler<'f>(&'f self, groups: &'f [Vec<u32>]) -> Resampler<'f> {
         let size = self.method.size();
-        let by_group = self.keeps(groups).then(|| {
-            let mut kept = vec![0.0; groups * size];
+        let by_group = self.keeps(groups.len()).then(|| {
+            let mut kept = vec![0.0; groups.len() * size];
             // Group by group, so that the sums being added to stay in the cache.
-            for (group, sums) in kept.chunks_exact_mut(size).enumerate() {
-                (group..self.episodes)
-                    .step_by(groups)
-                    .for_each(|episode| self.method.add(episode, 1.0, sums));
+            for (group, sums) in groups.iter().zip(kept.chunks_exact_mut(size)) {
+                group.iter().for_each(|&episode| self.method.add(episode as usize, 1.0, sums));
             }
             kept
         });
-        Resampler { method: &*self.method, episodes: self.episodes, by_group }
+        Resampler { method: &*self.method, groups, by_group }
     }
 }
 
 pub struct Resampler<'f> {
     method: &'f dyn Method,
-    episodes: usize,
+    groups: &'f [Vec<u32>],
+    /// Each group's moments, if keeping them is cheaper than adding its episodes again.
     by_group: Option<Vec<f64>>,
 }
 
 impl Resampler<'_> {
     /// The estimate when each group is taken `counts[group]` times.
     pub fn estimate(&self, counts: &[f64]) -> Option<Quantity> {
-        let Some(by_group) = &self.by_group else {
-            return self.method.solve(&moments(self.method, self.episodes, counts));
-        };
-        let mut sums = vec![0.0; self.method.size()];
-        for (group, &count) in by_group.chunks_exact(sums.len()).zip(counts).filter(|pair| *pair.1 > 0.0) {
-            sums.iter_mut().zip(group).for_each(|(sum, moment)| *sum += count * moment);
+        let size = self.method.size();
+        let mut sums = vec![0.0; size];
+        for (group, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0.0) {
+            match &self.by_group {
+                Some(kept) => sums
+                    .iter_mut()
+                    .zip(&kept[group * size..])
+                    .for_each(|(sum, moment)| *sum += count * moment),
+                None => self.groups[group]
+                    .iter()
+                    .for_each(|&episode| self.method.add(episode as usize, count, &mut sums)),
+            }
         }
         self.method.solve(&sums)
     }

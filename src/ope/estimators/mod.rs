@@ -1,10 +1,14 @@
-//! The estimators, one file each.
+//! The estimators, one file each. To add one, implement `Definition` and `Method`, and name it in `list.rs`.
 
 pub mod bellman;
+pub mod definition;
 pub mod doubly_robust;
 pub mod fdvf;
 pub mod fqe;
-pub mod importance;
 pub mod list;
 pub mod marginalized;
 pub mod method;
+pub mod per_decision;
+mod signed_sum;
+pub mod trajectory;
+pub mod windowed;

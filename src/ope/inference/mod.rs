@@ -1,3 +1,4 @@
-//! Sampling error: the bootstrap.
+//! Sampling error: the bootstrap, and the intervals that are made from it.
 
 pub mod bootstrap;
+pub mod interval;

@@ -1,14 +1,13 @@
-//! The key of each row under an abstraction, and the automatic choice of ε and T.
+//! The abstract state of each row under an abstraction, and the automatic choice of ε and T.
 
 use super::prepared_log::PreparedLog;
 use crate::abstraction::{Abstraction, Bins, CoverSource};
 use crate::error::{ErrorCode, Result};
-use crate::ope::estimators::method::EstimatorDetails;
 use crate::policy::Memory;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 
-/// An automatic setting is the finest at which no more than this share of rows is alone in its (key, action) cell.
+/// An automatic setting is the finest at which no more than this share of rows is alone in its state-action pair.
 const SINGLETON_SHARE: f64 = 0.01;
 const LONGEST_WINDOW: usize = 12;
 /// The radii that are tried, coarsest first. The first gives one bin.
@@ -20,7 +19,7 @@ pub struct AbstractStates {
     /// With its centres, if it is a cover.
     pub abstraction: Abstraction,
     pub epsilon: Option<f64>,
-    /// Where keys belong to one step: the first key of each step, and then their number. Otherwise empty.
+    /// Where states belong to one step: the first state of each step, and then their number. Otherwise empty.
     pub steps: Vec<u32>,
 }
 
@@ -32,47 +31,51 @@ impl AbstractStates {
     /// No abstraction asks for a window of automatic length, and a cover with no settings for an automatic radius.
     pub fn new(prepared: &PreparedLog, abstraction: Option<&Abstraction>) -> Result<Self> {
         match abstraction {
-            None => Self::remembered(prepared, &prepared.chosen[0], &windows(prepared)),
+            None => Self::remembered(prepared, &prepared.automatic[0], &windows(prepared)),
             Some(Abstraction::Cover { centers: None, epsilon: None }) => {
-                Self::remembered(prepared, &prepared.chosen[1], &RADII.map(Abstraction::cover))
+                Self::remembered(prepared, &prepared.automatic[1], &RADII.map(Abstraction::cover))
             }
             Some(abstraction) => Self::given(prepared, abstraction),
         }
     }
 
-    /// The automatic window, or a shorter one if that would have too many cells.
-    pub fn window_within(prepared: &PreparedLog, most_cells: usize) -> Result<Self> {
-        Ok(Self::finest(prepared, &windows(prepared), most_cells)?.0)
+    /// The automatic window, or a shorter one if that would have too many pairs.
+    pub fn window_within(prepared: &PreparedLog, most_pairs: usize) -> Result<Self> {
+        Ok(Self::finest(prepared, &windows(prepared), most_pairs)?.0)
     }
 
     fn remembered(
         prepared: &PreparedLog,
         chosen: &OnceCell<Abstraction>,
-        ladder: &[Abstraction],
+        candidates: &[Abstraction],
     ) -> Result<Self> {
         if let Some(abstraction) = chosen.get() {
             return Self::given(prepared, abstraction);
         }
-        let (keys, index) = Self::finest(prepared, ladder, usize::MAX)?;
-        chosen.get_or_init(|| ladder[index].clone());
-        Ok(keys)
+        let (states, index) = Self::finest(prepared, candidates, usize::MAX)?;
+        chosen.get_or_init(|| candidates[index].clone());
+        Ok(states)
     }
 
-    /// Also returns its place on the ladder.
-    fn finest(prepared: &PreparedLog, ladder: &[Abstraction], most_cells: usize) -> Result<(Self, usize)> {
+    /// The finest of some abstractions, which run from coarse to fine, that the data supports; and its index among them.
+    fn finest(
+        prepared: &PreparedLog,
+        candidates: &[Abstraction],
+        most_pairs: usize,
+    ) -> Result<(Self, usize)> {
         let (mut best, mut index, mut too_fine, mut stride) =
-            (Self::given(prepared, &ladder[0])?, 0, ladder.len(), 1);
+            (Self::given(prepared, &candidates[0])?, 0, candidates.len(), 1);
         while index + 1 < too_fine {
             let next = (index + stride).min(too_fine - 1);
-            let tried = match Self::given(prepared, &ladder[next]) {
+            let tried = match Self::given(prepared, &candidates[next]) {
                 Err(error) if error.code != ErrorCode::Limit => return Err(error),
-                keys => keys.ok().map(|keys| (keys.occupancy(prepared), keys)),
+                states => states.ok().map(|states| (states.occupancy(prepared), states)),
             };
-            match tried.filter(|((cells, alone), _)| *alone <= SINGLETON_SHARE && *cells <= most_cells) {
-                // While the cells are few, a rung can be skipped.
-                Some(((cells, _), keys)) => {
-                    let few = (cells as f64) < SINGLETON_SHARE * prepared.log.rows() as f64;
-                    (best, index, stride) = (keys, next, 1 + usize::from(few));
+            match tried.filter(|((pairs, alone), _)| *alone <= SINGLETON_SHARE && *pairs <= most_pairs) {
+                // While the pairs are few, every other candidate can be skipped.
+                Some(((pairs, _), states)) => {
+                    let few = (pairs as f64) < SINGLETON_SHARE * prepared.log.rows() as f64;
+                    (best, index, stride) = (states, next, 1 + usize::from(few));
                 }
                 None => too_fine = next,
             }
@@ -97,9 +100,9 @@ impl AbstractStates {
                     cursor.enter(row, rows.start);
                     &cursor.agent_state.belief
                 });
-                let key = bins.next(before, prepared.observation(row), belief);
-                of_row.push(key);
-                before = Some((key, prepared.action(row)));
+                let state = bins.next(before, prepared.observation(row), belief);
+                of_row.push(state);
+                before = Some((state, prepared.action(row)));
             }
         }
         let abstraction = match bins.centers() {
@@ -116,13 +119,13 @@ impl AbstractStates {
         for length in 1..=length.min(prepared.horizon as u32) {
             let suffixes = Self::given(prepared, &Abstraction::Window { length })?;
             let mut seen = vec![0; suffixes.count];
-            suffixes.of_row.iter().for_each(|&key| seen[key as usize] += 1);
+            suffixes.of_row.iter().for_each(|&state| seen[state as usize] += 1);
             if length > 1 && seen.iter().all(|&times| times < least) {
                 break;
             }
-            for (key, &suffix) in self.of_row.iter_mut().zip(&suffixes.of_row) {
+            for (state, &suffix) in self.of_row.iter_mut().zip(&suffixes.of_row) {
                 if length == 1 || seen[suffix as usize] >= least {
-                    *key = self.count as u32 + suffix;
+                    *state = self.count as u32 + suffix;
                 }
             }
             self.count += suffixes.count;
@@ -130,7 +133,7 @@ impl AbstractStates {
         Ok(self)
     }
 
-    /// Tells the same key at different steps apart, and numbers the keys step by step.
+    /// Tells the same state at different steps apart, and numbers the states step by step.
     pub fn by_step(mut self, prepared: &PreparedLog) -> Self {
         let (mut renamed, mut count) = (vec![None; self.count], 0);
         for step in 0..prepared.horizon {
@@ -148,43 +151,32 @@ impl AbstractStates {
         Self { count: count as usize, ..self }
     }
 
-    /// The number of rows in each (key, action) cell that has any, in order.
-    pub fn cells(&self, prepared: &PreparedLog) -> Vec<((u32, u32), u32)> {
+    /// The number of rows in each state-action pair that has any, in order.
+    pub fn pairs(&self, prepared: &PreparedLog) -> Vec<((u32, u32), u32)> {
         let actions = prepared.names.actions.len();
         // A full table is several times quicker than a map, where it is no larger than the log.
         if self.count <= self.of_row.len() / actions {
             let mut counts = vec![0; self.count * actions];
-            for (row, &key) in self.of_row.iter().enumerate() {
-                counts[key as usize * actions + prepared.action(row) as usize] += 1;
+            for (row, &state) in self.of_row.iter().enumerate() {
+                counts[state as usize * actions + prepared.action(row) as usize] += 1;
             }
-            let held = (0..).zip(counts).filter(|cell| cell.1 > 0);
+            let held = (0..).zip(counts).filter(|pair| pair.1 > 0);
             return held
-                .map(|(cell, count)| ((cell / actions as u32, cell % actions as u32), count))
+                .map(|(pair, count)| ((pair / actions as u32, pair % actions as u32), count))
                 .collect();
         }
         let mut counts: FxHashMap<(u32, u32), u32> = FxHashMap::default();
-        for (row, &key) in self.of_row.iter().enumerate() {
-            *counts.entry((key, prepared.action(row))).or_default() += 1;
+        for (row, &state) in self.of_row.iter().enumerate() {
+            *counts.entry((state, prepared.action(row))).or_default() += 1;
         }
-        let mut cells: Vec<_> = counts.into_iter().collect();
-        cells.sort_unstable();
-        cells
+        let mut pairs: Vec<_> = counts.into_iter().collect();
+        pairs.sort_unstable();
+        pairs
     }
 
-    /// The number of cells, and the share of rows that are alone in theirs.
-    fn occupancy(&self, prepared: &PreparedLog) -> (usize, f64) {
-        let cells = self.cells(prepared);
-        (cells.len(), cells.iter().filter(|cell| cell.1 == 1).count() as f64 / self.of_row.len() as f64)
-    }
-
-    pub fn details(&self, prepared: &PreparedLog) -> EstimatorDetails {
-        let (cells, singleton_share) = self.occupancy(prepared);
-        EstimatorDetails {
-            abstraction: Some(self.abstraction.clone()),
-            epsilon: self.epsilon,
-            cells: Some(cells),
-            singleton_share: Some(singleton_share),
-            ..EstimatorDetails::default()
-        }
+    /// The number of pairs, and the share of rows that are alone in theirs.
+    pub fn occupancy(&self, prepared: &PreparedLog) -> (usize, f64) {
+        let pairs = self.pairs(prepared);
+        (pairs.len(), pairs.iter().filter(|pair| pair.1 == 1).count() as f64 / self.of_row.len() as f64)
     }
 }

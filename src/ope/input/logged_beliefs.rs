@@ -5,7 +5,6 @@ use crate::error::Result;
 use crate::limits;
 use crate::log::Log;
 use crate::model::{Model, Steps, filter_for};
-use crate::policy::Policy;
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +33,7 @@ pub struct LoggedBeliefs {
     pub beliefs: Vec<f64>,
     /// The number of states.
     pub dimension: usize,
-    /// How many rows hold an observation that the model rules out. The filter passes over those observations.
+    /// How many rows hold an observation that the model rules out. The filter ignores those observations.
     pub impossible_rows: usize,
 }
 
@@ -67,8 +66,7 @@ pub fn follow_log(
     take: &mut dyn FnMut(&[f64]),
 ) -> Result<LoggedBeliefs> {
     let dimension = model.states().len();
-    let Vocabulary { observation_of, action_of, .. } =
-        Vocabulary::new(log, Some(model), &Policy::Uniform {})?;
+    let Vocabulary { observation_of, action_of, .. } = Vocabulary::new(log, Some(model))?;
     let (mut batch_filter, mut piece, mut impossible_rows) = (filter_for(model), Vec::new(), 0);
     for (episode, rows) in log.spans().enumerate() {
         let (filled, kept) = (piece.len(), if request.last_only { 1 } else { rows.len() });

@@ -1,10 +1,16 @@
 //! What estimators read: a prepared log, a target's probabilities on it, abstract states and importance weights.
 
 pub mod abstract_states;
+pub mod censoring;
 pub mod evaluation_input;
+pub mod fitted_values;
 pub mod logged_beliefs;
+pub mod needs;
 pub mod prepared_log;
 pub mod propensities;
+pub mod returns;
+pub mod rule_matches;
 pub mod target;
+pub mod target_names;
 pub mod vocabulary;
 pub mod weights;

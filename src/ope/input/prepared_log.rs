@@ -1,39 +1,71 @@
-//! The histories in a log, and their beliefs, apart from what any target does there.
+//! A log prepared once for any number of targets: its labels, propensities, censoring, clusters, folds and beliefs.
 
+use super::censoring::Censoring;
+use super::needs::Need;
 use super::vocabulary::Vocabulary;
 use crate::abstraction::{Abstraction, Centers};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{LOG_CENTERS, Limit};
 use crate::log::Log;
 use crate::model::Model;
-use crate::numeric::sort_by;
-use crate::ope::estimators::method::needs;
-use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker};
+use crate::numeric::{DEFAULT_SEED, Rng, sort_by};
+use crate::policy::{AgentState, CompiledPolicy, Memory, Tracker};
 use std::cell::OnceCell;
 use std::ops::Range;
 
-/// A log's histories, in the names that the model and the target use.
+const FOLD_STREAM: u32 = 6;
+
 pub struct PreparedLog<'a> {
     pub log: &'a Log,
     pub model: Option<&'a Model>,
     pub names: Vocabulary,
     pub horizon: usize,
+    /// None if no episode is cut off before the horizon.
+    pub censoring: Option<Censoring>,
+    /// The seed of the folds and of the bootstrap.
+    pub seed: u32,
+    /// Whether estimated propensities replace any that the log holds.
+    pub estimates_propensities: bool,
+    /// The number of independent units: clusters if the log has them, and otherwise episodes.
+    pub units: usize,
+    /// Whether the logged propensities are all large enough to divide by.
+    pub(super) divisible: OnceCell<bool>,
+    pub(super) estimated: OnceCell<Result<EstimatedPropensities>>,
     /// The episodes, longest first.
     by_length: OnceCell<Vec<u32>>,
-    /// The window and the cover that were chosen from the data, since several estimators ask.
-    pub(super) chosen: [OnceCell<Abstraction>; 2],
+    impossible_rows: OnceCell<usize>,
+    pub(in crate::ope) folds: OnceCell<Vec<u8>>,
+    /// The window and the cover that were chosen from the data, since several estimators ask for them.
+    pub(super) automatic: [OnceCell<Abstraction>; 2],
+}
+
+/// How often each logged action was taken after its window.
+pub struct EstimatedPropensities {
+    pub of_row: Vec<f64>,
+    pub window: u32,
+    pub(super) log_likelihood: f64,
+    pub(super) parameters: f64,
 }
 
 impl<'a> PreparedLog<'a> {
-    pub fn new(log: &'a Log, model: Option<&'a Model>, names: Vocabulary) -> Self {
-        Self {
+    pub fn new(log: &'a Log, model: Option<&'a Model>) -> Result<Self> {
+        let last_cluster = log.clusters.iter().flatten().max();
+        Ok(Self {
             log,
             model,
-            names,
+            names: Vocabulary::new(log, model)?,
             horizon: log.horizon(),
+            censoring: Censoring::new(log),
+            seed: DEFAULT_SEED,
+            estimates_propensities: false,
+            units: last_cluster.map_or(log.episodes(), |&last| last as usize + 1),
+            divisible: OnceCell::new(),
+            estimated: OnceCell::new(),
             by_length: OnceCell::new(),
-            chosen: Default::default(),
-        }
+            impossible_rows: OnceCell::new(),
+            folds: OnceCell::new(),
+            automatic: Default::default(),
+        })
     }
 
     #[inline]
@@ -51,6 +83,36 @@ impl<'a> PreparedLog<'a> {
         self.log.span(episode)
     }
 
+    /// The independent unit that an episode belongs to.
+    #[inline]
+    pub fn unit(&self, episode: usize) -> usize {
+        self.log.clusters.as_ref().map_or(episode, |clusters| clusters[episode] as usize)
+    }
+
+    /// Adds up one number for each episode within each unit.
+    pub fn sum_by_unit(&self, by_episode: impl Iterator<Item = f64>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.units];
+        by_episode.enumerate().for_each(|(episode, term)| sums[self.unit(episode)] += term);
+        sums
+    }
+
+    /// Which of two folds an episode is in. Units are shuffled first, so that an assignment of actions in turn, or by
+    /// id, can't line up with the folds.
+    pub fn fold(&self, episode: usize) -> usize {
+        let folds = self.folds.get_or_init(|| {
+            let mut folds: Vec<u8> = (0..self.units).map(|unit| (unit % 2) as u8).collect();
+            Rng::stream(self.seed, FOLD_STREAM).shuffle(&mut folds);
+            folds
+        });
+        folds[self.unit(episode)].into()
+    }
+
+    /// The factor by which an episode's weight changes after a row, to allow for censoring.
+    #[inline]
+    pub fn censoring_weight(&self, row: usize) -> f64 {
+        self.censoring.as_ref().map_or(1.0, |censoring| censoring.weights[row])
+    }
+
     /// The (episode, row) of each episode that is still running at a step, counted from 0.
     pub fn at_step(&self, step: usize) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
         let order = self.by_length.get_or_init(|| {
@@ -63,12 +125,7 @@ impl<'a> PreparedLog<'a> {
             .map_while(move |&episode| Some((episode as usize, self.rows(episode as usize).nth(step)?)))
     }
 
-    pub fn compile(&self, policy: &Policy) -> Result<Box<dyn CompiledPolicy + 'a>> {
-        let Vocabulary { actions, observations, .. } = &self.names;
-        policy.compile(Domain { actions, observations, model: self.model, net: &|epsilon| self.net(epsilon) })
-    }
-
-    pub fn cursor<'w>(&'w self, policies: &[&'w dyn CompiledPolicy], also: Memory) -> LogCursor<'w> {
+    pub fn cursor<'c>(&'c self, policies: &[&'c dyn CompiledPolicy], also: Memory) -> LogCursor<'c> {
         LogCursor {
             prepared: self,
             tracker: Tracker::new(self.model, policies, also),
@@ -77,8 +134,7 @@ impl<'a> PreparedLog<'a> {
     }
 
     pub fn require_model(&self) -> Result<&'a Model> {
-        self.model
-            .ok_or_else(|| needs("a model, to turn histories into beliefs. Give one, or fit one to the log"))
+        self.model.ok_or_else(|| Need::Model.unmet())
     }
 
     /// An ε-net of the log's beliefs.
@@ -86,7 +142,7 @@ impl<'a> PreparedLog<'a> {
         self.net_within(epsilon, LOG_CENTERS)
     }
 
-    /// The same, given up as soon as it passes a limit.
+    /// The same, refused as soon as it has more centres than a limit.
     pub fn net_within(&self, epsilon: f64, limit: Limit) -> Result<Centers> {
         let mut centers = Centers::new(self.require_model()?.states().len());
         let mut cursor = self.cursor(&[], Memory::BELIEF);
@@ -106,17 +162,21 @@ impl<'a> PreparedLog<'a> {
         Ok(centers)
     }
 
-    /// How many rows hold an observation that the model rules out. The filter passes over those.
+    /// How many rows hold an observation that the model rules out. The filter ignores those observations.
     pub fn impossible_rows(&self) -> usize {
-        let mut cursor = self.cursor(&[], Memory::BELIEF);
-        self.log.spans().map(|rows| rows.clone().filter(|&row| !cursor.enter(row, rows.start)).count()).sum()
+        *self.impossible_rows.get_or_init(|| {
+            let mut cursor = self.cursor(&[], Memory::BELIEF);
+            let impossible =
+                |rows: Range<usize>| rows.clone().filter(|&row| !cursor.enter(row, rows.start)).count();
+            self.model.map_or(0, |_| self.log.spans().map(impossible).sum())
+        })
     }
 }
 
 /// Follows episodes row by row, so that beliefs need not be stored.
-pub struct LogCursor<'w> {
-    prepared: &'w PreparedLog<'w>,
-    pub tracker: Tracker<'w>,
+pub struct LogCursor<'c> {
+    prepared: &'c PreparedLog<'c>,
+    pub tracker: Tracker<'c>,
     pub agent_state: AgentState,
 }
 

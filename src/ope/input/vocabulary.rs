@@ -1,118 +1,100 @@
-//! Matches a log's names with those of a model and a target.
+//! Matches a log's labels with a model's names.
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::log::Log;
 use crate::model::{Model, NameIndex};
-use crate::numeric::words::listed;
-use crate::policy::{Policy, Probabilities};
-use std::collections::BTreeSet;
+use crate::numeric::words::{listed, quoted};
 
-/// The model's names, or the log's if there is no model, and then any others that the target uses.
+/// The model's names, or the log's labels if there is no model.
 pub struct Vocabulary {
     pub actions: Vec<String>,
     pub observations: Vec<String>,
-    /// For each of the log's names, its place here.
+    /// For each of the log's labels, its index here.
     pub action_of: Vec<u32>,
     pub observation_of: Vec<u32>,
+    /// Where numbers were read as counted from 1.
+    pub warnings: Vec<String>,
+    /// Where numbers were read as counted from 0, but could as well be counted from 1.
+    pub ambiguities: Vec<String>,
 }
 
 impl Vocabulary {
-    pub fn new(log: &Log, model: Option<&Model>, target: &Policy) -> Result<Self> {
-        let mut vocabulary = match model {
-            Some(model) => Self::of_model(log, model)?,
-            None => Self {
-                actions: log.action_names.clone(),
-                observations: log.observation_names.clone(),
-                action_of: (0..log.action_names.len() as u32).collect(),
-                observation_of: (0..log.observation_names.len() as u32).collect(),
-            },
+    pub fn new(log: &Log, model: Option<&Model>) -> Result<Self> {
+        let mut vocabulary = Self {
+            actions: model.map_or(log.actions(), Model::actions).to_vec(),
+            observations: model.map_or(log.observations(), Model::symbols).to_vec(),
+            action_of: (0..log.actions().len() as u32).collect(),
+            observation_of: (0..log.observations().len() as u32).collect(),
+            warnings: Vec::new(),
+            ambiguities: Vec::new(),
         };
-        let (mut observations, mut actions) = (BTreeSet::new(), BTreeSet::new());
-        names_in(target, &mut observations, &mut actions);
-        extend(&mut vocabulary.observations, observations);
-        // A model lists every action, so there another name is a mistake, which the policy reports.
-        if model.is_none() {
-            extend(&mut vocabulary.actions, actions);
-        }
+        let Some(model) = model else { return Ok(vocabulary) };
+        let actions = in_use(log.actions().len(), log.action.iter());
+        vocabulary.action_of = vocabulary.match_labels(log.actions(), &actions, model.actions(), "action")?;
+
+        let mut observations = in_use(log.observations().len(), log.observation.iter());
+        let start = model.start_symbol().zip(start_label(log, model));
+        start.inspect(|&(_, label)| observations[label] = false);
+        vocabulary.observation_of = vocabulary.match_labels(
+            log.observations(),
+            &observations,
+            model.observations(),
+            "observation",
+        )?;
+        start.inspect(|&(symbol, label)| vocabulary.observation_of[label] = symbol);
         Ok(vocabulary)
     }
 
-    fn of_model(log: &Log, model: &Model) -> Result<Self> {
-        let action_of = indices(&log.action_names, model.actions(), "action");
-        let mut observation_of = indices(&log.observation_names, model.symbols(), "observation");
-        // Where the model emits nothing at first, a log may call that anything.
-        if let Some(start) = model.start_symbol() {
-            for rows in log.spans() {
-                observation_of[log.observation[rows.start] as usize].get_or_insert(start);
+    /// By name; or, if the model's own names are not numbers, by index. Refuses a label in use that the model lacks.
+    fn match_labels(
+        &mut self,
+        labels: &[String],
+        used: &[bool],
+        names: &[String],
+        what: &str,
+    ) -> Result<Vec<u32>> {
+        let by_name = NameIndex::new(names, what);
+        let unnamed =
+            || (0..labels.len()).filter(|&label| used[label] && by_name.get(&labels[label]).is_none());
+        let are_words = names.iter().all(|name| name.parse::<u32>().is_err());
+        let number = |label: usize| labels[label].parse::<u32>().ok().filter(|_| are_words);
+        let (least, most) = (unnamed().filter_map(number).min(), unnamed().filter_map(number).max());
+        let base = u32::from(least > Some(0) && most == Some(names.len() as u32));
+        let index = |label: usize| {
+            let by_number =
+                || number(label)?.checked_sub(base).filter(|&index| (index as usize) < names.len());
+            by_name.get(&labels[label]).or_else(by_number)
+        };
+        if let Some(label) = unnamed().find(|&label| index(label).is_none()) {
+            let (label, names) = (quoted(&labels[label]), listed(names));
+            let message = format!(
+                "The log has the {what} {label}, and the model has only {names}. Use the same names in both."
+            );
+            return Err(Error::new(ErrorCode::InvalidLog, message));
+        }
+        if let Some(least) = least.filter(|&least| least > 0) {
+            let read_as = format!("\"{least}\" is the model's {}", quoted(&names[(least - base) as usize]));
+            match base {
+                1 => self.warnings.push(format!("The log's {what}s are read as counted from 1, so {read_as}.")),
+                _ => self.ambiguities.push(format!(
+                    "The log's {what}s could be counted from 0 or from 1. They are read as counted from 0, so {read_as}. Use the model's names in the log."
+                )),
             }
         }
-        Ok(Self {
-            action_of: complete(action_of, &log.action, &log.action_names, model.actions(), "action")?,
-            observation_of: complete(
-                observation_of,
-                &log.observation,
-                &log.observation_names,
-                model.symbols(),
-                "observation",
-            )?,
-            actions: model.actions().to_vec(),
-            observations: model.symbols().to_vec(),
-        })
+        Ok((0..labels.len()).map(|label| index(label).unwrap_or_default()).collect())
     }
 }
 
-/// By name; or by index from 0, as in a `.pomdp` file, if the model's own names are not numbers.
-fn indices(logged: &[String], known: &[String], what: &str) -> Vec<Option<u32>> {
-    let index = NameIndex::new(known, what);
-    let worded = known.iter().all(|name| name.parse::<u32>().is_err());
-    let by_number = |name: &str| name.parse().ok().filter(|&place| worded && (place as usize) < known.len());
-    logged.iter().map(|name| index.get(name).or_else(|| by_number(name))).collect()
+fn in_use<'l>(labels: usize, rows: impl Iterator<Item = &'l u32>) -> Vec<bool> {
+    let mut used = vec![false; labels];
+    rows.for_each(|&label| used[label as usize] = true);
+    used
 }
 
-/// Refuses a name that some row holds and the model lacks.
-fn complete(
-    indices: Vec<Option<u32>>,
-    rows: &[u32],
-    logged: &[String],
-    known: &[String],
-    what: &str,
-) -> Result<Vec<u32>> {
-    if indices.contains(&None)
-        && let Some(&stray) = rows.iter().find(|&&name| indices[name as usize].is_none())
-    {
-        let (name, shown) = (&logged[stray as usize], listed(known));
-        return Err(Error::new(
-            ErrorCode::InvalidLog,
-            format!(
-                "The log has the {what} \"{name}\", and the model has only {shown}. Use the same names in both."
-            ),
-        ));
-    }
-    Ok(indices.into_iter().map(Option::unwrap_or_default).collect())
-}
-
-fn names_in<'p>(policy: &'p Policy, observations: &mut BTreeSet<&'p str>, actions: &mut BTreeSet<&'p str>) {
-    match policy {
-        Policy::Table { rules, otherwise } => {
-            for rule in rules {
-                observations.extend(rule.window.iter().step_by(2).map(String::as_str));
-                actions.extend(rule.window.iter().skip(1).step_by(2).map(String::as_str));
-            }
-            for row in rules.iter().map(|rule| &rule.probabilities).chain(otherwise) {
-                if let Probabilities::ByName(row) = row {
-                    actions.extend(row.keys().map(String::as_str));
-                }
-            }
-        }
-        Policy::Columns { names } => actions.extend(names.keys().map(String::as_str)),
-        Policy::Lifted { policy, .. } | Policy::EpsilonGreedy { policy, .. } => {
-            names_in(policy, observations, actions)
-        }
-        _ => {}
-    }
-}
-
-fn extend(names: &mut Vec<String>, mut others: BTreeSet<&str>) {
-    names.iter().for_each(|name| _ = others.remove(name.as_str()));
-    names.extend(others.into_iter().map(str::to_owned));
+/// Where the model emits nothing at first, a log may fill its first rows with any one label that it uses nowhere else.
+fn start_label(log: &Log, model: &Model) -> Option<usize> {
+    let labels = log.observations();
+    let later = in_use(labels.len(), log.spans().flat_map(|rows| &log.observation[rows][1..]));
+    let mut firsts = log.spans().map(|rows| log.observation[rows.start] as usize);
+    firsts.find(|&label| !later[label] && !model.observations().contains(&labels[label]))
 }

@@ -1,6 +1,6 @@
 //! Products of ratios, ρ_h = μ₁ ⋯ μ_h, which may be far outside the range of a double.
 
-use super::evaluation_input::ImportanceRatios;
+use super::evaluation_input::{ImportanceRatios, Products};
 use crate::numeric::Scaled;
 
 /// The longest memory that is chosen automatically.
@@ -18,15 +18,6 @@ pub struct Weights<'r> {
     /// For each step the largest weight, or 1 if all are 0. Sums are kept in these units.
     pub units: Vec<Scaled>,
     products: Option<&'r Products>,
-}
-
-/// The weights that hold all of their ratios. Most estimators and tests read them, so a replay keeps them.
-pub struct Products {
-    units: Vec<Scaled>,
-    /// For each row, its weight as a share of the step's unit.
-    shares: Vec<f64>,
-    /// For each episode, its last weight.
-    lasts: Vec<Scaled>,
 }
 
 impl<'r> Weights<'r> {
@@ -78,20 +69,26 @@ impl<'r> Weights<'r> {
     }
 
     /// Visits an episode's weight at each step from 0 for as long as it changes. Returns the next step, and the weight that
-    /// the episode keeps from then on. An episode that has ended has ratios of 1.
+    /// the episode keeps from then on. An episode that has terminated has ratios of 1, and one that is censored has a weight of 0.
     #[inline(never)]
     fn walk(&self, episode: usize, mut visit: impl FnMut(usize, Scaled)) -> (usize, Scaled) {
-        let rows = self.ratios.input.rows(episode);
+        let input = self.ratios.input;
+        let rows = input.rows(episode);
         let mut product = Scaled::ONE;
         let Some(memory) = self.memory else {
             self.ratios.each(rows.clone(), |step, ratio| {
                 product = product * ratio;
                 visit(step, product);
+                if let Some(censoring) = &input.censoring {
+                    product = product * censoring.weights[rows.start + step];
+                }
             });
             return (rows.len(), product);
         };
         // Zeros are counted apart, since they can't be divided out again.
         let mut zeros = 0;
+        // Censoring weights never leave the window.
+        let mut uncensored = Scaled::ONE;
         let steps = self.ratios.input.horizon.min(rows.len() + memory);
         for step in 0..steps {
             match rows.clone().nth(step).map(|row| self.ratios.at(row)) {
@@ -104,9 +101,12 @@ impl<'r> Weights<'r> {
                 Some(ratio) => product = product / Scaled::new(ratio),
                 None => {}
             }
-            visit(step, if zeros > 0 { Scaled::ZERO } else { product });
+            visit(step, if zeros > 0 { Scaled::ZERO } else { product * uncensored });
+            if input.censoring.is_some() && step < rows.len() {
+                uncensored = uncensored * input.censoring_weight(rows.start + step);
+            }
         }
-        (steps, Scaled::ONE)
+        (steps, uncensored)
     }
 
     /// The same walk, with each weight as a share of its step's largest.

@@ -3,7 +3,7 @@
 use crate::log::{Log, SecondSamples};
 use crate::model::{Belief, Filter, Model};
 use crate::occupancy::{ValueRequest, value};
-use crate::ope::{Estimator, EvaluationInput};
+use crate::ope::{Estimator, EvaluationInput, PreparedLog};
 use crate::policy::Policy;
 use crate::presets::preset_named;
 use crate::runtime::Progress;
@@ -33,8 +33,8 @@ fn outcomes(model: &Model, belief: &Belief, action: u32) -> Vec<(u32, f64, Belie
     let mut filter = Filter::new(model);
     let with_reward = |(observation, probability, next)| {
         let paid = belief.iter().map(|&(state, mass)| {
-            let chance = Filter::new(model).update(&mut vec![(state, 1.0)], action, observation);
-            mass * chance * model.rewards(state)[action as usize]
+            let likelihood = Filter::new(model).update(&mut vec![(state, 1.0)], action, observation);
+            mass * likelihood * model.rewards(state)[action as usize]
         });
         (observation, probability, next, paid.sum::<f64>() / probability)
     };
@@ -58,13 +58,13 @@ impl Population {
                 for (first, second) in
                     all.iter().flat_map(|first| all.iter().map(move |second| (first, second)))
                 {
-                    let chance = if doubled { second.1 } else { f64::from(first.0 == second.0) };
+                    let of_second = if doubled { second.1 } else { f64::from(first.0 == second.0) };
                     let row = Row {
                         observation: *observation,
                         action,
                         outcomes: [(first.0, first.3), (second.0, second.3)],
                     };
-                    let probability = probability * first.1 * chance / f64::from(actions);
+                    let probability = probability * first.1 * of_second / f64::from(actions);
                     if probability > 0.0 {
                         longer.push(([&rows[..], &[row]].concat(), (first.0, probability, first.2.clone())));
                     }
@@ -72,7 +72,7 @@ impl Population {
             }
             paths = longer;
         }
-        // Each comes twice in a row, so that both halves of a cross-fitted estimator are the whole population.
+        // Each comes twice in a row, so that both folds of a cross-fitted estimator are the whole population.
         let paths = || paths.iter().flat_map(|path| [path; 2]);
         let rows: Vec<Row> = paths().flat_map(|path| path.0.clone()).collect();
         let log = Log {
@@ -96,9 +96,17 @@ impl Population {
     }
 
     fn estimate(&self, target: &Policy, estimator: &Value) -> f64 {
-        let input = EvaluationInput::new(&self.log, Some(&self.model), target, self.discount).unwrap();
-        let fit = decode::<Estimator>(estimator.clone()).unwrap().fit(&input, Progress::none()).unwrap();
-        fit.resampler(self.counts.len()).estimate(&self.counts).unwrap().to_f64()
+        let prepared = PreparedLog::new(&self.log, Some(&self.model)).unwrap();
+        let episodes = 0..self.counts.len() as u32;
+        prepared.folds.set(episodes.clone().map(|episode| (episode % 2) as u8).collect()).unwrap();
+        let input = EvaluationInput::new(&prepared, target, self.discount).unwrap();
+        let fit = decode::<Estimator>(estimator.clone())
+            .unwrap()
+            .definition()
+            .fit(&input, Progress::none())
+            .unwrap();
+        let groups: Vec<Vec<u32>> = episodes.map(|episode| vec![episode]).collect();
+        fit.resampler(&groups).estimate(&self.counts).unwrap().to_f64()
     }
 
     fn truth(&self, target: &Policy, infinite: bool) -> f64 {

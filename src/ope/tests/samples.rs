@@ -2,7 +2,7 @@
 
 use crate::abstraction::Abstraction;
 use crate::log::Log;
-use crate::ope::{Estimator, EstimatorDetails, EvaluationInput};
+use crate::ope::{Estimator, EstimatorDetails, EvaluationInput, PreparedLog};
 use crate::presets::{Preset, Ring, preset_named};
 use crate::runtime::Progress;
 use crate::runtime::request::decode;
@@ -29,8 +29,9 @@ fn uniform(preset: &Preset, episodes: u32, horizon: u32, seed: u32) -> Log {
 }
 
 fn run(preset: &Preset, log: &Log, discount: f64, estimator: Value) -> Found {
-    let input = EvaluationInput::new(log, Some(&preset.model), &preset.target, discount).unwrap();
-    let fit = decode::<Estimator>(estimator).unwrap().fit(&input, Progress::none()).unwrap();
+    let prepared = PreparedLog::new(log, Some(&preset.model)).unwrap();
+    let input = EvaluationInput::new(&prepared, &preset.target, discount).unwrap();
+    let fit = decode::<Estimator>(estimator).unwrap().definition().fit(&input, Progress::none()).unwrap();
     Found { value: fit.value.to_f64(), details: fit.details }
 }
 

@@ -1,6 +1,6 @@
-//! Bellman error minimisation on features of the belief: double sampling (Baird; Section 5.1), and two contrasts.
+//! Bellman error minimisation on features of the belief: double sampling (Baird; Section 5.1), LSTD and single sampling.
 //!
-//! With x = φ(b) ⊗ e_a and v = (φ(b′) ⊗ π(b′), r), the moments are Σxxᵀ, Σxvᵀ and Σv_A v_Bᵀ. Beliefs are replayed as they
+//! With x = φ(b) ⊗ e_a and v = (φ(b′) ⊗ π(b′), r), the moments are Σxxᵀ, Σxvᵀ and Σv_A v_Bᵀ. Beliefs are filtered as they
 //! are summed, so nothing is stored for each row.
 
 mod features;
@@ -9,12 +9,14 @@ mod stability;
 
 pub use features::Features;
 
-use super::method::{EstimatorDetails, Method, needs};
+use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::method::{EstimatorDetails, Method};
 use crate::error::{Error, Result, in_range};
 use crate::limits::MOMENTS;
 use crate::log::SecondSamples;
 use crate::model::Entry;
 use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
 use crate::ope::input::prepared_log::LogCursor;
 use crate::policy::{AgentState, CompiledPolicy, Memory, View};
 use crate::quantity::Quantity;
@@ -23,7 +25,7 @@ use loss::{Quadratic, Sums};
 use serde::{Deserialize, Serialize};
 use stability::Neighbors;
 
-/// The settings of double sampling and its two contrasts.
+/// The settings of double sampling, LSTD and single sampling.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -57,6 +59,50 @@ pub enum Loss {
     Single,
 }
 
+pub struct BellmanError<'a> {
+    pub loss: Loss,
+    pub options: &'a BellmanOptions,
+}
+
+impl Definition for BellmanError<'_> {
+    fn name(&self) -> &'static str {
+        match self.loss {
+            Loss::Double => "Double sampling",
+            Loss::Projected => "LSTD",
+            Loss::Single => "Single sampling",
+        }
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        let resets = (self.loss == Loss::Double).then_some(Need::SecondSamples);
+        resets.into_iter().chain([Need::Model, Need::TargetPolicy]).collect()
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::Regression
+    }
+
+    fn assumption(&self, details: &EstimatorDetails, _: usize) -> Option<Assumption> {
+        Some(Assumption::markov(details, true))
+    }
+
+    fn merit(&self, _: &EstimatorDetails) -> Merit {
+        Merit::ON_BELIEFS
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        Ok(Box::new(Bellman::new(input, self.loss, self.options)?))
+    }
+
+    fn is_infinite(&self) -> bool {
+        self.options.infinite == Some(true)
+    }
+
+    fn known_bias(&self) -> Option<&'static str> {
+        (self.loss == Loss::Single).then_some("It counts the randomness of outcomes as Bellman error, so it stays biased however much data there is.")
+    }
+}
+
 pub struct Bellman<'r> {
     input: &'r EvaluationInput<'r>,
     compiled: Box<dyn CompiledPolicy + 'r>,
@@ -77,14 +123,8 @@ impl<'r> Bellman<'r> {
                 "With a discount of 1 the infinite sum may never end. Give a smaller one.",
             ));
         }
-        if loss == Loss::Double && input.log.second_samples.is_none() {
-            return Err(needs(
-                "a second, independent outcome of each step, which only a simulator can give. Simulate with doubleSample, or use LSTD",
-            ));
-        }
-        input.require_model()?;
-        input.require_policy()?;
-        let (features, compiled) = (FeatureMap::new(input, options)?, input.compile(&input.policy)?);
+        let (features, compiled) =
+            (FeatureMap::new(input, options)?, input.target_names.compile(input, &input.policy)?);
         let mut method =
             Self { input, compiled, features, loss, infinite, penalty, neighbors: Neighbors::default() };
         method.neighbors = Neighbors::sample(&method);
@@ -191,7 +231,7 @@ impl Method for Bellman<'_> {
         let horizon = (!self.infinite).then_some(self.input.horizon);
         let loss = Quadratic::new(moments, self.weights(), self.input.discount, horizon)?;
         let (mixing, plain) = match self.loss {
-            Loss::Double => loss.guarded(self.input.possible_values(self.infinite))?,
+            Loss::Double => loss.guarded(self.input.value_range(self.infinite))?,
             Loss::Projected => (0.0, loss.minimize(0.0)?),
             Loss::Single => (1.0, loss.minimize(1.0)?),
         };
@@ -204,7 +244,7 @@ impl Method for Bellman<'_> {
             stability: self.neighbors.score(&weights),
             ..self.features.details()
         };
-        self.input.clip(loss.start.dot(&weights), self.infinite, details)
+        details.clip(loss.start.dot(&weights), self.input.value_range(self.infinite))
     }
 
     fn work(&self) -> (f64, f64) {

@@ -7,6 +7,7 @@
 mod segments;
 mod stage;
 
+use super::definition::{Assumption, Definition, Merit, Weighting};
 use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method, check_work, moments};
 use crate::abstraction::{Abstraction, window_length};
@@ -14,14 +15,16 @@ use crate::error::{Result, in_range};
 use crate::limits::MOMENTS;
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
+use crate::ope::input::needs::Need;
 use crate::ope::input::target::Target;
 use crate::quantity::Quantity;
+use crate::runtime::Progress;
 use segments::{Segments, Shape};
 use serde::{Deserialize, Serialize};
 use stage::{Stage, Symbols, Values};
 
-/// An automatic window has no more (window, action) cells than this. Each becomes many equations, solved for every resample.
-const AUTOMATIC_CELLS: usize = 2_000;
+/// An automatic window has no more (window, action) pairs than this. Each becomes many equations, solved for every resample.
+const AUTOMATIC_PAIRS: usize = 2_000;
 const SHRINKAGE: f64 = 10.0;
 const MOST_RAISES: i32 = 10;
 /// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
@@ -48,7 +51,7 @@ pub struct FdvfOptions {
     /// The steps by which the instrument reaches further back than the memory. The default is 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reach: Option<u32>,
-    /// The pull λ towards importance-weighted FQE, in rows of data. The default is 10, or more if the backups diverge.
+    /// The shrinkage λ towards importance-weighted FQE, in rows of data. The default is 10, or more if the backups diverge.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shrinkage: Option<f64>,
     /// Whether all steps share their transitions, as in a stationary system. The default is true.
@@ -56,10 +59,40 @@ pub struct FdvfOptions {
     pub pooled: Option<bool>,
 }
 
+impl Definition for FdvfOptions {
+    fn name(&self) -> &'static str {
+        "FDVF"
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        let lifted = (self.truncated == Some(true)).then_some(Need::TargetPolicy);
+        std::iter::once(Need::Propensities).chain(lifted).collect()
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::Regression
+    }
+
+    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+        let stationary = self.pooled.unwrap_or(true);
+        let steps = if stationary { ", and that the system is the same at every step" } else { "" };
+        let text = format!("Assumes that the observations can tell the hidden states apart{steps}.");
+        Some(Assumption { text, unconfounded: true, markov: false, stationary })
+    }
+
+    fn merit(&self, _: &EstimatorDetails) -> Merit {
+        Merit(7, "It allows for a hidden state, which a plain window doesn't.")
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        Ok(Box::new(Fdvf::new(input, self)?))
+    }
+}
+
 /// Each distinct segment of an episode has three moments: its number, Σμ and Σμr.
-pub struct Fdvf<'r> {
+struct Fdvf<'r> {
     ratios: ImportanceRatios<'r>,
-    /// The target as Theorem 10 truncates it, in place of the replay's own.
+    /// The target as Theorem 10 truncates it, in place of the input's own.
     truncated: Option<Target<'r>>,
     /// None to raise it as far as needed.
     shrinkage: Option<f64>,
@@ -72,14 +105,16 @@ pub struct Fdvf<'r> {
 }
 
 impl<'r> Fdvf<'r> {
-    pub fn new(input: &'r EvaluationInput<'r>, options: &FdvfOptions) -> Result<Self> {
+    fn new(input: &'r EvaluationInput<'r>, options: &FdvfOptions) -> Result<Self> {
         let (ratios, horizon) = (input.ratios()?, input.horizon);
         let shrinkage = options.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()?;
-        let keys = match options.window {
+        let states = match options.window {
             Some(length) => AbstractStates::new(input, Some(&Abstraction::Window { length }))?,
-            None => AbstractStates::window_within(input, AUTOMATIC_CELLS)?,
+            None => AbstractStates::window_within(input, AUTOMATIC_PAIRS)?,
         };
-        let Abstraction::Window { length } = keys.abstraction else { unreachable!("a window was asked for") };
+        let Abstraction::Window { length } = states.abstraction else {
+            unreachable!("a window was asked for")
+        };
         let steps =
             |name, steps: Option<u32>, least| in_range(name, steps.unwrap_or(1).into(), least, FURTHEST);
         let shape = Shape {
@@ -89,10 +124,9 @@ impl<'r> Fdvf<'r> {
             pooled: options.pooled.unwrap_or(true),
         };
         let truncated = options.truncated.unwrap_or(false).then(|| {
-            input.require_policy()?;
-            Target::new(input, &input.policy.lifted(keys.abstraction.clone()))
+            Target::new(input, &input.target_names, &input.policy.lifted(states.abstraction.clone()))
         });
-        let (truncated, details) = (truncated.transpose()?, support(input, keys)?);
+        let (truncated, details) = (truncated.transpose()?, support(input, states)?);
         let (segments, segment_of_row) = Segments::new(input, shape)?;
         let mut symbols = Symbols::default();
         // Futures are shorter within M steps of the end, so each of those steps needs its own equations.
@@ -117,9 +151,9 @@ impl<'r> Fdvf<'r> {
         })
     }
 
-    /// The estimate; none if the backups diverge and `watched` is set. With pooled steps, each backup gives the estimate for
+    /// The estimate; none if the backups diverge and `checked` is set. With pooled steps, each backup gives the estimate for
     /// one more step of horizon, so what it adds must be a reward that the log allows.
-    fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, watched: bool) -> Option<f64> {
+    fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, checked: bool) -> Option<f64> {
         let input = self.ratios.input;
         let [low, high] = input.reward_range();
         let (middle, reach) = ((low + high) / 2.0, (high - low) * (0.5 + LEEWAY));
@@ -133,7 +167,7 @@ impl<'r> Fdvf<'r> {
                 std::mem::swap(&mut values, &mut later);
                 // Without pooling this is NaN until the first step, and so nothing is judged.
                 let before = std::mem::replace(&mut estimate, stage.mean_at_start(moments, &later));
-                if watched
+                if checked
                     && (estimate - before - discount * middle).abs()
                         > discount * reach + ROUNDING * before.abs().max(middle.abs())
                 {
@@ -147,13 +181,13 @@ impl<'r> Fdvf<'r> {
 }
 
 /// FDVF is shrunk towards FQE on the same windows, and needs data wherever that does.
-fn support(input: &EvaluationInput, keys: AbstractStates) -> Result<EstimatorDetails> {
+fn support(input: &EvaluationInput, states: AbstractStates) -> Result<EstimatorDetails> {
     if !input.target.is_complete() {
-        return Ok(keys.details(input));
+        return Ok(EstimatorDetails::of_states(&states, input));
     }
-    let fqe = Fqe::new(input, keys)?;
+    let fqe = Fqe::new(input, states)?;
     check_work(&fqe)?;
-    Ok(fqe.support(&moments(&fqe, input.log.episodes(), &[1.0])))
+    Ok(fqe.support(&moments(&fqe, input.log.episodes(), Progress::none())?))
 }
 
 impl Method for Fdvf<'_> {
@@ -178,7 +212,7 @@ impl Method for Fdvf<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (moments, _) = moments.as_chunks::<3>();
         moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
-        // Where futures can't tell the states apart, the corrections may feed on themselves. FQE, their limit, never does.
+        // Where futures can't tell the states apart, the backups may diverge. More shrinkage moves them towards FQE, which can't.
         let attempt = |raised: i32| {
             let shrinkage = self.shrinkage.unwrap_or(SHRINKAGE * libm::pow(4.0, raised.into()));
             Some((
@@ -188,7 +222,7 @@ impl Method for Fdvf<'_> {
         };
         let (shrinkage, estimate) = (0..=MOST_RAISES).find_map(attempt)?;
         *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
-        self.ratios.input.clip(estimate, false, details)
+        details.clip(estimate, self.ratios.input.value_range(false))
     }
 
     fn work(&self) -> (f64, f64) {

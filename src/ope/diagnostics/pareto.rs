@@ -1,4 +1,4 @@
-//! How heavy the tail of the weights is: the shape k of a generalised Pareto law, fitted to the largest of them by the
+//! How heavy the tail of the weights is: the shape k of a generalised Pareto distribution, fitted to the largest of them by the
 //! method of Zhang and Stephens (2009), as in Pareto smoothed importance sampling (Vehtari et al., 2024).
 
 const SHORTEST_TAIL: usize = 10;
@@ -33,7 +33,7 @@ pub fn pareto_shape(weights: &mut [f64]) -> Option<f64> {
         let weight = libm::exp(likelihood - peak);
         (sum + theta * weight, total + weight)
     });
-    // Ten made-up weights of shape ½ steady a short tail.
+    // A prior of ten weights of shape ½ keeps the estimate from a short tail stable.
     Some((size * shape(sum / total) + 5.0) / (size + 10.0)).filter(|shape| shape.is_finite())
 }
 
@@ -42,7 +42,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_shape_of_a_pareto_law_is_recovered_from_its_quantiles() {
+    fn the_shape_of_a_pareto_distribution_is_recovered_from_its_quantiles() {
         for shape in [0.2, 0.5, 0.9] {
             let mut weights: Vec<f64> =
                 (0..40_000).map(|i| libm::pow((i as f64 + 0.5) / 4e4, -shape)).collect();

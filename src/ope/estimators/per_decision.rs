@@ -1,43 +1,54 @@
-//! Importance sampling: by episode or by decision, plain or weighted, with all of the ratios or the latest few.
+//! Per-decision importance sampling: PDIS, Σ_h mean(ρ_h r_h), and weighted PDIS, Σ_h Σρ_h r_h / Σρ_h.
 
-use super::method::{EstimatorDetails, Method, finite};
+use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::method::{EstimatorDetails, Method};
+use super::signed_sum::SignedSum;
 use crate::abstraction::Abstraction;
+use crate::error::Result;
 use crate::numeric::Scaled;
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::fitted_values::Residuals;
+use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
-use crate::quantity::{Basis, Quantity};
+use crate::quantity::Quantity;
 use std::borrow::Cow;
 
-/// IS, mean(ρ_H G), and WIS, Σρ_H G / Σρ_H. The moments are n, Σρ_H and Σρ_H G.
-pub struct ByEpisode<'r> {
-    pub weights: Weights<'r>,
+pub struct PerDecisionIs {
     pub weighted: bool,
 }
 
-impl Method for ByEpisode<'_> {
-    fn size(&self) -> usize {
-        3
+impl Definition for PerDecisionIs {
+    fn name(&self) -> &'static str {
+        if self.weighted { "Weighted per-decision IS" } else { "Per-decision IS" }
     }
 
-    fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let input = self.weights.ratios.input;
-        let weight = count * self.weights.relative(input.horizon - 1, self.weights.last(episode));
-        moments[0] += count;
-        moments[1] += weight;
-        moments[2] += weight * input.episode_return(episode);
+    fn needs(&self) -> Vec<Need> {
+        vec![Need::Propensities]
     }
 
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        if self.weighted {
-            return finite(moments[2] / moments[1]);
+    fn weighting(&self) -> Weighting {
+        Weighting::PerDecision
+    }
+
+    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+        None
+    }
+
+    fn merit(&self, _: &EstimatorDetails) -> Merit {
+        match self.weighted {
+            true => Merit(
+                1,
+                "It weighs each reward only by the choices that led to it, and normalises the weights.",
+            ),
+            false => Merit(3, "It weighs each reward only by the choices that led to it."),
         }
-        let mut sum = SignedSum::ZERO;
-        sum.add(moments[2] / moments[0], *self.weights.units.last()?)?;
-        Some(sum.quantity())
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        Ok(Box::new(ByDecision::new(Weights::new(input.ratios()?, None), self.weighted)))
     }
 }
 
-/// PDIS, Σ_h mean(ρ_h r_h), and WPDIS, Σ_h Σρ_h r_h / Σρ_h.
-///
 /// The moments are n and the sum of the baselines; then for each step Σρ r, Σρ, and Σρ of the episodes that have just ended.
 pub struct ByDecision<'r> {
     weights: Weights<'r>,
@@ -58,9 +69,9 @@ impl<'r> ByDecision<'r> {
         }
     }
 
-    /// Weighs `terms` in place of the rewards, and adds the mean of `baselines`.
-    pub fn with_control(self, terms: Vec<f64>, baselines: Vec<f64>) -> Self {
-        Self { terms: Cow::Owned(terms), baselines, ..self }
+    /// Weighs the residuals in place of the rewards, and adds the mean of their baselines.
+    pub fn of_residuals(self, residuals: Residuals) -> Self {
+        Self { terms: Cow::Owned(residuals.of_row), baselines: residuals.baselines, ..self }
     }
 }
 
@@ -111,25 +122,5 @@ impl Method for ByDecision<'_> {
 
     fn work(&self) -> (f64, f64) {
         (20.0, 10.0 * self.size() as f64)
-    }
-}
-
-/// A sum of terms of either sign and any size: the gains, and the losses.
-struct SignedSum([Scaled; 2]);
-
-impl SignedSum {
-    const ZERO: Self = Self([Scaled::ZERO; 2]);
-
-    /// None if the term is not a finite number.
-    fn add(&mut self, term: f64, unit: Scaled) -> Option<()> {
-        term.is_finite().then(|| self.0[usize::from(term < 0.0)] += Scaled::new(term.abs()) * unit)
-    }
-
-    fn quantity(&self) -> Quantity {
-        let [gains, losses] = self.0;
-        let (large, small) = if gains >= losses { (gains, losses) } else { (losses, gains) };
-        let size = if small.is_zero() { large } else { large * (1.0 - (small / large).to_f64()) };
-        let size = size.quantity(Basis::Estimate);
-        if gains >= losses { size } else { size.negated() }
     }
 }

@@ -1,8 +1,8 @@
-//! The figures behind a verdict.
+//! Summaries of the importance weights, which the verdict rests on.
 
-use super::tail::pareto_shape;
+use super::pareto::pareto_shape;
 use super::unlogged::Unlogged;
-use crate::numeric::Scaled;
+use crate::numeric::{Scaled, effective_count};
 use crate::ope::input::weights::{Weights, effective_size};
 use crate::quantity::{Basis, Quantity};
 use serde::Serialize;
@@ -46,7 +46,7 @@ pub struct StepWeights {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct HeaviestEpisode {
-    /// Its id in the file, or else its place from 0.
+    /// Its id in the file, or else its index from 0.
     pub episode: String,
     /// Its share of all the weight.
     pub share: f64,
@@ -61,41 +61,39 @@ pub fn by_step(weights: &Weights) -> Vec<StepWeights> {
     weights.sums_by_step().into_iter().map(step).collect()
 }
 
+/// Each episode's weight at the horizon, as a share of the largest.
+pub fn last_weights(weights: &Weights) -> Vec<f64> {
+    let input = weights.ratios.input;
+    (0..input.log.episodes())
+        .map(|episode| weights.relative(input.horizon - 1, weights.last(episode)))
+        .collect()
+}
+
 impl Diagnostics {
-    /// `returns` are the episodes' discounted returns.
-    pub(super) fn new(weights: &Weights, returns: &[f64], unlogged: Unlogged) -> Self {
-        let (input, by_step) = (weights.ratios.input, by_step(weights));
-        let last = |episode| weights.relative(input.horizon - 1, weights.last(episode));
-        let mut last: Vec<f64> = (0..returns.len()).map(last).collect();
-        let total: f64 = last.iter().sum();
+    pub(super) fn add_weights(&mut self, weights: &Weights, mut last: Vec<f64>) {
+        let (input, total) = (weights.ratios.input, last.iter().sum::<f64>());
         let heaviest =
             (0..last.len()).fold(0, |best, next| if last[next] > last[best] { next } else { best });
-        let heaviest_episode = (total > 0.0).then(|| HeaviestEpisode {
+        self.heaviest_episode = (total > 0.0).then(|| HeaviestEpisode {
             episode: input.log.episode_name(heaviest),
             share: last[heaviest] / total,
         });
-        Self {
-            effective_sample_size: by_step.last().map(|step| step.effective_sample_size),
-            mean_weight: by_step.last().map(|step| step.mean_weight),
-            by_step,
-            heaviest_episode,
-            telling_episodes: Some(telling_episodes(&last, returns)),
-            tail_shape: pareto_shape(&mut last),
-            unlogged,
-        }
+        self.by_step = by_step(weights);
+        self.effective_sample_size = self.by_step.last().map(|step| step.effective_sample_size);
+        self.mean_weight = self.by_step.last().map(|step| step.mean_weight);
+        self.telling_episodes = Some(telling_episodes(input.returns(), |episode| last[episode]));
+        self.tail_shape = pareto_shape(&mut last);
     }
 }
 
-/// The effective sample size of ρ·|G − median|, the median being over the episodes that have any weight.
-fn telling_episodes(weights: &[f64], returns: &[f64]) -> f64 {
-    let weighed = || weights.iter().zip(returns).filter(|pair| *pair.0 > 0.0);
-    let mut ordered: Vec<f64> = weighed().map(|pair| *pair.1).collect();
+/// The effective sample size of w·|G − median|, the median being over the episodes that have any weight w.
+pub fn telling_episodes(returns: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
+    let weighed = || (0..returns.len()).filter(|&episode| weight(episode) > 0.0);
+    let mut ordered: Vec<f64> = weighed().map(|episode| returns[episode]).collect();
     let middle = ordered.len() / 2;
     if ordered.is_empty() {
         return 0.0;
     }
     let median = *ordered.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let terms = weighed().map(|(weight, value)| weight * (value - median).abs());
-    let (sum, squares) = terms.fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
-    if squares > 0.0 { sum * sum / squares } else { 0.0 }
+    effective_count(weighed().map(|episode| weight(episode) * (returns[episode] - median).abs()))
 }

@@ -1,0 +1,72 @@
+//! One estimator's answer, as `evaluate` returns it.
+
+use super::check::{Check, Level, Verdict};
+use crate::ope::estimators::list::Estimator;
+use crate::ope::estimators::method::EstimatorDetails;
+use crate::ope::input::needs::Need;
+use crate::quantity::Quantity;
+use serde::Serialize;
+
+/// One estimator's answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The estimator, as it was asked for.
+    pub estimator: Estimator,
+    /// Its `name` and its `setting` together.
+    pub label: String,
+    /// Its name in words, such as "FQE".
+    pub name: &'static str,
+    /// The window or the radius that it used, in words, such as "window 3".
+    pub setting: Option<String>,
+    /// What it can't run without.
+    pub needs: Vec<Need>,
+    /// The estimate, unless the estimator can't run.
+    pub value: Option<Quantity>,
+    /// A 95% interval, unless it can't be trusted. Beyond `noise`, it allows for any bias from a forgotten past that the
+    /// log can't rule out.
+    pub interval: Option<[f64; 2]>,
+    /// The 95% range of sampling noise alone. It stays where only a sign of bias withholds `interval`.
+    pub noise: Option<[f64; 2]>,
+    /// How far this estimate can be trusted.
+    pub verdict: Verdict,
+    /// The tests behind that verdict.
+    pub checks: Vec<Check>,
+    /// What this estimator assumes beyond the evaluation's `assumptions`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assumption: Option<String>,
+    /// What the estimator needs, if it can't run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unavailable: Option<String>,
+    /// What the estimator chose, and how well the data supports it.
+    pub details: EstimatorDetails,
+}
+
+impl Estimate {
+    /// With no value yet.
+    pub(super) fn new(estimator: &Estimator, details: EstimatorDetails) -> Self {
+        let definition = estimator.definition();
+        let (name, setting) = (definition.name(), definition.setting(&details));
+        Self {
+            estimator: estimator.clone(),
+            label: setting.as_ref().map_or(name.into(), |setting| format!("{name}, {setting}")),
+            name,
+            setting,
+            needs: definition.needs(),
+            value: None,
+            interval: None,
+            noise: None,
+            verdict: Verdict { level: Level::Unsupported, reasons: Vec::new() },
+            checks: Vec::new(),
+            assumption: None,
+            unavailable: None,
+            details,
+        }
+    }
+
+    pub(super) fn unavailable(estimator: &Estimator, why: String) -> Self {
+        let verdict = Verdict { level: Level::Unsupported, reasons: vec![why.clone()] };
+        Self { verdict, unavailable: Some(why), ..Self::new(estimator, EstimatorDetails::default()) }
+    }
+}

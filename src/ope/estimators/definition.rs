@@ -1,0 +1,109 @@
+//! What each estimator says of itself: its name, what it needs, what it assumes, and how to run it.
+
+use super::method::{EstimatorDetails, Fit, Method};
+use crate::abstraction::Abstraction;
+use crate::error::Result;
+use crate::numeric::words::{number, window};
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
+use crate::runtime::Progress;
+
+pub trait Definition {
+    fn name(&self) -> &'static str;
+
+    fn needs(&self) -> Vec<Need>;
+
+    fn weighting(&self) -> Weighting;
+
+    /// None if it is right with enough data, whatever the system.
+    fn assumption(&self, details: &EstimatorDetails, horizon: usize) -> Option<Assumption>;
+
+    fn merit(&self, details: &EstimatorDetails) -> Merit;
+
+    /// Called only when its needs are met.
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>>;
+
+    /// The window or the radius that its label shows.
+    fn setting(&self, details: &EstimatorDetails) -> Option<String> {
+        Some(match (details.epsilon, details.abstraction.as_ref()?) {
+            (Some(epsilon), _) => format!("cover ε = {}", number(epsilon)),
+            (None, Abstraction::Window { length }) => format!("window {length}"),
+            (None, Abstraction::History {}) => "histories".into(),
+            (None, Abstraction::Cover { .. }) => "cover".into(),
+        })
+    }
+
+    /// Whether it estimates the infinite sum, which can't be compared with a sum over the log's own steps.
+    fn is_infinite(&self) -> bool {
+        false
+    }
+
+    /// Why it is wrong however much data there is, if it is.
+    fn known_bias(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What to try, in order, if a setting that it chose from the log leaves the target's own steps without data.
+    fn coarser(&self, _details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
+        Vec::new()
+    }
+}
+
+impl dyn Definition + '_ {
+    /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
+    pub fn fit<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Fit<'r>> {
+        self.needs().into_iter().try_for_each(|need| input.require(need))?;
+        Fit::new(self.method(input)?, input.log, progress)
+    }
+}
+
+/// How an estimator weighs the data, which decides how much data it is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Weighting {
+    /// A return has the product of all its episode's ratios.
+    Trajectory,
+    /// A reward has the product of the ratios up to its step.
+    PerDecision,
+    /// A reward has the product of the latest ratios.
+    Window,
+    /// A reward has a weight that is averaged within its abstract state, at its step.
+    Marginal,
+    /// Rewards are averaged within state-action pairs, to fit a value function.
+    Regression,
+}
+
+/// Where an estimator stands in the order for the headline, lowest first, and a sentence that recommends it.
+#[derive(Clone, Copy)]
+pub struct Merit(pub u8, pub &'static str);
+
+impl Merit {
+    pub const ON_BELIEFS: Self = Self(6, "It works on beliefs, which summarise a history of any length.");
+}
+
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    pub text: String,
+    /// Whether rows with the same abstract state are treated alike, so that the logger must have used nothing else.
+    pub unconfounded: bool,
+    /// Whether the abstract state is taken to hold all that matters for the future.
+    pub markov: bool,
+    /// Whether the system is taken to be the same at every step.
+    pub stationary: bool,
+}
+
+impl Assumption {
+    /// That the abstract state, or else the belief, is a Markov state.
+    pub fn markov(details: &EstimatorDetails, stationary: bool) -> Self {
+        let text = match details.abstraction {
+            Some(Abstraction::Window { length }) => format!("Assumes that the future depends only on {}.", window(length)),
+            Some(Abstraction::History {}) => "Assumes that the logger and the target used only the logged observations, and that histories which the log lacks are like the rest.".into(),
+            _ => "Assumes that the model's beliefs hold all that matters in a history, and that nearby beliefs are worth about the same.".into(),
+        };
+        Self { text, unconfounded: true, markov: true, stationary }
+    }
+}
+
+/// A cover is of beliefs, which need a model.
+pub fn model_for(abstraction: Option<&Abstraction>) -> Option<Need> {
+    matches!(abstraction, Some(Abstraction::Cover { .. })).then_some(Need::Model)
+}

@@ -1,0 +1,77 @@
+//! Fitted Q evaluation on the states of any abstraction.
+
+mod table;
+
+pub use table::Fqe;
+
+use super::definition::{Assumption, Definition, Merit, Weighting, model_for};
+use super::method::{EstimatorDetails, Method};
+use crate::abstraction::Abstraction;
+use crate::error::{Error, Result};
+use crate::ope::input::abstract_states::{AbstractStates, RADII};
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
+
+/// How many larger radii are tried after one that was chosen from the log.
+const WIDENINGS: usize = 3;
+
+pub struct FittedQ {
+    pub abstraction: Option<Abstraction>,
+    pub pooled: Option<bool>,
+    pub backoff: Option<u32>,
+}
+
+impl FittedQ {
+    fn pools_steps(&self) -> bool {
+        self.pooled.unwrap_or(self.abstraction != Some(Abstraction::History {}))
+    }
+
+    pub fn tabulate<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Fqe<'r>> {
+        if self.backoff.is_some() && !matches!(self.abstraction, None | Some(Abstraction::Window { .. })) {
+            return Err(Error::request("backoff shortens windows. Use it with a window, or leave it out."));
+        }
+        let mut states = AbstractStates::new(input, self.abstraction.as_ref())?;
+        if let Some(least) = self.backoff {
+            states = states.backed_off(input, least)?;
+        }
+        Fqe::new(input, if self.pools_steps() { states } else { states.by_step(input) })
+    }
+}
+
+impl Definition for FittedQ {
+    fn name(&self) -> &'static str {
+        "FQE"
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        std::iter::once(Need::TargetDistribution).chain(model_for(self.abstraction.as_ref())).collect()
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::Regression
+    }
+
+    fn assumption(&self, details: &EstimatorDetails, _: usize) -> Option<Assumption> {
+        Some(Assumption::markov(details, self.pools_steps()))
+    }
+
+    fn merit(&self, details: &EstimatorDetails) -> Merit {
+        match details.epsilon {
+            Some(_) => Merit::ON_BELIEFS,
+            None => Merit(9, "It pools the histories that end alike, and needs no weights."),
+        }
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        Ok(Box::new(self.tabulate(input)?))
+    }
+
+    fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
+        let is_automatic = self.abstraction == Some(Abstraction::Cover { centers: None, epsilon: None });
+        let wider = RADII.iter().rev().filter(|&&radius| is_automatic && Some(radius) > details.epsilon);
+        let on_cover = |&radius: &f64| -> Box<dyn Definition> {
+            Box::new(Self { abstraction: Some(Abstraction::cover(radius)), ..*self })
+        };
+        wider.take(WIDENINGS).map(on_cover).collect()
+    }
+}

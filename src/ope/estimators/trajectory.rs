@@ -1,0 +1,72 @@
+//! Importance sampling of whole episodes: IS, mean(ρ_H G), and weighted IS, Σρ_H G / Σρ_H.
+
+use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::method::{EstimatorDetails, Method, finite};
+use super::signed_sum::SignedSum;
+use crate::error::Result;
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
+use crate::ope::input::weights::Weights;
+use crate::quantity::Quantity;
+
+pub struct TrajectoryIs {
+    pub weighted: bool,
+}
+
+impl Definition for TrajectoryIs {
+    fn name(&self) -> &'static str {
+        if self.weighted { "Weighted IS" } else { "IS" }
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        vec![Need::Propensities]
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::Trajectory
+    }
+
+    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+        None
+    }
+
+    fn merit(&self, _: &EstimatorDetails) -> Merit {
+        match self.weighted {
+            true => Merit(4, "It normalises the weights of whole episodes."),
+            false => Merit(5, "It weighs each return by all the choices in its episode."),
+        }
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        Ok(Box::new(ByEpisode { weights: Weights::new(input.ratios()?, None), weighted: self.weighted }))
+    }
+}
+
+/// The moments are n, Σρ_H and Σρ_H G.
+struct ByEpisode<'r> {
+    weights: Weights<'r>,
+    weighted: bool,
+}
+
+impl Method for ByEpisode<'_> {
+    fn size(&self) -> usize {
+        3
+    }
+
+    fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
+        let input = self.weights.ratios.input;
+        let weight = count * self.weights.relative(input.horizon - 1, self.weights.last(episode));
+        moments[0] += count;
+        moments[1] += weight;
+        moments[2] += weight * input.returns()[episode];
+    }
+
+    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+        if self.weighted {
+            return finite(moments[2] / moments[1]);
+        }
+        let mut sum = SignedSum::ZERO;
+        sum.add(moments[2] / moments[0], *self.weights.units.last()?)?;
+        Some(sum.quantity())
+    }
+}

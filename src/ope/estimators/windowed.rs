@@ -1,0 +1,52 @@
+//! Windowed importance sampling (Hu and Wager): per-decision IS in which each reward keeps only the latest ratios.
+
+use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::method::{EstimatorDetails, Method};
+use super::per_decision::ByDecision;
+use crate::abstraction::window_length;
+use crate::error::Result;
+use crate::numeric::words::count;
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::Need;
+use crate::ope::input::weights::Weights;
+
+pub struct WindowedIs {
+    /// None to choose it from the data.
+    pub window: Option<u32>,
+    pub weighted: bool,
+}
+
+impl Definition for WindowedIs {
+    fn name(&self) -> &'static str {
+        "Windowed IS"
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        vec![Need::Propensities]
+    }
+
+    fn weighting(&self) -> Weighting {
+        Weighting::Window
+    }
+
+    fn assumption(&self, details: &EstimatorDetails, horizon: usize) -> Option<Assumption> {
+        details.window().filter(|&length| length < horizon).map(|length| Assumption {
+            text: format!("Assumes that an action stops affecting rewards after {}.", count(length, "step")),
+            unconfounded: false,
+            markov: false,
+            stationary: false,
+        })
+    }
+
+    fn merit(&self, _: &EstimatorDetails) -> Merit {
+        Merit(8, "It keeps as many of the latest ratios as the data can support.")
+    }
+
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+        let weights = match self.window {
+            Some(length) => Weights::new(input.ratios()?, Some(window_length(length)?)),
+            None => Weights::longest_affordable(input.ratios()?),
+        };
+        Ok(Box::new(ByDecision::new(weights, self.weighted)))
+    }
+}
