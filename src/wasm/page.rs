@@ -107,6 +107,15 @@ pub fn tabulate_log(
     ))
 }
 
+/// The estimators that the log workbench runs for a request: at once, and in its two sweeps.
+#[wasm_bindgen(js_name = planEvaluation, unchecked_return_type = "EvaluationPlan")]
+pub fn plan_evaluation(
+    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "EvaluateRequest")] request: &JsValue,
+) -> Result<JsValue> {
+    write(&crate::internal::plan_evaluation(&*log_of(log)?, &read(request)?))
+}
+
 /// `compute` is generic because a function pointer would keep the workbench's code in the smaller core that embedded
 /// figures download.
 fn figure_data(
