@@ -15,12 +15,12 @@ const log = (make) => (api) => {
   return () => api.readLog(source);
 };
 const onTiger = (call, request) => (api) => {
-  const subject = tiger(api);
-  return () => api[call](subject, request);
+  const handle = tiger(api);
+  return () => api[call](handle, request);
 };
 const onLog = (call, request) => (api) => {
-  const subject = run(api, tiger(api), 50, 5);
-  return () => api[call](subject, request);
+  const handle = run(api, tiger(api), 50, 5);
+  return () => api[call](handle, request);
 };
 
 const stateVariable = (i) =>
