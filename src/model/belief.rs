@@ -1,14 +1,11 @@
-//! Beliefs, and the public form of their update.
+//! The public function that updates a belief, and the validation of a user's beliefs.
 
 use super::filter::Filter;
 use super::names::Reference;
 use super::pomdp::{Model, ROW_TOLERANCE};
-use super::sparse::{Entry, to_dense, to_sparse};
+use super::sparse::{Belief, to_dense, to_sparse};
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
-
-/// A distribution over states, as a sparse vector.
-pub type Belief = Vec<Entry>;
 
 /// A belief, and the action and observation that follow it.
 #[derive(Clone, Debug, Deserialize)]

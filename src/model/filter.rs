@@ -1,8 +1,7 @@
 //! Bayes' filter, as separate steps that write into buffers.
 
-use super::belief::Belief;
 use super::pomdp::Model;
-use super::sparse::{Entry, SparseMatrix};
+use super::sparse::{Belief, Entry, SparseMatrix};
 use std::ops::Range;
 
 /// Scanning the range of reached states is quicker than sorting them, if the range has at most this many states for each

@@ -15,7 +15,7 @@ mod stability;
 
 pub use arrays::ModelArrays;
 pub use batch_filter::{Steps, filter_for};
-pub use belief::{Belief, BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
+pub use belief::{BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
 pub use discount::{discounted_steps, effective_horizon};
 pub use filter::Filter;
 pub use history::{START, Window};
@@ -23,5 +23,5 @@ use likelihoods::Likelihoods;
 pub use names::{NameIndex, Reference, numbered};
 pub use pomdp::{Model, ModelParts, ROW_TOLERANCE};
 pub use reward::{LARGEST_REWARD, RewardTable};
-pub use sparse::{Entry, SparseMatrix, dot, l1, to_dense, to_sparse};
+pub use sparse::{Belief, Entry, SparseMatrix, dot, l1, to_dense, to_sparse};
 pub use stability::Separation;

@@ -201,13 +201,13 @@ impl Model {
     pub(crate) fn sample_step(&self, state: u32, action: u32, rng: &mut Rng) -> (u32, u32, f64) {
         let next = rng.draw(self.transition(action).row(state as usize));
         let observation = rng.draw(self.emission(action).row(next as usize));
-        (next, observation, self.paid(state, action, next, observation))
+        (next, observation, self.outcome_reward(state, action, next, observation))
     }
 
     /// R(s, a, s', o).
     #[inline]
-    pub(crate) fn paid(&self, state: u32, action: u32, next: u32, observation: u32) -> f64 {
-        self.rewards.paid(state as usize * self.actions.len() + action as usize, next, observation)
+    pub(crate) fn outcome_reward(&self, state: u32, action: u32, next: u32, observation: u32) -> f64 {
+        self.rewards.outcome_reward(state as usize * self.actions.len() + action as usize, next, observation)
     }
 
     pub(crate) fn with_discount(self, discount: f64) -> Self {

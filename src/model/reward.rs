@@ -58,9 +58,9 @@ impl Rewards {
                 let mut mean = 0.0;
                 for &(next, p) in transition.row(state) {
                     for &(observation, q) in emission.row(next as usize) {
-                        let paid = reward(state as u32, action, next, observation);
-                        mean += p * q * paid;
-                        outcomes.push((next, observation, paid));
+                        let value = reward(state as u32, action, next, observation);
+                        mean += p * q * value;
+                        outcomes.push((next, observation, value));
                     }
                 }
                 if outcomes.iter().all(|outcome| outcome.2 == outcomes[0].2) {
@@ -75,7 +75,7 @@ impl Rewards {
         Ok(rewards)
     }
 
-    pub fn paid(&self, cell: usize, next: u32, observation: u32) -> f64 {
+    pub fn outcome_reward(&self, cell: usize, next: u32, observation: u32) -> f64 {
         let Some(outcomes) = self.varying.get(&(cell as u32)) else { return self.expected[cell] };
         let index = outcomes.binary_search_by_key(&(next, observation), |outcome| (outcome.0, outcome.1));
         index.map_or(0.0, |index| outcomes[index].2)

@@ -6,6 +6,9 @@ use std::ops::Range;
 /// An index and its value. A sparse vector is a slice of these in increasing order of index, without zeros.
 pub type Entry = (u32, f64);
 
+/// A distribution over states, as a sparse vector.
+pub type Belief = Vec<Entry>;
+
 /// Rows of entries. A row equal to the one before shares its storage, so a block of states with the same transitions
 /// costs the memory and the time of one row.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,9 +1,8 @@
 //! How far one step of the filter moves two beliefs apart (Lemma 1 and Example 3).
 
-use super::belief::Belief;
 use super::filter::Filter;
 use super::pomdp::Model;
-use super::sparse::{Entry, l1};
+use super::sparse::{Belief, Entry, l1};
 
 /// What one observation does to a pair of beliefs.
 pub struct Separation {

@@ -70,7 +70,7 @@ impl<'a> ImportanceError<'a> {
                     let afterstate = automaton.act(node, action);
                     for &(next, p) in model.transition(action).row(state as usize) {
                         for &(observation, q) in model.emission(action).row(next as usize) {
-                            let reward = discount * model.paid(state, action, next, observation);
+                            let reward = discount * model.outcome_reward(state, action, next, observation);
                             let moments = [
                                 mass,
                                 first + reward * mass,

@@ -1,6 +1,6 @@
 //! A policy's true value: exact if the budget allows, and otherwise a labelled estimate.
 
-use super::chain::Chain;
+use super::chain::{Chain, zero_if_cancelled};
 use super::grid::Grid;
 use super::propagation::Propagation;
 use crate::error::{Error, Result, in_range};
@@ -129,21 +129,22 @@ fn by_propagation(
     progress: Progress,
 ) -> Result<Option<f64>> {
     let mut propagation = Propagation::<f64>::new(model, tracker);
-    let (mut sum, mut weight) = (0.0, 1.0);
+    let (mut sum, mut magnitude, mut weight) = (0.0, 0.0, 1.0);
     for step in 1..=steps {
         progress.tick(step, steps)?;
         for &(node, state, mass) in propagation.nodes().flatten() {
             let rewards = (0..)
                 .zip(model.rewards(state))
                 .map(|(action, r)| propagation.automaton.probabilities(node, action)[0] * r);
-            sum += weight * mass * rewards.sum::<f64>();
+            sum += weight * mass * rewards.clone().sum::<f64>();
+            magnitude += weight * mass * rewards.map(f64::abs).sum::<f64>();
         }
         weight *= discount;
         if step < steps && !propagation.advance(steps - step, budget) {
             return Ok(None);
         }
     }
-    Ok(Some(sum))
+    Ok(Some(zero_if_cancelled(sum, magnitude)))
 }
 
 fn by_grid(model: &Model, tracker: Tracker, steps: usize, discount: f64, budget: Budget) -> Option<f64> {

@@ -3,10 +3,9 @@
 mod blocks;
 mod pair;
 
-use super::belief::Belief;
 use super::filter::Filter;
 use super::pomdp::Model;
-use super::sparse::SparseMatrix;
+use super::sparse::{Belief, SparseMatrix};
 use rustc_hash::FxHashMap;
 
 /// An unnormalised belief whose total falls below this is normalised, so that it can't underflow.

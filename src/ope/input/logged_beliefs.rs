@@ -22,6 +22,14 @@ pub struct LoggedBeliefsRequest {
     pub last_only: bool,
 }
 
+impl LoggedBeliefsRequest {
+    /// Sets whether to keep only the last belief of each episode.
+    #[must_use]
+    pub fn with_last_only(self, last_only: bool) -> Self {
+        Self { last_only }
+    }
+}
+
 /// The belief that each logged action was taken in, in order of episode and step.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
