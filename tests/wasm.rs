@@ -13,7 +13,8 @@ mod exports;
 
 use beliefcover::internal::{Subject, figure};
 use beliefcover::{
-    ErrorCode, Progress, cover, coverage, evaluate, reachable_beliefs, simulate, solve, value, write_log,
+    Abstraction, CoverageRequest, ErrorCode, Progress, ReachableRequest, SimulateRequest, SolveRequest,
+    ValueRequest, cover, coverage, evaluate, reachable_beliefs, simulate, solve, value, write_log,
 };
 use serde_json::{Value, json};
 use support::{named, parse};
@@ -33,11 +34,9 @@ fn digest(text: &str) -> u64 {
 fn results() -> Vec<(&'static str, String)> {
     let (ring, quiet) = (named("C"), Progress::none());
     let (model, target) = (&ring.model, &ring.target);
-    let request =
-        json!({ "policy": ring.behavior, "episodes": 200, "horizon": 12, "seed": 7, "doubleSample": true });
-    let log = simulate(model, &parse(request), quiet).unwrap();
-    let reached =
-        reachable_beliefs(model, &parse(json!({ "policy": target, "horizon": 30 })), quiet).unwrap();
+    let request = SimulateRequest::new(ring.behavior.clone(), 200, 12).with_seed(7).with_double_sample(true);
+    let log = simulate(model, &request, quiet).unwrap();
+    let reached = reachable_beliefs(model, &ReachableRequest::new(target.clone(), 30), quiet).unwrap();
     let net = json!({ "kind": "cover", "epsilon": 0.3 });
     let estimators = json!([
         { "kind": "wpdis" },
@@ -46,24 +45,26 @@ fn results() -> Vec<(&'static str, String)> {
         { "kind": "doubleSampling", "epsilon": 0.5 },
     ]);
     let evaluation = json!({ "target": target, "discount": 0.9, "estimators": estimators, "seed": 7 });
-    let comparison = json!({
-        "target": target, "behavior": ring.behavior, "horizon": 25, "abstraction": net, "fdvf": true, "budget": 2e6,
-    });
+    let comparison = CoverageRequest::new(ring.behavior.clone(), target.clone(), 25, Abstraction::cover(0.3))
+        .with_fdvf(true)
+        .with_budget(2e6);
     let drawn = |name, settings: Value| figure(name, settings, Subject::default(), quiet).unwrap();
     vec![
         ("simulate", write_log(&log).unwrap().text),
         ("cover", json!(cover(&reached.beliefs, reached.dimension, 0.1, quiet).unwrap()).to_string()),
         (
             "value",
-            json!(value(model, &parse(json!({ "policy": target, "budget": 1e5 })), quiet).unwrap())
+            json!(value(model, &ValueRequest::new(target.clone(), None).with_budget(1e5), quiet).unwrap())
                 .to_string(),
         ),
-        ("coverage", json!(coverage(model, &parse(comparison), quiet).unwrap()).to_string()),
+        ("coverage", json!(coverage(model, &comparison, quiet).unwrap()).to_string()),
         ("evaluate", json!(evaluate(&log, Some(model), &parse(evaluation), quiet).unwrap()).to_string()),
         (
             "solve",
-            json!(solve(&named("rockSample").model, &parse(json!({ "budget": 2e6 })), quiet).unwrap())
-                .to_string(),
+            json!(
+                solve(&named("rockSample").model, &SolveRequest::default().with_budget(2e6), quiet).unwrap()
+            )
+            .to_string(),
         ),
         ("histories", drawn("histories", json!({ "model": "C", "horizon": 8, "epsilon": 0.2, "seed": 7 }))),
         ("weights", drawn("weights", json!({ "horizon": 20, "lean": 0.8, "episodes": 50, "seed": 7 }))),
@@ -84,6 +85,6 @@ fn a_seed_gives_the_same_bits_natively_and_in_a_browser() {
 #[test]
 fn a_size_that_overflows_32_bits_is_refused() {
     let ring = named("A");
-    let request = json!({ "policy": ring.behavior, "episodes": 65536, "horizon": 65536 });
-    assert_eq!(simulate(&ring.model, &parse(request), Progress::none()).unwrap_err().code, ErrorCode::Limit);
+    let request = SimulateRequest::new(ring.behavior, 65536, 65536);
+    assert_eq!(simulate(&ring.model, &request, Progress::none()).unwrap_err().code, ErrorCode::Limit);
 }

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import "../../scripts/lib/shell.mjs";
 
-/** A program that uses the package, and gives the belief after one growl in Tiger, 0.85. */
+/** A program that uses the package, and gives the belief after listening once in Tiger, 0.85. */
 export const LISTEN = `import init, { preset, updateBelief } from "beliefcover";
 await init();
 const { model } = preset({ name: "tiger" });

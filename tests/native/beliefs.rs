@@ -1,14 +1,13 @@
-use crate::support::{assert_close, named, parse};
-use beliefcover::{Basis, Progress, cover, preset, reachable_beliefs, update_belief};
-use serde_json::json;
+use crate::support::{always, assert_close, named};
+use beliefcover::{
+    Basis, PresetRequest, Progress, ReachableRequest, UpdateRequest, cover, preset, reachable_beliefs,
+    update_belief,
+};
 
 #[test]
 fn listening_twice_to_the_tiger_follows_bayes_rule() {
     let tiger = named("tiger").model;
-    let listen = |belief| {
-        update_belief(&tiger, &parse(json!({ "belief": belief, "action": "listen", "observation": 0 })))
-            .unwrap()
-    };
+    let listen = |belief| update_belief(&tiger, &UpdateRequest::new(belief, "listen", 0)).unwrap();
     let twice = listen(listen(tiger.initial()).belief.unwrap());
     assert_close(twice.probability, 0.85 * 0.85 + 0.15 * 0.15, 1e-15);
     assert_close(twice.belief.unwrap()[0], 0.7225 / 0.745, 1e-15);
@@ -17,8 +16,8 @@ fn listening_twice_to_the_tiger_follows_bayes_rule() {
 #[test]
 fn a_rings_cover_does_not_depend_on_its_number_of_states() {
     let size = |states: u32| {
-        let ring = preset(&parse(json!({ "name": "C", "states": states }))).unwrap();
-        let request = parse(json!({ "policy": ring.behavior, "horizon": 4 }));
+        let ring = preset(&PresetRequest::C { states: Some(states) }).unwrap();
+        let request = ReachableRequest::new(ring.behavior, 4);
         let found = reachable_beliefs(&ring.model, &request, Progress::none()).unwrap();
         assert_eq!((found.basis, found.dimension), (Basis::Exact, states as usize));
         cover(&found.beliefs, found.dimension, 0.1, Progress::none()).unwrap().centers.len()
@@ -30,14 +29,13 @@ fn a_rings_cover_does_not_depend_on_its_number_of_states() {
 #[test]
 fn beliefs_past_the_budget_are_sampled_and_say_so() {
     let ring = named("C");
-    let request = parse(json!({ "policy": ring.behavior, "horizon": 160, "budget": 1e6 }));
+    let request = ReachableRequest::new(ring.behavior, 160).with_budget(1e6).with_seed(2);
     assert_eq!(reachable_beliefs(&ring.model, &request, Progress::none()).unwrap().basis, Basis::Estimate);
 }
 
 #[test]
 fn only_actions_that_the_policy_takes_lead_anywhere() {
-    let request =
-        parse(json!({ "policy": { "kind": "table", "rules": [], "otherwise": [1, 0] }, "horizon": 50 }));
+    let request = ReachableRequest::new(always(&[1.0, 0.0]), 50);
     let found = reachable_beliefs(&named("tree").model, &request, Progress::none()).unwrap();
     assert_eq!((found.beliefs.len() / found.dimension, found.basis), (6, Basis::Exact));
 }

@@ -1,10 +1,10 @@
 //! The tuned cover and filters against plain loops, on data that reaches each of their paths.
 
-use crate::support::parse;
-use beliefcover::{LogOptions, Progress, cover, logged_beliefs, read_log, read_model};
+use beliefcover::{
+    LogOptions, LoggedBeliefsRequest, Model, ModelArrays, Progress, cover, logged_beliefs, read_log,
+};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use serde_json::json;
 
 /// A distribution in which a share of the states has mass, of very different sizes.
 fn distribution(rng: &mut Pcg32, states: usize, density: f64) -> Vec<f64> {
@@ -102,7 +102,7 @@ fn table(rng: &mut Pcg32, rows: usize, columns: usize, density: f64) -> Vec<Vec<
 #[test]
 fn the_beliefs_along_a_log_are_those_of_the_textbook_filter() {
     let mut rng = Pcg32::seed_from_u64(4);
-    // Each kind of follower, with and without a table of likelihoods. The last observation is never emitted.
+    // Each kind of batch filter, with and without a table of likelihoods. The last observation is never emitted.
     for (states, symbols, density) in
         [(1, 3, 1.0), (2, 4, 0.6), (7, 4, 0.5), (256, 4, 0.05), (300, 4, 0.002), (300, 900, 0.02)]
     {
@@ -113,15 +113,9 @@ fn the_beliefs_along_a_log_are_those_of_the_textbook_filter() {
         let (first, emission) = (emissions(), [emissions(), emissions()]);
         let transition = [(); 2].map(|()| table(&mut rng, states, states, density));
         let initial = distribution(&mut rng, states, density);
-        let names = |prefix: &str, count: usize| {
-            (0..count).map(|place| format!("{prefix}{place}")).collect::<Vec<_>>()
-        };
-        let model = json!({
-            "version": 1, "states": names("s", states), "actions": ["wait", "go"], "observations": names("o", symbols),
-            "discount": 0.9, "initial": initial, "transition": transition, "emission": emission, "firstEmission": first,
-            "reward": vec![[0, 0]; states],
-        });
-        let model = read_model(model.to_string().as_bytes()).unwrap();
+        let arrays = ModelArrays::new(&transition, &emission, &vec![[0.0; 2]; states], 0.9);
+        let arrays = arrays.with_actions(["wait", "go"]).with_initial(&initial).with_first_emission(&first);
+        let model = Model::from_arrays(arrays).unwrap();
 
         let mut file = "episode,step,observation,action,reward\n".to_owned();
         let (mut every, mut last, mut impossible) = (Vec::new(), Vec::new(), 0);
@@ -149,9 +143,13 @@ fn the_beliefs_along_a_log_are_those_of_the_textbook_filter() {
         }
         let log = read_log(file.as_bytes(), &LogOptions::default(), Progress::none()).unwrap();
         for (last_only, expected) in [(false, every), (true, last)] {
-            let found =
-                logged_beliefs(&model, &log, &parse(json!({ "lastOnly": last_only })), Progress::none())
-                    .unwrap();
+            let found = logged_beliefs(
+                &model,
+                &log,
+                &LoggedBeliefsRequest::default().with_last_only(last_only),
+                Progress::none(),
+            )
+            .unwrap();
             assert_eq!(
                 (found.beliefs.len(), found.impossible_rows),
                 (expected.len(), impossible),

@@ -11,11 +11,14 @@ mod figures;
 mod fitting;
 mod kernels;
 mod known_logs;
+mod layout;
 mod log_cases;
 mod model_files;
 mod policy_files;
 mod properties;
 mod reference;
+#[path = "../released/program.rs"]
+mod released;
 mod solving;
 mod support;
 mod surface;

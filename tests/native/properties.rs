@@ -1,11 +1,13 @@
 //! The paper's lemmas and theorems, and the net property, on random sparse models.
 
-use crate::support::parse;
-use beliefcover::{Model, Progress, UpdateRequest, cover, coverage, read_model, update_belief, value};
+use crate::support::{always, lifted, window};
+use beliefcover::{
+    Abstraction, CoverageRequest, Model, ModelArrays, Policy, Progress, UpdateRequest, ValueRequest, cover,
+    coverage, update_belief, value,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::{Value, json};
 
 const STATES: usize = 3;
 const SYMBOLS: u32 = 2;
@@ -19,20 +21,17 @@ fn distribution(length: usize) -> impl Strategy<Value = Vec<f64>> + Clone {
     })
 }
 
-fn tables() -> impl Strategy<Value = Value> {
+fn tables() -> impl Strategy<Value = ModelArrays> {
     let rows = |columns| vec(vec(distribution(columns), STATES), 2);
     (distribution(STATES), rows(STATES), rows(SYMBOLS as usize), vec(vec(-1.0..1.0, 2), STATES)).prop_map(
         |(initial, transition, emission, reward)| {
-            json!({
-                "version": 1, "states": ["x", "y", "z"], "actions": ["a", "b"], "observations": ["p", "q"],
-                "discount": 0.9, "initial": initial, "transition": transition, "emission": emission, "reward": reward,
-            })
+            ModelArrays::new(&transition, &emission, &reward, 0.9).with_initial(&initial)
         },
     )
 }
 
-fn build(tables: &Value) -> Model {
-    read_model(tables.to_string().as_bytes()).unwrap()
+fn build(tables: &ModelArrays) -> Model {
+    Model::from_arrays(tables.clone()).unwrap()
 }
 
 fn distance(first: &[f64], second: &[f64]) -> f64 {
@@ -54,12 +53,8 @@ fn expected_distance(model: &Model, first: &[f64], second: &[f64]) -> f64 {
     pairs.map(|((p, a), (_, b))| p * a.zip(b).map_or(2.0, |(a, b)| distance(&a, &b))).sum()
 }
 
-fn softmax(weights: Vec<Vec<f64>>) -> Value {
-    json!({ "kind": "softmax", "weights": weights, "beta": 2 })
-}
-
-fn policy() -> impl Strategy<Value = Value> {
-    vec(vec(-1.0..1.0, STATES), 2).prop_map(softmax)
+fn policy() -> impl Strategy<Value = Policy> {
+    vec(vec(-1.0..1.0, STATES), 2).prop_map(|weights| Policy::Softmax { weights, beta: 2.0 })
 }
 
 proptest! {
@@ -73,18 +68,18 @@ proptest! {
     #[test]
     fn proposition_1_one_hot_beliefs_never_move_apart(mut tables in tables(), moves in vec(0..STATES, STATES), pair in vec(0..STATES, 2)) {
         let one_hot = |state: usize| (0..STATES).map(|other| f64::from(other == state)).collect::<Vec<_>>();
-        tables["transition"][0] = moves.into_iter().map(one_hot).collect();
+        tables.transition[0] = moves.into_iter().map(one_hot).collect();
         let (first, second) = (one_hot(pair[0]), one_hot(pair[1]));
         prop_assert!(expected_distance(&build(&tables), &first, &second) <= distance(&first, &second) + 1e-12);
     }
 
     #[test]
     fn lemma_4_rewards_are_lipschitz_in_the_belief(mut tables in tables(), first in distribution(STATES), second in distribution(STATES)) {
-        let rewards: Vec<f64> = parse::<Vec<Vec<f64>>>(tables["reward"].clone()).concat();
+        let rewards = tables.reward.concat();
         let span = rewards.iter().fold(0.0, |span, a| rewards.iter().map(|b| a - b).fold(span, f64::max));
-        let one_step = parse(json!({ "policy": { "kind": "table", "rules": [], "otherwise": [1, 0] }, "horizon": 1 }));
+        let one_step = ValueRequest::new(always(&[1.0, 0.0]), Some(1));
         let mut reward_at = |belief: &[f64]| {
-            tables["initial"] = json!(belief);
+            tables.initial = belief.to_vec();
             value(&build(&tables), &one_step, Progress::none()).unwrap().to_f64()
         };
         prop_assert!((reward_at(&first) - reward_at(&second)).abs() <= span * distance(&first, &second) + 1e-12);
@@ -92,16 +87,15 @@ proptest! {
 
     #[test]
     fn lemma_5_observations_are_no_further_apart_than_beliefs(tables in tables(), first in distribution(STATES), second in distribution(STATES)) {
-        let law = |belief| outcomes(&build(&tables), belief).iter().map(|outcome| outcome.0).collect::<Vec<_>>();
-        prop_assert!(distance(&law(&first), &law(&second)) <= distance(&first, &second) + 1e-12);
+        let observed = |belief| outcomes(&build(&tables), belief).iter().map(|outcome| outcome.0).collect::<Vec<_>>();
+        prop_assert!(distance(&observed(&first), &observed(&second)) <= distance(&first, &second) + 1e-12);
     }
 
     #[test]
-    fn theorems_4_and_5_binning_never_raises_a_ratio(tables in tables(), target in policy(), behavior in policy(), length in 1..4, epsilon in 0.05..1.0, by_window: bool) {
-        let abstraction = if by_window { json!({ "kind": "window", "length": length }) } else { json!({ "kind": "cover", "epsilon": epsilon }) };
-        let lifted = json!({ "kind": "lifted", "policy": target, "abstraction": abstraction });
-        let request = json!({ "target": lifted, "behavior": behavior, "horizon": 5, "abstraction": abstraction });
-        let found = coverage(&build(&tables), &parse(request), Progress::none()).unwrap();
+    fn theorems_4_and_5_binning_never_raises_a_ratio(tables in tables(), target in policy(), behavior in policy(), length in 1..4u32, epsilon in 0.05..1.0, by_window: bool) {
+        let abstraction = if by_window { window(length) } else { Abstraction::cover(epsilon) };
+        let request = CoverageRequest::new(behavior, lifted(target, abstraction.clone()), 5, abstraction);
+        let found = coverage(&build(&tables), &request, Progress::none()).unwrap();
         let (history, binned) = (found.history, found.r#abstract);
         for (history, binned) in [(history.l2, binned.l2), (history.linf, binned.linf), (history.bellman, binned.bellman)] {
             // Only exact figures are reported without being reconciled with each other.
@@ -117,8 +111,8 @@ proptest! {
     ) {
         let found = cover(&points.concat(), points[0].len(), epsilon, Progress::none()).unwrap();
         let centers: Vec<&[f64]> = found.centers.iter().map(|&row| points[row as usize].as_slice()).collect();
-        for (place, center) in centers.iter().enumerate() {
-            prop_assert!(centers[..place].iter().all(|other| distance(center, other) > epsilon));
+        for (index, center) in centers.iter().enumerate() {
+            prop_assert!(centers[..index].iter().all(|other| distance(center, other) > epsilon));
         }
         let mut radius: f64 = 0.0;
         for (point, &assigned) in points.iter().zip(&found.assignment) {

@@ -1,4 +1,4 @@
-use beliefcover::{Preset, preset};
+use beliefcover::{Abstraction, Policy, Preset, Probabilities, preset};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -9,6 +9,19 @@ pub fn parse<T: DeserializeOwned>(value: Value) -> T {
 
 pub fn named(name: &str) -> Preset {
     preset(&parse(json!({ "name": name }))).unwrap()
+}
+
+pub fn window(length: u32) -> Abstraction {
+    Abstraction::Window { length }
+}
+
+/// The policy that takes the actions with these probabilities, whatever it has seen.
+pub fn always(probabilities: &[f64]) -> Policy {
+    Policy::Table { rules: Vec::new(), otherwise: Some(Probabilities::InOrder(probabilities.to_vec())) }
+}
+
+pub fn lifted(policy: Policy, abstraction: Abstraction) -> Policy {
+    Policy::Lifted { policy: Box::new(policy), abstraction }
 }
 
 #[track_caller]

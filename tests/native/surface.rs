@@ -2,8 +2,8 @@
 
 use crate::support::{named, parse};
 use beliefcover::{
-    AlphaVector, Error, Estimator, Evaluation, GraphNode, Log, Model, Policy, Probabilities, Progress, Rule,
-    SimulateRequest, simulate,
+    AlphaVector, Error, ErrorCode, Estimator, Evaluation, GraphNode, Log, Model, ModelArrays, Policy,
+    Probabilities, Progress, Rule, SimulateRequest, simulate,
 };
 use serde_json::json;
 
@@ -39,6 +39,58 @@ fn a_constructor_gives_what_the_shortest_json_does() {
         drawn(SimulateRequest::new(Policy::Uniform {}, 3, 5)),
         drawn(parse(json!({ "policy": { "kind": "uniform" }, "episodes": 3, "horizon": 5 })))
     );
+}
+
+#[test]
+fn a_model_read_back_as_arrays_makes_the_same_model() {
+    for name in ["tiger", "wear", "C", "maintenance"] {
+        let model = named(name).model;
+        let arrays = model.to_arrays().unwrap();
+        for (action, state) in
+            (0..arrays.actions.len()).flat_map(|a| (0..arrays.states.len()).map(move |s| (a, s)))
+        {
+            let sparse = |row: &[f64]| {
+                (0..).zip(row.iter().copied()).filter(|entry| entry.1 > 0.0).collect::<Vec<_>>()
+            };
+            assert_eq!(
+                model.transition_row(action, state).unwrap(),
+                sparse(&arrays.transition[action][state])
+            );
+            assert_eq!(model.emission_row(action, state).unwrap(), sparse(&arrays.emission[action][state]));
+            assert_eq!(
+                model.first_emission_row(state).map(<[_]>::to_vec),
+                arrays.first_emission.as_ref().map(|rows| sparse(&rows[state]))
+            );
+            assert_eq!(model.reward(state, action), Some(arrays.reward[state][action]));
+        }
+        assert_eq!(Model::from_arrays(arrays.clone()).unwrap().to_arrays().unwrap(), arrays, "{name}");
+    }
+}
+
+#[test]
+fn arrays_that_are_no_model_are_refused_with_their_place() {
+    type Damage = fn(&mut ModelArrays);
+    let damages: [(Damage, &str); 8] = [
+        (|arrays| arrays.transition[0][0] = vec![1.0], "transition[0][0] has 1 items. Give 2"),
+        (|arrays| arrays.emission[2].truncate(1), "emission for action \"open-right\" has 1 items"),
+        (|arrays| arrays.emission[0][1][0] = f64::NAN, "state \"tiger-right\": NaN is not a probability"),
+        (|arrays| arrays.transition[1][0][0] = 0.4, "sum to 0.900000"),
+        (|arrays| arrays.reward = vec![vec![0.0; 2]; 3], "reward has 3 items. Give 2: one for each state"),
+        (|arrays| arrays.reward[1].push(0.0), "reward[1] has 4 items"),
+        (|arrays| arrays.initial.clear(), "initial has 0 items"),
+        (
+            |arrays| {
+                *arrays = ModelArrays::new(&[[[0.0; 0]; 0]; 0], &[[[0.0; 0]; 0]; 0], &[[0.0; 0]; 0], 0.9)
+            },
+            "no states",
+        ),
+    ];
+    for (damage, words) in damages {
+        let mut arrays = named("tiger").model.to_arrays().unwrap();
+        damage(&mut arrays);
+        let error = Model::from_arrays(arrays).unwrap_err();
+        assert!(error.code == ErrorCode::InvalidModel && error.message.contains(words), "{error}");
+    }
 }
 
 /// A cache in a `RefCell` would take this away unnoticed.

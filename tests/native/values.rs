@@ -1,26 +1,27 @@
-use crate::support::{assert_close, named, parse};
-use beliefcover::{Basis, Progress, Quantity, value};
-use serde_json::{Value, json};
+use crate::support::{always, assert_close, lifted, named, window};
+use beliefcover::{
+    Basis, Model, ModelArrays, Policy, PresetRequest, Progress, Quantity, ValueRequest, preset, value,
+};
 
-fn worth(name: &str, mut request: Value) -> Quantity {
-    let preset = named(name);
-    if request.get("policy").is_none() {
-        request["policy"] = json!(preset.target);
-    }
-    value(&preset.model, &parse(request), Progress::none()).unwrap()
+fn value_on(name: &str, request: ValueRequest) -> Quantity {
+    value(&named(name).model, &request, Progress::none()).unwrap()
+}
+
+fn of_target(name: &str, horizon: Option<u32>) -> ValueRequest {
+    ValueRequest::new(named(name).target, horizon)
 }
 
 #[test]
 fn presets_have_their_independently_computed_values() {
     for (name, request, expected, basis) in [
-        ("wear", json!({ "horizon": 20 }), 12.455640, Basis::Exact),
-        ("machine", json!({ "horizon": 4 }), 2.32303, Basis::Exact),
-        ("machine", json!({ "horizon": 64 }), 43.29510, Basis::Estimate),
-        ("machine", json!({ "discount": 0.9 }), 6.435388, Basis::Estimate),
-        ("drift", json!({ "horizon": 20 }), 14.674455, Basis::Estimate),
-        ("B", json!({}), 6.07307, Basis::Estimate),
+        ("wear", of_target("wear", Some(20)), 12.455640, Basis::Exact),
+        ("machine", of_target("machine", Some(4)), 2.32303, Basis::Exact),
+        ("machine", of_target("machine", Some(64)), 43.29510, Basis::Estimate),
+        ("machine", of_target("machine", None).with_discount(0.9), 6.435388, Basis::Estimate),
+        ("drift", of_target("drift", Some(20)), 14.674455, Basis::Estimate),
+        ("B", of_target("B", None), 6.07307, Basis::Estimate),
     ] {
-        let found = worth(name, request);
+        let found = value_on(name, request);
         assert_eq!(found.basis, basis, "{name}");
         assert_close(found.to_f64(), expected, 2e-5);
     }
@@ -29,9 +30,8 @@ fn presets_have_their_independently_computed_values() {
 #[test]
 fn a_window_costs_the_drift_policy_what_enumeration_says() {
     for (length, loss) in [(1, 2.130), (2, 1.709), (3, 0.996), (6, 0.290)] {
-        let abstraction = json!({ "kind": "window", "length": length });
-        let policy = json!({ "kind": "lifted", "policy": named("drift").target, "abstraction": abstraction });
-        let found = worth("drift", json!({ "policy": policy, "horizon": 20 }));
+        let found =
+            value_on("drift", ValueRequest::new(lifted(named("drift").target, window(length)), Some(20)));
         assert_eq!(found.basis, Basis::Exact);
         assert_close(14.674455 - found.to_f64(), loss, 6e-4);
     }
@@ -39,23 +39,46 @@ fn a_window_costs_the_drift_policy_what_enumeration_says() {
 
 #[test]
 fn uniform_play_of_tiger_has_its_closed_form() {
-    let found = worth("tiger", json!({ "policy": { "kind": "uniform" } }));
+    let found = value_on("tiger", ValueRequest::new(Policy::Uniform {}, None));
     assert_eq!(found.basis, Basis::Exact);
     assert_close(found.to_f64(), (-1.0 - 45.0 - 45.0) / 3.0 / 0.05, 1e-9);
 }
 
 #[test]
 fn iteration_on_a_long_memory_agrees_with_a_long_finite_sum() {
-    let abstraction = json!({ "kind": "window", "length": 5 });
-    let policy = json!({ "kind": "lifted", "policy": named("B").target, "abstraction": abstraction });
-    let endless = worth("B", json!({ "policy": policy }));
-    assert_eq!(endless.basis, Basis::Exact);
-    assert_close(endless.to_f64(), worth("B", json!({ "policy": policy, "horizon": 280 })).to_f64(), 1e-9);
+    let over = |horizon| value_on("B", ValueRequest::new(lifted(named("B").target, window(5)), horizon));
+    assert_eq!(over(None).basis, Basis::Exact);
+    assert_close(over(None).to_f64(), over(Some(280)).to_f64(), 1e-9);
 }
 
 #[test]
 fn a_small_budget_gives_a_sample_whose_error_is_stated() {
-    let found = worth("machine", json!({ "horizon": 64, "budget": 20_000 }));
+    let sampled =
+        |seed| value_on("machine", of_target("machine", Some(64)).with_budget(20_000.0).with_seed(seed));
+    let found = sampled(1);
     assert_eq!(found.basis, Basis::Estimate);
     assert_close(found.to_f64(), 43.29510, 4.0 * found.standard_error.unwrap());
+    assert_ne!(found, sampled(2));
+}
+
+#[test]
+fn rewards_that_cancel_give_zero_but_a_tiny_value_is_kept() {
+    // In doubles, 0.1 + 0.2 − 0.3 is not 0. The larger model is solved by iteration.
+    for states in [3, 300] {
+        let transition = [vec![vec![1.0 / states as f64; states]; states]];
+        let reward = [[0.1], [0.2], [-0.3]].repeat(states / 3);
+        let model =
+            Model::from_arrays(ModelArrays::new(&transition, &[vec![[1.0]; states]], &reward, 0.9)).unwrap();
+        for horizon in [Some(7), None] {
+            let found = value(&model, &ValueRequest::new(always(&[1.0]), horizon), Progress::none()).unwrap();
+            assert_eq!((found.value, found.basis), (Some(0.0), Basis::Exact), "{states} states, {horizon:?}");
+        }
+    }
+    let lock = preset(&PresetRequest::Lock { length: Some(80) }).unwrap();
+    let request = ValueRequest::new(lock.behavior, Some(80)).with_discount(1.0);
+    assert_close(
+        value(&lock.model, &request, Progress::none()).unwrap().to_f64() * 2f64.powi(79),
+        1.0,
+        1e-12,
+    );
 }
