@@ -15,8 +15,8 @@ const print = (number, digits = 2) =>
     : number.toPrecision(digits).replace("-", "−");
 const ratios = [];
 
-/** Runs one method as the figure `estimators` does. Returns what to read at each of `places`. */
-function race(settings, method, places) {
+/** Runs one method as the figure `estimators` does. Returns its errors at each of `places`, which are values of the swept setting. */
+function measure(settings, method, places) {
   const found = figure("estimators", { settings: { ...SHARED, ...settings, methods: [method], places } });
   const read = (curve) => places.map((place) => curve.find(({ x }) => x === place).y.value);
   return {
@@ -38,7 +38,7 @@ function row(label, errors, targets) {
 function machine() {
   const horizons = [4, 16, 64];
   const run = (method, more) =>
-    race({ model: "machine", sweep: "horizon", horizon: 64, episodes: 1000, ...more }, method, horizons);
+    measure({ model: "machine", sweep: "horizon", horizon: 64, episodes: 1000, ...more }, method, horizons);
   const plain = run("is");
   table(
     "accuracy-machine",
@@ -59,7 +59,7 @@ function machine() {
 function drift() {
   const windows = [1, 2, 3, 4, 5, 6, 8];
   const run = (method, episodes) =>
-    race({ model: "drift", sweep: "window", horizon: 20, episodes }, method, windows);
+    measure({ model: "drift", sweep: "window", horizon: 20, episodes }, method, windows);
   const { model, target } = preset({ name: "drift" });
   const worth = (policy) => value(model, { policy, horizon: 20 }).value;
   const truth = worth(target);
@@ -89,7 +89,11 @@ function drift() {
 function wear() {
   const sizes = [100, 1000, 10_000];
   const run = (method) =>
-    race({ model: "wear", sweep: "episodes", horizon: 20, episodes: 10_000, windowLength: 1 }, method, sizes);
+    measure(
+      { model: "wear", sweep: "episodes", horizon: 20, episodes: 10_000, windowLength: 1 },
+      method,
+      sizes,
+    );
   const fdvf = run("fdvf");
   table(
     "accuracy-wear",

@@ -1,10 +1,8 @@
-// npm run bench -- estimators: how soon the race draws, how long FDVF takes on a large log, and what estimators keep.
-import { listen } from "../cli/serve.js";
+// npm run bench -- estimators: how soon the figure of estimators draws, FDVF's time on a large log, and each estimator's memory.
 import init, { evaluate, preset, simulate } from "../dist/package/node.js";
 import { figure } from "../dist/wasm/beliefcover.js";
-import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { main, step } from "../scripts/lib/shell.mjs";
-import { buildSite } from "../scripts/lib/site.mjs";
+import { withSite } from "./lib/browser.mjs";
 import { timeBest } from "./lib/measure.mjs";
 import { count, rough, table } from "./lib/report.mjs";
 
@@ -12,23 +10,16 @@ const LOADS = 5;
 const TARGET_SECONDS = 1;
 
 /** From asking for the page, with an empty cache, to the first estimate drawn. The median of a few loads. */
-async function secondsToFirstPoints() {
-  const { server, url } = await listen(0);
-  const browser = await launchChromium();
+async function secondsToFirstPoints(browser, url) {
   const times = [];
-  try {
-    for (let load = 0; load < LOADS; load++) {
-      const page = await browser.newPage();
-      await page.goto(`${url}embed.html?figure=estimators`, { waitUntil: "commit" });
-      const drawn = () =>
-        document.querySelector("belief-cover")?.shadowRoot?.querySelector(".stage .line[d^=M]") &&
-        performance.now();
-      times.push(await (await page.waitForFunction(drawn)).jsonValue());
-      await page.close();
-    }
-  } finally {
-    await browser.close();
-    server.close();
+  for (let load = 0; load < LOADS; load++) {
+    const page = await browser.newPage();
+    await page.goto(`${url}embed.html?figure=estimators`, { waitUntil: "commit" });
+    const drawn = () =>
+      document.querySelector("belief-cover")?.shadowRoot?.querySelector(".stage .line[d^=M]") &&
+      performance.now();
+    times.push(await (await page.waitForFunction(drawn)).jsonValue());
+    await page.close();
   }
   return times.sort((a, b) => a - b)[LOADS >> 1] / 1000;
 }
@@ -78,11 +69,10 @@ function sumsKept() {
 }
 
 await main(async () => {
-  await buildSite({ pictures: "if possible" });
   await init();
   step("Timing");
   const times = [
-    ["The figure's first points, from loading the page", await secondsToFirstPoints()],
+    ["The figure's first points, from loading the page", await withSite("none", secondsToFirstPoints)],
     ["FDVF on 100,000 episodes of 20 steps: `wear`, T = 1", secondsOfFdvf("wear", 1)],
     ["The same on `drift`, T = 4", secondsOfFdvf("drift", 4)],
     ["The same on `drift`, with T chosen from the data", secondsOfFdvf("drift")],

@@ -2,13 +2,10 @@
 import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { listen } from "../cli/serve.js";
-import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { Failure, main, step } from "../scripts/lib/shell.mjs";
-import { buildSite } from "../scripts/lib/site.mjs";
+import { tabMegabytes, withSite } from "./lib/browser.mjs";
 import { uniforms } from "./lib/data.mjs";
 import { count, rough, table } from "./lib/report.mjs";
-import { tabMegabytes } from "./lib/tab.mjs";
 
 const STEPS = 50;
 const MOST_MEGABYTES = 1000;
@@ -18,11 +15,11 @@ function writeLog(path, rows) {
   const uniform = uniforms(20_260_106);
   let text = "episode,step,observation,action,reward,behavior_prob,target_prob\n";
   for (let row = 0; row < rows; row++) {
-    const [seen, acts] = [Math.floor(3 * uniform()), uniform() < 0.6];
-    const target = [0.7, 0.6, 0.5][seen];
-    const chances = acts ? `0.6,${target}` : `0.4,${(1 - target).toFixed(1)}`;
-    const reward = (uniform() + (acts ? 1 - seen : 0)).toFixed(3);
-    text += `user-${Math.floor(row / STEPS)},${row % STEPS},${["low", "mid", "high"][seen]},${acts ? "prompt" : "wait"},${reward},${chances}\n`;
+    const [observation, prompts] = [Math.floor(3 * uniform()), uniform() < 0.6];
+    const target = [0.7, 0.6, 0.5][observation];
+    const probabilities = prompts ? `0.6,${target}` : `0.4,${(1 - target).toFixed(1)}`;
+    const reward = (uniform() + (prompts ? 1 - observation : 0)).toFixed(3);
+    text += `user-${Math.floor(row / STEPS)},${row % STEPS},${["low", "mid", "high"][observation]},${prompts ? "prompt" : "wait"},${reward},${probabilities}\n`;
     if (text.length > 2 ** 22 || row === rows - 1) {
       appendFileSync(path, text);
       text = "";
@@ -30,7 +27,7 @@ function writeLog(path, rows) {
   }
 }
 
-/** Runs in the page: notes the longest task that held it up, and each state of a progress bar. */
+/** Runs in the page: notes the longest task that blocked it, and each state of a progress bar. */
 function watch() {
   window.probe = { pause: 0, states: new Set() };
   new PerformanceObserver((list) => {
@@ -79,13 +76,11 @@ async function measure(browser, url, path) {
 
 await main(async () => {
   const rows = Number(process.argv[2] ?? 5e6);
-  await buildSite({ pictures: "none" });
   const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
-  const [{ server, url }, browser] = await Promise.all([listen(0), launchChromium()]);
   try {
     const path = join(folder, "large.csv");
     writeLog(path, rows);
-    const stages = await measure(browser, url, path);
+    const stages = await withSite("none", (browser, url) => measure(browser, url, path));
     table(
       "large-log",
       [
@@ -106,8 +101,6 @@ await main(async () => {
     if (stages.some(({ megabytes }) => megabytes >= MOST_MEGABYTES))
       throw new Failure(`The tab took over ${MOST_MEGABYTES} MB.`);
   } finally {
-    await browser.close();
-    server.close();
     rmSync(folder, { recursive: true });
   }
 });

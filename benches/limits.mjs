@@ -15,7 +15,7 @@ const machine = (api) => api.preset({ name: "machine" });
 const draw = (api, rows, { model } = machine(api)) =>
   api.simulate(model, { policy: UNIFORM, episodes: rows / STEPS, horizon: STEPS });
 
-/** The file is made elsewhere, so that making it is not weighed. */
+/** The file is made in another instance, so that making it does not count toward the memory. */
 async function reading(api, rows) {
   const { api: maker } = await freshInstance();
   const file = Buffer.from(maker.writeLog(draw(maker, rows)).text);
@@ -135,7 +135,7 @@ async function refusals() {
 }
 
 /** The memory of one call, and the time of the quickest. Each has a new instance, since growing the memory takes time too. */
-async function weigh(prepare, size) {
+async function measure(prepare, size) {
   const best = { seconds: Infinity };
   for (let run = 0; run < REPEATS.runs; run++) {
     const { api, megabytes } = await freshInstance();
@@ -150,7 +150,7 @@ async function growth() {
   const rows = [];
   for (const [title, unit, size, prepare] of JOBS) {
     step(title);
-    const [usual, large] = [await weigh(prepare, size), await weigh(prepare, 10 * size)];
+    const [usual, large] = [await measure(prepare, size), await measure(prepare, 10 * size)];
     const change = (key, scale) => [
       `${rough(scale * usual[key])} → ${rough(scale * large[key])}`,
       `${(large[key] / usual[key]).toFixed(1)}×`,

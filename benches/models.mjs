@@ -1,11 +1,8 @@
 // npm run bench -- models: time and memory from a dropped public model to its covering curves and Table 1.
 import { join } from "node:path";
-import { listen } from "../cli/serve.js";
-import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { Failure, main } from "../scripts/lib/shell.mjs";
-import { buildSite } from "../scripts/lib/site.mjs";
+import { tabMegabytes, withSite } from "./lib/browser.mjs";
 import { rough, table } from "./lib/report.mjs";
-import { tabMegabytes } from "./lib/tab.mjs";
 
 const MOST_MEGABYTES = 500;
 const MODELS = [
@@ -35,9 +32,7 @@ async function measure(browser, url, path) {
 await main(async () => {
   const data = process.env.BELIEFCOVER_DATA;
   if (!data) throw new Failure("Set BELIEFCOVER_DATA to the folder that holds the corpus of public models.");
-  await buildSite({ pictures: "none" });
-  const [{ server, url }, browser] = await Promise.all([listen(0), launchChromium()]);
-  try {
+  await withSite("none", async (browser, url) => {
     const results = [];
     for (const model of MODELS)
       results.push({ ...model, ...(await measure(browser, url, join(data, "corpus", model.file))) });
@@ -50,8 +45,5 @@ await main(async () => {
       (each) => each.seconds >= each.mostSeconds || each.megabytes >= MOST_MEGABYTES,
     );
     if (missed) throw new Failure(`${missed.name} took too long, or over ${MOST_MEGABYTES} MB.`);
-  } finally {
-    await browser.close();
-    server.close();
-  }
+  });
 });

@@ -58,8 +58,7 @@ fn run(work: Work, repeats: &Repeats) -> Result<(f64, Vec<f64>), Box<dyn Error>>
         }
         Work::Filter { model, log, last_only } => {
             let (model, log) = (beliefcover::read_model(fs::read(model)?)?, read_log(&fs::read(log)?)?);
-            let mut request = LoggedBeliefsRequest::default();
-            request.last_only = last_only;
+            let request = LoggedBeliefsRequest::default().with_last_only(last_only);
             let (seconds, found) =
                 repeats.best(|| beliefcover::logged_beliefs(&model, &log, &request, quiet))?;
             (seconds, found.beliefs)

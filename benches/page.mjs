@@ -1,9 +1,7 @@
 // npm run bench -- page [FIGURE...|article|sweep|memory]: how the built site responds in Chromium.
-import { listen } from "../cli/serve.js";
-import { launchChromium } from "../scripts/lib/browsers.mjs";
 import { figureNames } from "../scripts/lib/project.mjs";
 import { main, step } from "../scripts/lib/shell.mjs";
-import { buildSite } from "../scripts/lib/site.mjs";
+import { withSite } from "./lib/browser.mjs";
 import { count, publish, rough, table } from "./lib/report.mjs";
 
 const LOADS = 3;
@@ -87,7 +85,7 @@ function instrument(workers) {
   };
 }
 
-/** Runs in the page: moves each slider a stop from where it opens, and back,, and times each redraw. */
+/** Runs in the page: moves each slider one step from its opening position and back, and times each redraw. */
 async function moveSliders({ moves, limit }) {
   const times = [];
   const started = performance.now();
@@ -154,8 +152,8 @@ async function unfold() {
   await probe.drawn();
 }
 
-/** Runs in the page: drags the horizon about, faster than results can come. */
-async function dragAbout(moves) {
+/** Runs in the page: drags the horizon back and forth, faster than results can come. */
+async function dragHorizon(moves) {
   const slider = probe.sliders().find(({ name }) => name === "horizon");
   for (let i = 0; i < moves; i++) {
     probe.move(slider, (i * 7) % (Number(slider.max) + 1));
@@ -259,12 +257,12 @@ async function timeSweep(open) {
   );
 }
 
-async function weighMemory(open) {
+async function measureMemory(open) {
   const page = await open("table-1");
   await page.evaluate(() => probe.loaded);
   const devtools = await page.context().newCDPSession(page);
   const after = async (moves) => {
-    const wasm = await page.evaluate(dragAbout, moves);
+    const wasm = await page.evaluate(dragHorizon, moves);
     await devtools.send("HeapProfiler.collectGarbage");
     const { usedSize } = await devtools.send("Runtime.getHeapUsage");
     const { nodes } = await devtools.send("Memory.getDOMCounters");
@@ -286,12 +284,9 @@ async function weighMemory(open) {
   ]);
 }
 
-await main(async () => {
-  await buildSite({ pictures: "if possible" });
+async function measureAll(browser, url) {
   const named = process.argv.slice(2);
   const wanted = (name) => named.length === 0 || named.includes(name);
-  const { server, url } = await listen(0);
-  const browser = await launchChromium();
   // Each page has an empty cache, and compiles the WebAssembly anew.
   const open = async (name, workers) => {
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
@@ -300,30 +295,27 @@ await main(async () => {
     return page;
   };
 
-  try {
-    const rows = [];
-    for (const name of figureNames().filter(wanted)) {
-      step(`Timing ${name}`);
-      rows.push(await timeFigure(open, name));
-    }
-    const header = [
-      "Figure",
-      "Load to first result",
-      "Load to finish",
-      "Slider to redraw",
-      "Slider to finish",
-      "Drag to redraw",
-      "Frame, playing",
-      "Longest task, loading",
-      "Longest task, in use",
-      "Longest task, opening More",
-    ];
-    if (rows.length > 0) table("page-figures", header, rows);
-    if (wanted("article")) await timeArticle(open);
-    if (wanted("sweep")) await timeSweep(open);
-    if (wanted("memory")) await weighMemory(open);
-  } finally {
-    await browser.close();
-    server.close();
+  const rows = [];
+  for (const name of figureNames().filter(wanted)) {
+    step(`Timing ${name}`);
+    rows.push(await timeFigure(open, name));
   }
-});
+  const header = [
+    "Figure",
+    "Load to first result",
+    "Load to finish",
+    "Slider to redraw",
+    "Slider to finish",
+    "Drag to redraw",
+    "Frame, playing",
+    "Longest task, loading",
+    "Longest task, in use",
+    "Longest task, opening More",
+  ];
+  if (rows.length > 0) table("page-figures", header, rows);
+  if (wanted("article")) await timeArticle(open);
+  if (wanted("sweep")) await timeSweep(open);
+  if (wanted("memory")) await measureMemory(open);
+}
+
+await main(() => withSite("if possible", measureAll));

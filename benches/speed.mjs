@@ -25,13 +25,16 @@ function measure(name, folder, peers, native) {
   const { result, ...wasm } = timeBest(workload.call);
   const title = workload.title(result);
   const others = peers?.run(job).sort(byTime) ?? [];
-  const [twin] = native?.(job) ?? [];
+  const [nativeRun] = native?.(job) ?? [];
   for (const peer of others) {
     if (!workload.agrees(result, peer.answer, peer.name))
       throw new Failure(`${title}: our answer is not that of ${peer.name}.`);
   }
   const ours = workload.numbers(result);
-  if (twin && !(ours.length === twin.answer.length && twin.answer.every((number, i) => number === ours[i])))
+  if (
+    nativeRun &&
+    !(ours.length === nativeRun.answer.length && nativeRun.answer.every((number, i) => number === ours[i]))
+  )
     throw new Failure(`${title}: the native build and the WebAssembly differ.`);
   result.free?.();
 
@@ -49,20 +52,20 @@ function measure(name, folder, peers, native) {
         again,
       );
     others.sort(byTime);
-    if (twin) keepLeast(twin, native(job)[0]);
+    if (nativeRun) keepLeast(nativeRun, native(job)[0]);
   }
   workload.log?.free();
 
   const { seconds } = wasm;
-  const times = [{ name: "wasm", seconds }, twin ?? [], others].flat();
+  const times = [{ name: "wasm", seconds }, nativeRun ?? [], others].flat();
   console.log(
     `${title}\n    ${times.map((time) => `${time.name} ${milliseconds(time.seconds)}`).join(" · ")}`,
   );
-  return { title, seconds, peer: others[0], twin, target: workload.target };
+  return { title, seconds, peer: others[0], nativeRun, target: workload.target };
 }
 
-function row({ title, seconds, peer, twin, target }) {
-  const [speedUp, slowDown] = [peer.seconds / seconds, seconds / twin.seconds];
+function row({ title, seconds, peer, nativeRun, target }) {
+  const [speedUp, slowDown] = [peer.seconds / seconds, seconds / nativeRun.seconds];
   return [
     title,
     milliseconds(seconds),

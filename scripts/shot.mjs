@@ -63,7 +63,7 @@ await main(async () => {
         const page = await browser.newPage({ ...VIEWS[view], reducedMotion: "reduce" });
         page.on("console", (line) => line.type() === "error" && console.log(`  console: ${line.text()}`));
         page.on("pageerror", (error) => console.log(`  error: ${error.stack}`));
-        // The workbench fetches its half after the page has loaded.
+        // The workbench fetches its tab's code after the page has loaded.
         await page.goto(server.resolvedUrls.local[0] + path, { timeout: 120_000, waitUntil: "networkidle" });
         if (path !== target) await page.locator("belief-cover").waitFor();
         await awaitFigures(page);

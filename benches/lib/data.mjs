@@ -41,12 +41,12 @@ export function corridor(states) {
   const lines = [`discount: 0.95\nvalues: reward\nstates: ${states}\nactions: 4\nobservations: 20`];
   for (let state = 0; state < states; state++) {
     for (const [action, move] of [-3, -1, 1, 3].entries()) {
-      for (const [slip, chance] of [0.1, 0.8, 0.1].entries())
-        lines.push(`T: ${action} : ${state} : ${(state + move + slip - 1 + states) % states} ${chance}`);
+      for (const [slip, probability] of [0.1, 0.8, 0.1].entries())
+        lines.push(`T: ${action} : ${state} : ${(state + move + slip - 1 + states) % states} ${probability}`);
     }
     const first = Math.floor(20 * uniform());
-    for (const [place, chance] of [0.1, 0.2, 0.4, 0.2, 0.1].entries())
-      lines.push(`O: * : ${state} : ${(first + place) % 20} ${chance}`);
+    for (const [offset, probability] of [0.1, 0.2, 0.4, 0.2, 0.1].entries())
+      lines.push(`O: * : ${state} : ${(first + offset) % 20} ${probability}`);
   }
   return `${lines.join("\n")}\nR: * : 0 : * : * 1\n`;
 }

@@ -1,4 +1,4 @@
-// Instances of the WebAssembly that share no memory, so that each call's own can be weighed.
+// Instances of the WebAssembly that share no memory, so that each call's memory can be measured.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { at } from "../../scripts/lib/project.mjs";

@@ -1,4 +1,4 @@
-// Times a call in this process. benches/native.rs and benches/peers/run.py keep to the same rule.
+// Times a call in this process. benches/native.rs and benches/peers/run.py follow the same rule.
 
 /** A call runs at least this often, and then until its runs have taken this long. */
 export const REPEATS = { runs: 3, seconds: 0.7 };

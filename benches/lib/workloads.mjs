@@ -41,11 +41,11 @@ function covering(folder, name, { beliefs, dimension }, epsilon, target) {
     numbers: ({ centers, assignment }) => [...centers, ...assignment],
     // The same centres; and the same assignment, but for ties within the peer's precision.
     agrees({ centers, assignment }, theirs, peer) {
-      const reach = (places) => Array.from(places, (place, row) => distance(row, centers[place]));
+      const distances = (indices) => Array.from(indices, (index, row) => distance(row, centers[index]));
       const tolerance = peer === "faiss" ? 1e-5 : 1e-12;
       return (
         close(centers, theirs.subarray(0, -rows), 0) &&
-        close(reach(assignment), reach(theirs.subarray(-rows)), tolerance)
+        close(distances(assignment), distances(theirs.subarray(-rows)), tolerance)
       );
     },
     target,
@@ -97,8 +97,8 @@ function importance(folder, groups) {
       estimates.flatMap(({ value, interval }) => [value.value, ...(interval ?? [NaN, NaN])]),
     // Two sets of 1,000 resamples put an end about 3% of the interval's width apart.
     agrees: ({ estimates }, theirs) =>
-      estimates.every(({ value, interval }, place) => {
-        const [estimate, low, high] = theirs.subarray(3 * place);
+      estimates.every(({ value, interval }, index) => {
+        const [estimate, low, high] = theirs.subarray(3 * index);
         return (
           close([value.value], [estimate], 1e-9) && close(interval ?? [], [low, high], 0.15 * (high - low))
         );
@@ -132,7 +132,7 @@ function reading(folder) {
   };
 }
 
-const spread = (dimension, epsilon, target) => (folder) =>
+const dirichletCover = (dimension, epsilon, target) => (folder) =>
   covering(
     folder,
     "Dirichlet(0.3) beliefs",
@@ -146,8 +146,8 @@ const hallway = () => corpusModel("Hallway", "gym-pomdps/hallway.original.pomdp"
 const tag = () => corpusModel("Tag", "sarsop/TagAvoid.pomdp", 870);
 
 export const WORKLOADS = {
-  "cover-8": spread(8, 0.384, 3),
-  "cover-64": spread(64, 1.163, 2),
+  "cover-8": dirichletCover(8, 0.384, 3),
+  "cover-64": dirichletCover(64, 1.163, 2),
   "cover-ring-fine": (folder) => reachable(folder, ring(), 0.025),
   "cover-ring-coarse": (folder) => reachable(folder, ring(), 0.1),
   "cover-hallway": (folder) => reachable(folder, hallway(), 0.5),

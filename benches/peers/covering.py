@@ -9,14 +9,14 @@ BLOCK = 1024
 
 
 def faiss_nearest(points, centers):
-    distance, place = faiss.knn(points, centers, 1, metric=faiss.METRIC_L1)
-    return distance[:, 0], place[:, 0]
+    distance, index = faiss.knn(points, centers, 1, metric=faiss.METRIC_L1)
+    return distance[:, 0], index[:, 0]
 
 
 def cdist_nearest(points, centers):
     distances = cdist(points, centers, "cityblock")
-    place = distances.argmin(axis=1)
-    return distances[np.arange(len(points)), place], place
+    index = distances.argmin(axis=1)
+    return distances[np.arange(len(points)), index], index
 
 
 def first_fit(points, rows, epsilon):
@@ -38,7 +38,7 @@ def blocks(count):
 
 
 def by_scanning(points, epsilon, nearest):
-    """Each point meets each centre once: the earlier ones as the net grows, and the later ones afterwards."""
+    """Each point is compared with each centre once: the earlier ones as the net grows, and the later ones afterwards."""
     rows, centers, seen = [0], points[:1], []
     distance, assignment = np.zeros(len(points)), np.zeros(len(points), dtype=int)
     for block in blocks(len(points)):
@@ -49,8 +49,8 @@ def by_scanning(points, epsilon, nearest):
             centers = points[rows]
     for block, first in seen:
         if first < len(rows):
-            later, place = nearest(points[block], centers[first:])
-            assignment[block] = np.where(later < distance[block], first + place, assignment[block])
+            later, index = nearest(points[block], centers[first:])
+            assignment[block] = np.where(later < distance[block], first + index, assignment[block])
     return rows, assignment
 
 

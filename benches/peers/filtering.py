@@ -20,8 +20,8 @@ def dense_table(table, shape):
 
 def codes(log, column, names):
     """Episodes by steps."""
-    places = pd.Index(names).get_indexer(log[column])
-    return places.reshape(log["episode"].nunique(), -1)
+    indices = pd.Index(names).get_indexer(log[column])
+    return indices.reshape(log["episode"].nunique(), -1)
 
 
 def batched(initial, transition, likelihood, actions, observations, last_only):

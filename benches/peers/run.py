@@ -39,9 +39,9 @@ def race(job):
     contenders, to_numbers = JOBS[job["kind"]](job)
     contenders = {name: contenders[name] for name in job.get("only", contenders)}
     results = []
-    for place, (name, call) in enumerate(contenders.items()):
+    for index, (name, call) in enumerate(contenders.items()):
         seconds, answer = timed(call)
-        file = os.path.join(job["folder"], f"peer-{place}.f64")
+        file = os.path.join(job["folder"], f"peer-{index}.f64")
         numpy.asarray(to_numbers(answer), dtype=float).tofile(file)
         results.append({"name": name, "seconds": seconds, "file": file})
     # One that took over twice as long as another can't win, so it is not run again.

@@ -15,7 +15,7 @@ export const article = () => ({
   },
 });
 
-/** Asks early for the article's text fonts, so that the prose seldom reflows. @returns {import("vite").Plugin} */
+/** Preloads the article's text fonts, so that the prose seldom reflows. @returns {import("vite").Plugin} */
 export const preloadFonts = () => ({
   name: "preload-fonts",
   transformIndexHtml: (_, { path, bundle = {} }) =>
