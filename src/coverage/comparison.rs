@@ -77,7 +77,7 @@ impl<'a> Comparison<'a> {
         let (mut history, mut binned) = exact::ratios(self, abstractions, horizons, progress.part(0.0, 0.2))?;
         let (rest, count) = (&horizons[history.len()..], abstractions.len() as f64);
         if !rest.is_empty() {
-            // Without the abstraction to remember, histories may be affordable further.
+            // A pass that need not track the abstraction may stay exact for more steps.
             let alone = self.tracker(Memory::default()).memory_needed();
             history = if abstractions.iter().all(|bins| self.tracker(needs(bins)).memory_needed() == alone) {
                 self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))?
@@ -114,7 +114,7 @@ impl<'a> Comparison<'a> {
         if known.len() < horizons.len() {
             let before = known.last().copied();
             for mut ratios in paths::ratios(self, &horizons[known.len()..], progress)? {
-                // No figure falls as the horizon grows.
+                // A coefficient on histories never falls as the horizon grows.
                 for (row, floor) in ratios.rows().into_iter().zip(before.unwrap_or(ratios_of_one()).rows()) {
                     *row = at_least(*row, *floor);
                 }
@@ -125,7 +125,7 @@ impl<'a> Comparison<'a> {
         Ok(known)
     }
 
-    /// Follows the target as actor 0 and the behaviour policy as actor 1.
+    /// Follows the target as policy 0 and the behaviour policy as policy 1.
     pub(super) fn tracker(&self, also: Memory) -> Tracker<'a> {
         Tracker::new(Some(self.model), &[self.target, self.behavior], also)
     }

@@ -8,14 +8,14 @@ use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
 use crate::simulation::{Interner, Reachable, Signature};
 
-/// Centres times states past which a net stops growing: 100 MB.
+/// A net stops growing when its centres times the states reach this, which takes 100 MB.
 const MOST_CELLS: usize = 50_000_000;
 
 /// The sets of states that histories leave possible. Histories with the same set have the same continuations.
 struct Supports<'m> {
     model: &'m Model,
     filter: Filter<'m>,
-    /// Each set, as a flat belief, and the set after each action and possible observation once that is known.
+    /// Each set, as a belief whose entries are all 1, with the indices of its successor sets once those are known.
     sets: Vec<(Belief, Option<Vec<u32>>)>,
     known: Interner,
 }
@@ -73,34 +73,55 @@ pub fn history_counts(model: &Model, horizon: usize, mut budget: Budget) -> Vec<
     (0..horizon).map(count_at).collect()
 }
 
-/// An ε-net of the beliefs, and its size up to each step from 1 to the horizon. A net of only some of them, because they
-/// were sampled or the budget ran out, can be extended to a net of all, so its size is "at least".
-pub fn cover_within(
-    reachable: &Reachable,
-    epsilon: f64,
-    mut budget: Budget,
-) -> Result<(Centers, Vec<Quantity>)> {
-    let mut centers = Centers::new(reachable.dimension);
-    let mut beliefs = reachable.beliefs.iter().zip(&reachable.steps).peekable();
-    let mut complete = true;
-    let size_at = |step: usize| {
-        while let Some((belief, _)) = beliefs.next_if(|(_, first)| complete && **first as usize <= step) {
-            if !centers.covers(belief, epsilon) {
-                centers.push(belief)?;
-            }
-            complete =
-                budget.spend(centers.search_work(belief)) && centers.len() < MOST_CELLS / reachable.dimension;
-        }
-        let exact = complete && step <= reachable.enumerated;
-        Ok(Quantity::new(centers.len() as f64, if exact { Basis::Exact } else { Basis::AtLeast }))
-    };
-    let sizes = (1..=reachable.horizon).map(size_at).collect::<Result<_>>()?;
-    Ok((centers, sizes))
+/// An ε-net of the reachable beliefs.
+pub struct Net {
+    /// In order of the step at which each was first needed.
+    pub centers: Centers,
+    /// The net's size up to each step from 1 to the horizon. A net of only some of the beliefs, because they were sampled
+    /// or the budget ran out, can be extended to a net of all, so its size is "at least".
+    pub sizes: Vec<Quantity>,
+    /// The step at which the budget ran out, if it did. Later sizes only repeat that step's.
+    pub cut_at: Option<usize>,
 }
 
-/// The net's size at the horizon.
+impl Net {
+    pub fn within(reachable: &Reachable, epsilon: f64, mut budget: Budget) -> Result<Self> {
+        let mut net = Self { centers: Centers::new(reachable.dimension), sizes: Vec::new(), cut_at: None };
+        let mut beliefs = reachable.beliefs.iter().zip(&reachable.steps).peekable();
+        for step in 1..=reachable.horizon {
+            while let Some((belief, _)) =
+                beliefs.next_if(|(_, first)| net.cut_at.is_none() && **first as usize <= step)
+            {
+                if !net.centers.covers(belief, epsilon) {
+                    net.centers.push(belief)?;
+                }
+                let affordable = budget.spend(net.centers.search_work(belief))
+                    && net.centers.len() < MOST_CELLS / reachable.dimension;
+                net.cut_at = (!affordable).then_some(step);
+            }
+            let exact = net.cut_at.is_none() && step <= reachable.enumerated;
+            net.sizes.push(Quantity::new(
+                net.centers.len() as f64,
+                if exact { Basis::Exact } else { Basis::AtLeast },
+            ));
+        }
+        Ok(net)
+    }
+
+    /// At the horizon.
+    pub fn size(&self) -> Quantity {
+        self.sizes[self.sizes.len() - 1]
+    }
+}
+
+/// A [`Net`]'s centres and sizes.
+pub fn cover_within(reachable: &Reachable, epsilon: f64, budget: Budget) -> Result<(Centers, Vec<Quantity>)> {
+    Net::within(reachable, epsilon, budget).map(|net| (net.centers, net.sizes))
+}
+
+/// A [`Net`]'s size at the horizon.
 pub fn cover_size(reachable: &Reachable, epsilon: f64, budget: Budget) -> Result<Quantity> {
-    Ok(cover_within(reachable, epsilon, budget)?.1[reachable.horizon - 1])
+    Ok(Net::within(reachable, epsilon, budget)?.size())
 }
 
 #[cfg(test)]

@@ -67,12 +67,12 @@ impl Paths {
     }
 
     /// Whether the target, having come here, takes an action that the behaviour policy never does.
-    pub fn escapes(&self, [target, behavior]: [f64; 2]) -> bool {
+    pub fn leaves_support(&self, [target, behavior]: [f64; 2]) -> bool {
         !self.target.is_zero() && target > 0.0 && behavior == 0.0
     }
 }
 
-/// One abstraction's part in the pass.
+/// What the pass accumulates for one abstraction.
 struct Side<'b> {
     bins: &'b mut Bins,
     /// The key of each node, once it has been met.
@@ -115,14 +115,14 @@ pub fn ratios(
             (l2, linf) = (l2 + paths.square, linf.max(paths.top));
             for action in 0..actions {
                 let probabilities = propagation.automaton.probabilities(node, action);
-                unbounded |= paths.escapes(probabilities);
+                unbounded |= paths.leaves_support(probabilities);
                 bellman = bellman.max(paths.top * ratio(probabilities));
             }
             for Side { bins, keys, occupancy, .. } in &mut sides {
                 keys.resize(keys.len().max(node as usize + 1), None);
                 let key = *keys[node as usize].get_or_insert_with(|| {
                     let agent_state = propagation.automaton.agent_state(node);
-                    // Each abstraction is allowed what it would have alone.
+                    // The searches are charged at their mean, so that several abstractions get as far as one would.
                     budget.spend(
                         bins.centers().map_or(0, |centers| centers.search_work(&agent_state.belief) / count),
                     );

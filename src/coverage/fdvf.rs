@@ -6,7 +6,7 @@
 use super::comparison::{Comparison, needs};
 use super::exact::{Paths, ratio};
 use crate::abstraction::Bins;
-use crate::model::{Belief, Filter};
+use crate::model::{Belief, Filter, Model};
 use crate::numeric::Scaled;
 use crate::numeric::sort_by;
 use crate::occupancy::{Automaton, Propagation};
@@ -16,7 +16,7 @@ use crate::runtime::Budget;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
 
-/// A state's column that keeps less than this share of its length, once the others are taken out, depends on them.
+/// A column is linearly dependent on others if projecting them out leaves less than this share of its length.
 const DEPENDENT: f64 = 1e-10;
 
 /// The FDVF ratio at one step. It needs every history, so the step is the deepest that the budget allows.
@@ -28,6 +28,24 @@ pub struct FdvfRatio {
     pub ratio: Quantity,
     /// The step h, from 1.
     pub step: u32,
+}
+
+/// The hypothesis of Theorems 4 and 5 and of Proposition 1: after the first step, every history leaves one state possible,
+/// even before that step's observation.
+pub fn beliefs_are_one_hot(model: &Model) -> bool {
+    let starts = Filter::new(model).starts();
+    let mut pending: Vec<u32> = starts.iter().map(|start| start.2[0].0).collect();
+    let mut seen = vec![false; model.states().len()];
+    while let Some(state) = pending.pop() {
+        if std::mem::replace(&mut seen[state as usize], true) {
+            continue;
+        }
+        for action in 0..model.actions().len() as u32 {
+            let &[(next, _)] = model.transition(action).row(state as usize) else { return false };
+            pending.push(next);
+        }
+    }
+    starts.iter().all(|start| start.2.len() == 1)
 }
 
 /// The histories τ that share a bin and a prediction.
@@ -67,7 +85,8 @@ impl Comparison<'_> {
         squares.map(|square| FdvfRatio { ratio: square.map_or(Quantity::INFINITE, root), step })
     }
 
-    /// Both squares at the step after this layer, each none if infinite. None if they can't be afforded.
+    /// The squared ratio on histories and on bins, at the step after this layer; an infinite one is `None`. Returns `None`
+    /// if the budget does not allow it.
     fn after(
         &self,
         layer: &[(u32, Paths)],
@@ -110,7 +129,7 @@ impl Comparison<'_> {
     }
 }
 
-/// Inside: none if infinite. Outside: none if it can't be afforded.
+/// `None` if the budget does not allow it, and `Some(None)` if the eigenvalue is infinite.
 fn largest_eigenvalue(bin: &[Branch], budget: &mut Budget) -> Option<Option<Scaled>> {
     let target = bin.iter().fold(Scaled::ZERO, |sum, branch| sum + branch.target);
     let behavior = bin.iter().fold(Scaled::ZERO, |sum, branch| sum + branch.behavior);

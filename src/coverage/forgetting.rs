@@ -150,7 +150,7 @@ pub fn policy_diameter(
             Quantity::new(bound.min(2.0), belief_diameter.basis)
         }
         Policy::Leaky { weights, keep, beta } => {
-            // The older trace lies in the hull of the observations and zero, and survives by keep^T.
+            // The average of older observations lies in the hull of the one-hot vectors and zero, and is scaled by keep^T.
             let with_zero: Vec<_> = weights.iter().map(|row| [row.as_slice(), &[0.0]].concat()).collect();
             let reach = softmax_lipschitz(&with_zero, *beta) * libm::pow(*keep, length as f64);
             Quantity::new(2.0 * libm::tanh(reach), Basis::AtMost)

@@ -12,8 +12,8 @@ mod request;
 mod sampled;
 
 pub use comparison::{Comparison, Ratios};
-pub use counts::{cover_size, cover_within, history_counts};
-pub use fdvf::FdvfRatio;
+pub use counts::{Net, cover_size, cover_within, history_counts};
+pub use fdvf::{FdvfRatio, beliefs_are_one_hot};
 pub use forgetting::{Forgetting, policy_diameter};
 pub use line::LineOccupancy;
 pub use request::{Coverage, CoverageRequest, coverage};

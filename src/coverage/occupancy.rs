@@ -74,24 +74,51 @@ impl Occupancy {
     }
 }
 
+/// A grid fine enough to tell the bins apart, for this many steps. None if the model needs too many nodes.
+fn grid_for<'a>(comparison: &Comparison<'a>, bins: &Bins, steps: usize) -> Option<Grid<'a>> {
+    let widest = bins.centers().map_or(WIDEST_GRID, |centers| WIDEST_GRID.min(centers.separation() / 2.0));
+    Grid::new(comparison.model, comparison.tracker(needs(bins)), steps, widest, comparison.budget)
+}
+
+impl Comparison<'_> {
+    /// An estimate of d_e/d_b for each bin at one step, or none for a bin that the behaviour policy is never in then.
+    /// None if the model needs too many nodes.
+    pub fn ratio_of_each_bin(&self, bins: &mut Bins, step: usize) -> Option<Vec<Option<Quantity>>> {
+        let mut grid = grid_for(self, bins, step)?;
+        (1..step).all(|_| grid.advance()).then_some(())?;
+        let keys: Vec<_> = grid
+            .nodes
+            .iter()
+            .map(|node| bins.key(&node.agent_state.window, &node.agent_state.belief))
+            .collect();
+        let mut masses = vec![[0.0; 2]; bins.count()];
+        for (node, key) in grid.nodes.iter().zip(keys) {
+            for pair in &node.mass {
+                (0..2).for_each(|policy| masses[key as usize][policy] += pair[policy]);
+            }
+        }
+        let ratio =
+            |[target, behavior]: [f64; 2]| (behavior > 0.0).then(|| Quantity::estimate(target / behavior));
+        Some(masses.into_iter().map(ratio).collect())
+    }
+}
+
 /// Estimates from a shared grid that is binned only when it is read. None if the model needs too many nodes.
 pub fn on_grid(comparison: &Comparison, bins: &mut Bins, horizons: &[usize]) -> Option<Vec<Ratios>> {
     let last = *horizons.last()?;
-    let widest = bins.centers().map_or(WIDEST_GRID, |centers| WIDEST_GRID.min(centers.separation() / 2.0));
-    let mut grid =
-        Grid::new(comparison.model, comparison.tracker(needs(bins)), last, widest, comparison.budget)?;
+    let mut grid = grid_for(comparison, bins, last)?;
     let mut occupancy = Occupancy::new(comparison.model);
     let mut found = Vec::new();
     for step in 1..=last {
         let wanted = horizons[found.len()] == step;
         for node in &grid.nodes {
             let key = bins.key(&node.agent_state.window, &node.agent_state.belief);
-            let total = [0, 1].map(|compiled| node.mass.iter().map(|pair| pair[compiled]).sum::<f64>());
+            let total = [0, 1].map(|policy| node.mass.iter().map(|pair| pair[policy]).sum::<f64>());
             for (action, probabilities) in (0..).zip(&node.probabilities) {
                 occupancy.add_action(
                     key,
                     action,
-                    [0, 1].map(|compiled| Scaled::new(total[compiled] * probabilities[compiled])),
+                    [0, 1].map(|policy| Scaled::new(total[policy] * probabilities[policy])),
                 );
             }
             if wanted {
@@ -102,7 +129,7 @@ pub fn on_grid(comparison: &Comparison, bins: &mut Bins, horizons: &[usize]) -> 
         }
         if wanted {
             let ratios = occupancy.ratios(Basis::Estimate);
-            // Merging or underflow may have made the zero below an infinity, so it proves nothing.
+            // An infinite ratio may come from a denominator that merging or underflow made zero, so it is not reported.
             (ratios.bellman.basis == Basis::Estimate && ratios.linf.basis == Basis::Estimate).then_some(())?;
             found.push(ratios);
         }

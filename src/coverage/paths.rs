@@ -45,7 +45,7 @@ pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -
     Ok(horizons.iter().map(at).collect())
 }
 
-/// Both policies' chances at a history.
+/// Both policies' action probabilities at a history.
 struct ActionProbabilities {
     target: Vec<f64>,
     behavior: Vec<f64>,

@@ -28,8 +28,8 @@ pub const ROUND_EPISODES: usize = 4;
 struct Cells(IndexMap<(u32, u32), [[f64; 2]; 2], FxBuildHasher>);
 
 impl Cells {
-    fn add(&mut self, cell: (u32, u32), half: usize, compiled: usize, mass: f64) {
-        self.0.entry(cell).or_default()[half][compiled] += mass;
+    fn add(&mut self, cell: (u32, u32), half: usize, policy: usize, mass: f64) {
+        self.0.entry(cell).or_default()[half][policy] += mass;
     }
 
     fn absorb(&mut self, other: &Self) {
@@ -63,7 +63,7 @@ impl Cells {
             left -= behavior;
         }
         groups.retain(|group| group[1] > 0.0);
-        // Noise raises a square, and a reciprocal, on average. One episode's worth of mass takes that back out.
+        // Sampling noise biases a square and a reciprocal upwards. Shifting each by one episode's mass removes that bias.
         let one = total / episodes;
         let l2 = groups
             .iter()
@@ -94,21 +94,21 @@ pub fn ratios(
     while rounds == 0 || (budget.left() > 0.0 && rounds < MOST_ROUNDS && fits(bins, &tallies)) {
         progress.report(1.0 - budget.left() / comparison.budget.left())?;
         rounds += 1;
-        for (half, compiled) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        for (half, policy) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             episode.restart(model, &mut tracker, &mut rng);
             let (mut before, mut weight, mut stage) = (None, 1.0, 0);
             for step in 1.. {
                 let belief = &episode.agent_state.belief;
                 let key = bins.next(before, episode.observation, belief);
-                tracker.act(compiled, &episode.agent_state, &mut probabilities);
+                tracker.act(policy, &episode.agent_state, &mut probabilities);
                 let [states, actions] = &mut tallies[stage];
                 (0..).zip(&probabilities).for_each(|(action, probability)| {
-                    actions.add((key, action), half, compiled, weight * probability)
+                    actions.add((key, action), half, policy, weight * probability)
                 });
                 let search = bins.centers().map_or(0, |centers| centers.search_work(belief));
                 budget.spend(tracker.take_work() + search + 8 * probabilities.len());
                 if step == horizons[stage] {
-                    belief.iter().for_each(|&(state, mass)| states.add((key, state), half, compiled, mass));
+                    belief.iter().for_each(|&(state, mass)| states.add((key, state), half, policy, mass));
                     budget.spend(12 * belief.len());
                     stage += 1;
                     if stage == horizons.len() {

@@ -14,10 +14,12 @@ use serde::{Deserialize, Serialize};
 pub enum Example3Pair {
     /// b₁ = (0, 1) and b₂ = (2ξ, 1 − 2ξ).
     Paper,
-    /// The paper's model, with `first` and `second` as the chances of state 1.
+    /// The paper's model, with `first` and `second` as the probabilities of state 1.
     Dragged,
     /// Four states, on which Lemma 1's factor 2 is reached as η → 0.
     Sharp,
+    /// The paper's model, with beliefs that are each sure of one state (Proposition 1).
+    OneHot,
 }
 
 #[derive(Deserialize)]
@@ -36,7 +38,9 @@ pub struct Example3Outcome {
     observation: String,
     probabilities: [Quantity; 2],
     posteriors: [Option<Vec<f64>>; 2],
-    /// The posteriors' distance over the priors'; none if either is undefined.
+    /// The posteriors' distance. If one belief rules the observation out, it counts as 2, in the mean and the worst case alike.
+    distance: Quantity,
+    /// That distance over the priors'; none if the priors are equal, or both rule the observation out.
     ratio: Option<Quantity>,
 }
 
@@ -47,14 +51,18 @@ pub struct Example3Data {
     beliefs: [Vec<f64>; 2],
     distance: Quantity,
     outcomes: Vec<Example3Outcome>,
-    /// The place in `outcomes` of the largest ratio.
-    worst: Option<usize>,
-    /// The expected ratio, with observations drawn under each belief.
+    /// With observations drawn under each belief: the index in `outcomes` of the largest ratio that can occur, the
+    /// expected distance, and the expected ratio.
+    worst: [Option<usize>; 2],
+    mean_distance: [Quantity; 2],
     expected: [Option<Quantity>; 2],
     /// Whether that expectation counted an observation that the other belief rules out.
     flagged: [bool; 2],
+    /// The most that the expected ratio can be: 2 by Lemma 1, or 1 for one-hot beliefs. And the distance that this allows.
+    limit: Quantity,
+    limit_distance: Quantity,
     /// Against ξ, or η for the sharp pair.
-    worst_curve: Curve,
+    worst_curves: [Curve; 2],
     expected_curves: [Curve; 2],
 }
 
@@ -83,15 +91,21 @@ fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
         let (odd, even): (&[f64], &[f64]) = (&[1.0, 0.0], &[0.0, 1.0]);
         (still_model(&[odd, even, odd, even])?, [vec![small, 0.0, rest, rest], vec![0.0, small, rest, rest]])
     } else {
-        let dragged = settings.pair == Example3Pair::Dragged;
-        let chances = if dragged { [settings.first, settings.second] } else { [0.0, 2.0 * small] };
+        let first_state = match settings.pair {
+            Example3Pair::Dragged => [settings.first, settings.second],
+            Example3Pair::OneHot => [0.0, 1.0],
+            Example3Pair::Paper | Example3Pair::Sharp => [0.0, 2.0 * small],
+        };
         let model = still_model(&[&[0.5, 0.0, 0.5 - small, small], &[0.0, 0.5, small, 0.5 - small]])?;
-        (model, chances.map(|probability| vec![probability, 1.0 - probability]))
+        (model, first_state.map(|probability| vec![probability, 1.0 - probability]))
     };
     let sparse = [to_sparse(&beliefs[0]), to_sparse(&beliefs[1])];
     let distance = l1(&sparse[0], &sparse[1]);
     let ratio = |after: f64| (distance > 1e-12).then(|| Quantity::exact(after / distance));
     let separations = Separation::all(&model, [&sparse[0], &sparse[1]], 0);
+    let apart = |separation: &Separation| {
+        separation.distance().or(Some(2.0).filter(|_| separation.probabilities != [0.0; 2]))
+    };
     let outcome = |(separation, name): (&Separation, &String)| Example3Outcome {
         observation: name.clone(),
         probabilities: separation.probabilities.map(Quantity::exact),
@@ -99,20 +113,29 @@ fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
             .posteriors
             .each_ref()
             .map(|after| Some(to_dense(after.as_ref()?, model.states().len()))),
-        ratio: separation.distance().and_then(ratio),
+        distance: Quantity::exact(apart(separation).unwrap_or(0.0)),
+        ratio: apart(separation).and_then(ratio),
     };
     let outcomes: Vec<_> = separations.iter().zip(model.observations()).map(outcome).collect();
-    let ratios =
-        outcomes.iter().enumerate().filter_map(|(place, outcome)| Some((place, outcome.ratio?.to_f64())));
+    let worst = |under: usize| {
+        let possible =
+            outcomes.iter().enumerate().filter(|(_, outcome)| outcome.probabilities[under].sign > 0);
+        let ratios = possible.filter_map(|(index, outcome)| Some((index, outcome.ratio?.to_f64())));
+        ratios.max_by(|a, b| a.1.total_cmp(&b.1)).map(|worst| worst.0)
+    };
+    let limit = if sparse.iter().all(|belief| belief.len() == 1) { 1.0 } else { 2.0 };
     Ok(Example3Data {
         beliefs,
         distance: Quantity::exact(distance),
-        worst: ratios.max_by(|a, b| a.1.total_cmp(&b.1)).map(|worst| worst.0),
+        worst: [0, 1].map(worst),
         outcomes,
+        mean_distance: [0, 1].map(|under| Quantity::exact(Separation::expected(&separations, under))),
+        limit: Quantity::exact(limit),
+        limit_distance: Quantity::exact((limit * distance).min(2.0)),
         expected: [0, 1].map(|under| ratio(Separation::expected(&separations, under))),
         flagged: [0, 1]
             .map(|under| separations.iter().any(|s| s.probabilities[under] > 0.0 && s.distance().is_none())),
-        worst_curve: Curve::default(),
+        worst_curves: Default::default(),
         expected_curves: Default::default(),
     })
 }
@@ -127,8 +150,11 @@ pub fn compute(settings: &Example3Settings, _: &Subject, _: Progress) -> Result<
     let mut data = at(settings, small)?;
     for x in log_spaced(0.001, largest, 48) {
         let point = at(settings, x)?;
-        data.worst_curve.push_some(x, point.worst.and_then(|worst| point.outcomes[worst].ratio));
-        (0..2).for_each(|under| data.expected_curves[under].push_some(x, point.expected[under]));
+        for under in 0..2 {
+            let worst = point.worst[under].and_then(|worst| point.outcomes[worst].ratio);
+            data.worst_curves[under].push_some(x, worst);
+            data.expected_curves[under].push_some(x, point.expected[under]);
+        }
     }
     Ok(data)
 }
@@ -137,10 +163,10 @@ pub fn compute(settings: &Example3Settings, _: &Subject, _: Progress) -> Result<
 mod tests {
     use super::*;
 
-    fn ratios(pair: Example3Pair, small: f64) -> (f64, [f64; 2], [bool; 2]) {
+    fn ratios(pair: Example3Pair, small: f64) -> ([f64; 2], [f64; 2], [bool; 2]) {
         let data =
             at(&Example3Settings { pair, xi: small, eta: small, first: 0.0, second: 0.0 }, small).unwrap();
-        let worst = data.outcomes[data.worst.unwrap()].ratio.unwrap().to_f64();
+        let worst = data.worst.map(|worst| data.outcomes[worst.unwrap()].ratio.unwrap().to_f64());
         (worst, data.expected.map(|ratio| ratio.unwrap().to_f64()), data.flagged)
     }
 
@@ -150,11 +176,19 @@ mod tests {
             let (worst, expected, flagged) = ratios(Example3Pair::Paper, xi);
             let rest = 1.0 - 2.0 * xi;
             let under_first = xi + 4.0 * xi * xi * rest / (4.0 * xi * xi + rest * rest);
-            assert!((worst - 1.0 / (4.0 * xi)).abs() < 1e-9);
+            assert!((worst[0] - 1.0 / (4.0 * xi)).abs() < 1e-9);
+            // Under b₂ the worst case is o₁, which b₁ rules out and which the mean counts as distance 2.
+            assert!((worst[1] - 2.0 / (4.0 * xi)).abs() < 1e-9);
             assert!((expected[0] - under_first / (4.0 * xi)).abs() < 1e-12);
             assert!((expected[1] - 1.0).abs() < 1e-12);
             assert_eq!(flagged, [false, true]);
         }
+    }
+
+    #[test]
+    fn one_hot_beliefs_never_move_further_apart() {
+        let (worst, expected, _) = ratios(Example3Pair::OneHot, 0.01);
+        assert!(worst.iter().chain(&expected).all(|ratio| (ratio - 1.0).abs() < 1e-12));
     }
 
     #[test]

@@ -15,6 +15,7 @@ mod projection;
 mod subject;
 mod table_1;
 mod tally;
+mod trend;
 mod weights;
 mod workbench;
 
@@ -38,9 +39,12 @@ pub fn figure(name: &str, settings: Value, subject: Subject, progress: Progress)
         "weights" => call.run(weights::compute),
         "table-1" => call.run(table_1::compute),
         "example-1" => call.run(example_1::compute),
+        "example-1-picture" => call.run(example_1::picture),
+        "example-1-slopes" => call.run(example_1::slopes),
         "example-1-rings" => call.run(example_1::rings),
         "example-1-error" => call.measure(example_1::experiment),
         "example-2" => call.run(example_2::compute),
+        "example-2-tapes" => call.run(example_2::tapes),
         "example-2-error" => call.measure(example_2::experiment),
         "example-3" => call.run(example_3::compute),
         "abstraction-error" => call.run(abstraction_error::compute),

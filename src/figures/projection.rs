@@ -1,6 +1,6 @@
-//! Places for beliefs on a page.
+//! Coordinates at which to draw beliefs.
 
-use crate::model::{Entry, dot};
+use crate::model::{Entry, Model, dot};
 use serde::Serialize;
 
 const POWER_ITERATIONS: usize = 30;
@@ -9,7 +9,7 @@ const POWER_ITERATIONS: usize = 30;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum BeliefSpace {
-    /// Two states: x is the chance of the second.
+    /// Two states: x is the probability of the second.
     Line,
     /// Three states: a triangle of side 1, whose corners are (0, 0), (1, 0) and (½, √3/2).
     Simplex,
@@ -17,47 +17,105 @@ pub enum BeliefSpace {
     Projection,
 }
 
+/// What a drawing of beliefs in the plane needs to know of their space.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct BeliefPlane {
+    kind: BeliefSpace,
+    /// The names of the corners. A projection has none.
+    corners: Vec<String>,
+    /// The least and the greatest x, then y, of the beliefs that the projection was fitted to.
+    extent: [[f64; 2]; 2],
+}
+
 /// A linear map from beliefs to the plane.
 pub struct Projection {
-    pub space: BeliefSpace,
+    pub plane: BeliefPlane,
     axes: [Vec<f64>; 2],
 }
 
 impl Projection {
-    pub fn new(beliefs: &[&[Entry]], states: usize) -> Self {
-        let (space, axes) = match states {
+    pub fn new<'b>(model: &Model, beliefs: impl Iterator<Item = &'b [Entry]>) -> Self {
+        let (states, beliefs) = (model.states(), beliefs.collect::<Vec<_>>());
+        let (kind, axes) = match states.len() {
             ..=2 => (BeliefSpace::Line, [vec![0.0, 1.0], vec![0.0; 2]]),
             3 => (BeliefSpace::Simplex, [vec![0.0, 1.0, 0.5], vec![0.0, 0.0, 0.75f64.sqrt()]]),
-            _ => {
-                let first = principal_axis(beliefs, &vec![0.0; states], 1.0);
-                let second = principal_axis(beliefs, &first, 2.0);
-                (BeliefSpace::Projection, [first, second])
-            }
+            count => (BeliefSpace::Projection, principal_axes(&beliefs, count)),
         };
-        Self { space, axes }
+        let corners = if kind == BeliefSpace::Projection { Vec::new() } else { states.to_vec() };
+        let extent = axes.each_ref().map(|axis| extent(&beliefs, axis));
+        Self { plane: BeliefPlane { kind, corners, extent }, axes }
     }
 
-    /// Rounded to what a screen can show, which keeps the message short.
-    pub fn place(&self, belief: &[Entry]) -> [f64; 2] {
-        self.axes.each_ref().map(|axis| libm::round(dot(belief, axis) * 1e4) / 1e4)
+    pub fn position(&self, belief: &[Entry]) -> [f64; 2] {
+        coordinates(&self.axes, belief)
     }
 }
 
-/// The direction of most variance at right angles to `taken`, by power iteration on the sparse beliefs.
-fn principal_axis(beliefs: &[&[Entry]], taken: &[f64], phase: f64) -> Vec<f64> {
-    let mut axis: Vec<f64> =
-        (0..taken.len()).map(|state| libm::sin(phase * libm::pow(state as f64 + 1.0, 2.0))).collect();
-    for _ in 0..POWER_ITERATIONS {
-        let scores: Vec<f64> = beliefs.iter().map(|belief| dot(belief, &axis)).collect();
-        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-        axis.fill(0.0);
-        for (belief, score) in beliefs.iter().zip(scores) {
-            belief.iter().for_each(|&(state, mass)| axis[state as usize] += (score - mean) * mass);
-        }
-        let along: f64 = axis.iter().zip(taken).map(|(a, b)| a * b).sum();
-        axis.iter_mut().zip(taken).for_each(|(a, b)| *a -= along * b);
-        let length = axis.iter().map(|a| a * a).sum::<f64>().sqrt();
-        axis.iter_mut().for_each(|a| *a = if length > 1e-12 { *a / length } else { 0.0 });
+/// The corners of a regular tetrahedron about the origin, at distance 1 from it. y is up.
+pub const TETRAHEDRON: [[f64; 3]; 4] =
+    [[0.0, 1.0, 0.0], [-0.8165, -0.3333, 0.4714], [0.8165, -0.3333, 0.4714], [0.0, -0.3333, -0.9428]];
+
+/// A linear map from beliefs to three dimensions, within about distance 1 of the origin.
+pub struct SolidProjection {
+    axes: [Vec<f64>; 3],
+}
+
+impl SolidProjection {
+    /// Puts the belief that is sure of each state at that state's corner.
+    pub fn with_corners(corners: &[[f64; 3]]) -> Self {
+        Self { axes: [0, 1, 2].map(|axis| corners.iter().map(|corner| corner[axis]).collect()) }
     }
-    axis
+
+    /// The first three principal components, centred and scaled alike.
+    pub fn principal(beliefs: &[&[Entry]], states: usize) -> Self {
+        let mut axes: [Vec<f64>; 3] = principal_axes(beliefs, states);
+        let extents = axes.each_ref().map(|axis| extent(beliefs, axis));
+        let radius = extents.iter().map(|[low, high]| (high - low) * (high - low) / 4.0).sum::<f64>().sqrt();
+        for (axis, [low, high]) in axes.iter_mut().zip(extents) {
+            // A belief sums to 1, so a constant added to every weight shifts every belief alike.
+            axis.iter_mut().for_each(|weight| *weight = (*weight - (low + high) / 2.0) / radius.max(1e-9));
+        }
+        Self { axes }
+    }
+
+    pub fn position(&self, belief: &[Entry]) -> [f64; 3] {
+        coordinates(&self.axes, belief)
+    }
+}
+
+/// Rounded to what a screen can show, which keeps the message short.
+fn coordinates<const N: usize>(axes: &[Vec<f64>; N], belief: &[Entry]) -> [f64; N] {
+    axes.each_ref().map(|axis| libm::round(dot(belief, axis) * 1e4) / 1e4)
+}
+
+fn extent(beliefs: &[&[Entry]], axis: &[f64]) -> [f64; 2] {
+    let scores = beliefs.iter().map(|belief| dot(belief, axis));
+    scores.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], score| [low.min(score), high.max(score)])
+}
+
+/// The directions of most variance, by power iteration, which never forms a states-by-states matrix.
+fn principal_axes<const N: usize>(beliefs: &[&[Entry]], states: usize) -> [Vec<f64>; N] {
+    let mut axes: [Vec<f64>; N] = std::array::from_fn(|index| {
+        (1..=states).map(|state| libm::sin((index + 1) as f64 * libm::pow(state as f64, 2.0))).collect()
+    });
+    for index in 0..N {
+        let (earlier, rest) = axes.split_at_mut(index);
+        let axis = &mut rest[0];
+        for _ in 0..POWER_ITERATIONS {
+            let scores: Vec<f64> = beliefs.iter().map(|belief| dot(belief, axis)).collect();
+            let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+            axis.fill(0.0);
+            for (belief, score) in beliefs.iter().zip(scores) {
+                belief.iter().for_each(|&(state, mass)| axis[state as usize] += (score - mean) * mass);
+            }
+            for other in &*earlier {
+                let along: f64 = axis.iter().zip(other).map(|(a, b)| a * b).sum();
+                axis.iter_mut().zip(other).for_each(|(a, b)| *a -= along * b);
+            }
+            let length = axis.iter().map(|a| a * a).sum::<f64>().sqrt();
+            axis.iter_mut().for_each(|a| *a = if length > 1e-12 { *a / length } else { 0.0 });
+        }
+    }
+    axes
 }

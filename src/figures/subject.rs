@@ -19,6 +19,8 @@ pub struct Subject<'a> {
     pub target: Option<Policy>,
     /// Takes the place of uniform behaviour.
     pub behavior: Option<Policy>,
+    /// Multiplies a figure's budgets. Tests lower it to see what a figure says when its work runs out.
+    pub effort: Option<f64>,
 }
 
 /// A model with both of its policies.
@@ -35,7 +37,12 @@ impl<'a> Subject<'a> {
 
     /// `quick` keeps a slider smooth on a preset. A user's model is usually larger, and worth waiting for.
     pub(crate) fn budget(&self, quick: f64) -> Budget {
-        Budget::new(if self.model.is_some() { OWN_MODEL_ALLOWANCE * quick } else { quick })
+        self.allowance(if self.model.is_some() { OWN_MODEL_ALLOWANCE * quick } else { quick })
+    }
+
+    /// The same work for a preset and for a user's model.
+    pub(crate) fn allowance(&self, work: f64) -> Budget {
+        Budget::new(work * self.effort.unwrap_or(1.0))
     }
 
     /// For a figure that needs no policies.

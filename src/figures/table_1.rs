@@ -3,8 +3,11 @@
 use super::Subject;
 use super::curve::{Curve, steps_up_to};
 use super::subject::Problem;
+use super::trend::Trend;
 use crate::abstraction::{Abstraction, Bins, check_epsilon, window_length};
-use crate::coverage::{Comparison, FdvfRatio, Ratios, cover_size, cover_within, history_counts};
+use crate::coverage::{
+    Comparison, FdvfRatio, Ratios, beliefs_are_one_hot, cover_size, cover_within, history_counts,
+};
 use crate::error::{Result, in_range};
 use crate::guarantees::DoubleSamplingBound;
 use crate::model::Model;
@@ -12,7 +15,7 @@ use crate::planning::default_target;
 use crate::policy::{CompiledPolicy, Domain, Policy, Probabilities, Rule, softmax_lipschitz};
 use crate::presets::identity;
 use crate::quantity::{Basis, Quantity};
-use crate::runtime::{Budget, Progress};
+use crate::runtime::Progress;
 use crate::simulation::{Reachable, compile_on};
 use serde::{Deserialize, Serialize};
 
@@ -20,10 +23,11 @@ use serde::{Deserialize, Serialize};
 const QUICK: f64 = 2e6;
 const QUICK_STEPS: f64 = 40.0;
 const THOROUGH: f64 = 2e7;
-/// The most horizons on a curve.
+/// A curve has this many horizons evenly spaced, and also the first few, which are often the only exact ones.
 const HORIZONS: usize = 20;
-/// The share of a curve, at its end, over which its growth is measured.
-const TREND: f64 = 0.3;
+const FIRST_HORIZONS: usize = 8;
+/// The longest memory for which the earlier analysis of FDVF is evaluated.
+const LONGEST_BASELINE: usize = 6;
 /// The constants of Corollary 1 are as printed for any policy this smooth.
 const SMOOTH_POLICY: f64 = 2.0;
 
@@ -44,7 +48,7 @@ pub enum Table1Target {
 pub struct Table1Settings {
     model: String,
     target: Table1Target,
-    /// The chance that the behaviour policy acts uniformly, and not as the target does.
+    /// The probability that the behaviour policy acts uniformly, and not as the target does.
     exploration: f64,
     horizon: u32,
     window_length: u32,
@@ -60,8 +64,7 @@ pub struct Table1Settings {
 pub struct Table1Trend {
     last: Quantity,
     curve: Curve,
-    /// The factor that each of the last steps adds.
-    growth: Option<Quantity>,
+    trend: Trend,
 }
 
 #[derive(Serialize)]
@@ -71,6 +74,15 @@ pub struct Table1Row {
     binned: Table1Trend,
     /// The lifted target's figure on histories, which Theorems 4 and 5 compare with, where it differs.
     lifted: Option<Quantity>,
+}
+
+/// Policies that remember only a window have no curse of memory beyond it: the earlier analysis of FDVF needs only that window.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Table1Baseline {
+    window: usize,
+    linf: Quantity,
+    fdvf: FdvfRatio,
 }
 
 #[derive(Serialize)]
@@ -91,6 +103,9 @@ pub struct Table1Data {
     l2: Table1Row,
     linf: Table1Row,
     fdvf: [FdvfRatio; 2],
+    baseline: Option<Table1Baseline>,
+    /// Whether the model meets the hypothesis under which the paper states the L2 and L∞ rows.
+    one_hot: bool,
     /// (|O||A|)^H and (|O||A|)^T.
     worst_case: [Quantity; 2],
     /// |A|^H and |A|^(H−1): the Bellman and L∞ rows of the most exploratory data, at worst.
@@ -123,8 +138,8 @@ impl Table1Settings {
 /// After the i-th observation, takes the i-th action (counting round) four times as often as each other one.
 fn reactive(model: &Model) -> Policy {
     let actions = model.actions().len();
-    let rule = |(place, name): (usize, &String)| {
-        let probability = |action| if action == place % actions { 4.0 } else { 1.0 } / (actions + 3) as f64;
+    let rule = |(index, name): (usize, &String)| {
+        let probability = |action| if action == index % actions { 4.0 } else { 1.0 } / (actions + 3) as f64;
         Rule {
             window: vec![name.clone()],
             probabilities: Probabilities::InOrder((0..actions).map(probability).collect()),
@@ -146,12 +161,12 @@ fn corollary_epsilon(problem: &Problem, horizon: usize, samples: f64) -> f64 {
 }
 
 /// What one abstraction gives at each horizon, as (histories, bins), and whether its target is a lifted one.
-struct Side {
+struct Binned {
     found: Vec<(Ratios, Ratios)>,
     lifted: bool,
 }
 
-impl Side {
+impl Binned {
     fn new(
         given: Comparison,
         lifted: Option<&dyn CompiledPolicy>,
@@ -166,7 +181,7 @@ impl Side {
     fn row(&self, history: &[Ratios], horizons: &[usize], pick: fn(&Ratios) -> Quantity) -> Table1Row {
         let trend = |figures: Vec<Quantity>| {
             let curve: Curve = horizons.iter().map(|&horizon| horizon as f64).zip(figures).collect();
-            Table1Trend { last: curve.0[horizons.len() - 1].y, growth: curve.growth(TREND), curve }
+            Table1Trend { last: curve.0[horizons.len() - 1].y, trend: Trend::of(&curve), curve }
         };
         let history = trend(history.iter().map(pick).collect());
         let lifted = pick(&self.found[horizons.len() - 1].0);
@@ -188,6 +203,14 @@ fn power(base: usize, exponent: usize) -> Quantity {
     }
 }
 
+fn baseline(given: Comparison, horizon: usize) -> Result<Option<Table1Baseline>> {
+    let memories = [given.target, given.behavior].map(|policy| policy.memory_needed());
+    let fits = |length: &usize| memories.iter().all(|memory| memory.fits_window(*length));
+    let Some(window) = (1..=LONGEST_BASELINE).find(fits) else { return Ok(None) };
+    let linf = given.ratios(&mut Bins::window(window), &[horizon], Progress::none())?[0].1.linf;
+    Ok(Some(Table1Baseline { window, linf, fdvf: given.fdvf(&Bins::window(window), horizon)[1] }))
+}
+
 pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress) -> Result<Table1Data> {
     let horizon = in_range("horizon", settings.horizon.into(), 1.0, 1000.0)? as usize;
     let (length, epsilon) = (window_length(settings.window_length)?, check_epsilon(settings.epsilon)?);
@@ -195,13 +218,19 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let corollary_epsilon =
         corollary_epsilon(&problem, horizon, in_range("samples", settings.samples, 1.0, 1e15)?);
     let (model, seed, budget) = (&*problem.model, settings.seed, subject.budget(QUICK));
-    let horizons = steps_up_to(horizon, HORIZONS);
+    let later = steps_up_to(horizon, HORIZONS).into_iter().filter(|&step| step > FIRST_HORIZONS);
+    let horizons: Vec<usize> = (1..=horizon.min(FIRST_HORIZONS)).chain(later).collect();
     let target = compile_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
     let behavior = compile_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
     // Samples and grids need work for every step, or a long horizon would leave only trivial bounds.
     let for_steps = (QUICK * horizon as f64 / QUICK_STEPS).max(subject.model.map_or(QUICK, |_| THOROUGH));
-    let given =
-        Comparison { model, target: &*target, behavior: &*behavior, seed, budget: Budget::new(for_steps) };
+    let given = Comparison {
+        model,
+        target: &*target,
+        behavior: &*behavior,
+        seed,
+        budget: subject.allowance(for_steps),
+    };
     let memory_needed = target.memory_needed();
 
     let reachable = Reachable::by_any_policy(model, horizon, seed, budget)?;
@@ -211,13 +240,18 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let on_cover = at_centers
         .then(|| problem.target.lifted(Abstraction::cover(epsilon)).compile(Domain::of(model, &net)))
         .transpose()?;
-    let cover =
-        Side::new(given, on_cover.as_deref(), &mut Bins::Cover(centers), &horizons, progress.part(0.1, 0.4))?;
+    let cover = Binned::new(
+        given,
+        on_cover.as_deref(),
+        &mut Bins::Cover(centers),
+        &horizons,
+        progress.part(0.1, 0.4),
+    )?;
 
     let fits = memory_needed.fits_window(length);
     let restarted = problem.target.lifted(Abstraction::Window { length: settings.window_length });
     let on_window = (!fits).then(|| compile_on(model, &restarted, horizon)).transpose()?;
-    let window = Side::new(
+    let window = Binned::new(
         given,
         on_window.as_deref(),
         &mut Bins::window(length),
@@ -247,6 +281,8 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
         l2: window.row(&history, &horizons, |ratios| ratios.l2),
         linf: window.row(&history, &horizons, |ratios| ratios.linf),
         fdvf,
+        baseline: baseline(given, horizon)?,
+        one_hot: beliefs_are_one_hot(model),
         worst_case: [horizon, length].map(|steps| power(observations * actions, steps)),
         exploratory: [horizon, horizon - 1].map(|steps| power(actions, steps)),
     })

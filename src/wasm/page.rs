@@ -126,6 +126,6 @@ fn figure_data(
 ) -> Result<JsValue> {
     let model = model_in(request)?;
     let FigureRequest { settings, target, behavior } = read_without(request, &["model"])?;
-    let subject = Subject { model: model.as_deref(), target, behavior };
+    let subject = Subject { model: model.as_deref(), target, behavior, effort: None };
     parse(&with_progress(progress, |progress| compute(name, settings, subject, progress))?)
 }

@@ -1,92 +1,120 @@
 import { css, html, nothing } from "lit";
 import type { BeliefUpdateData } from "#wasm";
-import { formatNumber, lineChart, panels, quantity, type Tone, toNumber } from "../../charts/index.ts";
-import { defineFigure, numbers } from "../../element/figure.ts";
+import { formatNumber, formatPercent, lineChart, quantity, toNumber } from "../../charts/index.ts";
+import { shorten } from "../../charts/text.ts";
+import { builtIn, choice, defineFigure, numbers } from "../../element/figure.ts";
+import { markStyles } from "../marks.ts";
+import { type BeliefView, routes } from "./routes.ts";
 
 const MOST_STEPS = 40;
-const TONES: Tone[] = ["teal", "purple", "rose", "gold", "ink", "muted"];
+const DASHES = [undefined, "dashed", "dotted"] as const;
+const HISTORY = { min: 0, max: 1e6, whole: true, maxLength: 2 * MOST_STEPS };
+
+function moves({ data, settings, set, play }: BeliefView): unknown {
+  // Steps past an impossible one are dropped.
+  const taken = settings.history.slice(0, 2 * data.taken.length);
+  const go = (history: number[], from: number): void => {
+    set({ history });
+    play(from);
+  };
+  // A button that is really disabled would drop the keyboard's focus.
+  const button = (label: unknown, idle: boolean, act: () => void, kind = ""): unknown =>
+    html`<button type="button" class=${kind} aria-disabled=${idle} @click=${() => idle || act()}>${label}</button>`;
+  const solution = data.goal?.solution;
+  return html`<div class="moves">${data.offered.map(
+    ({ action, outcomes }, index) => html`<span><b>${action}</b>, then</span>
+      <div class="outcomes" role="group" aria-label=${action}>${outcomes.map(({ index: seen, name, probability }) =>
+        button(
+          html`${name} <span class="muted">${formatPercent(toNumber(probability))}</span>`,
+          data.taken.length >= MOST_STEPS,
+          () => go([...taken, index, seen], taken.length),
+        ),
+      )}</div>`,
+  )}</div>
+    <div class="outcomes">
+      ${button("Undo", taken.length === 0, () => set({ history: taken.slice(0, -2) }), "quiet")}
+      ${button("Start again", taken.length === 0, () => set({ history: [] }), "quiet")}
+      ${button("Make this the goal", taken.length === 0, () => set({ goal: taken, history: [] }), "quiet")}
+      ${solution ? button("Show me a way", false, () => go(solution, 0), "quiet") : nothing}
+    </div>`;
+}
+
+const chart = ({ data, width }: BeliefView): unknown =>
+  lineChart({
+    width,
+    height: 260,
+    description: "The probability of each state after each step",
+    x: { label: "Steps taken", whole: true, include: [0, 6] },
+    y: { label: "Probability", min: 0, max: 1.12, ticks: [0, 0.25, 0.5, 0.75, 1] },
+    series: data.states.map(({ name, path }, i) => ({
+      label: `${shorten(name, 150)} ${formatNumber(path.at(-1))}`,
+      tone: i < DASHES.length ? "ink" : "muted",
+      dash: DASHES[i % DASHES.length],
+      mark: "line-dots",
+      points: path.map((y, x) => ({ x, y })),
+    })),
+    rules: data.sameAs == null ? [] : [{ x: data.sameAs, label: "the same belief", tone: "abstract" }],
+  });
+
+function caption({ data }: BeliefView): unknown {
+  const { states, allStates, goal, sameAs } = data;
+  const shares = states.map(({ name, path }) => `${formatPercent(toNumber(path.at(-1)))} ${name}`);
+  return html`Your belief is ${shares.join(", ")}${allStates > states.length ? ` (the ${states.length} likeliest of ${allStates} states)` : ""}.
+    ${goal ? html`It is ${quantity(goal.distance, { digits: 2 })} from the other history’s, and the ball’s radius is ${goal.radius}.` : nothing}
+    ${sameAs == null ? nothing : `It is just what it was ${sameAs === 0 ? "at the start" : `after step ${sameAs}`}.`}
+    Every number here is exact.`;
+}
 
 export default defineFigure({
-  title: "One belief, step by step",
-  hint: "Choose an action, and what you then observe. Look for different histories that end at the same belief.",
+  title: "Different histories can end at nearly the same belief",
+  hint: "Choose an action and what follows it; each button shows how likely that observation is.",
   settings: {
-    history: numbers({
-      label: "Actions and observations, by number",
-      value: [0, 0, 0, 0, 0, 1],
-      min: 0,
-      max: 1e6,
-      whole: true,
-      maxLength: 2 * MOST_STEPS,
+    history: numbers({ label: "Actions and observations, by number", value: [], released: [0, 0, 0, 0, 0, 1], ...HISTORY }),
+    goal: numbers({ label: "The history whose belief is the goal", value: [0, 2, 1, 1, 0, 1], released: [], ...HISTORY }),
+    model: choice({
+      label: "Model",
+      value: "workshop",
+      released: "tiger",
+      options: { workshop: "Machine: good, worn, broken", "workshop-2": "Machine: good, worn", tiger: "Tiger" },
+      control: "more",
+      when: builtIn,
     }),
   },
   takesModel: true,
+  takesPolicies: [],
   styles: css`
-    .moves { display: grid; grid-template-columns: fit-content(35%) 1fr; align-items: baseline; gap: 8px 12px;
-      max-height: 300px; margin-top: 10px; padding: 3px; overflow: auto; overflow-wrap: anywhere; }
-    .outcomes, .undo { display: flex; flex-wrap: wrap; gap: 6px; }
-    .outcomes .number { margin-left: 6px; color: var(--muted); }
-    .undo { margin: 14px 3px 0; }
-    .now { display: flex; height: 26px; margin: 6px 0 18px; overflow: hidden; border-radius: 5px; background: var(--rule); }
-    .now > div { border-right: 1px solid var(--paper); background: currentColor; transition: width 0.35s; }
-    .trail { margin: 16px 0 0; min-height: 2.9em; overflow-wrap: anywhere; }
+    ${markStyles}
+    .histories { display: grid; align-content: center; gap: 10px; height: 100%; overflow-wrap: anywhere; }
+    .beats { color: var(--muted); font-size: 13.5px; }
+    .step { display: inline-block; margin-right: 10px; }
+    .challenge { min-height: 2.9em; font-weight: 600; }
+    .moves { display: grid; grid-template-columns: fit-content(35%) 1fr; align-items: baseline; gap: 6px 10px;
+      max-height: 300px; margin-bottom: 4px; padding: 3px; overflow: auto; overflow-wrap: anywhere; }
+    .outcomes { display: flex; flex-wrap: wrap; gap: 5px; }
+    @container (max-width: 480px) {
+      .moves { grid-template-columns: 1fr; gap: 2px; }
+    }
   `,
   compute: (job) => job.call<BeliefUpdateData>(),
-  draw({ data, settings, width, set }) {
-    // Steps past an impossible one are dropped.
-    const taken = settings.history.slice(0, 2 * data.taken.length);
-    const full = data.taken.length >= MOST_STEPS;
-    const choices = html`<div class="chart-title">The belief now</div>
-      <div class="now" aria-hidden="true">${data.states.map(
-        ({ path }, i) =>
-          html`<div class=${TONES[i]} .style=${`width: ${100 * toNumber(path.at(-1))}%`}></div>`,
-      )}</div>
-      <div class="chart-title">Act, and observe (with its chance)</div>
-      <div class="moves">${data.offered.map(
-        ({ action, outcomes }, index) => html`<span>${action}</span>
-          <div class="outcomes" role="group" aria-label=${action}>${outcomes.map(
-            (
-              outcome,
-            ) => html`<button type="button" ?disabled=${full} @click=${() => set({ history: [...taken, index, outcome.index] })}>
-              ${outcome.name}${quantity(outcome.probability, { digits: 2 })}</button>`,
-          )}</div>`,
-      )}</div>
-      <div class="undo">
-        <button type="button" ?disabled=${taken.length === 0} @click=${() => set({ history: taken.slice(0, -2) })}>Undo</button>
-        <button type="button" ?disabled=${taken.length === 0} @click=${() => set({ history: [] })}>Start again</button>
-      </div>`;
-    const chart = (wide: number): unknown =>
-      lineChart({
-        width: wide,
-        height: 260,
-        description: "The probability of each state after each step",
-        x: { label: "Steps taken", whole: true, include: [0, 6] },
-        y: { label: "Belief: the chance of each state", min: 0, max: 1.12, ticks: [0, 0.25, 0.5, 0.75, 1] },
-        series: data.states.map(({ name, path }, i) => ({
-          label: `${name.slice(0, 24)} ${formatNumber(path.at(-1))}`,
-          tone: TONES[i],
-          mark: "line-dots",
-          points: path.map((y, x) => ({ x, y })),
-        })),
-        rules: data.sameAs == null ? [] : [{ x: data.sameAs, label: "the same belief", tone: "abstract" }],
-      });
-    const steps = data.taken.map(({ action, outcomes }) => `${action}, ${outcomes[0].name}`);
-    return html`${panels(width, [() => choices, chart], { shares: [2, 3] })}
-      <p class="trail"><b class="history">History:</b> ${steps.join("  →  ") || "nothing yet"}</p>`;
+  panels: {
+    picture: { draw: routes },
+    chart: { title: "Your belief after each step", draw: chart },
   },
-  caption: ({ data }) =>
-    html`${
-      data.sameAs == null
-        ? "No earlier step of this history had this belief."
-        : html`The belief is just what it was ${data.sameAs === 0 ? "at the start" : `after step ${data.sameAs}`}: two <span class="history">histories</span>, one <span class="abstract">belief</span>.`
-    }
-    ${data.allStates > data.states.length ? `The chart follows the ${data.states.length} likeliest of ${data.allStates} states.` : nothing}
-    Every number here is exact.`,
+  more: "Tiger, and the belief as a chart",
+  actions: moves,
+  player: {
+    steps: ({ data }) => 2 * data.taken.length,
+    seconds: 0.55,
+    auto: false,
+    label: (beat) => (beat === 0 ? "Start" : `Step ${Math.ceil(beat / 2)}: ${beat % 2 ? "predicted" : "weighed"}`),
+  },
+  caption,
   table: ({ data }) => ({
     columns: ["step", "action", "observation", ...data.states.map(({ name }) => name)],
     rows: [undefined, ...data.taken].map((move, step) => [
       step,
       move?.action ?? "",
-      move?.outcomes[0].name ?? "",
+      move?.observation ?? "",
       ...data.states.map(({ path }) => path[step]),
     ]),
   }),

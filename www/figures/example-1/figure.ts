@@ -1,160 +1,136 @@
-import { html, nothing } from "lit";
-import type { Curve, Example1Data, Example1Rings, Measured } from "#wasm";
-import { type AxisSpec, formatQuantity, lineChart, panels, quantity, tex } from "../../charts/index.ts";
+import { css, html, nothing } from "lit";
+import type { CoveringSlope, Example1Data, Example1Picture, Example1Rings, Measured } from "#wasm";
+import { type Cell, plural, quantity, tex } from "../../charts/index.ts";
 import { builtIn, defineFigure, integer, real, seed } from "../../element/figure.ts";
-import { curveRows, errorRate } from "../curves.ts";
+import { curveRows } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
+import { markStyles } from "../marks.ts";
+import { reuse } from "../reuse.ts";
 import { sensorAccuracy, sharpness } from "../ring-settings.ts";
+import { counts, coverage } from "./charts.ts";
+import { type Opening, type OpeningView, ownSlope, picture, SHORTFALLS } from "./picture.ts";
 
-type Data = Example1Data & { rings?: Example1Rings; measured?: Measured };
+type Data = Opening & { details?: Example1Data; rings?: Example1Rings; measured?: Measured };
 
-const HEIGHT = 220;
+function caption(view: OpeningView): unknown {
+  const { histories, covers, bound } = view.data.picture;
+  const { balls, shortfall, epsilon } = covers[covers.length - 1];
+  const { dimension, steps, blocks } = ownSlope(view);
+  const { horizon } = view.settings;
+  return html`Step ${horizon} has ${quantity(histories)} <span class="history">${plural(histories, "history", "histories")}</span>,
+    and the beliefs up to it take ${quantity(balls)} <span class="abstract">${plural(balls, "ball")}</span> of radius ${epsilon}${
+      shortfall ? html`. <b>The true count may be far larger</b>: ${SHORTFALLS[shortfall]}` : nothing
+    }.
+    ${
+      dimension
+        ? html`${steps < horizon ? `Up to step ${steps}, where every belief can be listed, the` : "The"} count grows as
+          ${tex`(1/\varepsilon)^d`} with ${tex`d`} ${quantity(dimension, { digits: 2 })}${blocks ? html`; the beliefs have ${tex`m - 1`} = ${blocks - 1} ${plural(blocks - 1, "dimension")}` : nothing}.`
+        : `The beliefs up to step ${steps} give too few exact counts, short of one ball each, to measure a slope.`
+    }
+    ${bound ? html`The paper’s bound on the count, ${tex`(C|\mathcal S|m/\varepsilon)^m`} with ${tex`C = 1`}, is ${quantity({ log10: bound.log10 })}.` : nothing}`;
+}
 
-const balls =
-  (title: unknown, x: AxisSpec, points: Curve, y: AxisSpec, chosen?: number) =>
-  (width: number): unknown =>
-    lineChart({
-      width,
-      height: HEIGHT,
-      title,
-      description: `The number of balls in the cover, against ${x.label}`,
-      x,
-      y: { label: "Balls N", ...y },
-      series: [{ label: "cover", tone: "abstract", mark: "line-dots", points }],
-      rules: chosen === undefined ? [] : [{ x: chosen }],
-    });
+const detailRows = (details: Example1Data): Cell[][] => [
+  ["least slope of coverage on balls", null, details.exponents?.[0]],
+  ["greatest slope of coverage on balls", null, details.exponents?.[1]],
+  ["Bellman coverage on histories, by H", details.coverageHorizon, details.historyCoverage],
+  ...curveRows({
+    "Bellman coverage, by balls": details.coverage,
+    "balls, by 1/ε": details.byRadius.curve,
+    "balls, by H": details.byHorizon,
+    "histories, by H": details.histories,
+  }),
+];
 
-const byHorizon =
-  (data: Data) =>
-  (width: number): unknown =>
-    lineChart({
-      width,
-      height: HEIGHT,
-      title: "Against the horizon",
-      description: "The number of histories, and of balls that cover their beliefs, against the horizon",
-      x: { label: "Horizon H", whole: true },
-      y: { label: "Count", scale: "log", min: 1, max: 1e6 },
-      series: [
-        { label: "histories", tone: "history", points: data.histories },
-        { label: "cover", tone: "abstract", points: data.byHorizon },
-      ],
-      rules: data.enumerated < data.byHorizon.length ? [{ x: data.enumerated, label: "sampled →" }] : [],
-    });
-
-const coverage =
-  (data: Data) =>
-  (width: number): unknown =>
-    lineChart({
-      width,
-      height: HEIGHT,
-      title: html`Coverage at ${tex`H`} = ${data.coverageHorizon}${data.exponent ? html`: slope ${tex`\alpha`} ${formatQuantity(data.exponent, 2)}` : nothing}`,
-      description: "Bellman coverage on the cover, against the number of balls",
-      x: { label: "Balls N", scale: "log" },
-      y: { label: "Bellman coverage", scale: "log", include: [1] },
-      series: [{ label: "cover", tone: "abstract", mark: "line-dots", points: data.coverage }],
-      rules: [
-        {
-          y: data.historyCoverage,
-          label: `histories ${formatQuantity(data.historyCoverage)}`,
-          tone: "history",
-        },
-      ],
-    });
+const slopeRows = ({ blocks, steps, curve, dimension }: CoveringSlope): Cell[][] => {
+  const which = `${blocks ? `m = ${blocks}, ` : ""}to step ${steps}`;
+  return [[`slope d, ${which}`, null, dimension], ...curveRows({ [`balls, ${which}, by 1/ε`]: curve })];
+};
 
 export default defineFigure({
-  title: "Example 1: beliefs of few dimensions",
-  hint: html`The <span class="abstract">cover</span> grows with the precision ${tex`1/\varepsilon`} and the dimension
-    ${tex`m`}, but hardly with the horizon, and not at all with the number of states.`,
+  title: "Example 1: beliefs of few dimensions need few balls",
+  hint: html`Drag the ring along the plot to shrink the balls. Then change ${tex`m`}: a line, a sheet, a volume.`,
   own: {
     title: "Covering numbers",
     hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} hold this model’s beliefs? The
       fewer, the better its <span class="history">histories</span> compress.`,
   },
   settings: {
-    horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 2, max: 200, scale: "log" }),
-    epsilon: real({ label: "Radius", symbol: "ε", value: 0.1, min: 0.025, max: 1.6, scale: "log" }),
-    blocks: integer({ label: "Dimension", symbol: "m", value: 3, min: 2, max: 5, when: builtIn }),
+    blocks: integer({ label: "Basic beliefs", symbol: "m", value: 3, min: 2, max: 5, when: builtIn }),
+    epsilon: real({ label: "Radius", symbol: "ε", value: 0.2, released: 0.1, min: 0.025, max: 1.6, scale: "log" }),
+    horizon: integer({ label: "Horizon", symbol: "H", value: 5, released: 20, min: 2, max: 200, scale: "log" }),
+    turn: integer({
+      label: "Turn the picture",
+      format: (degrees) => `${degrees}°`,
+      value: 100,
+      min: 0,
+      max: 360,
+      step: 5,
+      control: "more",
+      drawOnly: true,
+    }),
     beta: sharpness,
     accuracy: sensorAccuracy(0.6),
     measureOwn,
     seed: seed(),
   },
   takesModel: true,
+  styles: css`
+    ${markStyles}
+    .span { fill: var(--wash); stroke: var(--edge); stroke-dasharray: 3 3; }
+    .exponent { margin: 24px 0 0; }
+  `,
   async compute(job): Promise<Data> {
-    const rings = job.inputs.model ? undefined : job.call<Example1Rings>(job.settings, "example-1-rings");
-    const [data, others] = await Promise.all([job.call<Example1Data>(), rings]);
-    if (job.inputs.model && !job.settings.measureOwn) return data;
-    const joined = (measured: Measured): Data => ({ ...data, rings: others, measured });
+    const { settings, inputs } = job;
+    const [showsCounts, showsCoverage, showsError] = ["counts", "coverage", "error"].map((name) => job.shows(name));
+    const [picture, slopes, details, rings] = await Promise.all([
+      job.call<Example1Picture>(settings, "example-1-picture"),
+      reuse<CoveringSlope[]>(job, "example-1-slopes", ["epsilon", "beta"]),
+      showsCounts || showsCoverage ? job.call<Example1Data>() : undefined,
+      showsCounts && !inputs.model ? job.call<Example1Rings>(settings, "example-1-rings") : undefined,
+    ]);
+    const joined = (measured?: Measured): Data => ({ picture, slopes, details, rings, measured });
+    if (!showsError || (inputs.model && !settings.measureOwn)) return joined();
     const options = { ignore: ["epsilon"], patient: true };
     return joined(await measure(job, "example-1-error", (measured) => job.show(joined(measured)), options));
   },
-  draw({ data, settings, width }) {
-    const { rings, dimension } = data;
-    const slope = dimension ? html`: slope ${tex`d`} ${formatQuantity(dimension, 2)}` : nothing;
-    const byRadius = balls(
-      html`Against precision${slope}`,
-      { label: "Precision 1/ε", scale: "log" },
-      data.byRadius,
-      { scale: "log" },
-      1 / settings.epsilon,
-    );
-    const error = data.measured
-      ? [errorAgainstEpisodes(data.measured, "double sampling", "−1/8", HEIGHT)]
-      : [];
-    if (!rings) return panels(width, [byHorizon(data), byRadius, coverage(data), ...error]);
-    return html`${panels(width, [
-      byHorizon(data),
-      byRadius,
-      balls(
-        "Against the dimension",
-        { label: "Dimension m", whole: true },
-        rings.byBlocks,
-        { scale: "log" },
-        settings.blocks,
-      ),
-    ])}${panels(width, [
-      balls(
-        html`Against the states, at ${tex`H`} = ${rings.statesHorizon}`,
-        { label: "States |S|", scale: "log" },
-        rings.byStates,
-        { include: [0] },
-      ),
-      coverage(data),
-      ...error,
-    ])}`;
+  panels: {
+    picture: { draw: picture },
+    counts: {
+      title: "What the size of the cover depends on",
+      draw: ({ data, settings, width }) => data.details && counts(data.details, data.rings, settings, width),
+    },
+    coverage: {
+      title: "Does coverage grow as a small power of the cover?",
+      draw: ({ data, width }) => data.details && coverage(data.details, width),
+    },
+    error: {
+      title: "The error that double sampling really makes",
+      draw: ({ data, width }) =>
+        data.measured
+          ? errorAgainstEpisodes(data.measured, "double sampling", "−1/8", 240)(Math.min(width, 620))
+          : html`<p class="small">Tick “${measureOwn.label}” to run it.</p>`,
+    },
   },
-  caption: ({ data, settings }) =>
-    html`At step ${settings.horizon} there are ${quantity(data.histories.at(-1)?.y)} <span class="history">histories</span>, and
-      ${quantity(data.byHorizon.at(-1)?.y)} <span class="abstract">balls</span> of radius ${settings.epsilon}.
-      ${data.saturatedSample ? html`<b>The curves level off because the sample runs out</b>: it holds only ${quantity(data.saturatedSample)} beliefs. Try a larger radius.` : nothing}
-      ${
-        data.exponent
-          ? html`Coverage grows as ${tex`N^\alpha`} with ${tex`\alpha`} ${quantity(data.exponent, { digits: 2 })}${
-              data.assumedExponent
-                ? html`, where the paper assumes ${tex`1/(2m)`} = ${quantity(data.assumedExponent, { digits: 2 })}`
-                : nothing
-            }.`
-          : data.coverage.some(({ y }) => y.basis === "atLeast")
-            ? "Coverage on the cover is known only from below, so no exponent can be measured."
-            : "The cover’s size hardly changes, so no exponent can be measured."
-      }
-      ${data.rate ? html`The bound then falls as about ${errorRate(data.rate)}; the paper’s case gives ${tex`n^{-1/8}`}.` : data.exponent ? "These slopes promise no rate." : nothing}`,
-  table: ({ data }) => ({
+  more: "the horizon, the states, coverage and measured error",
+  player: {
+    steps: ({ data }) => data.picture.covers.length - 1,
+    seconds: 0.6,
+    label: (step, { data }) => `ε = ${data.picture.covers[step].epsilon}`,
+  },
+  names: ({ settings }) => ({ model: `ring of ${settings.blocks} blocks`, target: `softmax, β = ${settings.beta}` }),
+  caption,
+  table: ({ data: { slopes, details, rings, measured } }) => ({
     columns: ["curve", "at", "value"],
     rows: [
-      ["dimension d", null, data.dimension],
-      ["exponent of coverage α", null, data.exponent],
-      ["exponent of the rate", null, data.rate],
-      ["Bellman coverage on histories, by H", data.coverageHorizon, data.historyCoverage],
-      ...(data.measured ? errorRows(data.measured) : []),
+      ...(details ? detailRows(details) : []),
+      ...slopes.flatMap(slopeRows),
       ...curveRows({
-        "Bellman coverage, by balls": data.coverage,
-        "balls, by 1/ε": data.byRadius,
-        "balls, by m": data.rings?.byBlocks ?? [],
-        "balls, by states": data.rings?.byStates ?? [],
-        "balls, by H": data.byHorizon,
-        "histories, by H": data.histories,
+        "balls, by m": rings?.byBlocks ?? [],
+        "balls, by states": rings?.byStates ?? [],
+        "the paper’s bound on balls, by states": rings?.boundByStates ?? [],
       }),
+      ...(measured ? errorRows(measured) : []),
     ],
   }),
 });

@@ -1,119 +1,112 @@
-// The two beliefs, before and after each observation.
-import { html, nothing, svg, type TemplateResult } from "lit";
+// The two beliefs, before and after each observation. A gap is as thick as its probability, so the mean is an area.
+import { html, nothing, svg } from "lit";
 import type { Example3Data, Example3Settings } from "#wasm";
-import {
-  type Axis,
-  formatNumber,
-  formatPercent,
-  handle,
-  makeAxis,
-  svgText,
-  toNumber,
-} from "../../charts/index.ts";
+import { formatNumber, formatPercent, handle, svgText, toNumber } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
 
-type Example3View = View<Example3Settings, Example3Data>;
-type Pair = (number[] | null)[];
+export type Example3View = View<Example3Settings & { under: "first" | "second" }, Example3Data>;
 
-export const BELIEFS = [
-  { name: "b₁", tone: "teal" },
-  { name: "b₂", tone: "purple" },
-] as const;
+export const BELIEFS = ["b₁", "b₂"];
+
+/** The index of the belief under which observations are drawn. */
+export const drawnUnder = ({ live }: Example3View): number => (live.under === "first" ? 0 : 1);
 
 /** A name such as "o3", with its number lowered. */
 export const lowered = (name: string): string => name.replace(/\d/, (digit) => "₀₁₂₃₄"[Number(digit)]);
 
-const HEIGHT = 346;
-/** The row of the beliefs before, and the span of the rows after. */
-const [BEFORE, TOP, BOTTOM] = [48, 122, 302];
+/** The thickness of a certain outcome, the room around each row, and the room for a heading. */
+const [CERTAIN, PADDING, HEADING] = [70, 22, 30];
+const [BEFORE, LEFT] = [34, 84];
 
-/** Two states: each belief is a point on a line, at its chance of state 1. */
-function onLine(pair: Pair, x: Axis, y: number, tone: string): unknown {
-  const [first, second] = pair.map((belief) => belief && x(belief[0]));
-  return svg`<path class="track" d="M${x.range[0]},${y}H${x.range[1]}" />
-    ${first === null || second === null ? nothing : svg`<path class="gap ${tone}" d="M${first},${y}H${second}" />`}
-    ${[first, second].map((at, i) =>
-      at === null
-        ? nothing
-        : svg`<circle class="dot ${BELIEFS[i].tone}" cx=${at} cy=${y + (i ? 3 : -3)} r="5" />`,
-    )}`;
-}
+/** The first belief is a filled dot, and the second a hollow one. */
+const mark = (belief: number, x: number, y: number): unknown =>
+  svg`<circle class="ink ${belief ? "hollow" : "dot"}" cx=${x} cy=${y} r=${belief ? 4.5 : 5.5} />`;
 
-/** More states: each belief is a bar for each. */
-function asBars(pair: Pair, x: Axis, y: number): unknown {
-  const tall = 58;
-  return pair.map((belief, i) =>
-    belief?.map((chance, state) => {
-      const left = x((state + 0.5) / belief.length) + (i ? 1 : -17);
-      return svg`<rect class="slot" x=${left} y=${y - tall / 2} width="16" height=${tall} />
-        <rect class="bar ${BELIEFS[i].tone}" x=${left} y=${y + tall / 2 - tall * chance} width="16" height=${tall * chance} />`;
-    }),
-  );
-}
-
-function handles({ data, live, set }: Example3View, x: Axis): unknown {
-  const chances = live.pair === "dragged" ? [live.first, live.second] : data.beliefs.map(([first]) => first);
-  return BELIEFS.map(({ name, tone }, i) => {
-    const move = (chance: number): void => {
-      const [first, second] = chances.with(i, Number(chance.toFixed(3)));
+function handles({ data, live, set }: Example3View, x: (share: number) => number, toShare: (pixel: number) => number): unknown {
+  const shares = live.pair === "dragged" ? [live.first, live.second] : data.beliefs.map(([first]) => first);
+  return BELIEFS.map((name, i) => {
+    const move = (share: number): void => {
+      const [first, second] = shares.with(i, Number(share.toFixed(3)));
       set({ pair: "dragged", first, second });
     };
     // One above the line and one below, so that both can be reached when they meet.
-    const [at, y] = [x(chances[i]), BEFORE + (i ? 21 : -21)];
-    return svg`<path class="whisker ${tone}" d="M${at},${BEFORE}V${y}" />
+    const [at, y] = [x(shares[i]), BEFORE + CERTAIN / 2 + (i ? 23 : -23)];
+    const side = shares[i] > 0.85 ? -1 : 1;
+    return svg`<path class="whisker ink" d="M${at},${BEFORE + CERTAIN / 2}V${y}" />
       ${handle({
         x: at,
         y,
-        tone,
-        label: `Chance of state 1 in belief ${name}`,
-        value: chances[i],
-        valueText: formatNumber(chances[i]),
-        onDrag: (to) => move(x.invert(to)),
-        onKey: (right, up) => move(chances[i] + 0.01 * (right + up)),
+        tone: "ink",
+        label: `Probability of state 1 in belief ${name}`,
+        value: shares[i],
+        valueText: formatNumber(shares[i]),
+        shape: svg`<circle class="knob ${i ? "" : "filled"}" r="7" />`,
+        onDrag: (to) => move(toShare(to)),
+        onKey: (right, up) => move(shares[i] + 0.01 * (right + up)),
       })}
-      <text class="label ${tone}" x=${at + 24} y=${y + 4}>${svgText(name)}</text>`;
+      <text class="label halo ink" x=${at + 30 * side} y=${y + 4} text-anchor="middle">${svgText(name)}</text>`;
   });
 }
 
-export function beliefRows(view: Example3View, width: number): TemplateResult {
+export function beliefRows(view: Example3View): unknown {
   const { data } = view;
-  const states = data.beliefs[0].length;
-  const x = makeAxis({ min: 0, max: 1, ticks: [0, 0.5, 1] }, [], [88, width - 56], 80);
-  const row = (BOTTOM - TOP) / data.outcomes.length;
-  const draw = states === 2 ? onLine : asBars;
-  const ticks =
-    states === 2
-      ? x.ticks
-      : data.beliefs[0].map((_, state) => ({
-          at: x((state + 0.5) / states),
-          text: lowered(`s${state + 1}`),
-        }));
+  const [under, width] = [drawnUnder(view), Math.min(view.width, 820)];
+  const onLine = data.beliefs[0].length === 2;
+  const span = width - LEFT - 66;
+  const x = (share: number): number => LEFT + span * share;
+  /** Two states put each belief on a line. With more, only their distance is drawn, from the left. */
+  const ends = (pair: (number[] | null)[], distance: number): number[] => {
+    if (!onLine) return [0, distance / 2];
+    // A belief that rules the observation out has no position; it counts as being at the far end.
+    const [first, second] = pair.map((belief) => belief?.[0]);
+    return [first ?? 1 - (second ?? 1), second ?? 1 - (first ?? 1)];
+  };
+  const gap = ([from, to]: number[], middle: number, thickness: number, kind = ""): unknown =>
+    svg`<path class="track" d="M${x(0)},${middle}H${x(1)}" />
+      <rect class="area gap ${kind}" x=${x(Math.min(from, to))} y=${middle - thickness / 2} width=${span * Math.abs(to - from)} height=${thickness} />`;
+  const factor = (ratio: unknown, y: number, tone: string): unknown =>
+    svg`<text class="label ${tone}" x=${width} y=${y + 4} text-anchor="end">${ratio}</text>`;
+  const times = (ratio: Parameters<typeof toNumber>[0]): string =>
+    ratio ? `× ${formatNumber(ratio, toNumber(ratio) < 1 ? 2 : 3)}` : "";
+  const heading = (text: string, y: number): unknown =>
+    svg`<text class="label ink" x="0" y=${y - 8}>${svgText(text)}</text><path class="grid" d="M0,${y - 2}H${width}" />`;
 
-  const outcomes = data.outcomes.map(({ observation, probabilities, posteriors, ratio }, place) => {
-    const y = TOP + row * (place + 0.5);
-    const tone = place === data.worst ? "rose" : "muted";
-    return svg`<text class="label" x="0" y=${y + 4}>${svgText(lowered(observation))}</text>
-      ${probabilities.map(
-        (chance, i) => svg`<text class="note ${BELIEFS[i].tone}" x="68" y=${y + (i ? 12 : -3)}
-          text-anchor="end">${formatPercent(toNumber(chance))}</text>`,
-      )}
-      ${draw(posteriors, x, y, tone)}
-      <text class="label ${tone}" x=${width} y=${y + 4} text-anchor="end">${ratio ? `× ${formatNumber(ratio, toNumber(ratio) < 1 ? 2 : 3)}` : "–"}</text>`;
+  const after = BEFORE + CERTAIN + HEADING + 4;
+  let top = after;
+  const rows = data.outcomes.map(({ observation, probabilities, posteriors, distance, ratio }, index) => {
+    const probability = toNumber(probabilities[under]);
+    const middle = top + (PADDING + CERTAIN * probability) / 2;
+    top += PADDING + CERTAIN * probability;
+    const name = svg`<text class="label" x="0" y=${middle + 4}>${svgText(lowered(observation))}</text>
+      <text class="tick" x=${LEFT - 14} y=${middle + 4} text-anchor="end">${formatPercent(probability)}</text>`;
+    if (probability === 0)
+      return svg`${name}<text class="tick" x=${x(0)} y=${middle + 4}>${svgText(`never seen under ${BELIEFS[under]}`)}</text>`;
+    const [at, isWorst] = [ends(posteriors, toNumber(distance)), index === data.worst[under]];
+    return svg`${name}${gap(at, middle, Math.max(1, CERTAIN * probability), isWorst ? "worst" : "")}
+      ${[0, 1].map((belief) => (posteriors[belief] ? mark(belief, x(at[belief]), middle) : nothing))}
+      ${posteriors[1 - under] ? nothing : svg`<text class="tick halo" x=${x(0.5)} y=${middle + 4} text-anchor="middle">${svgText(`${BELIEFS[1 - under]} rules it out: counts as 2`)}</text>`}
+      ${factor(times(ratio), middle, isWorst ? "gap" : "muted")}`;
   });
 
-  return html`<div class="chart">
-    <div class="chart-title">Two beliefs, and where each observation takes them</div>
-    <svg width=${width} height=${HEIGHT} viewBox="0 0 ${width} ${HEIGHT}" role="group"
-      aria-label="The two beliefs before, and after each observation">
-      <text class="axis-name" x="0" y=${BEFORE + 4}>Before</text>
-      ${draw(data.beliefs, x, BEFORE, "muted")}
-      ${states === 2 ? handles(view, x) : nothing}
-      <text class="axis-name" x="0" y=${TOP - 10}>After seeing, with its chance</text>
-      <text class="axis-name" x=${width} y=${TOP - 10} text-anchor="end">Distance</text>
-      <path class="grid" d="M0,${TOP - 2}H${width}" />
-      ${outcomes}
-      ${ticks.map(({ at, text }) => svg`<text class="tick" x=${at} y=${BOTTOM + 21} text-anchor="middle">${svgText(text)}</text>`)}
-      <text class="axis-name" x=${x(0.5)} y=${BOTTOM + 39} text-anchor="middle">${states === 2 ? "Chance of state 1" : "Chance of each state"}</text>
-    </svg>
-  </div>`;
+  const [mean, before] = [top + HEADING + 4, ends(data.beliefs, toNumber(data.distance))];
+  const [limit, height] = [x(toNumber(data.limitDistance) / 2), mean + CERTAIN + 8];
+  const limitOnLeft = limit > x(0.55);
+  return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="group"
+      aria-label="The gap between two beliefs before, after each observation, and on average">
+    ${heading(onLine ? "Two beliefs, by their probability of state 1" : "The distance between two beliefs over four states", BEFORE - 12)}
+    <text class="axis-name" x="0" y=${BEFORE + CERTAIN / 2 + 4}>Before</text>
+    ${gap(before, BEFORE + CERTAIN / 2, CERTAIN)}
+    ${onLine ? svg`<text class="tick" x=${x(1) + 22} y=${BEFORE + CERTAIN / 2 + 4}>1</text>` : nothing}
+    ${onLine ? handles(view, x, (pixel) => (pixel - LEFT) / span) : before.map((share, belief) => mark(belief, x(share), BEFORE + CERTAIN / 2))}
+    ${heading("After each observation, as thick as it is likely", after)}
+    ${rows}
+    ${heading("On average: the same area, in one block", mean)}
+    <text class="axis-name" x="0" y=${mean + 4 + CERTAIN / 2 + 4}>Mean</text>
+    ${gap([0, toNumber(data.meanDistance[under]) / 2], mean + 4 + CERTAIN / 2, CERTAIN)}
+    <g class="bound"><rect class="rule" x=${x(0)} y=${mean + 4} width=${limit - x(0)} height=${CERTAIN} />
+      <text class="label halo" x=${limit + (limitOnLeft ? -7 : 7)} y=${mean + 22} text-anchor=${limitOnLeft ? "end" : "start"}>${limitName(data)}: at most × ${formatNumber(data.limit)}</text></g>
+    ${factor(times(data.expected[under]), mean + 4 + CERTAIN / 2, "ink")}
+  </svg>`;
 }
+
+export const limitName = ({ limit }: Example3Data): string => (limit.value === 1 ? "Proposition 1" : "Lemma 1");

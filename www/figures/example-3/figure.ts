@@ -1,60 +1,61 @@
 import { css, html, nothing } from "lit";
-import type { Example3Data, Example3Settings } from "#wasm";
-import { htmlText, lineChart, panels, quantity, tex } from "../../charts/index.ts";
-import { choice, defineFigure, real, type View } from "../../element/figure.ts";
-import { BELIEFS, beliefRows, lowered } from "./beliefs.ts";
+import type { Example3Data } from "#wasm";
+import { formatNumber, htmlText, lineChart, quantity } from "../../charts/index.ts";
+import { choice, defineFigure, real } from "../../element/figure.ts";
+import { BELIEFS, beliefRows, drawnUnder, type Example3View, limitName, lowered } from "./beliefs.ts";
 
-type Example3View = View<Example3Settings, Example3Data>;
+const dragged = { min: 0, max: 1, control: "none" } as const;
 
-const chance = { min: 0, max: 1, control: "none" } as const;
-
-function ratios({ data, settings, set }: Example3View, width: number): unknown {
-  const sharp = settings.pair === "sharp";
+function ratios(view: Example3View): unknown {
+  const { data, settings, set, width } = view;
+  const [sharp, under] = [settings.pair === "sharp", drawnUnder(view)];
   return lineChart({
-    width,
-    height: width < 360 ? 270 : 346,
-    title: "Distance after, over distance before",
-    description: "The largest ratio of distances, and the expected ratio, which never passes 2",
+    width: Math.min(width, 620),
+    description: "The largest ratio of distances, and the expected ratio, which never passes its bound",
     x: { label: sharp ? "Disagreement η" : "Sensor’s error ξ", scale: "log" },
     y: { scale: "log", include: sharp ? [1, 2.2] : [0.2, 3] },
     series: [
-      { label: "worst case", tone: "rose", points: data.worstCurve },
-      ...BELIEFS.map(({ name, tone }, i) => ({
-        label: `mean under ${name}`,
-        tone,
-        dash: i > 0 ? ("dashed" as const) : undefined,
-        points: data.expectedCurves[i],
-      })),
+      { label: "worst case", tone: "gap", points: data.worstCurves[under] },
+      { label: "mean", tone: "ink", points: data.expectedCurves[under] },
     ],
-    rules: [{ y: 2, label: "Lemma 1’s bound", tone: "ink" }, { x: sharp ? settings.eta : settings.xi }],
+    rules: [{ y: data.limit, label: limitName(data), tone: "bound" }, { x: sharp ? settings.eta : settings.xi }],
+    empty: "Equal beliefs have no ratio of distances.",
     onPick: (x) => set({ [sharp ? "eta" : "xi"]: Number(x.toPrecision(2)) }),
   });
 }
 
-function caption({ data, settings }: Example3View): unknown {
-  if (data.worst === null)
-    return data.expected[0]
-      ? "No observation is possible under both beliefs, so they have no ratio."
-      : "The two beliefs are the same, so no observation can part them. Drag one away.";
-  const { observation, ratio, probabilities } = data.outcomes[data.worst];
-  const [first, second] = BELIEFS.map(({ name, tone }) => html`<b class=${tone}>${htmlText(name)}</b>`);
-  return html`The beliefs start ${quantity(data.distance)} apart. Seeing ${htmlText(lowered(observation))}, which ${first} expects
-    with chance ${quantity(probabilities[0])}, multiplies that by <span class="rose">${quantity(ratio)}</span>. Averaged over
-    what may be seen, the factor is ${quantity(data.expected[0])} under ${first} and ${quantity(data.expected[1])} under
-    ${second}${settings.pair === "sharp" ? html`: it nears 2 as ${tex`\eta`} shrinks, so Lemma 1 can’t be improved` : ", within Lemma 1’s 2"}.
-    ${data.flagged.includes(true) ? "An observation that one belief rules out counts as the greatest distance, 2." : nothing}
+function probabilities({ data }: Example3View): unknown {
+  const row = (name: string, pair: (number[] | null)[]): unknown =>
+    html`<tr><th scope="row">${htmlText(name)}</th>${pair.map(
+      (belief) => html`<td>${belief ? belief.map((share) => formatNumber(share)).join(", ") : "rules it out"}</td>`,
+    )}</tr>`;
+  return html`<table class="data">
+    <thead><tr><td></td>${BELIEFS.map((name) => html`<th scope="col">${htmlText(name)}</th>`)}</tr></thead>
+    <tbody>${row("before", data.beliefs)}${data.outcomes.map(({ observation, posteriors }) => row(`after ${lowered(observation)}`, posteriors))}</tbody>
+  </table>`;
+}
+
+function caption(view: Example3View): unknown {
+  const { data } = view;
+  const under = drawnUnder(view);
+  const worst = data.worst[under];
+  if (worst == null) return "The two beliefs are the same, so no observation can part them. Drag one away.";
+  const { observation, ratio, probabilities } = data.outcomes[worst];
+  return html`The beliefs start ${quantity(data.distance)} apart. At worst, seeing ${htmlText(lowered(observation))} multiplies that by
+    <span class="gap">${quantity(ratio)}</span>, and ${htmlText(BELIEFS[under])} expects it with probability ${quantity(probabilities[under])}.
+    On average the factor is ${quantity(data.expected[under])}, where ${limitName(data)} allows ${quantity(data.limit)}${data.limit.value === 1 ? " for one-hot beliefs" : nothing}.
+    ${data.flagged[under] ? "An observation that the other belief rules out counts as the greatest distance, 2, in both figures." : nothing}
     All of these are exact.`;
 }
 
 export default defineFigure({
-  title: "Example 3: near beliefs, torn apart",
-  hint: html`Drag the beliefs, or shrink the slider: the <span class="rose">worst case</span> blows up, but the mean stays
-    under 2.`,
+  title: "Example 3: a rare observation can tear near beliefs apart, but not on average",
+  hint: html`Drag the beliefs, or shrink the slider: the <span class="gap">worst gap</span> stays wide, but grows thin.`,
   settings: {
     pair: choice({
       label: "Beliefs",
       value: "paper",
-      options: { paper: "Paper’s", dragged: "Yours", sharp: "Sharp" },
+      options: { paper: "Paper’s", dragged: "Yours", sharp: "Sharp", oneHot: "One-hot" },
     }),
     xi: real({
       label: "Sensor’s error",
@@ -74,27 +75,36 @@ export default defineFigure({
       scale: "log",
       when: ({ pair }) => pair === "sharp",
     }),
-    first: real({ label: "Chance of state 1 in the first belief", value: 0.05, ...chance }),
-    second: real({ label: "Chance of state 1 in the second belief", value: 0.2, ...chance }),
+    under: choice({
+      label: "Observations are drawn under",
+      value: "first",
+      options: { first: "First belief", second: "Second belief" },
+      control: "more",
+      drawOnly: true,
+    }),
+    first: real({ label: "Probability of state 1 in the first belief", value: 0.05, ...dragged }),
+    second: real({ label: "Probability of state 1 in the second belief", value: 0.2, ...dragged }),
   },
-  presets: [
-    { label: "The paper’s pair", settings: {} },
-    { label: "A better sensor", settings: { xi: 0.005 } },
-    { label: "Where 2 is sharp", settings: { pair: "sharp", eta: 0.05 } },
-  ],
   styles: css`
+    svg.drawing { margin-inline: auto; }
     .track { stroke: var(--edge); }
-    .gap { stroke: currentColor; stroke-width: 7px; stroke-opacity: 0.3; }
-    .slot { fill: var(--wash); }
+    .area { fill: currentColor; fill-opacity: 0.35; }
+    .area.worst { fill-opacity: 0.9; }
+    .handle .knob.filled { fill: currentColor; }
   `,
   compute: (job) => job.call<Example3Data>(),
-  draw: (view) => panels(view.width, [(width) => beliefRows(view, width), (width) => ratios(view, width)]),
+  panels: {
+    picture: { draw: beliefRows },
+    ratios: { title: "Distance after, over distance before", draw: ratios },
+    probabilities: { title: "The probability of each state", draw: probabilities },
+  },
+  more: "the ratios at every setting",
   caption,
   table: ({ data }) => ({
-    columns: ["observation", "chance under b₁", "chance under b₂", "ratio of distances"],
+    columns: ["observation", "probability under b₁", "probability under b₂", "distance after", "ratio of distances"],
     rows: [
-      ...data.outcomes.map(({ observation, probabilities, ratio }) => [observation, ...probabilities, ratio]),
-      ...BELIEFS.map(({ name }, i) => [`mean under ${name}`, null, null, data.expected[i]]),
+      ...data.outcomes.map(({ observation, probabilities, distance, ratio }) => [observation, ...probabilities, distance, ratio]),
+      ...BELIEFS.map((name, i) => [`mean under ${name}`, null, null, data.meanDistance[i], data.expected[i]]),
     ],
   }),
 });

@@ -1,16 +1,12 @@
 import { css, html, nothing } from "lit";
 import type { HistoriesData } from "#wasm";
-import { panels, quantity, tex } from "../../charts/index.ts";
+import { plural, quantity, tex } from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
-import { fan } from "./fan.ts";
-import { beliefSpace } from "./space.ts";
+import { markStyles } from "../marks.ts";
+import { chosenBall, type HistoriesView, picture } from "./picture.ts";
 
-const LARGEST = 440;
 /** The most steps of a history that are spelled out. */
-const SPELLED = 5;
-
-const chosenBin = (data: HistoriesData, pointed: unknown): number =>
-  typeof pointed === "number" && pointed < data.bins.length ? pointed : data.fullest;
+const SPELLED = 6;
 
 function spell({ tree, actions, observations }: HistoriesData, history: number): string {
   const words: string[] = [];
@@ -24,87 +20,94 @@ function spell({ tree, actions, observations }: HistoriesData, history: number):
   return (i >= 0 ? "… " : "") + words.join(" · ");
 }
 
+function oneBall(view: HistoriesView): unknown {
+  const { data, settings, point } = view;
+  const { tree, bins } = data;
+  const ball = chosenBall(view);
+  const members = [...tree.bin.keys()].filter((i) => tree.bin[i] === ball && tree.step[i] === settings.horizon);
+  const turn = (by: number) => (): void => point((ball + by + bins.length) % bins.length);
+  return html`<div class="one-ball">
+    <button type="button" aria-label="Previous ball" @click=${turn(-1)}>‹</button>
+    <button type="button" aria-label="Next ball" @click=${turn(1)}>›</button>
+    <div>
+      <div role="status"><b class="abstract">Ball ${ball + 1}</b> holds ${quantity(bins[ball].drawn)} of the
+        ${quantity(data.drawn)} ${plural(data.drawn, "history", "histories")} drawn at step ${settings.horizon}${members.length > 1 ? ", such as" : ""}</div>
+      ${[...new Set([members[0], members.at(-1)])].map((i) => (i === undefined ? nothing : html`<div class="spelled">${spell(data, i)}</div>`))}
+    </div>
+  </div>`;
+}
+
+function caption({ data, settings }: HistoriesView): unknown {
+  const [histories, balls] = [data.histories.at(-1), data.balls.at(-1)];
+  const centres = html`<span class="abstract">${plural(balls, "centre")}</span>`;
+  const radius = html`${tex`\varepsilon`} = ${settings.epsilon}`;
+  return html`Step ${settings.horizon} has ${quantity(histories)} possible
+    <span class="history">${plural(histories, "history", "histories")}</span>${histories?.value === data.drawn ? "" : ", of which a sample is drawn"}.
+    ${
+      balls?.basis === "exact"
+        ? html`Every belief up to that step lies within ${radius} of ${data.bins.length > 1 ? "one of " : ""}${quantity(balls)} ${centres}.`
+        : html`A sample of their beliefs lies within ${radius} of ${data.bins.length} ${centres}; the rest may need more.`
+    }
+    The histories marked in blue share one ball.`;
+}
+
 export default defineFigure({
   title: "Histories multiply; beliefs crowd together",
-  hint: html`Raise the horizon: the <span class="history">histories</span> multiply, but the
-    <span class="abstract">balls</span> that hold their beliefs hardly do. Point at a ball to see its histories.`,
+  hint: html`Raise the horizon, or drag the blue ball’s corner to resize them all.`,
   own: {
     title: "Histories, and the cover of their beliefs",
     hint: html`Raise the horizon, and compare the <span class="history">histories</span> with the
       <span class="abstract">balls</span> that hold their beliefs. Point at a ball to see its histories.`,
   },
   settings: {
-    horizon: integer({ label: "Horizon", symbol: "H", value: 4, min: 1, max: 12 }),
-    epsilon: real({ label: "Radius", symbol: "ε", value: 0.25, min: 0.05, max: 1, step: 0.01 }),
+    horizon: integer({ label: "Horizon", symbol: "H", value: 6, released: 4, min: 1, max: 12 }),
+    epsilon: real({ label: "Radius", symbol: "ε", value: 0.3, released: 0.25, min: 0.05, max: 1, step: 0.01 }),
     model: choice({
       label: "Model",
-      value: "C",
-      options: { C: "Ring of three", B: "Ring of two", machine: "Machine", tiger: "Tiger", tree: "Tree" },
+      value: "workshop",
+      released: "C",
+      options: {
+        workshop: "Machine: good, worn, broken",
+        "workshop-2": "Machine: good, worn",
+        C: "Ring of three",
+        B: "Ring of two",
+        machine: "Machine that breaks",
+        tiger: "Tiger",
+        tree: "Tree",
+      },
       control: "more",
       when: builtIn,
     }),
     seed: seed(),
   },
   takesModel: true,
+  takesPolicies: [],
   styles: css`
-    .side svg { display: block; margin-inline: auto; overflow: visible; }
-    .side { text-align: center; }
-    .side .chart-title { margin: 0; font-size: 22px; }
-    .side .small { margin-bottom: 12px; }
-    .branches, .points { fill: none; stroke: currentColor; stroke-linecap: round; }
-    .branches { stroke-opacity: 0.5; }
-    .branches.lit { stroke-width: 1px; stroke-opacity: 0.8; }
-    .balls { fill: currentColor; fill-opacity: 0.07; stroke: currentColor; stroke-opacity: 0.4; }
-    .balls.lit { fill-opacity: 0.2; stroke-width: 2px; stroke-opacity: 1; }
-    .chosen { display: flex; align-items: start; gap: 6px; margin-top: 12px; font-size: 13.5px; }
-    .chosen > div { flex: 1; min-width: 0; min-height: 4.4em; margin-left: 6px; }
-    .spelled { overflow: hidden; color: var(--muted); text-overflow: ellipsis; white-space: nowrap; }
+    ${markStyles}
+    .branches { fill: none; stroke: currentColor; stroke-opacity: 0.55; }
+    .one-ball { display: flex; align-items: start; gap: 6px; font-size: 13.5px; }
+    .one-ball > div { flex: 1; min-width: 0; min-height: 4.4em; margin-left: 6px; }
+    .spelled { color: var(--muted); overflow-wrap: anywhere; }
   `,
   compute: (job) => job.call<HistoriesData>(),
-  draw({ data, settings, width, pointed, point }) {
-    const { tree, bins } = data;
-    const bin = chosenBin(data, pointed);
-    const members = [...tree.bin.keys()].filter(
-      (i) => tree.bin[i] === bin && tree.step[i] === settings.horizon,
-    );
-    const turn = (by: number) => (): void => point((bin + by + bins.length) % bins.length);
-    return html`${panels(width, [
-      (wide) => html`<div class="side">
-        <div class="chart-title history">${quantity(data.histories)} histories</div>
-        <div class="small">Each branch is a sequence of clues seen and actions taken.</div>
-        ${fan(data, Math.min(wide, LARGEST), bin, point)}
-      </div>`,
-      (wide) => html`<div class="side">
-        <div class="chart-title abstract">${quantity(data.balls)} ${bins.length === 1 ? "ball" : "balls"} of beliefs</div>
-        <div class="small">Each dot is what one history says of the hidden state.</div>
-        ${beliefSpace(data, Math.min(wide, LARGEST + 10), settings.epsilon, bin, point)}
-      </div>`,
-    ])}
-      <div class="chosen">
-        <button type="button" aria-label="Previous ball" @click=${turn(-1)}>‹</button>
-        <button type="button" aria-label="Next ball" @click=${turn(1)}>›</button>
-        <div>
-          <div role="status"><b class="abstract">Ball ${bin + 1}</b> holds ${quantity(bins[bin].drawn)} of the
-            ${quantity(data.drawn)} histories drawn at step ${settings.horizon}${members.length > 1 ? ", such as" : ""}</div>
-          ${[...new Set([members[0], members.at(-1)])].map((i) => (i === undefined ? nothing : html`<div class="spelled">${spell(data, i)}</div>`))}
-        </div>
-      </div>`;
+  panels: {
+    picture: { draw: picture },
+    ball: { title: "The histories in one ball", draw: oneBall },
   },
-  caption: ({ data, settings }) =>
-    html`At step ${settings.horizon} there are ${quantity(data.histories)} possible
-      <span class="history">histories</span>${data.histories.value === data.drawn ? "" : html`, of which a sample is drawn`}.
-      ${
-        data.balls.basis === "exact"
-          ? html`Every belief up to that step lies within ${tex`\varepsilon`} = ${settings.epsilon} of one of ${quantity(data.balls)} <span class="abstract">centres</span>.`
-          : html`A sample of their beliefs lies within ${tex`\varepsilon`} = ${settings.epsilon} of ${data.bins.length} <span class="abstract">centres</span>; rarer beliefs may need a few more.`
-      }`,
+  more: "other models, and one ball’s histories",
+  player: {
+    steps: ({ settings }) => settings.horizon,
+    seconds: 1.3,
+    label: (step) => (step > 0 ? `Step ${step}` : "Start"),
+  },
+  caption,
   table: ({ data, settings }) => ({
-    columns: ["what", "count"],
+    columns: ["what", "step", "count"],
     rows: [
-      [`possible histories at step ${settings.horizon}`, data.histories],
-      ["of those, drawn", data.drawn],
-      ["balls", data.balls],
-      ...data.bins.map(({ drawn }, i) => [`drawn histories in ball ${i + 1}`, drawn]),
+      ...data.histories.map((histories, i) => ["possible histories", i + 1, histories]),
+      ...data.balls.map((balls, i) => ["balls", i + 1, balls]),
+      ["histories drawn", settings.horizon, data.drawn],
+      ...data.bins.map(({ drawn }, i) => [`histories drawn in ball ${i + 1}`, settings.horizon, drawn]),
     ],
   }),
 });

@@ -1,128 +1,141 @@
-import { html } from "lit";
+import { css, html, nothing } from "lit";
 import type { LimitsData } from "#wasm";
-import { formatNumber, lineChart, panels, quantity, tex } from "../../charts/index.ts";
-import { defineFigure, integer, real } from "../../element/figure.ts";
+import { panels, plural, quantity, tex } from "../../charts/index.ts";
+import { control } from "../../controls/control.ts";
+import type { Values } from "../../controls/settings.ts";
+import { ask, choice, defineFigure, integer, real, type View } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
+import { markStyles } from "../marks.ts";
+import { charts } from "./charts.ts";
+import * as sketches from "./sketches.ts";
 
-const height = 220;
+// Each card draws its own slider.
+const settings = {
+  depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9, control: "none" }),
+  samples: real({ label: "Samples", symbol: "n", value: 10000, min: 1, max: 1e8, scale: "log", control: "none" }),
+  lockLength: integer({ label: "Length of the lock", value: 20, min: 2, max: 60, control: "none" }),
+  tigerWindow: integer({ label: "Window", symbol: "T", value: 6, min: 1, max: 12, control: "none" }),
+  windowLength: integer({ label: "Window on the lock", symbol: "T", value: 1, min: 1, max: 5, control: "more" }),
+  model: choice({
+    label: "Model of the growing sample",
+    value: "workshop",
+    released: "C",
+    options: { workshop: "Machine: good, worn, broken", C: "Ring of three" },
+    control: "more",
+  }),
+};
 
-const explained = (chart: unknown, text: unknown): unknown => html`${chart}<p class="small">${text}</p>`;
+type LimitsView = View<Values<typeof settings>, LimitsData>;
 
-const tree =
-  (data: LimitsData) =>
-  (width: number): unknown =>
-    explained(
-      lineChart({
-        width,
-        height,
-        title: "Nothing to merge: a revealed tree",
-        description: "On the tree, there are as many balls as histories",
-        x: { label: "Horizon H", whole: true },
-        y: { label: "Count so far", scale: "log" },
-        series: [
-          { label: "histories", tone: "history", points: data.treeHistories },
-          { label: "balls", tone: "abstract", mark: "dots", points: data.treeBalls },
-        ],
-      }),
-      html`Every history has a state of its own, so at any ${tex`\varepsilon < 2`} it has a ball of its own. Coverage is
-      ${quantity(data.treeCoverage[0], { digits: 4 })} on histories and ${quantity(data.treeCoverage[1], { digits: 4 })} on the cover.`,
-    );
+type Card = {
+  title: string;
+  slider: "depth" | "samples" | "lockLength" | "tigerWindow";
+  abstraction: "cover" | "window";
+  helps: boolean;
+  sketch(width: number): unknown;
+  finding: unknown;
+};
 
-const sample =
-  (data: LimitsData, samples: number) =>
-  (width: number): unknown =>
-    explained(
-      lineChart({
-        width,
-        height,
-        title: "So much data that the cover grows back",
-        description: "The size of the cover whose radius suits n samples, against n",
-        x: { label: "Samples n", scale: "log" },
-        y: { label: "Count", scale: "log" },
-        series: [{ label: "balls", tone: "abstract", points: data.sampleBalls }],
-        rules: [{ y: data.sampleBeliefs, label: "every belief", tone: "history" }, { x: samples }],
-      }),
-      html`The best radius shrinks as ${tex`n^{-1/2}`}. At ${tex`n`} = ${formatNumber(samples)}, that takes
-      ${quantity(data.sampleChosen)} balls for the ${quantity(data.sampleBeliefs)} beliefs of ${data.sampleHorizon} steps on the ring of three.`,
-    );
+const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): Card[] => [
+  {
+    title: "Every history has a state of its own",
+    slider: "depth",
+    abstraction: "cover",
+    helps: tree.helps,
+    sketch: (width) => sketches.tree(settings.depth, width),
+    finding: html`${quantity(tree.histories.at(-1)?.y)} histories take ${quantity(tree.balls.at(-1)?.y)} balls at any
+      ${tex`\varepsilon < 2`}. Coverage is ${quantity(tree.coverage[0])} on histories and ${quantity(tree.coverage[1])} on the cover.`,
+  },
+  {
+    title: "So much data that the best balls are tiny",
+    slider: "samples",
+    abstraction: "cover",
+    helps: sample.helps,
+    sketch: (width) => sketches.sample(sample, width),
+    finding: html`The best radius shrinks as ${tex`n^{-1/2}`}. Here the ${quantity(sample.beliefs)} beliefs of ${sample.horizon} steps
+      take ${quantity(sample.balls)} ${plural(sample.balls, "ball")}.`,
+  },
+  {
+    title: "The log never goes where the target goes",
+    slider: "lockLength",
+    abstraction: "window",
+    helps: lock.helps,
+    sketch: (width) => sketches.lock(lock, width),
+    finding: html`Coverage is ${quantity(lock.historyCoverage)} on histories and ${quantity(lock.coverage.at(-1)?.y)} on windows.
+      Table 1’s worst case, ${quantity(lock.count)}, assumes ideal data.`,
+  },
+  {
+    title: "The model never forgets: Tiger",
+    slider: "tigerWindow",
+    abstraction: "window",
+    helps: tiger.helps,
+    sketch: (width) => sketches.tiger(tiger, settings.tigerWindow, width),
+    finding: html`These beliefs share a window, yet are ${quantity(tiger.distance)} apart, of a possible 2. The FDVF ratio is
+      ${quantity(tiger.ratios[0].ratio)} at ${tex`T = 2`} and ${quantity(tiger.ratios[1].ratio)} at ${tex`T = 3`}.`,
+  },
+];
 
-const lock =
-  (data: LimitsData) =>
-  (width: number): unknown =>
-    explained(
-      lineChart({
-        width,
-        height,
-        title: "Poor data: a combination lock",
-        description: "On the lock, coverage on windows grows exponentially with the horizon",
-        x: { label: "Horizon H", whole: true },
-        y: { label: "L∞ coverage", scale: "log" },
-        series: [
-          { label: "windows", tone: "abstract", points: data.lockCoverage },
-          {
-            label: "“worst case”",
-            tone: "ink",
-            dash: "dashed",
-            points: data.lockCoverage.map(({ x }) => ({ x, y: data.lockCount })),
-          },
-        ],
-      }),
-      html`Random actions almost never open the lock. Table 1’s worst case is only ${quantity(data.lockCount)}, yet coverage
-      on windows reaches ${quantity(data.lockCoverage.at(-1)?.y)}: that count assumes ideal data.`,
-    );
-
-const tiger =
-  (data: LimitsData) =>
-  (width: number): unknown =>
-    explained(
-      lineChart({
-        width,
-        height,
-        title: "No forgetting: Tiger",
-        description:
-          "The distance between beliefs that share a window stays at 2 on Tiger, and falls on a ring",
-        x: { label: "Window T", whole: true },
-        y: { label: "Largest distance within a window", min: 0, max: 2 },
-        series: [
-          { label: "Tiger", tone: "rose", mark: "line-dots", points: data.tigerDiameter },
-          { label: "ring of two", tone: "teal", mark: "line-dots", points: data.ringDiameter },
-        ],
-      }),
-      html`Listening never moves the tiger, so old evidence never fades. Beliefs that share their last
-      ${data.tigerDiameter.length} observations can be ${quantity(data.tigerDiameter.at(-1)?.y)} apart, of a possible 2.`,
-    );
+function card(view: LimitsView, { title, slider, abstraction, helps, sketch, finding }: Card, width: number): unknown {
+  const inner = width - 26;
+  const question = ask(view, { id: slider, question: `Will a ${abstraction} help?`, options: { yes: "Yes", no: "No" } });
+  return html`<div class="case">
+    <div class="chart-title">${title}</div>
+    <svg class="drawing" width=${inner} height=${sketches.HEIGHT} viewBox="0 0 ${inner} ${sketches.HEIGHT}" role="img" aria-label=${title}>
+      ${sketch(inner)}
+    </svg>
+    <div class="controls">${control(slider, settings[slider], view.live[slider], (value) => view.set({ [slider]: value }))}</div>
+    ${question}
+    <p class="finding" aria-live="polite">${
+      view.revealed(slider) ? html`<b>A ${abstraction} ${helps ? "still helps" : "does not help"}.</b> ${finding}` : nothing
+    }</p>
+  </div>`;
+}
 
 export default defineFigure({
-  title: "Four places where it stops working",
-  hint: "Each panel breaks one of the conditions under which an abstraction helps.",
-  settings: {
-    depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9 }),
-    samples: real({ label: "Samples", symbol: "n", value: 10000, min: 1, max: 1e8, scale: "log" }),
-    lockLength: integer({ label: "Length of the lock", value: 20, min: 2, max: 60 }),
-    windowLength: integer({
-      label: "Window on the lock",
-      symbol: "T",
-      value: 1,
-      min: 1,
-      max: 5,
-      control: "more",
-    }),
-  },
+  title: "Four places where covers and windows stop helping",
+  hint: "Guess, then move each card’s slider. Only one of the four can be rescued that way.",
+  settings,
+  styles: css`
+    ${markStyles}
+    .case { height: 100%; padding: 12px; border: 1px solid var(--rule); border-radius: 8px; }
+    .case .controls { display: block; }
+    .case .ask-outcome { display: none; }
+    .finding { min-height: 4.4em; margin: 6px 0 0; font-size: 14px; }
+    .branches { fill: none; stroke: currentColor; stroke-opacity: 0.55; }
+    .slot { fill: var(--paper); stroke: currentColor; stroke-opacity: 0.5; }
+  `,
   compute: (job) => job.call<LimitsData>(),
-  draw: ({ data, settings, width }) =>
-    panels(width, [tree(data), sample(data, settings.samples), lock(data), tiger(data)]),
+  panels: {
+    cards: {
+      draw: (view) =>
+        panels(
+          view.width,
+          cards(view).map((each) => (width) => card(view, each, width)),
+          { minWidth: 300 },
+        ),
+    },
+    charts: {
+      title: "Each case, over its whole range",
+      draw: ({ data, settings, width }) => charts(data, settings.samples, width),
+    },
+  },
+  more: "each case as a chart",
   caption: () =>
     html`An abstraction helps only when many <span class="history">histories</span> share nearly one
-      <span class="abstract">belief</span>, and the data visits those beliefs. Numbers without a ≥, ≤ or ≈ are exact.`,
-  table: ({ data }) => ({
+      <span class="abstract">belief</span>, and the data visits those beliefs. Here “helps” means that it at least halves the
+      count, the coverage or the distance. Numbers without a ≥, ≤ or ≈ are exact.`,
+  table: ({ data: { tree, sample, lock, tiger } }) => ({
     columns: ["curve", "at", "value"],
-    rows: curveRows({
-      "tree: histories, by H": data.treeHistories,
-      "tree: balls, by H": data.treeBalls,
-      "ring: balls, by n": data.sampleBalls,
-      "lock: L∞ coverage, by H": data.lockCoverage,
-      "Tiger: diameter, by T": data.tigerDiameter,
-      "ring: diameter, by T": data.ringDiameter,
-    }),
+    rows: [
+      ...curveRows({
+        "tree: histories, by H": tree.histories,
+        "tree: balls, by H": tree.balls,
+        "growing sample: balls, by n": sample.bySamples,
+        "lock: L∞ coverage, by H": lock.coverage,
+        "Tiger: diameter, by T": tiger.diameter,
+        "ring: diameter, by T": tiger.ringDiameter,
+      }),
+      ...tiger.ratios.map(({ ratio }, i) => ["Tiger: FDVF ratio, by T", i + 2, ratio]),
+    ],
   }),
 });

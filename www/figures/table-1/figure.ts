@@ -1,55 +1,55 @@
-import { html } from "lit";
-import type { Table1Data, Table1Row } from "#wasm";
-import {
-  type Cell,
-  formatNumber,
-  formatPercent,
-  lineChart,
-  panels,
-  quantity,
-  tex,
-} from "../../charts/index.ts";
+import { css, html, nothing } from "lit";
+import type { Table1Data } from "#wasm";
+import { type Cell, count, formatPercent, htmlText, panels, quantity, tex } from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { latexTable } from "./latex.ts";
+import { againstHorizon, ROWS, type RowName, summary, type Table1View, trendInWords } from "./summary.ts";
 import { table, tableStyles } from "./table.ts";
 
-const againstHorizon =
-  (title: unknown, name: string, bins: string, { history, binned }: Table1Row) =>
-  (width: number): unknown =>
-    lineChart({
-      width,
-      height: 240,
-      title,
-      description: `${name} against the horizon, on histories and on ${bins}`,
-      x: { label: "Horizon H", whole: true },
-      y: { scale: "log", include: [1] },
-      series: [
-        { label: "histories", tone: "history", points: history.curve },
-        { label: bins, tone: "abstract", points: binned.curve },
-      ],
-    });
+function caption({ data, settings, live }: Table1View): unknown {
+  const [{ name, bins }, { history, binned }, { baseline }] = [ROWS[live.row], data[live.row], data];
+  return html`At ${tex`H`} = ${settings.horizon}, ${htmlText(name)} is ${quantity(history.last)} on
+    <span class="history">histories</span> and ${quantity(binned.last)} on the <span class="abstract">${bins}</span>.
+    The first ${htmlText(trendInWords(history))}; the second ${htmlText(trendInWords(binned))}.
+    ${
+      baseline
+        ? html`<b>This target has no curse of memory to lift.</b> It uses only ${count(baseline.window, "observation")}, so the
+          earlier analysis of FDVF needs only ${tex`T`} = ${baseline.window}, where ${tex`L_\infty`} is
+          ${quantity(baseline.linf, { digits: 4 })} and its own ratio ${quantity(baseline.fdvf.ratio, { digits: 4 })}.`
+        : nothing
+    }`;
+}
 
 export default defineFigure({
-  title: "Table 1, with numbers",
-  hint: html`Raise ${tex`H`}, and compare <span class="history">histories</span> with
-    <span class="abstract">their abstraction</span>. Smaller is better: the data needed grows with coverage.`,
+  title: "Table 1: coverage explodes on histories, but not on a cover or a window",
+  hint: html`Raise ${tex`H`}: the data that a guarantee asks for grows with coverage. Choose a row to chart it.`,
+  own: {
+    title: "Table 1: coverage on histories, and on a cover or a window",
+    hint: html`Raise ${tex`H`}, and compare <span class="history">histories</span> with
+      <span class="abstract">their abstraction</span>. The data that a guarantee asks for grows with coverage.`,
+  },
   settings: {
     horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 1, max: 1000, scale: "log" }),
-    windowLength: integer({ label: "Window", symbol: "T", value: 2, min: 1, max: 6 }),
-    epsilon: real({ label: "Radius", symbol: "ε", value: 0.2, min: 0.02, max: 2, scale: "log" }),
+    windowLength: integer({ label: "Window", symbol: "T", value: 2, min: 1, max: 6, control: "more" }),
+    epsilon: real({ label: "Radius", symbol: "ε", value: 0.2, min: 0.02, max: 2, scale: "log", control: "more" }),
     model: choice({
       label: "Model",
-      value: "A",
+      value: "workshop-2",
+      released: "A",
       options: {
+        "workshop-2": "Machine: good, worn",
+        workshop: "Machine: good, worn, broken",
         A: "Ring of two, even",
         B: "Ring of two, uneven",
         C: "Ring of three",
-        machine: "Machine",
+        machine: "Machine that breaks",
         drift: "Drift",
         wear: "Wear",
         tiger: "Tiger",
         tree: "Tree",
         lock: "Combination lock",
       },
+      control: "more",
       when: builtIn,
     }),
     target: choice({
@@ -61,15 +61,16 @@ export default defineFigure({
         reactive: "Follows the last observation",
         leaky: "Follows a fading average",
       },
+      control: "more",
     }),
     exploration: real({
       label: "Behaviour",
-      format: (share) =>
-        share === 1 ? "uniform" : share === 0 ? "the target" : `${formatPercent(share)} random`,
+      format: (share) => (share === 1 ? "uniform" : share === 0 ? "the target" : `${formatPercent(share)} random`),
       value: 1,
       min: 0,
       max: 1,
       step: 0.05,
+      control: "more",
     }),
     samples: real({
       label: "Samples for Corollary 1",
@@ -80,30 +81,48 @@ export default defineFigure({
       scale: "log",
       control: "more",
     }),
+    row: choice({
+      label: "Row to chart",
+      value: "bellman",
+      options: { bellman: ROWS.bellman.name, l2: ROWS.l2.name, linf: ROWS.linf.name },
+      control: "none",
+      drawOnly: true,
+    }),
     seed: seed(),
   },
   presets: [
     { label: "A thousand steps", settings: { horizon: 1000 } },
-    { label: "A belief policy", settings: { model: "C" } },
-    { label: "Poor data", settings: { model: "lock", windowLength: 1 } },
+    { label: "A target with no memory", settings: { target: "reactive", row: "linf" } },
+    { label: "Poor data", settings: { model: "lock", windowLength: 1, row: "linf" } },
   ],
   takesModel: true,
-  styles: tableStyles,
+  styles: css`
+    ${tableStyles}
+    .row { fill: transparent; }
+    .row.chosen { fill: var(--wash); stroke: var(--edge); }
+    .pressable:hover .row { fill: var(--wash); }
+  `,
   compute: (job) => job.call<Table1Data>(),
-  draw: ({ data, settings, width }) =>
-    html`${table(data, settings)}${panels(width, [
-      againstHorizon("Bellman coverage", "Bellman coverage", "the cover", data.bellman),
-      againstHorizon(html`${tex`L_\infty`} coverage`, "L∞ coverage", "windows", data.linf),
-    ])}`,
-  caption: ({ data: { linf, sizes }, settings }) =>
-    html`With ${formatNumber(sizes[0])} states, ${sizes[1]} actions and ${sizes[2]} observations, at step ${settings.horizon}
-      the largest ratio is ${quantity(linf.history.last, { digits: 4 })} on <span class="history">histories</span> and
-      ${quantity(linf.binned.last, { digits: 4 })} on <span class="abstract">windows</span>. The right column is for the
-      abstract target ${tex`\pi_e^\phi`}, which sees only its ball or its window.`,
+  panels: {
+    chart: { draw: summary },
+    table: { title: "The full table, as printed", draw: ({ data, settings }) => table(data, settings) },
+    rows: {
+      title: "Each row against the horizon",
+      draw: ({ data, width }) =>
+        panels(
+          width,
+          (Object.keys(ROWS) as RowName[]).map((row) => (wide) => againstHorizon(data, row, wide, 230)),
+        ),
+    },
+  },
+  more: "the full table, and other models",
+  caption,
+  latex: latexTable,
   table({ data, settings }) {
     const { horizon } = settings;
-    const curves = (name: string, { history, binned }: Table1Row): Cell[][] =>
-      history.curve.map(({ x, y }, i) => [name, x, y, binned.curve[i].y]).reverse();
+    const curves = (row: RowName): Cell[][] =>
+      data[row].history.curve.map(({ x, y }, i) => [ROWS[row].name, x, y, data[row].binned.curve[i].y]).reverse();
+    const { baseline } = data;
     return {
       columns: ["row", "step", "on histories", "on the cover or windows"],
       rows: [
@@ -112,9 +131,13 @@ export default defineFigure({
         ["FDVF ratio on histories", data.fdvf[0].step, data.fdvf[0].ratio, null],
         ["FDVF ratio on windows", data.fdvf[1].step, null, data.fdvf[1].ratio],
         ["L∞ worst case", horizon, ...data.worstCase],
-        ...curves("Bellman coverage", data.bellman),
-        ...curves("L2 coverage", data.l2),
-        ...curves("L∞ coverage", data.linf),
+        ...(baseline
+          ? [
+              [`L∞ coverage on the policies’ own window of ${baseline.window}`, horizon, null, baseline.linf],
+              [`FDVF ratio on the policies’ own window of ${baseline.window}`, baseline.fdvf.step, null, baseline.fdvf.ratio],
+            ]
+          : []),
+        ...(Object.keys(ROWS) as RowName[]).flatMap(curves),
       ],
     };
   },

@@ -1,15 +1,8 @@
 // The paper's rows and formulas, each with its number.
 import { css, html, nothing } from "lit";
-import type { FdvfRatio, Quantity, Table1Data, Table1Row, Table1Trend } from "#wasm";
-import { formatNumber, piece, quantity, tex, toNumber } from "../../charts/index.ts";
-
-/** Words for growth by less than each factor in a step. */
-const TRENDS: [number, string][] = [
-  [0.97, "Falling"],
-  [1.002, "Level"],
-  [1.03, "Nearly level"],
-  [Infinity, "Still rising"],
-];
+import type { FdvfRatio, Quantity, Table1Data, Table1Row } from "#wasm";
+import { formatNumber, htmlText, piece, quantity, tex } from "../../charts/index.ts";
+import { trendInWords } from "./summary.ts";
 
 type Settings = { horizon: number; windowLength: number; epsilon: number; samples: number };
 
@@ -64,19 +57,11 @@ const lifted = ({ lifted }: Table1Row): unknown =>
 const atStep = ({ step, ratio }: FdvfRatio): string =>
   `At step ${step}${ratio.basis === "infinite" ? ", where some residual is invisible in the data" : ""}`;
 
-function trend(tone: string, { growth, last }: Table1Trend): unknown {
-  if (!growth)
-    return html`<td class="remark">${last.basis === "infinite" ? "Infinite already" : "Raise H to see a trend"}</td>`;
-  return html`<td><div class="cell"><span>${TRENDS.find(([factor]) => toNumber(growth) < factor)?.[1]}</span>
-    <span class="answer ${tone}">${quantity(growth, { digits: 4, basis: true })}</span></div></td>`;
-}
-
 const trends = ({ history, binned }: Table1Row): unknown =>
   row(
     html`As ${tex`H \to \infty`}`,
-    "growth factor of each last step",
-    trend("history", history),
-    trend("abstract", binned),
+    "what was measured",
+    [history, binned].map((side) => html`<td>It ${htmlText(trendInWords(side))}</td>`),
   );
 
 function aboutCover({ bellman, atCenters }: Table1Data): string | undefined {
@@ -109,8 +94,8 @@ function bellmanRows(data: Table1Data, { epsilon, samples }: Settings): unknown 
       "how many things need visits",
       left(
         tex`|\mathcal B| = \Theta((|\mathcal O||\mathcal A|)^H)`,
-        data.histories,
-        html`Possible histories. The best data needs only ${tex`|\mathcal A|^H`} = ${quantity(data.exploratory[0])}`,
+        data.worstCase[0],
+        html`${quantity(data.histories)} histories are possible at step ${tex`H`}. The best data needs only ${tex`|\mathcal A|^H`} = ${quantity(data.exploratory[0])}`,
       ),
       right(
         tex`\mathrm{Covering}(\mathcal B,\varepsilon)`,
@@ -142,7 +127,7 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
     )}
     ${row(
       html`${tex`L_2`} coverage`,
-      "the mean squared ratio (Theorem 4)",
+      "the mean squared ratio; one-hot beliefs (Theorem 4)",
       left(
         tex`\displaystyle\mathrm E_{\pi_b}\Big[\Big(\frac{d^{\pi_e}(s_H,\history{\tau_H})}{d^{\pi_b}(s_H,\history{\tau_H})}\Big)^2\Big]`,
         l2.history.last,
@@ -155,7 +140,7 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
     )}
     ${row(
       html`${tex`L_\infty`} coverage`,
-      "the largest ratio (Theorem 5)",
+      "the largest ratio; one-hot beliefs (Theorem 5)",
       left(
         tex`\displaystyle\Big\|\frac{d^{\pi_e}(s_H,\history{\tau_H})}{d^{\pi_b}(s_H,\history{\tau_H})}\Big\|_\infty`,
         linf.history.last,
@@ -168,7 +153,7 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
     )}
     ${row(
       html`${tex`L_\infty`} worst case`,
-      "a count, which assumes ideal data",
+      "a count for ideal data; one-hot beliefs",
       left(
         tex`(|\mathcal O||\mathcal A|)^{\history H}`,
         data.worstCase[0],
@@ -184,4 +169,7 @@ export const table = (data: Table1Data, settings: Settings): unknown =>
   html`<table class="table-1" aria-label="Coverage on histories and on an abstraction">
     <thead><tr><td></td><th scope="col" class="history">On histories</th><th scope="col" class="abstract">On a cover or a window</th></tr></thead>
     ${bellmanRows(data, settings)}${windowRows(data, settings)}
-  </table>`;
+  </table>
+  <p class="small">The right column is for the abstract target ${tex`\pi_e^\phi`}, which sees only its ball or its window. The paper
+    states three rows for one-hot beliefs, where the past leaves one state possible.
+    ${data.oneHot ? "This model’s beliefs are one-hot." : html`This model’s are not, so those rows are computed as defined, but need not control FDVF: its own ratio does.`}</p>`;

@@ -1,98 +1,105 @@
-import { css, html } from "lit";
+import { css, html, nothing } from "lit";
 import type { WeightsData } from "#wasm";
-import { formatNumber, formatPercent, lineChart, panels, quantity, tex } from "../../charts/index.ts";
-import { defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { count, plural, quantity, tex } from "../../charts/index.ts";
+import { ask, choice, defineFigure, integer, real, seed, toggle } from "../../element/figure.ts";
+import { markStyles } from "../marks.ts";
+import { type WeightsView, weightDots } from "./dots.ts";
+import { weightPaths } from "./paths.ts";
 
-/** The most episodes whose paths are drawn. */
-const DRAWN = 60;
+function caption({ data, settings, revealed }: WeightsView): unknown {
+  const { horizon, episodes } = settings;
+  if (!revealed("guess"))
+    return html`The log holds ${episodes} episodes in which a coin chose every action. Each is reweighted to count as much
+      as it would under the target policy, so its weight is multiplied again at every step.`;
+  const { effectiveSize } = data.spread[horizon];
+  const largest = quantity(data.largest[horizon].y);
+  const worth = html`After ${count(horizon, "action")}, these ${episodes} episodes are worth
+    ${quantity(effectiveSize, { digits: 2 })} ${plural(effectiveSize, "episode")} of equal weight`;
+  if (data.pool)
+    return html`${worth}, or ${quantity(data.pool.spread.effectiveSize, { digits: 2 })} once pooled. The largest possible
+      weight is ${largest} for a <span class="history">history</span>, and ${quantity(data.pool.largest, { digits: 2 })} for a
+      <span class="abstract">ball</span>. A ball’s weight is the average over every history that ends in it, in this log or not.`;
+  return html`${worth}. Over all possible episodes the largest weight is ${largest} and the mean squared weight
+    ${quantity(data.secondMoment)}: the ${tex`L_\infty`} and ${tex`L_2`} coverage of the
+    <span class="history">histories</span> at step ${horizon + 1}, which follows the last action.`;
+}
+
+function question(view: WeightsView): unknown {
+  const { data, settings } = view;
+  if (data.pool) return nothing;
+  const { carriers } = data.spread[settings.horizon];
+  const share = carriers / settings.episodes;
+  return ask(view, {
+    id: "guess",
+    question: `After ${count(settings.horizon, "step")}, how many will carry 90% of the weight?`,
+    options: { most: "Most of them", some: "A quarter to a half", few: "Under a quarter" },
+    answer: share > 0.5 ? "most" : share >= 0.25 ? "some" : "few",
+  });
+}
 
 export default defineFigure({
-  title: "A few episodes take all the weight",
-  hint: html`Each step multiplies an episode’s weight by ${tex`\mu = \pi_e/\pi_b`}. Add steps, and count the
-    episodes that still matter.`,
+  title: "Weights pile on to a few episodes; pooling evens them out",
+  hint: html`Add steps, and count the episodes that still matter. Then pool those whose beliefs share a
+    <span class="abstract">ball</span>.`,
   settings: {
-    horizon: integer({ label: "Steps", symbol: "H", value: 20, min: 1, max: 60 }),
+    horizon: integer({ label: "Steps taken", value: 20, min: 1, max: 60 }),
     lean: real({
-      label: "Target’s lean",
-      format: (chance) => `${Math.round(100 * chance)} : ${Math.round(100 - 100 * chance)}`,
+      label: "Target’s preference",
+      format: (probability) => `${Math.round(100 * probability)} : ${Math.round(100 - 100 * probability)}`,
       value: 0.8,
       min: 0.5,
       max: 0.95,
       step: 0.05,
     }),
-    rank: integer({ label: "Follow episode", value: 1, min: 1, max: 20, drawOnly: true }),
-    episodes: integer({
-      label: "Episodes",
-      symbol: "n",
-      value: 100,
-      min: 20,
-      max: 400,
-      step: 10,
+    pool: toggle({ label: "Pool by ball of beliefs", value: false }),
+    epsilon: real({
+      label: "Radius",
+      symbol: "ε",
+      value: 0.4,
+      min: 0.3,
+      max: 1,
+      step: 0.05,
+      control: "more",
+      when: ({ pool }) => pool,
+    }),
+    rank: integer({ label: "Follow episode", value: 1, min: 1, max: 20, drawOnly: true, control: "more" }),
+    episodes: integer({ label: "Episodes", symbol: "n", value: 100, min: 20, max: 400, step: 10, control: "more" }),
+    model: choice({
+      label: "Model",
+      value: "workshop",
+      released: "A",
+      options: { workshop: "Machine: good, worn, broken", A: "Ring of two" },
       control: "more",
     }),
     seed: seed(),
   },
   styles: css`
+    ${markStyles}
+    .start { fill: none; stroke: var(--edge); }
+    .weights { fill: currentColor; fill-opacity: 0.72; }
+    .sliding circle { transition: transform 0.9s ease-in-out; }
     .product { min-height: 3em; margin: 14px 0 0; font-variant-numeric: tabular-nums; }
     .product .up { font-weight: 650; }
   `,
   compute: (job) => job.call<WeightsData>(),
-  draw({ data, live, width }) {
-    const { episodes } = data;
-    const followed = episodes[live.rank - 1];
-    const path = (logs: number[]) => logs.map((log10, x) => ({ x, y: { log10 } }));
-    const every = Math.ceil(episodes.length / DRAWN);
-    const paths = (wide: number): unknown =>
-      lineChart({
-        width: wide,
-        height: 280,
-        title: "Weights drift apart",
-        description: "The weight of each episode after each step",
-        x: { label: "Steps taken", whole: true },
-        y: { label: "Weight so far", scale: "log" },
-        series: [
-          ...episodes
-            .filter((_, i) => i % every === 0)
-            .map((episode) => ({ tone: "muted" as const, faint: true, points: path(episode.path) })),
-          { label: "largest possible", tone: "history", dash: "dashed", points: data.largest },
-          { label: `episode ${live.rank}`, tone: "history", points: path(followed.path) },
-        ],
-      });
-    const shares = (wide: number): unknown =>
-      lineChart({
-        width: wide,
-        height: 280,
-        title: "Who carries the estimate",
-        description: "Each episode’s share of the total weight, heaviest first",
-        x: { label: "Episodes, heaviest first", whole: true },
-        y: { label: "Share of the total weight", format: (share) => formatPercent(share) },
-        series: [
-          {
-            tone: "muted",
-            mark: "columns",
-            points: episodes.map(({ share }, i) => ({ x: i + 1, y: i === live.rank - 1 ? null : share })),
-          },
-          {
-            tone: "history",
-            mark: "columns",
-            points: episodes.map(({ share }, i) => ({ x: i + 1, y: i === live.rank - 1 ? share : null })),
-          },
-        ],
-        rules: [{ x: data.carriers + 0.5, label: "← 90% of the weight", tone: "ink" }],
-      });
-    return html`${panels(width, [paths, shares], { shares: [3, 2] })}
-      <p class="product"><b class="history">Episode ${live.rank}:</b>
-        ${followed.ratios.map((ratio, i) => html`${i > 0 ? " × " : ""}<span class=${ratio > 1 ? "up" : "muted"}>${formatNumber(ratio)}</span>`)}
-        = <b class="history">${quantity(followed.weight)}</b></p>`;
+  panels: {
+    picture: { draw: weightDots },
+    paths: { title: "Weights drift apart", draw: weightPaths },
   },
-  caption: ({ data, settings }) =>
-    html`In this simulated log, <b>${data.carriers}</b> of ${settings.episodes} episodes
-      ${data.carriers === 1 ? "carries" : "carry"} 90% of the weight, so it is worth about ${quantity(data.effectiveSize, { digits: 2 })}
-      episodes of the target’s own. Over all possible episodes, the largest weight is exactly
-      ${quantity(data.largest.at(-1)?.y)} and the mean squared weight ${quantity(data.secondMoment)}: these are the
-      ${tex`L_\infty`} and ${tex`L_2`} coverage of <span class="history">histories</span>.`,
-  table: ({ data }) => ({
-    columns: ["episode, heaviest first", "weight", "share of the total"],
-    rows: data.episodes.map(({ weight, share }, i) => [i + 1, weight, share]),
-  }),
+  more: "each episode’s weight, step by step",
+  actions: question,
+  player: {
+    steps: ({ settings }) => settings.horizon,
+    seconds: 0.22,
+    label: (step) => count(step, "step"),
+    after: "guess",
+  },
+  caption,
+  table({ data: { episodes, pool } }) {
+    const pooled = (episode: number) => pool?.balls.find(({ members }) => members.includes(episode))?.weight;
+    return {
+      columns: ["episode, heaviest first", "weight", "share of the total", ...(pool ? ["its ball’s weight"] : [])],
+      rows: episodes.map(({ weight, share }, i) => [i + 1, weight, share, ...(pool ? [pooled(i)] : [])]),
+    };
+  },
 });

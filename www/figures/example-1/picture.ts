@@ -1,0 +1,86 @@
+// The cover itself, beside the log-log plot on which each cover leaves a point.
+import { html, svg } from "lit";
+import type { CoveringSlope, Example1Picture, Example1Settings, Shortfall } from "#wasm";
+import {
+  type Axes,
+  count,
+  formatNumber,
+  formatQuantity,
+  handle,
+  lineChart,
+  panels,
+  type Series,
+  tex,
+  toNumber,
+} from "../../charts/index.ts";
+import type { View } from "../../element/figure.ts";
+import { solid } from "./solid.ts";
+
+export type Opening = { picture: Example1Picture; slopes: CoveringSlope[] };
+export type OpeningView = View<Example1Settings & { turn: number }, Opening>;
+
+export const SHAPES: Record<number, string | undefined> = { 2: "on a line", 3: "on a sheet", 4: "in a volume" };
+
+export const SHORTFALLS: Record<Shortfall, string> = {
+  budget: "the work allowed ran out",
+  sample: "too few beliefs were sampled for so small a radius",
+};
+
+/** The slope of the model on view. A user's model has the only one. */
+export const ownSlope = ({ data, settings }: OpeningView): CoveringSlope =>
+  data.slopes.find(({ blocks }) => blocks === settings.blocks) ?? data.slopes[0];
+
+function plot(view: OpeningView, width: number, height: number): unknown {
+  const { data, live, set, time } = view;
+  const covers = data.picture.covers.slice(0, Math.floor(time) + 1);
+  const own = ownSlope(view);
+  const line = (slope: CoveringSlope): Series => ({
+    label: `${slope.blocks ? `m = ${slope.blocks}` : `to step ${slope.steps}`}${slope.dimension ? `: ${formatQuantity(slope.dimension, 2)}` : ""}`,
+    tone: slope === own ? "abstract" : "muted",
+    dash: "dotted",
+    points: slope.curve,
+  });
+  const resize = (precision: number): void => set({ epsilon: Number((1 / precision).toPrecision(2)) });
+  const last = covers[covers.length - 1];
+  const radius = covers.length < data.picture.covers.length ? last.epsilon : live.epsilon;
+  const knob = ({ x, y }: Axes): unknown =>
+    svg`${handle({
+      x: x(1 / radius),
+      y: y.clamped(last.balls),
+      tone: "abstract",
+      label: "Precision of the cover",
+      value: (x(1 / radius) - x.range[0]) / (x.range[1] - x.range[0]),
+      valueText: `radius ${formatNumber(radius)}`,
+      onDrag: (to) => resize(x.invert(to)),
+      onKey: (right, up) => resize(1.15 ** (right + up) / live.epsilon),
+    })}`;
+  return lineChart({
+    width,
+    height,
+    title: html`Each cover is a point; the label is the slope`,
+    description: "The number of balls against the precision, both on logarithmic axes",
+    x: { label: "Precision 1/ε", scale: "log", min: 0.6, max: 42 },
+    y: { label: "Balls N", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
+    series: [
+      ...data.slopes.map(line),
+      { tone: "abstract", mark: "line-dots", points: covers.map(({ precision, balls }) => ({ x: precision, y: balls })) },
+    ],
+    overlay: knob,
+  });
+}
+
+export function picture(view: OpeningView): unknown {
+  const { data, settings, live, inputs, width, time } = view;
+  const cover = data.picture.covers[Math.floor(time)];
+  const height = width < 620 ? 250 : 370;
+  const shape = inputs.model ? undefined : SHAPES[settings.blocks];
+  const some = cover.centers.length < toNumber(cover.balls) ? ` (${cover.centers.length} drawn)` : "";
+  return panels(width, [
+    (wide) => html`<div class="chart">
+      <div class="chart-title"><span class="history">Beliefs${shape ? ` ${shape}` : ""}</span>, under
+        <span class="abstract">${count(cover.balls, "ball")}</span> of ${tex`\varepsilon`} = ${cover.epsilon}${some}</div>
+      ${solid(data.picture, cover, live.turn, wide, height)}
+    </div>`,
+    (wide) => plot(view, wide, height - (width < 620 ? 50 : 0)),
+  ]);
+}

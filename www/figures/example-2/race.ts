@@ -1,0 +1,71 @@
+// How fast the past fades, against how fast coverage grows: bars of ln(1/k) and ln g.
+import { html, nothing, svg } from "lit";
+import type { Example2Data, Fading, Quantity, Race } from "#wasm";
+import { count, formatNumber, formatQuantity, svgText, type Tone, toNumber } from "../../charts/index.ts";
+
+type Lane = { name: string; tone: Tone; speed?: Quantity | null; symbol: string; endless: boolean; remark: string };
+
+const LANE = 62;
+
+function outcome({ outcome, rate }: Race, fading: Fading): string {
+  if (outcome === "fading") return `${fading.kind === "finite" ? "a fixed window will do" : "fading wins"}: the bound falls as n^−${formatNumber(rate, 2)}`;
+  if (outcome === "coverage") return "coverage wins: no rate follows";
+  return outcome === "infinite" ? "it is infinite: no rate follows" : "not enough is measured to call the race";
+}
+
+function fadingLane(fading: Fading): Lane {
+  const lane = { name: "The policy’s gap shrinks", tone: "target", symbol: "ln(1/k)", endless: false } as const;
+  if (fading.kind === "geometric")
+    return { ...lane, name: `${lane.name} × ${formatQuantity(fading.factor, 2)}`, speed: fading.speed, remark: "" };
+  if (fading.kind === "finite")
+    return { ...lane, endless: true, remark: `to nothing, with ${count(fading.window, "observation")}` };
+  return { ...lane, remark: "at a speed that is not known" };
+}
+
+const costLane = (name: string, race: Race, fading: Fading): Lane => ({
+  name: race.growth ? `${name} grows × ${formatQuantity(race.growth.factor)}` : name,
+  tone: "abstract",
+  speed: race.speed,
+  symbol: "ln g",
+  endless: race.outcome === "infinite",
+  remark: outcome(race, fading),
+});
+
+/** Text in which ^ raises the rest. */
+function raised(text: string): unknown {
+  const [base, power] = text.split("^");
+  return svg`${base}${power ? svg`<tspan class="exponent" dy="-5">${power}</tspan>` : nothing}`;
+}
+
+/** `progress` runs from 0 to 1 as the bars grow. */
+export function race({ fading, races }: Example2Data, width: number, progress: number): unknown {
+  const lanes = [
+    fadingLane(fading),
+    costLane("L∞ coverage", races[0], fading),
+    costLane("Theorem 10’s ratio, squared,", races[1], fading),
+  ];
+  const speeds = lanes.map(({ speed }) => Math.max(0, toNumber(speed) || 0));
+  const [longest, room] = [Math.max(0.1, ...speeds), width - 104];
+  const lengths = lanes.map(({ endless }, i) => room * (endless ? 1 : speeds[i] / longest));
+  const height = LANE * lanes.length;
+  const lane = ({ name, tone, speed, symbol, endless, remark }: Lane, i: number): unknown => {
+    const [top, length] = [LANE * i + 6, progress * lengths[i]];
+    const value = endless ? "∞" : speed ? formatQuantity(speed, 2) : "";
+    return svg`<g class=${tone}>
+      <text class="label" x="0" y=${top + 11}>${svgText(name.replace(/,$/, ""))}</text>
+      <rect class="bar ${speed?.basis === "estimate" ? "inexact" : ""}" x="0" y=${top + 17} width=${length} height="16" />
+      ${i > 0 && fading.kind === "geometric" ? svg`<path class="whisker target" d="M${progress * lengths[0]},${top + 14}v22" />` : nothing}
+      ${
+        progress < 1
+          ? nothing
+          : svg`<text class="note" x=${width} y=${top + 30} text-anchor="end">${value && `${symbol} ${value.startsWith("≈") ? "" : "= "}${value}`}</text>
+            <text class="note ink" x="0" y=${top + 50}>${raised(remark)}</text>`
+      }
+    </g>`;
+  };
+  return html`<div class="chart">
+    <div class="chart-title">The race: with each further observation kept…</div>
+    <svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
+      aria-label="${lanes.map(({ name, remark }) => `${name} ${remark}`).join(". ")}">${lanes.map(lane)}</svg>
+  </div>`;
+}

@@ -1,0 +1,144 @@
+// The tree of histories beside belief space. As it plays, each step's histories fly to their beliefs.
+import { html, nothing, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { HistoriesData, HistoriesSettings } from "#wasm";
+import { count, formatNumber, handle, pointerPosition, svgText, toNumber } from "../../charts/index.ts";
+import type { View } from "../../element/figure.ts";
+import { type Box, beliefPlane, type Plane, planeHeight, withBalls } from "../belief-plane.ts";
+import { batched, between, clamp01, dots, nearest, type Position } from "../marks.ts";
+import { type FanShape, fan } from "./fan.ts";
+
+export type HistoriesView = View<HistoriesSettings, HistoriesData>;
+
+/** Below this width the tree stands above belief space, as half a fan, so that a phone's screen holds both. */
+const SIDE_BY_SIDE = 620;
+/** The shares of a step in which its branches appear, and by which its last history has left. */
+const [GROWN, ALL_LEFT] = [0.2, 0.5];
+
+type Layout = {
+  height: number;
+  tree: FanShape;
+  space: Box;
+  /** Where each half's count goes, and what is written under it. */
+  headings: { at: Position; anchor: string; note: string }[];
+};
+
+function layOut(width: number, rows: number, isTriangle: boolean): Layout {
+  if (width < SIDE_BY_SIDE) {
+    // A triangle leaves room beside its tip for the count.
+    const [side, top] = [Math.min(width - 70, 290), isTriangle ? 136 : 170];
+    return {
+      height: top + planeHeight(side),
+      tree: { center: [width / 2, 30], radii: [Math.min(width / 2 - 4, 200), 96], turns: [0.24, -0.24] },
+      space: { left: isTriangle ? width / 2 - side / 2 + 28 : (width - side) / 2, top, width: side, rows },
+      headings: [
+        { at: [0, 18], anchor: "start", note: "" },
+        { at: [0, isTriangle ? 182 : 154], anchor: "start", note: "hold their beliefs" },
+      ],
+    };
+  }
+  const side = Math.min(width / 2 - 40, 400);
+  const [top, radius] = [50, planeHeight(side) / 2 - 8];
+  const middles = [0.25 * width + 10, 0.75 * width - 10];
+  return {
+    height: top + planeHeight(side),
+    tree: { center: [middles[0], top + radius + 8], radii: [radius, radius], turns: [0.025, 0.975] },
+    space: { left: middles[1] - side / 2, top, width: side, rows },
+    headings: [
+      { at: [middles[0], 18], anchor: "middle", note: "each branch is what was seen and done" },
+      { at: [middles[1], 18], anchor: "middle", note: "hold their beliefs about the hidden state" },
+    ],
+  };
+}
+
+export const chosenBall = ({ data, pointed }: HistoriesView): number =>
+  typeof pointed === "number" && pointed < data.bins.length ? pointed : 0;
+
+/** The first ball's centre is the same at every radius, so its corner can be dragged. */
+function radiusHandle({ data, live, set }: HistoriesView, plane: Plane): unknown {
+  const { scale } = plane;
+  if (!scale) return nothing;
+  const center = data.bins[0].position;
+  const [[x, y], side] = [plane.at(center), center[0] > 0.5 ? -1 : 1];
+  const resize = (radius: number): void => set({ epsilon: Number(radius.toFixed(2)) });
+  const edge = x + side * scale * live.epsilon;
+  return svg`<path class="abstract whisker" d="M${x},${y}H${edge}" />
+    <text class="label halo abstract" x=${(x + edge) / 2} y=${y - 7} text-anchor="middle">ε</text>
+    ${handle({
+      x: edge,
+      y,
+      tone: "abstract",
+      label: "Radius of the balls",
+      value: live.epsilon,
+      valueText: formatNumber(live.epsilon),
+      onDrag: (to) => resize((side * (to - x)) / scale),
+      onKey: (right, up) => resize(live.epsilon + 0.01 * (right + up)),
+    })}`;
+}
+
+export function picture(view: HistoriesView): unknown {
+  const { data, settings, live, width, time, point } = view;
+  const { tree, bins } = data;
+  const { height, space, headings, ...layout } = layOut(width, settings.horizon, data.plane.kind === "simplex");
+  const [branches, plane] = [fan(tree, layout.tree), beliefPlane(data.plane, space)];
+  const beliefs = tree.position.map((position, i) => plane.at(position, tree.step[i] - 1));
+
+  const [landed, phase] = [Math.floor(time), time % 1];
+  const [all, atRest] = [[...tree.step.keys()], time >= settings.horizon];
+  const upTo = (step: number): number[] => all.filter((i) => tree.step[i] <= step);
+  const flying = phase > 0 ? all.filter((i) => tree.step[i] === landed + 1) : [];
+  const counted = Math.max(1, Math.floor(time + ALL_LEFT));
+  const ballsBy = (step: number): number => (step < 1 ? 0 : toNumber(data.balls[step - 1]));
+  const outlines = (from: number, to: number): unknown =>
+    batched(bins.slice(from, to).map(({ position }) => plane.ball(position, settings.epsilon)));
+  const dotSize = (total: number): number => (total > 1500 ? 2.2 : total > 200 ? 3 : 5.5);
+  const lineWidth = (total: number): number => (total > 200 ? 0.5 : 1.1);
+
+  // Each step keeps the weight of line that it was drawn with, so that the first branches stay bold.
+  const settled = (): unknown =>
+    Array.from({ length: landed }, (_, step) => {
+      const own = all.filter((i) => tree.step[i] === step + 1);
+      return svg`<g class="history branches" stroke-width=${lineWidth(own.length)}>${batched(own.map(branches.branch))}</g>
+        <g class="history points" stroke-width=${own.length > 200 ? 1.5 : own.length > 30 ? 2.5 : 4.5}>${dots(own.map((i) => branches.positions[i]))}</g>`;
+    });
+  const landedBeliefs = (): unknown => {
+    const shown = upTo(landed);
+    return svg`<g class="history points" stroke-opacity="0.7" stroke-width=${dotSize(shown.length)}>${dots(shown.map((i) => beliefs[i]))}</g>`;
+  };
+  const flight = (i: number): Position =>
+    between(branches.positions[i], beliefs[i], (phase - GROWN - (ALL_LEFT - GROWN) * tree.across[i]) / (1 - ALL_LEFT));
+
+  const ball = chosenBall(view);
+  const members = atRest ? all.filter((i) => tree.bin[i] === ball) : [];
+  const leaves = members.filter((i) => tree.step[i] === settings.horizon);
+  const pick = (event: PointerEvent): void => {
+    const index = nearest([...branches.positions, ...beliefs], pointerPosition(event));
+    point(tree.bin[index % all.length]);
+  };
+  const counts = [count(data.histories[counted - 1], "history", "histories"), count(data.balls[counted - 1], "ball")];
+
+  return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="group"
+      aria-label="The tree of histories, and the balls that cover their beliefs">
+    ${withBalls(
+      plane,
+      "space",
+      svg`<g class="balls">${guard([data, width, landed], () => outlines(0, ballsBy(landed)))}</g>
+        <g class="balls" opacity=${clamp01(4 * phase - 3)}>${phase > 0 ? outlines(ballsBy(landed), ballsBy(landed + 1)) : nothing}</g>
+        ${atRest ? svg`<path class="balls lit" d=${plane.ball(bins[ball].position, live.epsilon)} />` : nothing}`,
+    )}
+    ${guard([data, width, landed], () => [settled(), landedBeliefs()])}
+    <g class="history branches" opacity=${clamp01(phase / GROWN)} stroke-width=${lineWidth(flying.length)}>
+      ${guard([data, width, landed, phase > 0], () => batched(flying.map(branches.branch)))}
+    </g>
+    <g class="history points" opacity=${clamp01(phase / GROWN)} stroke-width=${dotSize(flying.length)}>${dots(flying.map(flight))}</g>
+    <g class="abstract points chosen" stroke-width=${leaves.length > 30 ? 4 : 6}>${dots(leaves.map((i) => branches.positions[i]))}</g>
+    <g class="abstract points" stroke-width=${dotSize(all.length)}>${dots(members.map((i) => beliefs[i]))}</g>
+    ${headings.map(
+      ({ at: [x, y], anchor, note }, i) => svg`
+        <text class="headline ${i ? "abstract" : "history"}" x=${x} y=${y} text-anchor=${anchor}>${svgText(counts[i])}</text>
+        <text class="axis-name" x=${x} y=${y + 19} text-anchor=${anchor}>${note}</text>`,
+    )}
+    <rect class="sensor" width=${width} height=${height} @pointermove=${pick} @click=${pick} />
+    ${radiusHandle(view, plane)}
+  </svg>`;
+}

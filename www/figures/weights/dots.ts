@@ -1,0 +1,99 @@
+// The log's episodes as dots, with area as weight: in a grid, or pooled in the balls that hold their beliefs.
+import { html, nothing, svg } from "lit";
+import type { WeightsData, WeightsPool, WeightsSettings } from "#wasm";
+import { formatNumber, formatQuantity } from "../../charts/index.ts";
+import type { View } from "../../element/figure.ts";
+import { type Box, beliefPlane, planeHeight, withBalls } from "../belief-plane.ts";
+import { batched, type Position, xy } from "../marks.ts";
+
+export type WeightsView = View<WeightsSettings & { rank: number }, WeightsData>;
+
+type Dot = { at: Position; radius: number };
+type Grid = { left: number; top: number; columns: number; cell: number; height: number };
+
+const SIDE_BY_SIDE = 620;
+const HEADING = 48;
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+
+/** A grid for this many episodes, about `aspect` times as wide as it is tall. */
+function grid(episodes: number, left: number, width: number, aspect: number): Grid {
+  const columns = Math.round(Math.sqrt(episodes * aspect));
+  const cell = width / columns;
+  return { left, top: HEADING, columns, cell, height: cell * Math.ceil(episodes / columns) };
+}
+
+/** A dot too large for its cell is moved in from the grid's edge. */
+function inGrid({ left, top, columns, cell, height }: Grid, index: number, radius: number): Dot {
+  const inside = (at: number, size: number): number =>
+    2 * radius > size ? size / 2 : Math.min(size - radius, Math.max(radius, at));
+  const [x, y] = [((index % columns) + 0.5) * cell, (Math.floor(index / columns) + 0.5) * cell];
+  return { at: [left + inside(x, columns * cell), top + inside(y, height)], radius };
+}
+
+/** The balls with their weights, and each episode's dot in its ball, packed as a sunflower's seeds are. */
+function inBalls(pool: WeightsPool, box: Box, epsilon: number, unit: number): { space: unknown; labels: unknown; dots: Dot[] } {
+  const plane = beliefPlane(pool.plane, box);
+  const dots: Dot[] = [];
+  const labels = pool.balls.map(({ position, relative, members, weight }) => {
+    const [[x, y], radius] = [plane.at(position), unit * Math.sqrt(relative)];
+    const reach = (seed: number): number => 1.22 * radius * Math.sqrt(seed + 0.4);
+    for (const [seed, episode] of members.entries()) {
+      const angle = seed * GOLDEN_ANGLE;
+      dots[episode] = { at: [x + reach(seed) * Math.cos(angle), y + reach(seed) * Math.sin(angle)], radius };
+    }
+    return members.length === 0
+      ? nothing
+      : svg`<text class="label halo ink" x=${x} y=${y + 4} text-anchor="middle">${formatQuantity(weight, 2)}</text>`;
+  });
+  const outlines = batched(pool.balls.map(({ position }) => plane.ball(position, epsilon)));
+  return { space: withBalls(plane, "pool", svg`<g class="balls">${outlines}</g>`), labels, dots };
+}
+
+const heading = ([x, y]: Position, tone: string, headline: string, note: string): unknown =>
+  svg`<text class="headline ${tone}" x=${x} y=${y + 18}>${headline}</text>
+    <text class="axis-name" x=${x} y=${y + 37}>${note}</text>`;
+
+export function weightDots({ data, settings, width, time }: WeightsView): unknown {
+  const { episodes, pool } = data;
+  const [total, wide] = [episodes.length, width >= SIDE_BY_SIDE];
+  const [step, next] = [Math.floor(time), Math.ceil(time)];
+  const weights = episodes.map(({ relative }) => relative[step] + (time - step) * (relative[next] - relative[step]));
+
+  const side = wide ? Math.min(width / 2 - 30, 420) : Math.min(width - 20, 340);
+  const log = !pool
+    ? grid(total, 0, width, wide ? 4 : 1)
+    : grid(total, 0, wide ? planeHeight(side) - 30 : width, wide ? 1 : 4);
+  const poolAt: Position = wide ? [width / 2 + 10, 0] : [0, log.top + log.height + 14];
+  // Both halves share one scale, and each has the same total area.
+  const unit = pool ? (0.15 * side) / Math.sqrt(total) : 0.25 * log.cell;
+  const own = episodes.map(({ index }, i) => inGrid(log, index, unit * Math.sqrt(weights[i])));
+  const box = { left: wide ? poolAt[0] : (width - side) / 2, top: poolAt[1] + HEADING - 4, width: side };
+  const balls = pool && inBalls(pool, box, settings.epsilon, unit);
+  const atEnd = time >= settings.horizon;
+  const pooled = balls && atEnd;
+  const height = Math.ceil(pool ? box.top + planeHeight(side) : log.top + log.height + 26);
+
+  const ring = (index: number): string =>
+    `M${xy(inGrid(log, index, 0).at)}m${-unit},0a${unit},${unit} 0 1 0 ${2 * unit},0a${unit},${unit} 0 1 0 ${-2 * unit},0`;
+  const matter = (carriers: number): string => `${carriers} of ${total} ${carriers === 1 ? "matters" : "matter"}`;
+  const [up, down] = data.factors.map((factor) => formatNumber(factor));
+  const steps = `${step} ${step === 1 ? "step" : "steps"}`;
+  return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
+      aria-label="One dot for each episode, whose area is its share of the weight${pool ? ", alone and pooled in balls" : ""}">
+    ${
+      step === 0
+        ? heading([0, 0], "history", `${total} episodes, all equal`, "before any step. A dot’s area is its weight.")
+        : heading([0, 0], "history", matter(data.spread[step].carriers), `after ${steps}, they carry 90% of the weight`)
+    }
+    <g class="start">${batched(episodes.map(({ index }) => ring(index)))}</g>
+    ${pool ? heading(poolAt, "abstract", pooled ? matter(pool.spread.carriers) : "Pooled", "when each takes its ball’s average weight") : nothing}
+    ${balls?.space}
+    <g class="history weights">${pooled ? own.map(({ at, radius }) => svg`<circle cx=${at[0]} cy=${at[1]} r=${radius} />`) : nothing}</g>
+    <g class="weights ${pooled ? "abstract" : "history"} ${atEnd ? "sliding" : ""}">${(pooled ? balls.dots : own).map(
+      ({ at: [x, y], radius }) =>
+        svg`<circle r="10" .style=${`transform: translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${(radius / 10).toFixed(4)})`} />`,
+    )}</g>
+    ${pooled ? balls.labels : nothing}
+    ${pool ? nothing : svg`<text class="axis-name" x="0" y=${height - 5}>Each step: × ${up} if the target ${wide ? "prefers the logged action" : "agrees"}, × ${down} if not.</text>`}
+  </svg>`;
+}
