@@ -20,6 +20,20 @@ fn table_1(changes: Value, model: Option<&Model>) -> Value {
     drawn("table-1", opening, changes, model)
 }
 
+fn belief_update(changes: Value) -> Value {
+    drawn("belief-update", json!({ "model": "tiger", "history": [], "goal": [] }), changes, None)
+}
+
+fn example_1(part: &str, changes: Value) -> Value {
+    let opening = json!({ "blocks": 3, "horizon": 5, "epsilon": 0.1, "beta": 2, "accuracy": 0.6, "seed": 1 });
+    drawn(part, opening, changes, None)
+}
+
+fn example_2(part: &str, changes: Value) -> Value {
+    let opening = json!({ "mixing": 0.4, "keep": 0.3, "epsilon": 0.01, "beta": 2, "accuracy": 0.8, "horizon": 20, "seed": 1 });
+    drawn(part, opening, changes, None)
+}
+
 #[track_caller]
 fn assert_exact(figure: &Value, expected: f64) {
     assert_eq!(figure["basis"], "exact");
@@ -31,20 +45,39 @@ fn number(figure: &Value) -> f64 {
 }
 
 #[test]
-fn table_1_opens_on_closed_forms() {
+fn table_1_matches_closed_forms() {
     let table = table_1(json!({}), None);
     // Each step's ratio is at most 0.8/0.5, and its mean square is (0.8² + 0.2²)/0.5.
     assert_exact(&table["bellman"]["history"]["last"], 1.6f64.powi(20));
     assert_exact(&table["l2"]["history"]["last"], 1.36f64.powi(19));
-    assert_exact(&table["linf"]["history"]["growth"], 1.6);
+    assert_exact(&table["linf"]["history"]["trend"]["growth"]["factor"], 1.6);
     assert_exact(&table["linf"]["binned"]["last"], 1.904941);
-    assert_exact(&table["linf"]["binned"]["growth"], 1.0);
+    assert_exact(&table["linf"]["binned"]["trend"]["growth"]["factor"], 1.0);
     assert_exact(&table["histories"], 2.0 * 4f64.powi(19));
     assert_exact(&table["worstCase"][1], 16.0);
     assert_eq!(table["linf"]["lifted"], Value::Null);
     // Corollary 1 as printed, with R_max = 1, γ = 0.9, L_Q = 10, ln |F| = 10 and δ = 0.05.
     let noise = (32.0 / (1000.0 * 1e-4) * (10.0 + 40f64.ln())).sqrt();
     assert_exact(&table["corollaryEpsilon"], noise / (80.0 * (1.9 * 10.0 + 10.0)));
+}
+
+#[test]
+fn a_memoryless_target_is_compared_with_the_window_that_it_needs() {
+    let table = table_1(json!({}), None);
+    assert_eq!(table["baseline"]["window"], 1);
+    assert_exact(&table["baseline"]["linf"], 1.216);
+    assert_close(number(&table["baseline"]["fdvf"]["ratio"]), 2.557, 1e-3);
+    assert_close(number(&table["fdvf"][1]["ratio"]), 7.739, 5e-3);
+    assert_eq!(table["oneHot"], false);
+    assert_eq!(table_1(json!({ "model": "workshop-2" }), None)["baseline"], Value::Null);
+}
+
+#[test]
+fn the_locks_coverage_is_never_called_level() {
+    let table = table_1(json!({ "model": "lock", "horizon": 1000, "windowLength": 1 }), None);
+    assert_eq!(table["bellman"]["binned"]["trend"]["kind"], "rising");
+    assert_eq!(table["linf"]["binned"]["trend"]["kind"], "exponential");
+    assert_eq!(table["oneHot"], true);
 }
 
 #[test]
@@ -87,15 +120,15 @@ fn public_models_fill_table_1_with_finite_ratios() {
 fn the_opening_figure_draws_every_history_in_a_ball() {
     let data =
         drawn("histories", json!({ "model": "C", "horizon": 4, "epsilon": 0.1, "seed": 1 }), json!({}), None);
-    assert_exact(&data["histories"], 648.0);
-    assert_exact(&data["balls"], 78.0);
+    assert_exact(&data["histories"][3], 648.0);
+    assert_exact(&data["balls"][3], 78.0);
     let held: u64 = data["bins"].as_array().unwrap().iter().map(|bin| bin["drawn"].as_u64().unwrap()).sum();
     assert_eq!(held, 648);
 }
 
 #[test]
 fn opposite_growls_cancel() {
-    let data = drawn("belief-update", json!({ "history": [0, 0, 0, 0, 0, 1, 9, 9] }), json!({}), None);
+    let data = belief_update(json!({ "history": [0, 0, 0, 0, 0, 1, 9, 9] }));
     assert_exact(&data["states"][0]["path"][2], 0.85 * 0.85 / (0.85 * 0.85 + 0.15 * 0.15));
     assert_eq!((data["sameAs"].as_u64(), data["taken"].as_array().unwrap().len()), (Some(1), 3));
 }
@@ -103,43 +136,130 @@ fn opposite_growls_cancel() {
 #[test]
 fn a_history_ends_at_an_observation_that_the_model_lacks() {
     for observation in [2, 3, 99] {
-        let data = drawn("belief-update", json!({ "history": [0, 0, 0, observation] }), json!({}), None);
+        let data = belief_update(json!({ "history": [0, 0, 0, observation] }));
         assert_eq!(data["taken"].as_array().unwrap().len(), 1);
     }
 }
 
 #[test]
+fn the_way_that_is_offered_reaches_the_goal_by_another_history() {
+    let goal = json!([0, 2, 1, 1, 0, 1]);
+    let after = |history: &Value| {
+        belief_update(json!({ "model": "workshop", "goal": goal, "history": history }))["goal"].clone()
+    };
+    let opening = after(&json!([]));
+    assert_eq!(opening["reached"], false);
+    assert_eq!(after(&opening["solution"])["reached"], true);
+    assert_eq!(after(&goal)["reached"], false);
+}
+
+#[test]
+fn weights_after_h_actions_are_table_1s_at_the_next_step() {
+    let weights = json!({ "horizon": 20, "lean": 0.8, "episodes": 20, "seed": 1 });
+    let (data, table) = (drawn("weights", weights, json!({}), None), table_1(json!({ "horizon": 21 }), None));
+    assert_exact(&data["largest"][20]["y"], number(&table["linf"]["history"]["last"]));
+    assert_exact(&data["secondMoment"], number(&table["l2"]["history"]["last"]));
+}
+
+#[test]
+fn a_balls_weight_is_the_mean_weight_of_its_episodes() {
+    // Two steps keep the weights light enough for a sample's mean to be a fair check.
+    let opening = json!({ "model": "workshop", "horizon": 2, "lean": 0.8, "episodes": 1000, "pool": true, "epsilon": 0.5 });
+    let data = drawn("weights", opening.clone(), json!({ "seed": 1 }), None);
+    let mut checked = 0;
+    for ball in data["pool"]["balls"].as_array().unwrap() {
+        let members: Vec<usize> = parse(ball["members"].clone());
+        if members.len() >= 50 {
+            let total: f64 = members.iter().map(|&index| number(&data["episodes"][index]["weight"])).sum();
+            // The weights' standard deviation is under 1, so this is three standard errors.
+            assert_close(
+                total / members.len() as f64,
+                number(&ball["weight"]),
+                3.0 / (members.len() as f64).sqrt(),
+            );
+            checked += 1;
+        }
+    }
+    assert!(checked >= 4);
+    let long =
+        drawn("weights", opening, json!({ "seed": 1, "horizon": 60, "episodes": 100, "epsilon": 0.3 }), None);
+    assert!(
+        long["spread"][60]["carriers"].as_u64() < Some(10)
+            && long["pool"]["spread"]["carriers"].as_u64() > Some(60)
+    );
+}
+
+#[test]
 fn a_ring_s_cover_depends_on_its_blocks_and_not_on_its_states() {
-    let opening =
-        json!({ "blocks": 3, "horizon": 20, "epsilon": 0.1, "beta": 2, "accuracy": 0.6, "seed": 1 });
-    let rings = drawn("example-1-rings", opening.clone(), json!({}), None);
+    let rings = example_1("example-1-rings", json!({}));
     rings["byStates"].as_array().unwrap().iter().for_each(|point| assert_exact(&point["y"], 78.0));
-    for blocks in [2, 3] {
-        let dimension =
-            number(&drawn("example-1", opening.clone(), json!({ "blocks": blocks }), None)["dimension"]);
-        assert_close(dimension, f64::from(blocks) - 1.2, 0.25);
+    assert_close(number(&rings["boundByStates"][1]["y"]), 900f64.powi(3), 1.0);
+    // An independent first-fit cover gave these slopes.
+    for (index, expected) in [0.99, 1.79, 2.30].into_iter().enumerate() {
+        assert_close(number(&example_1("example-1-slopes", json!({}))[index]["dimension"]), expected, 0.15);
     }
 }
 
 #[test]
-fn a_leaky_policy_s_windows_cost_what_enumeration_says() {
-    let opening = json!({ "mixing": 0.4, "keep": 0.3, "epsilon": 0.01, "beta": 2, "accuracy": 0.8, "horizon": 20, "seed": 1 });
-    let data = drawn("example-2", opening, json!({}), None);
-    for (place, expected) in [1.218, 1.921, 3.311, 5.806, 10.217].into_iter().enumerate() {
-        assert_close(number(&data["coverage"][place]["y"]), expected, 6e-4);
+fn coverage_on_the_ring_is_no_power_of_the_cover() {
+    let data = example_1("example-1", json!({}));
+    assert!(
+        number(&data["exponents"][0]) < 0.1 && number(&data["exponents"][1]) > 0.5,
+        "{}",
+        data["exponents"]
+    );
+    let short = example_1("example-1", json!({ "horizon": 2 }));
+    for slope in short["exponents"].as_array().unwrap().iter().map(number) {
+        assert!(slope == 0.0 || slope > 1e-6, "{slope}");
     }
-    assert_close(number(&data["rate"]), 0.27, 0.01);
+}
+
+#[test]
+fn example_2_has_two_rates_unless_beliefs_are_one_hot() {
+    let data = example_2("example-2", json!({}));
+    let expected = [(1.218, 2.56), (1.921, 7.76), (3.311, 37.3), (5.806, 210.0), (10.217, 1223.0)];
+    for (index, (linf, ratio)) in expected.into_iter().enumerate() {
+        assert_close(number(&data["coverage"][index]["y"]), linf, 6e-4);
+        assert_close(number(&data["ratio"][index]["y"]), ratio, 0.003 * ratio);
+    }
+    let [by_linf, by_ratio] = [0, 1].map(|index| &data["races"][index]);
+    assert_close(number(&by_linf["growth"]["factor"]), 1.76, 0.005);
+    assert_close(number(&by_linf["rate"]), 0.27, 0.01);
+    assert_close(number(&by_ratio["growth"]["factor"]), 34.0, 0.5);
+    assert_eq!((&by_ratio["outcome"], &by_ratio["rate"]), (&json!("coverage"), &Value::Null));
+
+    // At one and the same step, the ratio's square is L∞.
+    let one_hot = example_2("example-2", json!({ "model": "one-hot", "horizon": 8 }));
+    for index in 0..5 {
+        assert_exact(&one_hot["coverage"][index]["y"], number(&one_hot["ratio"][index]["y"]).powi(2));
+    }
+    assert_exact(&one_hot["races"][1]["speed"], number(&one_hot["races"][0]["speed"]));
+}
+
+#[test]
+fn opposite_pasts_leave_the_policy_within_its_bound() {
+    for (model, window) in [("workshop", 1), ("ring", 4), ("one-hot", 7)] {
+        let tapes = json!({ "model": model, "firstTape": vec![0; 12], "secondTape": vec![1; 12], "windowLength": window });
+        let data = example_2("example-2-tapes", tapes);
+        // The fading average of a run of n equal observations is 1 − kⁿ.
+        let (recent, all) = (1.0 - 0.3f64.powi(window), 1.0 - 0.3f64.powi(12));
+        let first_action = |lead: f64| 1.0 / (1.0 + (-2.0 * lead).exp());
+        let gap = 2.0 * (first_action(all) - first_action(2.0 * recent - all));
+        assert_exact(&data["policyGaps"][11], gap);
+        assert!(gap <= number(&data["policyBound"]));
+    }
 }
 
 #[test]
 fn nothing_compresses_the_tree() {
-    let data = drawn(
-        "limits",
-        json!({ "depth": 6, "samples": 1e8, "lockLength": 20, "windowLength": 1 }),
-        json!({}),
-        None,
-    );
-    assert_exact(&data["treeBalls"][5]["y"], 63.0);
-    (0..2).for_each(|side| assert_exact(&data["treeCoverage"][side], 16.777216));
-    assert_eq!(data["sampleChosen"], data["sampleBeliefs"]);
+    let opening = json!({ "depth": 6, "model": "C", "samples": 1e8, "lockLength": 20, "windowLength": 1, "tigerWindow": 6 });
+    let data = drawn("limits", opening.clone(), json!({}), None);
+    assert_exact(&data["tree"]["balls"][5]["y"], 63.0);
+    (0..2).for_each(|side| assert_exact(&data["tree"]["coverage"][side], 16.777216));
+    assert_eq!(data["sample"]["balls"], data["sample"]["beliefs"]);
+    (0..2).for_each(|index| assert_eq!(data["tiger"]["ratios"][index]["ratio"]["basis"], "infinite"));
+    let helps = |data: &Value| ["tree", "sample", "lock", "tiger"].map(|case| data[case]["helps"] == true);
+    assert_eq!(helps(&data), [false; 4]);
+    let gentlest = json!({ "depth": 2, "samples": 1, "lockLength": 2, "tigerWindow": 12 });
+    assert_eq!(helps(&drawn("limits", opening, gentlest, None)), [false, true, false, false]);
 }

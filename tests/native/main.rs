@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod beliefs;
+mod captions;
 mod coverage;
 mod damaged_files;
 mod estimators;

@@ -43,7 +43,8 @@ function simplex({ corners }: BeliefPlane, { left, top, width }: Box): Plane {
     xy(at([x + reach * Math.cos((turn * Math.PI) / 3), y + reach * Math.sin((turn * Math.PI) / 3)]));
   return {
     at,
-    ball: (center, radius) => `M${[0, 1, 2, 3, 4, 5].map((turn) => corner(center, radius / 2, turn)).join("L")}Z`,
+    ball: (center, radius) =>
+      `M${[0, 1, 2, 3, 4, 5].map((turn) => corner(center, radius / 2, turn)).join("L")}Z`,
     scale: width / 2,
     outline: `M${xy(at([0, 0]))}L${xy(at([1, 0]))}L${xy(at([0.5, TRIANGLE_HEIGHT]))}Z`,
     labels: [
@@ -83,7 +84,13 @@ function projection({ extent }: BeliefPlane, { left, top, width }: Box): Plane {
     at,
     ball: (center) => `M${xy(at(center))}m-7,0a7,7 0 1 0 14,0a7,7 0 1 0 -14,0`,
     outline: `M${left},${head}h${width}V${foot}H${left}Z`,
-    labels: label("two principal components; rings are centres", left + width / 2, foot + 17, "middle", width + 40),
+    labels: label(
+      "two principal components; rings are centres",
+      left + width / 2,
+      foot + 17,
+      "middle",
+      width + 40,
+    ),
   };
 }
 

@@ -23,12 +23,13 @@ function moves({ data, settings, set, play }: BeliefView): unknown {
   const solution = data.goal?.solution;
   return html`<div class="moves">${data.offered.map(
     ({ action, outcomes }, index) => html`<span><b>${action}</b>, then</span>
-      <div class="outcomes" role="group" aria-label=${action}>${outcomes.map(({ index: seen, name, probability }) =>
-        button(
-          html`${name} <span class="muted">${formatPercent(toNumber(probability))}</span>`,
-          data.taken.length >= MOST_STEPS,
-          () => go([...taken, index, seen], taken.length),
-        ),
+      <div class="outcomes" role="group" aria-label=${action}>${outcomes.map(
+        ({ index: seen, name, probability }) =>
+          button(
+            html`${name} <span class="muted">${formatPercent(toNumber(probability))}</span>`,
+            data.taken.length >= MOST_STEPS,
+            () => go([...taken, index, seen], taken.length),
+          ),
       )}</div>`,
   )}</div>
     <div class="outcomes">
@@ -69,13 +70,27 @@ export default defineFigure({
   title: "Different histories can end at nearly the same belief",
   hint: "Choose an action and what follows it; each button shows how likely that observation is.",
   settings: {
-    history: numbers({ label: "Actions and observations, by number", value: [], released: [0, 0, 0, 0, 0, 1], ...HISTORY }),
-    goal: numbers({ label: "The history whose belief is the goal", value: [0, 2, 1, 1, 0, 1], released: [], ...HISTORY }),
+    history: numbers({
+      label: "Actions and observations, by number",
+      value: [],
+      released: [0, 0, 0, 0, 0, 1],
+      ...HISTORY,
+    }),
+    goal: numbers({
+      label: "The history whose belief is the goal",
+      value: [0, 2, 1, 1, 0, 1],
+      released: [],
+      ...HISTORY,
+    }),
     model: choice({
       label: "Model",
       value: "workshop",
       released: "tiger",
-      options: { workshop: "Machine: good, worn, broken", "workshop-2": "Machine: good, worn", tiger: "Tiger" },
+      options: {
+        workshop: "Machine: good, worn, broken",
+        "workshop-2": "Machine: good, worn",
+        tiger: "Tiger",
+      },
       control: "more",
       when: builtIn,
     }),
@@ -106,7 +121,8 @@ export default defineFigure({
     steps: ({ data }) => 2 * data.taken.length,
     seconds: 0.55,
     auto: false,
-    label: (beat) => (beat === 0 ? "Start" : `Step ${Math.ceil(beat / 2)}: ${beat % 2 ? "predicted" : "weighed"}`),
+    label: (beat) =>
+      beat === 0 ? "Start" : `Step ${Math.ceil(beat / 2)}: ${beat % 2 ? "predicted" : "weighed"}`,
   },
   caption,
   table: ({ data }) => ({

@@ -52,7 +52,10 @@ function space({ data, time }: BeliefView, width: number): unknown {
 }
 
 const spelled = (steps: BeliefUpdateStep[]): unknown =>
-  steps.map(({ action, observation }, i) => html`<span class="step"><b>${i + 1}</b> ${action}, ${observation}</span> `);
+  steps.map(
+    ({ action, observation }, i) =>
+      html`<span class="step"><b>${i + 1}</b> ${action}, ${observation}</span> `,
+  );
 
 const beatKey = (dash: string, name: string, meaning: string): unknown =>
   html`<div><svg width="26" height="10" aria-hidden="true"><path class="line ${dash}" d="M2,5H24" /></svg>

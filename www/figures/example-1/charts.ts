@@ -26,11 +26,17 @@ const byHorizon = (data: Example1Data, width: number): unknown =>
     ],
   })}${
     data.enumerated < data.histories.length
-      ? note(`Past step ${data.enumerated} beliefs are sampled, so the count is a lower bound, and a level stretch proves nothing.`)
+      ? note(
+          `Past step ${data.enumerated} beliefs are sampled, so the count is a lower bound, and a level stretch proves nothing.`,
+        )
       : nothing
   }${data.shortfall === "budget" ? stops(data.shortfall) : nothing}`;
 
-const byRadius = ({ byRadius }: Example1Data, { epsilon, horizon }: Example1Settings, width: number): unknown =>
+const byRadius = (
+  { byRadius }: Example1Data,
+  { epsilon, horizon }: Example1Settings,
+  width: number,
+): unknown =>
   html`${lineChart({
     width,
     height,
@@ -59,7 +65,8 @@ const byStates = (rings: Example1Rings, width: number): unknown =>
     width,
     height,
     title: html`Against the states, at ${tex`H`} = ${rings.statesHorizon}`,
-    description: "The number of balls in the cover, and the paper’s bound on it, against the number of states",
+    description:
+      "The number of balls in the cover, and the paper’s bound on it, against the number of states",
     x: { label: "States |S|", scale: "log" },
     y: { label: "Balls N", scale: "log", include: [1] },
     series: [
@@ -68,11 +75,20 @@ const byStates = (rings: Example1Rings, width: number): unknown =>
     ],
   })}${note(html`The paper’s bound, ${tex`(C|\mathcal S|m/\varepsilon)^m`}, grows with the states. Here ${tex`C = 1`}.`)}`;
 
-export function counts(data: Example1Data, rings: Example1Rings | undefined, settings: Example1Settings, width: number): unknown {
+export function counts(
+  data: Example1Data,
+  rings: Example1Rings | undefined,
+  settings: Example1Settings,
+  width: number,
+): unknown {
   const ofRings = rings
     ? [(wide: number) => byBlocks(rings, settings.blocks, wide), (wide: number) => byStates(rings, wide)]
     : [];
-  return panels(width, [(wide) => byHorizon(data, wide), (wide) => byRadius(data, settings, wide), ...ofRings]);
+  return panels(width, [
+    (wide) => byHorizon(data, wide),
+    (wide) => byRadius(data, settings, wide),
+    ...ofRings,
+  ]);
 }
 
 function aboutExponent({ exponents, assumedExponent, rates, dimension, coverage }: Example1Data): unknown {
@@ -105,7 +121,13 @@ export const coverage = (data: Example1Data, width: number): unknown =>
         x: { label: "Balls N", scale: "log" },
         y: { label: `Bellman coverage at H = ${data.coverageHorizon}`, scale: "log", include: [1] },
         series: [{ label: "cover", tone: "abstract", mark: "line-dots", points: data.coverage }],
-        rules: [{ y: data.historyCoverage, label: `histories ${formatQuantity(data.historyCoverage)}`, tone: "history" }],
+        rules: [
+          {
+            y: data.historyCoverage,
+            label: `histories ${formatQuantity(data.historyCoverage)}`,
+            tone: "history",
+          },
+        ],
       }),
     () => html`<p class="exponent">${aboutExponent(data)}</p>`,
   ]);

@@ -8,11 +8,9 @@ import { markStyles } from "../marks.ts";
 import { reuse } from "../reuse.ts";
 import { sensorAccuracy, sharpness } from "../ring-settings.ts";
 import { counts, coverage } from "./charts.ts";
-import { type Opening, type OpeningView, ownSlope, picture, SHORTFALLS } from "./picture.ts";
+import { type Data, type Example1View, ownSlope, picture, SHORTFALLS } from "./picture.ts";
 
-type Data = Opening & { details?: Example1Data; rings?: Example1Rings; measured?: Measured };
-
-function caption(view: OpeningView): unknown {
+function caption(view: Example1View): unknown {
   const { histories, covers, bound } = view.data.picture;
   const { balls, shortfall, epsilon } = covers[covers.length - 1];
   const { dimension, steps, blocks } = ownSlope(view);
@@ -57,8 +55,24 @@ export default defineFigure({
   },
   settings: {
     blocks: integer({ label: "Basic beliefs", symbol: "m", value: 3, min: 2, max: 5, when: builtIn }),
-    epsilon: real({ label: "Radius", symbol: "ε", value: 0.2, released: 0.1, min: 0.025, max: 1.6, scale: "log" }),
-    horizon: integer({ label: "Horizon", symbol: "H", value: 5, released: 20, min: 2, max: 200, scale: "log" }),
+    epsilon: real({
+      label: "Radius",
+      symbol: "ε",
+      value: 0.2,
+      released: 0.1,
+      min: 0.025,
+      max: 1.6,
+      scale: "log",
+    }),
+    horizon: integer({
+      label: "Horizon",
+      symbol: "H",
+      value: 5,
+      released: 20,
+      min: 2,
+      max: 200,
+      scale: "log",
+    }),
     turn: integer({
       label: "Turn the picture",
       format: (degrees) => `${degrees}°`,
@@ -82,7 +96,9 @@ export default defineFigure({
   `,
   async compute(job): Promise<Data> {
     const { settings, inputs } = job;
-    const [showsCounts, showsCoverage, showsError] = ["counts", "coverage", "error"].map((name) => job.shows(name));
+    const [showsCounts, showsCoverage, showsError] = ["counts", "coverage", "error"].map((name) =>
+      job.shows(name),
+    );
     const [picture, slopes, details, rings] = await Promise.all([
       job.call<Example1Picture>(settings, "example-1-picture"),
       reuse<CoveringSlope[]>(job, "example-1-slopes", ["epsilon", "beta"]),
@@ -118,7 +134,10 @@ export default defineFigure({
     seconds: 0.6,
     label: (step, { data }) => `ε = ${data.picture.covers[step].epsilon}`,
   },
-  names: ({ settings }) => ({ model: `ring of ${settings.blocks} blocks`, target: `softmax, β = ${settings.beta}` }),
+  names: ({ settings }) => ({
+    model: `ring of ${settings.blocks} blocks`,
+    target: `softmax, β = ${settings.beta}`,
+  }),
   caption,
   table: ({ data: { slopes, details, rings, measured } }) => ({
     columns: ["curve", "at", "value"],

@@ -1,6 +1,6 @@
 // The cover itself, beside the log-log plot on which each cover leaves a point.
 import { html, svg } from "lit";
-import type { CoveringSlope, Example1Picture, Example1Settings, Shortfall } from "#wasm";
+import type { CoveringSlope, Example1Data, Example1Picture, Example1Rings, Example1Settings, Measured, Shortfall } from "#wasm";
 import {
   type Axes,
   count,
@@ -16,10 +16,21 @@ import {
 import type { View } from "../../element/figure.ts";
 import { solid } from "./solid.ts";
 
-export type Opening = { picture: Example1Picture; slopes: CoveringSlope[] };
-export type OpeningView = View<Example1Settings & { turn: number }, Opening>;
+/** The optional parts are computed only while their panels are on view. */
+export type Data = {
+  picture: Example1Picture;
+  slopes: CoveringSlope[];
+  details?: Example1Data;
+  rings?: Example1Rings;
+  measured?: Measured;
+};
+export type Example1View = View<Example1Settings & { turn: number }, Data>;
 
-export const SHAPES: Record<number, string | undefined> = { 2: "on a line", 3: "on a sheet", 4: "in a volume" };
+export const SHAPES: Record<number, string | undefined> = {
+  2: "on a line",
+  3: "on a sheet",
+  4: "in a volume",
+};
 
 export const SHORTFALLS: Record<Shortfall, string> = {
   budget: "the work allowed ran out",
@@ -27,10 +38,10 @@ export const SHORTFALLS: Record<Shortfall, string> = {
 };
 
 /** The slope of the model on view. A user's model has the only one. */
-export const ownSlope = ({ data, settings }: OpeningView): CoveringSlope =>
+export const ownSlope = ({ data, settings }: Example1View): CoveringSlope =>
   data.slopes.find(({ blocks }) => blocks === settings.blocks) ?? data.slopes[0];
 
-function plot(view: OpeningView, width: number, height: number): unknown {
+function plot(view: Example1View, width: number, height: number): unknown {
   const { data, live, set, time } = view;
   const covers = data.picture.covers.slice(0, Math.floor(time) + 1);
   const own = ownSlope(view);
@@ -63,13 +74,17 @@ function plot(view: OpeningView, width: number, height: number): unknown {
     y: { label: "Balls N", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
     series: [
       ...data.slopes.map(line),
-      { tone: "abstract", mark: "line-dots", points: covers.map(({ precision, balls }) => ({ x: precision, y: balls })) },
+      {
+        tone: "abstract",
+        mark: "line-dots",
+        points: covers.map(({ precision, balls }) => ({ x: precision, y: balls })),
+      },
     ],
     overlay: knob,
   });
 }
 
-export function picture(view: OpeningView): unknown {
+export function picture(view: Example1View): unknown {
   const { data, settings, live, inputs, width, time } = view;
   const cover = data.picture.covers[Math.floor(time)];
   const height = width < 620 ? 250 : 370;

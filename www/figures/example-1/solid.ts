@@ -47,10 +47,18 @@ function ballShape(basis: Position[], radius: number): Position[] {
   if (basis.length > 2) return hull(corners);
   const [x, y] = corners[1] ?? [4, 0];
   const [across, down] = [-y, x].map((part) => ((basis.length > 1 ? 9 : 4) * part) / (Math.hypot(x, y) || 1));
-  return [1, -1].flatMap((end) => [1, -1].map((side): Position => [end * (x + side * across), end * (y + side * down)]));
+  return [1, -1].flatMap((end) =>
+    [1, -1].map((side): Position => [end * (x + side * across), end * (y + side * down)]),
+  );
 }
 
-export function solid(picture: Example1Picture, cover: Example1Cover, turn: number, width: number, height: number): unknown {
+export function solid(
+  picture: Example1Picture,
+  cover: Example1Cover,
+  turn: number,
+  width: number,
+  height: number,
+): unknown {
   const { corners, basis, beliefs } = picture;
   const scale = Math.min((width - 40) / 1.9, (height - 42) / (corners.length > 0 ? 1.58 : 1.9));
   const middle = corners.length > 0 ? 20 + 0.96 * scale : height / 2;
@@ -63,7 +71,9 @@ export function solid(picture: Example1Picture, cover: Example1Cover, turn: numb
     const [x, y] = at(center);
     return `M${shape.map(([across, down]) => xy([x + across, y + down])).join("L")}Z`;
   };
-  const edges = corners.flatMap(([, from], i) => corners.slice(0, i).map(([, to]) => `M${xy(at(from))}L${xy(at(to))}`));
+  const edges = corners.flatMap(([, from], i) =>
+    corners.slice(0, i).map(([, to]) => `M${xy(at(from))}L${xy(at(to))}`),
+  );
   const name = ([text, corner]: [string, Point3]): unknown => {
     const [x, y] = at(corner);
     const anchor = x < 50 ? "start" : x > width - 50 ? "end" : "middle";

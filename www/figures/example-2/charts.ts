@@ -22,14 +22,27 @@ export const cost = (data: Example2Data, width: number): unknown =>
   lineChart({
     width,
     title: "What a longer window costs",
-    description: "L∞ coverage and the FDVF ratio on windows against their length, and L∞ coverage on histories",
+    description:
+      "L∞ coverage and the FDVF ratio on windows against their length, and L∞ coverage on histories",
     x: { label: "Window T", whole: true },
     y: { label: "Coverage", scale: "log", include: [1] },
     series: [
       { label: "L∞", tone: "abstract", mark: "line-dots", points: data.coverage },
-      { label: `FDVF ratio, step ${data.ratioStep}`, tone: "abstract", dash: "dashed", mark: "line-dots", points: data.ratio },
+      {
+        label: `FDVF ratio, step ${data.ratioStep}`,
+        tone: "abstract",
+        dash: "dashed",
+        mark: "line-dots",
+        points: data.ratio,
+      },
     ],
-    rules: [{ y: data.historyCoverage, label: `L∞ on histories ${formatQuantity(data.historyCoverage)}`, tone: "history" }],
+    rules: [
+      {
+        y: data.historyCoverage,
+        label: `L∞ on histories ${formatQuantity(data.historyCoverage)}`,
+        tone: "history",
+      },
+    ],
   });
 
 function windowOf(who: unknown, window: Quantity | null | undefined, longest: number): unknown {

@@ -36,7 +36,14 @@ export default defineFigure({
       in for the history.`,
   },
   settings: {
-    windowLength: integer({ label: "Shared window", symbol: "T", value: 5, min: 1, max: TAPE_LENGTH - 1, when: builtIn }),
+    windowLength: integer({
+      label: "Shared window",
+      symbol: "T",
+      value: 5,
+      min: 1,
+      max: TAPE_LENGTH - 1,
+      when: builtIn,
+    }),
     keep: real({
       label: "Policy’s memory",
       symbol: "k",
@@ -65,8 +72,24 @@ export default defineFigure({
       control: "more",
       when: isNoisy,
     }),
-    epsilon: real({ label: "Tolerance", symbol: "ε", value: 0.01, min: 0.0001, max: 1, scale: "log", control: "more" }),
-    horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 5, max: 100, scale: "log", control: "more" }),
+    epsilon: real({
+      label: "Tolerance",
+      symbol: "ε",
+      value: 0.01,
+      min: 0.0001,
+      max: 1,
+      scale: "log",
+      control: "more",
+    }),
+    horizon: integer({
+      label: "Horizon",
+      symbol: "H",
+      value: 20,
+      min: 5,
+      max: 100,
+      scale: "log",
+      control: "more",
+    }),
     beta: { ...sharpness, value: 3, released: 2 },
     accuracy: { ...sensorAccuracy(0.75), released: 0.8, when: isNoisy },
     firstTape: numbers({ label: "The first tape", value: [1, 1, 0, 1, 1, 1, 1, 0, 1, 0, 0, 1], ...TAPE }),
@@ -99,9 +122,14 @@ export default defineFigure({
         const { data, settings, width, time } = view;
         // A user's model has no pair of tapes that is sure to be possible, so all its windows are shown at once.
         const fading = (wide: number): unknown =>
-          data.tapes ? tapes(data.tapes, view, wide, width < 620 ? 56 : 92) : forgetting(data, settings.epsilon, wide);
+          data.tapes
+            ? tapes(data.tapes, view, wide, width < 620 ? 56 : 92)
+            : forgetting(data, settings.epsilon, wide);
         const progress = data.tapes ? clamp01((time - TAPE_LENGTH + 1) / RACE_STEPS) : 1;
-        return panels(width, [fading, (wide) => race(data, wide, progress)], { shares: [3, 2], minWidth: 280 });
+        return panels(width, [fading, (wide) => race(data, wide, progress)], {
+          shares: [3, 2],
+          minWidth: 280,
+        });
       },
     },
     windows: {
@@ -131,7 +159,9 @@ export default defineFigure({
         ? html`After ${settings.windowLength} shared ${settings.windowLength === 1 ? "observation" : "observations"}, the beliefs are
           ${quantity(data.tapes.beliefGaps.at(-1), { digits: 2 })} apart and the policy’s choices
           ${quantity(data.tapes.policyGaps.at(-1), { digits: 2 })}${
-            data.tapes.policyBound ? html` (${quantity(data.tapes.policyBound, { digits: 2 })} for any two pasts)` : nothing
+            data.tapes.policyBound
+              ? html` (${quantity(data.tapes.policyBound, { digits: 2 })} for any two pasts)`
+              : nothing
           }.`
         : html`${windowsNeeded(data, settings.epsilon)} ${growthMeasured(data)}`
     }

@@ -3,20 +3,40 @@ import { html, nothing, svg } from "lit";
 import type { Example2Data, Fading, Quantity, Race } from "#wasm";
 import { count, formatNumber, formatQuantity, svgText, type Tone, toNumber } from "../../charts/index.ts";
 
-type Lane = { name: string; tone: Tone; speed?: Quantity | null; symbol: string; endless: boolean; remark: string };
+type Lane = {
+  name: string;
+  tone: Tone;
+  speed?: Quantity | null;
+  symbol: string;
+  endless: boolean;
+  remark: string;
+};
 
 const LANE = 62;
 
 function outcome({ outcome, rate }: Race, fading: Fading): string {
-  if (outcome === "fading") return `${fading.kind === "finite" ? "a fixed window will do" : "fading wins"}: the bound falls as n^−${formatNumber(rate, 2)}`;
+  if (outcome === "fading")
+    return `${fading.kind === "finite" ? "a fixed window will do" : "fading wins"}: the bound falls as n^−${formatNumber(rate, 2)}`;
   if (outcome === "coverage") return "coverage wins: no rate follows";
-  return outcome === "infinite" ? "it is infinite: no rate follows" : "not enough is measured to call the race";
+  return outcome === "infinite"
+    ? "it is infinite: no rate follows"
+    : "not enough is measured to call the race";
 }
 
 function fadingLane(fading: Fading): Lane {
-  const lane = { name: "The policy’s gap shrinks", tone: "target", symbol: "ln(1/k)", endless: false } as const;
+  const lane = {
+    name: "The policy’s gap shrinks",
+    tone: "target",
+    symbol: "ln(1/k)",
+    endless: false,
+  } as const;
   if (fading.kind === "geometric")
-    return { ...lane, name: `${lane.name} × ${formatQuantity(fading.factor, 2)}`, speed: fading.speed, remark: "" };
+    return {
+      ...lane,
+      name: `${lane.name} × ${formatQuantity(fading.factor, 2)}`,
+      speed: fading.speed,
+      remark: "",
+    };
   if (fading.kind === "finite")
     return { ...lane, endless: true, remark: `to nothing, with ${count(fading.window, "observation")}` };
   return { ...lane, remark: "at a speed that is not known" };

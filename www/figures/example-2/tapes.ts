@@ -18,7 +18,12 @@ const [LEFT, TAPES_TOP, TAPE_ROW, CHARTS_TOP] = [26, 26, 30, 96];
 const symbol = (observation: number, x: number, y: number): unknown =>
   svg`<path class="symbol" transform="translate(${x},${y})" d=${SYMBOLS[observation]} />`;
 
-export function tapes(data: Example2Tapes, { live, set, time }: TapeView, width: number, chartHeight: number): unknown {
+export function tapes(
+  data: Example2Tapes,
+  { live, set, time }: TapeView,
+  width: number,
+  chartHeight: number,
+): unknown {
   const cell = (width - LEFT - 2) / TAPE_LENGTH;
   const x = (index: number): number => LEFT + cell * (index + 0.5);
   const shared = TAPE_LENGTH - live.windowLength;
@@ -73,7 +78,8 @@ export function tapes(data: Example2Tapes, { live, set, time }: TapeView, width:
     ${chart(0, `Belief: probability of “${data.state}”`, "ink", [first.belief, second.belief], data.beliefGaps)}
     ${chart(1, `Policy: probability of “${data.action}”`, "target", [first.policy, second.policy], data.policyGaps)}
     <g class="muted">${data.observations.map(
-      (name, i) => svg`${symbol(i, LEFT + 8 + 84 * i, height - 9)}<text class="tick" x=${LEFT + 22 + 84 * i} y=${height - 5}>${name}</text>`,
+      (name, i) =>
+        svg`${symbol(i, LEFT + 8 + 84 * i, height - 9)}<text class="tick" x=${LEFT + 22 + 84 * i} y=${height - 5}>${name}</text>`,
     )}</g>
     <text class="tick" x=${width - 2} y=${height - 5} text-anchor="end">time →</text>
     ${handle({

@@ -22,7 +22,11 @@ const [BEFORE, LEFT] = [34, 84];
 const mark = (belief: number, x: number, y: number): unknown =>
   svg`<circle class="ink ${belief ? "hollow" : "dot"}" cx=${x} cy=${y} r=${belief ? 4.5 : 5.5} />`;
 
-function handles({ data, live, set }: Example3View, x: (share: number) => number, toShare: (pixel: number) => number): unknown {
+function handles(
+  { data, live, set }: Example3View,
+  x: (share: number) => number,
+  toShare: (pixel: number) => number,
+): unknown {
   const shares = live.pair === "dragged" ? [live.first, live.second] : data.beliefs.map(([first]) => first);
   return BELIEFS.map((name, i) => {
     const move = (share: number): void => {
@@ -109,4 +113,5 @@ export function beliefRows(view: Example3View): unknown {
   </svg>`;
 }
 
-export const limitName = ({ limit }: Example3Data): string => (limit.value === 1 ? "Proposition 1" : "Lemma 1");
+export const limitName = ({ limit }: Example3Data): string =>
+  limit.value === 1 ? "Proposition 1" : "Lemma 1";

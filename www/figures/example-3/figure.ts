@@ -18,7 +18,10 @@ function ratios(view: Example3View): unknown {
       { label: "worst case", tone: "gap", points: data.worstCurves[under] },
       { label: "mean", tone: "ink", points: data.expectedCurves[under] },
     ],
-    rules: [{ y: data.limit, label: limitName(data), tone: "bound" }, { x: sharp ? settings.eta : settings.xi }],
+    rules: [
+      { y: data.limit, label: limitName(data), tone: "bound" },
+      { x: sharp ? settings.eta : settings.xi },
+    ],
     empty: "Equal beliefs have no ratio of distances.",
     onPick: (x) => set({ [sharp ? "eta" : "xi"]: Number(x.toPrecision(2)) }),
   });
@@ -27,7 +30,8 @@ function ratios(view: Example3View): unknown {
 function probabilities({ data }: Example3View): unknown {
   const row = (name: string, pair: (number[] | null)[]): unknown =>
     html`<tr><th scope="row">${htmlText(name)}</th>${pair.map(
-      (belief) => html`<td>${belief ? belief.map((share) => formatNumber(share)).join(", ") : "rules it out"}</td>`,
+      (belief) =>
+        html`<td>${belief ? belief.map((share) => formatNumber(share)).join(", ") : "rules it out"}</td>`,
     )}</tr>`;
   return html`<table class="data">
     <thead><tr><td></td>${BELIEFS.map((name) => html`<th scope="col">${htmlText(name)}</th>`)}</tr></thead>
@@ -101,9 +105,20 @@ export default defineFigure({
   more: "the ratios at every setting",
   caption,
   table: ({ data }) => ({
-    columns: ["observation", "probability under b₁", "probability under b₂", "distance after", "ratio of distances"],
+    columns: [
+      "observation",
+      "probability under b₁",
+      "probability under b₂",
+      "distance after",
+      "ratio of distances",
+    ],
     rows: [
-      ...data.outcomes.map(({ observation, probabilities, distance, ratio }) => [observation, ...probabilities, distance, ratio]),
+      ...data.outcomes.map(({ observation, probabilities, distance, ratio }) => [
+        observation,
+        ...probabilities,
+        distance,
+        ratio,
+      ]),
       ...BELIEFS.map((name, i) => [`mean under ${name}`, null, null, data.meanDistance[i], data.expected[i]]),
     ],
   }),

@@ -24,7 +24,9 @@ function oneBall(view: HistoriesView): unknown {
   const { data, settings, point } = view;
   const { tree, bins } = data;
   const ball = chosenBall(view);
-  const members = [...tree.bin.keys()].filter((i) => tree.bin[i] === ball && tree.step[i] === settings.horizon);
+  const members = [...tree.bin.keys()].filter(
+    (i) => tree.bin[i] === ball && tree.step[i] === settings.horizon,
+  );
   const turn = (by: number) => (): void => point((ball + by + bins.length) % bins.length);
   return html`<div class="one-ball">
     <button type="button" aria-label="Previous ball" @click=${turn(-1)}>‹</button>
@@ -61,7 +63,15 @@ export default defineFigure({
   },
   settings: {
     horizon: integer({ label: "Horizon", symbol: "H", value: 6, released: 4, min: 1, max: 12 }),
-    epsilon: real({ label: "Radius", symbol: "ε", value: 0.3, released: 0.25, min: 0.05, max: 1, step: 0.01 }),
+    epsilon: real({
+      label: "Radius",
+      symbol: "ε",
+      value: 0.3,
+      released: 0.25,
+      min: 0.05,
+      max: 1,
+      step: 0.01,
+    }),
     model: choice({
       label: "Model",
       value: "workshop",

@@ -79,7 +79,11 @@ function radiusHandle({ data, live, set }: HistoriesView, plane: Plane): unknown
 export function picture(view: HistoriesView): unknown {
   const { data, settings, live, width, time, point } = view;
   const { tree, bins } = data;
-  const { height, space, headings, ...layout } = layOut(width, settings.horizon, data.plane.kind === "simplex");
+  const { height, space, headings, ...layout } = layOut(
+    width,
+    settings.horizon,
+    data.plane.kind === "simplex",
+  );
   const [branches, plane] = [fan(tree, layout.tree), beliefPlane(data.plane, space)];
   const beliefs = tree.position.map((position, i) => plane.at(position, tree.step[i] - 1));
 
@@ -106,7 +110,11 @@ export function picture(view: HistoriesView): unknown {
     return svg`<g class="history points" stroke-opacity="0.7" stroke-width=${dotSize(shown.length)}>${dots(shown.map((i) => beliefs[i]))}</g>`;
   };
   const flight = (i: number): Position =>
-    between(branches.positions[i], beliefs[i], (phase - GROWN - (ALL_LEFT - GROWN) * tree.across[i]) / (1 - ALL_LEFT));
+    between(
+      branches.positions[i],
+      beliefs[i],
+      (phase - GROWN - (ALL_LEFT - GROWN) * tree.across[i]) / (1 - ALL_LEFT),
+    );
 
   const ball = chosenBall(view);
   const members = atRest ? all.filter((i) => tree.bin[i] === ball) : [];
@@ -115,7 +123,10 @@ export function picture(view: HistoriesView): unknown {
     const index = nearest([...branches.positions, ...beliefs], pointerPosition(event));
     point(tree.bin[index % all.length]);
   };
-  const counts = [count(data.histories[counted - 1], "history", "histories"), count(data.balls[counted - 1], "ball")];
+  const counts = [
+    count(data.histories[counted - 1], "history", "histories"),
+    count(data.balls[counted - 1], "ball"),
+  ];
 
   return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="group"
       aria-label="The tree of histories, and the balls that cover their beliefs">

@@ -46,7 +46,8 @@ export const charts = ({ tree, sample, lock, tiger }: LimitsData, samples: numbe
         width,
         height,
         title: "Tiger, beside a model that mixes",
-        description: "The distance between beliefs that share a window stays at 2 on Tiger, and falls on a ring",
+        description:
+          "The distance between beliefs that share a window stays at 2 on Tiger, and falls on a ring",
         x: { label: "Window T", whole: true },
         y: { label: "Largest distance within a window", min: 0, max: 2 },
         series: [

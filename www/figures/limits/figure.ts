@@ -12,10 +12,25 @@ import * as sketches from "./sketches.ts";
 // Each card draws its own slider.
 const settings = {
   depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9, control: "none" }),
-  samples: real({ label: "Samples", symbol: "n", value: 10000, min: 1, max: 1e8, scale: "log", control: "none" }),
+  samples: real({
+    label: "Samples",
+    symbol: "n",
+    value: 10000,
+    min: 1,
+    max: 1e8,
+    scale: "log",
+    control: "none",
+  }),
   lockLength: integer({ label: "Length of the lock", value: 20, min: 2, max: 60, control: "none" }),
   tigerWindow: integer({ label: "Window", symbol: "T", value: 6, min: 1, max: 12, control: "none" }),
-  windowLength: integer({ label: "Window on the lock", symbol: "T", value: 1, min: 1, max: 5, control: "more" }),
+  windowLength: integer({
+    label: "Window on the lock",
+    symbol: "T",
+    value: 1,
+    min: 1,
+    max: 5,
+    control: "more",
+  }),
   model: choice({
     label: "Model of the growing sample",
     value: "workshop",
@@ -75,9 +90,17 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
   },
 ];
 
-function card(view: LimitsView, { title, slider, abstraction, helps, sketch, finding }: Card, width: number): unknown {
+function card(
+  view: LimitsView,
+  { title, slider, abstraction, helps, sketch, finding }: Card,
+  width: number,
+): unknown {
   const inner = width - 26;
-  const question = ask(view, { id: slider, question: `Will a ${abstraction} help?`, options: { yes: "Yes", no: "No" } });
+  const question = ask(view, {
+    id: slider,
+    question: `Will a ${abstraction} help?`,
+    options: { yes: "Yes", no: "No" },
+  });
   return html`<div class="case">
     <div class="chart-title">${title}</div>
     <svg class="drawing" width=${inner} height=${sketches.HEIGHT} viewBox="0 0 ${inner} ${sketches.HEIGHT}" role="img" aria-label=${title}>
@@ -86,7 +109,9 @@ function card(view: LimitsView, { title, slider, abstraction, helps, sketch, fin
     <div class="controls">${control(slider, settings[slider], view.live[slider], (value) => view.set({ [slider]: value }))}</div>
     ${question}
     <p class="finding" aria-live="polite">${
-      view.revealed(slider) ? html`<b>A ${abstraction} ${helps ? "still helps" : "does not help"}.</b> ${finding}` : nothing
+      view.revealed(slider)
+        ? html`<b>A ${abstraction} ${helps ? "still helps" : "does not help"}.</b> ${finding}`
+        : nothing
     }</p>
   </div>`;
 }

@@ -22,7 +22,10 @@ export function tree(depth: number, width: number): unknown {
   };
   const nodes = Array.from({ length: 2 ** levels - 1 }, (_, i) => i + 1);
   const radius = (node: number): number => Math.min(11, (0.45 * width) / 2 ** levelOf(node));
-  return svg`<path class="history branches" d=${nodes.slice(1).map((node) => `M${xy(at(node >> 1))}L${xy(at(node))}`).join("")} />
+  return svg`<path class="history branches" d=${nodes
+    .slice(1)
+    .map((node) => `M${xy(at(node >> 1))}L${xy(at(node))}`)
+    .join("")} />
     <g class="abstract balls">${nodes.map((node) => svg`<circle cx=${at(node)[0]} cy=${at(node)[1]} r=${radius(node)} />`)}</g>
     <g class="history points" stroke-width="4.5">${dots(nodes.map(at))}</g>
     ${note(`every node is seen, and has its own ball${depth > levels ? `; ${levels} levels drawn` : ""}`, width / 2, HEIGHT - 6, "middle")}`;

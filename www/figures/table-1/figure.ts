@@ -31,7 +31,15 @@ export default defineFigure({
   settings: {
     horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 1, max: 1000, scale: "log" }),
     windowLength: integer({ label: "Window", symbol: "T", value: 2, min: 1, max: 6, control: "more" }),
-    epsilon: real({ label: "Radius", symbol: "ε", value: 0.2, min: 0.02, max: 2, scale: "log", control: "more" }),
+    epsilon: real({
+      label: "Radius",
+      symbol: "ε",
+      value: 0.2,
+      min: 0.02,
+      max: 2,
+      scale: "log",
+      control: "more",
+    }),
     model: choice({
       label: "Model",
       value: "workshop-2",
@@ -65,7 +73,8 @@ export default defineFigure({
     }),
     exploration: real({
       label: "Behaviour",
-      format: (share) => (share === 1 ? "uniform" : share === 0 ? "the target" : `${formatPercent(share)} random`),
+      format: (share) =>
+        share === 1 ? "uniform" : share === 0 ? "the target" : `${formatPercent(share)} random`,
       value: 1,
       min: 0,
       max: 1,
@@ -121,7 +130,9 @@ export default defineFigure({
   table({ data, settings }) {
     const { horizon } = settings;
     const curves = (row: RowName): Cell[][] =>
-      data[row].history.curve.map(({ x, y }, i) => [ROWS[row].name, x, y, data[row].binned.curve[i].y]).reverse();
+      data[row].history.curve
+        .map(({ x, y }, i) => [ROWS[row].name, x, y, data[row].binned.curve[i].y])
+        .reverse();
     const { baseline } = data;
     return {
       columns: ["row", "step", "on histories", "on the cover or windows"],
@@ -134,7 +145,12 @@ export default defineFigure({
         ...(baseline
           ? [
               [`L∞ coverage on the policies’ own window of ${baseline.window}`, horizon, null, baseline.linf],
-              [`FDVF ratio on the policies’ own window of ${baseline.window}`, baseline.fdvf.step, null, baseline.fdvf.ratio],
+              [
+                `FDVF ratio on the policies’ own window of ${baseline.window}`,
+                baseline.fdvf.step,
+                null,
+                baseline.fdvf.ratio,
+              ],
             ]
           : []),
         ...(Object.keys(ROWS) as RowName[]).flatMap(curves),

@@ -29,7 +29,19 @@ export function latexTable({ data, settings }: Table1View): LatexTable {
       trends(data.linf),
       [[dagger, `Stated for one-hot beliefs; this model’s ${data.oneHot ? "are" : "are not"}.`]],
       ...(data.baseline
-        ? [[["The earlier analysis needs only ", math(`T = ${data.baseline.window}`), " here, where ", math("L_\\infty"), " is ", data.baseline.linf, "."]]]
+        ? [
+            [
+              [
+                "The earlier analysis needs only ",
+                math(`T = ${data.baseline.window}`),
+                " here, where ",
+                math("L_\\infty"),
+                " is ",
+                data.baseline.linf,
+                ".",
+              ],
+            ],
+          ]
         : []),
     ],
   };

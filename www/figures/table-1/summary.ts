@@ -10,8 +10,8 @@ import {
   panels,
   pressable,
   svgText,
-  ticksThatFit,
   textWidth,
+  ticksThatFit,
 } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
 
@@ -30,7 +30,9 @@ const ROW_HEIGHT = 76;
 export function trendInWords({ trend: { kind, growth }, curve }: Table1Trend): string {
   if (!growth) {
     if (kind === "infinite") return "is infinite";
-    return kind === "tooShort" ? "has too few steps for a trend" : "is known only by bounds, so it shows no trend";
+    return kind === "tooShort"
+      ? "has too few steps for a trend"
+      : "is known only by bounds, so it shows no trend";
   }
   const later = growth.to < curve[curve.length - 1].x ? ", after which only a bound is known" : "";
   const steps = `from step ${formatNumber(growth.from)} to ${formatNumber(growth.to)}${later}`;

@@ -6,7 +6,7 @@ import type { View } from "../../element/figure.ts";
 import { type Box, beliefPlane, planeHeight, withBalls } from "../belief-plane.ts";
 import { batched, type Position, xy } from "../marks.ts";
 
-export type WeightsView = View<WeightsSettings & { rank: number }, WeightsData>;
+export type WeightsView = View<Required<WeightsSettings> & { rank: number }, WeightsData>;
 
 type Dot = { at: Position; radius: number };
 type Grid = { left: number; top: number; columns: number; cell: number; height: number };
@@ -31,7 +31,12 @@ function inGrid({ left, top, columns, cell, height }: Grid, index: number, radiu
 }
 
 /** The balls with their weights, and each episode's dot in its ball, packed as a sunflower's seeds are. */
-function inBalls(pool: WeightsPool, box: Box, epsilon: number, unit: number): { space: unknown; labels: unknown; dots: Dot[] } {
+function inBalls(
+  pool: WeightsPool,
+  box: Box,
+  epsilon: number,
+  unit: number,
+): { space: unknown; labels: unknown; dots: Dot[] } {
   const plane = beliefPlane(pool.plane, box);
   const dots: Dot[] = [];
   const labels = pool.balls.map(({ position, relative, members, weight }) => {
@@ -57,7 +62,9 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
   const { episodes, pool } = data;
   const [total, wide] = [episodes.length, width >= SIDE_BY_SIDE];
   const [step, next] = [Math.floor(time), Math.ceil(time)];
-  const weights = episodes.map(({ relative }) => relative[step] + (time - step) * (relative[next] - relative[step]));
+  const weights = episodes.map(
+    ({ relative }) => relative[step] + (time - step) * (relative[next] - relative[step]),
+  );
 
   const side = wide ? Math.min(width / 2 - 30, 420) : Math.min(width - 20, 340);
   const log = !pool
@@ -75,21 +82,34 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
 
   const ring = (index: number): string =>
     `M${xy(inGrid(log, index, 0).at)}m${-unit},0a${unit},${unit} 0 1 0 ${2 * unit},0a${unit},${unit} 0 1 0 ${-2 * unit},0`;
-  const matter = (carriers: number): string => `${carriers} of ${total} ${carriers === 1 ? "matters" : "matter"}`;
+  const matter = (carriers: number): string =>
+    `${carriers} of ${total} ${carriers === 1 ? "matters" : "matter"}`;
   const [up, down] = data.factors.map((factor) => formatNumber(factor));
   const steps = `${step} ${step === 1 ? "step" : "steps"}`;
   return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
       aria-label="One dot for each episode, whose area is its share of the weight${pool ? ", alone and pooled in balls" : ""}">
     ${
       step === 0
-        ? heading([0, 0], "history", `${total} episodes, all equal`, "before any step. A dot’s area is its weight.")
-        : heading([0, 0], "history", matter(data.spread[step].carriers), `after ${steps}, they carry 90% of the weight`)
+        ? heading(
+            [0, 0],
+            "history",
+            `${total} episodes, all equal`,
+            "before any step. A dot’s area is its weight.",
+          )
+        : heading(
+            [0, 0],
+            "history",
+            matter(data.spread[step].carriers),
+            `after ${steps}, they carry 90% of the weight`,
+          )
     }
     <g class="start">${batched(episodes.map(({ index }) => ring(index)))}</g>
     ${pool ? heading(poolAt, "abstract", pooled ? matter(pool.spread.carriers) : "Pooled", "when each takes its ball’s average weight") : nothing}
     ${balls?.space}
     <g class="history weights">${pooled ? own.map(({ at, radius }) => svg`<circle cx=${at[0]} cy=${at[1]} r=${radius} />`) : nothing}</g>
-    <g class="weights ${pooled ? "abstract" : "history"} ${atEnd ? "sliding" : ""}">${(pooled ? balls.dots : own).map(
+    <g class="weights ${pooled ? "abstract" : "history"} ${atEnd ? "sliding" : ""}">${(
+      pooled ? balls.dots : own
+    ).map(
       ({ at: [x, y], radius }) =>
         svg`<circle r="10" .style=${`transform: translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${(radius / 10).toFixed(4)})`} />`,
     )}</g>

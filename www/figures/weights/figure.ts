@@ -63,7 +63,15 @@ export default defineFigure({
       when: ({ pool }) => pool,
     }),
     rank: integer({ label: "Follow episode", value: 1, min: 1, max: 20, drawOnly: true, control: "more" }),
-    episodes: integer({ label: "Episodes", symbol: "n", value: 100, min: 20, max: 400, step: 10, control: "more" }),
+    episodes: integer({
+      label: "Episodes",
+      symbol: "n",
+      value: 100,
+      min: 20,
+      max: 400,
+      step: 10,
+      control: "more",
+    }),
     model: choice({
       label: "Model",
       value: "workshop",
@@ -98,7 +106,12 @@ export default defineFigure({
   table({ data: { episodes, pool } }) {
     const pooled = (episode: number) => pool?.balls.find(({ members }) => members.includes(episode))?.weight;
     return {
-      columns: ["episode, heaviest first", "weight", "share of the total", ...(pool ? ["its ball’s weight"] : [])],
+      columns: [
+        "episode, heaviest first",
+        "weight",
+        "share of the total",
+        ...(pool ? ["its ball’s weight"] : []),
+      ],
       rows: episodes.map(({ weight, share }, i) => [i + 1, weight, share, ...(pool ? [pooled(i)] : [])]),
     };
   },

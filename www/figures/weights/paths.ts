@@ -41,7 +41,9 @@ export function weightPaths({ data, live, width }: WeightsView): unknown {
         { tone: "muted", mark: "columns", points: columns(false) },
         { tone: "history", mark: "columns", points: columns(true) },
       ],
-      rules: [{ x: data.spread[data.spread.length - 1].carriers + 0.5, label: "← 90% of the weight", tone: "ink" }],
+      rules: [
+        { x: data.spread[data.spread.length - 1].carriers + 0.5, label: "← 90% of the weight", tone: "ink" },
+      ],
     });
   return html`${panels(width, [paths, shares], { shares: [3, 2] })}
     <p class="product"><b class="history">Episode ${live.rank}:</b>
