@@ -1,15 +1,12 @@
-//! A target against a behaviour policy: chooses, for each horizon, the best method that the budget allows.
+//! A target against a behaviour policy, and the coverage coefficients that compare them.
 
-use super::fdvf::FdvfRatio;
-use super::{exact, occupancy, paths, sampled};
 use crate::abstraction::Bins;
-use crate::error::Result;
 use crate::model::Model;
 use crate::numeric::Rng;
 use crate::occupancy::FINITE_MEMORY_ALLOWANCE;
 use crate::policy::{CompiledPolicy, Memory, Tracker};
-use crate::quantity::{Basis, Quantity};
-use crate::runtime::{Budget, Progress};
+use crate::quantity::Quantity;
+use crate::runtime::Budget;
 use crate::simulation::Episode;
 use serde::Serialize;
 
@@ -34,10 +31,17 @@ impl Ratios {
     pub(super) fn new(bellman: Quantity, l2: Quantity, linf: Quantity) -> Self {
         Self { bellman, l2, linf, fdvf: None }
     }
+}
 
-    fn rows(&mut self) -> [&mut Quantity; 3] {
-        [&mut self.bellman, &mut self.l2, &mut self.linf]
-    }
+/// The FDVF ratio at one step. It needs every history, so the step is the deepest that the budget allows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct FdvfRatio {
+    /// The square root of the ratio of mean squared residuals.
+    pub ratio: Quantity,
+    /// The step h, from 1.
+    pub step: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -50,81 +54,6 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// The ratios on histories and on `bins`, at each of some horizons, which rise from at least 1.
-    pub fn ratios(
-        &self,
-        bins: &mut Bins,
-        horizons: &[usize],
-        progress: Progress,
-    ) -> Result<Vec<(Ratios, Ratios)>> {
-        if matches!(bins, Bins::History(_)) {
-            return Ok(self
-                .on_histories(horizons, progress)?
-                .into_iter()
-                .map(|ratios| (ratios, ratios))
-                .collect());
-        }
-        Ok(self.ratios_on_each(std::slice::from_mut(bins), horizons, progress)?.swap_remove(0))
-    }
-
-    /// The same for several covers, which share the work on histories.
-    pub fn ratios_on_each(
-        &self,
-        abstractions: &mut [Bins],
-        horizons: &[usize],
-        progress: Progress,
-    ) -> Result<Vec<Vec<(Ratios, Ratios)>>> {
-        let (mut history, mut binned) = exact::ratios(self, abstractions, horizons, progress.part(0.0, 0.2))?;
-        let (rest, count) = (&horizons[history.len()..], abstractions.len() as f64);
-        if !rest.is_empty() {
-            // A pass that need not track the abstraction may stay exact for more steps.
-            let alone = self.tracker(Memory::default()).memory_needed();
-            history = if abstractions.iter().all(|bins| self.tracker(needs(bins)).memory_needed() == alone) {
-                self.extend_on_histories(history, horizons, progress.part(0.2, 0.5))?
-            } else {
-                self.on_histories(horizons, progress.part(0.2, 0.5))?
-            };
-            for (index, (bins, binned)) in abstractions.iter_mut().zip(&mut binned).enumerate() {
-                let part = progress.part(0.5, 1.0).part(index as f64 / count, (index + 1) as f64 / count);
-                binned.extend(match occupancy::on_grid(self, bins, rest) {
-                    Some(ratios) => ratios,
-                    None => sampled::ratios(self, bins, rest, part)?,
-                });
-            }
-        }
-        progress.report(1.0)?;
-        let both = |binned: Vec<Ratios>| {
-            history.iter().zip(binned).map(|(&history, binned)| reconciled(history, binned)).collect()
-        };
-        Ok(binned.into_iter().map(both).collect())
-    }
-
-    /// The ratios on histories alone.
-    pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Result<Vec<Ratios>> {
-        let (known, _) = exact::ratios(self, &mut [], horizons, progress.part(0.0, 0.4))?;
-        self.extend_on_histories(known, horizons, progress.part(0.4, 1.0))
-    }
-
-    fn extend_on_histories(
-        &self,
-        mut known: Vec<Ratios>,
-        horizons: &[usize],
-        progress: Progress,
-    ) -> Result<Vec<Ratios>> {
-        if known.len() < horizons.len() {
-            let before = known.last().copied();
-            for mut ratios in paths::ratios(self, &horizons[known.len()..], progress)? {
-                // A coefficient on histories never falls as the horizon grows.
-                for (row, floor) in ratios.rows().into_iter().zip(before.unwrap_or(ratios_of_one()).rows()) {
-                    *row = at_least(*row, *floor);
-                }
-                known.push(ratios);
-            }
-        }
-        progress.report(1.0)?;
-        Ok(known)
-    }
-
     /// Follows the target as policy 0 and the behaviour policy as policy 1.
     pub(super) fn tracker(&self, also: Memory) -> Tracker<'a> {
         Tracker::new(Some(self.model), &[self.target, self.behavior], also)
@@ -152,34 +81,4 @@ impl<'a> Comparison<'a> {
 /// What must be remembered to find a history's key.
 pub(super) fn needs(bins: &Bins) -> Memory {
     Memory { window: bins.memory_needed(), belief: bins.centers().is_some(), ..Memory::default() }
-}
-
-fn ratios_of_one() -> Ratios {
-    let one = Quantity::exact(1.0);
-    Ratios::new(one, one, one)
-}
-
-fn at_least(figure: Quantity, floor: Quantity) -> Quantity {
-    if floor.ln() > figure.ln() { floor.labelled(figure.basis) } else { figure }
-}
-
-/// Binning can't raise a ratio (Theorems 4 and 5), so an approximation that says otherwise is corrected.
-fn reconciled(mut history: Ratios, mut binned: Ratios) -> (Ratios, Ratios) {
-    // The mean square is the target's mean of the ratio, so it bounds the largest ratio from below.
-    if binned.linf.basis == Basis::AtLeast && matches!(binned.l2.basis, Basis::AtLeast | Basis::Exact) {
-        binned.linf = at_least(binned.linf, binned.l2);
-    }
-    for (history, binned) in history.rows().into_iter().zip(binned.rows()) {
-        match (history.basis, binned.basis) {
-            (_, Basis::Infinite) => *history = Quantity::INFINITE,
-            (Basis::Exact, Basis::Estimate | Basis::AtLeast) if binned.ln() > history.ln() => {
-                *binned = history.labelled(binned.basis);
-            }
-            (Basis::AtLeast | Basis::Estimate, Basis::Exact | Basis::AtLeast) => {
-                *history = at_least(*history, *binned)
-            }
-            _ => {}
-        }
-    }
-    (history, binned)
 }

@@ -3,7 +3,7 @@
 //! Let τ be a history that stops before o_h, and b_τ = P(s_h | τ). The ratio's square is the largest, over bins w,
 //! generalised eigenvalue of (diag d_e(·, w), Σ_{τ ∈ w} d_b(τ) b_τ b_τᵀ).
 
-use super::comparison::{Comparison, needs};
+use super::comparison::{Comparison, FdvfRatio, needs};
 use super::exact::{Paths, ratio};
 use crate::abstraction::Bins;
 use crate::model::{Belief, Filter, Model};
@@ -14,21 +14,9 @@ use crate::policy::Memory;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
 use nalgebra::{DMatrix, DVector};
-use serde::Serialize;
 
 /// A column is linearly dependent on others if projecting them out leaves less than this share of its length.
 const DEPENDENT: f64 = 1e-10;
-
-/// The FDVF ratio at one step. It needs every history, so the step is the deepest that the budget allows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct FdvfRatio {
-    /// The square root of the ratio of mean squared residuals.
-    pub ratio: Quantity,
-    /// The step h, from 1.
-    pub step: u32,
-}
 
 /// The hypothesis of Theorems 4 and 5 and of Proposition 1: after the first step, every history leaves one state possible,
 /// even before that step's observation.

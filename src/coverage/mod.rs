@@ -6,14 +6,15 @@ mod exact;
 mod fdvf;
 mod forgetting;
 mod line;
+mod method;
 mod occupancy;
 mod paths;
 mod request;
 mod sampled;
 
-pub use comparison::{Comparison, Ratios};
+pub use comparison::{Comparison, FdvfRatio, Ratios};
 pub use counts::{Net, cover_size, cover_within, history_counts};
-pub use fdvf::{FdvfRatio, beliefs_are_one_hot};
+pub use fdvf::beliefs_are_one_hot;
 pub use forgetting::{Forgetting, policy_diameter};
 pub use line::LineOccupancy;
 pub use request::{Coverage, CoverageRequest, coverage};

@@ -1,5 +1,17 @@
 // What a reader does with the story's own figures.
-import { CORPUS, centreOf, downloaded, expect, NO_CORPUS, openFigure, press, ready, settingsOf, test, unfold } from "./support.js";
+import {
+  CORPUS,
+  centreOf,
+  downloaded,
+  expect,
+  NO_CORPUS,
+  openFigure,
+  press,
+  ready,
+  settingsOf,
+  test,
+  unfold,
+} from "./support.js";
 
 test.use({ contextOptions: { reducedMotion: "reduce" } });
 
@@ -55,7 +67,9 @@ test("dragging Example 1's point to a finer radius adds balls", async ({ page })
   await expect.poll(balls).toBeGreaterThan(1.5 * before);
 });
 
-test("in Example 2, old symbols matter less as the window grows, and the prose's races come out as it says", async ({ page }) => {
+test("in Example 2, old symbols matter less as the window grows, and the prose's races come out as it says", async ({
+  page,
+}) => {
   const figure = await openFigure(page, "example-2");
   const gap = async () => Number((await figure.locator("text.gap").last().textContent()).replace("gap ", ""));
   const opening = await gap();
@@ -84,12 +98,18 @@ test("Example 3 counts a ruled-out observation in its row, its worst case and it
   expect(rows.reduce((sum, area) => sum + area) / areas.at(-1)).toBeCloseTo(1, 4);
 });
 
-test("Table 1 is exact at a thousand steps, names the fair baseline, and downloads as LaTeX", async ({ page }) => {
+test("Table 1 is exact at a thousand steps, names the fair baseline, and downloads as LaTeX", async ({
+  page,
+}) => {
   const figure = await openFigure(page, "table-1&model=A&horizon=1000");
   await expect(figure.locator(".caption")).toContainText(/no curse of memory.*1\.216.*2\.557/s);
   await unfold(figure);
-  await expect(figure.getByRole("row", { name: "the largest ratio" })).toContainText(/8\.24.*203\s*exact.*1\.905\s*exact/s);
-  expect(String(await downloaded(figure, "LaTeX"))).toMatch(/\\begin\{tabular\}.*10\^\{203\}\$ & \$1\.905\$/s);
+  await expect(figure.getByRole("row", { name: "the largest ratio" })).toContainText(
+    /8\.24.*203\s*exact.*1\.905\s*exact/s,
+  );
+  expect(String(await downloaded(figure, "LaTeX"))).toMatch(
+    /\\begin\{tabular\}.*10\^\{203\}\$ & \$1\.905\$/s,
+  );
 });
 
 test("a card of the limits keeps its answer until it is asked for", async ({ page }) => {
@@ -110,7 +130,10 @@ test("public models fill Table 1, with every number labelled", async ({ page }) 
     await test.step(name, async () => {
       const before = await figure.locator(".caption").innerText();
       await figure.locator("input[type=file]").setInputFiles(`${CORPUS}/gym-pomdps/${name}.pomdp`);
-      await expect(figure.locator(".caption")).not.toHaveText(before, { useInnerText: true, timeout: 60_000 });
+      await expect(figure.locator(".caption")).not.toHaveText(before, {
+        useInnerText: true,
+        timeout: 60_000,
+      });
       await ready(figure);
       await expect(figure.locator(".table-1 tbody td .basis")).toHaveCount(12);
       // Only the FDVF ratio, which is enumerated, may be infinite.

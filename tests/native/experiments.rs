@@ -78,8 +78,12 @@ fn the_error_is_the_root_mean_square_of_the_estimates_shown() {
 #[test]
 fn the_race_uses_the_users_model_and_both_policies() {
     let (wear, ring) = (named("wear"), named("A"));
-    let subject =
-        |behavior| Subject { model: Some(&wear.model), target: Some(wear.target.clone()), behavior };
+    let subject = |behavior| Subject {
+        model: Some(&wear.model),
+        target: Some(wear.target.clone()),
+        behavior,
+        effort: None,
+    };
     let settings = json!({ "sweep": "episodes", "horizon": 20, "methods": ["is"] });
     let [uniform, own] = [None, Some(wear.target.clone())]
         .map(|behavior| race_of(subject(behavior), settings.clone()).unwrap());

@@ -143,7 +143,7 @@ fn a_history_ends_at_an_observation_that_the_model_lacks() {
 
 #[test]
 fn the_way_that_is_offered_reaches_the_goal_by_another_history() {
-    let goal = json!([0, 2, 1, 1, 0, 1]);
+    let goal = json!([1, 0, 0, 1, 0, 1]);
     let after = |history: &Value| {
         belief_update(json!({ "model": "workshop", "goal": goal, "history": history }))["goal"].clone()
     };

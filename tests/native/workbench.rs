@@ -34,7 +34,7 @@ fn a_column_that_varies_within_an_observation_is_no_table() {
 }
 
 fn theorem_1(model: &Model, target: Policy) -> Value {
-    let subject = Subject { model: Some(model), target: Some(target), behavior: None };
+    let subject = Subject { model: Some(model), target: Some(target), ..Subject::default() };
     serde_json::from_str(&model_view("stability", json!({}), subject, Progress::none()).unwrap()).unwrap()
 }
 

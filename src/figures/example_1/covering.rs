@@ -16,7 +16,9 @@ use serde::Serialize;
 const RADII: [f64; 13] = [1.6, 1.2, 0.8, 0.6, 0.4, 0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.035, 0.025];
 /// A cover that takes more than this share of the beliefs as centres is limited by their number, not by their geometry.
 const SATURATED: f64 = 0.3;
-/// A slope is fitted to the finest radii that are not saturated: at most this many, and at least that many.
+/// The curve begins to bend well before that, so a slope is fitted only below this share.
+const RESOLVED: f64 = 0.1;
+/// It is fitted to the finest such radii: at most this many, and at least that many.
 const FITTED_POINTS: usize = 5;
 const LEAST_POINTS: usize = 3;
 
@@ -99,7 +101,7 @@ impl CoveringSlope {
         let listed = reachable.until(reachable.enumerated);
         let mut curve = CoveringCurve::new(&listed, None, budget, progress)?.curve;
         curve.0.retain(|point| point.y.basis == Basis::Exact);
-        let resolved = 2.0..=SATURATED * listed.beliefs.rows() as f64;
+        let resolved = 2.0..=RESOLVED * listed.beliefs.rows() as f64;
         let finest = curve.0.iter().rev().filter(|point| resolved.contains(&point.y.to_f64()));
         let fitted = Curve(finest.take(FITTED_POINTS).copied().collect());
         let dimension = fitted.log_slope(|_| fitted.0.len() >= LEAST_POINTS).map(Quantity::estimate);

@@ -6,12 +6,13 @@ use crate::coverage::{Net, history_counts};
 use crate::error::Result;
 use crate::figures::projection::{SolidProjection, TETRAHEDRON};
 use crate::figures::subject::Subject;
+use crate::numeric::Rng;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use crate::simulation::Reachable;
 use serde::Serialize;
 
-/// The most beliefs drawn, and the most balls of one cover.
+/// About how many beliefs are drawn when there are more, and the most balls of one cover.
 const DRAWN_BELIEFS: usize = 2400;
 const DRAWN_BALLS: usize = 600;
 
@@ -62,8 +63,9 @@ pub fn picture(
     let (model, horizon, budget) =
         (settings.problem(subject)?.model, settings.horizon as usize, subject.allowance(WORK));
     let reachable = Reachable::by_any_policy(&model, horizon, settings.seed, budget)?;
-    let stride = reachable.beliefs.rows().div_ceil(DRAWN_BELIEFS);
-    let drawn: Vec<_> = reachable.beliefs.iter().step_by(stride).collect();
+    // Beliefs are listed by action and observation, so taking every k-th would favour some of those.
+    let (mut rng, listed) = (Rng::new(settings.seed), reachable.beliefs.rows());
+    let drawn: Vec<_> = reachable.beliefs.iter().filter(|_| rng.below(listed) < DRAWN_BELIEFS).collect();
     // Distances between a ring's beliefs depend only on its blocks, so the ring that is computed has one state in each.
     let (names, basis) = match (subject.model, model.states().len()) {
         (_, 5..) => (Vec::new(), Vec::new()),

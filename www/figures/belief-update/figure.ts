@@ -78,7 +78,7 @@ export default defineFigure({
     }),
     goal: numbers({
       label: "The history whose belief is the goal",
-      value: [0, 2, 1, 1, 0, 1],
+      value: [1, 0, 0, 1, 0, 1],
       released: [],
       ...HISTORY,
     }),

@@ -45,8 +45,7 @@ function space({ data, time }: BeliefView, width: number): unknown {
     <g class="history">${goal ? trace(beats(plane, data.start, goal.steps), Infinity) : nothing}</g>
     <g class="ink">${trace([...own.slice(0, beat + 1), [x, y]], beat)}
       <circle class="dot" cx=${x} cy=${y} r="9" />
-      <text class="label halo" x=${x + (x > width / 2 + 60 ? 0 : -13)} y=${y + (x > width / 2 + 60 ? 24 : 4)}
-        text-anchor=${x > width / 2 + 60 ? "middle" : "end"}>your belief</text>
+      <text class="label halo" x=${x} y=${y - 14} text-anchor="middle">${taken.length > 0 ? "you" : "your belief"}</text>
     </g>
   </svg>`;
 }

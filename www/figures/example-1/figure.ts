@@ -76,7 +76,7 @@ export default defineFigure({
     turn: integer({
       label: "Turn the picture",
       format: (degrees) => `${degrees}°`,
-      value: 100,
+      value: 70,
       min: 0,
       max: 360,
       step: 5,
@@ -91,6 +91,7 @@ export default defineFigure({
   takesModel: true,
   styles: css`
     ${markStyles}
+    .edges { fill: none; stroke: var(--muted); }
     .span { fill: var(--wash); stroke: var(--edge); stroke-dasharray: 3 3; }
     .exponent { margin: 24px 0 0; }
   `,

@@ -1,6 +1,14 @@
 // The cover itself, beside the log-log plot on which each cover leaves a point.
 import { html, svg } from "lit";
-import type { CoveringSlope, Example1Data, Example1Picture, Example1Rings, Example1Settings, Measured, Shortfall } from "#wasm";
+import type {
+  CoveringSlope,
+  Example1Data,
+  Example1Picture,
+  Example1Rings,
+  Example1Settings,
+  Measured,
+  Shortfall,
+} from "#wasm";
 import {
   type Axes,
   count,
@@ -26,11 +34,7 @@ export type Data = {
 };
 export type Example1View = View<Example1Settings & { turn: number }, Data>;
 
-export const SHAPES: Record<number, string | undefined> = {
-  2: "on a line",
-  3: "on a sheet",
-  4: "in a volume",
-};
+export const SHAPES: Record<number, string | undefined> = { 2: "line", 3: "sheet", 4: "volume" };
 
 export const SHORTFALLS: Record<Shortfall, string> = {
   budget: "the work allowed ran out",
@@ -46,7 +50,7 @@ function plot(view: Example1View, width: number, height: number): unknown {
   const covers = data.picture.covers.slice(0, Math.floor(time) + 1);
   const own = ownSlope(view);
   const line = (slope: CoveringSlope): Series => ({
-    label: `${slope.blocks ? `m = ${slope.blocks}` : `to step ${slope.steps}`}${slope.dimension ? `: ${formatQuantity(slope.dimension, 2)}` : ""}`,
+    label: `${slope.blocks ? (SHAPES[slope.blocks] ?? `m = ${slope.blocks}`) : `to step ${slope.steps}`}${slope.dimension ? `: ${width < 420 ? "" : "slope "}${formatQuantity(slope.dimension, 2)}` : ""}`,
     tone: slope === own ? "abstract" : "muted",
     dash: "dotted",
     points: slope.curve,
@@ -68,9 +72,9 @@ function plot(view: Example1View, width: number, height: number): unknown {
   return lineChart({
     width,
     height,
-    title: html`Each cover is a point; the label is the slope`,
+    title: width < 420 ? "Each cover leaves a point; numbers are slopes" : "Each cover leaves a point",
     description: "The number of balls against the precision, both on logarithmic axes",
-    x: { label: "Precision 1/ε", scale: "log", min: 0.6, max: 42 },
+    x: { label: "Precision 1/ε", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
     y: { label: "Balls N", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
     series: [
       ...data.slopes.map(line),
@@ -92,7 +96,7 @@ export function picture(view: Example1View): unknown {
   const some = cover.centers.length < toNumber(cover.balls) ? ` (${cover.centers.length} drawn)` : "";
   return panels(width, [
     (wide) => html`<div class="chart">
-      <div class="chart-title"><span class="history">Beliefs${shape ? ` ${shape}` : ""}</span>, under
+      <div class="chart-title"><span class="history">Beliefs${shape ? ` in a ${shape}` : ""}</span>, under
         <span class="abstract">${count(cover.balls, "ball")}</span> of ${tex`\varepsilon`} = ${cover.epsilon}${some}</div>
       ${solid(data.picture, cover, live.turn, wide, height)}
     </div>`,

@@ -60,7 +60,7 @@ export function solid(
   height: number,
 ): unknown {
   const { corners, basis, beliefs } = picture;
-  const scale = Math.min((width - 40) / 1.9, (height - 42) / (corners.length > 0 ? 1.58 : 1.9));
+  const scale = Math.min((width - 40) / 1.9, (height - 42) / (corners.length > 0 ? 1.62 : 1.9));
   const middle = corners.length > 0 ? 20 + 0.96 * scale : height / 2;
   const at = (point: Point3): Position => {
     const [across, down] = seen(point, turn);
@@ -82,7 +82,7 @@ export function solid(
   const spansLess = basis.length > 1 && basis.length < corners.length;
   return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
       aria-label="The reachable beliefs, and the balls that cover them">
-    <path class="axis" d=${edges.join("")} />
+    <path class="edges" d=${edges.join("")} />
     ${spansLess ? svg`<path class="span" d="M${basis.map((corner) => xy(at(corner))).join("L")}Z" />` : nothing}
     <g class="abstract balls" stroke-width=${cover.centers.length > 150 ? 0.5 : 1}>${batched(cover.centers.map(ball))}</g>
     <g class="history points" stroke-opacity="0.75" stroke-width=${beliefs.length > 1500 ? 1.8 : beliefs.length > 200 ? 2.4 : 3.5}>

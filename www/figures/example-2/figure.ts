@@ -27,7 +27,7 @@ const whichRate = ({ oneHot, ratioStep }: Example2Data): unknown =>
     : html`${tex`L_\infty`} stands in for Theorem 10’s ratio only when beliefs are one-hot, and these are not: the last bar, taken at step ${ratioStep}, decides.`;
 
 export default defineFigure({
-  title: "Example 2: when the past fades, a short window will do",
+  title: "Example 2: a window will do, if the past fades faster than coverage grows",
   hint: html`Drag the edge of the <span class="abstract">window</span>, or click an <span class="history">old symbol</span> to
     flip it, and watch the <span class="gap">gaps</span> at the end.`,
   own: {
@@ -92,7 +92,7 @@ export default defineFigure({
     }),
     beta: { ...sharpness, value: 3, released: 2 },
     accuracy: { ...sensorAccuracy(0.75), released: 0.8, when: isNoisy },
-    firstTape: numbers({ label: "The first tape", value: [1, 1, 0, 1, 1, 1, 1, 0, 1, 0, 0, 1], ...TAPE }),
+    firstTape: numbers({ label: "The first tape", value: [1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 1, 1], ...TAPE }),
     secondTape: numbers({ label: "The second tape", value: [0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0], ...TAPE }),
     measureOwn,
     seed: seed(),
@@ -126,7 +126,7 @@ export default defineFigure({
             ? tapes(data.tapes, view, wide, width < 620 ? 56 : 92)
             : forgetting(data, settings.epsilon, wide);
         const progress = data.tapes ? clamp01((time - TAPE_LENGTH + 1) / RACE_STEPS) : 1;
-        return panels(width, [fading, (wide) => race(data, wide, progress)], {
+        return panels(width, [fading, (wide) => race(data, wide, width < 620 ? 62 : 84, progress)], {
           shares: [3, 2],
           minWidth: 280,
         });

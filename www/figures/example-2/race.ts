@@ -12,11 +12,12 @@ type Lane = {
   remark: string;
 };
 
-const LANE = 62;
-
-function outcome({ outcome, rate }: Race, fading: Fading): string {
-  if (outcome === "fading")
-    return `${fading.kind === "finite" ? "a fixed window will do" : "fading wins"}: the bound falls as n^−${formatNumber(rate, 2)}`;
+/** `decides` is false for L∞ on a model whose beliefs are not one-hot, where no guarantee rests on it. */
+function outcome({ outcome, rate }: Race, fading: Fading, decides: boolean): string {
+  if (outcome === "fading") {
+    const winner = fading.kind === "finite" ? "a fixed window will do" : "fading wins";
+    return `${winner}: ${decides ? "the bound falls as" : "if one-hot,"} about n^−${formatNumber(rate, 2)}`;
+  }
   if (outcome === "coverage") return "coverage wins: no rate follows";
   return outcome === "infinite"
     ? "it is infinite: no rate follows"
@@ -25,7 +26,7 @@ function outcome({ outcome, rate }: Race, fading: Fading): string {
 
 function fadingLane(fading: Fading): Lane {
   const lane = {
-    name: "The policy’s gap shrinks",
+    name: "The policy’s gap",
     tone: "target",
     symbol: "ln(1/k)",
     endless: false,
@@ -33,22 +34,22 @@ function fadingLane(fading: Fading): Lane {
   if (fading.kind === "geometric")
     return {
       ...lane,
-      name: `${lane.name} × ${formatQuantity(fading.factor, 2)}`,
+      name: `${lane.name}: × ${formatQuantity(fading.factor, 2)}`,
       speed: fading.speed,
       remark: "",
     };
   if (fading.kind === "finite")
-    return { ...lane, endless: true, remark: `to nothing, with ${count(fading.window, "observation")}` };
-  return { ...lane, remark: "at a speed that is not known" };
+    return { ...lane, endless: true, remark: `is zero, given ${count(fading.window, "observation")}` };
+  return { ...lane, remark: "has only bounds, so no speed is given" };
 }
 
-const costLane = (name: string, race: Race, fading: Fading): Lane => ({
-  name: race.growth ? `${name} grows × ${formatQuantity(race.growth.factor)}` : name,
+const costLane = (name: string, race: Race, fading: Fading, decides: boolean): Lane => ({
+  name: race.growth ? `${name}: × ${formatQuantity(race.growth.factor)}` : name,
   tone: "abstract",
   speed: race.speed,
   symbol: "ln g",
   endless: race.outcome === "infinite",
-  remark: outcome(race, fading),
+  remark: outcome(race, fading, decides),
 });
 
 /** Text in which ^ raises the rest. */
@@ -58,21 +59,26 @@ function raised(text: string): unknown {
 }
 
 /** `progress` runs from 0 to 1 as the bars grow. */
-export function race({ fading, races }: Example2Data, width: number, progress: number): unknown {
+export function race(
+  { fading, races, oneHot }: Example2Data,
+  width: number,
+  laneHeight: number,
+  progress: number,
+): unknown {
   const lanes = [
     fadingLane(fading),
-    costLane("L∞ coverage", races[0], fading),
-    costLane("Theorem 10’s ratio, squared,", races[1], fading),
+    costLane("L∞ coverage", races[0], fading, oneHot),
+    costLane("Theorem 10’s squared ratio", races[1], fading, true),
   ];
   const speeds = lanes.map(({ speed }) => Math.max(0, toNumber(speed) || 0));
   const [longest, room] = [Math.max(0.1, ...speeds), width - 104];
   const lengths = lanes.map(({ endless }, i) => room * (endless ? 1 : speeds[i] / longest));
-  const height = LANE * lanes.length;
+  const height = laneHeight * lanes.length;
   const lane = ({ name, tone, speed, symbol, endless, remark }: Lane, i: number): unknown => {
-    const [top, length] = [LANE * i + 6, progress * lengths[i]];
+    const [top, length] = [laneHeight * (i + 1) - 56, progress * lengths[i]];
     const value = endless ? "∞" : speed ? formatQuantity(speed, 2) : "";
     return svg`<g class=${tone}>
-      <text class="label" x="0" y=${top + 11}>${svgText(name.replace(/,$/, ""))}</text>
+      <text class="label" x="0" y=${top + 11}>${svgText(name)}</text>
       <rect class="bar ${speed?.basis === "estimate" ? "inexact" : ""}" x="0" y=${top + 17} width=${length} height="16" />
       ${i > 0 && fading.kind === "geometric" ? svg`<path class="whisker target" d="M${progress * lengths[0]},${top + 14}v22" />` : nothing}
       ${

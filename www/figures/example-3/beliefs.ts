@@ -66,7 +66,8 @@ export function beliefRows(view: Example3View): unknown {
     return [first ?? 1 - (second ?? 1), second ?? 1 - (first ?? 1)];
   };
   const gap = ([from, to]: number[], middle: number, thickness: number, kind = ""): unknown =>
-    svg`<path class="track" d="M${x(0)},${middle}H${x(1)}" />
+    svg`<rect class="row" x=${x(0)} y=${middle - thickness / 2} width=${span} height=${thickness} />
+      <path class="track" d="M${x(0)},${middle}H${x(1)}" />
       <rect class="area gap ${kind}" x=${x(Math.min(from, to))} y=${middle - thickness / 2} width=${span * Math.abs(to - from)} height=${thickness} />`;
   const factor = (ratio: unknown, y: number, tone: string): unknown =>
     svg`<text class="label ${tone}" x=${width} y=${y + 4} text-anchor="end">${ratio}</text>`;
@@ -88,7 +89,7 @@ export function beliefRows(view: Example3View): unknown {
     const [at, isWorst] = [ends(posteriors, toNumber(distance)), index === data.worst[under]];
     return svg`${name}${gap(at, middle, Math.max(1, CERTAIN * probability), isWorst ? "worst" : "")}
       ${[0, 1].map((belief) => (posteriors[belief] ? mark(belief, x(at[belief]), middle) : nothing))}
-      ${posteriors[1 - under] ? nothing : svg`<text class="tick halo" x=${x(0.5)} y=${middle + 4} text-anchor="middle">${svgText(`${BELIEFS[1 - under]} rules it out: counts as 2`)}</text>`}
+      ${posteriors[1 - under] ? nothing : svg`<text class="tick halo" x=${x(0.5)} y=${middle + (probability < 0.2 ? 19 : 4)} text-anchor="middle">${svgText(`${BELIEFS[1 - under]} rules it out: counts as 2`)}</text>`}
       ${factor(times(ratio), middle, isWorst ? "gap" : "muted")}`;
   });
 
@@ -100,7 +101,7 @@ export function beliefRows(view: Example3View): unknown {
     ${heading(onLine ? "Two beliefs, by their probability of state 1" : "The distance between two beliefs over four states", BEFORE - 12)}
     <text class="axis-name" x="0" y=${BEFORE + CERTAIN / 2 + 4}>Before</text>
     ${gap(before, BEFORE + CERTAIN / 2, CERTAIN)}
-    ${onLine ? svg`<text class="tick" x=${x(1) + 22} y=${BEFORE + CERTAIN / 2 + 4}>1</text>` : nothing}
+    ${onLine ? svg`<text class="tick" x=${x(1) - 5} y=${BEFORE + CERTAIN / 2 - 6} text-anchor="end">sure of state 1</text>` : nothing}
     ${onLine ? handles(view, x, (pixel) => (pixel - LEFT) / span) : before.map((share, belief) => mark(belief, x(share), BEFORE + CERTAIN / 2))}
     ${heading("After each observation, as thick as it is likely", after)}
     ${rows}

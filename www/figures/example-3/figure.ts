@@ -91,6 +91,10 @@ export default defineFigure({
   },
   styles: css`
     svg.drawing { margin-inline: auto; }
+    .row { fill: var(--wash); }
+    @container (max-width: 620px) {
+      .main-controls .control { grid-column: 1 / -1; }
+    }
     .track { stroke: var(--edge); }
     .area { fill: currentColor; fill-opacity: 0.35; }
     .area.worst { fill-opacity: 0.9; }

@@ -21,8 +21,9 @@ export type Fan = {
 
 export function fan(tree: HistoryTree, { center, radii, turns }: FanShape): Fan {
   const last = tree.step[tree.step.length - 1];
+  // Outer rings are only a sample, so the inner ones, which show the branching, get more of the room.
   const at = (step: number, across: number): Position => {
-    const [reach, angle] = [step / last, 2 * Math.PI * (turns[0] + (turns[1] - turns[0]) * across)];
+    const [reach, angle] = [(step / last) ** 0.8, 2 * Math.PI * (turns[0] + (turns[1] - turns[0]) * across)];
     return [center[0] - radii[0] * reach * Math.sin(angle), center[1] + radii[1] * reach * Math.cos(angle)];
   };
   const positions = tree.step.map((step, i) => at(step, tree.across[i]));

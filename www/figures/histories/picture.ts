@@ -63,7 +63,7 @@ function radiusHandle({ data, live, set }: HistoriesView, plane: Plane): unknown
   const resize = (radius: number): void => set({ epsilon: Number(radius.toFixed(2)) });
   const edge = x + side * scale * live.epsilon;
   return svg`<path class="abstract whisker" d="M${x},${y}H${edge}" />
-    <text class="label halo abstract" x=${(x + edge) / 2} y=${y - 7} text-anchor="middle">ε</text>
+    <text class="label halo abstract" x=${edge + 17 * side} y=${y + 5} font-size="16" text-anchor="middle">ε</text>
     ${handle({
       x: edge,
       y,

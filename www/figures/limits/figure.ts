@@ -125,7 +125,7 @@ export default defineFigure({
     .case { height: 100%; padding: 12px; border: 1px solid var(--rule); border-radius: 8px; }
     .case .controls { display: block; }
     .case .ask-outcome { display: none; }
-    .finding { min-height: 4.4em; margin: 6px 0 0; font-size: 14px; }
+    .finding { min-height: 2.9em; margin: 6px 0 0; font-size: 14px; }
     .branches { fill: none; stroke: currentColor; stroke-opacity: 0.55; }
     .slot { fill: var(--paper); stroke: currentColor; stroke-opacity: 0.5; }
   `,

@@ -66,7 +66,7 @@ export function tiger({ tapes, left }: LimitsTiger, window: number, width: numbe
       (growl, i) => svg`<g class=${i < old ? "history" : "abstract"}>
         <rect class="slot" x=${cell * i + 1} y=${top} width=${cell - 2} height="26" rx="4" />
         <text class="label" x=${cell * (i + 0.5)} y=${top + 18} text-anchor="middle">${growl ? "R" : "L"}</text></g>`,
-    )}${note(`believes the tiger is left: ${formatPercent(toNumber(left[which]), 4)}`, 1, top + 45, "start", "ink")}`;
+    )}${note(`believes the tiger is left: ${formatPercent(toNumber(left[which]), which ? 2 : 4)}`, 1, top + 45, "start", "ink")}`;
   };
   return svg`${note("old growls", 1, 16, "start", "history")}${note(`same last ${window}`, Math.max(76, cell * old + 1), 16, "start", "abstract")}
     ${tapes.map(tape)}

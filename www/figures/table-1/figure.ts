@@ -21,7 +21,7 @@ function caption({ data, settings, live }: Table1View): unknown {
 }
 
 export default defineFigure({
-  title: "Table 1: coverage explodes on histories, but not on a cover or a window",
+  title: "Table 1: coverage explodes on histories; on a cover or a window it need not",
   hint: html`Raise ${tex`H`}: the data that a guarantee asks for grows with coverage. Choose a row to chart it.`,
   own: {
     title: "Table 1: coverage on histories, and on a cover or a window",

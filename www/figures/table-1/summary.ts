@@ -34,11 +34,11 @@ export function trendInWords({ trend: { kind, growth }, curve }: Table1Trend): s
       ? "has too few steps for a trend"
       : "is known only by bounds, so it shows no trend";
   }
-  const later = growth.to < curve[curve.length - 1].x ? ", after which only a bound is known" : "";
-  const steps = `from step ${formatNumber(growth.from)} to ${formatNumber(growth.to)}${later}`;
+  const later = growth.to < curve[curve.length - 1].x ? " (later steps have only a bound)" : "";
+  const steps = `over steps ${formatNumber(growth.from)} to ${formatNumber(growth.to)}${later}`;
   if (kind === "level") return `is level ${steps}`;
   if (kind === "uneven") return `goes up and down ${steps}`;
-  if (kind === "exponential") return `grows ${formatQuantity(growth.factor)} times a step ${steps}`;
+  if (kind === "exponential") return `is multiplied by ${formatQuantity(growth.factor)} per step ${steps}`;
   return `${kind === "rising" ? "still rises" : "falls"}, by a factor of ${formatQuantity(growth.total)} ${steps}`;
 }
 

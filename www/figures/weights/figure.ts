@@ -1,4 +1,4 @@
-import { css, html, nothing } from "lit";
+import { css, html } from "lit";
 import type { WeightsData } from "#wasm";
 import { count, plural, quantity, tex } from "../../charts/index.ts";
 import { ask, choice, defineFigure, integer, real, seed, toggle } from "../../element/figure.ts";
@@ -26,7 +26,6 @@ function caption({ data, settings, revealed }: WeightsView): unknown {
 
 function question(view: WeightsView): unknown {
   const { data, settings } = view;
-  if (data.pool) return nothing;
   const { carriers } = data.spread[settings.horizon];
   const share = carriers / settings.episodes;
   return ask(view, {
