@@ -9,8 +9,8 @@ function watchHeights() {
   window.heights = {};
   const observer = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      window.heights[target.getAttribute("figure")] ??= [];
-      window.heights[target.getAttribute("figure")].push(target.offsetHeight);
+      const name = `${target.getAttribute("figure")}#${target.id}`;
+      window.heights[name] = [...(window.heights[name] ?? []), target.offsetHeight];
     }
   });
   addEventListener("DOMContentLoaded", () => {
@@ -20,14 +20,17 @@ function watchHeights() {
 
 /** Runs in the page: wakes every figure, and gives its state and its numbers. */
 async function readFigures() {
+  const finished = async ({ dataset }) => {
+    while ((dataset.state ?? "busy") === "busy") await new Promise((resolve) => setTimeout(resolve, 50));
+  };
   const figures = [];
   for (const element of document.querySelectorAll("belief-cover")) {
     element.scrollIntoView();
-    while ((element.dataset.state ?? "busy") === "busy")
-      await new Promise((resolve) => setTimeout(resolve, 50));
+    await finished(element);
     const root = element.shadowRoot;
     root.querySelector(".toolbar button")?.click();
     await element.updateComplete;
+    await finished(element);
     figures.push({
       name: element.getAttribute("figure"),
       state: element.dataset.state,
@@ -60,7 +63,7 @@ async function expectSteadyAndAccessible(page, width, colorScheme) {
   await expect(page.locator("article")).not.toContainText("\\(");
   await expectAccessible(page);
   const heights = Object.entries(await page.evaluate(() => window.heights));
-  expect(heights).toHaveLength(figureNames().length);
+  expect(heights).toHaveLength(shown.length);
   expect(heights.filter(([, seen]) => Math.max(...seen) - Math.min(...seen) > 2)).toEqual([]);
 }
 
@@ -70,7 +73,8 @@ async function expectLinksToSetFigures(page) {
   for (const link of links) {
     await link.click();
     const fields = new URLSearchParams((await link.getAttribute("href")).slice(1));
-    const figure = page.locator(`belief-cover[figure=${fields.get("figure")}]`).first();
+    const id = fields.has("element") ? `#${fields.get("element")}` : "";
+    const figure = page.locator(`belief-cover${id}[figure=${fields.get("figure")}]`).first();
     await expect(figure).toBeInViewport();
     await ready(figure);
     const shown = new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1));

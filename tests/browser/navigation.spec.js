@@ -58,6 +58,10 @@ test("a link in the prose changes only what it names, Back undoes it, and a relo
   const before = await nudge(linked);
   const link = page.getByRole("link", { name: "Our link" });
 
+  // In a new tab it would show the same case.
+  await link.hover();
+  await expect(link).toHaveAttribute("href", new RegExp(`&xi=${before.xi}&`));
+
   await link.click();
   await expect.poll(() => settingsOf(linked)).toEqual({ ...before, eta: 0.02 });
   await expect.poll(() => topOf(linked)).toBe(24);

@@ -1,5 +1,5 @@
 // On a page of many figures, keeps every figure's settings through links, Back, Forward and a reload.
-import { type AnyValues, attributeName } from "../controls/settings.ts";
+import { type AnyValues, defaults, parseAll, printAll, releasedDefaults } from "../controls/settings.ts";
 import { linkedElement, OPEN_EVENT, scrollToAndHold } from "./address.ts";
 import { BeliefCover, follow, load, restore } from "./belief-cover.ts";
 import { fragmentFields } from "./link.ts";
@@ -99,25 +99,29 @@ function travel(): void {
 }
 
 /**
- * A link that is copied, or opened in a new tab, gives the settings that it omits their first released defaults.
- * So this adds to its address those whose defaults have changed since.
+ * A click leaves alone the settings that a link omits, but a new tab would give them their first released defaults.
+ * So before the link can be copied or opened there, this adds to its address those that differ.
  */
 async function spellOut(link: HTMLAnchorElement, fragment: string): Promise<void> {
   const element = linked(fragment);
   const fields = fragmentFields(fragment);
   const { settings } = await loadFigure(fields.get("figure") ?? "");
-  const added = Object.entries(settings).flatMap(([key, { value, released, print }]) => {
-    const name = attributeName(key);
-    const text = element?.getAttribute(name) ?? (released === undefined ? null : print(value));
-    return text === null || fields.has(name) ? [] : [`&${name}=${encodeURIComponent(text)}`];
-  });
-  link.hash = fragment.replace(/(?=&v=)/, added.join(""));
+  if (!element) return;
+  const opening = {
+    ...defaults(settings),
+    ...parseAll(settings, (name) => element.getAttribute(name)).values,
+  };
+  const released = new Map(printAll(settings, releasedDefaults(settings)));
+  const added = printAll(settings, { ...opening, ...entry.settings[keyOf(element)] })
+    .filter(([name, text]) => !fields.has(name) && text !== released.get(name))
+    .map(([name, text]) => `&${name}=${text}`);
+  link.setAttribute("href", fragment.replace(/(?=&v=)/, added.join("")));
 }
 
 function handleLink(link: HTMLAnchorElement): void {
   const fragment = link.hash;
   for (const type of ["pointerenter", "focus"])
-    link.addEventListener(type, () => spellOut(link, fragment).catch(() => {}), { once: true });
+    link.addEventListener(type, () => spellOut(link, fragment).catch(() => {}));
   link.addEventListener("click", (event) => {
     const element = linked(fragment);
     if (!element || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
