@@ -18,6 +18,7 @@ export type {
   Evaluation,
   FitRequest,
   Log,
+  LogColumns,
   LoggedBeliefs,
   LoggedBeliefsRequest,
   LogOptions,
@@ -44,6 +45,7 @@ export const cover = guarded(core.cover);
 export const coverage = guarded(core.coverage);
 export const evaluate = guarded(core.evaluate);
 export const fitModel = guarded(core.fitModel);
+export const logFromColumns = guarded(core.logFromColumns);
 export const loggedBeliefs = guarded(core.loggedBeliefs);
 export const preset = guarded(core.preset);
 export const reachableBeliefs = guarded(core.reachableBeliefs);

@@ -63,12 +63,14 @@ pub use coverage::Ratios as CoverageCoefficients;
 pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
 pub use error::{Error, ErrorCode, Result};
 pub use formats::{
-    LogColumns, LogOptions, ModelFormat, NumberOrColumn, ObservationColumn, ObservationColumns, PolicyFormat,
-    WriteModelRequest, WritePolicyRequest, Written, read_log, read_model, read_policy, write_log,
-    write_model, write_policy,
+    ModelFormat, PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model,
+    read_policy, write_log, write_model, write_policy,
 };
 pub use learning::{FitRequest, fit_model};
-pub use log::Log;
+pub use log::{
+    Column, Log, LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns,
+    TreatmentProbability, log_from_columns,
+};
 pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, value};
 pub use ope::{

@@ -17,12 +17,12 @@ pub struct Axis {
     count: usize,
     /// Empty if the file gave only a count: the names are then the indices.
     names: Vec<String>,
-    places: FxHashMap<String, u32>,
+    indices: FxHashMap<String, u32>,
 }
 
 impl Axis {
     pub fn new(what: &str) -> Self {
-        Self { what: what.to_owned(), count: 0, names: Vec::new(), places: FxHashMap::default() }
+        Self { what: what.to_owned(), count: 0, names: Vec::new(), indices: FxHashMap::default() }
     }
 
     fn limit(&self) -> Limit {
@@ -40,7 +40,7 @@ impl Axis {
 
     pub fn push(&mut self, name: &str) -> Result<()> {
         self.count = self.limit().check(self.count as u64 + 1)?;
-        if self.places.insert(name.to_owned(), self.names.len() as u32).is_some() {
+        if self.indices.insert(name.to_owned(), self.names.len() as u32).is_some() {
             let (what, name) = (&self.what, quoted(name));
             return Err(Error::model(format!(
                 "The {what} {name} is listed twice. Give each a name of its own."
@@ -61,8 +61,8 @@ impl Axis {
         self.count
     }
 
-    pub fn name(&self, place: usize) -> String {
-        self.names.get(place).cloned().unwrap_or_else(|| place.to_string())
+    pub fn name(&self, index: usize) -> String {
+        self.names.get(index).cloned().unwrap_or_else(|| index.to_string())
     }
 
     pub fn into_names(self) -> Vec<String> {
@@ -70,12 +70,12 @@ impl Axis {
     }
 
     pub fn has_name(&self, word: &str) -> bool {
-        self.places.contains_key(word)
+        self.indices.contains_key(word)
     }
 
-    /// The place of a name, or else of an index from 0.
-    pub fn place(&self, word: &str) -> Result<u32> {
-        self.places.get(word).map_or_else(|| self.index(word), |&place| Ok(place))
+    /// The index of a word: a name, or else a number from 0.
+    pub fn resolve(&self, word: &str) -> Result<u32> {
+        self.indices.get(word).map_or_else(|| self.index(word), |&index| Ok(index))
     }
 
     pub fn index(&self, word: &str) -> Result<u32> {

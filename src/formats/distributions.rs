@@ -18,7 +18,7 @@ pub enum Row {
     Identity,
 }
 
-/// What was written to one pattern of rows, each with its place in the order of writing.
+/// What was written to one pattern of rows, each with its number in the order of writing.
 #[derive(Default)]
 struct Writes {
     row: Option<(u32, Row)>,
@@ -51,13 +51,13 @@ pub fn probability(value: f64) -> Result<f64> {
     Err(Error::model(format!("{value} is not a probability. Give a number from 0 to 1.")))
 }
 
-/// Refuses a sum that is not 1. `place` says whose probabilities these are.
-pub fn sums_to_one(sum: f64, place: impl FnOnce() -> String) -> Result<()> {
+/// Refuses a sum that is not 1. `whose` names the row that the probabilities belong to.
+pub fn sums_to_one(sum: f64, whose: impl FnOnce() -> String) -> Result<()> {
     if (sum - 1.0).abs() <= ROW_TOLERANCE + 1e-12 {
         return Ok(());
     }
     let sum = libm::round(sum * 1e7) / 1e7 + 0.0;
-    Err(Error::model(format!("The probabilities of {} sum to {sum}. Make them sum to 1.", place())))
+    Err(Error::model(format!("The probabilities of {} sum to {sum}. Make them sum to 1.", whose())))
 }
 
 impl Distributions {
@@ -79,7 +79,7 @@ impl Distributions {
         Ok((self.order, writes))
     }
 
-    /// `rows` is an action and a state. `position` is where in the file the write stands.
+    /// `rows` is an action and a state. `position` is the write's line or offset in the file.
     pub fn set_row(&mut self, rows: (Pick, Pick), row: Row, position: u32) -> Result<()> {
         let size = if let Row::Entries(entries) = &row { entries.len() } else { 1 };
         let (order, writes) = self.begin(rows, size, position)?;
@@ -172,7 +172,7 @@ impl Distributions {
                 writes.extend(cells.into_iter().flatten());
                 writes.sort_unstable_by_key(|&(order, (column, _))| (column, order));
                 table.push_row(writes.chunk_by(|a, b| a.1.0 == b.1.0).map(|same| same[same.len() - 1].1));
-                let place = || {
+                let whose = || {
                     let action =
                         actions.map(|axis| format!("action {} and ", quoted(&axis.name(action as usize))));
                     format!(
@@ -182,10 +182,10 @@ impl Distributions {
                     )
                 };
                 if position.is_none() {
-                    return Err(Error::model(format!("Nothing gives {}. Add that row.", place())));
+                    return Err(Error::model(format!("Nothing gives {}. Add that row.", whose())));
                 }
                 let sum = table.row(state as usize).iter().map(|entry| entry.1).sum();
-                sums_to_one(sum, place).map_err(|error| Error { line: position, ..error })?;
+                sums_to_one(sum, whose).map_err(|error| Error { line: position, ..error })?;
             }
         }
         Ok(tables)

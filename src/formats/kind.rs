@@ -1,7 +1,7 @@
 //! Tells a file's format by its content.
 
 use super::json::Node;
-use super::text::{content_lines, decode, whole};
+use super::text::{content_lines, decode, number, whole};
 use crate::error::Result;
 use serde::Serialize;
 
@@ -40,7 +40,7 @@ pub fn inspect_file(bytes: &[u8]) -> Result<FileInspection> {
     })
 }
 
-/// What is none of the others is taken for a `.pomdp` file, whose reader then says what is wrong.
+/// A file of no other kind is taken for a `.pomdp` file, whose reader then says what is wrong.
 pub fn kind_of(text: &str) -> FileKind {
     let Some((_, first)) = content_lines(text).next() else { return FileKind::Empty };
     match first.as_bytes()[0] {
@@ -62,7 +62,21 @@ pub fn kind_of(text: &str) -> FileKind {
             }
         }
         _ if whole(first).is_some() => FileKind::Alpha,
-        _ if first.split_whitespace().take(2).all(|word| whole(word).is_some()) => FileKind::Graph,
-        _ => FileKind::Cassandra,
+        _ => solver_kind(text).unwrap_or(FileKind::Cassandra),
     }
+}
+
+/// Tells a `.pg` file from an `.alpha` file that names its actions, or has each on the line of its vector.
+fn solver_kind(text: &str) -> Option<FileKind> {
+    let mut lines = content_lines(text).map(|line| line.1.split_whitespace().collect::<Vec<_>>());
+    let (first, numeric) = (lines.next()?, |words: &[&str]| words.iter().all(|word| number(word).is_some()));
+    if first.iter().any(|word| word.contains(':')) {
+        return None;
+    }
+    let is_value = |word: &str| number(word).is_some() && whole(word).is_none();
+    if first.iter().take(2).all(|word| whole(word).is_some()) {
+        let has_values = content_lines(text).any(|line| line.1.split_whitespace().any(is_value));
+        return Some(if has_values { FileKind::Alpha } else { FileKind::Graph });
+    }
+    ((first.len() > 1 && numeric(&first[1..])) || numeric(&lines.next()?)).then_some(FileKind::Alpha)
 }

@@ -3,6 +3,7 @@
 mod axis;
 mod cassandra;
 mod distributions;
+mod foreign;
 mod json;
 mod kind;
 mod log;
@@ -19,10 +20,7 @@ pub use kind::{FileInspection, inspect_file};
 use kind::{FileKind, kind_of};
 #[cfg(target_arch = "wasm32")]
 pub use log::read_log_from;
-pub use log::{
-    LogColumns, LogOptions, LogPreview, NumberOrColumn, ObservationColumn, ObservationColumns, preview_log,
-    read_log, write_log,
-};
+pub use log::{LogPreview, preview_log, read_log, write_log};
 pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};
 pub use policy::{PolicyFormat, WritePolicyRequest, read_policy, write_policy};
 

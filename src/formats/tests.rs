@@ -21,7 +21,7 @@ fn assert_numbers(found: &[f64], expected: &Value, file: &str) {
     }
 }
 
-/// The value of drawing every action from `actions`, by pushing the law of the state forward.
+/// The value of drawing every action from `actions`, by pushing the distribution of the state forward.
 fn blind_value(model: &Model, actions: &[u32]) -> f64 {
     let steps = if model.discount() == 1.0 { 20 } else { (-26.0 / model.discount().ln()) as usize + 1 };
     let (mut distribution, mut value) = (model.initial(), 0.0);
@@ -57,7 +57,7 @@ fn assert_fingerprint(model: &Model, expected: &Value, sensed: usize, file: &str
         distribution[observation as usize % sensed] += p;
     }
     assert_numbers(&distribution, &expected["obs_after_action0"], file);
-    let index: Vec<_> = (0..model.observations().len()).map(|place| (place % sensed) as f64).collect();
+    let index: Vec<_> = (0..model.observations().len()).map(|symbol| (symbol % sensed) as f64).collect();
     let mean_index = |&action: &u32| {
         model.emission(action).iter().map(|row| dot(row, &index)).sum::<f64>() / model.states().len() as f64
     };

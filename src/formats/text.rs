@@ -1,37 +1,71 @@
 //! Text from the bytes of a file, and the small things that every reader of text needs.
 
+use super::foreign::{refuse_binary, refuse_text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
 
-/// Decodes UTF-8, UTF-16 or Latin-1, without a byte-order mark. Every line then ends in `\n`, perhaps after `\r`.
+/// The text of a whole file: UTF-8, UTF-16 or Windows-1252, which extends Latin-1. Every line then ends in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     limits::FILE_BYTES.check(bytes.len() as u64)?;
-    let text = match bytes {
-        [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => {
-            return Err(Error::new(ErrorCode::Syntax, "The file is compressed. Unpack it first."));
-        }
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, 0, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match std::str::from_utf8(rest) {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => rest.iter().map(|&byte| char::from(byte)).collect(),
-        },
+    let text = match encoding_of(bytes)? {
+        (encoding, mark) if encoding == UTF_8 => plain_text(&bytes[mark..]),
+        (encoding, _) => plain_text(encoding.decode(bytes).0.as_bytes()).into_owned().into(),
     };
-    if text.contains('\0') {
-        return Err(Error::new(ErrorCode::Syntax, "The file is not text. Give a plain-text file."));
-    }
-    if text.split('\r').skip(1).all(|rest| rest.starts_with('\n')) {
-        return Ok(text);
-    }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n").into())
+    refuse_text(&text)?;
+    Ok(text)
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units).map(|found| found.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+/// The encoding that a file's first bytes show, and the length of its byte-order mark.
+pub fn encoding_of(bytes: &[u8]) -> Result<(&'static Encoding, usize)> {
+    refuse_binary(&bytes[..bytes.len().min(256)])?;
+    Ok(Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=255, 0, _, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, 0, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    }))
+}
+
+/// Text whose lines end in `\n`. A line that is not UTF-8 is Windows-1252: files that were joined can hold both.
+pub fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
+    let utf8 = |bytes| UTF_8.decode_without_bom_handling_and_without_replacement(bytes);
+    let text = utf8(bytes).unwrap_or_else(|| {
+        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+        let lines =
+            lines.map(|line| utf8(line).unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(line).0));
+        lines.collect::<String>().into()
+    });
+    if !text.contains('\r') {
+        return text;
+    }
+    let (mut lines, mut rest) = (String::with_capacity(text.len()), &*text);
+    while let Some((line, after)) = rest.split_once('\r') {
+        lines.extend([line, "\n"]);
+        // Python's csv module on Windows ends lines with "\r\r\n".
+        rest = after.strip_prefix('\n').or(after.strip_prefix("\r\n")).unwrap_or(after);
+    }
+    (lines + rest).into()
+}
+
+/// Why some text is not JSON, in plain words.
+pub fn json_fault(error: &serde_json::Error) -> String {
+    const CAUSES: [(&str, &str); 10] = [
+        ("EOF", "it ends before its brackets and quotation marks are closed"),
+        ("expected `,`", "a comma or a closing bracket is missing"),
+        ("expected `:`", "a colon is missing"),
+        ("key must", "a name in double quotation marks is missing"),
+        ("trailing comma", "a comma has nothing after it"),
+        ("trailing characters", "more text follows its end"),
+        ("number", "a number is malformed or too large"),
+        ("escape", "a backslash is misplaced"),
+        ("control character", "a quotation mark is not closed, or text holds a tab"),
+        ("recursion", "it is nested too deeply"),
+    ];
+    let message = error.to_string();
+    let cause = CAUSES.iter().find(|cause| message.contains(cause.0));
+    let cause = cause.map_or("a value is missing, or text lacks its double quotation marks", |cause| cause.1);
+    format!("This is not valid JSON: {cause}")
 }
 
 /// The line, counted from 1, that holds this byte.
@@ -54,7 +88,7 @@ pub fn number(word: &str) -> Option<f64> {
     word.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A run of digits. One too long for 64 bits saturates, and so meets a limit.
+/// A run of digits. One too long for 64 bits becomes the largest, which every limit refuses.
 pub fn whole(word: &str) -> Option<u64> {
     let digits = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
     digits.then(|| word.parse().unwrap_or(u64::MAX))
@@ -69,7 +103,7 @@ pub fn decimal(value: f64) -> String {
     }
 }
 
-/// What a reader accepted although the format doesn't allow it. Each is said once, with its first line.
+/// What a reader accepted although the format doesn't allow it. Each warning is given once, with its first line.
 #[derive(Default)]
 pub struct Warnings(Vec<(u32, &'static str)>);
 

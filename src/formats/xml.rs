@@ -6,72 +6,92 @@ use crate::limits;
 use crate::numeric::words::quoted;
 use roxmltree::{Document, Node};
 
+/// Parses the text that [`well_formed`] returned.
 pub fn parse(text: &str) -> Result<Document<'_>> {
-    check_nesting(text)?;
-    let trimmed = text.trim_start();
-    // XML allows nothing before its declaration, but pasted text often begins with a blank line.
-    let declaration =
-        if trimmed.starts_with("<?xml") { trimmed.find("?>").map_or(0, |end| end + 2) } else { 0 };
-    let (skipped, body) = text.split_at(text.len() - trimmed.len() + declaration);
-    Document::parse(body).map_err(|error| {
-        let line = match error {
-            roxmltree::Error::DtdDetected => {
-                let message = "The file has a DTD, which is not read. Remove its <!DOCTYPE …>.";
-                let line = line_at(text, text.find("<!DOCTYPE").unwrap_or(0));
-                return Error::new(ErrorCode::Unsupported, message).at_line(line);
-            }
-            roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
-                let message = "The file ends before its elements are closed. Check that it was copied whole.";
-                return syntax(line_at(text, text.trim_end().len()), message);
-            }
-            _ => error.pos().row + line_at(skipped, skipped.len()) - 1,
-        };
-        let message = error.to_string().replace(&format!(" at {}", error.pos()), "");
-        syntax(line, format!("This is not valid XML: {message}. Correct it there."))
+    Document::parse(text).map_err(|error| match error {
+        roxmltree::Error::DtdDetected => {
+            let message = "The file has a DTD, which is not read. Remove its <!DOCTYPE …>.";
+            Error::new(ErrorCode::Unsupported, message)
+                .at_line(line_at(text, text.find("<!DOCTYPE").unwrap_or(0)))
+        }
+        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
+            let message = "The file ends before its elements are closed. Check that it was copied whole.";
+            syntax(line_at(text, text.trim_end().len()), message)
+        }
+        _ => {
+            let message = error.to_string().replace(&format!(" at {}", error.pos()), "");
+            syntax(error.pos().row, format!("This is not valid XML: {message}. Correct it there."))
+        }
     })
 }
 
-/// The parser recurses, so depth is checked first. It is left to report any other fault.
-fn check_nesting(text: &str) -> Result<()> {
-    let (mut rest, mut depth) = (text, 0u64);
-    while let Some((_, tag)) = rest.split_once('<') {
-        let asides = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
-        if let Some((open, close)) = asides.iter().find(|aside| tag.starts_with(aside.0)) {
-            rest = tag[open.len()..].split_once(close).map_or("", |halves| halves.1);
-            continue;
-        }
-        let mut quote = None;
-        let Some(end) = tag.bytes().position(|byte| {
-            quote = if quote.is_some() {
-                quote.filter(|&open| open != byte)
-            } else {
-                b"\"'".contains(&byte).then_some(byte)
-            };
-            quote.is_none() && byte == b'>'
-        }) else {
-            break;
-        };
-        depth = if tag.starts_with('/') {
-            depth.saturating_sub(1)
+/// The same text, on the same lines, without the faults that SARSOP's lenient parser lets pass. It removes what no reader
+/// uses (the declaration, comments, a description, and the root's attributes, where POMDPs.jl writes `xmlns:=`), and escapes
+/// a bare `&`. It also checks the depth of nesting, since the parser recurses.
+pub fn well_formed(text: &str) -> Result<String> {
+    const UNUSED: [(&str, &str); 3] = [("<!--", "-->"), ("<?", "?>"), ("<Description>", "</Description>")];
+    let (mut kept, mut rest, mut depth) = (String::with_capacity(text.len()), text, 0_u64);
+    while let Some(start) = rest.find(['<', '&']) {
+        kept += &rest[..start];
+        rest = &rest[start..];
+        let through = |close: &str| rest.find(close).map(|end| end + close.len());
+        let unused = UNUSED.iter().find(|pair| rest.starts_with(pair.0)).map(|pair| through(pair.1));
+        let (length, replacement) = if rest.starts_with('&') {
+            let is_entity = ["&#", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;"]
+                .iter()
+                .any(|entity| rest.starts_with(entity));
+            (Some(1), (!is_entity).then(|| "&amp;".to_owned()))
+        } else if let Some(length) = unused {
+            (length, Some(" ".to_owned()))
+        } else if rest.starts_with("<![CDATA[") {
+            (through("]]>"), None)
         } else {
-            depth + u64::from(!tag[..end].ends_with('/'))
+            let length = tag_length(rest);
+            let tag = &rest[..length.unwrap_or(0)];
+            let opens = !tag.starts_with("</") && !tag.starts_with("<!") && !tag.ends_with("/>");
+            depth = if tag.starts_with("</") { depth.saturating_sub(1) } else { depth + u64::from(opens) };
+            limits::NESTING
+                .check(depth)
+                .map_err(|error| error.at_line(line_at(text, text.len() - rest.len())))?;
+            let name = tag.split_once(char::is_whitespace).map(|halves| halves.0);
+            (
+                length,
+                name.filter(|name| opens && depth == 1 && !name.contains(':')).map(|name| format!("{name}>")),
+            )
         };
-        limits::NESTING.check(depth).map_err(|error| error.at_line(line_at(text, text.len() - tag.len())))?;
-        rest = &tag[end..];
+        // What is never closed is left for the parser to report.
+        let Some((piece, after)) = length.map(|length| rest.split_at(length)) else { break };
+        match replacement {
+            Some(replacement) => kept.extend([replacement.as_str()].into_iter().chain(piece.matches('\n'))),
+            None => kept += piece,
+        }
+        rest = after;
     }
-    Ok(())
+    Ok(kept + rest)
+}
+
+/// The length of the tag that begins the text. A `>` within quotes doesn't end it.
+fn tag_length(text: &str) -> Option<usize> {
+    let mut quote = None;
+    let end = text.bytes().position(|byte| {
+        quote = if quote.is_some() {
+            quote.filter(|&open| open != byte)
+        } else {
+            b"\"'".contains(&byte).then_some(byte)
+        };
+        quote.is_none() && byte == b'>'
+    });
+    end.map(|end| end + 1)
 }
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
-    file: &'a str,
     node: Node<'a, 'a>,
 }
 
 impl<'a> Element<'a> {
-    /// The root of the document that was parsed from `file`.
-    pub fn root(document: &'a Document<'a>, file: &'a str) -> Self {
-        Self { file, node: document.root_element() }
+    pub fn root(document: &'a Document<'a>) -> Self {
+        Self { node: document.root_element() }
     }
 
     pub fn name(self) -> &'a str {
@@ -79,12 +99,11 @@ impl<'a> Element<'a> {
     }
 
     pub fn line(self) -> u32 {
-        let skipped = self.file.len() - self.node.document().input_text().len();
-        line_at(self.file, skipped + self.node.range().start)
+        line_at(self.node.document().input_text(), self.node.range().start)
     }
 
     /// Gives an error this element's line, unless it has one.
-    pub fn blame(self, error: Error) -> Error {
+    pub fn locate(self, error: Error) -> Error {
         Error { line: error.line.or_else(|| Some(self.line())), ..error }
     }
 
@@ -93,7 +112,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.node.children().filter(Node::is_element).map(move |node| Self { node, ..self })
+        self.node.children().filter(Node::is_element).map(|node| Self { node })
     }
 
     pub fn allow_only(self, known: &[&str]) -> Result<()> {
@@ -129,7 +148,7 @@ impl<'a> Element<'a> {
         whole(text).ok_or_else(|| self.fault(format!("{name} is {}. Give a whole number.", quoted(text))))
     }
 
-    /// The words of the element's text, which comments may interrupt.
+    /// The words of the element's text.
     pub fn words(self) -> impl Iterator<Item = &'a str> {
         self.node
             .children()

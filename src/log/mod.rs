@@ -1,11 +1,36 @@
-//! Logged episodes, held column by column.
+//! Logged episodes, held column by column, and the one builder that makes them from named columns.
+//!
+//! A reader or a caller fills a `table` of `column`s. `guess` gives the columns their roles, and `build` checks the rows,
+//! groups and orders them, and bins the observations.
 
+mod build;
+mod column;
+mod guess;
+mod ids;
+mod labels;
+mod names;
+mod narrow;
+mod number;
+mod options;
+mod subset;
+mod table;
 mod tabulate;
+mod time;
 
+pub use build::{build, check_roles, log_from_columns};
+pub use column::Column;
+pub use guess::{guess, is_action_name, is_reward_name};
+pub use names::{is_end_flag, is_known_name, is_target_name};
+pub use number::is_number;
+pub use options::{
+    LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, TreatmentProbability,
+};
+pub use table::Table;
 pub use tabulate::{column_table, logged_table};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::Reference;
+use labels::{Labels, Texts};
 use std::ops::Range;
 
 /// Logged episodes. There is at least one, and each has at least one step.
@@ -21,9 +46,9 @@ pub struct Log {
     pub(crate) observation: Vec<u32>,
     pub(crate) action: Vec<u32>,
     pub(crate) reward: Vec<f64>,
-    /// For each row, the chance that the behaviour policy gave the logged action.
+    /// For each row, the propensity: the behaviour policy's probability of the logged action.
     pub(crate) behavior_probability: Option<Vec<f64>>,
-    /// The name that those chances had in the file.
+    /// The name of the propensities' column, by which a target may refer to them.
     pub(crate) behavior_column: Option<String>,
     /// Further columns of probabilities, by name, which a column policy can name.
     pub(crate) columns: Vec<(String, Vec<f64>)>,
@@ -33,9 +58,12 @@ pub struct Log {
     pub(crate) episode_ids: Texts,
     /// For each episode, the index of its cluster, such as a user. Episodes of one cluster may be dependent.
     pub(crate) clusters: Option<Vec<u32>>,
+    /// The name of each cluster. That of an episode without one is blank.
+    pub(crate) cluster_ids: Texts,
     /// Whether some observation column holds numbers that were put into bins.
     pub(crate) binned: bool,
     pub(crate) second_samples: Option<SecondSamples>,
+    pub(crate) roles: LogColumns,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -48,32 +76,8 @@ pub struct SecondSamples {
     pub final_observation: Vec<u32>,
 }
 
-/// Many short texts, end to end, in whatever encoding their file had.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Texts {
-    bytes: Vec<u8>,
-    ends: Vec<u32>,
-}
-
-impl Texts {
-    pub fn push(&mut self, text: &[u8]) {
-        self.bytes.extend_from_slice(text);
-        self.ends.push(self.bytes.len() as u32);
-    }
-
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> &[u8] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.bytes[start as usize..self.ends[index] as usize]
-    }
-}
-
 impl Log {
-    /// For a reader or the simulator to fill in. `Default` would let any caller make a log without episodes.
+    /// For the builder or the simulator to fill in. `Default` would let any caller make a log without episodes.
     pub(crate) fn blank() -> Self {
         Self {
             observation_names: Vec::new(),
@@ -89,7 +93,9 @@ impl Log {
             unkept_columns: Vec::new(),
             episode_ids: Texts::default(),
             clusters: None,
+            cluster_ids: Texts::default(),
             binned: false,
+            roles: LogColumns::default().settled(),
             second_samples: None,
             warnings: Vec::new(),
         }
@@ -120,7 +126,7 @@ impl Log {
         &self.observation_names
     }
 
-    /// What the reader assumed or passed over.
+    /// What was guessed, assumed or left out when the log was read.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -130,8 +136,8 @@ impl Log {
         self.columns.iter().map(|column| &column.0).chain(&self.behavior_column).cloned().collect()
     }
 
-    /// A column of probabilities, by its name in the file.
-    pub(crate) fn column(&self, name: &str) -> Result<&[f64]> {
+    /// For each row, its value in one of [`columns`](Self::columns).
+    pub fn column(&self, name: &str) -> Result<&[f64]> {
         if let Some((_, why)) = self.unkept_columns.iter().find(|column| column.0 == name) {
             return Err(why.clone());
         }
@@ -146,60 +152,76 @@ impl Log {
         Ok(kept.or(self.behavior_probability.as_ref()).map_or(&[], Vec::as_slice))
     }
 
-    /// An episode's id in the file, or else its place from 0.
-    pub(crate) fn episode_name(&self, episode: usize) -> String {
+    /// The column that was taken for each role, guessed or given. Every role of a simulated log is null.
+    pub fn roles(&self) -> &LogColumns {
+        &self.roles
+    }
+
+    /// For each row, the index of its observation among [`observations`](Self::observations).
+    pub fn observation_indices(&self) -> &[u32] {
+        &self.observation
+    }
+
+    /// For each row, the index of its action among [`actions`](Self::actions).
+    pub fn action_indices(&self) -> &[u32] {
+        &self.action
+    }
+
+    /// For each row, its reward.
+    pub fn rewards(&self) -> &[f64] {
+        &self.reward
+    }
+
+    /// For each row, the behaviour policy's probability of the logged action, if the log has them.
+    pub fn behavior_probabilities(&self) -> Option<&[f64]> {
+        self.behavior_probability.as_deref()
+    }
+
+    /// For each episode, whether it ended by itself, as opposed to being cut off.
+    pub fn terminated(&self) -> &[bool] {
+        &self.terminated
+    }
+
+    /// For each episode, the index of its cluster from 0. None unless some episodes share a cluster.
+    pub fn clusters(&self) -> Option<&[u32]> {
+        self.clusters.as_deref()
+    }
+
+    /// An episode's id, or its index if the log has no ids.
+    pub fn episode_name(&self, episode: usize) -> String {
         if episode < self.episode_ids.len() {
-            return String::from_utf8_lossy(self.episode_ids.get(episode)).into_owned();
-        }
-        episode.to_string()
-    }
-
-    /// The same log with every longer episode cut off after this many steps.
-    pub(crate) fn first_steps(&self, steps: usize) -> Self {
-        let rows: Vec<usize> = self.spans().flat_map(|rows| rows.take(steps)).collect();
-        let labels = |column: &[u32]| rows.iter().map(|&row| column[row]).collect();
-        let numbers = |column: &[f64]| rows.iter().map(|&row| column[row]).collect();
-        let mut starts = vec![0];
-        self.spans().for_each(|rows| starts.push(starts[starts.len() - 1] + rows.len().min(steps) as u32));
-        let second_samples = self.second_samples.as_ref().map(|second| SecondSamples {
-            reward: numbers(&second.reward),
-            next_observation: labels(&second.next_observation),
-            final_observation: (self.spans().zip(&second.final_observation))
-                .map(|(mut rows, &last)| rows.nth(steps).map_or(last, |next| self.observation[next]))
-                .collect(),
-        });
-        Self {
-            observation_names: self.observation_names.clone(),
-            action_names: self.action_names.clone(),
-            starts,
-            terminated: self
-                .spans()
-                .zip(&self.terminated)
-                .map(|(rows, &ended)| ended && rows.len() <= steps)
-                .collect(),
-            observation: labels(&self.observation),
-            action: labels(&self.action),
-            reward: numbers(&self.reward),
-            behavior_probability: self.behavior_probability.as_deref().map(numbers),
-            behavior_column: self.behavior_column.clone(),
-            columns: self.columns.iter().map(|(name, column)| (name.clone(), numbers(column))).collect(),
-            unkept_columns: self.unkept_columns.clone(),
-            episode_ids: self.episode_ids.clone(),
-            clusters: self.clusters.clone(),
-            binned: self.binned,
-            second_samples,
-            warnings: Vec::new(),
+            self.episode_ids.get(episode).to_owned()
+        } else {
+            episode.to_string()
         }
     }
 
-    /// The rows of one episode.
+    /// The rows of one episode. Rows are in order of episode and step. Panics if there is no such episode.
     #[inline]
-    pub(crate) fn span(&self, episode: usize) -> Range<usize> {
+    pub fn span(&self, episode: usize) -> Range<usize> {
         self.starts[episode] as usize..self.starts[episode + 1] as usize
     }
 
     /// The rows of each episode.
-    pub(crate) fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
         self.starts.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
     }
+
+    /// `names` holds each episode's cluster. An episode with a blank one is alone.
+    fn set_clusters(&mut self, names: &Labels) {
+        let (mut ids, mut known) = (Texts::default(), vec![None; names.distinct()]);
+        let mut index = |code: u32| {
+            known[code as usize].filter(|_| !names.text(code).is_empty()).unwrap_or_else(|| {
+                ids.push(names.text(code));
+                *known[code as usize].insert(ids.len() as u32 - 1)
+            })
+        };
+        let clusters: Vec<u32> = names.codes.iter().map(|&code| index(code)).collect();
+        let shared = ids.len() < clusters.len();
+        (self.clusters, self.cluster_ids) = if shared { (Some(clusters), ids) } else { Default::default() };
+    }
+}
+
+pub fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidLog, message)
 }

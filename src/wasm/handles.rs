@@ -133,6 +133,12 @@ impl Log {
         self.0.columns()
     }
 
+    /// The column that was taken for each role, guessed or given, or null. It can be passed back as `columns`.
+    #[wasm_bindgen(getter, unchecked_return_type = "LogColumns")]
+    pub fn roles(&self) -> Result<JsValue> {
+        super::convert::write(self.0.roles())
+    }
+
     /// What was assumed or ignored while reading the log.
     #[wasm_bindgen(getter)]
     pub fn warnings(&self) -> Vec<String> {

@@ -17,6 +17,16 @@ pub fn read_log(
     read_stretches(file.length().into(), &|start, end| Some(file.subarray(start, end)), options, progress)
 }
 
+/// Makes a log from an object of arrays or typed arrays, or from an array of row objects. It takes `readLog`'s options.
+#[wasm_bindgen(js_name = logFromColumns)]
+pub fn log_from_columns(
+    #[wasm_bindgen(unchecked_param_type = "Record<string, ArrayLike<unknown>> | readonly object[]")] columns: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "LogOptions")] options: &JsValue,
+) -> Result<Log> {
+    let options = read(options)?;
+    crate::log::build(super::columns::table(columns)?, &options).map(Log::from)
+}
+
 /// A log as CSV.
 #[wasm_bindgen(js_name = writeLog, unchecked_return_type = "Written")]
 pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) -> Result<JsValue> {
@@ -24,7 +34,7 @@ pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) ->
     write(&crate::write_log(&log)?)
 }
 
-/// The file stays with JavaScript, so WebAssembly's memory holds the log alone.
+/// Reads a file a range of bytes at a time. It stays in JavaScript's memory, so WebAssembly's holds only the log.
 pub(super) fn read_stretches(
     size: u64,
     stretch: &dyn Fn(u32, u32) -> Option<Uint8Array>,

@@ -1,6 +1,7 @@
 //! The boundary with JavaScript. It converts values and calls the core, and computes nothing itself.
 
 mod beliefs;
+mod columns;
 mod convert;
 mod episodes;
 mod evaluation;

@@ -5,28 +5,29 @@ use beliefcover::{Error, Progress, read_model, read_policy, simulate, solve, wri
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::json;
+use std::panic::RefUnwindSafe;
 
 const WORDS: &str = "* - : 0 1 2 -1 1e308 1e-320 NaN 4294967296 99999999999999999999999 300 uniform identity reset \
     start include T O R # \" < > </Entry> & [ ] { } , null => entries action é \u{feff} \r fish_1 bank_0 water X";
 
 /// One or two edits, of whole words more often than of bytes, so that many files get past the syntax.
-fn damage(text: &str, rng: &mut Pcg32) -> Vec<u8> {
+fn damage(text: &str, words: &str, rng: &mut Pcg32) -> Vec<u8> {
     let mut below = |count: usize| rng.next_u32() as usize % count;
-    let words: Vec<_> = WORDS.split(' ').collect();
+    let words: Vec<_> = words.split(' ').collect();
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
     let mut pieces: Vec<Vec<u8>> =
         text.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b)).map(Vec::from).collect();
     for _ in 0..=below(2) {
-        let place =
-            (0..4).map(|_| below(pieces.len())).find(|&place| pieces[place].iter().any(is_word)).unwrap_or(0);
-        let (other, end) = (below(pieces.len()), pieces.len().min(place + below(60)));
+        let index =
+            (0..4).map(|_| below(pieces.len())).find(|&index| pieces[index].iter().any(is_word)).unwrap_or(0);
+        let (other, end) = (below(pieces.len()), pieces.len().min(index + below(60)));
         match below(12) {
-            0..=3 => pieces[place] = words[below(words.len())].into(),
-            4 | 5 => pieces[place] = pieces[other].clone(),
-            6 => pieces.swap(place, other),
+            0..=3 => pieces[index] = words[below(words.len())].into(),
+            4 | 5 => pieces[index] = pieces[other].clone(),
+            6 => pieces.swap(index, other),
             7 => pieces[other] = vec![below(256) as u8],
-            8 => pieces[place..end].fill(Vec::new()),
-            9 => pieces.insert(other, pieces[place..end].concat()),
+            8 => pieces[index..end].fill(Vec::new()),
+            9 => pieces.insert(other, pieces[index..end].concat()),
             10 => pieces.insert(other, format!(" {} ", words[below(words.len())]).into()),
             _ => pieces.truncate(other + 1),
         }
@@ -34,12 +35,16 @@ fn damage(text: &str, rng: &mut Pcg32) -> Vec<u8> {
     pieces.concat()
 }
 
+fn fuzz(seeds: &[String], read: impl Fn(&[u8]) -> Result<(), Error> + RefUnwindSafe) {
+    fuzz_with(WORDS, seeds, read);
+}
+
 /// Whatever is read must be usable, and whatever is refused must name a line of the file.
-fn fuzz(seeds: &[String], read: impl Fn(&[u8]) -> Result<(), Error> + std::panic::RefUnwindSafe) {
+pub fn fuzz_with(words: &str, seeds: &[String], read: impl Fn(&[u8]) -> Result<(), Error> + RefUnwindSafe) {
     let rounds: usize = std::env::var("FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
     let (mut rng, mut accepted) = (Pcg32::seed_from_u64(1), 0);
     for seed in seeds.iter().cycle().take(rounds) {
-        let bytes = damage(seed, &mut rng);
+        let bytes = damage(seed, words, &mut rng);
         let text = String::from_utf8_lossy(&bytes);
         match std::panic::catch_unwind(|| read(&bytes)).unwrap_or_else(|_| panic!("on this file:\n{text}")) {
             Ok(()) => accepted += 1,

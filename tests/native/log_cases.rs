@@ -96,7 +96,7 @@ fn a_probability_of_zero_is_refused_by_place_unless_its_episode_is_left_out() {
         "{error}"
     );
 
-    let log = read_log(&file, &parse(json!({ "dropInvalid": true })), Progress::none()).unwrap();
+    let log = read_log(&file, &LogOptions::default().with_drop_invalid(true), Progress::none()).unwrap();
     assert!(log.warnings()[0].contains("left out 1 of the 3 episodes"));
     check(&log, &column("target_prob"), &case["discount"], &case["if_episode_1_is_dropped"]);
 }

@@ -14,6 +14,7 @@ mod kernels;
 mod known_logs;
 mod layout;
 mod log_cases;
+mod logs;
 mod model_files;
 mod policy_files;
 mod properties;

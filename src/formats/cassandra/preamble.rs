@@ -130,7 +130,8 @@ impl<'a> Preamble<'a> {
             if tokens.word == "*" {
                 belief.fill(1.0);
             } else {
-                belief[states.place(tokens.word).map_err(|error| error.at_line(tokens.line))? as usize] = 1.0;
+                belief[states.resolve(tokens.word).map_err(|error| error.at_line(tokens.line))? as usize] =
+                    1.0;
             }
             tokens.take();
         }

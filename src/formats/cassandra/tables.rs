@@ -123,7 +123,7 @@ impl Reader<'_> {
                     .expected(&format!("the {}'s name, its index or *", axes[named].what)));
             }
             if word != "*" {
-                picks[named] = Some(axes[named].place(word).map_err(|error| error.at_line(line))?);
+                picks[named] = Some(axes[named].resolve(word).map_err(|error| error.at_line(line))?);
             }
             self.tokens.take();
             named += 1;
@@ -162,14 +162,14 @@ impl Reader<'_> {
             return table.set_row((action, state), row, self.line).map_err(|error| error.at_line(self.line));
         }
         let (width, mut entries) = (axes[2].len() as u64, Vec::new());
-        self.numbers(&axes[named..], &mut |place, p, line| {
+        self.numbers(&axes[named..], &mut |index, p, line| {
             if probability(p)? != 0.0 {
-                entries.push(((place % width) as u32, p));
+                entries.push(((index % width) as u32, p));
             }
-            if place % width + 1 < width {
+            if index % width + 1 < width {
                 return Ok(());
             }
-            let state = if named == 2 { state } else { Some((place / width) as u32) };
+            let state = if named == 2 { state } else { Some((index / width) as u32) };
             table.set_row((action, state), Row::Entries(std::mem::take(&mut entries)), line)
         })
     }
@@ -190,10 +190,10 @@ impl Reader<'_> {
         }
         self.pass_colon();
         let sign = if self.preamble.costs { -1.0 } else { 1.0 };
-        self.numbers(&axes[named..], &mut |mut place, value, _| {
+        self.numbers(&axes[named..], &mut |mut index, value, _| {
             for (pick, axis) in cell.iter_mut().zip(axes).skip(named).rev() {
-                *pick = Some((place % axis.len() as u64) as u32);
-                place /= axis.len() as u64;
+                *pick = Some((index % axis.len() as u64) as u32);
+                index /= axis.len() as u64;
             }
             rewards.set(cell, sign * value + 0.0)
         })

@@ -82,7 +82,7 @@ impl<'a> Tokens<'a> {
         Some(if negative { -value } else { value })
     }
 
-    /// Hands over the numbers up to the next statement, each with its place and line. There must be `count` of them.
+    /// Calls `each` with the numbers up to the next statement, each with its index and line. There must be `count` of them.
     pub fn numbers(
         &mut self,
         count: u64,

@@ -58,7 +58,7 @@ pub fn write(model: &Model) -> Written {
     for (cell, reward) in rules_of(model) {
         let named = cell.iter().zip(axes).take(if mdp { 3 } else { 4 });
         let words: Vec<_> =
-            named.map(|(pick, names)| pick.map_or("*", |place| &names[place as usize])).collect();
+            named.map(|(pick, names)| pick.map_or("*", |index| &names[index as usize])).collect();
         text += &format!("R: {} {}\n", words.join(" : "), decimal(reward));
     }
     Written { text, warnings }
@@ -96,5 +96,5 @@ fn legal_names(names: &[String], prefix: &str) -> Vec<String> {
     if legal.iter().collect::<FxHashSet<_>>().len() == names.len() {
         return legal;
     }
-    legal.iter().enumerate().map(|(place, name)| format!("{name}_{place}")).collect()
+    legal.iter().enumerate().map(|(index, name)| format!("{name}_{index}")).collect()
 }

@@ -1,7 +1,7 @@
 //! A JSON value that is still text, so that it costs no memory and knows its line.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::text::{line_at, number, syntax};
+use crate::formats::text::{json_fault, line_at, number, syntax};
 use crate::limits;
 use crate::numeric::words::quoted;
 use serde_json::value::RawValue;
@@ -21,14 +21,14 @@ pub struct Fields<'a> {
 
 fn check_nesting(file: &str) -> Result<()> {
     let (mut depth, mut in_text, mut bytes) = (0u64, false, file.bytes().enumerate());
-    while let Some((place, byte)) = bytes.next() {
+    while let Some((index, byte)) = bytes.next() {
         match byte {
             b'"' => in_text = !in_text,
             b'\\' => _ = bytes.next(),
             b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
             b'[' | b'{' if !in_text => {
                 depth += 1;
-                limits::NESTING.check(depth).map_err(|error| error.at_line(line_at(file, place)))?;
+                limits::NESTING.check(depth).map_err(|error| error.at_line(line_at(file, index)))?;
             }
             _ => {}
         }
@@ -42,25 +42,20 @@ impl<'a> Node<'a> {
         match serde_json::from_str::<&RawValue>(file) {
             Ok(root) => Ok(Self { file, raw: root.get() }),
             Err(error) => {
-                let message = error.to_string();
-                let cause =
-                    message.split(" at line ").next().unwrap_or_default().replace("EOF", "the file ends");
-                let message = format!(
-                    "This is not valid JSON: {cause}, at column {}. Correct it there.",
-                    error.column()
-                );
+                let message =
+                    format!("{}, at column {}. Correct it there.", json_fault(&error), error.column());
                 Err(syntax(error.line().max(1) as u32, message))
             }
         }
     }
 
-    /// The place of the value's first byte in the file.
+    /// The offset of the value's first byte in the file.
     pub fn offset(self) -> u32 {
         (self.raw.as_ptr().addr() - self.file.as_ptr().addr()) as u32
     }
 
     /// Gives an error this value's line, unless it has one.
-    pub fn blame(self, error: Error) -> Error {
+    pub fn locate(self, error: Error) -> Error {
         Error { line: error.line.or_else(|| Some(line_at(self.file, self.offset() as usize))), ..error }
     }
 
@@ -99,7 +94,7 @@ impl<'a> Fields<'a> {
 
     pub fn require(&self, name: &str) -> Result<Node<'a>> {
         self.get(name).ok_or_else(|| {
-            self.object.blame(Error::model(format!("The field \"{name}\" is missing. Add it.")))
+            self.object.locate(Error::model(format!("The field \"{name}\" is missing. Add it.")))
         })
     }
 
@@ -112,7 +107,7 @@ impl<'a> Fields<'a> {
             "This file has version {}, and only {known} can be read. Use a later beliefcover.",
             version.raw
         );
-        Err(version.blame(Error::new(ErrorCode::Unsupported, message)))
+        Err(version.locate(Error::new(ErrorCode::Unsupported, message)))
     }
 
     pub fn allow_only(&self, known: &[&str]) -> Result<()> {
@@ -120,6 +115,6 @@ impl<'a> Fields<'a> {
             return Ok(());
         };
         let message = format!("There is no field {} here. Use: {}.", quoted(name), known.join(", "));
-        Err(Node { raw: value.get(), ..self.object }.blame(Error::model(message)))
+        Err(Node { raw: value.get(), ..self.object }.locate(Error::model(message)))
     }
 }

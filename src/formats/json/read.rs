@@ -22,7 +22,7 @@ const FIELDS: [&str; 10] = [
     "reward",
 ];
 
-/// Hears of a place in a table, what it holds, and where the file says so.
+/// Is called with a cell or row of a table, its value, and the JSON that gives it.
 type Visit<'a, T> = &'a mut dyn FnMut(&[Pick], T, Node) -> Result<()>;
 
 pub fn read(text: &str) -> Result<Model> {
@@ -50,12 +50,12 @@ pub fn read(text: &str) -> Result<Model> {
     let rewards = rewards(fields.require("reward")?, [&actions, &states, &states, &observations])?;
 
     // Positions in these tables are offsets, because counting lines for each entry would be quadratic.
-    let locate =
+    let with_line =
         |error: Error| Error { line: error.line.map(|offset| line_at(text, offset as usize)), ..error };
     let build = |table: &Distributions, name, actions| -> Result<Vec<SparseMatrix>> {
-        table.build(name, actions, &states).map_err(locate)
+        table.build(name, actions, &states).map_err(with_line)
     };
-    emission.check_size(actions.len(), states.len()).map_err(locate)?;
+    emission.check_size(actions.len(), states.len()).map_err(with_line)?;
     rewards.complete(ModelParts {
         transition: build(&transition, "transition", Some(&actions))?,
         emission: build(&emission, "emission", Some(&actions))?,
@@ -75,21 +75,21 @@ pub fn read(text: &str) -> Result<Model> {
 
 fn axis(node: Node, what: &str) -> Result<Axis> {
     if let Some(count) = whole(node.raw) {
-        return Axis::counted(what, count).map_err(|error| node.blame(error));
+        return Axis::counted(what, count).map_err(|error| node.locate(error));
     }
     let mut axis = Axis::new(what);
     for item in node.items()? {
         let name = item.text().ok_or_else(|| item.expected("a name in quotation marks"))?;
-        axis.push(&name).map_err(|error| item.blame(error))?;
+        axis.push(&name).map_err(|error| item.locate(error))?;
     }
-    axis.finished().map_err(|error| node.blame(error))
+    axis.finished().map_err(|error| node.locate(error))
 }
 
 fn is_sparse(table: Node) -> bool {
     table.raw.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']']))
 }
 
-/// Hands over each sparse entry's cell and number. A field that is left out means every item of its axis.
+/// Visits each sparse entry's cell and number. A field that is left out means every item of its axis.
 fn entries(table: Node, keys: &[&str], axes: &[&Axis], value: &str, each: Visit<f64>) -> Result<()> {
     let known = [keys, &[value]].concat();
     for entry in table.items()? {
@@ -97,29 +97,29 @@ fn entries(table: Node, keys: &[&str], axes: &[&Axis], value: &str, each: Visit<
         fields.allow_only(&known)?;
         let pick = |(key, axis): (&&str, &&Axis)| {
             let Some(node) = fields.get(key) else { return Ok(None) };
-            let place = node.text().map_or_else(|| axis.index(node.raw), |name| axis.place(&name));
-            place.map(Some).map_err(|error| node.blame(error))
+            let index = node.text().map_or_else(|| axis.index(node.raw), |name| axis.resolve(&name));
+            index.map(Some).map_err(|error| node.locate(error))
         };
         let cell = keys.iter().zip(axes).map(pick).collect::<Result<Vec<_>>>()?;
-        each(&cell, fields.require(value)?.number()?, entry).map_err(|error| entry.blame(error))?;
+        each(&cell, fields.require(value)?.number()?, entry).map_err(|error| entry.locate(error))?;
     }
     Ok(())
 }
 
-/// Hands over each innermost row of nested arrays, with the places that lead to it.
+/// Visits each innermost row of nested arrays, with the indices that lead to it.
 fn rows(table: Node, axes: &[&Axis], path: &mut Vec<Pick>, each: Visit<Vec<f64>>) -> Result<()> {
     let (items, count) = (table.items()?, axes[0].len());
     if items.len() != count {
         let message =
             format!("Expected {count} items (one for each {}), found {}.", axes[0].what, items.len());
-        return Err(table.blame(Error::model(message)));
+        return Err(table.locate(Error::model(message)));
     }
     if axes.len() == 1 {
         let row = items.iter().map(|item| item.number()).collect::<Result<_>>()?;
-        return each(path, row, table).map_err(|error| table.blame(error));
+        return each(path, row, table).map_err(|error| table.locate(error));
     }
-    for (place, item) in (0..).zip(items) {
-        path.push(Some(place));
+    for (index, item) in (0..).zip(items) {
+        path.push(Some(index));
         rows(item, &axes[1..], path, each)?;
         path.pop();
     }
@@ -147,7 +147,7 @@ fn initial(table: Node, states: &Axis) -> Result<Vec<f64>> {
             row.into_iter().map(probability).collect::<Result<_>>().map(|row| belief = row)
         })?;
     }
-    sums_to_one(belief.iter().sum(), || "initial".to_owned()).map_err(|error| table.blame(error))?;
+    sums_to_one(belief.iter().sum(), || "initial".to_owned()).map_err(|error| table.locate(error))?;
     Ok(belief)
 }
 

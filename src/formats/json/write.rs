@@ -49,7 +49,7 @@ fn lines(depth: usize, items: &mut dyn Iterator<Item = String>) -> String {
 
 fn entry(keys: &[&str], cell: &[Pick], name: &str, value: f64) -> String {
     let named =
-        keys.iter().zip(cell).filter_map(|(key, pick)| pick.map(|place| format!("\"{key}\": {place}, ")));
+        keys.iter().zip(cell).filter_map(|(key, pick)| pick.map(|index| format!("\"{key}\": {index}, ")));
     format!("{{{}\"{name}\": {}}}", named.collect::<String>(), decimal(value))
 }
 

@@ -1,123 +1,156 @@
-//! Splits CSV and its relatives into records, a chunk at a time.
+//! Reads the rows of CSV and its relatives.
 
-use super::record::{LONGEST_RECORD, Record, Sink, never_closed};
-use crate::error::Result;
-use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
-use wide::u8x16;
+use super::blocks::Blocks;
+use super::dialect::{Dialect, csv_reader, fields};
+use super::{Rows, never_closed, trim};
+use crate::error::{Error, Result};
+use crate::log::{Column, Table, is_number};
+use crate::numeric::words::count;
+use csv::{Reader, StringRecord};
+use std::io::{self, Cursor, Read};
 
-pub struct Delimited {
-    reader: Box<Reader>,
-    separator: u8,
-    /// Whether the reader has just ended a record.
-    between: bool,
-    /// Runs of spaces align columns, and so count as one separator.
-    aligned: bool,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    /// How much of `bytes` and of `ends` the unfinished record fills.
-    filled: (usize, usize),
+/// A longer row is a quotation mark that was never closed.
+const LONGEST_ROW: usize = 1 << 22;
+
+/// The blocks of a file, as the parser takes them.
+struct Stream<'a> {
+    blocks: Blocks<'a>,
+    block: Cursor<String>,
+    /// The bytes that the present row may still take.
+    allowance: usize,
+    ended: bool,
+    fault: Option<Error>,
 }
 
-impl Delimited {
-    pub fn new(separator: u8) -> Self {
+impl Read for Stream<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let mut count = self.block.read(out)?;
+        if count == 0 && self.allowance > 0 {
+            match self.blocks.next() {
+                Some(Ok(block)) => self.block = Cursor::new(block),
+                Some(Err(fault)) => self.fault = Some(fault),
+                None => {}
+            }
+            count = self.block.read(out)?;
+        }
+        self.allowance = self.allowance.saturating_sub(count);
+        self.ended = count == 0;
+        Ok(count)
+    }
+}
+
+pub struct DelimitedRows<'a> {
+    reader: Reader<Stream<'a>>,
+    record: StringRecord,
+    dialect: Dialect,
+    /// The fields that a row must have: up to the last that the header names.
+    width: usize,
+    header_repeated: bool,
+}
+
+impl<'a> DelimitedRows<'a> {
+    pub fn new(blocks: Blocks<'a>, mut dialect: Dialect, table: &mut Table) -> Self {
+        let name = |(name, number): (&String, usize)| {
+            if name.is_empty() { format!("column {number}") } else { name.clone() }
+        };
+        table.columns = dialect.names.iter().zip(1..).map(name).map(Column::new).collect();
+        table.source.separator = Some(dialect.separator.into());
+        table.source.header_line = Some(dialect.header_line.max(1));
+        table.source.warnings.append(&mut dialect.warnings);
+        let stream =
+            Stream { blocks, block: Cursor::default(), allowance: LONGEST_ROW, ended: false, fault: None };
         Self {
-            reader: Box::new(ReaderBuilder::new().delimiter(separator).build()),
-            separator,
-            between: false,
-            aligned: separator == b' ',
-            bytes: vec![0; 1024],
-            ends: vec![0; 64],
-            filled: (0, 0),
+            reader: csv_reader(dialect.separator, stream),
+            record: StringRecord::new(),
+            width: dialect
+                .names
+                .iter()
+                .rposition(|name| !name.is_empty())
+                .map_or(dialect.names.len(), |last| last + 1),
+            dialect,
+            header_repeated: false,
         }
     }
 
-    pub fn feed(&mut self, mut text: &[u8], sink: Sink) -> Result<()> {
-        while !text.is_empty() {
-            if self.between
-                && !self.aligned
-                && let Some(read) = self.plain_line(text, sink)?
-            {
-                text = &text[read..];
-                continue;
+    /// Tells data from blank rows, comments, rules under a header, and the headers of files that were joined.
+    /// Notes a row of data that has too many or too few fields.
+    #[cold]
+    fn is_data(&mut self, table: &mut Table) -> bool {
+        let (row, names): (Vec<&str>, _) =
+            (fields(&self.record, self.dialect.separator).collect(), &self.dialect.names);
+        let filled = row.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
+        let mut pairs = row[..filled].iter().rev().zip(names[..self.width].iter().rev());
+        if filled >= 2
+            && filled + 1 >= self.width
+            && pairs.all(|(field, name)| field.trim_start_matches(['#', ' ']) == name)
+        {
+            if !std::mem::replace(&mut self.header_repeated, true) {
+                let warning =
+                    "The header is repeated further down, as in files that were joined. It was passed over.";
+                table.source.warnings.push(warning.into());
             }
-            let (bytes, ends) = self.filled;
-            let (result, read, more_bytes, more_ends) =
-                self.reader.read_record(text, &mut self.bytes[bytes..], &mut self.ends[ends..]);
-            self.filled = (bytes + more_bytes, ends + more_ends);
-            self.between = result == ReadRecordResult::Record;
-            match result {
-                ReadRecordResult::Record => {
-                    let line = self.reader.line() as u32 - u32::from(text[..read].ends_with(b"\n"));
-                    self.emit(line, sink)?;
-                }
-                _ if self.filled.0 + self.filled.1 > LONGEST_RECORD => return self.refuse(),
-                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
-                ReadRecordResult::InputEmpty | ReadRecordResult::End => {}
-            }
-            text = &text[read..];
+            return false;
         }
-        Ok(())
-    }
-
-    /// Takes the next line where it lies, 16 bytes at a time, if it is whole and has no quotes. Returns its length.
-    #[inline(never)]
-    fn plain_line(&mut self, text: &[u8], sink: Sink) -> Result<Option<usize>> {
-        let mut fields = 0;
-        for (place, &block) in text[..text.len().min(LONGEST_RECORD)].as_chunks().0.iter().enumerate() {
-            let is = |byte| u8x16::from_array(block).simd_eq(u8x16::splat(byte));
-            let stops = (is(b'\n') | is(b'\r') | is(b'"')).to_bitmask();
-            let mut separators = is(self.separator).to_bitmask() & !stops & stops.wrapping_sub(1);
-            if self.ends.len() < fields + 17 {
-                self.ends.resize(2 * self.ends.len(), 0);
-            }
-            while separators != 0 {
-                self.ends[fields] = 16 * place + separators.trailing_zeros() as usize;
-                fields += 1;
-                separators &= separators - 1;
-            }
-            if stops == 0 {
-                continue;
-            }
-            let end = 16 * place + stops.trailing_zeros() as usize;
-            let read = match text[end..] {
-                [b'\n', ..] => end + 1,
-                [b'\r', b'\n', ..] => end + 2,
-                _ => break,
-            };
-            let line = self.reader.line();
-            self.reader.set_line(line + 1);
-            self.ends[fields] = end;
-            if end > 0 {
-                sink(Record { bytes: &text[..end], ends: &self.ends[..=fields], gap: 1, line: line as u32 })?;
-            }
-            return Ok(Some(read));
+        let is_rule = row.iter().all(|field| field.bytes().all(|byte| b"-=:+` ".contains(&byte)));
+        if is_rule
+            || (row[0].starts_with('#')
+                && filled < self.width
+                && (row.len() != names.len() || !row.iter().any(|field| is_number(field))))
+        {
+            return false;
         }
-        Ok(None)
-    }
-
-    pub fn finish(&mut self, sink: Sink) -> Result<()> {
-        // A line feed ends the last record, unless a quotation mark is still open.
-        self.feed(b"\n", sink)?;
-        if self.filled == (0, 0) { Ok(()) } else { self.refuse() }
-    }
-
-    fn emit(&mut self, line: u32, sink: Sink) -> Result<()> {
-        let (bytes, mut ends) = std::mem::take(&mut self.filled);
-        if self.aligned {
-            let all = std::mem::take(&mut ends);
-            for place in 0..all {
-                if self.ends[place] > self.ends[..ends].last().copied().unwrap_or(0) {
-                    self.ends[ends] = self.ends[place];
-                    ends += 1;
-                }
+        let remedy = match row.len() {
+            _ if filled > names.len() => {
+                "Put quotes around any field that holds the separator, such as a decimal comma."
             }
+            found if found < self.width => "Complete the row, or remove it.",
+            _ => return true,
+        };
+        if table.source.malformed.is_empty() {
+            let (found, expected) = (count(row.len(), "field"), names.len());
+            table.source.malformed_because =
+                format!("This row has {found}, and the header has {expected}. {remedy}");
         }
-        sink(Record { bytes: &self.bytes[..bytes], ends: &self.ends[..ends], gap: 0, line })
+        table.source.malformed.push(table.rows as u32);
+        true
     }
 
-    fn refuse(&self) -> Result<()> {
-        let swallowed = self.bytes[..self.filled.0].iter().filter(|&&byte| byte == b'\n').count();
-        Err(never_closed("A row or a quotation mark", self.reader.line() as u32 - swallowed as u32))
+    /// Whether a row is surely data: it has the header's width, a digit, and no sign of a comment or a header.
+    #[inline]
+    fn is_plain(&self) -> bool {
+        let (text, names) = (self.record.as_slice(), &self.dialect.names);
+        self.record.len() == names.len()
+            && self.dialect.separator != b' '
+            && !text.starts_with('#')
+            && text.bytes().any(|byte| byte.is_ascii_digit())
+            && self
+                .record
+                .get(self.width - 1)
+                .is_some_and(|last| trim(last) != names[self.width - 1] || last.is_empty())
+    }
+}
+
+impl Rows for DelimitedRows<'_> {
+    fn read(&mut self, table: &mut Table) -> Result<bool> {
+        // The text is UTF-8 and rows may have any width, so the parser has nothing to refuse.
+        let found = self.reader.read_record(&mut self.record).unwrap_or(false);
+        let (next_line, stream) = (self.reader.position().line() as u32, self.reader.get_mut());
+        stream.allowance = LONGEST_ROW;
+        if stream.ended {
+            // The text ends in a line feed, so only an open quotation mark lets a row run to its end.
+            let swallowed = self.record.as_slice().matches('\n').count() as u32;
+            let unclosed = found.then(|| never_closed("A row or a quotation mark", next_line - swallowed));
+            return stream.fault.take().or(unclosed).map_or(Ok(false), Err);
+        }
+        if next_line - 1 > self.dialect.header_line && (self.is_plain() || self.is_data(table)) {
+            let mut fields = fields(&self.record, self.dialect.separator);
+            table.columns.iter_mut().for_each(|column| column.push(fields.next().unwrap_or_default()));
+            table.end_row(Some(next_line - 1))?;
+        }
+        Ok(true)
+    }
+
+    fn position(&self) -> usize {
+        self.reader.position().byte() as usize
     }
 }

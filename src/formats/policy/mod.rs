@@ -8,7 +8,7 @@ mod write;
 pub use write::{PolicyFormat, WritePolicyRequest, write_policy};
 
 use super::json::Node;
-use super::text::decode;
+use super::text::{decode, json_fault};
 use super::{FileKind, kind_of};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Model;
@@ -41,7 +41,14 @@ pub fn read_policy(model: &Model, sources: &[impl AsRef<[u8]>]) -> Result<Policy
             pomdp_solve::graph(model, graph, Some(vectors)).map_err(|error| error.within("In the .pg file"))
         }
         [(FileKind::Alpha, text)] => pomdp_solve::alpha(model, text).map(Policy::alpha_vectors),
-        [(FileKind::Graph, text)] => pomdp_solve::graph(model, text, None),
+        // Vectors of whole numbers, each on its action's line, look like a graph.
+        [(FileKind::Graph, text)] => pomdp_solve::graph(model, text, None).or_else(|error| {
+            let warnings =
+                vec!["This is no policy graph for the model, so it was read as alpha vectors.".to_owned()];
+            pomdp_solve::alpha(model, text)
+                .map(|vectors| Policy::AlphaVectors { vectors, warnings })
+                .or(Err(error))
+        }),
         [(FileKind::Sarsop, text)] => sarsop::read(model, text).map(Policy::alpha_vectors),
         [(FileKind::Planes, text)] => planes::read(model, text).map(Policy::alpha_vectors),
         [(FileKind::JsonPolicy | FileKind::JsonModel, text)] => json(model, text),
@@ -69,10 +76,10 @@ fn json(model: &Model, text: &str) -> Result<Policy> {
         fields.allow_only(&["version", "policy"])?;
         node = inner;
     }
-    let value = serde_json::from_str(node.raw).map_err(|error| Error::policy(error.to_string()));
+    let value = serde_json::from_str(node.raw).map_err(|error| Error::policy(json_fault(&error) + "."));
     let policy: Policy =
-        value.and_then(request::decode).map_err(|error| node.blame(Error::policy(error.message)))?;
-    compile_on(model, &policy, 1).map_err(|error| node.blame(error))?;
+        value.and_then(request::decode).map_err(|error| node.locate(Error::policy(error.message)))?;
+    compile_on(model, &policy, 1).map_err(|error| node.locate(error))?;
     Ok(policy)
 }
 

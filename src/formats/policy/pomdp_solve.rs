@@ -4,7 +4,7 @@ use super::{action_name, misfit, vector};
 use crate::error::{Error, Result};
 use crate::formats::text::{content_lines, number, syntax, whole};
 use crate::model::{Model, dot};
-use crate::numeric::words::quoted;
+use crate::numeric::words::{listed, quoted};
 use crate::occupancy::node_values;
 use crate::policy::{AlphaVector, Graph, GraphNode, Policy};
 
@@ -13,24 +13,28 @@ const TIE: f64 = 1e-9;
 /// How far, relative to its size, a graph's value may be from what its vectors claim.
 const AGREEMENT: f64 = 1e-3;
 
-/// An action alone on its line and then a number for each state, repeated. The numbers may run over several lines.
+/// An action, by index or by name, and then a number for each state, repeated. The numbers may begin on the action's line,
+/// and may run over several lines.
 pub fn alpha(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
     let count = model.states().len();
     let (mut lines, mut vectors) = (content_lines(text).peekable(), Vec::new());
     while let Some((line, head)) = lines.next() {
-        let action = whole(head).ok_or_else(|| {
-            syntax(line, format!("Expected an action's index alone on a line, found {}.", quoted(head)))
+        // A name may hold spaces, as those of a flattened POMDPX model do.
+        let named =
+            |name: &str| model.actions().iter().position(|known| known == name).map(|index| index as u64);
+        let (word, rest) =
+            head.split_once(char::is_whitespace).filter(|_| named(head).is_none()).unwrap_or((head, ""));
+        let action = whole(word).or_else(|| named(word)).ok_or_else(|| {
+            let names = listed(model.actions());
+            syntax(line, format!("Expected an action's index or its name ({names}), found {}.", quoted(word)))
         })?;
-        let mut values = Vec::new();
-        while let Some((line, row)) =
-            lines.next_if(|(_, row)| values.is_empty() || (values.len() < count && whole(row).is_none()))
-        {
-            for word in row.split_whitespace() {
-                values
-                    .push(number(word).ok_or_else(|| {
-                        syntax(line, format!("Expected a number, found {}.", quoted(word)))
-                    })?);
-            }
+        let mut values = numbers(line, rest)?;
+        let continues =
+            |row: &str| whole(row).is_none() && row.split_whitespace().next().and_then(number).is_some();
+        while let Some((line, row)) = lines.next_if(|(_, row)| {
+            values.is_empty() || (rest.is_empty() && values.len() < count && continues(row))
+        }) {
+            values.extend(numbers(line, row)?);
         }
         if values.len() != count {
             let fact = format!("This vector has {} numbers, and the model has {count} states.", values.len());
@@ -41,7 +45,12 @@ pub fn alpha(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
     Ok(vectors)
 }
 
-fn node(model: &Model, place: usize, row: &str) -> Result<GraphNode> {
+fn numbers(line: u32, row: &str) -> Result<Vec<f64>> {
+    let refuse = |word| syntax(line, format!("Expected a number, found {}.", quoted(word)));
+    row.split_whitespace().map(|word| number(word).ok_or_else(|| refuse(word))).collect()
+}
+
+fn node(model: &Model, index: usize, row: &str) -> Result<GraphNode> {
     let words: Vec<_> = row.split_whitespace().collect();
     let observations = model.observations().len();
     if words.len() != observations + 2 {
@@ -50,30 +59,30 @@ fn node(model: &Model, place: usize, row: &str) -> Result<GraphNode> {
             "This node has {found} successors, and the model has {observations} observations."
         )));
     }
-    let index = |word: &str| {
+    let parse = |word: &str| {
         let index = whole(word).and_then(|index| u32::try_from(index).ok());
         index.ok_or_else(|| syntax(0, format!("Expected a whole number, found {}.", quoted(word))))
     };
-    if index(words[0])? as usize != place {
+    if parse(words[0])? as usize != index {
         return Err(Error::policy(format!(
-            "Expected node {place}, found {}. Number the nodes from 0, in order.",
+            "Expected node {index}, found {}. Number the nodes from 0, in order.",
             words[0]
         )));
     }
     let next =
-        words[2..].iter().map(|&word| (!matches!(word, "-" | "X" | "x")).then(|| index(word)).transpose());
-    let action = action_name(model, index(words[1])?.into())?;
+        words[2..].iter().map(|&word| (!matches!(word, "-" | "X" | "x")).then(|| parse(word)).transpose());
+    let action = action_name(model, parse(words[1])?.into())?;
     Ok(GraphNode::new(action, next.collect::<Result<_>>()?))
 }
 
 /// `node action next₀ …` on each line. It starts at the node that is best at the start belief.
 pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Result<Policy> {
     let rows: Vec<_> = content_lines(text).collect();
-    let read = |(place, &(line, row))| node(model, place, row).map_err(|error| error.at_line(line));
+    let read = |(index, &(line, row))| node(model, index, row).map_err(|error| error.at_line(line));
     let nodes: Vec<_> = rows.iter().enumerate().map(read).collect::<Result<_>>()?;
-    let worth = |values: &Vec<f64>| dot(model.initial_belief(), values);
+    let start_value = |values: &Vec<f64>| dot(model.initial_belief(), values);
     let finish = |mut nodes: Vec<GraphNode>, values: Vec<Vec<f64>>, warnings| {
-        let start = best(&values.iter().map(worth).collect::<Vec<_>>());
+        let start = best(&values.iter().map(start_value).collect::<Vec<_>>());
         nodes.iter_mut().zip(values).for_each(|(node, values)| node.values = Some(values));
         Ok(Policy::Graph { nodes, start: start as u32, warnings })
     };
@@ -81,9 +90,9 @@ pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Re
         nodes.iter().position(|node| node.next.iter().flatten().any(|&next| next as usize >= nodes.len()));
 
     let Some(vectors) = vectors else {
-        if let Some(place) = dangling {
+        if let Some(index) = dangling {
             let message = "This node leads to one that the file doesn't hold, as in a finite-horizon solution. Give the .alpha file.";
-            return Err(Error::policy(message).at_line(rows[place].0));
+            return Err(Error::policy(message).at_line(rows[index].0));
         }
         return match node_values(model, &Graph::new(&nodes, 0, model)?, model.planning_discount()) {
             Some(values) => finish(nodes, values, Vec::new()),
@@ -103,30 +112,30 @@ pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Re
             "The nodes are not those of the .alpha file. Give two files from the same run.",
         ));
     }
-    let claims: Vec<f64> = vectors.iter().map(|vector| worth(&vector.values)).collect();
+    let claims: Vec<f64> = vectors.iter().map(|vector| start_value(&vector.values)).collect();
     let start = best(&claims);
-    let doubt = if dangling.is_some() {
+    let mismatch = if dangling.is_some() {
         Some("The graph leads to nodes that it doesn't hold".to_owned())
     } else if model.discount() == 1.0 {
         Some("The model has no discount".to_owned())
     } else {
         let (claim, values) =
             (claims[start], node_values(model, &Graph::new(&nodes, 0, model)?, model.discount()));
-        let found = values.map(|values| worth(&values[start]));
+        let found = values.map(|values| start_value(&values[start]));
         let differing = found.filter(|found| (found - claim).abs() > AGREEMENT * claim.abs().max(1.0));
         differing
             .map(|found| format!("Running the graph is worth {found:.4}, and its vectors claim {claim:.4}"))
     };
-    let Some(doubt) = doubt else {
+    let Some(mismatch) = mismatch else {
         return finish(nodes, vectors.into_iter().map(|vector| vector.values).collect(), Vec::new());
     };
     let warning = format!(
-        "{doubt}, so this looks like a finite-horizon solution, whose .pg file is not a controller. The policy acts by the alpha vectors alone."
+        "{mismatch}, so this looks like a finite-horizon solution, whose .pg file is not a controller. The policy acts by the alpha vectors alone."
     );
     Ok(Policy::AlphaVectors { vectors, warnings: vec![warning] })
 }
 
-/// The first place that ties with the largest value.
+/// The first index that ties with the largest value.
 fn best(values: &[f64]) -> usize {
     let top = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     values.iter().position(|&value| value >= top - TIE).unwrap_or(0)

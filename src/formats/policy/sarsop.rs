@@ -8,15 +8,16 @@ use crate::model::Model;
 use crate::policy::AlphaVector;
 
 pub fn read(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
-    let document = xml::parse(text)?;
-    let list = Element::root(&document, text).require("AlphaVector")?;
+    let text = xml::well_formed(text)?;
+    let document = xml::parse(&text)?;
+    let list = Element::root(&document).require("AlphaVector")?;
     list.allow_only(&["Vector", "SparseVector"])?;
     let (length, seen) = (list.count_attribute("vectorLength")?, list.count_attribute("numObsValue")?);
     let (states, count) = (model.states().len() as u64, list.children().count() as u64);
     if length.saturating_mul(seen) != states {
         let span = if seen == 1 { length.to_string() } else { format!("{seen} × {length}") };
         return Err(
-            list.blame(misfit(format!("The vectors span {span} states, and the model has {states}.")))
+            list.locate(misfit(format!("The vectors span {span} states, and the model has {states}.")))
         );
     }
     let stated = list.attribute("numVectors").map(|_| list.count_attribute("numVectors")).transpose()?;
@@ -26,7 +27,7 @@ pub fn read(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
             list.fault(format!("Expected {stated} vectors, found {count}. Check that the file is whole."))
         );
     }
-    limits::ENTRIES.check(count * length).map_err(|error| list.blame(error))?;
+    limits::ENTRIES.check(count * length).map_err(|error| list.locate(error))?;
     let read = |element: Element| {
         let x = element.count_attribute("obsValue")?;
         if x >= seen {
@@ -36,7 +37,7 @@ pub fn read(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
         let states = ((x * length) as u32..((x + 1) * length) as u32).collect();
         vector(model, element.count_attribute("action")?, values, Some(states))
     };
-    list.children().map(|element| read(element).map_err(|error| element.blame(error))).collect()
+    list.children().map(|element| read(element).map_err(|error| element.locate(error))).collect()
 }
 
 fn sparse(element: Element, length: u64) -> Result<Vec<f64>> {

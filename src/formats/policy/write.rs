@@ -77,8 +77,8 @@ fn alpha(model: &Model, policy: &Policy, warnings: &mut Vec<String>) -> Result<S
     let mut text = String::new();
     for vector in vectors.iter() {
         let mut row = vec![filler; count];
-        for (place, &value) in vector.values.iter().enumerate() {
-            row[vector.states.as_ref().map_or(place, |states| states[place] as usize)] = value;
+        for (index, &value) in vector.values.iter().enumerate() {
+            row[vector.states.as_ref().map_or(index, |states| states[index] as usize)] = value;
         }
         let row: Vec<_> = row.into_iter().map(decimal).collect();
         text += &format!("{}\n{}\n\n", vector.check(model)?, row.join(" "));
@@ -89,10 +89,10 @@ fn alpha(model: &Model, policy: &Policy, warnings: &mut Vec<String>) -> Result<S
 fn graph(model: &Model, policy: &Policy, warnings: &mut Vec<String>) -> Result<String> {
     let Policy::Graph { nodes, start, .. } = policy else { return Err(cannot("graph")) };
     let mut text = String::new();
-    for (place, node) in nodes.iter().enumerate() {
+    for (index, node) in nodes.iter().enumerate() {
         let next: Vec<_> =
             node.next.iter().map(|next| next.map_or("-".to_owned(), |next| next.to_string())).collect();
-        text += &format!("{place} {}  {}\n", node.action.resolve(model.actions(), "action")?, next.join(" "));
+        text += &format!("{index} {}  {}\n", node.action.resolve(model.actions(), "action")?, next.join(" "));
     }
     if !matches!(super::pomdp_solve::graph(model, &text, None)?, Policy::Graph { start: read, .. } if read == *start)
     {

@@ -39,7 +39,7 @@ struct Rule<'a> {
     numbers: Numbers,
 }
 
-/// A variable's place and its number of values.
+/// A variable's id and its number of values.
 type Digit = (usize, u64);
 
 /// A set of parents that some rules name the values of, and those rules by those values.
@@ -47,12 +47,12 @@ type Pattern = (Vec<Digit>, FxHashMap<u64, Vec<u32>>);
 
 #[inline]
 fn index(digits: &[Digit], values: &[u32]) -> u64 {
-    digits.iter().fold(0, |index, &(place, size)| index * size + u64::from(values[place]))
+    digits.iter().fold(0, |index, &(id, size)| index * size + u64::from(values[id]))
 }
 
 pub struct Factor<'a> {
     pub element: Element<'a>,
-    /// The variable that it gives the law of. A reward has none, and its rows have one column.
+    /// The variable that it gives the distribution of. A reward has none, and its rows have one column.
     pub variable: Option<usize>,
     pub parents: Vec<Digit>,
     /// About the first row that was rescaled by more than the usual tolerance.
@@ -78,22 +78,22 @@ impl<'a> Factor<'a> {
     ) -> Result<Self> {
         element.allow_only(&["Var", "Parent", "Parameter"])?;
         let name = element.require("Var")?;
-        let find = |role| variables.find(name.word()?, &[role], section).map_err(|error| name.blame(error));
+        let find = |role| variables.find(name.word()?, &[role], section).map_err(|error| name.locate(error));
         let variable = own.map(find).transpose()?;
-        let size = |place: usize| variables.list[place].values.len() as u64;
+        let size = |id: usize| variables.list[id].values.len() as u64;
         let mut parents: Vec<Digit> = Vec::new();
         if let Some(list) = element.get("Parent")? {
             for word in list.words().filter(|&word| word != "null") {
-                let place = variables.find(word, roles, section).map_err(|error| list.blame(error))?;
-                if parents.iter().any(|parent| parent.0 == place) {
+                let id = variables.find(word, roles, section).map_err(|error| list.locate(error))?;
+                if parents.iter().any(|parent| parent.0 == id) {
                     return Err(list.fault(format!("The parent {} is listed twice. Keep one.", quoted(word))));
                 }
-                parents.push((place, size(place)));
+                parents.push((id, size(id)));
             }
         }
         let rows = parents.iter().fold(1, |rows: u64, parent| rows.saturating_mul(parent.1));
         let width = variable.map_or(1, size);
-        limits::FACTOR_CELLS.check(rows.saturating_mul(width)).map_err(|error| element.blame(error))?;
+        limits::FACTOR_CELLS.check(rows.saturating_mul(width)).map_err(|error| element.locate(error))?;
         let mut factor = Self {
             element,
             variable,
@@ -113,31 +113,31 @@ impl<'a> Factor<'a> {
                 "A parameter of type {} is not read: decision diagrams (DD) are not supported. Write it as a table, with type=\"TBL\".",
                 quoted(kind)
             );
-            return Err(parameter.blame(Error::new(ErrorCode::Unsupported, message)));
+            return Err(parameter.locate(Error::new(ErrorCode::Unsupported, message)));
         }
         parameter.allow_only(&["Entry"])?;
         for entry in parameter.children() {
-            factor.add(entry, variables).map_err(|error| entry.blame(error))?;
+            factor.add(entry, variables).map_err(|error| entry.locate(error))?;
         }
         Ok(factor)
     }
 
     fn tokens(&self, instance: Element, variables: &Variables) -> Result<Vec<Token>> {
-        let places: Vec<_> = self.parents.iter().map(|parent| parent.0).chain(self.variable).collect();
+        let ids: Vec<_> = self.parents.iter().map(|parent| parent.0).chain(self.variable).collect();
         let found = instance.words().count();
-        if found != places.len() {
-            let names: Vec<_> = places.iter().map(|&place| variables.list[place].name).collect();
+        if found != ids.len() {
+            let names: Vec<_> = ids.iter().map(|&id| variables.list[id].name).collect();
             let (count, names) = (names.len(), names.join(", "));
             return Err(
                 instance.fault(format!("Expected {count} words in <Instance> ({names}), found {found}."))
             );
         }
-        let token = |(word, place): (&str, usize)| match word {
+        let token = |(word, id): (&str, usize)| match word {
             "*" => Ok(Token::Any),
             "-" => Ok(Token::Each),
-            _ => variables.list[place].values.place(word).map(Token::Value),
+            _ => variables.list[id].values.resolve(word).map(Token::Value),
         };
-        instance.words().zip(places).map(token).collect::<Result<_>>().map_err(|error| instance.blame(error))
+        instance.words().zip(ids).map(token).collect::<Result<_>>().map_err(|error| instance.locate(error))
     }
 
     fn add(&mut self, element: Element<'a>, variables: &Variables) -> Result<()> {
@@ -160,14 +160,14 @@ impl<'a> Factor<'a> {
             .chain((own == Token::Each).then_some(self.width))
             .collect();
         let table = element.require(if self.variable.is_some() { "ProbTable" } else { "ValueTable" })?;
-        let numbers = self.numbers(table, &sides).map_err(|error| table.blame(error))?;
+        let numbers = self.numbers(table, &sides).map_err(|error| table.locate(error))?;
 
-        let place = self.patterns.iter().position(|pattern| pattern.0 == named).unwrap_or_else(|| {
+        let pattern = self.patterns.iter().position(|pattern| pattern.0 == named).unwrap_or_else(|| {
             self.patterns.push((named, FxHashMap::default()));
             self.patterns.len() - 1
         });
         limits::VARIABLES.check(self.patterns.len() as u64)?;
-        let rules = self.patterns[place].1.entry(key).or_default();
+        let rules = self.patterns[pattern].1.entry(key).or_default();
         if !matches!(own, Token::Value(_)) {
             rules.clear();
         }
@@ -219,9 +219,9 @@ impl<'a> Factor<'a> {
         self.writes.clear();
         for rule in self.matching[first..].iter().map(|&rule| &self.rules[rule as usize]) {
             let (start, columns) = (index(&rule.enumerated, values), 0..self.width as u32);
-            let number = |place: u64| match rule.numbers {
-                Numbers::List(ref numbers) => numbers[place as usize],
-                Numbers::Identity(side) => f64::from(place / side == place % side),
+            let number = |cell: u64| match rule.numbers {
+                Numbers::List(ref numbers) => numbers[cell as usize],
+                Numbers::Identity(side) => f64::from(cell / side == cell % side),
                 Numbers::Constant(number) => number,
             };
             match (rule.own, &rule.numbers) {
@@ -252,7 +252,7 @@ impl<'a> Factor<'a> {
         self.writes.first().map_or(0.0, |write| write.1)
     }
 
-    /// The law of the variable, given these values of its parents.
+    /// The distribution of the variable, given these values of its parents.
     #[inline]
     pub fn row(&mut self, values: &[u32], variables: &Variables, work: &mut u64) -> Result<&[Entry]> {
         if self.spans.is_empty() {
@@ -274,11 +274,11 @@ impl<'a> Factor<'a> {
         let sum: f64 = self.writes.iter().map(|write| write.1).sum();
         let last = self.matching.last().map_or(self.element, |&rule| self.rules[rule as usize].element);
         if (sum - 1.0).abs() > ROUNDING {
-            sums_to_one(sum, || self.describe(values, variables)).map_err(|error| last.blame(error))?;
+            sums_to_one(sum, || self.describe(values, variables)).map_err(|error| last.locate(error))?;
         } else if (sum - 1.0).abs() > ROW_TOLERANCE && self.warning.is_none() {
-            let (line, place) = (last.line(), self.describe(values, variables));
+            let (line, row) = (last.line(), self.describe(values, variables));
             self.warning = Some(format!(
-                "Line {line}: The probabilities of {place} sum to {sum:.5}. Rows like this were rescaled to sum to 1."
+                "Line {line}: The probabilities of {row} sum to {sum:.5}. Rows like this were rescaled to sum to 1."
             ));
         }
         if (sum - 1.0).abs() > 1e-14 {
@@ -288,11 +288,11 @@ impl<'a> Factor<'a> {
     }
 
     fn describe(&self, values: &[u32], variables: &Variables) -> String {
-        let given = self.parents.iter().map(|&(place, _)| {
-            let parent = &variables.list[place];
-            format!("{} = {}", parent.name, parent.values.name(values[place] as usize))
+        let given = self.parents.iter().map(|&(id, _)| {
+            let parent = &variables.list[id];
+            format!("{} = {}", parent.name, parent.values.name(values[id] as usize))
         });
-        let name = self.variable.map_or("", |place| variables.list[place].name);
+        let name = self.variable.map_or("", |id| variables.list[id].name);
         match given.collect::<Vec<_>>().join(", ").as_str() {
             "" => name.to_owned(),
             given => format!("{name}, given {given},"),

@@ -9,7 +9,7 @@ mod variables;
 use super::rewards::with_rewards;
 use super::text::number;
 use super::xml::{self, Element};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::model::{Entry, Model, ModelParts, RewardTable, START, SparseMatrix, to_dense};
 use crate::numeric::words::quoted;
@@ -30,8 +30,9 @@ const SECTIONS: [&str; 7] = [
 ];
 
 pub fn read(text: &str) -> Result<Model> {
-    let document = xml::parse(text)?;
-    let root = Element::root(&document, text);
+    let text = xml::well_formed(text)?;
+    let document = xml::parse(&text)?;
+    let root = Element::root(&document);
     if root.name() != "pomdpx" {
         return Err(
             root.fault(format!("The file holds {}, not <pomdpx>. Give a model.", quoted(root.name())))
@@ -50,7 +51,7 @@ pub fn read(text: &str) -> Result<Model> {
     limits::ENTRIES
         .check(u64::from(states) * u64::from(variables.count(Action)))
         .and(limits::OBSERVATIONS.check(u64::from(states / hidden) * u64::from(sensed)))
-        .map_err(|error| declarations.blame(error))?;
+        .map_err(|error| declarations.locate(error))?;
 
     let mut warnings = Vec::new();
     let initial = if root.get("InitialStateBelief")?.is_some() {
@@ -71,12 +72,13 @@ pub fn read(text: &str) -> Result<Model> {
     warnings.extend(moves.warnings().chain(sensors.warnings()));
     let sensed_names = variables.names(Observation);
     let mut observations = joined(seen.clone(), &sensed_names);
-    if observations.is_empty() {
-        return Err(declarations.blame(Error::model(
-            "The agent sees nothing. Add an <ObsVar>, or mark a <StateVar> as fullyObs.",
-        )));
-    }
-    let first_emission = first_sight(&initial, &seen, !sensed_names.is_empty(), &mut observations);
+    let first_emission = if observations.is_empty() {
+        // The format allows an agent that sees nothing.
+        observations.push("(none)".to_owned());
+        None
+    } else {
+        first_emission(&initial, &seen, !sensed_names.is_empty(), &mut observations)
+    };
     let parts = ModelParts {
         states: variables.names(Before),
         actions: variables.names(Action),
@@ -107,7 +109,7 @@ pub fn read(text: &str) -> Result<Model> {
 fn rewards<'a>(root: Element<'a>, variables: &Variables) -> Result<Vec<Factor<'a>>> {
     let section = root.require("RewardFunction")?;
     section.allow_only(&["Func"])?;
-    limits::VARIABLES.check(section.children().count() as u64).map_err(|error| section.blame(error))?;
+    limits::VARIABLES.check(section.children().count() as u64).map_err(|error| section.locate(error))?;
     let roles = [Action, Before, After, Observation];
     section.children().map(|element| Factor::read(element, variables, section.name(), None, &roles)).collect()
 }
@@ -135,9 +137,9 @@ fn flatten(
     Ok(tables)
 }
 
-/// The agent sees x at the start too, before any sensor has spoken. That takes an observation for each x that can come
-/// first, unless only one can, or there are no sensors.
-fn first_sight(
+/// The agent sees x at the start too, before any `ObsVar` has a value. That needs a further observation for each x that can
+/// come first, unless only one can, or there is no `ObsVar`.
+fn first_emission(
     initial: &[f64],
     seen: &[String],
     has_sensors: bool,

@@ -1,4 +1,4 @@
-//! The joint law of one role's variables, as the product of a section's factors.
+//! The joint distribution of one role's variables, as the product of a section's factors.
 
 use super::factor::Factor;
 use super::variables::{Role, Variables};
@@ -25,7 +25,7 @@ pub struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    /// `roles` are those that parents may have, and the last is that of the variables whose law this is.
+    /// `roles` are those that parents may have, and the last is that of the variables whose distribution this is.
     pub fn read(root: Element<'a>, tag: &str, variables: &'a Variables<'a>, roles: &[Role]) -> Result<Self> {
         let own = roles[roles.len() - 1];
         let mut product =
@@ -43,9 +43,8 @@ impl<'a> Product<'a> {
             }
             waiting.push(factor);
         }
-        let is_waiting =
-            |waiting: &[Factor], place| waiting.iter().any(|factor| factor.variable == Some(place));
-        if let Some((_, missing)) = variables.of(own).find(|&(place, _)| !is_waiting(&waiting, place)) {
+        let is_waiting = |waiting: &[Factor], id| waiting.iter().any(|factor| factor.variable == Some(id));
+        if let Some((_, missing)) = variables.of(own).find(|&(id, _)| !is_waiting(&waiting, id)) {
             return Err(
                 section.fault(format!("<{tag}> has no <CondProb> for {}. Add one.", quoted(missing.name)))
             );
@@ -60,8 +59,8 @@ impl<'a> Product<'a> {
             let factor = waiting.remove(ready);
             let parents = factor.parents.iter().map(|parent| parent.0);
             product.terms.push(Term {
-                stride: factor.variable.map_or(0, |place| variables.list[place].stride),
-                earlier: parents.filter(|&place| variables.list[place].role == own).collect(),
+                stride: factor.variable.map_or(0, |id| variables.list[id].stride),
+                earlier: parents.filter(|&id| variables.list[id].role == own).collect(),
                 factor,
             });
         }
@@ -72,14 +71,14 @@ impl<'a> Product<'a> {
         self.terms.iter().filter_map(|term| term.factor.warning.clone())
     }
 
-    /// The law of the flat index, given the values of the other roles.
+    /// The distribution of the flat index, given the values of the other roles.
     pub fn row(&mut self, values: &mut [u32]) -> Result<&[Entry]> {
         self.joint.clear();
         self.joint.push((0, 1.0));
         for Term { factor, stride, earlier } in &mut self.terms {
             self.scratch.clear();
             for &(index, p) in &self.joint {
-                earlier.iter().for_each(|&place| values[place] = self.variables.list[place].value_in(index));
+                earlier.iter().for_each(|&id| values[id] = self.variables.list[id].value_in(index));
                 for &(value, q) in factor.row(values, self.variables, &mut self.work)? {
                     self.scratch.push((index + value * *stride, p * q));
                 }

@@ -1,4 +1,4 @@
-//! The variables of a POMDPX file, and where each stands in a flat index.
+//! The variables of a POMDPX file, and how each contributes to a flat index.
 
 use crate::error::{Error, Result};
 use crate::formats::axis::Axis;
@@ -25,7 +25,7 @@ pub struct Variable<'a> {
     seen: bool,
 }
 
-/// Variables are referred to by their place in this list, in which those of one role come slowest first.
+/// A variable's id is its index in this list. Within a role, the one that changes slowest in the flat index comes first.
 pub struct Variables<'a> {
     pub list: Vec<Variable<'a>>,
     /// The number of joint values, by role.
@@ -50,7 +50,7 @@ impl<'a> Variables<'a> {
                 let name = element.require_attribute(attribute)?;
                 variables
                     .declare(element, name, role, prefix, limit)
-                    .map_err(|error| element.blame(error))?;
+                    .map_err(|error| element.locate(error))?;
             }
         }
         for (role, tag) in [(Role::Before, "StateVar"), (Role::Action, "ActionVar")] {
@@ -118,7 +118,7 @@ impl<'a> Variables<'a> {
     /// The variable of this name, which must have one of the roles that `within` allows.
     pub fn find(&self, name: &str, roles: &[Role], within: &str) -> Result<usize> {
         let allowed = || self.list.iter().enumerate().filter(|(_, variable)| roles.contains(&variable.role));
-        allowed().find(|(_, variable)| variable.name == name).map(|(place, _)| place).ok_or_else(|| {
+        allowed().find(|(_, variable)| variable.name == name).map(|(id, _)| id).ok_or_else(|| {
             let names: Vec<_> = allowed().take(12).map(|(_, variable)| variable.name).collect();
             Error::model(format!(
                 "{} can't stand here in <{within}>. Use: {}.",
@@ -130,7 +130,7 @@ impl<'a> Variables<'a> {
 
     /// Sets the values of one role's variables from their flat index.
     pub fn assign(&self, role: Role, index: u32, values: &mut [u32]) {
-        self.of(role).for_each(|(place, variable)| values[place] = variable.value_in(index));
+        self.of(role).for_each(|(id, variable)| values[id] = variable.value_in(index));
     }
 
     /// The names of the joint values of a role.

@@ -1,0 +1,90 @@
+//! Divides rows into episodes: by their ids, or else by flags, steps or lines.
+
+use super::roles::{CLOSING, ENDS, FIRST};
+use super::rows::Rows;
+use crate::log::labels::{Labels, sort_indices};
+use crate::log::time::Times;
+
+/// The table's rows, episode by episode.
+pub struct Grouping {
+    pub rows: Vec<u32>,
+    /// Where each episode begins in `rows`, and then their number.
+    pub starts: Vec<u32>,
+}
+
+impl Grouping {
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn episodes(&self) -> impl Iterator<Item = &[u32]> + Clone {
+        self.starts.windows(2).map(|pair| &self.rows[pair[0] as usize..pair[1] as usize])
+    }
+
+    /// Keeps this many of the first rows of each episode, and drops an episode that keeps none.
+    pub fn keep(&mut self, mut length: impl FnMut(&[u32]) -> usize) {
+        let mut starts = vec![0];
+        for pair in self.starts.windows(2) {
+            let (start, end) = (pair[0] as usize, starts[starts.len() - 1]);
+            let length = length(&self.rows[start..pair[1] as usize]);
+            self.rows.copy_within(start..start + length, end as usize);
+            starts.extend((length > 0).then_some(end + length as u32));
+        }
+        self.rows.truncate(starts[starts.len() - 1] as usize);
+        self.starts = starts;
+    }
+}
+
+/// Episodes go in order of id, so that shuffling a file changes no result.
+pub fn by_id(ids: &Labels) -> Grouping {
+    let mut order: Vec<u32> = (0..ids.distinct() as u32).collect();
+    let key = |code: usize| (ids.text(code as u32).len(), ids.text(code as u32));
+    sort_indices(&mut order, &|a, b| key(a).cmp(&key(b)));
+    // Each episode's length, and then where its next row goes.
+    let mut next = vec![0; ids.distinct()];
+    ids.codes.iter().for_each(|&episode| next[episode as usize] += 1);
+    let mut starts = Vec::with_capacity(order.len() + 1);
+    starts.push(0);
+    for episode in order {
+        let start = starts[starts.len() - 1];
+        let length = std::mem::replace(&mut next[episode as usize], start);
+        starts.extend((length > 0).then_some(start + length));
+    }
+    let mut rows = vec![0; ids.codes.len()];
+    for (row, &episode) in (0..).zip(&ids.codes) {
+        rows[next[episode as usize] as usize] = row;
+        next[episode as usize] += 1;
+    }
+    Grouping { rows, starts }
+}
+
+pub fn by_boundaries(rows: &mut Rows, times: Option<&Times>) -> Grouping {
+    let (flags, batches) = (&rows.flags, &rows.source.batches);
+    let flagged = flags.iter().any(|flag| flag & (ENDS | FIRST) != 0);
+    // A closing row belongs to the episode that has just ended.
+    let after_end = |row: usize| {
+        let closed = row > 1 && flags[row - 1] & CLOSING != 0 && flags[row - 2] & ENDS != 0;
+        (flags[row - 1] & ENDS != 0 && flags[row] & CLOSING == 0) || closed
+    };
+    let steps =
+        times.filter(|times| times.numeric && !rows.position.step_is_time).map(|times| &times.readings[0]);
+    let counts = steps.filter(|steps| (steps[0] == 0.0 || steps[0] == 1.0) && steps[1..].contains(&steps[0]));
+    let begins_line = |row: usize| batches.binary_search(&(row as u32)).is_ok();
+    let by_line = batches.len() > 1 && (1..flags.len()).all(|row| !after_end(row) || begins_line(row));
+    let begins = |row: usize| match counts {
+        _ if after_end(row) || flags[row] & FIRST != 0 => true,
+        Some(steps) => steps[row] <= steps[row - 1],
+        None if by_line => begins_line(row),
+        None => !flagged,
+    };
+    let inner = (1..flags.len()).filter(|&row| begins(row));
+    let starts = [0].into_iter().chain(inner).chain([flags.len()]).map(|row| row as u32).collect();
+    let rule = match counts {
+        None if by_line => "each line of the file is one",
+        _ if flagged => "the flags divide the rows into episodes",
+        Some(_) => "one begins wherever the step starts again",
+        None => "each row is an episode of one step",
+    };
+    rows.source.warnings.push(format!("No column names the episode, so {rule}."));
+    Grouping { rows: (0..rows.flags.len() as u32).collect(), starts }
+}

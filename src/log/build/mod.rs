@@ -1,0 +1,154 @@
+//! The one builder of logs. It gives columns their meaning, whether they came from a file or from arrays.
+
+mod episodes;
+mod grouping;
+mod observations;
+mod roles;
+mod rows;
+mod steps;
+
+use super::column::Column;
+use super::guess::{Guess, guess, is_action};
+use super::labels::nearly_alike;
+use super::number::is_probability;
+use super::options::LogOptions;
+use super::table::Table;
+use super::{Log, invalid};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::numeric::words::{listed, quoted};
+use episodes::Episodes;
+use roles::{Form, Position, Propensities, Roles};
+use rows::{Rows, TARGET_REMEDY};
+
+pub use roles::check_roles;
+
+/// Makes a log from columns with one value for each step. Roles that `options` doesn't name are guessed, as for a file.
+///
+/// ```
+/// # use beliefcover::{Column, LogColumns, LogOptions, log_from_columns};
+/// let columns = [
+///     Column::labels("user", ["ann", "ann", "bo"]),
+///     Column::labels("action", ["wait", "call", "call"]),
+///     Column::numbers("profit", [0.0, 1.5, 2.0]),
+/// ];
+/// let roles = LogColumns::default().with_reward("profit").with_behavior_probability(0.5);
+/// let log = log_from_columns(columns, &LogOptions::default().with_columns(roles))?;
+/// assert_eq!(log.rewards()[log.span(0)], [0.0, 1.5]);
+/// assert_eq!(log.select(&[1])?.episode_name(0), "bo");
+/// # Ok::<(), beliefcover::Error>(())
+/// ```
+pub fn log_from_columns(columns: impl IntoIterator<Item = Column>, options: &LogOptions) -> Result<Log> {
+    build(Table::new(columns.into_iter().collect())?, options)
+}
+
+/// Each column is dropped as soon as the log has its values, so that only one is ever held twice.
+pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
+    let Guess { roles: named, decimal, warnings, .. } = guess(&table, options)?;
+    let late_keys = table.late_key_warning();
+    table.source.warnings.extend(late_keys.into_iter().chain(warnings));
+    let header_line = table.source.header_line;
+    let empty = || invalid("There are no rows. Give one row for each step.");
+    if table.columns.is_empty() {
+        return Err(empty());
+    }
+    let Roles { position, observed, action, reward, negated, propensities, target, spares } =
+        Roles::new(table.columns, table.rows, &named, header_line)?;
+    if table.rows == 0 {
+        return Err(empty());
+    }
+
+    let mut rows = Rows::new(table.source, table.rows, position, decimal, options.drop_invalid);
+    rows.read_flags(&action, &reward);
+    rows.check_choices(&action, &reward, propensities.as_ref());
+    observed.iter().for_each(|(column, how)| rows.check_observation(column, how));
+    target.iter().for_each(|target| rows.check_target(target));
+    let Episodes { order, log } = episodes::group(&mut rows, &action)?;
+    let mut log = Log { roles: named, ..log };
+    rows.position = Position::default();
+
+    (log.action_names, log.action) = action.unified(decimal).sorted(&order);
+    limits::ACTIONS.check(log.action_names.len() as u64).map_err(|mut error| {
+        error.message += " Actions must be a few distinct choices, not measurements.";
+        error.within(&format!("Column {}", quoted(&action.name)))
+    })?;
+    drop(action);
+    observations::fill(&mut log, observed, &order, decimal, &mut rows.source.warnings)?;
+    let gather = |column: &Column| {
+        let numbers = column.to_numbers(decimal);
+        order.iter().map(|&row| numbers[row as usize]).collect::<Vec<f64>>()
+    };
+    log.reward = gather(&reward);
+    drop(reward);
+    if negated {
+        log.reward.iter_mut().for_each(|cost| *cost = 0.0 - *cost);
+    }
+    if let Some(Propensities { column, constant, form }) = propensities {
+        let mut values = column.as_deref().map_or_else(|| vec![constant; order.len()], gather);
+        match &form {
+            Form::Logged => log.behavior_column = column.map(|column| column.name.clone()),
+            Form::Logarithm => values.iter_mut().for_each(|value| *value = libm::exp(*value)),
+            Form::Treatment(treated) => of_logged_action(&mut values, treated, &log)?,
+        }
+        log.behavior_probability = Some(at_most_one(values));
+    }
+    for column in target.into_iter().chain(spares) {
+        let (name, numbers) = (column.name.clone(), column.to_numbers(decimal));
+        let stray =
+            order.iter().filter(|&&row| numbers.get(row as usize).is_some_and(|&p| !is_probability(p))).min();
+        match stray {
+            Some(&row) => log.unkept_columns.push((name, rows.fault(&column, row as usize, TARGET_REMEDY))),
+            None if column.len() == rows.flags.len() => {
+                log.columns.push((name, at_most_one(gather(&column))))
+            }
+            None => log.unkept_columns.push((name, not_kept(&column))),
+        }
+    }
+    log.warnings = rows.source.warnings;
+    for (what, names) in [("actions", &log.action_names), ("observations", &log.observation_names)] {
+        log.warnings.extend(nearly_alike(names).map(|(first, second)| {
+            let (first, second) = (quoted(first), quoted(second));
+            format!("{first} and {second} count as different {what}. Spell them alike if they are one.")
+        }));
+    }
+    Ok(log)
+}
+
+/// Turns the probabilities of the treatment into those of the logged actions.
+fn of_logged_action(probabilities: &mut [f64], treatment: &str, log: &Log) -> Result<()> {
+    let names = &log.action_names;
+    let treated: Vec<bool> = names.iter().map(|name| is_action(name, treatment)).collect();
+    if names.len() > 2 {
+        return Err(Error::request(format!(
+            "treatmentProbability needs two actions, and the log has {}: {}. \
+            Give the probability of the logged action as behaviorProbability.",
+            names.len(),
+            listed(names)
+        )));
+    }
+    if treated.iter().filter(|&&treated| treated).count() != 1
+        && !(names.len() == 1 && is_action(&names[0], "0"))
+    {
+        return Err(Error::request(format!(
+            "treatmentProbability is for the action {}, and the log has {}. Name one of those, as {{ column, action }}.",
+            quoted(treatment),
+            listed(names)
+        )));
+    }
+    let untreated = probabilities.iter_mut().zip(&log.action).filter(|row| !treated[*row.1 as usize]);
+    untreated.for_each(|(probability, _)| *probability = 1.0 - *probability);
+    Ok(())
+}
+
+/// Removes the excess that [`is_probability`] allows for rounding.
+fn at_most_one(mut probabilities: Vec<f64>) -> Vec<f64> {
+    probabilities.iter_mut().filter(|p| **p > 1.0).for_each(|p| *p = 1.0);
+    probabilities
+}
+
+fn not_kept(column: &Column) -> Error {
+    Error::policy(format!(
+        "The column {} was not kept, to save memory. Read the log with it as the target probability.",
+        quoted(&column.name)
+    ))
+}

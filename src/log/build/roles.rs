@@ -1,0 +1,190 @@
+//! Finds the column that each role names, and refuses roles that are missing or exclude each other.
+
+use crate::error::{Error, Result};
+use crate::log::column::Column;
+use crate::log::guess::{date_column, guess};
+use crate::log::invalid;
+use crate::log::options::{
+    LogColumns, LogOptions, NumberOrColumn, ObservationColumn, Role, TreatmentProbability, set,
+};
+use crate::log::table::Table;
+use crate::model::Reference;
+use crate::numeric::words::quoted;
+use std::rc::Rc;
+
+// The bits of a row's flags.
+pub const TERMINATED: u8 = 1;
+pub const TRUNCATED: u8 = 2;
+pub const DONE: u8 = 4;
+pub const ENDS: u8 = TERMINATED | TRUNCATED | DONE;
+pub const FIRST: u8 = 8;
+/// The row holds only the observation after an episode's last step.
+pub const CLOSING: u8 = 16;
+/// The row is invalid, so the log is refused or its episode is left out.
+pub const INVALID: u8 = 32;
+
+/// Columns are shared, since one may have several roles, and each is freed when its last role is done with it.
+pub struct Roles {
+    pub position: Position,
+    pub observed: Vec<(Rc<Column>, ObservationColumn)>,
+    pub action: Rc<Column>,
+    pub reward: Rc<Column>,
+    /// Whether `reward` holds costs.
+    pub negated: bool,
+    pub propensities: Option<Propensities>,
+    pub target: Option<Rc<Column>>,
+    /// The columns without a role. A target may name those that hold probabilities.
+    pub spares: Vec<Rc<Column>>,
+}
+
+/// The columns that say where a row belongs.
+#[derive(Default)]
+pub struct Position {
+    pub episode: Option<Rc<Column>>,
+    pub cluster: Option<Rc<Column>>,
+    pub step: Option<Rc<Column>>,
+    /// Whether `step` only orders the rows.
+    pub step_is_time: bool,
+    /// The dates, if `step` holds only times of day.
+    pub date: Option<Rc<Column>>,
+    /// Each column of flags, with the bits that it sets.
+    pub flags: Vec<(Rc<Column>, u8)>,
+}
+
+pub struct Propensities {
+    pub column: Option<Rc<Column>>,
+    /// The value of every row, if there is no column.
+    pub constant: f64,
+    pub form: Form,
+}
+
+pub enum Form {
+    /// The probability of the logged action.
+    Logged,
+    Logarithm,
+    /// The probability of this action, whichever was logged.
+    Treatment(String),
+}
+
+/// Refuses at once what the header of a large file shows to be wrong.
+pub fn check_roles(table: &Table, options: &LogOptions) -> Result<()> {
+    let header = table.columns.iter().map(|column| Column::new(&column.name)).collect();
+    Roles::new(header, 0, &guess(table, options)?.roles, table.source.header_line).map(drop)
+}
+
+impl Roles {
+    pub fn new(
+        columns: Vec<Column>,
+        rows: usize,
+        roles: &LogColumns,
+        header_line: Option<u32>,
+    ) -> Result<Self> {
+        refuse_rivals(roles)?;
+        let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
+        let date = date_column(&columns).map(|date| date.name.clone());
+        let columns: Vec<Rc<Column>> = columns.into_iter().map(Rc::new).collect();
+        let at_header = |error: Error| Error { line: header_line, ..error };
+        let find = |name: &str| {
+            let index = Reference::from(name).resolve(&names, "column").map_err(at_header)? as usize;
+            let fault = if names[index + 1..].iter().any(|other| other == name) {
+                format!("Two columns are named {}. Rename one of them.", quoted(name))
+            } else if columns[index].len() < rows {
+                format!("The role of {} was not clear from the first rows. Name it in columns.", quoted(name))
+            } else {
+                return Ok(columns[index].clone());
+            };
+            Err(at_header(invalid(fault)))
+        };
+        let optional = |role: &Role| set(role).map(|name| find(name)).transpose();
+        let required =
+            |column: Option<Rc<Column>>, what: &str| column.ok_or_else(|| at_header(missing(what, &names)));
+        let taken = roles.named();
+        taken.iter().try_for_each(|name| find(name).map(drop))?;
+
+        let mut flags = Vec::new();
+        for (role, bits) in [
+            (&roles.terminated, TERMINATED),
+            (&roles.truncated, TRUNCATED),
+            (&roles.done, DONE),
+            (&roles.first, FIRST),
+            (&roles.closing, CLOSING | DONE),
+        ] {
+            flags.extend(optional(role)?.map(|column| (column, bits)));
+        }
+        let position = Position {
+            episode: optional(&roles.episode)?,
+            cluster: optional(&roles.cluster)?,
+            step: optional(&roles.step)?.or(optional(&roles.time)?),
+            step_is_time: set(&roles.time).is_some(),
+            date: date.and_then(|name| find(&name).ok()),
+            flags,
+        };
+        let logarithm = set(&roles.behavior_log_probability).map(|name| NumberOrColumn::Column(name.clone()));
+        let treatment = set(&roles.treatment_probability).map(|given| match given {
+            TreatmentProbability::OfActionOne(column) => (column, Form::Treatment("1".to_owned())),
+            TreatmentProbability::Of { column, action } => (column, Form::Treatment(action.clone())),
+        });
+        let logged = set(&roles.behavior_probability).map(|given| (given, Form::Logged));
+        let propensities =
+            match logged.or(treatment).or(logarithm.as_ref().map(|name| (name, Form::Logarithm))) {
+                None => None,
+                Some((NumberOrColumn::Column(name), form)) => {
+                    Some(Propensities { column: Some(find(name)?), constant: 0.0, form })
+                }
+                Some((&NumberOrColumn::Number(constant), form)) if constant > 0.0 && constant <= 1.0 => {
+                    Some(Propensities { column: None, constant, form })
+                }
+                Some((NumberOrColumn::Number(p), form)) => {
+                    let what = if matches!(form, Form::Logged) { "behaviour" } else { "treatment" };
+                    return Err(Error::request(format!(
+                        "The {what} probability is {p}. Give a number above 0 and at most 1."
+                    )));
+                }
+            };
+        Ok(Self {
+            position,
+            observed: roles
+                .observed()
+                .iter()
+                .map(|how| Ok((find(how.name())?, how.clone())))
+                .collect::<Result<_>>()?,
+            action: required(optional(&roles.action)?, "action")?,
+            reward: required(optional(&roles.reward)?.or(optional(&roles.cost)?), "reward")?,
+            negated: set(&roles.cost).is_some(),
+            propensities,
+            target: optional(&roles.target_probability)?,
+            spares: columns.iter().filter(|column| !taken.contains(&column.name.as_str())).cloned().collect(),
+        })
+    }
+}
+
+fn refuse_rivals(roles: &LogColumns) -> Result<()> {
+    let groups: [&[(&str, bool)]; 3] = [
+        &[("step", set(&roles.step).is_some()), ("time", set(&roles.time).is_some())],
+        &[("reward", set(&roles.reward).is_some()), ("cost", set(&roles.cost).is_some())],
+        &[
+            ("behaviorProbability", set(&roles.behavior_probability).is_some()),
+            ("behaviorLogProbability", set(&roles.behavior_log_probability).is_some()),
+            ("treatmentProbability", set(&roles.treatment_probability).is_some()),
+        ],
+    ];
+    for group in groups {
+        let mut given = group.iter().filter(|role| role.1).map(|role| role.0);
+        if let (Some(first), Some(second)) = (given.next(), given.next()) {
+            return Err(Error::request(format!(
+                "columns has both {first} and {second}. Give one of the two."
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn missing(what: &str, names: &[String]) -> Error {
+    let shown = names[..names.len().min(12)].join(", ") + if names.len() > 12 { ", …" } else { "" };
+    invalid(match names.iter().any(|name| name.starts_with(what) && name.ends_with(".1")) {
+        true => format!(
+            "Each row holds a list of {what}s. Give one {what} for each step, or say which column holds it: {shown}."
+        ),
+        false => format!("No column is known to hold the {what}. Say which does: {shown}."),
+    })
+}

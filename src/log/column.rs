@@ -1,0 +1,173 @@
+//! One named column of text or numbers, before it has a role.
+
+use super::labels::{Labels, Texts};
+use super::number::{Decimal, parse_flag, parse_number};
+use std::borrow::Cow;
+
+/// Whole numbers from here on are not all exact as doubles.
+const EXACT_INTEGERS: f64 = 9_007_199_254_740_992.0;
+
+/// A named column, for [`log_from_columns`](crate::log_from_columns). Text or numbers can serve in any role.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub(crate) name: String,
+    values: Values,
+    /// Whether the column is known not to be needed, so that further values are discarded.
+    pub(super) discarded: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Values {
+    Text(Labels),
+    Numbers(Numbers),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Numbers {
+    /// NaN where a row has no number.
+    numbers: Vec<f64>,
+    /// How text that is added is read. Without it, text makes this a column of text.
+    decimal: Option<Decimal>,
+    /// The rows that hold text and no number, and that text.
+    text_rows: Vec<u32>,
+    texts: Texts,
+}
+
+impl Column {
+    /// A column of numbers. NaN is a missing value.
+    pub fn numbers(name: impl Into<String>, values: impl IntoIterator<Item = impl Into<f64>>) -> Self {
+        let numbers = values.into_iter().map(Into::into).collect();
+        Self { values: Values::Numbers(Numbers { numbers, ..Numbers::default() }), ..Self::new(name) }
+    }
+
+    /// A column of labels, such as names or ids. An empty one is a missing value.
+    pub fn labels(name: impl Into<String>, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        let mut column = Self::new(name);
+        values.into_iter().for_each(|value| column.push(value.to_string().trim()));
+        column
+    }
+
+    /// An empty column, which holds numbers until it is given text.
+    pub(crate) fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), values: Values::Numbers(Numbers::default()), discarded: false }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        match &self.values {
+            Values::Text(labels) => labels.codes.len(),
+            Values::Numbers(held) => held.numbers.len(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, text: &str) {
+        match &mut self.values {
+            _ if self.discarded => {}
+            Values::Text(labels) => labels.push(text),
+            Values::Numbers(Numbers { numbers, .. }) if text.is_empty() => numbers.push(f64::NAN),
+            Values::Numbers(Numbers { numbers, decimal: Some(decimal), text_rows, texts }) => {
+                numbers.push(parse_number(text, *decimal).unwrap_or_else(|_| {
+                    text_rows.push(numbers.len() as u32);
+                    texts.push(text);
+                    f64::NAN
+                }));
+            }
+            Values::Numbers(_) => {
+                self.hold_as_text(0);
+                self.push(text);
+            }
+        }
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn push_number(&mut self, number: f64) {
+        match &mut self.values {
+            Values::Text(labels) => labels.push(&spelled(number)),
+            Values::Numbers(held) => held.numbers.push(number),
+        }
+    }
+
+    /// Removes the rows from `rows` on, or adds blank rows up to there.
+    pub(super) fn resize(&mut self, rows: usize) {
+        (self.len()..if self.discarded { 0 } else { rows }).for_each(|_| self.push(""));
+        match &mut self.values {
+            Values::Text(labels) => labels.codes.truncate(rows),
+            Values::Numbers(held) => held.numbers.truncate(rows),
+        }
+    }
+
+    /// Keeps each row's text from now on, with room for `capacity` rows.
+    pub(super) fn hold_as_text(&mut self, capacity: usize) {
+        let mut labels = self.to_labels().into_owned();
+        labels.codes.reserve_exact(capacity.saturating_sub(self.len()));
+        self.values = Values::Text(labels);
+    }
+
+    /// Keeps each row's number from now on, which takes less time and memory than its text.
+    pub(super) fn hold_as_numbers(&mut self, capacity: usize, decimal: Decimal) {
+        let labels = self.to_labels().into_owned();
+        let numbers = Vec::with_capacity(capacity);
+        self.values = Values::Numbers(Numbers { numbers, decimal: Some(decimal), ..Numbers::default() });
+        labels.codes.iter().for_each(|&code| self.push(labels.text(code)));
+    }
+
+    /// One row's value as text. A missing one is empty.
+    pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
+        match &self.values {
+            Values::Text(labels) => labels.text(labels.codes[row]).into(),
+            Values::Numbers(held) => match held.text_rows.binary_search(&(row as u32)) {
+                Ok(index) => held.texts.get(index).into(),
+                Err(_) => spelled(held.numbers[row]).into(),
+            },
+        }
+    }
+
+    /// The distinct values that were given as text.
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        let labels = if let Values::Text(labels) = &self.values { Some(labels) } else { None };
+        labels.into_iter().flat_map(Labels::texts)
+    }
+
+    /// Each row's number, or NaN if it has none.
+    pub(super) fn to_numbers(&self, decimal: Decimal) -> Cow<'_, [f64]> {
+        match &self.values {
+            Values::Text(labels) => labels.map(|text| parse_number(text, decimal).unwrap_or(f64::NAN)).into(),
+            Values::Numbers(Numbers { numbers, .. }) if numbers.iter().any(|number| number.is_infinite()) => {
+                numbers.iter().map(|&number| if number.is_finite() { number } else { f64::NAN }).collect()
+            }
+            Values::Numbers(held) => Cow::Borrowed(&held.numbers),
+        }
+    }
+
+    pub(super) fn to_labels(&self) -> Cow<'_, Labels> {
+        match &self.values {
+            Values::Text(labels) => Cow::Borrowed(labels),
+            Values::Numbers(held) if held.text_rows.is_empty() => {
+                let keys = held.numbers.iter().map(|number| number.to_bits());
+                Cow::Owned(Labels::keyed(keys, |bits| spelled(f64::from_bits(bits))))
+            }
+            Values::Numbers(_) => {
+                Cow::Owned(Labels::keyed(0..self.len() as u64, |row| self.text(row as usize).into_owned()))
+            }
+        }
+    }
+
+    /// The labels, with the spellings of each joined.
+    pub(super) fn unified(&self, decimal: Decimal) -> Cow<'_, Labels> {
+        Labels::unified(self.to_labels(), decimal)
+    }
+
+    /// Each row's flag, or None if it is neither true nor false.
+    pub(super) fn flags(&self) -> Vec<Option<bool>> {
+        self.to_labels().map(parse_flag)
+    }
+}
+
+/// A number as a label. One too large to be exact has an exponent, so that it is never taken for a whole id.
+fn spelled(number: f64) -> String {
+    match number {
+        _ if number.is_nan() => String::new(),
+        _ if number.abs() >= EXACT_INTEGERS => format!("{number:E}"),
+        _ => (number + 0.0).to_string(),
+    }
+}

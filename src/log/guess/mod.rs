@@ -1,0 +1,197 @@
+//! Gives each role a column: the one that the caller names, or else one whose name is in common use.
+//!
+//! Where libraries use one name for different things, the values decide. Every doubtful choice gets a warning.
+
+mod episodes;
+mod observations;
+mod propensities;
+
+pub use propensities::is_action;
+
+use super::column::Column;
+use super::names::{ACTION, COST, NUMERIC, REWARD, TARGET, is_among, plain};
+use super::number::Decimal;
+use super::options::{LogColumns, LogOptions, Names, ObservationColumn, Role, set};
+use super::table::Table;
+use crate::error::{Error, Result};
+use crate::numeric::words::quoted;
+
+pub struct Guess {
+    /// Every role, with its column or with none.
+    pub roles: LogColumns,
+    pub warnings: Vec<String>,
+    pub(super) decimal: Decimal,
+    /// The columns that have a role or might get one when more rows are known, by what is needed of them.
+    pub(super) as_text: Vec<String>,
+    pub(super) as_numbers: Vec<String>,
+}
+
+struct Guesser<'a> {
+    table: &'a Table,
+    given: &'a LogColumns,
+    roles: LogColumns,
+    decimal: Decimal,
+    warnings: Vec<String>,
+    /// Every column that was a candidate for a role.
+    considered: Vec<&'a str>,
+}
+
+pub fn guess(table: &Table, options: &LogOptions) -> Result<Guess> {
+    let given = &options.columns;
+    let mut guesser = Guesser {
+        table,
+        given,
+        roles: given.clone(),
+        decimal: Decimal::LikelyPoint,
+        warnings: Vec::new(),
+        considered: Vec::new(),
+    };
+    guesser.decimal = match options.decimal {
+        Some('.') => Decimal::Point,
+        Some(',') => Decimal::Comma,
+        Some(other) => return Err(Error::request(format!("decimal is {other:?}. Give \".\" or \",\"."))),
+        None => table.decimal.unwrap_or_else(|| guesser.decimal_shown()),
+    };
+    guesser.roles.action = guesser.pick(&given.action, "action", ACTION);
+    guesser.reward();
+    guesser.propensities();
+    guesser.roles.target_probability =
+        guesser.pick(&given.target_probability, "target's probability", TARGET);
+    guesser.episodes();
+    guesser.observations();
+    if options.decimal.is_none() && table.decimal.is_none() {
+        // Columns that were just found to hold measurements show the mark too.
+        guesser.decimal = guesser.decimal_shown();
+    }
+    Ok(guesser.finish())
+}
+
+/// Whether a JSON key would be taken as the action.
+pub fn is_action_name(name: &str, given: &LogColumns) -> bool {
+    set(&given.action).map_or_else(|| is_among(name, &[ACTION]), |action| action == name)
+}
+
+/// Whether a JSON key would be taken as the reward or the cost.
+pub fn is_reward_name(name: &str, given: &LogColumns) -> bool {
+    let reward = set(&given.reward).or(set(&given.cost));
+    reward.map_or_else(|| is_among(name, &[REWARD, COST]), |reward| reward == name)
+}
+
+/// The column of dates that may stand beside a column of times of day.
+pub(super) fn date_column(columns: &[Column]) -> Option<&Column> {
+    columns.iter().find(|column| plain(&column.name) == "date")
+}
+
+impl<'a> Guesser<'a> {
+    /// The columns that the caller gave no role.
+    fn free(&self) -> Vec<&'a Column> {
+        let taken = self.given.named();
+        self.table.columns.iter().filter(|column| !taken.contains(&column.name.as_str())).collect()
+    }
+
+    /// The free columns that have one of these names, the likeliest first.
+    fn candidates(&mut self, lists: &[&str]) -> Vec<&'a Column> {
+        // A vector of one, as JSON often holds an action, is the column `action.0`.
+        let key = |column: &'a Column| {
+            let stem = column
+                .name
+                .strip_suffix(".0")
+                .filter(|stem| self.table.column(&format!("{stem}.1")).is_none());
+            (plain(stem.unwrap_or(&column.name)), column)
+        };
+        let keys: Vec<_> = self.free().into_iter().map(key).collect();
+        let known = lists.iter().flat_map(|list| list.split_ascii_whitespace());
+        let found: Vec<_> =
+            known.flat_map(|known| keys.iter().filter(move |key| key.0 == known)).map(|key| key.1).collect();
+        self.considered.extend(found.iter().map(|column| column.name.as_str()));
+        found
+    }
+
+    /// The role as given, or else the likeliest column.
+    fn pick(&mut self, given: &Role, what: &str, names: &str) -> Role {
+        given.clone().or_else(|| {
+            let candidates = self.candidates(&[names]);
+            Some(self.choose(what, &candidates))
+        })
+    }
+
+    /// The first candidate, with a warning that names its rivals.
+    fn choose(&mut self, what: &str, candidates: &[&Column]) -> Option<String> {
+        let (chosen, rivals) = candidates.split_first()?;
+        let rivals: Vec<_> = rivals
+            .iter()
+            .filter(|rival| rival.name != chosen.name)
+            .map(|rival| quoted(&rival.name))
+            .collect();
+        if !rivals.is_empty() {
+            let (name, rivals) = (quoted(&chosen.name), rivals.join(" or "));
+            self.warnings.push(format!(
+                "{name} was taken as the {what}, and not {rivals}. If that is wrong, name the column."
+            ));
+        }
+        Some(chosen.name.clone())
+    }
+
+    fn column(&self, role: &Role) -> Option<&'a Column> {
+        self.table.column(set(role)?).filter(|column| column.len() == self.table.rows)
+    }
+
+    fn reward(&mut self) {
+        if set(&self.given.reward).or(set(&self.given.cost)).is_some() {
+            return;
+        }
+        let open = |role: &Role, names| if role.is_none() { names } else { "" };
+        let candidates = self.candidates(&[open(&self.given.reward, REWARD), open(&self.given.cost, COST)]);
+        match self.choose("reward", &candidates) {
+            Some(name) if is_among(name.trim_end_matches(".0"), &[COST]) => {
+                self.warnings.push(format!(
+                    "{} was taken as a cost, so each reward is minus its value.",
+                    quoted(&name)
+                ));
+                self.roles.cost = Some(Some(name));
+            }
+            name => self.roles.reward = Some(name),
+        }
+    }
+
+    /// The columns whose role needs their text.
+    fn label_columns(&self) -> Vec<&str> {
+        let LogColumns { episode, cluster, action, terminated, truncated, done, first, closing, .. } =
+            &self.roles;
+        let labelled =
+            self.roles.observed().iter().filter(|column| matches!(column, ObservationColumn::Labels(_)));
+        let roles = [episode, cluster, action, terminated, truncated, done, first, closing];
+        roles
+            .into_iter()
+            .filter_map(set)
+            .flat_map(Names::names)
+            .chain(labelled.map(ObservationColumn::name))
+            .collect()
+    }
+
+    /// Whether a column is, or by its name may be, read as numbers.
+    fn is_numeric(&self, name: &str) -> bool {
+        !self.label_columns().contains(&name)
+            && (self.roles.named().contains(&name) || is_among(name.trim_end_matches(".0"), &NUMERIC))
+    }
+
+    /// Only numbers show the decimal mark. A label such as "2,3" says nothing about it.
+    fn decimal_shown(&self) -> Decimal {
+        let numeric = self.table.columns.iter().filter(|column| self.is_numeric(&column.name));
+        let unknown =
+            if self.table.source.separator == Some(';') { Decimal::Unknown } else { Decimal::LikelyPoint };
+        Decimal::shown_by(numeric.flat_map(Column::texts)).unwrap_or(unknown)
+    }
+
+    fn finish(self) -> Guess {
+        let needed = self.roles.named().into_iter().chain(self.considered.iter().copied()).map(str::to_owned);
+        let (as_numbers, as_text) = needed.partition(|name| self.is_numeric(name));
+        Guess {
+            roles: self.roles.settled(),
+            warnings: self.warnings,
+            decimal: self.decimal,
+            as_text,
+            as_numbers,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Columns of text, held as a code for each row and each distinct text once.
+
+use super::number::{Decimal, is_missing, parse_number};
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::hash::BuildHasher;
+use unicode_normalization::UnicodeNormalization;
+
+/// The name of a blank label.
+pub const BLANK: &str = "(blank)";
+
+/// Many short texts in one allocation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Texts {
+    joined: String,
+    ends: Vec<u32>,
+}
+
+impl Texts {
+    pub fn push(&mut self, text: &str) {
+        self.joined.push_str(text);
+        self.ends.push(self.joined.len() as u32);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.joined[start as usize..self.ends[index] as usize]
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut texts = Self::default();
+        items.into_iter().for_each(|text| texts.push(text.as_ref()));
+        texts
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    /// For each row, the index of its text. Texts are numbered in order of first appearance.
+    pub codes: Vec<u32>,
+    texts: Texts,
+    index: HashTable<u32>,
+    /// One more than the code of each single digit, since flags and actions are often digits.
+    digits: [u32; 10],
+}
+
+impl Labels {
+    /// The number of distinct texts.
+    pub fn distinct(&self) -> usize {
+        self.texts.len()
+    }
+
+    pub fn text(&self, code: u32) -> &str {
+        self.texts.get(code as usize)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.distinct()).map(|code| self.texts.get(code))
+    }
+
+    /// A value for each row, worked out once for each distinct text.
+    pub fn map<T: Copy>(&self, value: impl FnMut(&str) -> T) -> Vec<T> {
+        let values: Vec<T> = self.texts().map(value).collect();
+        self.codes.iter().map(|&code| values[code as usize]).collect()
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        let code = match *text.as_bytes() {
+            [digit @ b'0'..=b'9'] => {
+                let digit = usize::from(digit - b'0');
+                if self.digits[digit] == 0 {
+                    self.digits[digit] = self.code(text) + 1;
+                }
+                self.digits[digit] - 1
+            }
+            _ => self.code(text),
+        };
+        self.codes.push(code);
+    }
+
+    /// The code of a text, which is added if it is new.
+    pub fn code(&mut self, text: &str) -> u32 {
+        if let Some(code) = self.find(text) {
+            return code;
+        }
+        let Self { texts, index, .. } = self;
+        let hash = FxBuildHasher.hash_one(text);
+        let code = texts.len() as u32;
+        texts.push(text);
+        index.insert_unique(hash, code, |&code| FxBuildHasher.hash_one(texts.get(code as usize)));
+        code
+    }
+
+    /// Labels for rows that have keys. `name` is called once for each distinct key.
+    pub fn keyed(keys: impl Iterator<Item = u64>, name: impl Fn(u64) -> String) -> Self {
+        let (mut labels, mut known) = (Self::default(), FxHashMap::default());
+        labels.codes = keys.map(|key| *known.entry(key).or_insert_with(|| labels.code(&name(key)))).collect();
+        labels
+    }
+
+    /// Joins the spellings of one label. In a column of numbers 2.0 becomes 2, since data frames turn whole numbers into
+    /// decimals. Accents are composed, and a no-break space is an ordinary one if the column has both spellings.
+    pub fn unified(labels: Cow<Self>, decimal: Decimal) -> Cow<Self> {
+        let marks: &[char] = if decimal == Decimal::Comma { &['.', ','] } else { &['.'] };
+        if labels.texts().all(|text| text.is_ascii() && !text.contains(marks)) {
+            return labels;
+        }
+        let number = |text: &str| text.replace(marks, ".").parse::<f64>().ok();
+        let numeric = labels.texts().all(|text| is_missing(text) || number(text).is_some());
+        let whole = |text: &str| {
+            let padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+            let number = number(text).filter(|number| number.fract() == 0.0 && number.abs() < 1e15)?;
+            (text.contains(marks) && !padded && parse_number(text, decimal) == Ok(number))
+                .then_some(number as i64)
+        };
+        let mut unified = Self::default();
+        let code = |text: &str| {
+            let spaced = text.replace(['\u{a0}', '\u{202f}'], " ");
+            let has_both = spaced != text && labels.find(&spaced).is_some();
+            unified.code(&match numeric.then(|| whole(text)).flatten() {
+                Some(whole) => whole.to_string(),
+                None => if has_both { &spaced } else { text }.nfc().collect(),
+            })
+        };
+        unified.codes = labels.map(code);
+        Cow::Owned(unified)
+    }
+
+    #[inline]
+    fn find(&self, text: &str) -> Option<u32> {
+        self.index.find(FxBuildHasher.hash_one(text), |&code| self.text(code) == text).copied()
+    }
+
+    /// The names that some rows have, in order (numbers by size, then text), and each of those rows' index among them.
+    /// So the result doesn't depend on the order of the rows.
+    pub fn sorted(&self, rows: &[u32]) -> (Vec<String>, Vec<u32>) {
+        let name = |code: usize| Some(self.texts.get(code)).filter(|text| !text.is_empty()).unwrap_or(BLANK);
+        let size = |code: usize| self.texts.get(code).parse().unwrap_or(f64::INFINITY);
+        let sizes: Vec<f64> = (0..self.distinct()).map(size).collect();
+        let mut codes: Vec<u32> = rows.iter().map(|&row| self.codes[row as usize]).collect();
+        let order = renumber(&mut codes, self.distinct(), &|a, b| {
+            sizes[a].total_cmp(&sizes[b]).then_with(|| name(a).cmp(name(b)))
+        });
+        (order.into_iter().map(|code| name(code as usize).to_owned()).collect(), codes)
+    }
+}
+
+/// Replaces codes below `count` by their ranks among the codes in use, and returns those in order.
+pub fn renumber(codes: &mut [u32], count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32> {
+    let mut ranks = vec![0; count];
+    codes.iter().for_each(|&code| ranks[code as usize] = 1);
+    let mut order: Vec<u32> = (0..count as u32).filter(|&code| ranks[code as usize] == 1).collect();
+    sort_indices(&mut order, compare);
+    (0..).zip(&order).for_each(|(rank, &code)| ranks[code as usize] = rank);
+    codes.iter_mut().for_each(|code| *code = ranks[*code as usize]);
+    order
+}
+
+/// Sorts indices by the items that they refer to, and ties by index. It is not generic, to keep the WebAssembly small.
+pub fn sort_indices(indices: &mut [u32], compare: &dyn Fn(usize, usize) -> Ordering) {
+    indices.sort_unstable_by(|&a, &b| compare(a as usize, b as usize).then(a.cmp(&b)));
+}
+
+/// Two names that differ only in case, in a final full stop, or in the width of their letters.
+pub fn nearly_alike(names: &[String]) -> Option<(&String, &String)> {
+    let mut folded = Labels::default();
+    names.iter().enumerate().find_map(|(index, name)| {
+        let plain: String = name.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect();
+        let first = folded.code(&plain) as usize;
+        (first != index).then(|| (&names[first], name))
+    })
+}

@@ -1,0 +1,90 @@
+//! The names that the field gives to each role. They are compared in lower case and without punctuation, and earlier ones win.
+
+pub const EPISODE: &str =
+    "episode episodeid epsid mdpid trajectory trajectoryid trajid traj ep session sessionid id";
+/// Without a column for the episode, each of these is one.
+pub const USER: &str = "user userid subject subjectid patient patientid participant participantid";
+/// Without a column for the episode, these only cluster episodes of one step.
+pub const CUSTOMER: &str = "customer customerid visitor visitorid account accountid client clientid member memberid \
+    person personid player playerid student studentid uid username userpseudoid";
+pub const CLUSTER: &str = "cluster clusterid";
+pub const STEP: &str = "step t timestep sequencenumber stepid stepindex";
+pub const TIME: &str = "timestamp time datetime date";
+pub const OBSERVATION: &str = "obs observation observations state states context position";
+pub const ACTION: &str = "action actions itemid act arm treatment labelaction";
+pub const REWARD: &str = "reward rewards click rew outcome";
+pub const COST: &str = "cost costs labelcost";
+pub const BEHAVIOR: &str = "actionprob pscore propensityscore actionprobability behaviorprob behaviourprob \
+    behaviorprobability behaviourprobability propensity loggingprob labelprobability";
+/// In causal inference these are the probability of treatment, and in bandit libraries that of the logged action.
+pub const PROPENSITY_SCORE: &str = "pscore propensityscore propensity";
+pub const BEHAVIOR_LOG: &str = "actionlogp actionlogprob logprob logp behaviorlogprob behaviourlogprob";
+pub const TREATMENT: &str = "treatmentprobability treatmentprob treatprob randprob probtreatment ptreat";
+pub const TARGET: &str = "targetprob targetprobability evaluationprob evalprob";
+pub const TERMINATED: &str = "terminated terminateds terminations terminals terminal isterminal isterminated";
+pub const TRUNCATED: &str =
+    "truncated truncateds truncations timeouts timeout istruncated timelimittruncated";
+pub const DONE: &str = "episodeterminals episodeterminal done dones isdone islast";
+pub const FIRST: &str = "isfirst episodestart episodestarts";
+
+pub const ENDS: [&str; 3] = [TERMINATED, TRUNCATED, DONE];
+pub const NUMERIC: [&str; 8] = [STEP, TIME, REWARD, COST, BEHAVIOR, BEHAVIOR_LOG, TREATMENT, TARGET];
+const OTHERS: [&str; 7] = [EPISODE, USER, CUSTOMER, CLUSTER, OBSERVATION, ACTION, FIRST];
+
+/// Words that mark an observation as the one after the step, and as the one before it.
+const AFTER: &str = "next tp1 tplus1 prime after new post successor";
+const BEFORE: &str = "prev previous last old before pre tm1";
+
+pub fn plain(name: &str) -> String {
+    // A unit or remark in brackets is no part of the name.
+    let name = name.split('(').next().unwrap_or(name);
+    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+pub fn is_among(name: &str, lists: &[&str]) -> bool {
+    let name = plain(name);
+    lists.iter().flat_map(|list| list.split_ascii_whitespace()).any(|known| known == name)
+}
+
+pub fn is_known_name(name: &str) -> bool {
+    [&ENDS[..], &NUMERIC, &OTHERS].iter().any(|lists| is_among(name, lists))
+}
+
+pub fn is_end_flag(name: &str) -> bool {
+    is_among(name, &ENDS)
+}
+
+pub fn is_target_name(name: &str) -> bool {
+    is_among(name, &[TARGET])
+}
+
+pub fn is_probability_like(name: &str) -> bool {
+    ["target", "prob", "pi"].iter().any(|part| plain(name).contains(part))
+}
+
+/// The words of a name, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let name =
+        name.to_ascii_lowercase().replace("t+1", "tp1").replace("t-1", "tm1").replace(['\'', '′'], " prime ");
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// Whether a name is like `obs_speed`, `obs.0` or `obs2`, for the stem `obs`.
+pub fn is_part_of(name: &str, stem: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.strip_prefix(stem).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic()))
+}
+
+/// Whether an observation's name says that it follows the step: `obs_tp1`, `state'`, or `obs_t1` beside `obs_t`.
+pub fn is_successor(name: &str, others: &[&str]) -> bool {
+    let beside_present = |word: &str| word == "t1" && others.contains(&name.replacen("t1", "t", 1).as_str());
+    plain(name).contains("next")
+        || words(name).iter().any(|word| is_among(word, &[AFTER]) || beside_present(word))
+}
+
+/// Whether `earlier` is `name` with a word such as `prev`.
+pub fn is_predecessor(earlier: &str, name: &str) -> bool {
+    let (earlier, name) = (plain(earlier), plain(name));
+    earlier.len() > name.len()
+        && BEFORE.split(' ').any(|word| earlier.contains(word) && earlier.replacen(word, "", 1) == name)
+}

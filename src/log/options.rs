@@ -1,0 +1,308 @@
+//! What a caller may say about a log's columns. Whatever is left out is guessed.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// How [`read_log`](crate::read_log) and [`log_from_columns`](crate::log_from_columns) should read their input.
+///
+/// ```
+/// # use beliefcover::{LogColumns, LogOptions};
+/// let columns = LogColumns::default().with_reward("profit").with_behavior_probability(0.5).without_episode();
+/// let options = LogOptions::default().with_columns(columns).with_decimal(',');
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct LogOptions {
+    /// The column that has each role.
+    pub columns: LogColumns,
+    /// The character between a file's fields.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub separator: Option<char>,
+    /// The decimal mark: a point or a comma.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<char>,
+    /// Whether to leave out each episode that has an invalid row, with a warning, instead of refusing the log.
+    pub drop_invalid: bool,
+}
+
+impl LogOptions {
+    /// Sets the roles of the columns.
+    pub fn with_columns(self, columns: LogColumns) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// Sets the character between a file's fields.
+    pub fn with_separator(self, separator: char) -> Self {
+        Self { separator: Some(separator), ..self }
+    }
+
+    /// Sets the decimal mark.
+    pub fn with_decimal(self, decimal: char) -> Self {
+        Self { decimal: Some(decimal), ..self }
+    }
+
+    /// Sets whether episodes with an invalid row are left out.
+    pub fn with_drop_invalid(self, drop_invalid: bool) -> Self {
+        Self { drop_invalid, ..self }
+    }
+}
+
+/// A role that is left out (`None`) is guessed. One that is null (`Some(None)`) has no column.
+pub(super) type Role<T = String> = Option<Option<T>>;
+
+/// What a role is set to, if anything.
+pub(super) fn set<T>(role: &Role<T>) -> Option<&T> {
+    role.as_ref()?.as_ref()
+}
+
+/// Tells null from absent, which serde otherwise merges.
+fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(field: D) -> Result<Role<T>, D::Error> {
+    Option::deserialize(field).map(Some)
+}
+
+macro_rules! log_columns {
+    ($($(#[$doc:meta])* $role:ident, $with:ident, $without:ident: $kind:ty = $typescript:literal,)*) => {
+        /// The column that has each role. A role that is left out is guessed, and one that is null has no column.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+        #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+        #[non_exhaustive]
+        pub struct LogColumns {$(
+            $(#[$doc])*
+            #[serde(deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+            #[cfg_attr(target_arch = "wasm32", tsify(type = $typescript))]
+            pub $role: Role<$kind>,
+        )*}
+
+        impl LogColumns {
+            $(
+                #[doc = concat!("Sets [`", stringify!($role), "`](Self::", stringify!($role), ").")]
+                pub fn $with(self, column: impl Into<$kind>) -> Self {
+                    Self { $role: Some(Some(column.into())), ..self }
+                }
+
+                #[doc = concat!("Gives `", stringify!($role), "` no column, so that none is guessed.")]
+                pub fn $without(self) -> Self {
+                    Self { $role: Some(None), ..self }
+                }
+            )*
+
+            /// The same, with no column for any role that was left out.
+            pub(super) fn settled(self) -> Self {
+                Self { $($role: self.$role.or(Some(None)),)* }
+            }
+
+            /// The names of the columns that have a role.
+            pub(crate) fn named(&self) -> Vec<&str> {
+                [$(set(&self.$role).map(Names::names),)*].into_iter().flatten().flatten().collect()
+            }
+        }
+    };
+}
+
+log_columns! {
+    /// The episode's id. Without it, flags or a step that starts again divide the rows; failing those, each row is an episode.
+    episode, with_episode, without_episode: String = "string | null",
+    /// Who or what an episode belongs to, such as a user. Episodes that share it are resampled together.
+    cluster, with_cluster, without_cluster: String = "string | null",
+    /// A count of steps, in which a gap is an error, or a timestamp. Without it or `time`, the rows keep their order.
+    step, with_step, without_step: String = "string | null",
+    /// A number or timestamp that only orders the rows of an episode.
+    time, with_time, without_time: String = "string | null",
+    /// What was seen before acting.
+    observation, with_observation, without_observation: ObservationColumns = "ObservationColumns | null",
+    /// The action taken.
+    action, with_action, without_action: String = "string | null",
+    /// The reward for that action.
+    reward, with_reward, without_reward: String = "string | null",
+    /// Minus the reward, in place of `reward`.
+    cost, with_cost, without_cost: String = "string | null",
+    /// The behaviour policy's probability of the logged action, or one probability for every row.
+    behavior_probability, with_behavior_probability, without_behavior_probability:
+        NumberOrColumn = "NumberOrColumn | null",
+    /// The natural logarithm of that probability, in its place.
+    behavior_log_probability, with_behavior_log_probability, without_behavior_log_probability:
+        String = "string | null",
+    /// With two actions, the behaviour policy's probability of action 1 whichever was logged, in place of the other two.
+    treatment_probability, with_treatment_probability, without_treatment_probability:
+        TreatmentProbability = "TreatmentProbability | null",
+    /// The target's probability of the logged action. Other columns are kept too, if they hold only probabilities.
+    target_probability, with_target_probability, without_target_probability: String = "string | null",
+    /// True on the last row of an episode that ended by itself.
+    terminated, with_terminated, without_terminated: String = "string | null",
+    /// True on the last row of an episode that was cut off.
+    truncated, with_truncated, without_truncated: String = "string | null",
+    /// True on the last row of an episode, however it ended.
+    done, with_done, without_done: String = "string | null",
+    /// True on the first row of an episode.
+    first, with_first, without_first: String = "string | null",
+    /// True on a row that closes an episode with its final observation. Its action and reward are ignored.
+    closing, with_closing, without_closing: String = "string | null",
+}
+
+/// The probability that the behaviour policy gave to one action of two: a propensity score, as causal inference uses the term.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a column's name, a number, or { column, action }"
+)]
+#[non_exhaustive]
+pub enum TreatmentProbability {
+    /// Of the action named 1 or true. If neither is, a warning says which action was taken.
+    OfActionOne(NumberOrColumn),
+    /// Of a named action.
+    Of {
+        /// A column's name, or one probability for every row.
+        column: NumberOrColumn,
+        /// The action's name.
+        #[serde(deserialize_with = "label")]
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "string | number"))]
+        action: String,
+    },
+}
+
+/// An action's name, which may be a number.
+fn label<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    Ok(match NumberOrColumn::deserialize(field)? {
+        NumberOrColumn::Number(number) => number.to_string(),
+        NumberOrColumn::Column(name) => name,
+    })
+}
+
+/// A column, or one number for every row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(untagged, expecting = "expected a column's name, or a number")]
+#[non_exhaustive]
+pub enum NumberOrColumn {
+    /// The same in every row.
+    Number(f64),
+    /// A column's name.
+    Column(String),
+}
+
+/// The columns that together make the observation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(
+    untagged,
+    expecting = "expected a column's name, { name, bins }, { name, edges }, or an array of those"
+)]
+#[non_exhaustive]
+pub enum ObservationColumns {
+    /// Each combination of their values is one observation.
+    Several(Vec<ObservationColumn>),
+    /// A single column.
+    One(ObservationColumn),
+}
+
+/// One column of the observation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(untagged, deny_unknown_fields)]
+#[non_exhaustive]
+pub enum ObservationColumn {
+    /// Each distinct value is an observation.
+    Labels(String),
+    /// Numbers, in bins that hold about equally many rows.
+    Quantiles {
+        /// The column's name.
+        name: String,
+        /// The number of bins.
+        bins: u32,
+    },
+    /// Numbers, in bins that each begin at an edge. A first bin holds what is below them all.
+    Edges {
+        /// The column's name.
+        name: String,
+        /// In rising order.
+        edges: Vec<f64>,
+    },
+}
+
+impl TreatmentProbability {
+    /// The probability of the named action.
+    pub fn of(action: impl Into<String>, column: impl Into<NumberOrColumn>) -> Self {
+        Self::Of { column: column.into(), action: action.into() }
+    }
+
+    pub(super) fn column(&self) -> &NumberOrColumn {
+        let (Self::OfActionOne(column) | Self::Of { column, .. }) = self;
+        column
+    }
+}
+
+impl ObservationColumn {
+    pub(super) fn name(&self) -> &str {
+        let (Self::Labels(name) | Self::Quantiles { name, .. } | Self::Edges { name, .. }) = self;
+        name
+    }
+}
+
+impl ObservationColumns {
+    fn as_slice(&self) -> &[ObservationColumn] {
+        match self {
+            Self::Several(columns) => columns,
+            Self::One(column) => std::slice::from_ref(column),
+        }
+    }
+}
+
+impl LogColumns {
+    pub(super) fn observed(&self) -> &[ObservationColumn] {
+        set(&self.observation).map_or(&[], ObservationColumns::as_slice)
+    }
+}
+
+macro_rules! conversions {
+    ($($from:ty => $to:ty: $convert:expr,)*) => {$(
+        impl From<$from> for $to {
+            fn from(value: $from) -> Self {
+                $convert(value.into())
+            }
+        }
+    )*};
+}
+
+conversions! {
+    &str => NumberOrColumn: Self::Column,
+    f64 => NumberOrColumn: Self::Number,
+    &str => TreatmentProbability: Self::OfActionOne,
+    f64 => TreatmentProbability: Self::OfActionOne,
+    &str => ObservationColumn: Self::Labels,
+    &str => ObservationColumns: Self::One,
+    ObservationColumn => ObservationColumns: Self::One,
+    Vec<ObservationColumn> => ObservationColumns: Self::Several,
+}
+
+/// The columns that the value of a role refers to.
+pub(super) trait Names {
+    fn names(&self) -> Vec<&str>;
+}
+
+impl Names for String {
+    fn names(&self) -> Vec<&str> {
+        vec![self]
+    }
+}
+
+impl Names for NumberOrColumn {
+    fn names(&self) -> Vec<&str> {
+        if let Self::Column(name) = self { vec![name] } else { Vec::new() }
+    }
+}
+
+impl Names for TreatmentProbability {
+    fn names(&self) -> Vec<&str> {
+        self.column().names()
+    }
+}
+
+impl Names for ObservationColumns {
+    fn names(&self) -> Vec<&str> {
+        self.as_slice().iter().map(ObservationColumn::name).collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Columns of equal length, as a reader fills them row by row, and where in a file each row came from.
+
+use super::column::Column;
+use super::invalid;
+use super::names::is_known_name;
+use super::number::Decimal;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::numeric::words::{count, quoted};
+
+/// Keys past this many are passed over.
+const MOST_COLUMNS: usize = 1024;
+
+#[derive(Default)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: usize,
+    pub source: Source,
+    /// Set when the table is narrowed, since numbers are read with it from then on.
+    pub(super) decimal: Option<Decimal>,
+    /// Once the table is narrowed, the names that the caller gave to roles.
+    pub(super) wanted: Option<Vec<String>>,
+    /// The column that comes next if a row's keys are in the usual order.
+    next_column: usize,
+    /// The first key that appeared after the table was narrowed, with its row, and the number of such keys.
+    late_keys: Option<(usize, usize, usize)>,
+}
+
+/// What a reader knows of a table besides its values.
+#[derive(Default)]
+pub struct Source {
+    /// The character between fields, which hints at the decimal mark.
+    pub separator: Option<char>,
+    pub header_line: Option<u32>,
+    /// The first row of each line, where a line holds many rows.
+    pub batches: Vec<u32>,
+    /// The rows that have too many or too few fields, and what is wrong with the first.
+    pub malformed: Vec<u32>,
+    pub malformed_because: String,
+    pub warnings: Vec<String>,
+    /// (row, line) wherever a row is not on the line after the one before. Empty if there is no file.
+    lines: Vec<(u32, u32)>,
+}
+
+impl Source {
+    fn line(&self, row: usize) -> Option<u32> {
+        let run = self.lines.partition_point(|run| run.0 as usize <= row).checked_sub(1)?;
+        Some(self.lines[run].1 + (row as u32 - self.lines[run].0))
+    }
+
+    /// "line 5" of a file, or "row 4 (index 3)" of arrays.
+    pub(super) fn name_of(&self, row: usize) -> String {
+        self.line(row).map_or_else(|| format!("row {} (index {row})", row + 1), |line| format!("line {line}"))
+    }
+
+    pub(super) fn error_at(&self, row: usize, message: String) -> Error {
+        match self.line(row) {
+            Some(line) => invalid(message).at_line(line),
+            None => invalid(message).within(&format!("In {}", self.name_of(row))),
+        }
+    }
+}
+
+impl Table {
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
+        let rows = columns.first().map_or(0, Column::len);
+        if let Some(other) = columns.iter().find(|column| column.len() != rows) {
+            let (first, name, length) =
+                (quoted(&columns[0].name), quoted(&other.name), count(other.len(), "value"));
+            return Err(invalid(format!(
+                "Column {name} has {length}, and {first} has {rows}. Give every column one value for each step."
+            )));
+        }
+        Ok(Self { columns, rows: limits::ROWS.check(rows as u64)?, ..Self::default() })
+    }
+
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The column for a key of the present row, ready for its value. A new key adds a column, blank in earlier rows.
+    pub fn column_for(&mut self, key: &str) -> Option<&mut Column> {
+        let (count, next) = (self.columns.len(), self.next_column);
+        let index =
+            (next..count).chain(0..next).find(|&index| self.columns[index].name == key).unwrap_or(count);
+        if index == count {
+            if count == MOST_COLUMNS {
+                return None;
+            }
+            let needed = is_known_name(key) || self.wanted.iter().flatten().any(|name| name == key);
+            self.columns.push(Column::new(key));
+            self.columns[index].discarded = self.wanted.is_some() && !needed;
+            if self.wanted.is_some() {
+                self.late_keys.get_or_insert((index, self.rows, 0)).2 += 1;
+            }
+        }
+        self.next_column = index + 1;
+        self.columns[index].resize(self.rows);
+        Some(&mut self.columns[index])
+    }
+
+    /// Ends a row that was given by keys. The columns that it left out are blank.
+    pub fn end_keyed_row(&mut self, line: Option<u32>) -> Result<()> {
+        self.columns.iter_mut().for_each(|column| column.resize(self.rows + 1));
+        self.next_column = 0;
+        self.end_row(line)
+    }
+
+    /// Ends a row that gave a value to every column.
+    #[inline]
+    pub fn end_row(&mut self, line: Option<u32>) -> Result<()> {
+        let row = self.rows as u32;
+        if let Some(line) = line
+            && self.source.lines.last().is_none_or(|run| run.1 + (row - run.0) != line)
+        {
+            self.source.lines.push((row, line));
+        }
+        self.rows = limits::ROWS.check(self.rows as u64 + 1)?;
+        Ok(())
+    }
+
+    pub(super) fn late_key_warning(&self) -> Option<String> {
+        let (index, row, count) = self.late_keys?;
+        let (name, place) = (quoted(&self.columns[index].name), self.source.name_of(row));
+        let others = if count > 1 {
+            format!(", and {} more keys appear later still", count - 1)
+        } else {
+            String::new()
+        };
+        let fate = match self.columns[index].discarded {
+            true => "It was not read. To use it, name it in columns.",
+            false => "It is blank in the rows before.",
+        };
+        Some(format!("The key {name} first appears on {place}{others}. {fate}"))
+    }
+}

@@ -1,0 +1,150 @@
+//! Steps and times, which only have to put the rows of an episode in order.
+
+use super::column::Column;
+use super::labels::Labels;
+use super::number::Decimal;
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::{SignedDuration, civil};
+use std::borrow::Cow;
+
+const DAY: f64 = 86_400.0;
+/// Dates that have one reading. Wherever points separate its parts, the day comes before the month.
+const DATES: [&str; 13] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%d%b%Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%b %d %Y",
+];
+const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"];
+const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"];
+const CLOCKS: [&str; 6] = ["%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H:%M:%S%.f", "%H:%M", "%H"];
+
+/// A column of steps or times.
+pub struct Times<'a> {
+    /// For each row, a number or seconds, or NaN if it is unreadable. Dates such as 01/02/2024 have two readings.
+    pub readings: Vec<Cow<'a, [f64]>>,
+    /// Whether the column holds plain numbers, which may count steps.
+    pub numeric: bool,
+    /// Whether it holds times of day alone, which start again at midnight.
+    pub undated: bool,
+}
+
+impl<'a> Times<'a> {
+    /// `date` is a column of dates, which is used if `column` holds only the time of day.
+    pub fn new(column: &'a Column, date: Option<&Column>, decimal: Decimal) -> Self {
+        let numbers = column.to_numbers(decimal);
+        if 2 * unreadable(&numbers) <= numbers.len() {
+            return Self { readings: vec![numbers], numeric: true, undated: false };
+        }
+        let labels = column.to_labels();
+        let clocks = labels.texts().all(|text| text.is_empty() || clock(text).is_some());
+        let dates = date.filter(|date| clocks && date.len() == column.len()).map(Column::to_labels);
+        let read = |formats: &[&str]| {
+            let mut seconds = seconds(&labels, formats);
+            if let Some(dates) = &dates {
+                seconds.iter_mut().zip(self::seconds(dates, formats)).for_each(|(time, day)| *time += day);
+            }
+            Cow::Owned(seconds)
+        };
+        let mut readings: Vec<Cow<[f64]>> = vec![read(&MONTH_FIRST)];
+        let year_first = |text: &str| text.bytes().take(4).all(|byte| byte.is_ascii_digit());
+        if !dates.as_ref().unwrap_or(&labels).texts().all(year_first) {
+            readings.push(read(&DAY_FIRST));
+            let fewest = unreadable(&readings[0]).min(unreadable(&readings[1]));
+            readings.retain(|reading| unreadable(reading) == fewest);
+        }
+        Self { readings, numeric: false, undated: clocks && dates.is_none() }
+    }
+
+    pub fn all_readable(&self) -> bool {
+        unreadable(&self.readings[0]) == 0
+    }
+
+    /// A reading under which every episode's readable rows are already in order.
+    pub fn reading_in_order(&self, episodes: &Labels) -> Option<usize> {
+        self.readings.iter().position(|times| {
+            let mut latest = vec![f64::NEG_INFINITY; episodes.distinct()];
+            let mut rows = episodes.codes.iter().zip(times.iter()).filter(|row| !row.1.is_nan());
+            rows.all(|(&episode, &time)| std::mem::replace(&mut latest[episode as usize], time) <= time)
+        })
+    }
+}
+
+fn unreadable(numbers: &[f64]) -> usize {
+    numbers.iter().filter(|number| number.is_nan()).count()
+}
+
+fn seconds(labels: &Labels, formats: &[&str]) -> Vec<f64> {
+    labels.map(|text| timestamp(text, formats).or_else(|| duration(text)).unwrap_or(f64::NAN))
+}
+
+/// Seconds since 1970, from a date with or without a time of day. `formats` says whether the day or the month is first.
+fn timestamp(text: &str, formats: &[&str]) -> Option<f64> {
+    DATES.iter().chain(formats).find_map(|format| {
+        let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+        let date = parsed.to_date().ok().filter(|date| date.year() >= 1000)?;
+        let time = match text.get(length..)? {
+            "" => 0.0,
+            rest => clock(rest.strip_prefix(['T', ' ', ',', ':', '_'])?.trim_start())?,
+        };
+        Some(date.duration_since(civil::date(1970, 1, 1)).as_secs_f64() + time)
+    })
+}
+
+/// Seconds since midnight, less any offset from UTC.
+fn clock(text: &str) -> Option<f64> {
+    CLOCKS.iter().find_map(|format| {
+        let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+        let offset = match text.get(length..)?.trim().trim_matches(['U', 'T', 'C', 'G', 'M', 'Z', ' ']) {
+            "" => 0,
+            zone => {
+                let parse = |format| BrokenDownTime::parse(format, zone).ok()?.offset();
+                ["%:::z", "%z"].into_iter().find_map(parse)?.seconds()
+            }
+        };
+        Some(parsed.to_time().ok()?.duration_since(civil::Time::midnight()).as_secs_f64() - f64::from(offset))
+    })
+}
+
+/// Seconds, from `9:05`, `36:00:00`, `1h 30m`, `PT4H`, pandas' `0 days 04:00:00` or Python's `1 day, 4:00:00`.
+fn duration(text: &str) -> Option<f64> {
+    let (days, rest) = text.split_once(" day").unwrap_or(("0", text));
+    let within = match rest.trim_start_matches(['s', ',', ' ', '+']) {
+        "" if rest != text => 0.0,
+        rest => clock(rest).or_else(|| Some(rest.parse::<SignedDuration>().ok()?.as_secs_f64()))?,
+    };
+    Some(DAY * f64::from(days.parse::<i32>().ok()?) + within)
+}
+
+#[test]
+fn times_differ_by_the_seconds_between_them() {
+    for (from, to, seconds) in [
+        ("2024-02-28", "2024/3/1", 2.0 * DAY),
+        ("2023-12-31 23:59:59", "2024-01-01T00:00:00.5Z", 1.5),
+        ("2024-01-01T05:30:00+05:30", "2023-12-31 19:00 -05", 0.0),
+        ("2024-01-01 01:00:00+0100", "2024-01-01 00:00:00.0000000 UTC", 0.0),
+        ("2024-03-01", "02.03.2024 0:00", DAY),
+        ("3/13/2024 9:05", "3/13/24 1:05 PM", 4.0 * 3600.0),
+        ("13/3/2024", "1/4/2024", 19.0 * DAY),
+        ("31 Jan 2024", "February 1, 2024", DAY),
+        ("01-Mar-24", "02MAR2024:00:00:01", DAY + 1.0),
+        ("11:05 AM", "12:05 pm", 3600.0),
+        ("9:05", "36:05:00", 27.0 * 3600.0),
+        ("0 days 04:00:00", "1 day, 4:00:00", DAY),
+        ("-1 days +23:00:00", "2 days", 2.0 * DAY + 3600.0),
+    ] {
+        let column = Column::labels("time", [from, to]);
+        for times in Times::new(&column, None, Decimal::Point).readings {
+            assert_eq!(times[1] - times[0], seconds, "{from} to {to}");
+        }
+    }
+}
