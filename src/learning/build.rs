@@ -5,6 +5,14 @@ use super::table::Table;
 use crate::error::Result;
 use crate::model::{Model, ModelParts, RewardTable, SparseMatrix};
 
+/// Begins the name of each fitted state.
+const PREFIX: &str = "fitted-";
+
+/// Whether a model came from a fit. The names of its states say so, since they survive being written to a file.
+pub fn is_fitted(model: &Model) -> bool {
+    model.states()[0].starts_with(PREFIX)
+}
+
 /// If episodes end by themselves, they do so by moving to one more state, which is absorbing, pays 0 and has an observation of its own.
 pub fn build(
     fitted: &HiddenMarkov,
@@ -21,7 +29,7 @@ pub fn build(
     for state in 0..living {
         order.insert(order.partition_point(|&other| worth(other) >= worth(state)), state);
     }
-    let mut states: Vec<String> = (1..=living).map(|index| format!("fitted-{index}")).collect();
+    let mut states: Vec<String> = (1..=living).map(|index| format!("{PREFIX}{index}")).collect();
     let mut observations = log.observations().to_vec();
     if ends {
         let mut name = "ended".to_owned();

@@ -4,6 +4,8 @@ mod build;
 mod hidden_markov;
 mod table;
 
+pub use build::is_fitted;
+
 use crate::error::{Error, Result, in_range};
 use crate::limits;
 use crate::log::Log;

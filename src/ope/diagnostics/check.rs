@@ -83,7 +83,13 @@ pub enum CheckCode {
     KnownBias,
     /// The estimate's distance from weighted per-decision IS.
     Agreement,
-    /// The estimate's distance from one that allows for the forgotten past.
+    /// The effect of forgotten actions on the remaining return, in standard errors.
+    Markov,
+    /// The share of the unexplained variance of rewards that lies in the episodes' last rows.
+    DelayedRewards,
+    /// How many times more often than the log the target visits a rare state of a fitted model.
+    RareFittedState,
+    /// The estimate's distance from one that allows for the step and the forgotten past.
     Specification,
     /// No figure: the estimate rests on an assumption.
     Assumption,
@@ -108,12 +114,12 @@ impl CheckCode {
             Self::BinnedConfounder | Self::SeveralPropensities => "Confounding",
             Self::Censoring | Self::InformativeCensoring => "Censoring",
             Self::UnmatchedRows => "Rows with no rule",
-            Self::ImpossibleRows | Self::AmbiguousLabels => "Model",
+            Self::ImpossibleRows | Self::AmbiguousLabels | Self::RareFittedState => "Model",
             Self::EffectiveEpisodes | Self::UnvisitedPairs | Self::SingletonPairs => "Data",
             Self::PossibleReturns => "Possible returns",
             Self::KnownBias => "Bias",
             Self::Agreement => "Agreement",
-            Self::Specification | Self::Assumption => "Assumption",
+            Self::Markov | Self::DelayedRewards | Self::Specification | Self::Assumption => "Assumption",
             Self::Resampling => "Resampling",
         }
     }

@@ -72,14 +72,14 @@ pub fn headline(
         answers.iter().enumerate().filter(|(_, answer)| answer.estimate.verdict.level < Level::Unsupported);
     let (index, answer) = usable.min_by_key(|(_, answer)| {
         let estimate = &answer.estimate;
-        let is_biased = estimate
-            .checks
-            .iter()
-            .any(|check| matches!(check.code, CheckCode::Specification | CheckCode::Agreement));
+        let failed = |code| estimate.checks.iter().any(|check| check.code == code);
+        // A measured bias is worse than a sign that there may be one.
+        let bias =
+            [failed(CheckCode::Specification) || failed(CheckCode::Agreement), failed(CheckCode::Markov)];
         (
             estimate.verdict.level,
             estimate.interval.is_none(),
-            is_biased,
+            bias,
             estimate.assumption.is_some(),
             merit(answer).0,
         )

@@ -4,8 +4,8 @@ use super::check::Outcome::{NoInterval, Unsupported, Weak};
 use super::check::{Check, CheckCode, Level, Verdict};
 use super::estimate::Estimate;
 use super::overlap::Overlap;
-use super::specification::FirstOrder;
-use super::weight_checks::{self, LEAST_SIZE, SIZE_FOR_INTERVAL};
+use super::specification::Specification;
+use super::weight_checks::{self, AMPLE_SIZE, LEAST_SIZE, SIZE_FOR_INTERVAL};
 use super::weight_summary::by_step;
 use super::{input_checks, propensity_checks, reward_checks};
 use crate::abstraction::Abstraction;
@@ -133,7 +133,7 @@ impl<'r> Runner<'r> {
         }
         let definition = estimator.definition();
         let fit = self.fit(&*definition, progress.part(0.0, 0.3))?;
-        let assumption = definition.assumption(&fit.details, self.input.horizon);
+        let assumption = definition.assumption(&fit.details, self.input);
         let Overlap { checks, of_whole_episodes, diagnostics, .. } = self.overlap;
         let least = diagnostics.by_step.last().map_or(0.0, |last| last.effective_sample_size);
         // A verdict that passes over late steps leaves an interval only if the early ones have enough episodes.
@@ -162,12 +162,31 @@ impl<'r> Runner<'r> {
     /// A setting chosen from the log alone may leave the target's own steps without data, and is then made coarser.
     fn fit(&self, definition: &dyn Definition, progress: Progress) -> Result<Fit<'r>> {
         let mut fit = definition.fit(self.input, progress)?;
+        // Any setting that leaves an interval is kept. Once it must change, it aims for ample data.
+        let mut enough = SIZE_FOR_INTERVAL;
         for coarser in definition.coarser(&fit.details) {
-            if fit.details.unvisited_mass.is_some_and(|mass| mass > THIN / 2.0) {
-                fit = coarser.fit(self.input, Progress::none())?;
+            let is_thin =
+                self.worth(definition, &fit.details)? < enough.min(self.input.log.episodes() as f64 / 2.0);
+            if !is_thin && fit.details.unvisited_mass.is_none_or(|mass| mass <= THIN / 2.0) {
+                break;
             }
+            (fit, enough) = (coarser.fit(self.input, Progress::none())?, 2.0 * AMPLE_SIZE);
         }
         Ok(fit)
+    }
+
+    /// How many independent episodes an estimator's data is worth, if its assumption holds.
+    fn worth(&self, definition: &dyn Definition, details: &EstimatorDetails) -> Result<f64> {
+        let (input, episodes) = (self.input, self.input.log.episodes() as f64);
+        let data = match definition.weighting() {
+            Weighting::Trajectory | Weighting::PerDecision | Weighting::Window => {
+                let steps = by_step(&Weights::new(input.ratios()?, details.window()));
+                steps.len() as f64 / steps.iter().map(|step| 1.0 / step.effective_sample_size).sum::<f64>()
+            }
+            Weighting::Marginal => details.coverage.map_or(0.0, |coverage| episodes / coverage),
+            Weighting::Regression => input.log.rows() as f64 / details.coverage.unwrap_or(1.0),
+        };
+        Ok(data.min(episodes))
     }
 
     /// Whether the log has enough data for an estimator, if its assumption holds; and how many episodes that data is worth.
@@ -177,7 +196,6 @@ impl<'r> Runner<'r> {
         details: &EstimatorDetails,
     ) -> Result<(Vec<Check>, f64)> {
         let (input, needs) = (self.input, definition.needs());
-        let episodes = input.log.episodes() as f64;
         let mut checks = self.overlap.of_any_estimator.clone();
         if needs.contains(&Need::Propensities) {
             checks.extend_from_slice(&self.overlap.of_ratios);
@@ -194,15 +212,7 @@ impl<'r> Runner<'r> {
         };
         checks.extend(weight_checks::clusters(input, input.log.spans().map(mean_ratio)));
 
-        let data = match definition.weighting() {
-            Weighting::Trajectory | Weighting::PerDecision | Weighting::Window => {
-                let steps = by_step(&Weights::new(input.ratios()?, details.window()));
-                steps.len() as f64 / steps.iter().map(|step| 1.0 / step.effective_sample_size).sum::<f64>()
-            }
-            Weighting::Marginal => details.coverage.map_or(0.0, |coverage| episodes / coverage),
-            Weighting::Regression => input.log.rows() as f64 / details.coverage.unwrap_or(1.0),
-        };
-        let size = data.min(episodes);
+        let size = self.worth(definition, details)?;
         let thresholds = [NoInterval.below(SIZE_FOR_INTERVAL), Unsupported.below(LEAST_SIZE)];
         checks.extend(Check::of(CheckCode::EffectiveEpisodes, size, &thresholds).if_failed(|| {
             format!("Its data is worth {} independent episodes, too few for an interval.", number(size))
@@ -274,9 +284,11 @@ impl<'r> Runner<'r> {
             let Some(replicates) = replicates.filter(|_| input.horizon > 1 && allow_interval(checks)) else {
                 return Ok(None);
             };
-            let first_order = FirstOrder::new(input, self.trusted_propensities()?, states, &self.bootstrap)?;
-            checks.extend(first_order.test(replicates, assumption, details.abstraction.as_ref()));
-            Ok(Some(first_order.replicates))
+            let specification =
+                Specification { input, propensities: self.trusted_propensities()?, assumption, details };
+            let (first_order, failed) = specification.test(replicates, states, &self.bootstrap)?;
+            checks.extend(failed);
+            Ok(Some(first_order))
         };
         match test() {
             Err(error) if is_unavailable(&error) => {

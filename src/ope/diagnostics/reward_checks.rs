@@ -13,7 +13,7 @@ use crate::ope::input::returns::range;
 /// Rewards are rare if the spread of the returns rests on fewer episodes than this.
 pub const TELLING_EPISODES: f64 = 20.0;
 /// The same among the episodes that the target gives weight.
-const TELLING_FOR_TARGET: f64 = 5.0;
+const TELLING_FOR_TARGET: f64 = 10.0;
 /// With fewer, the log has no power to test what an estimator assumes about memory.
 const TELLING_FOR_ASSUMPTION: f64 = 10.0;
 /// The largest returns whose spacing measures the tail.

@@ -1,87 +1,185 @@
-//! Tests whether what an abstraction forgets predicts the remaining return, and measures the bias that would follow.
+//! The specification tests of an estimator that forgets part of the past, and the bias that they can't rule out.
 //!
 //! For any fitted Q with temporal-difference errors δ, the target's value is V₁ + Σ_h γ^h E[ρ_h δ_h]. The product ρ_h is
 //! too noisy to use, so it is expanded to first order in the earlier ratios: ρ_h ≈ μ_h (1 + Σ_{t<h} (μ_t − 1)). If the
-//! abstract state is Markov, δ has mean 0 whatever came before, and this estimate agrees with the abstraction's own. If
-//! not, it holds the effect of each earlier action on every later reward, and misses only their interactions.
+//! abstract state is Markov, δ has mean 0 whatever came before, and the earlier ratios add nothing. If not, they add the
+//! effect of each action on the whole remaining return. Only the interactions of several actions are missed.
 
-use super::check::{Check, CheckCode, Outcome};
+use super::check::Outcome::NoInterval;
+use super::check::{Check, CheckCode};
 use crate::abstraction::Abstraction;
 use crate::error::Result;
-use crate::numeric::Sample;
-use crate::numeric::words::number;
+use crate::learning::is_fitted;
+use crate::numeric::words::{number, percent, quoted};
+use crate::numeric::{Sample, standard_score};
 use crate::ope::estimators::definition::Assumption;
 use crate::ope::estimators::fqe::Fqe;
+use crate::ope::estimators::method::EstimatorDetails;
 use crate::ope::inference::bootstrap::{Bootstrap, Replicates};
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::fitted_values::Residuals;
 use crate::ope::input::returns::{step_means, weighted_sums};
+use rustc_hash::FxHashMap;
 
-/// In standard errors of the paired difference.
-const SIGNIFICANT: f64 = 3.0;
+/// In standard errors. Where the past has any effect, its interactions may be far larger, so the Markov test is strict.
+const MARKOV_TEST: f64 = 2.2;
+const DISTANCE_TEST: f64 = 3.0;
 /// Where an estimator can be right while Q is wrong, the interactions are allowed this share of the first-order effect.
 const INTERACTIONS: f64 = 0.5;
+/// Rewards are delayed if the episodes' last rows hold this share of the variance that the abstraction leaves.
+const DELAYED: f64 = 0.9;
+/// A fitted state is rare if it holds less than this share of the log, and matters if it holds more than the second of
+/// the target's steps.
+const RARE_STATE: [f64; 2] = [0.2, 0.05];
+const EXTRAPOLATION: f64 = 1.75;
 
-/// The first-order estimate of the target's value.
-#[derive(Clone)]
-pub struct FirstOrder {
-    pub replicates: Replicates,
-    /// The part of it that comes from the earlier ratios.
-    past_effect: f64,
-    /// Whether it was built on a fitted Q, and not on the rewards themselves.
-    fitted: bool,
+pub struct Specification<'a> {
+    pub input: &'a EvaluationInput<'a>,
+    pub propensities: &'a [f64],
+    pub assumption: &'a Assumption,
+    pub details: &'a EstimatorDetails,
 }
 
-impl FirstOrder {
-    pub fn new(
-        input: &EvaluationInput,
-        propensities: &[f64],
-        states: AbstractStates,
-        bootstrap: &Bootstrap,
-    ) -> Result<Self> {
-        let fitted = input.target.is_complete();
-        let Residuals { of_row, baselines } = match fitted {
-            true => Fqe::new(input, states)?.cross_fit()?.residuals(input),
-            false => {
-                Residuals { of_row: input.log.reward.clone(), baselines: vec![0.0; input.log.episodes()] }
-            }
-        };
-        let means = step_means(input, &of_row);
-        let ratio = |episode, step| {
-            input.rows(episode).nth(step).map_or(1.0, |row| input.probability(row) / propensities[row])
-        };
-        let without_past = weighted_sums(input, input.discount, &of_row, &means, ratio);
-        let mut earlier = 0.0;
-        let mut with_past = weighted_sums(input, input.discount, &of_row, &means, |episode, step| {
-            let (ratio, before) = (ratio(episode, step), if step == 0 { 0.0 } else { earlier });
-            earlier = before + ratio - 1.0;
-            ratio * (1.0 + before)
-        });
-        let past_effect = Sample::new(&with_past).mean - Sample::new(&without_past).mean;
-        with_past.iter_mut().zip(baselines).for_each(|(sum, baseline)| *sum += baseline);
-        Ok(Self { replicates: bootstrap.of_mean(&with_past), past_effect, fitted })
-    }
-
-    /// None unless an estimate lies further from this one than its assumption allows.
+impl Specification<'_> {
+    /// The first-order estimate, with a Q on `states`; and the tests that `estimate` fails.
     pub fn test(
         &self,
         estimate: &Replicates,
-        assumption: &Assumption,
-        abstraction: Option<&Abstraction>,
-    ) -> Option<Check> {
-        let gap = estimate.minus(&self.replicates);
-        let interactions =
-            if assumption.markov && self.fitted { 0.0 } else { INTERACTIONS * self.past_effect.abs() };
-        let allowed = gap.margin(SIGNIFICANT, estimate.estimate)? + interactions;
-        Check::of(CheckCode::Specification, gap.estimate.abs(), &[Outcome::NoInterval.above(allowed)]).if_failed(|| {
-            let sign = match abstraction {
-                _ if 2.0 * self.past_effect.abs() < gap.estimate.abs() => "rewards change from step to step in a way that it doesn't capture",
-                Some(Abstraction::Window { .. }) => "actions from before its window still predict the remaining return",
-                _ => "earlier actions predict the remaining return in a way that it doesn't capture",
+        states: AbstractStates,
+        bootstrap: &Bootstrap,
+    ) -> Result<(Replicates, Vec<Check>)> {
+        let (input, log) = (self.input, self.input.log);
+        let state_of_row = self.assumption.unconfounded.then(|| states.of_row.clone());
+        let fqe = input.target.is_complete().then(|| Fqe::new(input, states)).transpose()?;
+        let Residuals { of_row, baselines } = match &fqe {
+            Some(fqe) => fqe.cross_fit()?.residuals(input),
+            None => Residuals { of_row: log.reward.clone(), baselines: vec![0.0; log.episodes()] },
+        };
+        let mut sums = self.expand(&of_row, 1.0, 1);
+        let past_effect = Sample::new(&self.expand(&of_row, 0.0, 1)).mean - self.constant(&of_row);
+        sums.iter_mut().zip(baselines).for_each(|(sum, baseline)| *sum += baseline);
+        let first_order = bootstrap.of_mean(&sums);
+
+        let mut checks = Vec::new();
+        if self.assumption.forgets {
+            let unexplained = match state_of_row {
+                Some(states) => self.centered_in_pairs(of_row, &states),
+                None => log.reward.clone(),
             };
-            let shift = number(gap.estimate.abs());
-            format!("It is probably biased, so there is no interval: {sign}. Allowing for that moves the estimate by about {shift}.")
+            checks.extend(self.markov_test(&unexplained).or_else(|| self.delayed_rewards(&unexplained)));
+        }
+        let shares_assumption = self.assumption.forgets && self.assumption.unconfounded && fqe.is_some();
+        let interactions = if shares_assumption { 0.0 } else { INTERACTIONS * past_effect.abs() };
+        checks.extend(distance_test(estimate, &first_order, interactions));
+        checks.extend(fqe.and_then(|fqe| self.rare_fitted_state(&fqe)));
+        Ok((first_order, checks))
+    }
+
+    /// For each episode, the discounted sum of terms weighted by μ_h (`own` + Σ (μ_t − 1)), over the t at least `lag`
+    /// before h. Each step's mean is a control variate, which adds `Self::constant` whatever the weights.
+    fn expand(&self, terms: &[f64], own: f64, lag: usize) -> Vec<f64> {
+        let input = self.input;
+        let ratio = |episode: usize, step: usize| {
+            input.rows(episode).nth(step).map_or(1.0, |row| input.probability(row) / self.propensities[row])
+        };
+        let mut earlier = 0.0;
+        weighted_sums(input, input.discount, terms, &step_means(input, terms), |episode, step| {
+            earlier = step.checked_sub(lag).map_or(0.0, |old| earlier + ratio(episode, old) - 1.0);
+            ratio(episode, step) * (own + earlier)
         })
     }
+
+    fn constant(&self, terms: &[f64]) -> f64 {
+        step_means(self.input, terms).iter().rfold(0.0, |later, mean| mean + self.input.discount * later)
+    }
+
+    fn centered_in_pairs(&self, mut terms: Vec<f64>, states: &[u32]) -> Vec<f64> {
+        let mut sums = FxHashMap::<(u32, u32), [f64; 2]>::default();
+        for (row, term) in terms.iter().enumerate() {
+            let sums = sums.entry((states[row], self.input.action(row))).or_default();
+            *sums = [sums[0] + term, sums[1] + 1.0];
+        }
+        for (row, term) in terms.iter_mut().enumerate() {
+            let [sum, rows] = sums[&(states[row], self.input.action(row))];
+            *term -= sum / rows;
+        }
+        terms
+    }
+
+    /// Whether the actions that the estimator forgets predict what it leaves unexplained, at any later step.
+    fn markov_test(&self, unexplained: &[f64]) -> Option<Check> {
+        let (constant, [low, high]) = (self.constant(unexplained), self.input.reward_range());
+        // With no state to carry them, effects that haven't faded by the middle of a window are unlikely to stop at its edge.
+        let window = self.details.window().unwrap_or(1);
+        let lag = if self.assumption.unconfounded { window } else { window.div_ceil(2) };
+        let rounding = 1e-9 * low.abs().max(high.abs());
+        let effects = self.expand(unexplained, 0.0, lag).into_iter().map(|sum| sum - constant);
+        let score = standard_score(
+            &self.input.sum_by_unit(effects.map(|effect| if effect.abs() > rounding { effect } else { 0.0 })),
+        );
+        Check::of(CheckCode::Markov, score.abs(), &[NoInterval.above(MARKOV_TEST)]).if_failed(|| {
+            let sign = match self.details.window() {
+                Some(_) if lag < window => "actions from the older half of its window, or before its window, still predict the remaining return",
+                Some(_) => "actions from before its window still predict the remaining return",
+                None => "earlier actions predict a part of the remaining return that its beliefs don't",
+            };
+            format!("It is probably biased, so there is no interval: {sign}.")
+        })
+    }
+
+    /// One outcome at the end of an episode may depend on any of its actions, and gives the Markov test little power.
+    fn delayed_rewards(&self, unexplained: &[f64]) -> Option<Check> {
+        let (log, means) = (self.input.log, step_means(self.input, unexplained));
+        let remembered = self.details.window().or(self.input.model.is_some_and(is_fitted).then_some(1))?;
+        let (mut last, mut all) = (0.0, 0.0);
+        for rows in log.spans() {
+            let squares =
+                unexplained[rows].iter().zip(&means).map(|(term, mean)| (term - mean) * (term - mean));
+            all += squares.clone().sum::<f64>();
+            last += squares.skip(remembered).last().unwrap_or(0.0);
+        }
+        Check::of(CheckCode::DelayedRewards, last / all, &[NoInterval.above(DELAYED)]).if_failed(|| {
+            "It is probably biased, so there is no interval: rewards come at the end of an episode, and may depend on actions that it has forgotten.".into()
+        })
+    }
+
+    /// A fit gains little likelihood by splitting a state that the log seldom visits, so such a state may stand for several.
+    /// That matters if the target spends much more of its time there.
+    fn rare_fitted_state(&self, fqe: &Fqe) -> Option<Check> {
+        let model = self.input.model.filter(|model| is_fitted(model))?;
+        let Some(Abstraction::Cover { centers: Some(centers), .. }) = &fqe.details.abstraction else {
+            return None;
+        };
+        let shares = fqe.shares_of_steps();
+        let mass = |state: usize| {
+            [0, 1].map(|policy| {
+                shares.iter().zip(centers).map(|(share, center)| share[policy] * center[state]).sum::<f64>()
+            })
+        };
+        let masses = (0..model.states().len()).map(|state| (state, mass(state)));
+        let rare = masses.filter(|&(_, [logged, target])| logged < RARE_STATE[0] && target > RARE_STATE[1]);
+        let (state, [logged, target]) =
+            rare.max_by(|(_, a), (_, b)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])))?;
+        Check::of(CheckCode::RareFittedState, target / logged, &[NoInterval.above(EXTRAPOLATION)]).if_failed(|| {
+            format!(
+                "The target spends {} of its steps in the fitted state {}, and the log only {}. So rare a state may stand for several that the fit can't tell apart, so there is no interval.",
+                percent(target),
+                quoted(&model.states()[state]),
+                percent(logged)
+            )
+        })
+    }
+}
+
+/// Also catches a system that changes from step to step, since the first-order estimate pools no steps.
+fn distance_test(estimate: &Replicates, first_order: &Replicates, interactions: f64) -> Option<Check> {
+    let gap = estimate.minus(first_order);
+    let allowed = gap.margin(DISTANCE_TEST, estimate.estimate)? + interactions;
+    Check::of(CheckCode::Specification, gap.estimate.abs(), &[NoInterval.above(allowed)]).if_failed(|| {
+        format!(
+            "It is probably biased, so there is no interval: allowing for the step and for earlier actions moves the estimate by about {}.",
+            number(gap.estimate.abs())
+        )
+    })
 }

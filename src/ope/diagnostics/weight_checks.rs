@@ -92,7 +92,7 @@ impl WeightTests {
                 "and should be 1. The target takes actions that the logger never does, or a column of probabilities is wrong."
             }
             (false, true) => {
-                "and should be 1. The behaviour probabilities are too small, or the target's too large."
+                "and should be 1. The behaviour probabilities are too small or the target's too large, or the target was learned on this log."
             }
         };
         check.saying(format!("The mean weight{at} is {}, {meaning}", quantity(mean)))

@@ -16,7 +16,7 @@ pub trait Definition {
     fn weighting(&self) -> Weighting;
 
     /// None if it is right with enough data, whatever the system.
-    fn assumption(&self, details: &EstimatorDetails, horizon: usize) -> Option<Assumption>;
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption>;
 
     fn merit(&self, details: &EstimatorDetails) -> Merit;
 
@@ -85,8 +85,8 @@ pub struct Assumption {
     pub text: String,
     /// Whether rows with the same abstract state are treated alike, so that the logger must have used nothing else.
     pub unconfounded: bool,
-    /// Whether the abstract state is taken to hold all that matters for the future.
-    pub markov: bool,
+    /// Whether actions that its window or its beliefs no longer hold are taken not to matter.
+    pub forgets: bool,
     /// Whether the system is taken to be the same at every step.
     pub stationary: bool,
 }
@@ -99,8 +99,14 @@ impl Assumption {
             Some(Abstraction::History {}) => "Assumes that the logger and the target used only the logged observations, and that histories which the log lacks are like the rest.".into(),
             _ => "Assumes that the model's beliefs hold all that matters in a history, and that nearby beliefs are worth about the same.".into(),
         };
-        Self { text, unconfounded: true, markov: true, stationary }
+        Self { text, unconfounded: true, forgets: true, stationary }
     }
+}
+
+/// Windows shorter than the one used, longest first, unless that one was `given` and not chosen from the data.
+pub fn shorter_windows(details: &EstimatorDetails, given: bool) -> impl Iterator<Item = u32> {
+    let shorter = |length: &u32| Some(length * 2 / 3).filter(|&length| length > 0);
+    std::iter::successors(details.window().filter(|_| !given).map(|length| length as u32), shorter).skip(1)
 }
 
 /// A cover is of beliefs, which need a model.

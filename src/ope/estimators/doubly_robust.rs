@@ -36,7 +36,7 @@ impl Definition for DoublyRobust<'_> {
         Weighting::PerDecision
     }
 
-    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
         None
     }
 

@@ -152,7 +152,7 @@ impl Estimator {
                 weighted: weighted.unwrap_or(false),
             }),
             Self::MarginalizedIs { abstraction } => {
-                Box::new(MarginalizedIs { abstraction: abstraction.as_ref() })
+                Box::new(MarginalizedIs { abstraction: abstraction.clone() })
             }
             Self::Fdvf(options) => Box::new(options.clone()),
             Self::DoubleSampling(options) => Box::new(BellmanError { loss: Loss::Double, options }),

@@ -2,7 +2,7 @@
 //!
 //! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same state at h, normalised at each step.
 
-use super::definition::{Assumption, Definition, Merit, Weighting, model_for};
+use super::definition::{Assumption, Definition, Merit, Weighting, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method, finite};
 use crate::abstraction::Abstraction;
 use crate::error::Result;
@@ -16,26 +16,29 @@ use rustc_hash::FxHashMap;
 const TERMINATED: u32 = u32::MAX;
 const CENSORED: u32 = u32::MAX - 1;
 
-pub struct MarginalizedIs<'a> {
-    pub abstraction: Option<&'a Abstraction>,
+pub struct MarginalizedIs {
+    pub abstraction: Option<Abstraction>,
 }
 
-impl Definition for MarginalizedIs<'_> {
+impl Definition for MarginalizedIs {
     fn name(&self) -> &'static str {
         "Marginalised IS"
     }
 
     fn needs(&self) -> Vec<Need> {
-        std::iter::once(Need::Propensities).chain(model_for(self.abstraction)).collect()
+        std::iter::once(Need::Propensities).chain(model_for(self.abstraction.as_ref())).collect()
     }
 
     fn weighting(&self) -> Weighting {
         Weighting::Marginal
     }
 
-    fn assumption(&self, details: &EstimatorDetails, horizon: usize) -> Option<Assumption> {
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
         // A window as long as the episodes forgets nothing.
-        details.window().is_none_or(|length| length < horizon).then(|| Assumption::markov(details, false))
+        details
+            .window()
+            .is_none_or(|length| length < input.horizon)
+            .then(|| Assumption::markov(details, false))
     }
 
     fn merit(&self, details: &EstimatorDetails) -> Merit {
@@ -45,8 +48,18 @@ impl Definition for MarginalizedIs<'_> {
         }
     }
 
+    fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
+        let on_window = |length| -> Box<dyn Definition> {
+            Box::new(Self { abstraction: Some(Abstraction::Window { length }) })
+        };
+        shorter_windows(details, self.abstraction.is_some()).map(on_window).collect()
+    }
+
     fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
-        Ok(Box::new(Marginalized::new(input.ratios()?, AbstractStates::new(input, self.abstraction)?)))
+        Ok(Box::new(Marginalized::new(
+            input.ratios()?,
+            AbstractStates::new(input, self.abstraction.as_ref())?,
+        )))
     }
 }
 

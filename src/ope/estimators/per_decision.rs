@@ -30,7 +30,7 @@ impl Definition for PerDecisionIs {
         Weighting::PerDecision
     }
 
-    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
         None
     }
 

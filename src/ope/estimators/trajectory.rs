@@ -26,7 +26,7 @@ impl Definition for TrajectoryIs {
         Weighting::Trajectory
     }
 
-    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
         None
     }
 

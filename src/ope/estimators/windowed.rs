@@ -29,11 +29,11 @@ impl Definition for WindowedIs {
         Weighting::Window
     }
 
-    fn assumption(&self, details: &EstimatorDetails, horizon: usize) -> Option<Assumption> {
-        details.window().filter(|&length| length < horizon).map(|length| Assumption {
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
+        details.window().filter(|&length| length < input.horizon).map(|length| Assumption {
             text: format!("Assumes that an action stops affecting rewards after {}.", count(length, "step")),
             unconfounded: false,
-            markov: false,
+            forgets: true,
             stationary: false,
         })
     }

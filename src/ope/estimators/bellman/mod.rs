@@ -82,7 +82,7 @@ impl Definition for BellmanError<'_> {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, _: usize) -> Option<Assumption> {
+    fn assumption(&self, details: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
         Some(Assumption::markov(details, true))
     }
 

@@ -7,7 +7,7 @@
 mod segments;
 mod stage;
 
-use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::definition::{Assumption, Definition, Merit, Weighting, shorter_windows};
 use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method, check_work, moments};
 use crate::abstraction::{Abstraction, window_length};
@@ -26,6 +26,8 @@ use stage::{Stage, Symbols, Values};
 /// An automatic window has no more (window, action) pairs than this. Each becomes many equations, solved for every resample.
 const AUTOMATIC_PAIRS: usize = 2_000;
 const SHRINKAGE: f64 = 10.0;
+/// With fewer rows for each pair, FDVF is shrunk so far towards FQE that it shares FQE's assumption.
+const FREE_OF_SHRINKAGE: usize = 500;
 const MOST_RAISES: i32 = 10;
 /// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
 const LEEWAY: f64 = 0.1;
@@ -73,15 +75,21 @@ impl Definition for FdvfOptions {
         Weighting::Regression
     }
 
-    fn assumption(&self, _: &EstimatorDetails, _: usize) -> Option<Assumption> {
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
         let stationary = self.pooled.unwrap_or(true);
         let steps = if stationary { ", and that the system is the same at every step" } else { "" };
         let text = format!("Assumes that the observations can tell the hidden states apart{steps}.");
-        Some(Assumption { text, unconfounded: true, markov: false, stationary })
+        let forgets = input.log.rows() < FREE_OF_SHRINKAGE * details.cells.unwrap_or(1);
+        Some(Assumption { text, unconfounded: true, forgets, stationary })
     }
 
     fn merit(&self, _: &EstimatorDetails) -> Merit {
         Merit(7, "It allows for a hidden state, which a plain window doesn't.")
+    }
+
+    fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
+        let on_window = |length| -> Box<dyn Definition> { Box::new(Self { window: Some(length), ..*self }) };
+        shorter_windows(details, self.window.is_some()).map(on_window).collect()
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {

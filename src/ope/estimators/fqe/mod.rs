@@ -4,7 +4,7 @@ mod table;
 
 pub use table::Fqe;
 
-use super::definition::{Assumption, Definition, Merit, Weighting, model_for};
+use super::definition::{Assumption, Definition, Merit, Weighting, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ impl Definition for FittedQ {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, _: usize) -> Option<Assumption> {
+    fn assumption(&self, details: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
         Some(Assumption::markov(details, self.pools_steps()))
     }
 
@@ -69,9 +69,12 @@ impl Definition for FittedQ {
     fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
         let is_automatic = self.abstraction == Some(Abstraction::Cover { centers: None, epsilon: None });
         let wider = RADII.iter().rev().filter(|&&radius| is_automatic && Some(radius) > details.epsilon);
-        let on_cover = |&radius: &f64| -> Box<dyn Definition> {
-            Box::new(Self { abstraction: Some(Abstraction::cover(radius)), ..*self })
+        let covers = wider.take(WIDENINGS).map(|&radius| Abstraction::cover(radius));
+        let windows =
+            shorter_windows(details, self.abstraction.is_some()).map(|length| Abstraction::Window { length });
+        let on = |abstraction| -> Box<dyn Definition> {
+            Box::new(Self { abstraction: Some(abstraction), ..*self })
         };
-        wider.take(WIDENINGS).map(on_cover).collect()
+        covers.chain(windows).map(on).collect()
     }
 }

@@ -53,6 +53,16 @@ struct Values {
     mean: f64,
 }
 
+/// Where the target and the log spend their steps.
+struct Occupancy {
+    /// The share of the target's discounted steps that come at or after a pair with no data.
+    unvisited: f64,
+    /// Each pair's share of the target's other steps.
+    of_target: Vec<f64>,
+    /// The log's rows in each pair.
+    rows: Vec<f64>,
+}
+
 impl<'r> Fqe<'r> {
     /// Steps are pooled unless the states tell them apart.
     pub fn new(input: &'r EvaluationInput<'r>, states: AbstractStates) -> Result<Self> {
@@ -232,13 +242,28 @@ impl<'r> Fqe<'r> {
 
     /// How well the data covers where the target goes.
     pub fn support(&self, moments: &[f64]) -> EstimatorDetails {
-        let (unvisited, coverage) = self.forward(moments);
+        let Occupancy { unvisited, of_target, rows } = self.forward(moments);
+        let total: f64 = rows.iter().sum();
+        let visited = of_target.iter().zip(&rows).filter(|pair| *pair.0 > 0.0);
+        let coverage = visited.fold(0.0, |sum, (share, rows)| sum + share * share * total / rows);
         let coverage = Some(coverage).filter(|&coverage| coverage > 0.0);
         EstimatorDetails { unvisited_mass: Some(unvisited), coverage, ..self.details.clone() }
     }
 
-    /// Pushes the target through the fitted transitions. Returns the unvisited mass and the coverage.
-    fn forward(&self, moments: &[f64]) -> (f64, f64) {
+    /// For each abstract state, its share of the log's steps and of the target's.
+    pub fn shares_of_steps(&self) -> Vec<[f64; 2]> {
+        let mut moments = vec![0.0; self.size];
+        (0..self.input.log.episodes()).for_each(|episode| self.add(episode, 1.0, &mut moments));
+        let Occupancy { of_target, rows, .. } = self.forward(&moments);
+        let total: f64 = rows.iter().sum();
+        let share = |state| {
+            [rows[self.pairs(state)].iter().sum::<f64>() / total, of_target[self.pairs(state)].iter().sum()]
+        };
+        (0..self.first_pair.len() as u32 - 1).map(share).collect()
+    }
+
+    /// Pushes the target through the fitted transitions.
+    fn forward(&self, moments: &[f64]) -> Occupancy {
         let zeros = || vec![0.0; self.actions.len()];
         let (mut mass, mut next, mut counts, mut occupancy) = (zeros(), zeros(), zeros(), zeros());
         // Returns the mass that goes to actions never logged at the next state.
@@ -283,11 +308,8 @@ impl<'r> Fqe<'r> {
             std::mem::swap(&mut mass, &mut next);
             weight *= self.input.discount;
         }
-        let rows: f64 = counts.iter().sum();
-        let ratios = occupancy.iter().zip(&counts).filter(|pair| *pair.0 > 0.0);
-        let coverage =
-            ratios.fold(0.0, |sum, (mass, count)| sum + (mass / known) * (mass / known) * rows / count);
-        (guessed / (guessed + known), coverage)
+        occupancy.iter_mut().filter(|mass| **mass > 0.0).for_each(|mass| *mass /= known);
+        Occupancy { unvisited: guessed / (guessed + known), of_target: occupancy, rows: counts }
     }
 }
 
