@@ -20,8 +20,8 @@ import {
 
 const PHONE = { width: 390, height: 740 };
 
-// Under reduced motion a picture is at rest, so that it can be compared with its downloads.
-test.use({ hasTouch: true, reducedMotion: "reduce" });
+// To be compared with its downloads, a picture must be at rest, and all on the screen.
+test.use({ hasTouch: true, reducedMotion: "reduce", viewport: { width: 1280, height: 1400 } });
 
 async function expectSound(figure) {
   await ready(figure);
@@ -47,7 +47,9 @@ test.beforeEach(async ({ page }) => {
 async function expectDownloads(page, figure) {
   const png = await downloaded(figure, "PNG");
   const svg = String(await downloaded(figure, "SVG"));
-  const screen = await figure.locator(".stage").screenshot({ style: ".ask, .reach, button { opacity: 0 }" });
+  const screen = await figure
+    .locator(".stage")
+    .screenshot({ style: ".ask, .reach, button, input { opacity: 0 }" });
   for (const [name, picture] of Object.entries({ "the first PNG": png, "the SVG": drawnByRsvg(svg) })) {
     const { inked, different } = await difference(page, screen, picture);
     expect(inked).toBeGreaterThan(50);
@@ -67,10 +69,14 @@ async function expectPictureFirst(figure) {
     await figure.locator(".stage svg").first().boundingBox(),
   ];
   expect.soft(picture.y - frame.y, "pixels above the picture").toBeLessThanOrEqual(260);
-  const sliders = await figure.locator("input[type=range]:visible").all();
-  expect.soft(sliders.length, "sliders in view").toBeLessThanOrEqual(3);
-  for (const slider of sliders)
-    expect((await slider.boundingBox()).y).toBeGreaterThan(picture.y + picture.height);
+  const tops = await figure
+    .locator("input[type=range]:visible")
+    .evaluateAll((sliders) => sliders.map((slider) => slider.getBoundingClientRect().top + scrollY));
+  for (const top of tops) {
+    expect(top).toBeGreaterThan(picture.y + picture.height);
+    const inView = tops.filter((other) => other >= top && other < top + PHONE.height);
+    expect.soft(inView.length, "sliders on one screen").toBeLessThanOrEqual(3);
+  }
 }
 
 /** A scroll that starts on anything that a finger can change must scroll, and change nothing. */

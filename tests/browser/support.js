@@ -127,14 +127,15 @@ export async function centreOf(locator) {
 /** Moves a finger from a point by some pixels, after resting there for `rest` milliseconds. */
 export async function swipe(page, [x, y], [across, down], rest = 0) {
   const devtools = await page.context().newCDPSession(page);
-  // Each event says when it happened, so that a slow machine doesn't turn a swipe into a rest.
-  const start = Date.now() - rest - 100;
-  const touch = (type, after, ...touchPoints) =>
-    devtools.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (start + after) / 1000 });
-  await touch("touchStart", 0, { x, y });
-  for (let i = 1; i <= 4; i++)
-    await touch("touchMove", rest + 16 * i, { x: x + (across * i) / 4, y: y + (down * i) / 4 });
+  const touch = (type, ...touchPoints) => devtools.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const move = (share) => touch("touchMove", { x: x + across * share, y: y + down * share });
+  // The first move doesn't wait for the page, or a slow machine would turn a swipe into a rest.
+  const landed = touch("touchStart", { x, y });
+  if (rest > 0) await landed.then(() => page.waitForTimeout(rest));
+  await Promise.all([landed, move(0.5)]);
+  await move(1);
   // The finger stops before it lifts, or the page would glide on.
-  await touch("touchEnd", rest + 500);
+  await page.waitForTimeout(100);
+  await touch("touchEnd");
   await devtools.detach();
 }

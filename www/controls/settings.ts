@@ -13,8 +13,8 @@ type Common<T> = {
   symbol?: string;
   /** A sentence under the control. */
   help?: string;
-  /** "more" folds the control away; "none" leaves the setting to the drawing. */
-  control?: "main" | "more" | "none";
+  /** "more" folds the control away; "placed" leaves it to the drawing to place, by `view.control`; "none" has no control. */
+  control?: "main" | "more" | "placed" | "none";
   /** Shows the control only when this holds. `own` tells whether the user's own model is in use. */
   when?: (values: AnyValues, own: boolean) => boolean;
   /** Changes the drawing alone: it is not sent to the core, and nothing is recomputed. */

@@ -39,10 +39,6 @@ export const offeredSettings = (session: Session): Entry[] =>
       (setting.when?.(session.values, Boolean(session.sources.inputs.model)) ?? true),
   );
 
-/** A control that the author asked for by name is never folded away. */
-const isFolded = (session: Session, [, setting]: Entry): boolean =>
-  !session.listsControls && setting.control === "more";
-
 function grid(session: Session, entries: Entry[], change: Change): unknown {
   if (entries.length === 0) return nothing;
   const { values } = session;
@@ -114,8 +110,15 @@ export function ownFiles(session: Session): unknown {
   </div>`;
 }
 
+/** A control that the drawing places. If the author listed the controls, they all stand under the picture instead. */
+export const placedControl = (session: Session, key: string, change: Change): unknown =>
+  session.listsControls ? nothing : grid(session, [[key, session.figure.settings[key]]], change);
+
+/** The controls under the picture. One that the author asked for by name is never folded away. */
 export function mainControls(session: Session, change: Change): TemplateResult {
-  const entries = offeredSettings(session).filter((entry) => !isFolded(session, entry));
+  const entries = offeredSettings(session).filter(
+    ([, { control }]) => session.listsControls || (control !== "more" && control !== "placed"),
+  );
   return html`<div class="main-controls">${grid(session, entries, change)}${
     session.listsControls ? [presets(session, change), modelPicker(session)] : nothing
   }</div>`;
@@ -124,7 +127,7 @@ export function mainControls(session: Session, change: Change): TemplateResult {
 /** The controls under "More", or undefined if there are none. */
 export function foldedControls(session: Session, change: Change): TemplateResult | undefined {
   if (session.listsControls) return undefined;
-  const entries = offeredSettings(session).filter((entry) => isFolded(session, entry));
+  const entries = offeredSettings(session).filter(([, { control }]) => control === "more");
   const parts = [presets(session, change), grid(session, entries, change), modelPicker(session)];
   return parts.some((part) => part !== nothing) ? html`${parts}` : undefined;
 }

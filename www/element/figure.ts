@@ -44,6 +44,8 @@ export type View<V, Data> = {
   live: V;
   /** Changes settings, clamping sliders to their ranges. */
   set(changes: Partial<V>): void;
+  /** The control of a setting that is "placed". It is empty if the author listed the controls to show. */
+  control(key: keyof V & string): unknown;
   /** The width to draw in, in pixels. */
   width: number;
   /** Whether `data` came from `job.show`. */

@@ -3,7 +3,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { explain } from "../engine/protocol.ts";
 import { openCase } from "./address.ts";
-import { foldedControls, mainControls, offeredSettings, ownFiles } from "./controls.ts";
+import { foldedControls, mainControls, offeredSettings, ownFiles, placedControl } from "./controls.ts";
 import { Dock } from "./dock.ts";
 import { Drawings } from "./drawings.ts";
 import { type AnyView, panelsOf } from "./figure.ts";
@@ -100,6 +100,7 @@ export class Layout {
       settings: { ...session.values, ...result.settings },
       live: session.values,
       set: this.set,
+      control: (key) => placedControl(session, key, this.#setAndDock),
       width: Math.max(this.#width, NARROWEST),
       pointed: this.#pointed,
       point: (at) => {
@@ -184,18 +185,21 @@ export class Layout {
 
   /** Draws again only if what drawings depend on has changed. Progress reports and messages leave them alone. */
   #whenChanged(draw: () => unknown, ...others: unknown[]): unknown {
-    const { computation, values, guesses, asks } = this.#session;
-    return guard([computation.result, values, guesses, asks, this.#width, this.#pointed, ...others], () => {
-      try {
-        return draw();
-      } catch (error) {
-        reportError(error);
-        queueMicrotask(() =>
-          computation.fail(new Error(`The figure could not be drawn (${explain(error)}).`)),
-        );
-        return nothing;
-      }
-    });
+    const { computation, values, guesses, asks, listsControls } = this.#session;
+    return guard(
+      [computation.result, values, guesses, asks, listsControls, this.#width, this.#pointed, ...others],
+      () => {
+        try {
+          return draw();
+        } catch (error) {
+          reportError(error);
+          queueMicrotask(() =>
+            computation.fail(new Error(`The figure could not be drawn (${explain(error)}).`)),
+          );
+          return nothing;
+        }
+      },
+    );
   }
 
   #panel(name: string, view: AnyView | undefined): unknown {

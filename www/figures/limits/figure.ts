@@ -1,7 +1,6 @@
 import { css, html, nothing } from "lit";
 import type { LimitsData } from "#wasm";
 import { panels, plural, quantity, tex } from "../../charts/index.ts";
-import { control } from "../../controls/control.ts";
 import type { Values } from "../../controls/settings.ts";
 import { ask, choice, defineFigure, integer, real, type View } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
@@ -11,7 +10,7 @@ import * as sketches from "./sketches.ts";
 
 // Each card draws its own slider.
 const settings = {
-  depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9, control: "none" }),
+  depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9, control: "placed" }),
   samples: real({
     label: "Samples",
     symbol: "n",
@@ -19,10 +18,10 @@ const settings = {
     min: 1,
     max: 1e8,
     scale: "log",
-    control: "none",
+    control: "placed",
   }),
-  lockLength: integer({ label: "Length of the lock", value: 20, min: 2, max: 60, control: "none" }),
-  tigerWindow: integer({ label: "Window", symbol: "T", value: 6, min: 1, max: 12, control: "none" }),
+  lockLength: integer({ label: "Length of the lock", value: 20, min: 2, max: 60, control: "placed" }),
+  tigerWindow: integer({ label: "Window", symbol: "T", value: 6, min: 1, max: 12, control: "placed" }),
   windowLength: integer({
     label: "Window on the lock",
     symbol: "T",
@@ -106,7 +105,7 @@ function card(
     <svg class="drawing" width=${inner} height=${sketches.HEIGHT} viewBox="0 0 ${inner} ${sketches.HEIGHT}" role="img" aria-label=${title}>
       ${sketch(inner)}
     </svg>
-    <div class="controls">${control(slider, settings[slider], view.live[slider], (value) => view.set({ [slider]: value }))}</div>
+    ${view.control(slider)}
     ${question}
     <p class="finding" aria-live="polite">${
       view.revealed(slider)
