@@ -1,5 +1,5 @@
 // Builds dist/site.
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { copySite, PINNED } from "../../cli/site.js";
 import { addPictures } from "./pictures.mjs";
 import { at } from "./project.mjs";
@@ -11,7 +11,8 @@ export async function buildSite({ pictures }) {
   step("Building the site");
   const { build } = await import("vite");
   const { output } = await build({ configFile: at("vite.config.mjs"), logLevel: "warn" });
-  reportSize(output);
+  // Only a release build is meant to be within the budget.
+  if (existsSync(at("dist/figures.wasm"))) reportSize(output);
   if (pictures !== "none") await addPictures({ required: pictures === "required" });
   // Without this, GitHub Pages would pass the files through Jekyll.
   writeFileSync(at("dist/site/.nojekyll"), "");
