@@ -96,7 +96,6 @@ const presets: PresetRequest[] = [
   { name: "maze", slip: 0.1 },
   { name: "tMaze", length: 2 },
   { name: "maintenance" },
-  { name: "rockSample", size: 2, rocks: 1 },
   { name: "tree", depth: 3 },
   { name: "lock", length: 3 },
 ];
@@ -229,6 +228,8 @@ function refusal(call: () => unknown): Pick<BeliefcoverError, "code" | "line"> |
 /** Results that later versions must give too. */
 export const stable = {
   presets: presets.map((request) => preset(request)).map((each) => worth(each.model, each.target).value),
+  // That version gave RockSample wrong rewards, so its value is not recorded.
+  rocks: preset({ name: "rockSample", size: 2, rocks: 1 }).model.discount,
   policies: policies.map((policy) => worth(model, policy).value),
   model: ofModel(readModel(writeModel(model, asPomdp).text)),
   policy: readPolicy(model, [writePolicy(model, vectors, asAlpha).text]),
@@ -268,7 +269,7 @@ const bellman = {
   features: "tents",
   atCenters: false,
   infinite: false,
-  penalty: 0.01,
+  penalty: 0,
 } as const;
 const evaluating: EvaluateRequest = {
   target: table,
