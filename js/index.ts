@@ -17,6 +17,8 @@ export type {
   EvaluateRequest,
   Evaluation,
   FitRequest,
+  Guarantees,
+  GuaranteesRequest,
   Log,
   LogColumns,
   LoggedBeliefs,
@@ -45,6 +47,7 @@ export const cover = guarded(core.cover);
 export const coverage = guarded(core.coverage);
 export const evaluate = guarded(core.evaluate);
 export const fitModel = guarded(core.fitModel);
+export const guarantees = guarded(core.guarantees);
 export const logFromColumns = guarded(core.logFromColumns);
 export const loggedBeliefs = guarded(core.loggedBeliefs);
 export const preset = guarded(core.preset);

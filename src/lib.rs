@@ -66,6 +66,7 @@ pub use formats::{
     ModelFormat, PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model,
     read_policy, write_log, write_model, write_policy,
 };
+pub use guarantees::{Condition, Constant, Guarantee, Guarantees, GuaranteesRequest, guarantees};
 pub use learning::{FitRequest, fit_model};
 pub use log::{
     Column, Log, LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns,

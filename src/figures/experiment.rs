@@ -3,31 +3,34 @@
 //! An experiment is cut into parts that any worker can do, in any order. The page gathers them and asks for a summary.
 
 use super::curve::Curve;
+use super::fitted_beliefs::FittedBeliefs;
+use super::outcome::{Needs, Outcome, Part};
 use super::subject::Problem;
-use super::tally::{Measured, Outcome, Part};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::discounted_steps;
 use crate::occupancy::ImportanceError;
 use crate::occupancy::{ValueRequest, value};
-use crate::ope::{Estimator, EvaluationInput, PreparedLog};
+use crate::ope::{Estimator, EvaluationInput, Need, PreparedLog};
+use crate::policy::CompiledPolicy;
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::{SimulateRequest, compile_on, simulate};
-use serde::Deserialize;
 
 /// One point of the sweep.
-pub struct Place {
+pub struct SweepPoint {
     pub x: f64,
     pub episodes: u32,
     pub horizon: u32,
-    /// The same methods at every place, perhaps with other settings. They all see the same logs.
+    /// The same methods at every point, perhaps with other settings. They all see the same logs.
     pub estimators: Vec<Estimator>,
 }
 
 pub struct Experiment<'a> {
     pub problem: Problem<'a>,
-    pub places: Vec<Place>,
-    /// The place whose estimates are shown one by one.
+    pub points: Vec<SweepPoint>,
+    /// The index of the method, if any, that runs on beliefs fitted to each log.
+    pub fitted: Option<usize>,
+    /// The point whose estimates are shown one by one.
     pub focus: usize,
     pub runs: u32,
     pub seed: u32,
@@ -42,13 +45,6 @@ pub struct Experiment<'a> {
     pub budget: Budget,
 }
 
-/// What the page asks for: one part, or the summary of some. With neither, all of it is done at once.
-#[derive(Deserialize)]
-pub struct Stage {
-    part: Option<usize>,
-    parts: Option<Vec<Part>>,
-}
-
 impl<'a> Experiment<'a> {
     /// One estimator on ever more episodes, with the problem's own discount.
     pub fn against_episodes(
@@ -59,18 +55,19 @@ impl<'a> Experiment<'a> {
         seed: u32,
     ) -> Self {
         let infinite = estimator.definition().is_infinite();
-        let place = |&episodes: &u32| Place {
+        let point = |&episodes: &u32| SweepPoint {
             x: episodes.into(),
             episodes,
             horizon,
             estimators: vec![estimator.clone()],
         };
-        let (places, discount): (Vec<_>, _) =
-            (episodes.iter().map(place).collect(), problem.model.discount());
-        let (focus, budget) = (places.len() - 1, Budget::new(2e7));
+        let (points, discount): (Vec<_>, _) =
+            (episodes.iter().map(point).collect(), problem.model.discount());
+        let (focus, budget) = (points.len() - 1, Budget::new(2e7));
         Self {
             problem,
-            places,
+            points,
+            fitted: None,
             focus,
             runs: 10,
             seed,
@@ -82,103 +79,102 @@ impl<'a> Experiment<'a> {
         }
     }
 
-    pub fn answer(&self, stage: Stage, progress: Progress) -> Result<String> {
-        let tasks = self.tasks();
-        let parts = match stage {
-            Stage { part: Some(part), .. } => {
-                let missing = || Error::request(format!("part is {part}. Give less than {}.", tasks.len()));
-                return crate::runtime::request::encode(&self.part(*tasks.get(part).ok_or_else(missing)?)?);
-            }
-            Stage { parts: Some(parts), .. } => parts,
-            _ => {
-                let each = |(done, &task)| {
-                    progress.tick(done, tasks.len())?;
-                    self.part(task)
-                };
-                tasks.iter().enumerate().map(each).collect::<Result<_>>()?
-            }
-        };
-        crate::runtime::request::encode(&Measured::new(self, &parts, tasks.len()))
-    }
-
-    /// (place, run), where no run means the truth. Every place gets its first point before any gets its second.
-    fn tasks(&self) -> Vec<(usize, Option<u32>)> {
+    /// (point, run), where no run means the truth. Every point gets its first point before any gets its second.
+    pub fn tasks(&self) -> Vec<(usize, Option<u32>)> {
         let mut tasks = Vec::new();
-        for (run, place) in
-            (0..self.runs).flat_map(|run| (0..self.places.len()).map(move |place| (run, place)))
+        for (run, point) in
+            (0..self.runs).flat_map(|run| (0..self.points.len()).map(move |point| (run, point)))
         {
-            if run == 0 && self.truth_source(place) == place {
-                tasks.push((place, None));
+            if run == 0 && self.truth_source(point) == point {
+                tasks.push((point, None));
             }
-            if (0..self.methods()).any(|method| self.source(place, method) == place) {
-                tasks.push((place, Some(run)));
+            if (0..self.methods()).any(|method| self.source(point, method) == point) {
+                tasks.push((point, Some(run)));
             }
         }
         tasks
     }
 
     pub fn methods(&self) -> usize {
-        self.places[0].estimators.len()
+        self.points[0].estimators.len()
     }
 
-    /// The first place that has the same true value.
-    pub fn truth_source(&self, place: usize) -> usize {
-        self.places.iter().position(|other| other.horizon == self.places[place].horizon).unwrap_or(place)
+    /// The first point that has the same true value.
+    pub fn truth_source(&self, point: usize) -> usize {
+        self.points.iter().position(|other| other.horizon == self.points[point].horizon).unwrap_or(point)
     }
 
-    /// The first place that runs this method in the same way on the same logs.
-    pub fn source(&self, place: usize, method: usize) -> usize {
-        let Place { episodes, horizon, estimators, .. } = &self.places[place];
-        let same = |other: &Place| {
+    /// The first point that runs this method in the same way on the same logs.
+    pub fn source(&self, point: usize, method: usize) -> usize {
+        let SweepPoint { episodes, horizon, estimators, .. } = &self.points[point];
+        let same = |other: &SweepPoint| {
             (other.episodes, other.horizon, &other.estimators[method])
                 == (*episodes, *horizon, &estimators[method])
         };
-        self.places.iter().position(same).unwrap_or(place)
+        self.points.iter().position(same).unwrap_or(point)
     }
 
-    fn part(&self, (place, run): (usize, Option<u32>)) -> Result<Part> {
-        let mut part = Part { place, run, truth: None, importance_error: None, outcomes: Vec::new() };
+    pub fn part(&self, (point, run): (usize, Option<u32>)) -> Result<Part> {
+        let mut part = Part { point, run, truth: None, importance_error: None, outcomes: Vec::new() };
         match run {
-            Some(run) => part.outcomes = self.run(place, run)?,
-            None => (part.truth, part.importance_error) = self.truth(&self.places[place])?,
+            Some(run) => part.outcomes = self.run(point, run)?,
+            None => {
+                let truth = self.true_value(point)?;
+                (part.truth, part.importance_error) = (Some(truth), self.importance_error(point, truth)?);
+            }
         }
         Ok(part)
     }
 
-    fn truth(&self, place: &Place) -> Result<(Option<Quantity>, Option<Quantity>)> {
-        let (Problem { model, target, behavior }, horizon) = (&self.problem, place.horizon as usize);
-        let target_actor = compile_on(model, target, horizon).map_err(|error| error.within("target"))?;
-        let behavior = compile_on(model, behavior, horizon).map_err(|error| error.within("behavior"))?;
+    pub fn true_value(&self, point: usize) -> Result<Quantity> {
         let request = ValueRequest {
-            policy: target.clone(),
-            horizon: (!self.infinite).then_some(place.horizon),
+            horizon: (!self.infinite).then_some(self.points[point].horizon),
             discount: Some(self.discount),
             seed: Some(self.seed),
             budget: Some(self.budget.left()),
+            ..ValueRequest::new(self.problem.target.clone(), None)
         };
-        let truth = value(model, &request, Progress::none())?;
-        let error = ImportanceError {
-            model,
-            target: &*target_actor,
-            behavior: &*behavior,
-            horizon,
-            discount: self.discount,
-        };
-        let wanted = place.estimators.contains(&Estimator::Is {});
-        Ok((
-            Some(truth),
-            wanted.then(|| error.on_one_episode(truth, self.seed, self.budget.share(0.25))).flatten(),
-        ))
+        // Compiled first, so that a bad policy is reported under its own name.
+        self.compiled(point)?;
+        value(&self.problem.model, &request, Progress::none())
     }
 
-    fn run(&self, place: usize, run: u32) -> Result<Vec<Option<Outcome>>> {
-        let (Problem { model, target, behavior }, Place { episodes, horizon, estimators, .. }) =
-            (&self.problem, &self.places[place]);
+    /// The target and the behaviour policy.
+    fn compiled(&self, point: usize) -> Result<[Box<dyn CompiledPolicy + '_>; 2]> {
+        let (Problem { model, target, behavior }, horizon) =
+            (&self.problem, self.points[point].horizon as usize);
+        Ok([
+            compile_on(model, target, horizon).map_err(|error| error.within("target"))?,
+            compile_on(model, behavior, horizon).map_err(|error| error.within("behavior"))?,
+        ])
+    }
+
+    /// The true error of importance sampling on one episode, if that is among the methods.
+    fn importance_error(&self, point: usize, truth: Quantity) -> Result<Option<Quantity>> {
+        if !self.points[point].estimators.contains(&Estimator::Is {}) {
+            return Ok(None);
+        }
+        let [target, behavior] = self.compiled(point)?;
+        let error = ImportanceError {
+            model: &self.problem.model,
+            target: &*target,
+            behavior: &*behavior,
+            horizon: self.points[point].horizon as usize,
+            discount: self.discount,
+        };
+        Ok(error.on_one_episode(truth, self.seed, self.budget.share(0.25)))
+    }
+
+    /// Simulates one log, and runs on it each method that no earlier point runs in the same way.
+    pub fn run(&self, point: usize, run: u32) -> Result<Vec<Option<Outcome>>> {
+        let (Problem { model, target, behavior }, SweepPoint { episodes, horizon, estimators, .. }) =
+            (&self.problem, &self.points[point]);
+        let seed = self.seed.wrapping_mul(1000).wrapping_add(run);
         let request = SimulateRequest {
             policy: behavior.clone(),
             episodes: *episodes,
             horizon: *horizon,
-            seed: Some(self.seed.wrapping_mul(1000).wrapping_add(run)),
+            seed: Some(seed),
             double_sample: estimators
                 .iter()
                 .any(|estimator| matches!(estimator, Estimator::DoubleSampling(_))),
@@ -186,31 +182,51 @@ impl<'a> Experiment<'a> {
         let log = simulate(model, &request, Progress::none())?;
         let prepared = PreparedLog::new(&log, Some(model))?;
         let input = EvaluationInput::new(&prepared, target, self.discount)?;
-        let outcome = |estimator: &Estimator| match estimator.definition().fit(&input, Progress::none()) {
-            Ok(fit) => Ok(Outcome::new(&fit)),
-            Err(error) if matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit) => {
-                Ok(Outcome::unavailable(error.message))
+        let fit = |method: usize, estimator: &Estimator| {
+            if self.fitted != Some(method) {
+                return Ok(Outcome::new(&estimator.definition().fit(&input, Progress::none())?));
             }
-            Err(error) => Err(error),
+            let fitted = FittedBeliefs::new(&self.problem, &log, *horizon as usize, seed)?;
+            let prepared = PreparedLog::new(&fitted.log, Some(&fitted.model))?;
+            let input = EvaluationInput::new(&prepared, &fitted.target, self.discount)?;
+            Ok(Outcome::new(&estimator.definition().fit(&input, Progress::none())?))
+        };
+        let outcome = |method, estimator| {
+            fit(method, estimator).or_else(|error: Error| match error.code {
+                ErrorCode::Unsupported | ErrorCode::Limit => Ok(Outcome::unavailable(error.message)),
+                _ => Err(error),
+            })
         };
         let each = |(method, estimator)| {
-            (self.source(place, method) == place).then(|| outcome(estimator)).transpose()
+            (self.source(point, method) == point).then(|| outcome(method, estimator)).transpose()
         };
         estimators.iter().enumerate().map(each).collect()
     }
 
-    /// What an error at this place is divided by.
-    pub fn unit(&self, place: usize) -> f64 {
-        let steps = if self.per_step { self.places[place].horizon } else { 1 };
+    /// What a method needs besides the log.
+    pub fn needs(&self, method: usize) -> Needs {
+        let needs = self.points[0].estimators[method].definition().needs();
+        if needs.contains(&Need::SecondSamples) {
+            Needs::Resets
+        } else if needs.contains(&Need::Model) && self.fitted != Some(method) {
+            Needs::Model
+        } else {
+            Needs::Log
+        }
+    }
+
+    /// What an error at this point is divided by.
+    pub fn unit(&self, point: usize) -> f64 {
+        let steps = if self.per_step { self.points[point].horizon } else { 1 };
         discounted_steps(self.discount, steps as usize)
     }
 
     /// A line of slope `rate` through the first point of a curve. Only its slope has meaning.
     pub fn reference(&self, errors: &Curve) -> Curve {
         let Some((rate, first)) = self.rate.zip(errors.0.first()) else { return Curve::default() };
-        let through = |place: &Place| {
-            (place.x, Quantity::estimate(first.y.to_f64() * libm::pow(place.x / first.x, rate)))
+        let through = |point: &SweepPoint| {
+            (point.x, Quantity::estimate(first.y.to_f64() * libm::pow(point.x / first.x, rate)))
         };
-        self.places.iter().map(through).collect()
+        self.points.iter().map(through).collect()
     }
 }

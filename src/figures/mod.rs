@@ -8,9 +8,14 @@ mod example_1;
 mod example_2;
 mod example_3;
 mod experiment;
+mod family;
+mod fitted_beliefs;
 mod guarantees;
 mod histories;
 mod limits;
+mod outcome;
+mod phase_map;
+mod pipeline;
 mod projection;
 mod subject;
 mod table_1;
@@ -48,9 +53,12 @@ pub fn figure(name: &str, settings: Value, subject: Subject, progress: Progress)
         "example-2-error" => call.measure(example_2::experiment),
         "example-3" => call.run(example_3::compute),
         "abstraction-error" => call.run(abstraction_error::compute),
+        "pipeline" => call.run(pipeline::compute),
         "guarantees" => call.run(guarantees::compute),
         "guarantees-error" => call.measure(guarantees::experiment),
         "estimators" => call.measure(estimators::experiment),
+        "phase-map-bounds" => phase_map::answer::<phase_map::bounds::BoundsSettings>(call.settings, progress),
+        "phase-map-errors" => phase_map::answer::<phase_map::errors::ErrorsSettings>(call.settings, progress),
         "limits" => call.run(limits::compute),
         _ => Err(Error::request(format!("There is no figure \"{name}\"."))),
     }

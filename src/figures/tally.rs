@@ -1,54 +1,17 @@
-//! The parts of an experiment, and their summary.
+//! The summary of an experiment's parts.
 
 use super::curve::Curve;
 use super::experiment::Experiment;
-use crate::abstraction::Abstraction;
+use super::outcome::{Needs, Outcome, Part};
+use crate::error::{Error, Result};
 use crate::numeric::Sample;
 use crate::numeric::sort_by;
-use crate::ope::{EstimatorDetails, Fit};
 use crate::quantity::{Basis, Quantity};
+use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
-/// What one estimator made of one log.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-pub struct Outcome {
-    value: Option<f64>,
-    unavailable: Option<String>,
-    epsilon: Option<f64>,
-    window: Option<u32>,
-    guard: Option<f64>,
-    stability: Option<f64>,
-    /// How many sums the estimator kept of the episodes.
-    moments: usize,
-}
-
-impl Outcome {
-    pub fn new(fit: &Fit) -> Self {
-        let Fit { value, details, .. } = fit;
-        let window =
-            if let Some(Abstraction::Window { length }) = details.abstraction { Some(length) } else { None };
-        let EstimatorDetails { epsilon, guard, stability, .. } = *details;
-        let value = Some(value.to_f64()).filter(|value| value.is_finite());
-        Self { value, unavailable: None, epsilon, window, guard, stability, moments: fit.moments() }
-    }
-
-    pub fn unavailable(what: String) -> Self {
-        Self { unavailable: Some(what), ..Self::default() }
-    }
-}
-
-/// The true value at one place, or one run there. The page only passes these back.
-#[derive(Serialize, Deserialize)]
-pub struct Part {
-    pub place: usize,
-    pub run: Option<u32>,
-    pub truth: Option<Quantity>,
-    /// The true error of importance sampling on one episode.
-    pub importance_error: Option<Quantity>,
-    /// By method; none for one that another place runs.
-    pub outcomes: Vec<Option<Outcome>>,
-}
+/// An error below this share of the values compared is rounding, and is reported as 0.
+const ROUNDING: f64 = 1e-11;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -63,7 +26,8 @@ pub struct MeasuredMethod {
     mean: Option<Quantity>,
     error: Option<Quantity>,
     first: Option<Outcome>,
-    /// What the method needs, if it could not run somewhere.
+    needs: Needs,
+    /// Why it could not run, if that happened at any point.
     unavailable: Option<String>,
 }
 
@@ -73,10 +37,13 @@ pub struct MeasuredMethod {
 pub struct Measured {
     /// The number of parts in the whole experiment.
     parts: usize,
-    places: Vec<f64>,
+    /// The values of the swept setting, and the one at which single runs are shown.
+    points: Vec<f64>,
     focus: f64,
+    horizon: u32,
+    episodes: u32,
     discount: f64,
-    /// The true value at each place, and at the focus.
+    /// The true value at each point, and at the focus.
     truths: Curve,
     truth: Option<Quantity>,
     /// The true error of importance sampling, if that is among the methods.
@@ -85,30 +52,76 @@ pub struct Measured {
     methods: Vec<MeasuredMethod>,
     /// The methods that have an error at the focus, least first.
     ranking: Vec<usize>,
+    /// Whether the runs are too few to tell the first two of those apart.
+    close: bool,
 }
 
-fn root_mean_square(estimates: &[f64], truth: f64, unit: f64) -> Option<Quantity> {
+/// With its standard error, in units of `unit`.
+pub fn root_mean_square(estimates: &[f64], truth: f64, unit: f64) -> Option<Quantity> {
     let errors = estimates.iter().map(|estimate| (estimate - truth) / unit);
     let squares = Sample::new(&errors.map(|error| error * error).collect::<Vec<_>>());
     let root = squares.mean.sqrt();
+    if root * unit <= ROUNDING * truth.abs().max(1e-3) {
+        return Some(Quantity::estimate(0.0));
+    }
     root.is_finite()
         .then(|| Quantity::estimate(root).with_standard_error(squares.standard_error() / (2.0 * root)))
 }
 
+/// Whether the mean difference between two methods' squared errors, on the same logs, is within two standard errors of 0.
+pub fn too_close(first: &[f64], second: &[f64], truth: f64) -> bool {
+    let square = |estimate: &f64| (estimate - truth) * (estimate - truth);
+    let differences: Vec<_> = first.iter().zip(second).map(|(x, y)| square(x) - square(y)).collect();
+    let (sample, rounding) = (Sample::new(&differences), ROUNDING * truth);
+    differences.len() < 2 || sample.mean.abs() <= 2.0 * sample.standard_error() + rounding * rounding
+}
+
+/// What the page asks for: one part, or the summary of some. With neither, all of it is done at once.
+#[derive(Deserialize)]
+pub struct Stage {
+    part: Option<usize>,
+    parts: Option<Vec<Part>>,
+}
+
+impl Experiment<'_> {
+    pub fn answer(&self, stage: Stage, progress: Progress) -> Result<String> {
+        let tasks = self.tasks();
+        let parts = match stage {
+            Stage { part: Some(part), .. } => {
+                let missing = || Error::request(format!("part is {part}. Give less than {}.", tasks.len()));
+                return crate::runtime::request::encode(&self.part(*tasks.get(part).ok_or_else(missing)?)?);
+            }
+            Stage { parts: Some(mut parts), .. } => {
+                // The page keeps its parts when the number of runs changes.
+                parts.retain(|part| part.run.is_none_or(|run| run < self.runs));
+                parts
+            }
+            _ => {
+                let each = |(done, &task)| {
+                    progress.tick(done, tasks.len())?;
+                    self.part(task)
+                };
+                tasks.iter().enumerate().map(each).collect::<Result<_>>()?
+            }
+        };
+        crate::runtime::request::encode(&Measured::new(self, &parts, tasks.len()))
+    }
+}
+
 impl Measured {
     pub fn new(experiment: &Experiment, parts: &[Part], total: usize) -> Self {
-        let Experiment { places, focus, .. } = experiment;
-        let known = |place| {
-            parts.iter().find(|part| part.run.is_none() && part.place == experiment.truth_source(place))
+        let Experiment { points, focus, .. } = experiment;
+        let known = |point| {
+            parts.iter().find(|part| part.run.is_none() && part.point == experiment.truth_source(point))
         };
-        let truths: Vec<Option<Quantity>> = (0..places.len()).map(|place| known(place)?.truth).collect();
+        let truths: Vec<Option<Quantity>> = (0..points.len()).map(|point| known(point)?.truth).collect();
         let (mut true_values, mut importance_errors) = (Curve::default(), Curve::default());
-        for (index, place) in places.iter().enumerate() {
-            let ln_unit = libm::log(experiment.unit(index) * f64::from(place.episodes).sqrt());
+        for (index, point) in points.iter().enumerate() {
+            let ln_unit = libm::log(experiment.unit(index) * f64::from(point.episodes).sqrt());
             let error = known(index).and_then(|part| part.importance_error);
             importance_errors
-                .push_some(place.x, error.map(|error| Quantity::from_ln(error.ln() - ln_unit, error.basis)));
-            true_values.push_some(place.x, truths[index]);
+                .push_some(point.x, error.map(|error| Quantity::from_ln(error.ln() - ln_unit, error.basis)));
+            true_values.push_some(point.x, truths[index]);
         }
         let methods: Vec<_> = (0..experiment.methods())
             .map(|method| MeasuredMethod::new(experiment, parts, &truths, method))
@@ -117,10 +130,19 @@ impl Measured {
             (0..methods.len()).filter(|&method| methods[method].error.is_some()).collect();
         let error = |method: &usize| methods[*method].error.map_or(0.0, Quantity::to_f64);
         sort_by(&mut ranking, |a, b| error(a).total_cmp(&error(b)));
+        let close = match (&ranking[..], truths[*focus]) {
+            (&[first, second, ..], Some(truth)) => {
+                too_close(&methods[first].estimates, &methods[second].estimates, truth.to_f64())
+            }
+            _ => false,
+        };
         Self {
+            close,
             parts: total,
-            places: places.iter().map(|place| place.x).collect(),
-            focus: places[*focus].x,
+            points: points.iter().map(|point| point.x).collect(),
+            focus: points[*focus].x,
+            horizon: points[*focus].horizon,
+            episodes: points[*focus].episodes,
             discount: experiment.discount,
             truths: true_values,
             truth: truths[*focus],
@@ -134,18 +156,18 @@ impl Measured {
 
 impl MeasuredMethod {
     fn new(experiment: &Experiment, parts: &[Part], truths: &[Option<Quantity>], method: usize) -> Self {
-        let outcomes = |place: usize| {
-            let source = experiment.source(place, method);
+        let outcomes = |point: usize| {
+            let source = experiment.source(point, method);
             parts
                 .iter()
-                .filter(move |part| part.place == source)
+                .filter(move |part| part.point == source)
                 .filter_map(|part| part.outcomes.get(method)?.as_ref())
         };
-        let estimates = |place| outcomes(place).filter_map(|outcome| outcome.value).collect::<Vec<_>>();
-        let error = |place: usize, unit| root_mean_square(&estimates(place), truths[place]?.to_f64(), unit);
+        let estimates = |point| outcomes(point).filter_map(|outcome| outcome.value).collect::<Vec<_>>();
+        let error = |point: usize, unit| root_mean_square(&estimates(point), truths[point]?.to_f64(), unit);
         let mut errors = Curve::default();
-        for (index, place) in experiment.places.iter().enumerate() {
-            errors.push_some(place.x, error(index, experiment.unit(index)));
+        for (index, point) in experiment.points.iter().enumerate() {
+            errors.push_some(point.x, error(index, experiment.unit(index)));
         }
         let at_focus = estimates(experiment.focus);
         let sample = Sample::new(&at_focus);
@@ -154,6 +176,7 @@ impl MeasuredMethod {
             errors,
             mean: sample.mean.is_finite().then(|| sample.estimate()),
             error: error(experiment.focus, 1.0),
+            needs: experiment.needs(method),
             estimates: at_focus,
             first: outcomes(experiment.focus).next().cloned(),
             unavailable: (0..truths.len()).flat_map(outcomes).find_map(|outcome| outcome.unavailable.clone()),

@@ -2,6 +2,8 @@
 //!
 //! ε is the radius of the cover when p_x sits at the centre. For any other p_x, pass the diameter.
 
+use crate::quantity::{Basis, Quantity};
+
 /// Assumptions 1 and 2, with the scale of the problem.
 #[derive(Clone, Copy, Debug)]
 pub struct Smoothness {
@@ -27,6 +29,11 @@ impl Smoothness {
         self.reward_span * self.horizon
     }
 
+    /// The same, labelled as an upper bound.
+    pub fn trivial_bound(&self) -> Quantity {
+        Quantity::new(self.trivial(), Basis::AtMost)
+    }
+
     /// Per unit of ε, between the lifted policy's value and the abstract MDP's.
     pub fn theorem_11(&self) -> f64 {
         (self.reward_span + 2.0 * self.value + self.trivial()) * self.horizon
@@ -42,7 +49,7 @@ impl Smoothness {
         self.theorem_11() + self.theorem_12()
     }
 
-    /// A shorter route to the same gap, which is ours. With p_x at the centre, the abstract MDP moves each belief by at most ε
+    /// Our own shorter bound on the same gap. With p_x at the centre, the abstract MDP moves each belief by at most ε
     /// and then acts truly, so each step costs at most Lip(V^π)·ε.
     pub fn at_centers(&self) -> f64 {
         self.value * self.horizon

@@ -1,30 +1,36 @@
-//! The form that all of the paper's guarantees share (Theorem 3), its best ε, and the data that it asks for.
+//! The form that all of the paper's guarantees share (Theorem 3), and the amount of data that a bound needs.
 
 use serde::Serialize;
 
-/// A bound at one ε, in its two parts.
+/// A bound at one ε, in its three parts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundTerms {
-    pub epsilon: f64,
     /// What the bound would be if ε cost nothing. It falls as ε grows, because coverage does.
     pub coverage: f64,
-    /// What ε adds: L_φ·ε, and the effect of L_E·ε under the root.
+    /// What L_E·ε adds under the root.
+    pub loss: f64,
+    /// L_φ·ε.
     pub abstraction: f64,
 }
 
 impl BoundTerms {
     pub fn total(&self) -> f64 {
-        self.coverage + self.abstraction
+        self.coverage + self.loss + self.abstraction
     }
 }
 
 /// A hypothesis of a theorem, as `left ≤ right`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Condition {
+    /// The paper's name for it, such as "Condition 3".
     pub name: &'static str,
+    /// The side that must be smaller.
     pub left: crate::Quantity,
+    /// The side that must be larger.
     pub right: crate::Quantity,
+    /// Whether it holds.
     pub met: bool,
 }
 
@@ -58,23 +64,19 @@ impl MetaTheorem {
     /// `coverage` is the factor C, which may be infinite.
     pub fn at(&self, epsilon: f64, coverage: f64, samples: f64) -> BoundTerms {
         let noise = self.noise(samples);
-        let excess = (noise + product(self.loss, epsilon)).sqrt() - noise.sqrt();
+        let with_loss = noise + product(self.loss, epsilon);
+        let excess = if with_loss > noise { with_loss.sqrt() - noise.sqrt() } else { 0.0 };
         BoundTerms {
-            epsilon,
             coverage: product(coverage, noise.sqrt()),
-            abstraction: product(self.abstraction, epsilon) + product(coverage, excess),
+            loss: product(coverage, excess),
+            abstraction: product(self.abstraction, epsilon),
         }
     }
 }
 
-/// With 0·∞ = 0: with no abstraction, no constant need be finite.
+/// A product in which 0·∞ = 0, because at ε = 0 the Lipschitz constants need not be finite.
 pub(super) fn product(first: f64, second: f64) -> f64 {
     if first == 0.0 || second == 0.0 { 0.0 } else { first * second }
-}
-
-/// The least of some bounds (Lemma 3); the first, in a tie.
-pub fn best(bounds: impl IntoIterator<Item = BoundTerms>) -> Option<BoundTerms> {
-    bounds.into_iter().min_by(|a, b| a.total().total_cmp(&b.total()))
 }
 
 /// The least n at which a bound that falls with n is at most `error`. None if no n up to 10³⁰⁰ will do.

@@ -2,6 +2,7 @@
 
 use super::abstraction::Smoothness;
 use super::bound::{BoundTerms, Condition, MetaTheorem, product};
+use super::setup::Conventions;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DoubleSamplingBound {
@@ -10,24 +11,20 @@ pub struct DoubleSamplingBound {
     pub class_lipschitz: f64,
     /// ln |F|.
     pub log_class: f64,
-    /// The chance δ that the bound fails.
+    /// The probability δ that the bound fails.
     pub failure: f64,
 }
 
 impl DoubleSamplingBound {
-    /// The ln |F| and δ of [`Self::conventional`]. A linear class is not finite, so its size is a convention.
-    const LOG_CLASS: f64 = 10.0;
-    const FAILURE: f64 = 0.05;
-
-    /// For when nothing is measured: L_V and L_Q are R_max/(1 − γ), as Theorem 1 gives for the optimal value.
+    /// With unmeasured constants: L_V and L_Q are R_max/(1 − γ), as Theorem 1 gives for the optimal value.
     /// `policy` is L_π, and the discount is below 1.
     pub fn conventional(reward_span: f64, discount: f64, policy: f64) -> Self {
         let steepest = reward_span / (1.0 - discount);
         Self {
             smoothness: Smoothness::discounted(reward_span, discount, policy, steepest),
             class_lipschitz: steepest,
-            log_class: Self::LOG_CLASS,
-            failure: Self::FAILURE,
+            log_class: Conventions::USUAL.log_class,
+            failure: Conventions::USUAL.failure,
         }
     }
 

@@ -27,7 +27,7 @@ pub struct FdvfBound {
     pub least_action: f64,
     /// ln(|V||Θ|).
     pub log_classes: f64,
-    /// The chance δ that the bound fails.
+    /// The probability δ that the bound fails.
     pub failure: f64,
     /// The constant C of Condition 3.
     pub slack: f64,
@@ -45,7 +45,7 @@ impl FdvfBound {
     }
 
     /// L_π / min π_b.
-    fn steepness(&self) -> f64 {
+    fn relative_lipschitz(&self) -> f64 {
         product(self.smoothness.policy, 1.0 / self.least_action)
     }
 
@@ -56,13 +56,15 @@ impl FdvfBound {
         let largest = (ratio * both).max(self.critic_bound * self.critic_bound / 2.0);
         let (ratios, data, abstraction) = match self.pipeline {
             Pipeline::ModelAndPolicy { least_observation } => (
-                2.0 * self.steepness(),
-                3.0 * self.steepness().max(1.0 / least_observation),
+                2.0 * self.relative_lipschitz(),
+                3.0 * self.relative_lipschitz().max(1.0 / least_observation),
                 self.smoothness.theorem_2(),
             ),
-            Pipeline::PolicyOnly { constants: [first, second] } => {
-                (first * self.steepness(), second * self.steepness(), self.smoothness.theorem_12())
-            }
+            Pipeline::PolicyOnly { constants: [first, second] } => (
+                first * self.relative_lipschitz(),
+                second * self.relative_lipschitz(),
+                self.smoothness.theorem_12(),
+            ),
         };
         MetaTheorem {
             // Theorem 8: L_φ⁽²⁾ = ‖V‖∞.
@@ -83,9 +85,12 @@ impl FdvfBound {
 
     /// Conditions 1, 2 and 3 for Theorem 9; 2′ and 3 for Theorem 10.
     pub fn conditions(&self, epsilon: f64, samples: f64) -> Vec<Condition> {
-        let (policy, horizon) = (product(self.steepness(), epsilon), self.smoothness.horizon);
-        let third =
-            Condition::at_most("Condition 3", product(self.meta().loss, epsilon), self.allowance(samples));
+        let (policy, horizon) = (product(self.relative_lipschitz(), epsilon), self.smoothness.horizon);
+        let third = Condition::at_most(
+            "Condition 3",
+            product(self.meta().loss, epsilon),
+            self.condition_3_limit(samples),
+        );
         match self.pipeline {
             Pipeline::ModelAndPolicy { least_observation } => vec![
                 Condition::at_most("Condition 1", policy, 0.5),
@@ -103,14 +108,14 @@ impl FdvfBound {
     }
 
     /// The right side of Condition 3.
-    fn allowance(&self, samples: f64) -> f64 {
+    fn condition_3_limit(&self, samples: f64) -> f64 {
         self.meta().noise(samples) * E * self.slack / (2.0 * self.constant())
     }
 
     /// Corollary 2's choice: the largest ε that Condition 3 allows.
     pub fn corollary_2_epsilon(&self, samples: f64) -> f64 {
         let loss = self.meta().loss;
-        if loss > 0.0 { self.allowance(samples) / loss } else { 2.0 }
+        if loss > 0.0 { self.condition_3_limit(samples) / loss } else { 2.0 }
     }
 
     /// The bound, where `coverage` is the FDVF ratio at [`Self::corollary_2_epsilon`]. Its constant is c + eC/2, which absorbs
@@ -118,7 +123,7 @@ impl FdvfBound {
     pub fn corollary_2(&self, coverage: f64, samples: f64) -> f64 {
         product(
             coverage,
-            (self.smoothness.horizon * (self.meta().noise(samples) + self.allowance(samples))).sqrt(),
+            (self.smoothness.horizon * (self.meta().noise(samples) + self.condition_3_limit(samples))).sqrt(),
         )
     }
 }

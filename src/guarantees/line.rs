@@ -1,23 +1,28 @@
-//! What the theorems bound, measured on models of two states, whose beliefs lie on a line.
+//! What Theorems 2, 11 and 12 bound, measured on models of two states, whose beliefs lie on a line.
 
 use super::abstraction::Smoothness;
+use super::certificate::ValueBand;
+use super::policies::{Stability, acts_on_beliefs};
 use crate::abstraction::{Abstraction, Centers};
 use crate::error::{Error, Result, in_range};
 use crate::model::{Filter, Model, dot};
 use crate::planning::{BeliefMdp, BeliefValues, between_points, on_line};
-use crate::policy::{Policy, softmax_lipschitz};
+use crate::policy::{CompiledPolicy, Policy};
+use crate::quantity::{Basis, Quantity};
 use crate::simulation::compile_on;
 
-/// A softmax policy's values over all beliefs, on a fine grid.
+/// The values of a policy that acts on beliefs, on a fine grid over all beliefs.
 pub struct LineValues<'a> {
     model: &'a Model,
     policy: &'a Policy,
+    compiled: Box<dyn CompiledPolicy + 'a>,
     grid: BeliefMdp,
     pub values: BeliefValues,
-    /// Its L_π is a bound. Its L_V is the measured slope of V^π: a substitute, since the lifted policy's value jumps at the
-    /// edges of bins, and so Assumption 2's own constant is infinite.
+    pub stability: Stability,
+    /// Its L_V is the measured slope of V^π. That is a substitute: the lifted policy's value jumps at the edges of bins,
+    /// so Assumption 2's own constant is infinite.
     pub smoothness: Smoothness,
-    /// The measured slope of Q^π, the least L_Q of any class that holds it.
+    /// The measured slope of Q^π, which is the least L_Q of any class that holds it.
     pub q_lipschitz: f64,
 }
 
@@ -34,47 +39,58 @@ pub fn largest_gap(first: &[f64], second: &[f64]) -> f64 {
     first.iter().zip(second).fold(0.0, |gap, (x, y)| (x - y).abs().max(gap))
 }
 
+fn equal_bins(bins: usize) -> Result<Centers> {
+    let mut centers = Centers::new(2);
+    (0..bins).try_for_each(|bin| centers.push(&on_line((bin as f64 + 0.5) / bins as f64)))?;
+    Ok(centers)
+}
+
 impl<'a> LineValues<'a> {
     pub fn new(model: &'a Model, policy: &'a Policy, discount: f64, intervals: usize) -> Result<Self> {
-        let (2, Policy::Softmax { weights, beta }) = (model.states().len(), policy) else {
-            return Err(Error::request("This is measured for two states and a softmax policy. Give those."));
-        };
+        let compiled = compile_on(model, policy, 1).map_err(|error| error.within("target"))?;
+        if model.states().len() != 2 || !acts_on_beliefs(&*compiled) {
+            return Err(Error::request("This needs two states, and a policy that acts on the belief."));
+        }
         let grid = BeliefMdp::on_line(model, intervals);
-        let values =
-            grid.values(&*compile_on(model, policy, 1)?, in_range("discount", discount, 0.0, 0.999)?);
+        let values = grid.values(&*compiled, in_range("discount", discount, 0.0, 0.999)?);
         // Neighbouring points are 2/intervals apart in L1.
         let slope = |values: &[f64], stride| largest_gap(values, &values[stride..]) * intervals as f64 / 2.0;
-        let (low, high) = model.reward_range();
-        let smoothness = Smoothness::discounted(
-            high - low,
-            discount,
-            softmax_lipschitz(weights, *beta),
-            slope(&values.v, 1),
-        );
-        Ok(Self {
-            model,
-            policy,
-            grid,
-            smoothness,
-            q_lipschitz: slope(&values.q, model.actions().len()),
-            values,
-        })
+        let (stability, (low, high)) = (Stability::of(model, policy, &*compiled), model.reward_range());
+        let smoothness =
+            Smoothness::discounted(high - low, discount, stability.constant().to_f64(), slope(&values.v, 1));
+        let q_lipschitz = slope(&values.q, model.actions().len());
+        Ok(Self { model, policy, compiled, grid, values, stability, smoothness, q_lipschitz })
+    }
+
+    /// The abstract MDP's value of each bin.
+    fn by_bin(&self, centers: &Centers) -> Vec<f64> {
+        BeliefMdp::on_cover(self.model, centers).values(&*self.compiled, self.smoothness.discount).v
     }
 
     /// With `bins` equal bins, whose L1 radius is 1/`bins`.
     pub fn binned(&self, bins: usize) -> Result<Binned> {
-        let mut centers = Centers::new(2);
-        (0..bins).try_for_each(|bin| centers.push(&on_line((bin as f64 + 0.5) / bins as f64)))?;
+        let centers = equal_bins(bins)?;
         let lifted =
             self.policy.lifted(Abstraction::Cover { centers: Some(centers.to_dense()), epsilon: None });
-        let (compiled, discount) = (compile_on(self.model, &lifted, 1)?, self.smoothness.discount);
-        let by_bin = BeliefMdp::on_cover(self.model, &centers).values(&*compiled, discount).v;
-        let intervals = self.values.v.len() - 1;
+        let (by_bin, intervals) = (self.by_bin(&centers), self.values.v.len() - 1);
         let bin_of = |point: usize| centers.nearest(&on_line(point as f64 / intervals as f64)).0 as usize;
         Ok(Binned {
-            lifted: self.grid.values(&*compiled, discount).v,
+            lifted: self.grid.values(&*compile_on(self.model, &lifted, 1)?, self.smoothness.discount).v,
             binned: (0..=intervals).map(|point| by_bin[bin_of(point)]).collect(),
         })
+    }
+
+    /// None if the policy has no Lipschitz constant.
+    pub(super) fn band(&self, bins: usize) -> Option<ValueBand> {
+        let Smoothness { policy, discount, .. } = self.smoothness;
+        policy.is_finite().then(|| ValueBand::new(self.model, &*self.compiled, policy, discount, bins))
+    }
+
+    /// A proven bound on the gap of Theorem 2, for `bins` equal bins. None if the policy has no Lipschitz constant.
+    pub fn certificate(&self, bins: usize) -> Result<Option<Quantity>> {
+        let by_bin = self.by_bin(&equal_bins(bins)?);
+        let bound = |band: ValueBand| band.distance_to(&by_bin).min(self.smoothness.trivial());
+        Ok(self.band(bins).map(|band| Quantity::new(bound(band), Basis::AtMost)))
     }
 
     /// The mean of a function on the grid over the first beliefs, which for V^π is J(π).

@@ -109,3 +109,14 @@ pub fn coverage(
     let (model, request) = (model_of(model)?, read(request)?);
     write(&with_progress(progress, |progress| crate::coverage(&model, &request, progress))?)
 }
+
+/// The paper's bounds on an estimator's error, with every constant, for a model and two policies.
+#[wasm_bindgen(unchecked_return_type = "Guarantees")]
+pub fn guarantees(
+    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "GuaranteesRequest")] request: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
+) -> Result<JsValue> {
+    let (model, request) = (model_of(model)?, read(request)?);
+    write(&with_progress(progress, |progress| crate::guarantees(&model, &request, progress))?)
+}

@@ -3,9 +3,9 @@ import { at } from "../../scripts/lib/project.mjs";
 import { expect, numbersOf, openFigure, press, ready, test } from "./support.js";
 
 const QUICK = "estimators&horizon=16&methods=wpdis,double-sampling";
-const dots = (figure) => figure.locator(".stage circle, .stage g[fill] path");
+const dots = (figure) => figure.locator(".stage .run");
 
-test("runs stream in, stay when stopped, and end as an unbroken race does", async ({ page }) => {
+test("runs stream in, stay when stopped, and end as an unbroken run does", async ({ page }) => {
   const query = `${QUICK}&runs=100`;
   await page.goto(`embed.html?figure=${query}`);
   const figure = page.locator("belief-cover");
@@ -22,7 +22,7 @@ test("runs stream in, stay when stopped, and end as an unbroken race does", asyn
   expect(await numbersOf(await openFigure(page, query))).toBe(resumed);
 });
 
-test("a moved slider abandons a race that would take minutes", async ({ page }) => {
+test("a moved slider abandons a run that would take minutes", async ({ page }) => {
   await page.goto(`embed.html?figure=${QUICK}&runs=200&episodes=10000`);
   const figure = page.locator("belief-cover");
   await expect(figure.getByRole("progressbar")).toBeVisible();
@@ -32,7 +32,7 @@ test("a moved slider abandons a race that would take minutes", async ({ page }) 
   expect(await numbersOf(await openFigure(page, `${QUICK}&runs=200&episodes=10`))).toBe(numbers);
 });
 
-test("the race runs again on the reader's model, and says what a method needs", async ({ page }) => {
+test("the estimators run again on the reader's model, and says what a method needs", async ({ page }) => {
   const figure = await openFigure(page, `${QUICK}&runs=2&epsilon=0.0001`);
   await expect(figure.locator(".stage")).toContainText("Use a larger epsilon");
   const before = await numbersOf(figure);

@@ -10,7 +10,7 @@ fn attempt(name: &str, mut settings: Value, changes: Value, subject: Subject) ->
     Ok(serde_json::from_str(&figure(name, settings, subject, Progress::none())?).unwrap())
 }
 
-fn race_of(subject: Subject, changes: Value) -> Result<Value> {
+fn comparison_of(subject: Subject, changes: Value) -> Result<Value> {
     let opening = json!({
         "model": "machine", "sweep": "horizon", "horizon": 16, "episodes": 100, "epsilon": 0, "windowLength": 0,
         "methods": ["wpdis", "fdvf", "fqe-cover"], "features": "tents", "penalty": 0, "runs": 3, "seed": 1,
@@ -18,8 +18,8 @@ fn race_of(subject: Subject, changes: Value) -> Result<Value> {
     attempt("estimators", opening, changes, subject)
 }
 
-fn race(changes: Value) -> Value {
-    race_of(Subject::default(), changes).unwrap()
+fn comparison(changes: Value) -> Value {
+    comparison_of(Subject::default(), changes).unwrap()
 }
 
 fn guarantees(name: &str, changes: Value) -> Value {
@@ -44,25 +44,25 @@ fn at_power(data: &Value, power: f64) -> &Value {
 }
 
 fn best_sum(at: &Value) -> f64 {
-    heights(&at["total"])[at["best"].as_u64().unwrap() as usize]
+    number(&at["abstractions"][at["best"].as_u64().unwrap() as usize]["bound"])
 }
 
 #[test]
 fn parts_done_apart_sum_up_to_the_whole() {
     for sweep in ["horizon", "epsilon"] {
-        let whole = race(json!({ "sweep": sweep }));
+        let whole = comparison(json!({ "sweep": sweep }));
         let parts: Vec<_> = (0..whole["parts"].as_u64().unwrap())
-            .map(|part| race(json!({ "sweep": sweep, "part": part })))
+            .map(|part| comparison(json!({ "sweep": sweep, "part": part })))
             .collect();
-        assert_eq!(race(json!({ "sweep": sweep, "parts": parts })), whole);
-        let early = race(json!({ "sweep": sweep, "parts": parts[..2] }));
+        assert_eq!(comparison(json!({ "sweep": sweep, "parts": parts })), whole);
+        let early = comparison(json!({ "sweep": sweep, "parts": parts[..2] }));
         assert!(!heights(&early["methods"][1]["errors"]).is_empty(), "two parts give a first point");
     }
 }
 
 #[test]
 fn the_error_is_the_root_mean_square_of_the_estimates_shown() {
-    let found = race(json!({}));
+    let found = comparison(json!({}));
     assert_close(number(&found["truth"]), 10.4925, 1e-3);
     for method in found["methods"].as_array().unwrap() {
         let estimates: Vec<f64> = parse(method["estimates"].clone());
@@ -76,7 +76,7 @@ fn the_error_is_the_root_mean_square_of_the_estimates_shown() {
 }
 
 #[test]
-fn the_race_uses_the_users_model_and_both_policies() {
+fn the_comparison_uses_the_users_model_and_both_policies() {
     let (wear, ring) = (named("wear"), named("A"));
     let subject = |behavior| Subject {
         model: Some(&wear.model),
@@ -86,12 +86,13 @@ fn the_race_uses_the_users_model_and_both_policies() {
     };
     let settings = json!({ "sweep": "episodes", "horizon": 20, "methods": ["is"] });
     let [uniform, own] = [None, Some(wear.target.clone())]
-        .map(|behavior| race_of(subject(behavior), settings.clone()).unwrap());
+        .map(|behavior| comparison_of(subject(behavior), settings.clone()).unwrap());
     assert_close(number(&own["truth"]), 12.45564, 1e-5);
     assert!(100.0 * heights(&own["importanceErrors"])[0] < heights(&uniform["importanceErrors"])[0]);
-    let error = race_of(subject(Some(named("C").target)), settings).unwrap_err();
+    let error = comparison_of(subject(Some(named("C").target)), settings).unwrap_err();
     assert!(error.message.contains("weights"), "{error}");
-    let discounted = race_of(Subject { model: Some(&ring.model), ..Subject::default() }, json!({})).unwrap();
+    let discounted =
+        comparison_of(Subject { model: Some(&ring.model), ..Subject::default() }, json!({})).unwrap();
     assert_eq!(discounted["discount"], 0.9);
 }
 
@@ -99,7 +100,7 @@ fn the_race_uses_the_users_model_and_both_policies() {
 fn the_sums_kept_do_not_grow_with_the_episodes() {
     let kept = |episodes: u32| {
         let methods = ["wpdis", "fqe-window", "fdvf", "double-sampling"];
-        let found = race(
+        let found = comparison(
             json!({ "sweep": "window", "windowLength": 2, "features": "linear", "methods": methods, "episodes": episodes, "part": 2 }),
         );
         found["outcomes"]
@@ -119,11 +120,15 @@ fn the_best_radius_is_interior_and_its_bound_holds_and_ignores_the_horizon() {
     let at = at_power(&short, 5.0);
     let (coverage, abstraction) = (heights(&at["coverageTerm"]), heights(&at["abstractionTerm"]));
     assert!(coverage.is_sorted_by(|a, b| a >= b) && abstraction.is_sorted());
-    assert!(best_sum(at) < 0.9 * heights(&at["total"])[0].min(*heights(&at["total"]).last().unwrap()));
-    assert!(best_sum(at) <= number(&at["corollary"]) && 10.0 * best_sum(at) < number(&at["history"]));
+    let ends = [0, coverage.len() - 1].map(|index| number(&at["abstractions"][index]["bound"]));
+    assert!(best_sum(at) < 0.9 * ends[0].min(ends[1]));
+    assert!(
+        best_sum(at) <= number(&at["corollary"]["bound"])
+            && 10.0 * best_sum(at) < number(&at["histories"]["bound"])
+    );
     let later = at_power(&long, 5.0);
     assert_close(best_sum(later) / best_sum(at), 1.0, 0.05);
-    assert!(number(&later["history"]) > 1000.0 * number(&at["history"]));
+    assert!(number(&later["histories"]["bound"]) > 1000.0 * number(&at["histories"]["bound"]));
     let errors = heights(&guarantees("guarantees-error", json!({}))["methods"][0]["errors"]);
     assert!(errors[4] < errors[0] / 3.0 && errors[4] < best_sum(at), "{errors:?}");
     // The n that is said to be needed lies between the last stop that misses the goal and the first that meets it.
@@ -135,24 +140,66 @@ fn the_best_radius_is_interior_and_its_bound_holds_and_ignores_the_horizon() {
 fn theorem_10_applies_where_the_model_forgets_too_slowly_for_theorem_9() {
     let met = |theorem: &str| {
         let found = guarantees("guarantees", json!({ "theorem": theorem, "horizon": 10 }));
-        assert_eq!(found["historyCoverage"]["basis"], "infinite");
-        at_power(&found, 5.0)["conditions"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|condition| condition["met"] == true)
+        assert_eq!(at_power(&found, 5.0)["histories"]["coverage"]["basis"], "infinite");
+        !at_power(&found, 5.0)["best"].is_null()
     };
     assert!(met("10") && !met("9"));
 }
 
 #[test]
-fn the_gap_of_an_abstraction_falls_in_proportion_to_its_radius() {
-    let settings = json!({ "model": "B", "bins": 20, "sharpness": 1, "discount": 0.9 });
+fn the_three_steps_add_up_to_the_bound_of_the_guarantees_figure() {
+    for theorem in ["7", "9", "10"] {
+        let changes = json!({ "model": "workshop-2", "theorem": theorem, "horizon": 10, "power": 6 });
+        let (pipeline, curve) = (guarantees("pipeline", changes.clone()), guarantees("guarantees", changes));
+        let routes = pipeline["routes"].as_array().unwrap();
+        assert!(routes.len() >= 5 && pipeline["best"] == at_power(&curve, 6.0)["best"]);
+        for (index, route) in routes.iter().enumerate() {
+            let bound = number(&at_power(&curve, 6.0)["abstractions"][index]["bound"]);
+            let steps: f64 = route["steps"].as_array().unwrap().iter().map(number).sum();
+            assert_close(steps / bound, 1.0, 1e-9);
+            assert_close((number(&route["forData"]) + number(&route["forEpsilon"])) / bound, 1.0, 1e-9);
+            assert_eq!(
+                number(&route["halves"][1]) == 0.0,
+                theorem == "10",
+                "only Theorem 10 leaves the model whole"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_gap_of_an_abstraction_falls_with_its_radius_for_two_states_and_for_three() {
+    let settings = json!({ "model": "B", "bins": 20, "sharpness": 1, "discount": 0.9, "sweep": true });
+    let gaps = |subject| {
+        let found = attempt("abstraction-error", settings.clone(), json!({}), subject).unwrap();
+        let covers = found["covers"].as_array().unwrap();
+        let chosen = &covers[found["chosen"].as_u64().unwrap() as usize]["theorem2"];
+        let widest = covers.iter().map(|cover| number(&cover["theorem2"]["measured"])).fold(0.0, f64::max);
+        [
+            number(&covers[0]["theorem2"]["measured"]),
+            number(&chosen["measured"]),
+            widest,
+            number(&chosen["bound"]),
+        ]
+    };
+    let [finest, chosen, _, bound] = gaps(Subject::default());
+    assert_close(bound, 11.4, 0.05);
+    assert_close(chosen / finest, 10.0, 5.0);
+    let three = named("C");
+    let [finest, chosen, widest, bound] =
+        gaps(Subject { model: Some(&three.model), target: Some(three.target.clone()), ..Subject::default() });
+    assert!(finest < widest / 10.0 && chosen < bound, "{finest}, {chosen}, {widest}");
+}
+
+#[test]
+fn a_gap_that_is_only_rounding_is_reported_as_zero() {
+    let settings = json!({ "model": "B", "bins": 7, "sharpness": 0, "discount": 0.9 });
     let found = attempt("abstraction-error", settings, json!({}), Subject::default()).unwrap();
-    let (gaps, chosen) =
-        (heights(&found["theorem2"]["measured"]), found["chosen"].as_u64().unwrap() as usize);
-    assert_close(heights(&found["theorem2"]["bound"])[chosen], 11.4, 0.05);
-    assert_close(gaps[chosen] / gaps[0], 10.0, 5.0);
+    assert_eq!(number(&found["covers"][0]["theorem12"]["measured"]), 0.0);
+    let one_step =
+        json!({ "model": "lock", "horizon": 1, "sweep": "episodes", "methods": ["wpdis", "fqe-window"] });
+    let exact = comparison(one_step);
+    assert!(number(&exact["methods"][0]["error"]) == 0.0 && exact["close"] == true, "{exact}");
 }
 
 #[test]

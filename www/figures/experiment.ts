@@ -25,23 +25,25 @@ type Options = {
   ignore?: string[];
   /** Whether to let the controls settle first. */
   patient?: boolean;
+  /** What to send in place of the figure's own settings. */
+  settings?: object;
 };
 
 /** Streams an experiment's parts, showing summaries as they grow. Work that was stopped goes on from where it was. */
-export async function measure(
+export async function measure<Summary extends { parts: number } = Measured>(
   job: Job<object>,
   name: string,
-  show: (measured: Measured) => void,
-  { ignore = [], patient = false }: Options = {},
-): Promise<Measured> {
-  const { settings, inputs } = job;
+  show: (summary: Summary) => void,
+  { ignore = [], patient = false, settings = job.settings }: Options = {},
+): Promise<Summary> {
+  const { inputs } = job;
   const text = JSON.stringify(settings, (key, value) => (ignore.includes(key) ? undefined : value));
   const source = [text, inputs.model, inputs.target, inputs.behavior];
   const before = kept.get(name);
   const parts = before?.source.every((each, i) => each === source[i]) ? before.parts : [];
   kept.set(name, { source, parts });
 
-  const summarise = () => job.call<Measured>({ ...settings, parts: parts.filter(Boolean) }, name);
+  const summarise = () => job.call<Summary>({ ...settings, parts: parts.filter(Boolean) }, name);
   const first = await summarise();
   const missing = Array.from({ length: first.parts }, (_, part) => part).filter((part) => !parts[part]);
   if (missing.length === 0) return first;
@@ -81,10 +83,11 @@ export const errorAgainstEpisodes =
       height,
       title: html`Measured error${slope ? `: slope ${formatQuantity(slope, 2)}` : nothing}`,
       description: `The root mean square error of ${estimator} against the number of episodes, beside a line of slope ${rate}`,
-      x: { label: "Episodes n", scale: "log", include: measured.places },
+      x: { label: "Episodes n", scale: "log", include: measured.points },
       y: { label: "Root mean square error", scale: "log" },
+      empty: unavailable ? "The estimator could not run." : "No run has finished yet.",
       series: [
-        { label: estimator, tone: "ink", mark: "line-dots", points: withBand(errors) },
+        { label: estimator, tone: "gap", mark: "line-dots", points: withBand(errors) },
         { label: `slope ${rate}`, tone: "muted", dash: "dashed", points: measured.reference },
       ],
     })}${unavailable ? html`<p class="small">${unavailable}</p>` : nothing}`;

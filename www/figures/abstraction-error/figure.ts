@@ -1,152 +1,226 @@
-import { html, svg } from "lit";
-import type { AbstractionErrorData as Data } from "#wasm";
-import {
-  type Axes,
-  formatNumber,
-  formatQuantity,
-  lineChart,
-  panels,
-  quantity,
-  type Series,
-  svgText,
-  tex,
-} from "../../charts/index.ts";
-import { choice, defineFigure, integer, real } from "../../element/figure.ts";
-import { curveRows } from "../curves.ts";
+import { html, nothing } from "lit";
+import type { CoverCost, AbstractionErrorData as Data, Quantity } from "#wasm";
+import { count, formatNumber, lineChart, quantity, type Series, tex } from "../../charts/index.ts";
+import { builtIn, choice, defineFigure, integer, real } from "../../element/figure.ts";
+import { notes, ownDiscount } from "../theory-parts.ts";
+import { GAPS, type Theorem, VALUES, type Value } from "./gaps.ts";
+import { type Mark, ruler } from "./ruler.ts";
+import { values } from "./values.ts";
 
-const GAPS = {
-  "2": { gap: "theorem2", between: ["true", "binned"] },
-  "11": { gap: "theorem11", between: ["lifted", "binned"] },
-  "12": { gap: "theorem12", between: ["true", "lifted"] },
-} as const;
-type Theorem = keyof typeof GAPS;
+const ORDER: Value[] = ["true", "lifted", "binned"];
 
-const VALUES = {
-  true: { key: "trueValues", label: "true", tone: "ink" },
-  lifted: { key: "liftedValues", label: "lifted", tone: "teal" },
-  binned: { key: "binnedValues", label: "binned", tone: "abstract" },
-} as const;
+/** Until all three values are drawn, the only gap to show is the one between those that are. */
+const gapShown = ({ upTo, theorem }: { upTo: Value; theorem: Theorem }): Theorem | undefined =>
+  (({ true: undefined, lifted: "12", binned: theorem }) as const)[upTo];
 
-const word = (name: keyof typeof VALUES): unknown => html`<span class=${VALUES[name].tone}>${name}</span>`;
+const byRadius = (
+  { covers }: Data,
+  pick: (cover: CoverCost) => Quantity | null | undefined,
+): Series["points"] => covers.map((cover) => ({ x: cover.epsilon, y: pick(cover) }));
 
-function values(data: Data, theorem: Theorem, width: number): unknown {
-  const { gap, between } = GAPS[theorem];
-  const { widest, measured } = data[gap];
-  const line = (name: keyof typeof VALUES): Series => ({
-    ...VALUES[name],
-    points: data[VALUES[name].key].map((y, i) => ({ x: data.probabilities[i], y })),
-    faint: !between.some((other) => other === name),
-  });
-  const markGap = ({ x, y }: Axes): unknown => {
-    const at = x(data.probabilities[widest]);
-    const [first, second] = between.map((name) => y(data[VALUES[name].key][widest]));
-    const flip = data.probabilities[widest] > 0.5;
-    return svg`<g class="rose"><path class="whisker" d="M${at},${first}V${second}m-4,0h8M${at - 4},${first}h8" />
-      <text class="label halo" x=${at + (flip ? -10 : 10)} y=${flip ? Math.min(first, second) - 6 : Math.max(first, second) + 14}
-        text-anchor=${flip ? "end" : "start"}>${svgText(`gap ${formatQuantity(measured[data.chosen].y, 2)}`)}</text></g>`;
+/** With more than two states there is no line of beliefs to draw. */
+function valuesAtStart(data: Data, shown: Value[], width: number): unknown {
+  const points = {
+    true: byRadius(data, () => data.value),
+    lifted: byRadius(data, (cover) => cover.liftedValue),
+    binned: byRadius(data, (cover) => cover.binnedValue),
   };
   return lineChart({
     width,
-    title: "The value of each belief",
-    description:
-      "The true value, the lifted policy’s value and the abstract model’s value, against the belief",
-    x: { label: `Belief that the state is “${data.state}”`, min: 0, max: 1 },
-    y: { label: "Value V" },
-    series: [line("binned"), line("lifted"), line("true")],
-    overlay: markGap,
+    description: "The true, lifted and binned value at the start of an episode, against the radius",
+    x: { label: "Radius ε", scale: "log" },
+    y: { label: "Value at the start of an episode" },
+    series: shown.map((name) => ({
+      label: VALUES[name].label,
+      tone: VALUES[name].tone,
+      dash: name === "lifted" ? "dotted" : undefined,
+      mark: name === "true" ? "line" : "line-dots",
+      points: points[name],
+    })),
+    rules: [{ x: data.covers[data.chosen].epsilon }],
   });
 }
 
-function gaps(data: Data, theorem: Theorem, width: number, onPick: (epsilon: number) => void): unknown {
-  const { measured, bound } = data[GAPS[theorem].gap];
-  const ours: Series = { label: "our bound", tone: "purple", dash: "dashed", points: data.atCenters };
+function gapAndBounds(data: Data, theorem: Theorem | undefined, width: number): unknown {
+  if (!theorem) return nothing;
+  const cover = data.covers[data.chosen];
+  const { measured, bound } = cover[GAPS[theorem].gap];
+  const bounds: Mark[] = [{ label: `Theorem ${theorem}`, value: bound, tone: "bound", hollow: true }];
+  if (theorem === "2" && cover.certificate)
+    bounds.unshift({ label: "our certificate", value: cover.certificate, tone: "bound" });
+  return ruler(width, bounds, [{ label: "measured gap", value: measured, tone: "gap" }], data.trivial);
+}
+
+function sweep(data: Data, theorem: Theorem, width: number, onPick: (epsilon: number) => void): unknown {
+  const { gap } = GAPS[theorem];
+  const ours: Series[] = [
+    {
+      label: "slope of V alone",
+      tone: "bound",
+      dash: "dotted",
+      points: byRadius(data, (cover) => cover.atCenters),
+    },
+    {
+      label: "our certificate",
+      tone: "bound",
+      dash: "dashed",
+      points: byRadius(data, (cover) => cover.certificate),
+    },
+  ];
   return lineChart({
     width,
-    title: "The largest gap, and its bound",
     description: `The measured gap and the bound of Theorem ${theorem}, against the radius`,
     x: { label: "Radius ε", scale: "log" },
     y: { label: "Gap in value", scale: "log" },
     series: [
-      { label: `Theorem ${theorem}`, tone: "purple", points: bound },
-      ...(theorem === "2" ? [ours] : []),
-      { label: "measured", tone: "rose", mark: "line-dots", points: measured },
+      { label: `Theorem ${theorem}`, tone: "bound", points: byRadius(data, (cover) => cover[gap].bound) },
+      ...ours.filter(({ points }) => theorem === "2" && points.some(({ y }) => y)),
+      {
+        label: "measured",
+        tone: "gap",
+        mark: "line-dots",
+        points: byRadius(data, (cover) => cover[gap].measured),
+      },
     ],
-    rules: [{ x: data.epsilon }, { y: data.trivial, label: "trivial bound" }],
+    rules: [{ x: data.covers[data.chosen].epsilon }, { y: data.trivial, label: "range of all values" }],
     onPick,
   });
 }
 
 export default defineFigure({
-  title: "What a bin costs",
-  hint: html`Add bins, and the <span class="abstract">staircase</span> closes in on the true value: the
-    <span class="rose">gap</span> shrinks in proportion to ${tex`\varepsilon`}, as its <span class="purple">bound</span> does.`,
+  title: "Narrow bins shift the value only a little",
+  hint: html`Add bins, and the <span class="abstract">staircase</span> closes in on the true value. Drag the
+    <span class="target">policy</span> steeper, and compare what that does to the <span class="gap">gap</span> and to its
+    <span class="bound">bounds</span>.`,
+  own: {
+    title: "What binning beliefs costs",
+    hint: html`Add bins, and compare the measured <span class="gap">gap</span> with its <span class="bound">bounds</span>.`,
+  },
+  more: "the gap at every radius",
   settings: {
-    bins: integer({ label: "Bins", symbol: "N", value: 8, min: 1, max: 200, scale: "log" }),
-    theorem: choice({
-      label: "Theorem",
-      menu: true,
-      value: "2",
-      options: { "2": "2: model and policy", "11": "11: model", "12": "12: policy" },
+    upTo: choice<Value>({
+      label: "Values, one at a time",
+      value: "binned",
+      options: { true: "True", lifted: "Lifted", binned: "Binned" },
       drawOnly: true,
     }),
-    model: choice({
-      label: "Model",
-      menu: true,
-      value: "B",
-      options: { B: "Ring of two", machine: "Machine", tiger: "Tiger" },
-    }),
-    discount: real({ label: "Discount", symbol: "γ", value: 0.9, min: 0.1, max: 0.98, step: 0.02 }),
+    bins: integer({ label: "Bins", symbol: "N", value: 8, min: 1, max: 200, scale: "log" }),
     sharpness: real({
-      label: "Target’s sharpness",
+      label: "Policy’s steepness",
       value: 1,
       min: 0.25,
       max: 10,
       scale: "log",
       format: (factor) => `× ${factor}`,
+    }),
+    theorem: choice<Theorem>({
+      label: "Theorem",
+      menu: true,
+      value: "2",
+      options: { "2": "2: model and policy", "11": "11: model", "12": "12: policy" },
+      drawOnly: true,
       control: "more",
     }),
+    model: choice({
+      label: "Model",
+      menu: true,
+      value: "workshop-2",
+      released: "B",
+      options: {
+        "workshop-2": "Machine: good, worn",
+        B: "Ring of two",
+        machine: "Machine that breaks",
+        tiger: "Tiger",
+      },
+      control: "more",
+      when: builtIn,
+    }),
+    discount: real({
+      label: "Discount",
+      symbol: "γ",
+      value: 0.9,
+      min: 0.1,
+      max: 0.98,
+      step: 0.02,
+      control: "more",
+      when: builtIn,
+    }),
+    ownDiscount: ownDiscount(),
   },
   presets: [
     { label: "Twenty bins", settings: { bins: 20 } },
-    { label: "A sharp policy", settings: { model: "machine", sharpness: 5, bins: 5, theorem: "12" } },
+    { label: "A steep policy", settings: { sharpness: 5, bins: 5, theorem: "12" } },
     { label: "A model that never forgets", settings: { model: "tiger", sharpness: 5, bins: 12 } },
   ],
-  compute: (job) => job.call<Data>(),
-  draw: ({ data, settings: { theorem }, width, set }) =>
-    panels(width, [
-      (w) => values(data, theorem, w),
-      (w) => gaps(data, theorem, w, (epsilon) => set({ bins: 1 / epsilon })),
-    ]),
-  caption({ data, settings: { theorem } }) {
-    const { gap, between } = GAPS[theorem];
-    const at = (curve: Data["atCenters"]): unknown => quantity(curve[data.chosen].y);
-    const constants =
+  takesModel: true,
+  takesPolicies: ["target"],
+  compute: (job) => job.call<Data>({ ...job.settings, sweep: job.shows("sweep") }),
+  names: ({ inputs }) => (inputs.model ? {} : { target: "the model’s softmax" }),
+  panels: {
+    chart: {
+      draw({ data, settings, live, width, set }) {
+        const [shown, theorem] = [ORDER.slice(0, ORDER.indexOf(settings.upTo) + 1), gapShown(settings)];
+        const picture = data.curves
+          ? values({
+              curves: data.curves,
+              width,
+              shown,
+              gap: theorem && { theorem, size: data.covers[data.chosen][GAPS[theorem].gap].measured },
+              sharpness: live.sharpness,
+              onSharpness: (sharpness) => set({ sharpness }),
+            })
+          : valuesAtStart(data, shown, width);
+        return html`${picture}${gapAndBounds(data, theorem, width)}${notes(data.notes)}`;
+      },
+    },
+    sweep: {
+      title: "The gap and its bounds, at every radius",
+      draw: ({ data, settings, width, set }) =>
+        sweep(data, gapShown(settings) ?? settings.theorem, width, (epsilon) => set({ bins: 1 / epsilon })),
+    },
+  },
+  caption({ data, settings }) {
+    const theorem = gapShown(settings);
+    if (!theorem)
+      return html`From the start, with a discount of ${data.discount}, the target’s value is ${quantity(data.value)}.`;
+    const [cover, { gap, between }] = [data.covers[data.chosen], GAPS[theorem]];
+    const { measured, bound } = cover[gap];
+    const differ =
+      measured.sign === 0
+        ? "are equal, to the accuracy of the computation"
+        : html`differ ${data.curves ? "by up to" : "at the start by"} ${quantity(measured, { basis: !data.curves })}`;
+    const constant =
       theorem === "12"
-        ? html`${tex`L_\pi`} ${quantity(data.policyLipschitz)}`
-        : html`the measured slope of ${tex`V`}, ${quantity(data.valueLipschitz)}, in place of ${tex`L_V`}`;
-    return html`With ${tex`\varepsilon`} = ${formatNumber(data.epsilon)}, the ${word(between[0])} and the ${word(between[1])} value
-      differ by up to ${at(data[gap].measured)}. Theorem ${theorem} gives ${at(data[gap].bound)}, with ${constants}.
-      ${theorem === "2" ? html`Our shorter argument, for bins that stand at their centres, gives ${at(data.atCenters)}.` : ""}`;
+        ? html`with ${tex`L_\pi`} ${quantity(data.policyLipschitz)}`
+        : html`with the slope of the true value (${quantity(data.valueLipschitz)}) in place of ${tex`L_V`}`;
+    return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} of radius ${formatNumber(cover.epsilon)}, the
+      ${between[0]} and the ${between[1]} value ${differ}.
+      ${theorem === "2" && cover.certificate ? html`Our certificate proves that the gap is ${quantity(cover.certificate)}.` : nothing}
+      Theorem ${theorem} gives ${bound.basis === "infinite" ? "no bound" : html`${quantity(bound)}, ${constant}`}.`;
   },
   table: ({ data }) => ({
     columns: ["curve", "at", "value"],
     rows: [
       ["value of the policy", null, data.value],
-      ["its value in the abstract model", data.epsilon, data.binnedValue],
+      ["discount", null, data.discount],
       ["Lipschitz constant of the policy", null, data.policyLipschitz],
       ["slope of V", null, data.valueLipschitz],
       ["trivial bound", null, data.trivial],
-      ...Object.entries(GAPS).flatMap(([theorem, { gap, between }]) =>
-        curveRows({
-          [`${between.join(" against ")}, by ε`]: data[gap].measured,
-          [`Theorem ${theorem}, by ε`]: data[gap].bound,
-        }),
-      ),
-      ...curveRows({ "bound at the centres, by ε": data.atCenters }),
-      ...Object.values(VALUES).flatMap(({ key, label }) =>
-        data[key].flatMap((value, i) =>
-          i % 30 ? [] : [[`${label} value (estimate), by belief`, data.probabilities[i], value]],
-        ),
+      ...data.covers.flatMap((cover) => [
+        ["value of the lifted policy, by ε", cover.epsilon, cover.liftedValue],
+        ["value in the abstract model, by ε", cover.epsilon, cover.binnedValue],
+        ...Object.entries(GAPS).flatMap(([theorem, { gap, between }]) => [
+          [`${between.join(" against ")}, by ε`, cover.epsilon, cover[gap].measured],
+          [`Theorem ${theorem}, by ε`, cover.epsilon, cover[gap].bound],
+        ]),
+        ["certificate, by ε", cover.epsilon, cover.certificate],
+        ["bound from the slope of V alone, by ε", cover.epsilon, cover.atCenters],
+      ]),
+      ...ORDER.flatMap(
+        (name) =>
+          data.curves?.[VALUES[name].key].flatMap((value, i) =>
+            i % 30 ? [] : [[`${name} value (estimate), by belief`, data.curves?.beliefs[i], value]],
+          ) ?? [],
       ),
     ],
   }),

@@ -1,7 +1,8 @@
-import { html, nothing } from "lit";
-import type { Contestant, Measured, Sweep } from "#wasm";
+import { css, html, nothing } from "lit";
+import type { Measured, Method, Sweep } from "#wasm";
 import {
   type AxisSpec,
+  count,
   formatNumber,
   lineChart,
   panels,
@@ -9,10 +10,13 @@ import {
   type Series,
   toNumber,
 } from "../../charts/index.ts";
-import { builtIn, choice, choices, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { builtIn, choice, choices, defineFigure, integer, real, seed, toggle } from "../../element/figure.ts";
 import { measure } from "../experiment.ts";
-import { EVERY_METHOD, METHODS } from "./methods.ts";
-import { spread } from "./spread.ts";
+import { FAMILIES } from "../theory-parts.ts";
+import { dots } from "./dots.ts";
+import { EVERY_METHOD, lineStyles, METHODS } from "./methods.ts";
+
+const MOST_RUNS = 200;
 
 const AXES: Record<Sweep, AxisSpec & { symbol: string }> = {
   horizon: { label: "Horizon H", symbol: "H", scale: "log", whole: true },
@@ -27,29 +31,39 @@ const TALLEST = 2000;
 const orChosen = (value: number): string => (value === 0 ? "from the data" : String(value));
 
 const uses =
-  (...methods: Contestant[]) =>
-  (settings: { methods?: Contestant[] }): boolean =>
+  (...methods: Method[]) =>
+  (settings: { methods?: Method[] }): boolean =>
     methods.some((method) => settings.methods?.includes(method));
 const usesFeatures = uses("double-sampling", "abstract-double-sampling", "lstd", "single-sampling");
 
-function errors(data: Measured, methods: Contestant[], sweep: Sweep, width: number): unknown {
+const inFamily = ({ model }: { model?: string }, own: boolean): boolean =>
+  !own && model !== undefined && model in FAMILIES;
+const ofFamily = { control: "more", when: inFamily } as const;
+
+function errors(data: Measured, methods: Method[], sweep: Sweep, width: number): unknown {
+  const styles = lineStyles(methods);
   const series: Series[] = methods.map((method, i) => ({
     ...METHODS[method],
+    ...styles[i],
     points: data.methods[i].errors,
   }));
   const heights = series.flatMap(({ points }) => points.map(({ y }) => toNumber(y))).filter((y) => y > 0);
   if (data.importanceErrors.length > 0)
-    series.push({ label: "IS, in theory", tone: "rose", dash: "dotted", points: data.importanceErrors });
+    series.push({ label: "IS, in theory", tone: "muted", dash: "dotted", points: data.importanceErrors });
   const ceiling = Math.max(TALLEST * Math.min(...heights), 3 * Math.max(...heights));
   return lineChart({
     width,
     height: Math.max(width < 420 ? 270 : 340, 16 * series.length + 90),
-    title: sweep === "horizon" ? "Error for each step" : "Error",
+    title:
+      sweep === "horizon"
+        ? "Error for each step, against the horizon"
+        : `Error against ${AXES[sweep].symbol}`,
+    empty: "No method has an error above 0 to draw.",
     description: `Each method’s root mean square error, against ${AXES[sweep].label}`,
     x: {
       ...AXES[sweep],
-      include: data.places,
-      ticks: sweep !== "episodes" && (width > 420 || data.places.length < 7) ? data.places : undefined,
+      include: data.points,
+      ticks: sweep !== "episodes" && (width > 420 || data.points.length < 7) ? data.points : undefined,
     },
     y: {
       label: "Root mean square error",
@@ -57,56 +71,66 @@ function errors(data: Measured, methods: Contestant[], sweep: Sweep, width: numb
       max: data.importanceErrors.some(({ y }) => toNumber(y) > ceiling) ? ceiling : undefined,
     },
     series,
-    rules: data.focus === data.places.at(-1) ? [] : [{ x: data.focus }],
+    rules: data.focus === data.points.at(-1) ? [] : [{ x: data.focus }],
   });
 }
 
-const named = (method: Contestant): unknown =>
+const named = (method: Method): unknown =>
   html`<span class=${METHODS[method].tone}>${METHODS[method].label}</span>`;
 
-/** What the methods that had a free hand chose on the first log. */
-function chosen(
-  data: Measured,
-  methods: Contestant[],
-  free: (setting: "epsilon" | "window") => boolean,
-): string {
+/** The radius or window that each method chose on the first log, where none was given. */
+function chosen(data: Measured, methods: Method[], free: (setting: "epsilon" | "window") => boolean): string {
   const picks = methods.flatMap((method, i) => {
     const { label, reads } = METHODS[method];
     const value = reads && free(reads) && data.methods[i].first?.[reads];
     return value ? [`${AXES[reads].symbol} = ${value} (${label})`] : [];
   });
   return picks.length > 0 && picks.length < 5
-    ? `The first log chose ${new Intl.ListFormat("en-GB").format(picks)}.`
+    ? `On the first log, the data chose ${new Intl.ListFormat("en-GB").format(picks)}.`
     : "";
 }
 
 export default defineFigure({
-  title: "Every estimator on the same logs",
-  hint: html`Lower is better. As the horizon grows, estimators on <span class="history">histories</span> fall behind those on a
-    <span class="abstract">cover</span>, or on a <span class="teal">window</span> that is long enough.`,
+  title: "Estimates from many logs, against the truth",
+  hint: html`Each dot is one log’s estimate, and closer to the line is better. Raise the horizon, and compare how the estimators on
+    <span class="history">histories</span> and on <span class="abstract">abstractions</span> scatter.`,
   own: {
-    title: "Every estimator on the same logs",
-    hint: html`Logs are drawn from the behaviour policy, and each estimate is compared with the target’s true value. Lower is better.`,
+    title: "Estimates from many logs, against the truth",
+    hint: html`Logs are drawn from the behaviour policy, and each dot is one log’s estimate. Closer to the line is better.`,
   },
+  more: "every method, and error against H, n, ε or T",
   settings: {
     model: choice({
       label: "Model",
-      value: "machine",
-      options: { machine: "Machine", drift: "Drift", wear: "Wear", tiger: "Tiger", C: "Ring of three" },
+      menu: true,
+      value: "workshop-2",
+      released: "machine",
+      options: {
+        ...FAMILIES,
+        machine: "Machine that breaks",
+        drift: "Drift",
+        wear: "Wear",
+        tiger: "Tiger",
+        C: "Ring of three",
+      },
+      control: "more",
       when: builtIn,
     }),
     sweep: choice({
       label: "Error against",
       value: "horizon",
       options: { horizon: "H", episodes: "n", epsilon: "ε", window: "T" },
+      control: "more",
     }),
+    curves: toggle({ label: "Show that chart first", value: false, released: true, control: "more" }),
     horizon: integer({
       label: "Horizon",
       symbol: "H",
-      value: 64,
+      value: 40,
+      released: 64,
       min: 2,
       max: 256,
-      stops: [2, 4, 8, 12, 16, 20, 32, 48, 64, 128, 256],
+      stops: [2, 4, 8, 12, 16, 20, 32, 40, 48, 64, 128, 256],
     }),
     episodes: integer({ label: "Episodes", symbol: "n", value: 300, min: 10, max: 10_000, scale: "log" }),
     epsilon: real({
@@ -117,13 +141,23 @@ export default defineFigure({
       max: 2,
       stops: [0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6],
       format: orChosen,
+      control: "more",
     }),
-    windowLength: integer({ label: "Window", symbol: "T", value: 0, min: 0, max: 8, format: orChosen }),
-    methods: choices<Contestant>({
+    windowLength: integer({
+      label: "Window",
+      symbol: "T",
+      value: 0,
+      min: 0,
+      max: 8,
+      format: orChosen,
+      control: "more",
+    }),
+    methods: choices<Method>({
       label: "Methods",
-      value: ["is", "wpdis", "fqe-history", "truncated-is", "fdvf", "fqe-cover", "double-sampling"],
+      value: ["wpdis", "fqe-cover", "double-sampling"],
+      released: ["is", "wpdis", "fqe-history", "truncated-is", "fdvf", "fqe-cover", "double-sampling"],
       options: Object.fromEntries(EVERY_METHOD.map((method) => [method, METHODS[method].name])) as Record<
-        Contestant,
+        Method,
         string
       >,
       control: "more",
@@ -147,15 +181,51 @@ export default defineFigure({
       control: "more",
       when: usesFeatures,
     }),
-    runs: integer({ label: "Runs", value: 12, min: 2, max: 200, scale: "log", control: "more" }),
+    mixing: real({
+      label: "Model’s mixing",
+      symbol: "ρ",
+      value: 0.1,
+      min: 0.02,
+      max: 0.8,
+      stops: [0.02, 0.05, 0.1, 0.2, 0.4, 0.8],
+      ...ofFamily,
+    }),
+    accuracy: real({
+      label: "Sensor’s accuracy",
+      value: 0.75,
+      min: 0.55,
+      max: 0.95,
+      step: 0.05,
+      ...ofFamily,
+    }),
+    beta: real({
+      label: "Target’s sharpness",
+      symbol: "β",
+      value: 3,
+      min: 0.5,
+      max: 8,
+      step: 0.5,
+      ...ofFamily,
+    }),
+    discount: real({ label: "Discount", symbol: "γ", value: 1, min: 0.5, max: 1, step: 0.05, ...ofFamily }),
+    runs: integer({ label: "Logs", value: 12, min: 2, max: MOST_RUNS, scale: "log", control: "more" }),
     seed: seed(),
   },
   presets: [
-    { label: "The curse of horizon", settings: {} },
     {
-      label: "The curse of memory",
+      label: "The curse of horizon",
+      settings: {
+        curves: true,
+        horizon: 64,
+        methods: ["is", "wpdis", "fqe-history", "truncated-is", "fqe-cover"],
+      },
+    },
+    { label: "From the log alone", settings: { methods: ["wpdis", "truncated-is", "fdvf", "fqe-fitted"] } },
+    {
+      label: "Windows too short and too long",
       settings: {
         model: "drift",
+        curves: true,
         sweep: "window",
         windowLength: 4,
         horizon: 20,
@@ -167,6 +237,7 @@ export default defineFigure({
       label: "Where short windows mislead",
       settings: {
         model: "wear",
+        curves: true,
         sweep: "episodes",
         horizon: 20,
         episodes: 5000,
@@ -177,6 +248,7 @@ export default defineFigure({
     {
       label: "Why two samples",
       settings: {
+        curves: true,
         sweep: "epsilon",
         epsilon: 0.2,
         horizon: 20,
@@ -187,23 +259,58 @@ export default defineFigure({
     { label: "All methods", settings: { horizon: 32, episodes: 200, runs: 8, methods: EVERY_METHOD } },
   ],
   takesModel: true,
-  compute: (job) => measure(job, "estimators", job.show),
-  draw({ data, settings: { methods, sweep }, width }) {
-    const title = html`Each run, at <var>${AXES[sweep].symbol}</var> = ${formatNumber(data.focus)}`;
-    return html`${panels(width, [(w) => errors(data, methods, sweep, w), (w) => spread(data, methods, title, w)], { shares: [4, 3] })}
-      ${methods.map((method, i) => (data.methods[i].unavailable ? html`<p class="small">${named(method)}: ${data.methods[i].unavailable}</p>` : nothing))}`;
+  styles: css`
+    @media (prefers-reduced-motion: no-preference) {
+      .run {
+        animation: drop 0.4s ease-in;
+      }
+    }
+    @keyframes drop {
+      from {
+        transform: translateY(-22px);
+        opacity: 0;
+      }
+    }
+  `,
+  compute(job) {
+    // The dots need only the chosen setting, so the rest of the sweep waits until its chart is on view.
+    const swept = job.settings.curves || job.shows("sweep");
+    const settings = swept ? job.settings : { ...job.settings, places: [] };
+    return measure<Measured>(job, "estimators", job.show, { settings, ignore: ["runs", "curves"] });
   },
-  caption({ data, settings }) {
+  names: ({ settings, inputs }) =>
+    inFamily(settings, Boolean(inputs.model)) ? { target: `softmax, β = ${settings.beta}` } : {},
+  panels: {
+    chart: {
+      draw({ data, settings: { methods, sweep, curves }, width }) {
+        const draws = [(w: number) => errors(data, methods, sweep, w), (w: number) => dots(data, methods, w)];
+        return html`${curves ? panels(width, draws, { minWidth: 340 }) : dots(data, methods, width)}
+          ${methods.map((method, i) => (data.methods[i].unavailable ? html`<p class="small">${named(method)}: ${data.methods[i].unavailable}</p>` : nothing))}`;
+      },
+    },
+    sweep: {
+      draw: ({ data, settings: { methods, sweep, curves }, width }) =>
+        curves ? nothing : errors(data, methods, sweep, width),
+    },
+  },
+  actions: ({ live, set }) =>
+    html`<button type="button" ?disabled=${live.runs >= MOST_RUNS} @click=${() => set({ runs: live.runs + 1 })}>Draw another log</button>`,
+  caption({ data, settings, partial }) {
     const { methods, sweep } = settings;
     const given = { epsilon: settings.epsilon, window: settings.windowLength };
-    const [best, worst] = [data.ranking[0], data.ranking.at(-1) ?? 0];
-    if (best === undefined) return "No estimate has come in.";
-    const error = (place: number): unknown =>
-      html`${named(methods[place])} (${quantity(data.methods[place].error, { digits: 2 })})`;
-    return html`At <var>${AXES[sweep].symbol}</var> = ${formatNumber(data.focus)} the true value is
-      ${quantity(data.truth, { digits: 4, basis: true })}${data.discount < 1 ? `, with a discount of ${data.discount}` : nothing}.
-      Over ${data.methods[best].estimates.length} runs, the least error is that of
-      ${error(best)}${worst === best ? nothing : html`, and the greatest that of ${error(worst)}`}.
+    const [best, second, worst] = [data.ranking[0], data.ranking[1], data.ranking.at(-1) ?? 0];
+    if (best === undefined)
+      return partial ? "No estimate has come in yet." : "None of these methods could run.";
+    const error = (index: number): unknown =>
+      html`${named(methods[index])} (${quantity(data.methods[index].error, { digits: 2 })})`;
+    const least = data.close
+      ? html`${error(best)} and ${error(second)} have the least error, and are too close to rank`
+      : html`${error(best)} ${second === undefined ? "is the only method shown" : "has the least error"}`;
+    const swept = sweep === "epsilon" || sweep === "window";
+    return html`The true value over ${count(data.horizon, "step")}${data.discount < 1 ? `, with a discount of ${data.discount},` : nothing}
+      is ${quantity(data.truth, { digits: 4, basis: true })}. On ${count(data.methods[best].estimates.length, "log")} of
+      ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[sweep].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
+      ${least}${worst === best || (data.close && worst === second) ? nothing : html`; ${error(worst)} has the greatest`}.
       ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;
   },
   table: ({ data, settings: { methods, sweep } }) => {
@@ -211,7 +318,12 @@ export default defineFigure({
     return {
       columns: ["method", "figure", AXES[sweep].symbol, "value"],
       rows: [
-        ...data.truths.map(({ x, y }) => ["", "true value", x, y]),
+        ...data.truths.map(({ x, y }) => [
+          "",
+          `true value over ${sweep === "horizon" ? "H" : data.horizon} steps`,
+          x,
+          y,
+        ]),
         ...data.importanceErrors.map(({ x, y }) => ["IS, in theory", error, x, y]),
         ...data.methods.flatMap(({ errors, mean, first }, i) => {
           const { name } = METHODS[methods[i]];

@@ -1,71 +1,56 @@
-// The methods' names and marks. Those on histories are orange or gold, those on covers blue, and those on windows teal.
-import type { Contestant } from "#wasm";
-import type { Series } from "../../charts/index.ts";
+// The methods' names and colours. Those that keep whole histories are orange, and those on a cover or a window are blue.
+import type { Method } from "#wasm";
+import type { Series, Tone } from "../../charts/index.ts";
 
-type Method = Pick<Series, "tone" | "dash"> & {
+type Description = {
+  /** For a chart, and in full. */
   label: string;
   name: string;
+  tone: Tone;
   /** The setting that it depends on. */
   reads?: "epsilon" | "window";
 };
 
-const onCover = { reads: "epsilon" } as const;
-const onWindow = { reads: "window" } as const;
+const onHistories = { tone: "history" } as const;
+const onCover = { tone: "abstract", reads: "epsilon" } as const;
+const onWindow = { tone: "abstract", reads: "window" } as const;
 
-export const METHODS: Record<Contestant, Method> = {
-  is: { label: "IS", name: "Importance sampling (IS)", tone: "history", dash: "dotted" },
-  wis: { label: "WIS", name: "Weighted IS", tone: "gold", dash: "dotted" },
-  pdis: { label: "PDIS", name: "Per-decision IS", tone: "gold", dash: "dashed" },
-  wpdis: { label: "WPDIS", name: "Weighted per-decision IS", tone: "history" },
-  "doubly-robust": { label: "DR", name: "Doubly robust (DR)", tone: "rose", dash: "dashed", ...onWindow },
-  "weighted-doubly-robust": { label: "weighted DR", name: "Weighted DR", tone: "rose", ...onWindow },
-  "fqe-history": {
-    label: "FQE, histories",
-    name: "Fitted Q (FQE) on histories",
-    tone: "history",
-    dash: "dashed",
+export const METHODS: Record<Method, Description> = {
+  is: { label: "IS", name: "Importance sampling (IS)", ...onHistories },
+  wis: { label: "weighted IS", name: "Weighted IS", ...onHistories },
+  pdis: { label: "per-decision IS", name: "Per-decision IS", ...onHistories },
+  wpdis: {
+    label: "weighted per-decision IS",
+    name: "Importance sampling (weighted, per decision)",
+    ...onHistories,
   },
-  "fqe-window": { label: "FQE, windows", name: "FQE on windows", tone: "teal", ...onWindow },
-  "fqe-cover": { label: "FQE, cover", name: "FQE on a cover", tone: "abstract", dash: "dashed", ...onCover },
-  "truncated-is": { label: "truncated IS", name: "Truncated IS", tone: "teal", dash: "dashed", ...onWindow },
-  "marginalized-window": {
-    label: "MIS, windows",
-    name: "Marginalised IS (MIS) on windows",
-    tone: "teal",
-    dash: "dotted",
-    ...onWindow,
-  },
-  "marginalized-cover": {
-    label: "MIS, cover",
-    name: "MIS on a cover",
-    tone: "muted",
-    dash: "dashed",
-    ...onCover,
-  },
-  "double-sampling": { label: "double sampling", name: "Double sampling", tone: "abstract", ...onCover },
-  "abstract-double-sampling": {
-    label: "at the centres",
-    name: "Double sampling at the centres",
-    tone: "abstract",
-    dash: "dotted",
-    ...onCover,
-  },
-  lstd: { label: "LSTD", name: "LSTD", tone: "muted", ...onCover },
-  "single-sampling": {
-    label: "one sample",
-    name: "The residual of one sample",
-    tone: "muted",
-    dash: "dotted",
-    ...onCover,
-  },
-  fdvf: { label: "FDVF", name: "FDVF", tone: "purple", ...onWindow },
-  "truncated-fdvf": {
-    label: "FDVF, cut target",
-    name: "FDVF, target cut to the window",
-    tone: "purple",
-    dash: "dashed",
-    ...onWindow,
-  },
+  "doubly-robust": { label: "DR", name: "Doubly robust (DR)", ...onHistories, reads: "window" },
+  "weighted-doubly-robust": { label: "weighted DR", name: "Weighted DR", ...onHistories, reads: "window" },
+  "fqe-history": { label: "FQE, histories", name: "Fitted Q (FQE) on histories", ...onHistories },
+  "fqe-window": { label: "FQE, windows", name: "Fitted Q on windows", ...onWindow },
+  "fqe-cover": { label: "FQE, cover", name: "Fitted Q on a cover of beliefs", ...onCover },
+  "fqe-bins": { label: "FQE, equal bins", name: "Fitted Q on equal bins of beliefs", ...onCover },
+  "fqe-fitted": { label: "FQE, fitted beliefs", name: "Fitted Q on fitted beliefs", ...onCover },
+  "truncated-is": { label: "windowed IS", name: "Windowed IS", ...onWindow },
+  "marginalized-window": { label: "MIS, windows", name: "Marginalised IS (MIS) on windows", ...onWindow },
+  "marginalized-cover": { label: "MIS, cover", name: "MIS on a cover", ...onCover },
+  "double-sampling": { label: "double sampling", name: "Double sampling on a cover", ...onCover },
+  "abstract-double-sampling": { label: "at the centres", name: "Double sampling at the centres", ...onCover },
+  lstd: { label: "LSTD", name: "Least-squares temporal differences (LSTD)", ...onCover },
+  "single-sampling": { label: "single sampling", name: "Single sampling", ...onCover },
+  fdvf: { label: "FDVF", name: "Future-dependent value functions (FDVF)", ...onWindow },
+  "truncated-fdvf": { label: "FDVF, cut target", name: "FDVF, target cut to the window", ...onWindow },
 };
 
-export const EVERY_METHOD = Object.keys(METHODS) as Contestant[];
+export const EVERY_METHOD = Object.keys(METHODS) as Method[];
+
+const DASHES = [undefined, "dashed", "dotted"] as const;
+
+/** Tells apart the lines that share a colour: by their dashes, and past three by dots as well. */
+export const lineStyles = (methods: Method[]): Pick<Series, "dash" | "mark">[] =>
+  methods.map((method, i) => {
+    const earlier = methods
+      .slice(0, i)
+      .filter((other) => METHODS[other].tone === METHODS[method].tone).length;
+    return { dash: DASHES[earlier % 3], mark: earlier % 6 < 3 ? "line" : "line-dots" };
+  });

@@ -3,39 +3,50 @@ import { html, nothing, type TemplateResult } from "lit";
 import type { GuaranteesAt, GuaranteesData } from "#wasm";
 import { formatNumber, quantity, tex } from "../../charts/index.ts";
 
-/** By the core's name for each: its symbol, and what it is. */
-export const CONSTANTS: Record<string, [symbol: unknown, meaning: string]> = {
-  rewardSpan: [tex`R_{\max}`, "span of the rewards"],
-  policy: [tex`L_\pi`, "slope of the policy"],
-  value: [tex`L_V`, "slope of V, measured as a substitute"],
-  assumedValue: [tex`L_V`, "slope of V, taken as the range of returns"],
-  class: [tex`L_Q`, "slope of Q, measured"],
-  norms: [tex`\|\mathcal V\|, \|\Theta\|`, "sizes of the classes, taken as the range of returns"],
-  ratio: [tex`C_\mu`, "largest ratio of one step"],
-  leastAction: [tex`\min \pi_b`, "rarest logged action"],
-  leastObservation: [tex`\min P(o)`, "rarest observation"],
-  uniform: [tex`c`, "constant of Equation 82"],
-  abstraction: [tex`L_\phi`, "cost of ε to the value"],
-  loss: [tex`L_{\mathcal E}`, "cost of ε to the loss"],
-  step: [tex`h`, "step at which coverage is found"],
+/** By the core's name for each constant. */
+const SYMBOLS: Record<string, unknown> = {
+  R_max: tex`R_{\max}`,
+  gamma: tex`\gamma`,
+  lambda: tex`\lambda`,
+  L_pi: tex`L_\pi`,
+  L_V: tex`L_V`,
+  L_Q: tex`L_Q`,
+  L_phi: tex`L_\phi`,
+  L_E: tex`L_{\mathcal E}`,
+  norms: tex`\|\mathcal V\|, \|\Theta\|`,
+  C_mu: tex`C_\mu`,
+  min_pi_b: tex`\min \pi_b`,
+  min_P_o: tex`\min P(o)`,
+  c: tex`c`,
+  h: tex`h`,
 };
 
 export function constants(data: GuaranteesData, at: GuaranteesAt): TemplateResult {
-  const conditions = [...at.conditions, ...(at.corollaryCondition ? [at.corollaryCondition] : [])];
-  return html`<div class="chart-title">What goes into it</div>
-    <table class="data constants">
-      <tbody>
-        ${data.constants.map(({ name, value }) => {
-          const [symbol, meaning] = CONSTANTS[name];
-          return html`<tr><td>${symbol}</td><th scope="row">${meaning}</th><td class="numeric">${quantity(value)}</td></tr>`;
-        })}
-        ${conditions.map(
-          ({ name, left, right, met }) => html`<tr>
-            <th scope="row" colspan="2">${name}${name.startsWith("Corollary") ? "’s least n" : nothing}:
-              <span class="number">${formatNumber(left, 2)} ${met ? "≤" : ">"} ${formatNumber(right, 2)}</span></th>
-            <td class="numeric"><strong class=${met ? "teal" : "rose"}>${met ? "met" : "not met"}</strong></td>
-          </tr>`,
-        )}
-      </tbody>
-    </table>`;
+  const shown = at.abstractions[at.best ?? at.least ?? 0];
+  const conditions = [
+    ...(shown?.conditions ?? []).map((condition) => ({
+      ...condition,
+      about: `, for a window of ${shown.size}`,
+    })),
+    ...(at.corollary?.condition ? [{ ...at.corollary.condition, about: "’s least n" }] : []),
+  ];
+  return html`<table class="data constants">
+    <tbody>
+      ${data.constants.map(
+        ({
+          name,
+          meaning,
+          value,
+        }) => html`<tr><td>${SYMBOLS[name] ?? nothing}</td><th scope="row">${meaning}</th>
+          <td class="numeric">${quantity(value, { basis: true })}</td></tr>`,
+      )}
+      ${conditions.map(
+        ({ name, about, left, right, met }) => html`<tr>
+          <th scope="row" colspan="2">${name}${about}:
+            <span class="number">${formatNumber(left, 2)} ${met ? "≤" : ">"} ${formatNumber(right, 2)}</span></th>
+          <td class="numeric"><strong>${met ? "met" : "not met"}</strong></td>
+        </tr>`,
+      )}
+    </tbody>
+  </table>`;
 }

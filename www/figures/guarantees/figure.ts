@@ -1,18 +1,24 @@
 import { css, html, nothing } from "lit";
-import type { GuaranteesAt, GuaranteesData, Measured, Quantity } from "#wasm";
-import { formatNumber, panels, quantity, tex } from "../../charts/index.ts";
-import { choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import type { GuaranteesAt, GuaranteesData, Measured, Quantity, Theorem } from "#wasm";
+import { count, formatNumber, quantity, tex } from "../../charts/index.ts";
+import { choice, defineFigure, real, seed } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
-import { measure } from "../experiment.ts";
-import { sharpness } from "../ring-settings.ts";
-import { againstSamples, type Data, rivals, sweep } from "./charts.ts";
-import { CONSTANTS, constants } from "./constants.ts";
+import { measure, measureOwn } from "../experiment.ts";
+import {
+  notes,
+  onCovers,
+  onWindows,
+  policyNames,
+  problemSettings,
+  samples,
+  samplesAt,
+} from "../theory-parts.ts";
+import { againstSamples, type Data, rivals, terms } from "./charts.ts";
+import { constants } from "./constants.ts";
+import { curve } from "./curve.ts";
 
-/** What only the bounds depend on. */
+/** What the bounds depend on, and the measured error doesn't. */
 const CONVENTIONS = ["goal", "logClass", "failure", "slack", "firstConstant", "secondConstant"];
-
-const onCovers = ({ theorem }: { theorem?: string }): boolean => theorem === "7";
-const onWindows = (settings: { theorem?: string }): boolean => !onCovers(settings);
 
 const unnamed = (symbol: string) =>
   real({
@@ -32,56 +38,47 @@ const nearest = ({ bySamples }: Data, power: number): GuaranteesAt =>
 const cost = (needed: Quantity | null | undefined, otherwise: string): unknown =>
   needed ? html`needs <span class="number">${tex`n`} ${quantity(needed, { digits: 2 })}</span>` : otherwise;
 
+/** Compares like with like: both sides in L2 where that is computed. */
+function verdict({ contest, abstractions, histories, least }: GuaranteesAt, windows: boolean): unknown {
+  if (!contest) {
+    const reason =
+      least == null
+        ? `No ${windows ? "window" : "cover"} gives a finite bound.`
+        : "No window that is computed here meets every condition, so the theorem promises nothing.";
+    return html`${reason} On <span class="history">histories</span> the bound is ${quantity(histories.l2Bound ?? histories.bound)}.`;
+  }
+  const { epsilon, size } = abstractions[contest.index];
+  const best = windows
+    ? `a window of ${size}`
+    : html`${tex`\varepsilon`} = ${formatNumber(epsilon, 2)}, ${count(size ?? 0, "ball")}`;
+  const norm = contest.bothL2 ? html`With ${tex`L_2`} coverage on both sides, the` : "The";
+  return html`${norm} best <span class="abstract">${windows ? "window" : "cover"}</span>
+    ${contest.index === 0 ? "that is computed here " : nothing}gives ${quantity(contest.abstraction)} (${best}), and
+    <span class="history">histories</span> ${contest.abstractionWins ? "give" : "do better, with"} ${quantity(contest.histories)}.
+    ${sampledCaveat(abstractions[contest.index])}
+    ${contest.informative ? nothing : "Neither is below the trivial bound."}`;
+}
+
 export default defineFigure({
-  title: "One estimator, many analyses",
-  hint: html`A wider radius eases <span class="teal">coverage</span> and adds <span class="purple">abstraction</span> error. Their
-    <span class="abstract">best sum</span> is far below the bound on <span class="history">histories</span>.`,
+  title: "Some pooling can beat both none and too much",
+  hint: html`Raise the horizon: the bounds on <span class="history">histories</span> climb, and the
+    <span class="abstract">curve</span> hardly moves. Lower the discount, and histories can win.`,
+  own: {
+    title: "The guarantee, for each abstraction",
+    hint: html`Compare the lowest point of the <span class="abstract">curve</span> with the bounds on
+      <span class="history">histories</span>, and with the trivial bound.`,
+  },
+  more: "the constants, the measured error, Theorems 9 and 10",
   settings: {
-    theorem: choice({
+    power: real({ ...samples, value: 5, format: samplesAt, drawOnly: true }),
+    theorem: choice<Theorem>({
       label: "Theorem",
       value: "7",
       options: { "7": "7: double sampling", "9": "9: FDVF", "10": "10: FDVF, policy only" },
-    }),
-    power: real({
-      label: "Samples",
-      symbol: "n",
-      value: 5,
-      min: 2,
-      max: 12,
-      step: 0.5,
-      format: (power) => formatNumber(Math.round(10 ** power)),
-      drawOnly: true,
-    }),
-    horizon: integer({ label: "Horizon", symbol: "H", value: 40, min: 10, max: 100, step: 10 }),
-    discount: real({
-      label: "Discount",
-      symbol: "γ",
-      value: 0.7,
-      min: 0.3,
-      max: 0.95,
-      step: 0.05,
-      when: onCovers,
-    }),
-    keep: real({
-      label: "Policy’s memory",
-      symbol: "k",
-      value: 0.01,
-      min: 0.005,
-      max: 0.8,
-      scale: "log",
-      when: onWindows,
-    }),
-    goal: real({ label: "Error wanted", value: 3, min: 0.1, max: 1000, scale: "log" }),
-    mixing: real({
-      label: "Model’s mixing",
-      symbol: "ρ",
-      value: 0.4,
-      min: 0.1,
-      max: 0.9,
-      step: 0.1,
       control: "more",
     }),
-    beta: sharpness,
+    ...problemSettings("main"),
+    goal: real({ label: "Error wanted", value: 3, min: 0.1, max: 1000, scale: "log", control: "more" }),
     logClass: real({
       label: "Log size of the function class",
       value: 10,
@@ -92,7 +89,7 @@ export default defineFigure({
       control: "more",
     }),
     failure: real({
-      label: "Chance of failure",
+      label: "Probability of failure",
       symbol: "δ",
       value: 0.05,
       min: 0.001,
@@ -112,17 +109,22 @@ export default defineFigure({
     }),
     firstConstant: unnamed("c₁"),
     secondConstant: unnamed("c₂"),
+    measureOwn: { ...measureOwn, control: "more" as const },
     seed: seed(),
   },
   presets: [
     { label: "Double sampling", settings: {} },
-    { label: "Enough data to say something", settings: { power: 8, discount: 0.5, goal: 1 } },
-    { label: "FDVF on windows", settings: { theorem: "10", horizon: 10, power: 8, mixing: 0.1, goal: 10 } },
+    { label: "Where histories win", settings: { discount: 0.3 } },
+    {
+      label: "FDVF, for a target that forgets fast",
+      settings: { theorem: "10", horizon: 10, keep: 0.01, power: 8, goal: 10 },
+    },
     {
       label: "When the model must forget too",
       settings: { theorem: "9", horizon: 10, power: 4, mixing: 0.9 },
     },
   ],
+  takesModel: true,
   styles: css`
     table.constants :is(th, td) {
       padding: 3px 6px;
@@ -131,57 +133,92 @@ export default defineFigure({
     }
   `,
   async compute(job): Promise<Data> {
-    const bounds = await job.call<GuaranteesData>();
-    const joined = ({ methods }: Measured): Data => ({ ...bounds, errors: methods[0].errors });
+    const bounds = { ...(await job.call<GuaranteesData>()), errors: [] };
+    const wanted = [job.shows("samples"), job.shows("rivals")].includes(true);
+    if (!wanted || (job.inputs.model && !job.settings.measureOwn)) return bounds;
+    const joined = ({ methods: [{ errors, unavailable }] }: Measured): Data => ({
+      ...bounds,
+      errors,
+      unavailable,
+    });
     const options = { ignore: CONVENTIONS, patient: true };
     return joined(await measure(job, "guarantees-error", (measured) => job.show(joined(measured)), options));
   },
-  draw({ data, settings, width, set }) {
-    const at = nearest(data, settings.power);
-    const [corollary, unit] = onCovers(settings)
-      ? ["Corollary 1", "Logged steps"]
-      : ["Corollary 2", "Episodes"];
-    const pick = (samples: number): void => set({ power: nearest(data, Math.log10(samples)).power });
-    return html`${panels(width, [(w) => sweep(data, at, w), (w) => againstSamples(data, at, unit, w, pick)])}
-      ${panels(width, [(w) => rivals(data, at, corollary, w), () => constants(data, at)])}`;
+  names: ({ settings, inputs }) => (inputs.model ? {} : policyNames(settings)),
+  panels: {
+    chart: {
+      draw: ({ data, settings, width }) =>
+        html`${curve(nearest(data, settings.power), data.trivial, onWindows(settings), width)}${notes(data.notes)}`,
+    },
+    terms: {
+      title: "The two parts of the bound",
+      draw: ({ data, settings, width }) => terms(data, nearest(data, settings.power), width),
+    },
+    samples: {
+      title: "As the data grows",
+      draw({ data, settings, width, set }) {
+        const pick = (samples: number): void => set({ power: nearest(data, Math.log10(samples)).power });
+        return html`${againstSamples(data, nearest(data, settings.power), onWindows(settings), width, pick)}
+          <p class="small">${onCovers(settings) ? "As printed, an" : "Conditions aside, an"} error of ${formatNumber(settings.goal)}
+            ${cost(data.needed, "is out of reach of the abstractions computed here")}; on histories it
+            ${cost(data.neededOnHistories, "is never reached")}. The measured error is that of our own version of
+            ${onCovers(settings) ? "double sampling, which has a guard against small samples" : "FDVF, which is shrunk towards FQE"}.
+            ${data.unavailable ?? nothing}</p>`;
+      },
+    },
+    rivals: {
+      title: "Side by side",
+      draw: ({ data, settings, width }) =>
+        rivals(
+          data,
+          nearest(data, settings.power),
+          onCovers(settings) ? "Corollary 1" : "Corollary 2",
+          width,
+        ),
+    },
+    constants: {
+      title: "What goes into the bound",
+      draw: ({ data, settings }) => constants(data, nearest(data, settings.power)),
+    },
   },
-  caption({ data, settings }) {
+  caption({ data, settings, inputs }) {
+    const windows = onWindows(settings);
+    const target =
+      windows && !inputs.model && !inputs.target
+        ? `, for a target that keeps ${settings.keep} of its memory at each step`
+        : "";
     const at = nearest(data, settings.power);
-    const size = formatNumber(data.sizes[at.best]);
-    return html`The best ${tex`\varepsilon`} ${at.best === 0 ? "that is computed here " : nothing}is ${formatNumber(at.total[at.best].x, 2)}
-      (${onCovers(settings) ? `${size} bins` : `a window of ${size}`}), where coverage is ${quantity(data.coverage[at.best].y)},
-      against ${quantity(data.historyCoverage)} on <span class="history">histories</span>.
-      ${at.conditions.some(({ met }) => !met) ? "No window here meets every condition, so the theorem promises nothing." : nothing}
-      ${onCovers(settings) ? "An" : "Conditions aside, an"} error of ${formatNumber(settings.goal)}
-      ${cost(data.needed, "is out of reach of the radii computed here")}; on histories it
-      ${cost(data.neededOnHistories, "is never reached")}.`;
+    return html`Theorem ${settings.theorem}, with ${formatNumber(at.samples)} ${windows ? "episodes" : "logged steps"}${discountUsed(data.constants, inputs.model)}${target}.
+      ${verdict(at, windows)}`;
   },
   table({ data, settings }) {
     const at = nearest(data, settings.power);
     return {
       columns: ["figure", "at", "value"],
       rows: [
-        ...data.constants.map(({ name, value }) => [CONSTANTS[name][1], null, value]),
-        ...at.conditions.map(({ name, met }) => [
-          `${name} is ${met ? "met" : "not met"}`,
-          at.total[at.best].x,
-          null,
-        ]),
+        ...data.constants.map(({ meaning, value }) => [meaning, null, value]),
         ["trivial bound", null, data.trivial],
-        ["coverage on histories", null, data.historyCoverage],
-        ["the corollary’s ε, at n", at.samples, at.corollaryEpsilon],
-        ["the corollary’s bound, at n", at.samples, at.corollary],
+        ["the corollary’s ε, at n", at.samples, at.corollary?.epsilon],
+        ["the corollary’s bound, at n", at.samples, at.corollary?.bound],
         ["n needed, for this error", settings.goal, data.needed],
         ["n needed on histories, for this error", settings.goal, data.neededOnHistories],
+        ...[at.histories, ...at.abstractions].flatMap(({ epsilon, conditions, ...each }) => [
+          ["coverage, by ε (0 is histories)", epsilon, each.coverage],
+          ["bound, by ε", epsilon, each.bound],
+          ["L2 coverage, by ε", epsilon, each.l2Coverage],
+          ["bound with L2 coverage, by ε", epsilon, each.l2Bound],
+          ...conditions.map(({ name, met }) => [`${name} is ${met ? "met" : "not met"}`, epsilon, null]),
+        ]),
         ...curveRows({
-          "coverage, by ε": data.coverage,
           "coverage term, by ε": at.coverageTerm,
           "abstraction term, by ε": at.abstractionTerm,
-          "bound, by ε": at.total,
-          "measured error, by n": data.errors,
+          "measured error of our version, by n": data.errors,
         }),
-        ...data.bySamples.map((each) => ["best bound, by n", each.samples, each.total[each.best].y]),
-        ...data.bySamples.map((each) => ["bound on histories, by n", each.samples, each.history]),
+        ...data.bySamples.flatMap(({ samples, best, abstractions, histories }) => [
+          ["best bound, by n", samples, best == null ? null : abstractions[best].bound],
+          ["bound on histories, by n", samples, histories.bound],
+          ["bound on histories with L2 coverage, by n", samples, histories.l2Bound],
+        ]),
       ],
     };
   },

@@ -1,7 +1,8 @@
 //! The bounds against the paper's formulas, written out as they are printed.
 
-use super::bound::MetaTheorem;
-use super::*;
+use crate::guarantees::bound::MetaTheorem;
+use crate::guarantees::fdvf::{FdvfBound, Pipeline};
+use crate::guarantees::*;
 
 #[track_caller]
 fn assert_same(found: f64, expected: f64) {
@@ -66,7 +67,7 @@ fn theorem_6_needs_a_factor_for_a_policy_steeper_than_2() {
 fn theorem_3_multiplies_its_abstraction_constant_by_epsilon() {
     let meta = MetaTheorem { abstraction: 7.0, loss: 5.0, scale: 2.0, complexity: 8.0, rate: 1.0 };
     assert_same(meta.at(0.1, 3.0, 32.0).total(), 0.7 + 3.0);
-    assert_eq!(meta.at(0.0, 3.0, 32.0).abstraction, 0.0);
+    assert_eq!(meta.at(0.0, 3.0, 32.0).total(), meta.at(0.1, 3.0, 32.0).coverage);
     assert_eq!(meta.at(0.1, f64::INFINITY, 32.0).total(), f64::INFINITY);
 }
 

@@ -1,0 +1,135 @@
+import { html, nothing } from "lit";
+import type { PipelineData, Route, Theorem } from "#wasm";
+import { count, formatNumber, quantity, tex } from "../../charts/index.ts";
+import { ask, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import {
+  notes,
+  onCovers,
+  onWindows,
+  policyNames,
+  problemSettings,
+  samples,
+  samplesAt,
+} from "../theory-parts.ts";
+import { square } from "./square.ts";
+
+const RADII = Array.from({ length: 15 }, (_, i) => 2 ** (i - 14));
+
+type Choice = { theorem: Theorem; epsilon: number; windowLength: number };
+
+/** The index of the computed abstraction that is nearest to the slider. */
+function chosen({ routes }: PipelineData, settings: Choice): number {
+  const distance = ({ guarantee: { epsilon, size } }: Route): number =>
+    Math.abs(onCovers(settings) ? Math.log(epsilon / settings.epsilon) : (size ?? 0) - settings.windowLength);
+  return routes.reduce((best, route, i) => (distance(route) < distance(routes[best]) ? i : best), 0);
+}
+
+const describe = ({ guarantee: { epsilon, size } }: Route, settings: Choice): unknown =>
+  onCovers(settings)
+    ? html`${tex`\varepsilon`} = ${formatNumber(epsilon, 2)} (${count(size ?? 0, "ball")})`
+    : `a window of ${size}`;
+
+export default defineFigure({
+  title: "The proof takes a detour through a simpler system",
+  hint: html`Slide from fine to coarse. Small balls hold <span class="behavior">too little data</span>, and large ones
+    <span class="abstract">blur beliefs that differ</span>.`,
+  more: "the model and the amount of data",
+  settings: {
+    theorem: choice<Theorem>({
+      label: "Abstraction: the paper’s Figure 1, or 2",
+      value: "7",
+      options: { "7": "Balls", "9": "Windows", "10": "Policy only" },
+    }),
+    epsilon: real({
+      label: "Radius",
+      symbol: "ε",
+      value: 0.0625,
+      min: 0.00006,
+      max: 2,
+      stops: RADII,
+      format: (epsilon) => formatNumber(epsilon, 2),
+      drawOnly: true,
+      when: onCovers,
+    }),
+    windowLength: integer({
+      label: "Window",
+      symbol: "T",
+      value: 3,
+      min: 1,
+      max: 5,
+      drawOnly: true,
+      when: onWindows,
+    }),
+    power: real({ ...samples, value: 5, format: samplesAt, control: "more" }),
+    // This figure has no earlier release whose defaults it must keep.
+    ...(Object.fromEntries(
+      Object.entries(problemSettings("more")).map(([name, setting]) => [
+        name,
+        { ...setting, released: undefined },
+      ]),
+    ) as ReturnType<typeof problemSettings>),
+    seed: seed(),
+  },
+  takesModel: true,
+  compute: (job) => job.call<PipelineData>(),
+  names: ({ settings, inputs }) => (inputs.model ? {} : policyNames(settings)),
+  panels: {
+    chart: {
+      draw({ data, settings, width }) {
+        const route = data.routes[chosen(data, settings)];
+        return html`${route ? square(data, route, settings.theorem, width) : nothing}${notes(data.notes)}`;
+      },
+    },
+  },
+  actions(view) {
+    const { data, settings } = view;
+    if (!onCovers(settings) || data.best == null) return nothing;
+    const best = data.routes[data.best];
+    return ask(view, {
+      id: "best",
+      question: "Which radius gives the smallest sum?",
+      options: { finest: "The finest", between: "One in between", coarsest: "The coarsest" },
+      answer: data.best === 0 ? "finest" : data.best === data.routes.length - 1 ? "coarsest" : "between",
+      explanation: html`Of those computed, it is ${describe(best, settings)}, for a bound of ${quantity(best.guarantee.bound)}.`,
+    });
+  },
+  caption({ data, settings, revealed, inputs }) {
+    const index = chosen(data, settings);
+    const route = data.routes[index];
+    const direct = html`With no abstraction, the best bound${onCovers(settings) ? html` (with ${tex`L_2`} coverage)` : nothing}
+      is ${quantity(data.direct)}.`;
+    if (!route) return html`There is no detour for this target. ${direct}`;
+    const failed = route.guarantee.conditions.filter(({ met }) => !met).map(({ name }) => name);
+    const best =
+      data.best == null
+        ? "No abstraction that is computed here gives a bound."
+        : data.best === index
+          ? "That is the best of those computed."
+          : html`The best of those computed is ${describe(data.routes[data.best], settings)}.`;
+    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${discountUsed(data.constants, inputs.model)}, at
+      ${describe(route, settings)}, the three steps of Theorem ${settings.theorem} add up to ${quantity(route.guarantee.bound)}${
+        failed.length > 0
+          ? `, but that is no promise: ${failed.join(" and ")} ${failed.length > 1 ? "fail" : "fails"}`
+          : nothing
+      }. ${sampledCaveat(route.guarantee)} ${onWindows(settings) || revealed("best") ? best : nothing} ${direct}`;
+  },
+  table: ({ data }) => ({
+    columns: ["figure", "ε", "balls or window", "value"],
+    rows: [
+      ...data.constants.map(({ meaning, value }) => [meaning, null, null, value]),
+      ["bound on histories", 0, null, data.direct],
+      ["trivial bound", null, null, data.trivial],
+      ...data.routes.flatMap(({ guarantee: { epsilon, size, coverage, bound }, steps, halves, applies }) =>
+        Object.entries({
+          coverage,
+          "step 1": steps[0],
+          "step 1, for the policy": halves[0],
+          "step 1, for the model": halves[1],
+          "step 2": steps[1],
+          "step 3": steps[2],
+          [applies ? "sum" : "sum, which is no bound here"]: bound,
+        }).map(([name, value]) => [name, epsilon, size, value]),
+      ),
+    ],
+  }),
+});
