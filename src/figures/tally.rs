@@ -68,12 +68,12 @@ pub fn root_mean_square(estimates: &[f64], truth: f64, unit: f64) -> Option<Quan
         .then(|| Quantity::estimate(root).with_standard_error(squares.standard_error() / (2.0 * root)))
 }
 
-/// Whether the mean difference between two methods' squared errors, on the same logs, is within two standard errors of 0.
+/// Whether the mean difference between two methods' absolute errors, on the same logs, is within two standard errors of 0.
 pub fn too_close(first: &[f64], second: &[f64], truth: f64) -> bool {
-    let square = |estimate: &f64| (estimate - truth) * (estimate - truth);
-    let differences: Vec<_> = first.iter().zip(second).map(|(x, y)| square(x) - square(y)).collect();
-    let (sample, rounding) = (Sample::new(&differences), ROUNDING * truth);
-    differences.len() < 2 || sample.mean.abs() <= 2.0 * sample.standard_error() + rounding * rounding
+    let error = |estimate: &f64| (estimate - truth).abs();
+    let differences: Vec<_> = first.iter().zip(second).map(|(x, y)| error(x) - error(y)).collect();
+    let (sample, rounding) = (Sample::new(&differences), ROUNDING * truth.abs());
+    differences.len() < 2 || sample.mean.abs() <= 2.0 * sample.standard_error() + rounding
 }
 
 /// What the page asks for: one part, or the summary of some. With neither, all of it is done at once.

@@ -105,7 +105,9 @@ export function discountUsed(constants: Constant[], own: unknown): string {
 
 /** A sampled coverage is only a lower bound, and then so is the theorem's figure. */
 export const sampledCaveat = ({ coverage }: Guarantee): string =>
-  coverage.basis === "atLeast" ? "That cover’s coverage is only a lower bound, so the theorem’s own figure may be larger." : "";
+  coverage.basis === "atLeast"
+    ? "That cover’s coverage is only a lower bound, so the theorem’s own figure may be larger."
+    : "";
 
 /** The core's sentences about what it could not compute. */
 export const notes = (sentences: string[]): unknown =>

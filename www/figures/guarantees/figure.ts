@@ -5,11 +5,13 @@ import { choice, defineFigure, real, seed } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
 import { measure, measureOwn } from "../experiment.ts";
 import {
+  discountUsed,
   notes,
   onCovers,
   onWindows,
   policyNames,
   problemSettings,
+  sampledCaveat,
   samples,
   samplesAt,
 } from "../theory-parts.ts";
@@ -60,8 +62,8 @@ function verdict({ contest, abstractions, histories, least }: GuaranteesAt, wind
 }
 
 export default defineFigure({
-  title: "Some pooling can beat both none and too much",
-  hint: html`Raise the horizon: the bounds on <span class="history">histories</span> climb, and the
+  title: "Some pooling can give a far better guarantee than none",
+  hint: html`With Theorem 7, raise the horizon: the bounds on <span class="history">histories</span> climb, and the
     <span class="abstract">curve</span> hardly moves. Lower the discount, and histories can win.`,
   own: {
     title: "The guarantee, for each abstraction",

@@ -13,7 +13,7 @@ const showsErrors = ({ maps }: { maps?: string }): boolean => maps !== "bounds";
 
 function aboutBounds({ whenCursed, otherwise, beatTrivial, cells }: BoundsMap): unknown {
   if (cells.length === 0) return nothing;
-  return html`Theorem 7 has the lower bound in ${whenCursed[0]} of the ${count(whenCursed[1], "cell")} where
+  return html`Theorem 7’s bound is the smaller in ${whenCursed[0]} of the ${count(whenCursed[1], "cell")} where
     ${tex`\gamma\lambda > 1`}, and in ${otherwise[0]} of the other ${otherwise[1]}. It beats the trivial bound in
     ${beatTrivial || "none"}.`;
 }
@@ -24,7 +24,7 @@ function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unkno
   const logs = Math.min(...map.cells.map(({ runs }) => runs));
   return html`On ${count(logs, "log")} of ${formatNumber(map.case.episodes)} episodes, ten balls of
     ${beliefs === "true" ? "the true model’s" : "fitted"} beliefs beat ${RIVALS[rival].name} in ${count(wins, "cell")}, lose in
-    ${losses || "none"}, and are too close to call in ${close || "none"}.`;
+    ${losses || "none"}, and are within noise of it in ${close || "none"}.`;
 }
 
 export default defineFigure({
@@ -35,7 +35,7 @@ export default defineFigure({
     beliefs: choice<BeliefSource>({
       label: "The cover’s beliefs",
       value: "true",
-      options: { true: "From the true model", fitted: "Fitted to each log" },
+      options: { true: "True model’s", fitted: "Fitted to log" },
       when: showsErrors,
     }),
     rival: choice<Rival>({

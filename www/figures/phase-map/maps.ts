@@ -10,8 +10,8 @@ type Open = (figure: string, settings: object) => void;
 
 /** `index` is the rival's position in the core's lists. */
 export const RIVALS = {
-  best: { index: 2, option: "The better", name: "the better of two baselines" },
-  wpdis: { index: 0, option: "Weights", name: "importance sampling" },
+  best: { index: 2, option: "Better one", name: "the better of two baselines" },
+  wpdis: { index: 0, option: "IS", name: "importance sampling" },
   window: { index: 1, option: "Window", name: "a window of 2" },
 } as const;
 export type Rival = keyof typeof RIVALS;
@@ -49,9 +49,9 @@ export function boundsMap(map: BoundsMap, width: number, open: Open): unknown {
     key: [
       { label: "the cover’s", tone: "abstract", mark: "block", opacity: 0.6 },
       { label: "histories’", tone: "history", mark: "block", opacity: 0.35 },
-      { label: "γλ = 1", tone: "ink", mark: "dashed" },
+      { label: "weights outgrow the discount", tone: "ink", mark: "dashed" },
     ],
-    footnote: "• The cover’s also beats the trivial bound.",
+    footnote: "Dashed: γλ = 1.  • Below the trivial bound.",
     overlay(x, y) {
       const inside = (column: number): number => Math.max(-0.5, Math.min(discounts.length - 0.5, column));
       const points = map.boundary.flatMap((discount, row): [number, number][] =>
@@ -72,9 +72,9 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
     return {
       column,
       row,
-      tone: close[index] ? "muted" : (advantage.log10 ?? 0) > 0 ? "abstract" : "gap",
-      strength: close[index] ? 0 : decades(advantage) / ERROR_DECADES,
-      text: `${formatNumber(advantage, 2)}×`,
+      tone: (advantage.log10 ?? 0) > 0 ? "abstract" : "gap",
+      strength: decades(advantage) / ERROR_DECADES,
+      text: close[index] ? `(${formatNumber(advantage, 2)})` : `${formatNumber(advantage, 2)}×`,
       description: `Mixing ${mixing}, accuracy ${accuracy}: the error is ${each.join("; ")}`,
       onPress: () => open("estimators", { ...map.case, mixing, accuracy }),
     };
@@ -90,8 +90,7 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
     key: [
       { label: "the cover’s", tone: "abstract", mark: "block", opacity: 0.6 },
       { label: "the baseline’s", tone: "gap", mark: "block", opacity: 0.35 },
-      { label: "too close", tone: "muted", mark: "block", opacity: 0.2 },
     ],
-    footnote: "Each number: the baseline’s error ÷ the cover’s.",
+    footnote: "Baseline’s error ÷ cover’s; (unclear) in brackets.",
   });
 }

@@ -3,11 +3,13 @@ import type { PipelineData, Route, Theorem } from "#wasm";
 import { count, formatNumber, quantity, tex } from "../../charts/index.ts";
 import { ask, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import {
+  discountUsed,
   notes,
   onCovers,
   onWindows,
   policyNames,
   problemSettings,
+  sampledCaveat,
   samples,
   samplesAt,
 } from "../theory-parts.ts";
