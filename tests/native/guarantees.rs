@@ -88,7 +88,11 @@ fn the_general_method_agrees_with_the_one_for_two_states() {
     }
     let ratio = |pick: fn(&Guarantees) -> Quantity| pick(&four).to_f64() / pick(&two).to_f64();
     assert_close(ratio(|found| found.histories.l2_bound.unwrap()), 1.0, 1e-3);
-    assert_close(ratio(|found| found.abstractions[found.best.unwrap()].bound), 1.0, 0.1);
+    assert_close(
+        ratio(|found| found.abstractions.iter().find(|each| each.epsilon == 0.03125).unwrap().bound),
+        1.0,
+        0.1,
+    );
     let eighth = two.abstractions.iter().find(|each| each.epsilon == 0.125).unwrap();
     assert_close(eighth.certificate.unwrap().to_f64(), 0.215, 0.011);
     assert!(says(&four, "certificate is computed only for two states") && !says(&two, "certificate"));
