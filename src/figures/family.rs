@@ -33,7 +33,7 @@ impl Family {
     pub fn model(self, mixing: f64, accuracy: f64) -> Result<Model> {
         match self {
             Self::Ring => Ring { mixing: [mixing, mixing / 2.0], accuracy, ..Ring::B }.model(),
-            Self::Workshop => Workshop { mixing, accuracy, ..Workshop::USUAL }.model(),
+            Self::Workshop => Workshop { mixing, accuracy }.model(),
         }
     }
 

@@ -3,6 +3,7 @@ import { html, nothing, svg } from "lit";
 import type { Constant, Family, Guarantee } from "#wasm";
 import { type Axis, formatNumber, svgText, type Tone, textWidth } from "../charts/index.ts";
 import { builtIn, choice, integer, type Names, real } from "../element/figure.ts";
+import type { FigureInputs } from "../engine/operations/figure.ts";
 
 export const FAMILIES: Record<Family, string> = { "workshop-2": "Machine: good, worn", ring: "Ring of two" };
 
@@ -102,6 +103,12 @@ export function discountUsed(constants: Constant[], own: unknown): string {
   const discount = constants.find(({ name }) => name === "gamma");
   return own && discount ? ` and a discount of ${formatNumber(discount.value)}` : "";
 }
+
+/** Whether Theorems 9 and 10 apply turns on this setting, so a caption states it. */
+export const memoryKept = (settings: { theorem: string; keep: number }, inputs: FigureInputs): string =>
+  onWindows(settings) && !inputs.model && !inputs.target
+    ? `, for a target that keeps ${settings.keep} of its memory at each step`
+    : "";
 
 /** A sampled coverage is only a lower bound, and then so is the theorem's figure. */
 export const sampledCaveat = ({ coverage }: Guarantee): string =>

@@ -23,7 +23,10 @@ function extent({ methods, truth }: Measured): number[] {
 
 export function dots(data: Measured, methods: Method[], width: number): TemplateResult {
   const roomy = methods.length <= 4;
-  const titles = methods.map((method) => METHODS[method][roomy && width > 420 ? "name" : "label"]);
+  const titles = methods.map((method) => {
+    const { name, label } = METHODS[method];
+    return roomy && textWidth(name) + 80 < width ? name : label;
+  });
   // On a phone, what a method needs goes on a line of its own.
   const twoLines = titles.some((title, i) => textWidth(title + NEEDS[data.methods[i].needs]) + 110 > width);
   const [head, strip] = [twoLines ? 36 : 22, roomy ? 50 : 20];

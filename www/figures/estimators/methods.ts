@@ -21,7 +21,7 @@ export const METHODS: Record<Method, Description> = {
   pdis: { label: "per-decision IS", name: "Per-decision IS", ...onHistories },
   wpdis: {
     label: "weighted per-decision IS",
-    name: "Importance sampling (weighted, per decision)",
+    name: "Weighted per-decision importance sampling",
     ...onHistories,
   },
   "doubly-robust": { label: "DR", name: "Doubly robust (DR)", ...onHistories, reads: "window" },

@@ -6,6 +6,7 @@ import { curveRows } from "../curves.ts";
 import { measure, measureOwn } from "../experiment.ts";
 import {
   discountUsed,
+  memoryKept,
   notes,
   onCovers,
   onWindows,
@@ -70,7 +71,7 @@ export default defineFigure({
     hint: html`Compare the lowest point of the <span class="abstract">curve</span> with the bounds on
       <span class="history">histories</span>, and with the trivial bound.`,
   },
-  more: "the constants, the measured error, Theorems 9 and 10",
+  more: "constants, measured error, FDVF",
   settings: {
     power: real({ ...samples, value: 5, format: samplesAt, drawOnly: true }),
     theorem: choice<Theorem>({
@@ -185,12 +186,8 @@ export default defineFigure({
   },
   caption({ data, settings, inputs }) {
     const windows = onWindows(settings);
-    const target =
-      windows && !inputs.model && !inputs.target
-        ? `, for a target that keeps ${settings.keep} of its memory at each step`
-        : "";
     const at = nearest(data, settings.power);
-    return html`Theorem ${settings.theorem}, with ${formatNumber(at.samples)} ${windows ? "episodes" : "logged steps"}${discountUsed(data.constants, inputs.model)}${target}.
+    return html`Theorem ${settings.theorem}, with ${formatNumber(at.samples)} ${windows ? "episodes" : "logged steps"}${discountUsed(data.constants, inputs.model)}${memoryKept(settings, inputs)}.
       ${verdict(at, windows)}`;
   },
   table({ data, settings }) {

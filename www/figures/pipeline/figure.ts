@@ -4,6 +4,7 @@ import { count, formatNumber, quantity, tex } from "../../charts/index.ts";
 import { ask, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import {
   discountUsed,
+  memoryKept,
   notes,
   onCovers,
   onWindows,
@@ -33,12 +34,12 @@ const describe = ({ guarantee: { epsilon, size } }: Route, settings: Choice): un
 
 export default defineFigure({
   title: "The proof takes a detour through a simpler system",
-  hint: html`Slide from fine to coarse. Small balls hold <span class="behavior">too little data</span>, and large ones
-    <span class="abstract">blur beliefs that differ</span>.`,
+  hint: html`Slide from fine to coarse. A fine abstraction leaves <span class="behavior">too little data</span> in each state, and a coarse one
+    <span class="abstract">blurs histories that differ</span>.`,
   more: "the model and the amount of data",
   settings: {
     theorem: choice<Theorem>({
-      label: "Abstraction: the paper’s Figure 1, or 2",
+      label: "The paper’s Figure 1 or 2",
       value: "7",
       options: { "7": "Balls", "9": "Windows", "10": "Policy only" },
     }),
@@ -108,7 +109,7 @@ export default defineFigure({
         : data.best === index
           ? "That is the best of those computed."
           : html`The best of those computed is ${describe(data.routes[data.best], settings)}.`;
-    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${discountUsed(data.constants, inputs.model)}, at
+    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${discountUsed(data.constants, inputs.model)}${memoryKept(settings, inputs)}, at
       ${describe(route, settings)}, the three steps of Theorem ${settings.theorem} add up to ${quantity(route.guarantee.bound)}${
         failed.length > 0
           ? `, but that is no promise: ${failed.join(" and ")} ${failed.length > 1 ? "fail" : "fails"}`

@@ -123,7 +123,9 @@ export function square(data: PipelineData, route: Route, theorem: Theorem, width
       <text class="note" x=${x} y="33">${detail}</text></g>`;
   const [inset, tall] = [wide / 2 + 5, NODE_HEIGHT / 2 + 5];
   const sums = bars(data, route, [margin, width - margin], BOTTOM + 52);
-  const sources = narrow || shorter ? [] : THEOREMS[theorem];
+  // Where the square is short, the labels of its two sides go at different heights.
+  const staggered = narrow || shorter;
+  const sources = staggered ? [] : THEOREMS[theorem];
 
   return html`<div class="chart"><svg width=${width} height=${sums.bottom} viewBox="0 0 ${width} ${sums.bottom}" role="img"
       aria-label="A square. From the true value, the proof goes across to the abstract value, down to the abstract estimate, and back to the real estimate. Each leg is as thick as its bound.">
@@ -143,9 +145,9 @@ export function square(data: PipelineData, route: Route, theorem: Theorem, width
     ${arrow([right - inset, BOTTOM], [left + inset, BOTTOM], thickness(third), "bound")}
     <g opacity="0.55">${arrow([left, TOP + tall], [left, BOTTOM - tall], thickness(data.direct), "history")}</g>
     ${legLabel([middle, TOP - 34], "middle", "bound", "1. Abstract", first, sources[0])}
-    ${legLabel([right - 24, centre + (narrow ? 18 : -4)], "end", "bound", "2. Estimate there", second, sources[0] && "needs coverage")}
+    ${legLabel([right - 24, centre + (staggered ? 14 : -4)], "end", "bound", "2. Estimate there", second, sources[0] && "needs coverage")}
     ${legLabel([middle, BOTTOM - 34], "middle", "bound", "3. Return", third, sources[1])}
-    ${legLabel([left + 24, centre - (narrow ? 26 : 4)], "start", "history", "The error, bounded directly", data.direct)}
+    ${legLabel([left + 24, centre - (staggered ? 30 : 4)], "start", "history", "The error, bounded directly", data.direct)}
     ${sums.marks}
   </svg></div>`;
 }
