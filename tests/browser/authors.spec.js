@@ -79,7 +79,7 @@ test("an author's model and policies are used, and named in every download", asy
 
   await setAttributes(figure, { "target-src": "files/lost.json", caption: "Our target." });
   await expect(figure.locator(".message.error")).toContainText(
-    /lost\.json was not used as the target policy.*404/,
+    /lost\.json was not used.*404.*its usual target policy/,
   );
   await expect(figure.locator(".caption")).not.toContainText("Our target.");
 });

@@ -137,14 +137,16 @@ export class Sources {
         const name = files
           .map((file) => fileName(file, `The author’s ${ROLE_WORDS[role]} policy`))
           .join(" and ");
+        const isTaken = policiesOf(this.#figure).includes(role);
         try {
-          if (!policiesOf(this.#figure).includes(role))
+          if (!isTaken)
             throw new Error(`This figure takes no ${ROLE_WORDS[role]} policy: remove ${role}-src.`);
           inputs[role] = await this.#readPolicy(files, name, inputs.model ?? builtIn, signal);
           names[role] = name;
         } catch (error) {
           const cause = signal.aborted ? "Its reading was stopped." : explain(error);
-          failures.push(`${name} was not used as the ${ROLE_WORDS[role]} policy. ${cause}`);
+          const instead = isTaken ? ` The figure shows its usual ${ROLE_WORDS[role]} policy instead.` : "";
+          failures.push(`${name} was not used. ${cause}${instead}`);
         }
       }
       if (signal !== this.#readings.signal) return;
