@@ -9,20 +9,9 @@ import {
   sidewaysScroll,
   test,
 } from "./support.js";
+import { CALL_BY_DAY, CALLS, csv, headline, typeTarget, WITH_PROBABILITIES } from "./workbench.js";
 
 const CASES = "tests/cases/logs";
-
-/** One-step episodes: calling pays 2 or 3 in the day and nothing at night, and waiting always pays 1. */
-const CALLS = Array.from({ length: 400 }, (_, i) => {
-  const [when, action] = [i % 2 ? "day" : "night", i % 4 < 2 ? "call" : "wait"];
-  return [when, action, action === "wait" ? 1 : when === "day" ? 2 + (i % 8 > 3) : 0];
-});
-const csv = (header, rows, separator = ",") =>
-  [header, ...rows].map((row) => row.join(separator)).join("\r\n");
-const WITH_PROBABILITIES = csv(
-  ["obs", "action", "reward", "pscore"],
-  CALLS.map((row) => [...row, 0.5]),
-);
 
 async function openBench(page) {
   await page.goto("workbench.html#log");
@@ -32,18 +21,6 @@ async function openBench(page) {
 
 const give = (bench, text, name = "calls.csv") =>
   bench.locator("[type=file]").setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
-const headline = (bench) => bench.locator(".headline .big").first();
-
-async function typeTarget(bench, cells) {
-  for (const [label, text] of Object.entries(cells))
-    await bench.getByLabel(`Chance of ${label}`, { exact: true }).fill(text);
-}
-const CALL_BY_DAY = {
-  "call after day": "1",
-  "wait after day": "",
-  "call after night": "0%",
-  "wait after night": "1/1",
-};
 
 test("a typed table gets its value, a slip is named, and a reload loses nothing", async ({ page }) => {
   const bench = await openBench(page);
@@ -60,13 +37,14 @@ test("a typed table gets its value, a slip is named, and a reload loses nothing"
   await expect(bench.locator(".message.error")).toContainText("row for “day”, the probabilities sum to 1.5");
   await expect(bench.locator(".verdict")).toHaveCount(0);
   await press(bench, "Rescale");
+  await expect(bench.getByRole("heading", { name: "The policy to evaluate" })).toBeFocused();
   await expect(headline(bench)).toHaveText(/1\.5\b/);
 
   await give(bench, Buffer.from([137, 80, 78, 71, 0, 0, 0, 13, 0, 1, 2]), "photo.png");
   await expect(bench.locator(".message.error")).toContainText("photo.png can’t be read as a log");
   await expect(headline(bench)).toHaveText(/1\.5\b/);
 
-  await press(bench, "Forget this log");
+  await press(bench, "Delete");
   await page.reload();
   await expect(bench.locator(".drop-zone")).toContainText("nothing leaves it");
 });
@@ -160,6 +138,8 @@ test("a long log is unsupported, a fitted model rescues it, and its study repeat
       for (const number of [value.value, ...(noise ?? [])]) expect(shown).toContain(`,${number},`);
   }
 
+  expect(String(await downloaded(bench, "the window sweep: CSV"))).not.toMatch(/headline/i);
+
   expect(JSON.parse(await downloaded(bench, "the model: JSON")).states).toHaveLength(2);
   await press(bench, "Open it in the model workbench");
   await expect(page.locator("model-workbench")).toContainText("fitted-model.json");
@@ -186,6 +166,49 @@ test("a rule on a longer window changes the value as it should", async ({ page }
   await expect(headline(bench)).toHaveText(/^≈\s3$/);
 });
 
+test("a cost, a probability of treatment and a cluster can be given their roles", async ({ page }) => {
+  // Calling has probability 1/4, and costs 2 where waiting costs 1. Each person is seen twice.
+  const rows = Array.from({ length: 800 }, (_, i) => [
+    i >> 1,
+    i % 4 ? "wait" : "call",
+    (i % 4 ? 1 : 2) + (i % 8 > 3 ? 0.5 : -0.5),
+    0.25,
+  ]);
+  const bench = await openBench(page);
+  await give(bench, csv(["wer", "action", "Kosten", "Anteil"], rows));
+  for (const [column, role] of Object.entries({
+    Kosten: "cost",
+    wer: "cluster",
+    Anteil: "treatmentProbability",
+  }))
+    await bench.getByLabel(`What ${column} holds`).selectOption(role);
+  await bench.getByLabel("Anteil is the probability of").selectOption("call");
+  await expect(bench.locator(".conclusion")).toHaveText("The target is the logger’s own policy.");
+  await typeTarget(bench, { "call after (none)": "1", "wait after (none)": "0" });
+  await expect(headline(bench)).toHaveText(/^≈\s−2$/);
+  await expect(bench.locator(".conclusion")).toContainText("worse than the logger");
+  const study = JSON.parse(await downloaded(bench, "the estimates: Study"));
+  expect(study.log.columns).toMatchObject({ cost: "Kosten", cluster: "wer" });
+});
+
+test("a table lists every observation, counts the rows that each matched, and gains no default unasked", async ({
+  page,
+}) => {
+  const rows = Array.from({ length: 1000 }, (_, i) => [`o${i % 100}`, i % 200 < 100 ? "a" : "b", i % 3, 0.5]);
+  const bench = await openBench(page);
+  await give(bench, csv(["obs", "action", "reward", "pscore"], rows));
+  await expect(bench.locator(".pager")).toContainText("Rows 1 to 40 of 100");
+  await bench.getByLabel("Find").fill("o99");
+  await expect(bench.locator(".matched")).toHaveText(["10"]);
+  await expect(bench.locator(".conclusion")).toHaveText("The target is the logger’s own policy.");
+
+  await press(bench, "Remove o99");
+  await expect(bench.locator(".message.error")).toContainText("no row for 1 observation");
+  await expect(bench.locator(".verdict")).toHaveCount(0);
+  await press(bench, "Add a row for anything else");
+  await expect(bench.getByRole("row", { name: "anything else" }).locator(".matched")).toHaveText("10");
+});
+
 test.describe("on a phone, in the dark", () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, colorScheme: "dark" });
 
@@ -206,6 +229,7 @@ test.describe("on a phone, in the dark", () => {
     await ready(bench);
     await expect(bench.locator("img, b, i")).toHaveCount(0);
     expect(String(await downloaded(bench, "the estimates: CSV"))).not.toMatch(/(^|,)"?=/m);
+    await expect(bench.locator(".scroll-hint").first()).toBeVisible();
     expect(await sidewaysScroll(page)).toBe(0);
     await expectAccessible(page);
   });

@@ -1,5 +1,4 @@
 // What a researcher does with a model in the workbench.
-import { readFileSync } from "node:fs";
 import { at } from "../../scripts/lib/project.mjs";
 import {
   CORPUS,
@@ -11,11 +10,11 @@ import {
   NO_CORPUS,
   numbersOf,
   press,
-  ready,
   runStudy,
   sidewaysScroll,
   test,
 } from "./support.js";
+import { card, file, settled, switchTo, sampleText as text } from "./workbench.js";
 
 const VIEWS = [
   "Covering and coverage",
@@ -27,18 +26,9 @@ const VIEWS = [
   "Theorem 1",
 ];
 const sample = (name) => at(`tests/samples/${name}`);
-const text = (name) => readFileSync(sample(name), "utf8");
-const file = (name, content) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
 
 const bench = (page) => page.locator("model-workbench");
-const card = (page, name) => page.getByRole("group", { name, exact: true });
 const give = (page, ...files) => bench(page).locator("input[type=file]").first().setInputFiles(files);
-
-async function settled(page) {
-  await expect(page.getByRole("tabpanel")).toBeVisible();
-  await ready(bench(page));
-  for (const figure of await page.locator("belief-cover").all()) await ready(figure);
-}
 
 async function show(page, view) {
   await page.getByRole("tab", { name: view }).click();
@@ -107,7 +97,7 @@ test("a fault is marked on its line, and neither a reload nor another model lose
   await expect(card(page, "Target")).toContainText("Its value is 16 exact");
   await press(page, "Tiger");
   await expect(bench(page)).toContainText("Kaelbling");
-  await press(page, "Back to kiln.pomdp");
+  await switchTo(bench(page), "kiln.pomdp");
   await expect(card(page, "Target")).toContainText("Its value is 16 exact");
 });
 
@@ -152,18 +142,16 @@ test("solving gives bounds and a policy, which can be softened, checked and logg
   await expect(page.locator("log-workbench")).toContainText("tiger-log.csv");
 });
 
-test("Stop keeps the best policy so far", async ({ page }) => {
-  await press(page, "RockSample");
-  await show(page, "Tables");
-  await page.getByLabel("Work allowed").selectOption("longest");
-  // At this size the bounds don't meet within the test.
-  await page.getByRole("slider", { name: "Rocks" }).press("End");
-  await expect(bench(page)).toContainText("4,097 states");
-  await press(page, "Solve");
-  await expect(page.locator(".solution")).toContainText("at least");
-  await page.locator(".task", { hasText: "Solving" }).getByRole("button", { name: "Stop" }).click();
-  await expect(card(page, "Target").getByLabel("Policy")).toHaveValue("Point-based");
-  await expect(page.locator(".solution")).toContainText("more work may still narrow this");
+test("Theorem 1 is checked for any target, and says which values and discount it used", async ({ page }) => {
+  await press(page, "Machine");
+  await show(page, "Theorem 1");
+  const panel = page.getByRole("tabpanel");
+  await expect(panel).toContainText(
+    /it holds here.*quick point-based solution.*0\.95 is used in place of this model’s 1/s,
+  );
+  await card(page, "Target").getByLabel("Policy").selectOption("QMDP");
+  await card(page, "Target").getByText("ε-greedy").click({ force: true });
+  await expect(panel).toContainText(/it holds here.*those of QMDP, before softening/s);
 });
 
 test("every view is accessible, fits a phone, and keeps a user’s text as text", async ({ page }) => {
@@ -185,6 +173,10 @@ test("every view is accessible, fits a phone, and keeps a user’s text as text"
     if (VIEWS.indexOf(view) > 3) await expectAccessible(page);
   }
   await show(page, "Tables");
+  const rewards = page.locator(".heat-map", { hasText: "Expected reward" });
+  const { width, height } = await rewards.locator("svg").boundingBox();
+  await rewards.locator("svg").click({ position: { x: width - 3, y: height - 6 } });
+  await expect(rewards.locator(".cell-readout")).toContainText(`${hostile}2: 5`);
   expect(await contents(page, "the tables: CSV")).toContain(`reward,'${hostile},'${hostile}2,5`);
 });
 
@@ -207,9 +199,7 @@ test("public models reach a covering curve and Table 1", async ({ page }) => {
     ["sarsop/RockSample_7_8.pomdpx", "12,800"],
   ]) {
     await give(page, `${CORPUS}/${name}`);
-    await expect(page.locator('belief-cover[figure="table-1"] .caption')).toContainText(
-      `With ${states} states`,
-    );
+    await expect(page.locator(".model-facts")).toContainText(`${states} states`);
     await settled(page);
     await expect(page.locator('belief-cover[figure="example-1"] .caption')).toContainText("balls");
   }

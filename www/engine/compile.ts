@@ -1,10 +1,9 @@
 // Compiles the core once, for every worker.
 import figuresUrl from "figure-core?url";
 import wholeUrl from "../../dist/wasm/beliefcover_bg.wasm?url";
-import { EngineError } from "./protocol.ts";
+import { EngineError, UNAVAILABLE } from "./protocol.ts";
 
-/** The code of the error that says that this browser, or this page's policy, cannot run the core. */
-export const UNAVAILABLE = "unavailable";
+export { UNAVAILABLE };
 
 /** The whole core, or the part of it that computes the figures on their built-in models, which is a smaller download. */
 export type Core = "whole" | "figures";

@@ -106,14 +106,14 @@ export class Pool {
     clearTimeout(grace);
     job.signal?.removeEventListener("abort", interrupt);
     this.#busy.delete(thread);
-    if (thread.alive) this.#rest(thread);
+    if (thread.alive) this.#makeIdle(thread);
     this.#dispatch();
   }
 
-  #rest(thread: Thread): void {
+  #makeIdle(thread: Thread): void {
     const retire = (): void => {
-      const place = this.#idle.findIndex((entry) => entry.thread === thread);
-      if (place >= 0) this.#idle.splice(place, 1);
+      const index = this.#idle.findIndex((entry) => entry.thread === thread);
+      if (index >= 0) this.#idle.splice(index, 1);
       thread.end();
     };
     this.#idle.push({ thread, retirement: this.isLarge(thread) ? setTimeout(retire, RETIRE_MS) : undefined });

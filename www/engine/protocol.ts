@@ -1,4 +1,4 @@
-// What the page and a worker say to each other.
+// The messages between the page and a worker.
 import type * as operations from "./operations/index.ts";
 
 /** Reports the fraction of a job that is done. */
@@ -24,6 +24,8 @@ export type FromWorker =
 export const CRASHED = "crashed";
 /** The code of a job whose worker was ended from outside. Such a job is run once more. */
 export const LOST = "lost";
+/** The code of the error that says that this browser, or this page's policy, cannot run the core. */
+export const UNAVAILABLE = "unavailable";
 
 /** A job's failure: the core's own error, with its `code` and `line`, or the loss of a worker. */
 export class EngineError extends Error {
@@ -36,6 +38,10 @@ export class EngineError extends Error {
     this.line = line;
   }
 }
+
+/** Whether running the job again may help. The core's own refusals depend only on the input, and would recur. */
+export const isTransient = (error: unknown): boolean =>
+  error instanceof EngineError && [CRASHED, LOST, UNAVAILABLE].includes(error.code);
 
 /** An error as a sentence for the reader. The core's own messages start with their line. */
 export const explain = (error: unknown): string => (error instanceof Error ? error.message : String(error));

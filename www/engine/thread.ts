@@ -4,7 +4,7 @@ import type { FigureInputs } from "./operations/figure.ts";
 import { CRASHED, EngineError, type FromWorker, LOST, type Operation, type Progress } from "./protocol.ts";
 import workerUrl from "./worker.ts?worker&url";
 
-/** How often a running job's worker is checked for having died without a word. */
+/** How often a running job's worker is checked in case the browser has ended it. */
 const WATCH_INTERVAL_MS = 1000;
 const LOST_MESSAGE = "The browser ended a worker. Your input is kept: try again.";
 
@@ -36,7 +36,7 @@ export class Thread {
   /** Runs one operation. The caller waits for it before asking for another. */
   call(operation: Operation, request: unknown, onProgress?: Progress): Promise<unknown> {
     if (!this.alive) return Promise.reject(new EngineError({ code: LOST, message: LOST_MESSAGE }));
-    const watch = setInterval(() => this.#checkPulse(), WATCH_INTERVAL_MS);
+    const watch = setInterval(() => this.#checkAlive(), WATCH_INTERVAL_MS);
     return new Promise((resolve, reject) => {
       this.#call = { resolve, reject, onProgress };
       this.#send(operation, request).catch((error) => this.end(error));
@@ -92,8 +92,8 @@ export class Thread {
     }
   }
 
-  /** A killed worker sends no event, but the browser releases the lock that it holds for life. */
-  async #checkPulse(): Promise<void> {
+  /** A killed worker sends no event, but the browser releases the lock that it holds while it lives. */
+  async #checkAlive(): Promise<void> {
     if (!this.#holdsLock) return;
     const { held = [] } = await navigator.locks.query();
     if (held.some(({ name }) => name === this.#name)) return;

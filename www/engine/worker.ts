@@ -45,7 +45,7 @@ self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   }
 };
 
-// Held for life, so that the page can tell a dead worker from a busy one. Insecure and sandboxed pages have no locks.
+// The lock is held while the worker lives, so that the page can tell a dead worker from a busy one. Insecure and sandboxed pages have no locks.
 navigator.locks
   ?.request(self.name, () => {
     send({ kind: "alive" });

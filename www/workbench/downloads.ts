@@ -1,14 +1,15 @@
 // Results as files: CSV, studies that repeat them, and what the core writes.
 
-import { html, nothing, type ReactiveControllerHost, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import { csvFile, type DataTable } from "../charts/index.ts";
 import { download } from "../controls/download.ts";
 import { type Study, studyFile } from "../controls/study.ts";
 import type { Export } from "../engine/operations/model.ts";
 import type { RunOptions } from "../engine/pool.ts";
 import { Task } from "../engine/task.ts";
-import { stemOf } from "./files.ts";
 import { taskStatus } from "./task-view.ts";
+import { messages } from "./widgets.ts";
+import { stemOf } from "./work/names.ts";
 
 /** A file that is made when its button is pressed. Its name is the stem of the user's own file, and then `suffix`. */
 export type Offer = { label: string; suffix: string; make(options: RunOptions): Promise<Export> };
@@ -29,14 +30,14 @@ export const studyOffer = (
   make: async (options) => ({ blob: studyFile(await study(options)), warnings }),
 });
 
-/** One half's rows of downloads. The row that was used last shows its progress and its warnings. */
+/** One session's rows of downloads. The row that was used last shows its progress and its warnings. */
 export class Downloads {
   readonly task: Task<Export>;
   #used = "";
   readonly #fileName: () => string | undefined;
 
-  constructor(host: ReactiveControllerHost, fileName: () => string | undefined) {
-    this.task = new Task(() => host.requestUpdate());
+  constructor(onChange: () => void, fileName: () => string | undefined) {
+    this.task = new Task(onChange);
     this.#fileName = fileName;
   }
 
@@ -58,6 +59,6 @@ export class Downloads {
         )}
       </div>
       ${isUsed ? taskStatus(task, "Writing") : nothing}
-      <div role="status">${isUsed ? task.result?.warnings.map((text) => html`<p class="message">${text}</p>`) : nothing}</div>`;
+      <div role="status">${isUsed ? messages(task.result?.warnings ?? []) : nothing}</div>`;
   }
 }

@@ -1,8 +1,8 @@
 // How the workbench shows a task: its progress, its error and its result.
 import { html, nothing, type TemplateResult } from "lit";
-import { explain } from "../engine/protocol.ts";
+import { explain, isTransient } from "../engine/protocol.ts";
 import type { Task } from "../engine/task.ts";
-import { button } from "./half.ts";
+import { button } from "./widgets.ts";
 
 /** The last result, if there is one, dimmed while newer work runs. */
 export function taskResult<T>({ result, status }: Task<T>, draw: (result: T) => unknown): unknown {
@@ -24,6 +24,6 @@ export function taskStatus<T>(
     ${button("Stop", () => task.stop())}
   </div>`;
   return html`${status === "busy" ? bar : nothing}
-    <div role="alert">${status === "failed" ? html`<p class="message error">${describe(error)} ${again("Try again")}</p>` : nothing}</div>
+    <div role="alert">${status === "failed" ? html`<p class="message error">${describe(error)} ${isTransient(error) ? again("Try again") : nothing}</p>` : nothing}</div>
     <div role="status">${status === "stopped" ? html`<p class="message">Stopped. ${again("Run again")}</p>` : nothing}</div>`;
 }

@@ -2,6 +2,7 @@
 import {
   type EvaluateRequest,
   type Evaluation,
+  type EvaluationPlan,
   evaluate,
   type FitReport,
   type FitRequest,
@@ -10,6 +11,7 @@ import {
   type LogOptions,
   type LogPreview,
   type Policy,
+  planEvaluation,
   preset,
   previewLog,
   type Quantity,
@@ -34,11 +36,14 @@ const SAMPLE = { name: "wear" } as const;
 export type TablePolicy = Policy & { kind: "table" };
 type LogFile = { blob: Blob; options: LogOptions };
 
-export type LogSummary = Pick<Log, "episodes" | "rows" | "horizon" | "actions" | "columns" | "warnings"> & {
+export type LogSummary = Pick<
+  Log,
+  "episodes" | "rows" | "horizon" | "actions" | "columns" | "roles" | "warnings"
+> & {
   observationCount: number;
   /** All of them, unless there are very many. */
   observations: string[];
-  /** What the logger did after each common observation. */
+  /** What the logger did after each observation, or after the commonest if there are very many. */
   logged: TablePolicy | null;
   /** The target's column as a table, if it is one. */
   tabulated: TablePolicy | null;
@@ -47,15 +52,22 @@ export type LogSummary = Pick<Log, "episodes" | "rows" | "horizon" | "actions" |
 let log: Log;
 
 export async function previewLogFile({ blob, options }: LogFile): Promise<LogPreview> {
-  return previewLog(await bytesOf(blob.slice(0, HEAD_BYTES)), options);
+  const head = await bytesOf(blob.slice(0, HEAD_BYTES));
+  try {
+    return previewLog(head, options);
+  } catch (error) {
+    // A JSON file that is one large object can't be read from its head alone.
+    if (blob.size <= HEAD_BYTES || !/^\s*[[{]/.test(await blob.slice(0, 100).text())) throw error;
+    return previewLog(await bytesOf(blob), options);
+  }
 }
 
-export async function openLog({ blob, options }: LogFile, progress: Progress): Promise<LogSummary> {
+export function openLog({ blob, options }: LogFile, progress: Progress): LogSummary {
   log = readLogBlob(blob, options, progress);
-  const { episodes, rows, horizon, actions, observations, columns, warnings } = log;
-  const target = (await previewLogFile({ blob, options })).columns.targetProbability;
+  const { episodes, rows, horizon, actions, observations, columns, roles, warnings } = log;
+  const target = roles.targetProbability;
   return {
-    ...{ episodes, rows, horizon, actions, columns, warnings },
+    ...{ episodes, rows, horizon, actions, columns, roles, warnings },
     observationCount: observations.length,
     observations: observations.slice(0, NAMES_LISTED),
     logged: tabulateLog(log),
@@ -69,6 +81,8 @@ export async function evaluateLog(
 ): Promise<Evaluation> {
   return evaluate(log, { ...request, model: model && (await loadModel(model)) }, progress);
 }
+
+export const planLog = (request: EvaluateRequest): EvaluationPlan => planEvaluation(log, request);
 
 /** The fitted model comes back as a JSON file's text. */
 export function fitLog(

@@ -10,9 +10,9 @@ import {
   responsive,
   toNumber,
 } from "../../charts/index.ts";
-import { button } from "../half.ts";
-import { answerDownloads } from "./exports.ts";
-import type { Answer, Session } from "./session.ts";
+import { button } from "../widgets.ts";
+import { answerDownloads, estimatesTable, nameOf } from "./exports.ts";
+import type { Answer, LogSession } from "./session.ts";
 import { badge } from "./verdict-step.ts";
 
 /** Enough digits to tell the ends apart. */
@@ -25,20 +25,14 @@ const digitsFor = ([low, high]: number[]): number =>
 const range = (interval: number[]): string =>
   interval.map((end) => formatNumber(end, digitsFor(interval))).join(" to ");
 
-/** Here, beliefs can only come from a fitted model. */
-const nameOf = ({ label, details }: Estimate): string =>
-  details.epsilon == null ? label : `${label}, fitted beliefs`;
-
-function conclusion({ interval }: Difference, { verdict, assumption }: Estimate): string {
-  if (!interval) return "With no interval, don’t decide on this alone.";
-  const hedge = assumption
-    ? "If the assumption holds, the"
-    : verdict.level === "supported"
-      ? "The"
-      : "On weak evidence, the";
-  if (interval[0] > 0) return `${hedge} target is better than the logger.`;
-  if (interval[1] < 0) return `${hedge} target is worse than the logger.`;
-  return "The log can’t tell the target from the logger.";
+function conclusion({ direction, interval }: Difference, { verdict, assumption }: Estimate): string {
+  if (direction === "same") return "The target is the logger’s own policy.";
+  if (direction === "unclear")
+    return interval
+      ? "The log can’t tell the target from the logger."
+      : "With no interval, don’t decide on this alone.";
+  const start = verdict.level === "supported" ? "The" : "On weak evidence, the";
+  return `${assumption ? "If the assumption holds, the" : start} target is ${direction} than the logger.`;
 }
 
 function headlineCard({ evaluation, truth }: Answer): TemplateResult {
@@ -58,11 +52,11 @@ function headlineCard({ evaluation, truth }: Answer): TemplateResult {
   return html`<dl class="headline">
       ${figure("The target", quantity(estimate.value, { digits }), within(estimate.interval))}
       ${figure("The logger", quantity(behaviorValue, { digits }), "its mean return")}
-      ${difference ? figure("Paired difference", quantity(difference.value), within(difference.interval)) : nothing}
+      ${difference && difference.direction !== "same" ? figure("Paired difference", quantity(difference.value), within(difference.interval)) : nothing}
     </dl>
     ${difference ? html`<p class="conclusion">${conclusion(difference, estimate)}</p>` : nothing}
     <p>The estimator is <strong>${nameOf(estimate)}</strong>. ${headline.why}</p>
-    ${estimate.assumption ? html`<p class="message">${estimate.verdict.reasons.join(" ")}</p>` : nothing}
+    ${estimate.assumption || estimate.verdict.level !== "supported" ? html`<p class="message">${estimate.verdict.reasons.join(" ")}</p>` : nothing}
     ${known}`;
 }
 
@@ -101,7 +95,7 @@ function estimatesChart({ evaluation, truth }: Answer, width: number): TemplateR
   });
 }
 
-function standing(estimate: Estimate): TemplateResult {
+function reliability(estimate: Estimate): TemplateResult {
   const { value, interval, verdict, unavailable } = estimate;
   const state = unavailable
     ? "can’t run"
@@ -113,7 +107,7 @@ function standing(estimate: Estimate): TemplateResult {
   </details>`;
 }
 
-export function estimateStep(session: Session, answer: Answer): TemplateResult {
+export function estimateStep(session: LogSession, answer: Answer): TemplateResult {
   const { estimates, assumptions } = answer.evaluation;
   const chart = html`${responsive((width) => estimatesChart(answer, width))}
     <p class="small"><span class="history">Orange</span> estimators weigh whole histories. <span class="abstract">Blue</span> ones
@@ -122,10 +116,10 @@ export function estimateStep(session: Session, answer: Answer): TemplateResult {
   return html`${headlineCard(answer)}
     <h3>Every estimator</h3>
     ${estimates.some(({ value }) => value) ? chart : nothing}
-    ${session.isThorough ? nothing : html`<p class="message">This log is large, so only the quick estimators have run. ${button("Run the others", () => session.insist())}</p>`}
-    <h3>The standing of each, and why</h3>
-    <div class="standings">${estimates.map(standing)}</div>
+    ${!answer.isQuick ? nothing : html`<p class="message">This log is large, so only the quick estimators have run. ${button("Run the others", () => session.runEveryEstimator())}</p>`}
+    <h3>How far to trust each, and why</h3>
+    <div class="standings">${estimates.map(reliability)}</div>
     <h3>What all of them assume</h3>
     <ul>${assumptions.map((text) => html`<li>${text}</li>`)}</ul>
-    ${answerDownloads(session, "estimates", answer)}`;
+    ${answerDownloads(session, "estimates", answer, () => estimatesTable(answer))}`;
 }

@@ -2,33 +2,36 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { type DataTable, lineChart, quantity, responsive } from "../../charts/index.ts";
-import { button, handOver } from "../half.ts";
 import { taskResult, taskStatus } from "../task-view.ts";
+import { button } from "../widgets.ts";
 import { resultDownloads } from "./exports.ts";
 import { field, numberInput } from "./fields.ts";
-import type { Answer, Fit, Session } from "./session.ts";
+import { openFittedModel } from "./fitted-model.ts";
+import type { Answer, Fit, LogSession } from "./session.ts";
 import { type Sweep, sweepView } from "./sweep.ts";
 
 const WINDOWS: Sweep = {
   name: "window sweep",
+  column: "window",
   axis: { label: "Window T, in observations", whole: true },
   at: ({ details: { abstraction } }) => (abstraction?.kind === "window" ? abstraction.length : null),
 };
 
 const RADII: Sweep = {
   name: "cover sweep",
+  column: "radius",
   axis: { label: "Radius ε of the cover of fitted beliefs", scale: "log" },
   at: ({ details }) => details.epsilon,
 };
 
-export function windowStep(session: Session): TemplateResult {
+export function windowStep(session: LogSession): TemplateResult {
   const { windows } = session;
-  return html`<p>A window treats histories as one if their last <var>T</var> observations agree. A short one is biased, and a
+  return html`<p>A window pools histories if their last <var>T</var> observations agree. A short one is biased, and a
       long one spreads the data thin. Look for where the estimate levels off while coverage is still low: a coverage of 5
       means that the log is worth a fifth of its rows.</p>
-    ${session.isThorough ? nothing : button("Run the sweep", () => session.insist())}
+    ${windows.status === "ready" && !windows.result ? button("Run the sweep", () => session.runEveryEstimator()) : nothing}
     ${taskStatus(windows, "Sweeping the window")}
-    ${taskResult(windows, (answer) => sweepView(session, answer, WINDOWS))}`;
+    ${taskResult(windows, (answer) => answer && sweepView(session, answer, WINDOWS))}`;
 }
 
 const heldOutTable = ({ heldOut }: Fit): DataTable => ({
@@ -36,9 +39,8 @@ const heldOutTable = ({ heldOut }: Fit): DataTable => ({
   rows: heldOut.map((likelihood, i) => [i + 1, likelihood]),
 });
 
-function fittedModel(session: Session, fit: Fit): TemplateResult {
-  const file = (): File => new File([fit.text], fit.file.name, { type: "application/json" });
-  const make = async () => ({ blob: file(), warnings: [] });
+function fittedModel(session: LogSession, fit: Fit): TemplateResult {
+  const make = async () => ({ blob: fit.file.blob, warnings: [] });
   const chart = (width: number): TemplateResult =>
     lineChart({
       width,
@@ -60,7 +62,7 @@ function fittedModel(session: Session, fit: Fit): TemplateResult {
     <div>
       <p class="fitted">${fit.warnings.join(" ")}</p>
       <div class="row">
-        ${button("Open it in the model workbench", () => handOver("model", file()))}
+        ${button("Open it in the model workbench", () => openFittedModel(session, fit))}
       </div>
       ${session.downloads.row("the model", [{ label: "JSON", suffix: "-model.json", make }])}
       ${resultDownloads(
@@ -74,22 +76,22 @@ function fittedModel(session: Session, fit: Fit): TemplateResult {
   </div>`;
 }
 
-function coverSweep(session: Session, answer: Answer): TemplateResult {
+function coverSweep(session: LogSession, answer: Answer): TemplateResult {
   const { onModel } = answer;
   return html`<h3>A cover of the fitted beliefs</h3>
-    <p>Histories count as one if their fitted beliefs lie within <var>ε</var> of one centre, so a small <var>ε</var> is like a long window.
-      ${onModel ? html`On the fitted model itself, the target is worth ${quantity({ ...onModel, basis: "estimate" }, { digits: 4 })}.` : nothing}</p>
+    <p>Histories are pooled if their fitted beliefs lie within <var>ε</var> of one centre, so a small <var>ε</var> is like a long window.
+      ${onModel ? html`On the fitted model itself, the target is worth ${quantity(onModel, { digits: 4 })}.` : nothing}</p>
     ${sweepView(session, answer, RADII)}`;
 }
 
-export function fitStep(session: Session): TemplateResult {
-  const { fitting, radii, inputs } = session;
+export function fitStep(session: LogSession): TemplateResult {
+  const { fitting, radii, piece } = session;
   return html`<p>A belief sums up a history of any length, but it takes a model. This fits one to the log, with hidden states, and
-      then covers its beliefs. They are fitted, not true, beliefs: the paper assumes a known model, and this step is our own.</p>
+      then covers its beliefs. They are fitted, not true, beliefs: the paper assumes a known model, and this step goes beyond it.</p>
     <div class="row fit-row">
       ${field(
         "Hidden states",
-        numberInput(inputs.states, (states) => session.keep({ states }), "choose for me"),
+        numberInput(piece.states, (states) => session.change({ states }), "choose for me"),
       )}
       ${button("Fit a model", () => session.fit(), fitting.result ? "" : "primary")}
     </div>

@@ -1,4 +1,4 @@
-// The part that each of a file's columns plays, as one menu's choice.
+// The role of each of a file's columns, as one menu's choice.
 import type { LogColumns, ObservationColumn } from "#wasm";
 
 const DEFAULT_BINS = 4;
@@ -6,45 +6,60 @@ const DEFAULT_BINS = 4;
 export const ROLES = {
   "": "not used",
   episode: "episode",
+  cluster: "cluster (such as a user)",
   step: "step",
   time: "time",
   observation: "observation",
   binned: "observation, in bins",
   action: "action",
   reward: "reward",
+  cost: "cost (minus the reward)",
   behaviorProbability: "behaviour probability",
   behaviorLogProbability: "behaviour log-probability",
+  treatmentProbability: "probability of treatment",
   targetProbability: "target probability",
   terminated: "terminated",
   truncated: "truncated",
   done: "done, either way",
   first: "first step",
+  closing: "closing row",
 };
 export type Role = keyof typeof ROLES;
 
-/** Of each pair, only one can be given. */
-const RIVALS: Partial<Record<Role, keyof LogColumns>> = {
-  step: "time",
-  time: "step",
-  behaviorProbability: "behaviorLogProbability",
-  behaviorLogProbability: "behaviorProbability",
-};
+export const PROPENSITY_ROLES = [
+  "behaviorProbability",
+  "behaviorLogProbability",
+  "treatmentProbability",
+] as const;
+
+/** Of each group, only one role can be given. */
+const EXCLUSIVE: (readonly string[])[] = [["step", "time"], ["reward", "cost"], PROPENSITY_ROLES];
 
 export const observed = ({ observation }: LogColumns): ObservationColumn[] => [observation ?? []].flat();
-export const nameOf = (column: ObservationColumn): string =>
-  typeof column === "string" ? column : column.name;
+
+/** The column that a role's value names, if it names one. */
+export function nameOf(value: unknown): string | undefined {
+  if (typeof value === "string") return value;
+  const { name, column } = Object(value) as { name?: string; column?: string | number };
+  return name ?? (typeof column === "string" ? column : undefined);
+}
 
 export function roleOf(name: string, columns: LogColumns): Role {
   const seen = observed(columns).find((column) => nameOf(column) === name);
   if (seen !== undefined) return typeof seen === "string" ? "observation" : "binned";
-  return (Object.entries(columns).find(([, column]) => column === name)?.[0] ?? "") as Role;
+  return (Object.entries(columns).find(([, value]) => nameOf(value) === name)?.[0] ?? "") as Role;
 }
+
+/** The probability that was typed for every row is stored apart from the roles. */
+export const withoutConstant = (columns: LogColumns): LogColumns =>
+  typeof columns.behaviorProbability === "number" ? { ...columns, behaviorProbability: null } : columns;
 
 /** Takes the column from its old role, and the role from its old column. Observations may have several. */
 export function withRole(name: string, role: Role, columns: LogColumns): LogColumns {
-  const freed = Object.entries(columns).map(([key, column]) => [
+  const rivals = EXCLUSIVE.find((roles) => roles.includes(role)) ?? [];
+  const freed = Object.entries(withoutConstant(columns)).map(([key, value]) => [
     key,
-    column === name || key === RIVALS[role] ? null : column,
+    nameOf(value) === name || rivals.includes(key) ? null : value,
   ]);
   const seen = observed(columns).filter((column) => nameOf(column) !== name);
   const isObserved = role === "observation" || role === "binned";
@@ -54,4 +69,25 @@ export function withRole(name: string, role: Role, columns: LogColumns): LogColu
     observation: seen.length > 0 ? seen : null,
     ...(role && !isObserved && { [role]: name }),
   };
+}
+
+/**
+ * The roles given for one version of a file, for the next, whose columns are `names`. A role is guessed afresh if its
+ * column has gone, or if it was empty only because the earlier version had no column for it.
+ */
+export function carriedRoles(given: LogColumns, guessedBefore: LogColumns, names: string[]): LogColumns {
+  const isThere = (value: unknown): boolean => names.includes(nameOf(value) as string);
+  const hasRival = (role: string): boolean =>
+    Boolean(
+      EXCLUSIVE.find((roles) => roles.includes(role))?.some((rival) =>
+        isThere(given[rival as keyof LogColumns]),
+      ),
+    );
+  const kept = Object.entries(given).flatMap(([role, value]) => {
+    if (value == null)
+      return guessedBefore[role as keyof LogColumns] != null || hasRival(role) ? [[role, null]] : [];
+    const present = Array.isArray(value) ? value.filter(isThere) : isThere(value) ? value : [];
+    return Array.isArray(present) && present.length === 0 ? [] : [[role, present]];
+  });
+  return Object.fromEntries(kept);
 }

@@ -1,11 +1,11 @@
 // The third step: whether the log can answer, why, and what would help.
 import { html, nothing, type TemplateResult } from "lit";
-import type { Advice, Evaluation, Level, StepWeights } from "#wasm";
+import type { Advice, Evaluation, Level } from "#wasm";
 import { type DataTable, lineChart, responsive } from "../../charts/index.ts";
-import { button } from "../half.ts";
+import { button, messages } from "../widgets.ts";
 import { answerDownloads } from "./exports.ts";
-import { isStillTheLogger, type Subject } from "./inputs.ts";
-import type { Answer, Session } from "./session.ts";
+import { isStillTheLogger, type Subject } from "./requests.ts";
+import type { Answer, LogSession } from "./session.ts";
 
 const POINTS_DRAWN = 300;
 const MARKS: Record<Level, string> = { supported: "✓", weak: "!", unsupported: "✕" };
@@ -21,14 +21,21 @@ function meaning({ verdict, headline, estimates }: Evaluation): string {
       ? "This log can answer only under an assumption."
       : "This log gives a guide, not a firm answer.";
   return isAssumed
-    ? "This log can’t answer by itself. An estimate is offered below, at the price of an assumption."
+    ? "This log can’t answer by itself. The estimate below holds only under an assumption."
     : "This log can’t tell what the target is worth.";
 }
 
-function weightsChart(steps: StepWeights[], episodes: number, width: number): TemplateResult {
+function weightsChart({ diagnostics, checks }: Evaluation, episodes: number, width: number): TemplateResult {
+  const steps = diagnostics.byStep;
+  const { thresholds = [] } = checks.find(({ code }) => code === "effectiveSampleSize") ?? {};
+  // Each verdict begins at the mildest threshold that leads to it.
+  const rules = (["weak", "unsupported"] as const).flatMap((level) => {
+    const below = thresholds.find((threshold) => threshold.level === level)?.below;
+    return below ? [{ y: below, label: `${level} below` }] : [];
+  });
   const stride = Math.ceil(steps.length / POINTS_DRAWN);
   const points = steps
-    .map(({ effectiveSampleSize }, i) => ({ x: i + 1, y: effectiveSampleSize || null }))
+    .map(({ effectiveSampleSize }, i) => ({ x: i + 1, y: effectiveSampleSize }))
     .filter((_, i) => i % stride === 0 || i === steps.length - 1);
   return lineChart({
     width,
@@ -36,12 +43,13 @@ function weightsChart(steps: StepWeights[], episodes: number, width: number): Te
     description:
       "The effective sample size at each step, against the thresholds for a weak and a supported verdict",
     x: { label: "Step", whole: true },
-    y: { label: "Effective sample size", scale: "log", include: [1, Math.max(episodes, 200)] },
+    y: {
+      label: "Effective sample size",
+      scale: "log",
+      include: [1, episodes, ...rules.map(({ y }) => 2 * y)],
+    },
     series: [{ label: "episodes", tone: "history", points, mark: points.length > 30 ? "line" : "line-dots" }],
-    rules: [
-      { y: 100, label: "weak below" },
-      { y: 10, label: "unsupported below" },
-    ],
+    rules,
   });
 }
 
@@ -54,24 +62,24 @@ const weightsTable = ({ diagnostics }: Evaluation): DataTable => ({
   ]),
 });
 
-function adviceItem(session: Session, { remedy, amount, text }: Advice): TemplateResult {
-  const shorten = () => session.ask({ horizon: String(amount?.value) });
+function adviceItem(session: LogSession, { remedy, amount, text }: Advice): TemplateResult {
+  const shorten = () => session.change({ horizon: String(amount?.value) });
   return html`<li>${text} ${remedy === "shorterHorizon" ? button(`Set the horizon to ${amount?.value}`, shorten, "chip") : nothing}</li>`;
 }
 
-export function verdictStep(session: Session, subject: Subject, answer: Answer): TemplateResult {
+export function verdictStep(session: LogSession, subject: Subject, answer: Answer): TemplateResult {
   const { evaluation } = answer;
-  const { verdict, checks, diagnostics, advice } = evaluation;
+  const { verdict, checks, diagnostics, advice, warnings } = evaluation;
   const steps = diagnostics.byStep;
   const chart = html`<div>
-    ${responsive((width) => weightsChart(steps, subject.log.episodes, width))}
+    ${responsive((width) => weightsChart(evaluation, subject.log.episodes, width))}
     ${answerDownloads(session, "weights", answer, () => weightsTable(evaluation))}
   </div>`;
-  const unedited = html`<p class="message">The target is still the logger’s own policy. Edit the table above to ask about another.</p>`;
-  const fitting = html`<li>Let beliefs stand in for histories, at the price of an assumption.
+  const unedited = html`<p class="message">The target is still ${evaluation.headline?.difference?.direction === "same" ? "the logger’s own policy" : "the first table, of what the logger did after each observation"}. Edit the table above to ask about another.</p>`;
+  const fitting = html`<li>Use a fitted model’s beliefs in place of histories. This assumes that the model is right.
     ${button("Fit a model now", () => session.fit(), "chip")} ${session.fitting.status === "busy" ? "Fitting…" : nothing}</li>`;
   const mayFit = verdict.level !== "supported" && subject.log.horizon > 1 && !session.fitting.result;
-  return html`${isStillTheLogger(subject) ? unedited : nothing}
+  return html`${isStillTheLogger(subject) ? unedited : nothing} ${messages(warnings)}
     <p class="verdict ${verdict.level}" data-level=${verdict.level}>
       <strong>${verdict.level}.</strong> ${meaning(evaluation)}
     </p>

@@ -14,14 +14,14 @@ import {
 import { control } from "../../controls/control.ts";
 import { choice, integer, seed } from "../../controls/settings.ts";
 import { csvOffer } from "../downloads.ts";
-import { button } from "../half.ts";
 import { taskStatus } from "../task-view.ts";
-import type { Bench, Subject } from "./bench.ts";
+import { button } from "../widgets.ts";
 import { heatMap, named, shorten } from "./heat-map.ts";
-import type { State } from "./state.ts";
+import type { ModelSession, Subject } from "./session.ts";
+import type { ModelWork } from "./work.ts";
 
 const SHOWN_ACTIONS = 16;
-const whose = choice({
+const ROLE = choice({
   label: "Policy",
   value: "target",
   options: { target: "Target", behavior: "Behaviour" },
@@ -35,7 +35,7 @@ function reason(policy: Policy, step: EpisodeStep): string {
       return "It prefers the action of highest value at this belief.";
     case "softmax":
     case "boltzmann":
-      return `An action’s chance grows as exp(β × its value at this belief), with β = ${formatNumber(policy.beta)}.`;
+      return `An action’s probability grows as exp(β × its value at this belief), with β = ${formatNumber(policy.beta)}.`;
     case "graph":
       return `The observations so far have led its graph to node ${step.node}, which names the action.`;
     case "epsilonGreedy":
@@ -94,14 +94,14 @@ function charts({ actions }: EpisodeData, step: EpisodeStep, width: number): Tem
   return panels(width, [
     chart("The belief", states, "bars"),
     ...(values ? [chart("Each action’s value there", byAction(values), "dots")] : []),
-    chart("Each action’s chance", byAction(probabilities), "bars"),
+    chart("Each action’s probability", byAction(probabilities), "bars"),
   ]);
 }
 
 const table = ({ actions, steps }: EpisodeData): DataTable => ({
   columns: [
     ...["step", "state", "observation", "belief in the state", "action", "reward", "discounted total"],
-    ...actions.map((name) => `chance of ${name}`),
+    ...actions.map((name) => `probability of ${name}`),
     ...(steps[0].values ? actions.map((name) => `value of ${name}`) : []),
   ],
   rows: steps.map((step, i) => [
@@ -111,20 +111,20 @@ const table = ({ actions, steps }: EpisodeData): DataTable => ({
   ]),
 });
 
-export function episodeView(bench: Bench, subject: Subject): TemplateResult {
-  const { episode } = bench.state;
-  const set = (changes: Partial<State["episode"]>): void =>
-    bench.set({ episode: { ...episode, ...changes } });
+export function episodeView(session: ModelSession, subject: Subject): TemplateResult {
+  const { episode } = session.piece;
+  const set = (changes: Partial<ModelWork["episode"]>): void =>
+    session.change({ episode: { ...episode, ...changes } });
   const { policy } = subject[episode.role];
-  const task = bench.view<EpisodeData>("episode", subject.file, { seed: episode.seed }, policy);
+  const task = session.view<EpisodeData>("episode", subject.file, { seed: episode.seed }, policy);
   const data = task.result;
   if (!data) return taskStatus(task, "Running an episode");
 
   const last = data.steps.length;
   const go = (step: number): void => set({ step: Math.min(last, Math.max(1, step)) });
-  const step = data.steps[episode.step - 1];
+  const step = data.steps[episode.step - 1] ?? data.steps[0];
   return html`<div class="controls">
-      ${control("episode-policy", whose, episode.role, (role) => set({ role }))}
+      ${control("episode-policy", ROLE, episode.role, (role) => set({ role }))}
       ${control("step", integer({ label: "Step", value: 1, min: 1, max: last }), episode.step, go)}
       <div class="row stepper">
         ${button("‹ Back", () => go(episode.step - 1))}
@@ -139,5 +139,5 @@ export function episodeView(bench: Bench, subject: Subject): TemplateResult {
         ${formatNumber(step.reward)}, for a discounted total of ${formatNumber(step.total)}.</p>
       ${responsive((width) => html`${timeline(data, episode.step, width, go)}${charts(data, step, width)}`)}
     </div>
-    ${bench.downloads.row("the episode", [csvOffer("-episode", () => table(data))])} ${taskStatus(task, "Running an episode")}`;
+    ${session.downloads.row("the episode", [csvOffer("-episode", () => table(data))])} ${taskStatus(task, "Running an episode")}`;
 }

@@ -3,7 +3,8 @@ import { html, nothing, type TemplateResult } from "lit";
 import type { PresetRequest } from "#wasm";
 import { control } from "../../controls/control.ts";
 import { type AnyValues, defaults, integer, real, type Table } from "../../controls/settings.ts";
-import type { Bench } from "./bench.ts";
+import type { Tab } from "../tab.ts";
+import { awaitedPreset, openPreset } from "./presets.ts";
 
 type Exhibit = { name: PresetRequest["name"]; label: string; about: string; settings?: Table };
 
@@ -17,7 +18,7 @@ const CLASSICS: Exhibit[] = [
     name: "maze",
     label: "Maze",
     about: "A mouse looks for cheese among cells that feel alike. From McCallum (1993).",
-    settings: { slip: real({ label: "Chance of slipping", value: 0, min: 0, max: 0.5, step: 0.05 }) },
+    settings: { slip: real({ label: "Probability of slipping", value: 0, min: 0, max: 0.5, step: 0.05 }) },
   },
   {
     name: "tMaze",
@@ -33,7 +34,8 @@ const CLASSICS: Exhibit[] = [
   {
     name: "rockSample",
     label: "RockSample",
-    about: "A rover checks rocks from afar, and samples the good ones. From Smith and Simmons (2004).",
+    about:
+      "A rover checks rocks from afar, and samples the good ones. An illegal move costs 100 and ends the episode. From Smith and Simmons (2004), who give the layouts of (4, 4) and (7, 8).",
     settings: {
       size: integer({ label: "Grid’s side", symbol: "n", value: 4, min: 3, max: 7 }),
       rocks: integer({ label: "Rocks", symbol: "k", value: 4, min: 1, max: 8 }),
@@ -42,6 +44,11 @@ const CLASSICS: Exhibit[] = [
 ];
 
 const OURS: Exhibit[] = [
+  {
+    name: "workshop",
+    label: "Workshop",
+    about: "The article’s machine: good, worn or broken, and known only by its sound.",
+  },
   {
     name: "ring",
     label: "Ring",
@@ -59,30 +66,32 @@ const OURS: Exhibit[] = [
   { name: "lock", label: "Lock", about: "A combination lock, which uniform data almost never opens." },
 ];
 
-function show(bench: Bench, exhibit: Exhibit, values: AnyValues): void {
+function show(tab: Tab<"model">, exhibit: Exhibit, values: AnyValues, isSetting: boolean): void {
   const stem = [exhibit.name, ...Object.keys(exhibit.settings ?? {}).map((key) => values[key])].join("-");
-  bench.openPreset(stem, { ...values, name: exhibit.name }, OURS.includes(exhibit));
+  const preset = { ...values, name: exhibit.name };
+  openPreset(tab, { preset, stem, withTarget: OURS.includes(exhibit) }, isSetting);
 }
 
-export function gallery(bench: Bench): TemplateResult {
-  const shown = bench.state.source?.preset?.name;
+export function gallery(tab: Tab<"model">): TemplateResult {
+  const shown = tab.piece?.source?.preset?.name;
   const group = (label: string, exhibits: Exhibit[]): TemplateResult =>
     html`<div class="row" role="group" aria-label=${label}><span class="row-name">${label}</span>${exhibits.map(
       (exhibit) => html`<button type="button" class="chip" aria-pressed=${exhibit.name === shown}
-        @click=${() => show(bench, exhibit, defaults(exhibit.settings ?? {}))}>${exhibit.label}</button>`,
+        @click=${() => show(tab, exhibit, defaults(exhibit.settings ?? {}), false)}>${exhibit.label}</button>`,
     )}</div>`;
   return html`${group("Classics", CLASSICS)}${group("The article’s", OURS)}`;
 }
 
-/** What the built-in model in use is, and its settings. */
-export function exhibitNotes(bench: Bench): unknown {
-  const values: AnyValues | undefined = bench.requested ?? bench.state.source?.preset;
+/** What the open built-in model is, and its settings. */
+export function exhibitNotes(tab: Tab<"model">): unknown {
+  const [open, awaited] = [tab.piece?.source?.preset, awaitedPreset()];
+  const values: AnyValues | undefined = awaited?.name === open?.name ? awaited : open;
   const exhibit = [...CLASSICS, ...OURS].find(({ name }) => name === values?.name);
   if (!values || !exhibit) return nothing;
   return html`<p class="about">${exhibit.about}</p>
     <div class="controls">${Object.entries(exhibit.settings ?? {}).map(([key, setting]) =>
       control(`gallery-${key}`, setting, values[key], (value) =>
-        show(bench, exhibit, { ...values, [key]: value }),
+        show(tab, exhibit, { ...values, [key]: value }, true),
       ),
     )}</div>`;
 }

@@ -1,42 +1,48 @@
 // <model-workbench>: from a model and its policies to covers, coverage and estimators.
 import { html, nothing } from "lit";
-import { Half, handOver, step } from "../half.ts";
-import { Bench } from "./bench.ts";
+import { keyed } from "lit/directives/keyed.js";
+import { Tab } from "../tab.ts";
+import { step } from "../widgets.ts";
+import type { ModelPiece } from "../work/piece.ts";
 import { logStep } from "./log-step.ts";
 import "./model.css";
+import { openFiles } from "./opening.ts";
 import { policyStep } from "./policy-step.ts";
+import { ModelSession } from "./session.ts";
 import { sourceStep } from "./source-step.ts";
 import { followLink, viewsStep } from "./views-step.ts";
 
-const LOG_NAME = /\.(csv|tsv|jsonl|ndjson)$/i;
+class ModelWorkbench extends Tab<"model", ModelSession> {
+  readonly kind = "model";
 
-class ModelWorkbench extends Half {
-  readonly #bench = new Bench(this);
-
-  protected override async restore(): Promise<void> {
-    await this.#bench.restore();
-    followLink(this.#bench);
-    addEventListener("hashchange", () => followLink(this.#bench));
+  constructor() {
+    super();
+    addEventListener("hashchange", () => this.session && followLink(this.session));
   }
 
-  protected override take(files: File[]): void {
-    if (files.length === 1 && LOG_NAME.test(files[0].name)) handOver("log", files[0]);
-    else this.#bench.open(files);
+  override take(files: File[]): void {
+    openFiles(this, files);
   }
 
-  protected override get condition() {
-    const bench = this.#bench;
-    if (bench.isBusy) return "busy";
-    return bench.loaded.fault || bench.task("opening").status === "failed" ? "error" : "ready";
+  protected override newSession(piece: ModelPiece): ModelSession {
+    const session = new ModelSession(this, piece);
+    followLink(session);
+    return session;
   }
 
   protected override steps(): unknown {
-    const bench = this.#bench;
-    const { subject } = bench;
-    return html`${step("Your model", sourceStep(bench, this.open))}
-      ${subject ? step("Its policies", policyStep(bench, subject, this.open)) : nothing}
-      ${subject ? step("What they show", viewsStep(bench, subject)) : nothing}
-      ${subject ? step("A simulated log", logStep(bench, subject)) : nothing}`;
+    const { session } = this;
+    const subject = session?.subject;
+    // Keyed, so that no figure or field of one model is left on view for the next.
+    const results =
+      session && subject
+        ? keyed(
+            session,
+            html`${step("Its policies", policyStep(session, subject))} ${step("What they show", viewsStep(session, subject))}
+              ${step("A simulated log", logStep(session, subject))}`,
+          )
+        : nothing;
+    return html`${step("Your model", sourceStep(this, session))} ${results}`;
   }
 }
 

@@ -1,16 +1,21 @@
 // Bringing a model: by file, from the gallery, or typed.
-
 import { html, nothing, type TemplateResult } from "lit";
-import { formatNumber } from "../../charts/index.ts";
+import { keyed } from "lit/directives/keyed.js";
+import { count, formatNumber } from "../../charts/index.ts";
 import { pool } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
-import { dropZone, stemOf } from "../files.ts";
-import { button, counted } from "../half.ts";
+import type { Offer } from "../downloads.ts";
+import { dropZone } from "../files.ts";
+import type { Tab } from "../tab.ts";
 import { taskStatus } from "../task-view.ts";
-import type { Bench, Subject } from "./bench.ts";
+import { button, messages } from "../widgets.ts";
+import { stemOf } from "../work/names.ts";
+import { newPiece } from "../work/piece.ts";
 import "./editor.ts";
 import { exhibitNotes, gallery } from "./gallery.ts";
-import { newSource, type Source } from "./state.ts";
+import type { LoadedModel } from "./load.ts";
+import type { ModelSession } from "./session.ts";
+import { type ModelSource, newSource } from "./work.ts";
 
 const TEMPLATE = `# A small POMDP to start from. The results below follow as you type.
 discount: 0.9
@@ -36,85 +41,102 @@ R: wait : wet : * : * 2
 R: water : * : * : * -1
 `;
 
-function facts({ source, summary }: Subject): TemplateResult {
+function facts({ source, summary }: LoadedModel): TemplateResult {
   const [least, most] = summary.rewards.map((reward) => formatNumber(reward));
   const list = [
-    counted(summary.states, "state"),
-    counted(summary.actions.length, "action"),
-    counted(summary.observations, "observation"),
+    count(summary.states, "state"),
+    count(summary.actions.length, "action"),
+    count(summary.observations, "observation"),
     `discount ${summary.discount}`,
     `expected rewards from ${least} to ${most}`,
   ];
   return html`<p class="facts"><strong>${source.name}</strong> ${list.map((fact) => html`<span>${fact}</span> `)}</p>
-    ${summary.warnings.map((warning) => html`<p class="message">${warning}</p>`)}`;
+    ${messages(summary.warnings)}`;
 }
 
-function fault(bench: Bench, source: Source): unknown {
-  const { fault: error, model } = bench.loaded;
+function fault(session: ModelSession, source: ModelSource): unknown {
+  const { fault: error, model } = session.loaded;
   if (!error) return nothing;
   const goToLine = async (): Promise<void> => {
-    bench.set({ editing: true });
-    await bench.drawn;
+    session.change({ editing: true });
+    session.tab.requestUpdate();
+    await session.tab.updateComplete;
     document.querySelector("model-editor")?.goToMark();
   };
-  const kept = model?.source.name === source.name ? "the last text that could be read" : model?.source.name;
   return html`<p class="message error" id="model-fault">
     <strong>${source.name}</strong> could not be read. ${explain(error)}
     ${error.line && typeof source.content === "string" ? button(`Go to line ${error.line}`, goToLine, "quiet") : nothing}
-    ${kept ? html`<br />The results below are for ${kept}.` : nothing}
+    ${model ? html`<br />The results below, and Solve, are for the last text that could be read.` : nothing}
   </p>`;
 }
 
-function editor(bench: Bench, { name, content }: Source): TemplateResult {
+function editor(session: ModelSession, { name, content }: ModelSource): unknown {
   if (typeof content !== "string")
     return html`<p class="small">The text is too long to edit here. Change the file, and drop it again.</p>`;
-  const { editing } = bench.state;
+  const { editing } = session.piece;
   const toggled = ({ target }: Event): void => {
-    const { open } = target as HTMLDetailsElement;
-    if (open !== bench.state.editing) bench.set({ editing: open });
+    const { open, isConnected } = target as HTMLDetailsElement;
+    if (isConnected) session.change({ editing: open });
   };
-  const typed = ({ target }: Event): void => bench.edit((target as HTMLTextAreaElement).value);
-  return html`<details .open=${editing} @toggle=${toggled}>
-    <summary>Edit the text of ${name}</summary>
-    ${editing ? html`<model-editor .text=${content} .marked=${bench.loaded.fault?.line} @input=${typed}></model-editor>` : nothing}
-  </details>`;
+  const typed = ({ target }: Event): void =>
+    session.change({ source: newSource(name, (target as HTMLTextAreaElement).value) });
+  // Keyed, so that undoing in one model's editor never brings back another's text.
+  return keyed(
+    session,
+    html`<details .open=${editing} @toggle=${toggled}>
+      <summary>Edit the text of ${name}</summary>
+      ${editing ? html`<model-editor .text=${content} .marked=${session.loaded.fault?.line} @input=${typed}></model-editor>` : nothing}
+    </details>`,
+  );
 }
 
-const asItStands = ({ file }: Subject) => ({
-  label: "Its own text",
-  suffix: file.name.slice(stemOf(file.name).length),
-  make: async () => ({ blob: file.blob, warnings: [] }),
-});
-
-export function sourceStep(bench: Bench, open: (...files: File[]) => unknown): TemplateResult {
-  const { source, earlier, policies } = bench.state;
-  const { subject } = bench;
-  const write = (): void => {
-    bench.set({ editing: true });
-    bench.use(newSource("untitled.pomdp", TEMPLATE));
+/** The text as it stands, faulty or not, and the other formats of the last text that could be read. */
+function offers(session: ModelSession, source: ModelSource): Offer[] {
+  const { model } = session.loaded;
+  const own = {
+    label: "Its own text",
+    suffix: source.name.slice(stemOf(source.name).length),
+    make: async () => ({ blob: new Blob([source.content]), warnings: [] }),
   };
-  const formats = (model: Subject["file"]) =>
-    (["pomdp", "json"] as const).map((format) => ({
+  if (!model) return [own];
+  const isStale = model.source.stamp !== source.stamp;
+  const formats = (["pomdp", "json"] as const).map(
+    (format): Offer => ({
       label: format === "json" ? "JSON" : ".pomdp",
       suffix: `.${format}`,
-      make: (options: object) => pool.run("exportModel", { model, format }, options),
-    }));
+      make: async (run) => {
+        const { blob, warnings } = await pool.run("exportModel", { model: model.file, format }, run);
+        const stale =
+          "This file holds the last text that could be read. “Its own text” gives what is in the editor.";
+        return { blob, warnings: isStale ? [stale, ...warnings] : warnings };
+      },
+    }),
+  );
+  return [...formats, own];
+}
+
+function openModel(session: ModelSession): TemplateResult {
+  const { source, policies } = session.piece;
+  if (!source)
+    return html`<p class="message" role="status">${[...policies.keys()].join(", ")}: a policy needs its model. Drop that too.</p>`;
+  return html`${editor(session, source)}
+    <div role="alert">${fault(session, source)}</div>
+    ${taskStatus(session.reading, "Reading")} ${session.downloads.row("the model", offers(session, source))}`;
+}
+
+export function sourceStep(tab: Tab<"model">, session: ModelSession | undefined): TemplateResult {
+  const write = (): void =>
+    tab.add(
+      newPiece("model", "untitled.pomdp", { source: newSource("untitled.pomdp", TEMPLATE), editing: true }),
+    );
+  const model = session?.loaded.model;
   return html`<div class="beside">
-      ${dropZone("Choose files", "A model (.pomdp, MDP, POMDPX or JSON), with any policies (.alpha, .pg or .policy)", open)}
+      ${dropZone("Choose files", "A model (.pomdp, MDP, POMDPX or JSON) with any policies (.alpha, .pg or .policy), or saved work")}
       <div class="gallery">
-        ${gallery(bench)}
-        <div class="row" role="group" aria-label="Your own"><span class="row-name">Your own</span>
-          ${button("Write one", write, "chip")}
-          ${earlier.map((old) => button(`Back to ${old.name}`, () => bench.use(old), "chip"))}
-        </div>
+        ${gallery(tab)}
+        <div class="row" role="group" aria-label="Your own"><span class="row-name">Your own</span>${button("Write one", write, "chip")}</div>
       </div>
     </div>
-    <div role="status">
-      ${subject ? facts(subject) : nothing}
-      ${!subject && policies.length > 0 ? html`<p class="message">${policies.map(({ name }) => name).join(", ")}: a policy needs its model. Drop that too.</p>` : nothing}
-    </div>
-    ${exhibitNotes(bench)} ${source ? editor(bench, source) : nothing}
-    <div role="alert">${source ? fault(bench, source) : nothing}</div>
-    ${taskStatus(bench.task("opening"), "Opening")} ${taskStatus(bench.task("reading"), "Reading")}
-    ${subject ? bench.downloads.row("the model", [...formats(subject.file), asItStands(subject)]) : nothing}`;
+    <div role="status" class="model-facts">${model ? facts(model) : session?.piece.source?.preset ? html`<p class="facts">Reading…</p>` : nothing}</div>
+    ${exhibitNotes(tab)} ${session ? openModel(session) : nothing}`;
 }

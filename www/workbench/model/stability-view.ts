@@ -1,12 +1,12 @@
-// Theorem 1, checked on the target's values.
+// Theorem 1, checked on the target's values, or on a fresh solution if the target has none.
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { StabilityData } from "#wasm";
 import { type DataTable, formatNumber, lineChart, panels, responsive, tex } from "../../charts/index.ts";
 import { csvOffer } from "../downloads.ts";
-import { taskStatus } from "../task-view.ts";
-import type { Bench, Subject } from "./bench.ts";
-import { QMDP } from "./state.ts";
+import { taskResult, taskStatus } from "../task-view.ts";
+import type { ModelSession, Subject } from "./session.ts";
+import { QMDP } from "./work.ts";
 
 /** A logarithmic axis has no room for pairs whose values are all but equal. */
 const drawable = (pairs: StabilityData["pairs"], bound: number): StabilityData["pairs"] =>
@@ -45,9 +45,9 @@ const valueChart =
       series: [{ label: "V", tone: "teal", points: points.map(([x, y]) => ({ x, y })) }],
     });
 
-const table = ({ pairs, bound }: StabilityData): DataTable => ({
-  columns: ["distance", "difference in value", "Theorem 1’s largest slope"],
-  rows: pairs.map((pair) => [...pair, bound]),
+const table = ({ pairs, bound, discount }: StabilityData): DataTable => ({
+  columns: ["distance", "difference in value", "Theorem 1’s largest slope", "discount"],
+  rows: pairs.map((pair) => [...pair, bound, discount]),
 });
 
 function finding({ steepest, bound, holds, beliefs }: StabilityData): TemplateResult {
@@ -57,24 +57,29 @@ function finding({ steepest, bound, holds, beliefs }: StabilityData): TemplateRe
     ${holds ? "it holds here." : "these vectors break it: they can’t be this model’s optimal values."}`;
 }
 
-export function stabilityView(bench: Bench, subject: Subject): TemplateResult {
-  const { policy, role, hasValues } = subject.target;
-  const statement = html`<p>Theorem 1 says that optimal values change slowly with the belief:
-    ${tex`|V^*(b_1) - V^*(b_2)| \le \frac{R_{\max}}{1-\gamma} \|b_1 - b_2\|_1`}.</p>`;
-  if (!hasValues)
-    return html`${statement}<p class="message">This target has no values to check. Press Solve, or choose QMDP or a solver’s file as the target.</p>`;
-  const task = bench.view<StabilityData>("stability", subject.file, {}, policy);
-  const data = task.result;
+function origin({ solved, discount }: StabilityData, { target, summary }: Subject): TemplateResult {
+  const { policy, softening } = target.role;
+  const values = solved
+    ? html`${policy} gives beliefs no values, so these come from a quick point-based solution of the model.`
+    : html`The values are those of <b>${policy}</b>${softening === "none" ? "" : ", before softening"}${policy === QMDP ? "; press Solve for ones nearer the optimum" : ""}.`;
+  const replaced = ` The theorem needs a discount below 1, so ${discount} is used in place of this model’s 1.`;
+  return html`${values}${summary.discount === discount ? "" : replaced}`;
+}
+
+export function stabilityView(session: ModelSession, subject: Subject): TemplateResult {
+  const task = session.view<StabilityData>("stability", subject.file, {}, subject.target.plain);
   const charts = (found: StabilityData) => [
     ...(drawable(found.pairs, found.bound).length > 0 ? [pairsChart(found)] : []),
     ...(found.curve ? [valueChart(found.curve)] : []),
   ];
-  return html`${statement} ${taskStatus(task, "Comparing beliefs")}
-    ${
-      data
-        ? html`<p role="status">${finding(data)} The values are those of <b>${role.policy}</b>${role.policy === QMDP ? "; press Solve for ones nearer the optimum" : ""}.</p>
-          ${responsive((width) => panels(width, charts(data)))}
-          ${bench.downloads.row("the pairs", [csvOffer("-theorem-1", () => table(data))])}`
-        : nothing
-    }`;
+  const draw = (data: StabilityData): TemplateResult => {
+    const level = data.pairs.length - drawable(data.pairs, data.bound).length;
+    return html`<p role="status">${finding(data)} ${task.status === "ready" ? origin(data, subject) : nothing}</p>
+      ${responsive((width) => panels(width, charts(data)))}
+      ${level > 0 ? html`<p class="small">${level} of the ${data.pairs.length} pairs listed have all but equal values, which a logarithmic axis can’t show. The CSV file has them.</p>` : nothing}
+      ${session.downloads.row("the pairs", [csvOffer("-theorem-1", () => table(data))])}`;
+  };
+  return html`<p>Theorem 1 says that optimal values change slowly with the belief:
+      ${tex`|V^*(b_1) - V^*(b_2)| \le \frac{R_{\max}}{1-\gamma} \|b_1 - b_2\|_1`}.</p>
+    ${taskStatus(task, "Comparing beliefs")} ${taskResult(task, draw)}`;
 }

@@ -2,7 +2,7 @@
 import type { Study } from "../../controls/study.ts";
 import { pool } from "../../engine/pool.ts";
 import { type Offer, studyOffer } from "../downloads.ts";
-import type { Subject } from "./bench.ts";
+import type { Subject } from "./session.ts";
 
 const MOST_BYTES = 1e6;
 const MOST_STATES = 1000;

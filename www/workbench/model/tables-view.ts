@@ -8,19 +8,19 @@ import { control } from "../../controls/control.ts";
 import { choice } from "../../controls/settings.ts";
 import { csvOffer } from "../downloads.ts";
 import { taskStatus } from "../task-view.ts";
-import type { Bench, Subject } from "./bench.ts";
 import { heatMap, named } from "./heat-map.ts";
+import type { ModelSession, Subject } from "./session.ts";
 
 const TABLES = ["transition", "emission", "reward", "initial"] as const;
 
 function draw(data: ModelTables, width: number): TemplateResult {
   const titles = {
-    transition: `Moves under ${named("action", data.action)}: state to next state`,
+    transition: `Transitions under ${named("action", data.action)}: state to next state`,
     emission: `Observations after ${named("action", data.action)}, by next state`,
     reward: "Expected reward, by state and action",
     initial: "The first state",
   };
-  const [moves, sights, rewards, start] = TABLES.map((name) => (wide: number) => {
+  const [transitions, emissions, rewards, start] = TABLES.map((name) => (wide: number) => {
     const { rows, columns, cells } = data[name];
     const title = titles[name];
     return heatMap({
@@ -32,7 +32,7 @@ function draw(data: ModelTables, width: number): TemplateResult {
       cells,
     });
   });
-  return html`${panels(width, [moves, sights])}${panels(width, [rewards, start])}`;
+  return html`${panels(width, [transitions, emissions])}${panels(width, [rewards, start])}`;
 }
 
 const table = (data: ModelTables): DataTable => ({
@@ -45,21 +45,21 @@ const table = (data: ModelTables): DataTable => ({
   }),
 });
 
-export function tablesView(bench: Bench, { file, summary }: Subject): TemplateResult {
-  const action = summary.actions.includes(bench.state.action) ? bench.state.action : summary.actions[0];
-  const task = bench.view<ModelTables>("tables", file, { action });
+export function tablesView(session: ModelSession, { file, summary }: Subject): TemplateResult {
+  const action = summary.actions.includes(session.piece.action) ? session.piece.action : summary.actions[0];
+  const task = session.view<ModelTables>("tables", file, { action });
   const options = Object.fromEntries(summary.actions.map((name) => [name, name]));
   const data = task.result;
   const run = data?.transition.rows.run ?? 1;
   return html`<div class="controls">
-      ${control("action", choice({ label: "Action", value: action, options, menu: true }), action, (chosen) => bench.set({ action: chosen }))}
+      ${control("action", choice({ label: "Action", value: action, options, menu: true }), action, (chosen) => session.change({ action: chosen }))}
     </div>
     ${
       data
         ? html`${guard([data], () => responsive((width) => draw(data, width)))}
           <p class="small">An episode can start in ${formatNumber(summary.starts)} of the ${formatNumber(summary.states)} states.
-            ${run > 1 ? `Each row is the mean of ${formatNumber(run)} neighbouring states.` : ""} Point at a cell for its number.</p>
-          ${bench.downloads.row("the tables", [csvOffer("-tables", () => table(data))])}`
+            ${run > 1 ? `Each row is the mean of ${formatNumber(run)} neighbouring states.` : ""} Point at a cell, or tap it, for its number.</p>
+          ${session.downloads.row("the tables", [csvOffer("-tables", () => table(data))])}`
         : nothing
     }
     ${taskStatus(task, "Reading the tables")}`;

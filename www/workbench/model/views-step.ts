@@ -4,8 +4,9 @@ import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
 import { type BeliefCover, lend } from "../../element/belief-cover.ts";
 import { fragmentFields } from "../../element/link.ts";
-import type { Bench, Subject } from "./bench.ts";
 import { episodeView } from "./episode-view.ts";
+import { labelOf } from "./roles.ts";
+import type { ModelSession, Subject } from "./session.ts";
 import { stabilityView } from "./stability-view.ts";
 import { modelStudy } from "./study.ts";
 import { tablesView } from "./tables-view.ts";
@@ -17,13 +18,17 @@ type Figure = {
   /** Opening settings that suit a user's model, and the controls that the workbench's policies don't overrule. */
   attributes?: Record<string, string>;
 };
-type View = { label: string; figures?: Figure[]; draw?: (bench: Bench, subject: Subject) => unknown };
+type View = {
+  label: string;
+  figures?: Figure[];
+  draw?: (session: ModelSession, subject: Subject) => unknown;
+};
 
 const VIEWS: Record<string, View> = {
   coverage: {
     label: "Covering and coverage",
     figures: [
-      { name: "example-1", study: "the covering numbers" },
+      { name: "example-1", study: "the covering numbers", attributes: { horizon: "20" } },
       {
         name: "table-1",
         study: "Table 1",
@@ -32,7 +37,10 @@ const VIEWS: Record<string, View> = {
     ],
   },
   beliefs: { label: "Reachable beliefs", figures: [{ name: "histories", study: "the beliefs" }] },
-  forgetting: { label: "Forgetting", figures: [{ name: "example-2", study: "the forgetting" }] },
+  forgetting: {
+    label: "Forgetting",
+    figures: [{ name: "example-2", study: "the forgetting", attributes: { horizon: "20" } }],
+  },
   estimators: {
     label: "Estimators",
     figures: [
@@ -47,25 +55,26 @@ const VIEWS: Record<string, View> = {
 const linkedFigure = (): string | null => fragmentFields(location.hash).get("figure");
 
 /** Shows the view that holds the figure which the address names. The figure reads its own settings there. */
-export function followLink(bench: Bench): void {
+export function followLink(session: ModelSession): void {
   const view = Object.keys(VIEWS).find((key) =>
     VIEWS[key].figures?.some(({ name }) => name === linkedFigure()),
   );
-  if (view) bench.set({ view });
+  if (view) session.change({ view });
 }
 
-function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }: Figure): unknown {
+function figure(session: ModelSession, subject: Subject, { name, study, attributes = {} }: Figure): unknown {
   const { file, target, behavior } = subject;
   const element = () => document.querySelector<BeliefCover>(`belief-cover[figure="${name}"]`);
-  const furnish = (shown?: Element): void => {
+  const giveInputs = (shown?: Element): void => {
     if (!shown) return;
     for (const [key, value] of Object.entries(attributes))
       if (!shown.hasAttribute(key)) shown.setAttribute(key, value);
     const inputs = { model: file, target: target.policy, behavior: behavior.policy };
-    (shown as BeliefCover)[lend]({ inputs, settings: bench.state.figures[name] });
+    const names = { target: labelOf(subject, "target"), behavior: labelOf(subject, "behavior") };
+    (shown as BeliefCover)[lend]({ inputs, names, settings: session.piece.figures.get(name) });
   };
   const remember = (): void => {
-    bench.set({ figures: { ...bench.state.figures, [name]: element()?.settings ?? {} } });
+    session.change({ figures: new Map(session.piece.figures).set(name, element()?.settings ?? {}) });
     // The link would overrule these settings whenever the figure is next shown.
     if (linkedFigure() === name) history.replaceState(null, "", "#model");
   };
@@ -75,32 +84,32 @@ function figure(bench: Bench, subject: Subject, { name, study, attributes = {} }
   });
   return keyed(
     name,
-    html`<belief-cover figure=${name} loading="eager" ${ref(furnish)} @change=${remember}></belief-cover>
-      ${study ? bench.downloads.row(study, [modelStudy(subject, `-${name}`, call)]) : nothing}`,
+    html`<belief-cover figure=${name} loading="eager" ${ref(giveInputs)} @change=${remember}></belief-cover>
+      ${study ? session.downloads.row(study, [modelStudy(subject, `-${name}`, call)]) : nothing}`,
   );
 }
 
-export function viewsStep(bench: Bench, subject: Subject): TemplateResult {
+export function viewsStep(session: ModelSession, subject: Subject): TemplateResult {
   const keys = Object.keys(VIEWS);
-  const shown = bench.state.view;
+  const shown = keys.includes(session.piece.view) ? session.piece.view : keys[0];
   const move = (event: KeyboardEvent): void => {
-    const place = keys.indexOf(shown);
-    const next = { ArrowLeft: place + keys.length - 1, ArrowRight: place + 1, Home: 0, End: keys.length - 1 }[
+    const index = keys.indexOf(shown);
+    const next = { ArrowLeft: index + keys.length - 1, ArrowRight: index + 1, Home: 0, End: keys.length - 1 }[
       event.key
     ];
     if (next === undefined) return;
     event.preventDefault();
-    bench.set({ view: keys[next % keys.length] });
-    document.getElementById(`view-${bench.state.view}`)?.focus();
+    session.change({ view: keys[next % keys.length] });
+    document.getElementById(`view-${session.piece.view}`)?.focus();
   };
   const { figures = [], draw } = VIEWS[shown];
   return html`<div class="tabs" role="tablist" aria-label="Views" @keydown=${move}>${keys.map(
     (
       key,
     ) => html`<button type="button" role="tab" id="view-${key}" aria-selected=${key === shown} aria-controls="view"
-      tabindex=${key === shown ? 0 : -1} @click=${() => bench.set({ view: key })}>${VIEWS[key].label}</button>`,
+      tabindex=${key === shown ? 0 : -1} @click=${() => session.change({ view: key })}>${VIEWS[key].label}</button>`,
   )}</div>
     <div id="view" role="tabpanel" aria-labelledby="view-${shown}">
-      ${figures.map((each) => figure(bench, subject, each))} ${draw?.(bench, subject)}
+      ${figures.map((each) => figure(session, subject, each))} ${draw?.(session, subject)}
     </div>`;
 }

@@ -1,0 +1,74 @@
+// What the workbench's tests share.
+import { readFileSync } from "node:fs";
+import { at } from "../../scripts/lib/project.mjs";
+import { expect, ready } from "./support.js";
+
+export const sampleText = (name) => readFileSync(at(`tests/samples/${name}`), "utf8");
+export const file = (name, content) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+export const sample = (name) => file(name, sampleText(name));
+
+/** Opens the workbench on its "model" or "log" tab, and gives that tab. */
+export async function openTab(page, kind) {
+  await page.goto(`workbench.html#${kind}`);
+  const tab = page.locator(`${kind}-workbench`);
+  await expect(tab).toHaveAttribute("data-state", /./);
+  return tab;
+}
+
+export const give = (tab, ...files) => tab.locator("input[type=file]").first().setInputFiles(files);
+export const card = (scope, name) => scope.getByRole("group", { name, exact: true });
+export const policyOf = (scope, role = "Target") => card(scope, role).getByLabel("Policy");
+export const saved = (tab) => tab.locator(".piece");
+export const switchTo = (tab, name) =>
+  tab.locator(".pieces").getByRole("button", { name, exact: true }).click();
+export const headline = (tab) => tab.locator(".headline .big").first();
+
+/** Waits for the model tab and for its figures. */
+export async function settled(page) {
+  await expect(page.getByRole("tabpanel")).toBeVisible();
+  await ready(page.locator("model-workbench"));
+  for (const figure of await page.locator("belief-cover").all()) await ready(figure);
+}
+
+/** One-step episodes: calling pays 2 or 3 in the day and nothing at night, and waiting always pays 1. */
+export const CALLS = Array.from({ length: 400 }, (_, i) => {
+  const [when, action] = [i % 2 ? "day" : "night", i % 4 < 2 ? "call" : "wait"];
+  return [when, action, action === "wait" ? 1 : when === "day" ? 2 + (i % 8 > 3) : 0];
+});
+export const csv = (header, rows, separator = ",") =>
+  [header, ...rows].map((row) => row.join(separator)).join("\r\n");
+export const WITH_PROBABILITIES = csv(
+  ["obs", "action", "reward", "pscore"],
+  CALLS.map((row) => [...row, 0.5]),
+);
+
+/** Worth 1.75 on CALLS. */
+export const CALL_BY_DAY = {
+  "call after day": "1",
+  "wait after day": "",
+  "call after night": "0%",
+  "wait after night": "1/1",
+};
+
+export async function typeTarget(tab, cells) {
+  for (const [label, text] of Object.entries(cells))
+    await tab.getByLabel(`Chance of ${label}`, { exact: true }).fill(text);
+}
+
+/** Every record in one of the browser's databases, with Maps as objects and Blobs as text. */
+export const storedRecords = (page, name = "beliefcover-work") =>
+  page.evaluate(async (name) => {
+    const done = (request) =>
+      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const database = await done(indexedDB.open(name));
+    const [store] = database.objectStoreNames;
+    const records = await done(database.transaction(store).objectStore(store).getAll());
+    database.close();
+    const plain = async (value) => {
+      if (value instanceof Blob) return value.text();
+      if (Array.isArray(value)) return Promise.all(value.map(plain));
+      if (typeof value !== "object" || value === null) return value;
+      return Object.fromEntries(await plain(value instanceof Map ? [...value] : Object.entries(value)));
+    };
+    return plain(records);
+  }, name);

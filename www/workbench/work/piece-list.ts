@@ -1,0 +1,90 @@
+// The list of a tab's pieces of work, and the buttons that rename, save, delete and restore them.
+
+import { html, nothing, type TemplateResult } from "lit";
+import { repeat } from "lit/directives/repeat.js";
+import { count } from "../../charts/format.ts";
+import { download } from "../../controls/download.ts";
+import type { Tab } from "../tab.ts";
+import { button } from "../widgets.ts";
+import { DAYS_KEPT, library } from "./library.ts";
+import type { Piece } from "./piece.ts";
+import { EXTENSION, pieceFile } from "./piece-file.ts";
+
+function restore(tab: Tab, piece: Piece): void {
+  library.restore(piece);
+  tab.show(library.get(piece.kind, piece.id));
+}
+
+function remove(tab: Tab, piece: Piece): void {
+  const [, ...fitted] = library.delete(piece);
+  tab.show(undefined);
+  tab.notify({
+    text: `Deleted ${piece.name}${fitted.length > 0 ? `, and ${count(fitted.length, "model")} fitted to it` : ""}.`,
+    actions: [
+      ["Undo", () => restore(tab, piece)],
+      ["Erase it for good", () => library.erase(piece)],
+    ],
+  });
+}
+
+async function setRenaming(tab: Tab, isRenaming: boolean): Promise<void> {
+  tab.isRenaming = isRenaming;
+  tab.requestUpdate();
+  await tab.updateComplete;
+  const control = tab.querySelector<HTMLElement>(".piece-tools :is(input, button)");
+  control?.focus();
+  if (control instanceof HTMLInputElement) control.select();
+}
+
+function renameForm(tab: Tab, piece: Piece): TemplateResult {
+  const rename = (event: SubmitEvent): void => {
+    event.preventDefault();
+    const name = String(new FormData(event.target as HTMLFormElement).get("name")).trim();
+    if (name) library.change(piece, { name: library.freeName(piece.kind, name, piece.id) });
+    void setRenaming(tab, false);
+  };
+  return html`<form class="row piece-tools" @submit=${rename}
+    @keydown=${({ key }: KeyboardEvent) => key === "Escape" && setRenaming(tab, false)}>
+    <input type="text" name="name" aria-label="New name" autocomplete="off" maxlength="120" .value=${piece.name} />
+    <button>Rename</button> ${button("Cancel", () => setRenaming(tab, false), "quiet")}
+  </form>`;
+}
+
+const tools = (tab: Tab, piece: Piece): TemplateResult =>
+  html`<div class="row piece-tools" role="group" aria-label="The open ${piece.kind}">
+    ${button("Rename", () => setRenaming(tab, true), "quiet")}
+    ${button("Save as a file", () => download(piece.name + EXTENSION, pieceFile(piece)), "quiet")}
+    ${button("Delete", () => remove(tab, piece), "quiet")}
+  </div>`;
+
+function deletedList(tab: Tab): unknown {
+  const pieces = library.deleted(tab.kind);
+  if (pieces.length === 0) return nothing;
+  const item = (piece: Piece): TemplateResult => {
+    const named = (label: string): TemplateResult => html`${label}<span class="unseen"> ${piece.name}</span>`;
+    return html`<li>${piece.name} ${button(named("Restore"), () => restore(tab, piece), "quiet")}
+      ${button(named("Erase for good"), () => library.erase(piece), "quiet")}</li>`;
+  };
+  return html`<details class="deleted">
+    <summary>Deleted (${pieces.length})</summary>
+    <p class="small">These stay in this browser for ${DAYS_KEPT} days, unless you erase them sooner.</p>
+    <ul>${repeat(pieces, ({ id }) => id, item)}</ul>
+  </details>`;
+}
+
+export function pieceList(tab: Tab): TemplateResult {
+  const { kind, piece: open } = tab;
+  const pieces = library.list(kind);
+  const chip = (piece: Piece): TemplateResult =>
+    html`<button type="button" class="chip piece" aria-current=${piece.id === open?.id} title=${piece.name}
+      @click=${() => tab.show(piece)}>${piece.name}</button>`;
+  const isEmpty = pieces.length === 0 && library.deleted(kind).length === 0;
+  return html`<section class="pieces" aria-label="Saved ${kind}s" ?hidden=${isEmpty}>
+    <div class="row piece-names">
+      <h2 tabindex="-1">Saved ${kind}s</h2>
+      ${repeat(pieces, ({ id }) => id, chip)}
+      ${open ? button(`+ New ${kind}`, () => tab.show(undefined), "quiet") : nothing}
+    </div>
+    ${open ? (tab.isRenaming ? renameForm : tools)(tab, open) : nothing} ${deletedList(tab)}
+  </section>`;
+}
