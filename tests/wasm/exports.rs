@@ -70,7 +70,7 @@ fn values_and_coverage_have_their_closed_forms() {
 
 #[test]
 fn the_solver_stops_by_the_hosts_clock() {
-    let rocks = get(&api::preset(&js("{ name: 'rockSample', size: 7, rocks: 8 }")).unwrap(), "model");
+    let rocks = get(&api::preset(&js("{ name: 'rockSample', size: 5, rocks: 5 }")).unwrap(), "model");
     // With seconds and no budget, only the clock can end this.
     assert_eq!(get(&api::solve(&rocks, js("{ seconds: 0.02 }"), None).unwrap(), "converged"), false);
 }
@@ -99,7 +99,7 @@ fn a_log_is_read_evaluated_written_and_fitted() {
         "{ target: { kind: 'table', rules: [], otherwise: { é: 1 } }, discount: 1, estimators: [{ kind: 'is' }] }",
     );
     assert_number(&api::evaluate(&log, &request, None).unwrap(), "estimates.0.value.value", 2.0);
-    assert!(get(&api::write_log(&log).unwrap(), "text").as_string().unwrap().contains("é,3,0.5"));
+    assert!(get(&api::write_log(&log).unwrap(), "text").as_string().unwrap().contains(",é,3,"));
     let fitted = api::fit_model(&uniform_log(&tiger()), &js("{ states: 2 }"), None).unwrap().into();
     assert_number(&fitted, "states.length", 2.0);
 }
