@@ -17,7 +17,7 @@ use crate::runtime::{Budget, Progress};
 use hidden_markov::{HiddenMarkov, Outputs};
 use serde::{Deserialize, Serialize};
 
-/// Up to about ten seconds.
+/// In multiplications: up to about ten seconds.
 const DEFAULT_BUDGET: f64 = 4e9;
 /// The work that the search is expected to spend on each row that it looks at.
 const WORK_FOR_A_ROW: f64 = 1e5;
@@ -26,7 +26,7 @@ const REFITTED_ON: usize = 10;
 const MOST_STATES_TRIED: usize = 10;
 /// The search ends after this many sizes in a row bring no gain.
 const PATIENCE: usize = 2;
-/// A Bayes factor of about 150.
+/// The least gain in held-out log-likelihood that earns a further state: a Bayes factor of about 150.
 const LEAST_GAIN: f64 = 5.0;
 /// One episode in this many is held out.
 const FOLD: usize = 5;

@@ -1,11 +1,11 @@
-//! A stable sort whose code exists once. The standard one is compiled anew for each comparison, at over a kilobyte of
-//! every embedded figure's download, so it is kept for inner loops.
+//! A stable sort that is compiled once. The standard sort is compiled again for each comparison function, which adds over
+//! a kilobyte to an embedded figure's download each time, so we use that only in inner loops.
 
 use std::cmp::Ordering;
 
 pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     let mut sources = order(items.len(), &|a, b| compare(&items[a], &items[b]));
-    // Follows each cycle of the permutation, marking its places as settled.
+    // Follows each cycle of the permutation, marking its indices as settled.
     for start in 0..items.len() {
         let mut index = start;
         loop {

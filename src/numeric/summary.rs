@@ -18,7 +18,7 @@ impl Sample {
         Self { mean, variance: squares / (size - 1.0), size }
     }
 
-    /// That of the mean.
+    /// The standard error of the mean.
     pub fn standard_error(self) -> f64 {
         (self.variance / self.size).sqrt()
     }

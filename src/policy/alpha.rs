@@ -66,11 +66,11 @@ pub fn envelope(vectors: &[AlphaVector], model: &Model) -> Result<Envelope> {
     let (mut bundles, mut indices, count) = (Vec::new(), FxHashMap::default(), model.states().len());
     for (index, vector) in vectors.iter().enumerate() {
         let action = vector.check(model).map_err(|error| error.within(&format!("vectors[{index}]")))?;
-        let place = *indices.entry(vector.states.as_deref()).or_insert_with(|| {
+        let bundle = *indices.entry(vector.states.as_deref()).or_insert_with(|| {
             bundles.push(Bundle::new(vector.states.clone().unwrap_or_else(|| (0..count as u32).collect())));
             bundles.len() - 1
         });
-        bundles[place].push(action, &vector.values);
+        bundles[bundle].push(action, &vector.values);
     }
     Ok(Envelope::new(bundles, count))
 }

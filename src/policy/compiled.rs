@@ -1,4 +1,4 @@
-//! What every kind of policy does, once it has been checked against a model or a log.
+//! A compiled policy: one that has been checked against a model or a log, and can act.
 
 use crate::abstraction::{Centers, CoverSource};
 use crate::error::{Error, Result};
@@ -62,7 +62,7 @@ impl Memory {
     }
 }
 
-/// What is remembered of one history. Only what the actor's [`Memory`] asks for is filled in.
+/// What is remembered of one history. Only what the policy's [`Memory`] asks for is filled in.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub window: &'a Window,
@@ -91,7 +91,7 @@ pub trait CompiledPolicy {
 }
 
 impl dyn CompiledPolicy + '_ {
-    /// Acts on a belief alone, for an actor that recalls nothing else.
+    /// Acts on a belief alone, for a policy that remembers nothing else.
     pub fn act_at(&self, belief: &[Entry], out: &mut [f64]) {
         self.act(View { window: &Window::default(), belief, memory: &[] }, out);
     }

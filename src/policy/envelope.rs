@@ -27,7 +27,7 @@ impl Bundle {
         self.columns.iter_mut().zip(values).for_each(|(column, &value)| column.push(value));
     }
 
-    /// The value of a vector at the state in this place of `states`.
+    /// The value of a vector at the state at this index of `states`.
     pub fn get(&self, vector: usize, index: usize) -> f64 {
         self.columns[index][vector]
     }
@@ -88,7 +88,7 @@ impl Envelope {
         self.floor
     }
 
-    /// Hands over the action and α·b of each vector that is defined wherever the belief has mass. If there is none,
+    /// Visits the action and α·b of each vector that is defined wherever the belief has mass. If there is none,
     /// every vector takes part, with the floor as its value where it has no other.
     pub fn each(&self, belief: &[Entry], visit: &mut impl FnMut(u32, f64)) {
         let scores = &mut *self.scores.borrow_mut();
@@ -113,7 +113,7 @@ impl Envelope {
         best
     }
 
-    /// The vectors that a typical state has.
+    /// The mean number of vectors that are defined on a state.
     pub fn depth(&self) -> usize {
         let cells: u64 =
             self.bundles.iter().map(|bundle| bundle.len() as u64 * bundle.states.len() as u64).sum();

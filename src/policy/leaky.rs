@@ -5,7 +5,7 @@ use super::softmax::{check_weights, softmax_in_place};
 use crate::error::{Result, in_range};
 use crate::model::START;
 
-/// It remembers the logits, which are linear in the trace x and so fade in the same way.
+/// The policy's memory is its logits, which are linear in the trace x and so fade in the same way.
 pub struct Leaky {
     weights: Vec<Vec<f64>>,
     keep: f64,

@@ -8,7 +8,7 @@ use crate::model::{Belief, Filter, Model};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
-/// Numbers that the memo of a windowed policy may hold.
+/// The most numbers in the cache of a windowed policy's probabilities.
 const MEMO_SIZE: usize = 1 << 22;
 
 pub fn lift<'m>(
@@ -76,7 +76,7 @@ struct Restarted<'m> {
 
 impl Restarted<'_> {
     /// Returns whether the window is possible from where it was started.
-    fn input(&self, window: &[u32], whole_history: bool, out: &mut [f64]) -> bool {
+    fn replay(&self, window: &[u32], whole_history: bool, out: &mut [f64]) -> bool {
         let mut tracker = Tracker::new(self.model, &[&*self.inner], Memory::default());
         let mut agent_state = AgentState::default();
         let mut possible = tracker.start(&mut agent_state, window[0]);
@@ -114,8 +114,8 @@ impl CompiledPolicy for Restarted<'_> {
         let short = window.len() < 2 * self.length - 1;
         let whole_history = short || self.model.and_then(Model::start_symbol) == Some(window[0]);
         // A full window that only the first emission can explain is a whole history too.
-        if !self.input(window, whole_history, out) && !whole_history {
-            self.input(window, true, out);
+        if !self.replay(window, whole_history, out) && !whole_history {
+            self.replay(window, true, out);
         }
         let mut memo = self.memo.borrow_mut();
         if memo.len() * (window.len() + out.len() + 8) < MEMO_SIZE {

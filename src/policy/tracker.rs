@@ -3,7 +3,7 @@
 use super::compiled::{CompiledPolicy, Memory, View};
 use crate::model::{Belief, Filter, Model, Window};
 
-/// What is remembered of one history.
+/// The agent state: what is remembered of one history.
 #[derive(Clone, Debug, Default)]
 pub struct AgentState {
     pub window: Window,
@@ -29,7 +29,7 @@ impl AgentState {
 
 #[derive(Clone)]
 pub struct Tracker<'a> {
-    /// Each actor, with the span of its memory.
+    /// Each policy, with the span of its memory.
     policies: Vec<(&'a dyn CompiledPolicy, usize, usize)>,
     memory_needed: Memory,
     filter: Option<Filter<'a>>,
@@ -37,7 +37,7 @@ pub struct Tracker<'a> {
 }
 
 impl<'a> Tracker<'a> {
-    /// `also` is what the caller needs beyond the actors. Beliefs are followed only with a model.
+    /// `also` is what the caller needs beyond the policies. Beliefs are followed only with a model.
     pub fn new(model: Option<&'a Model>, policies: &[&'a dyn CompiledPolicy], also: Memory) -> Self {
         let mut memory_needed = Memory { memory: 0, discrete: true, ..also };
         let mut spans = Vec::new();
@@ -93,7 +93,7 @@ impl<'a> Tracker<'a> {
             .is_none_or(|filter| filter.update(&mut agent_state.belief, action, observation) > 0.0)
     }
 
-    /// The context that follows, for a caller that already has its belief.
+    /// The agent state that follows, for a caller that already has its belief.
     pub fn follow(
         &mut self,
         agent_state: &AgentState,
@@ -122,10 +122,10 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Writes the action probabilities of the actor at this place in the list.
+    /// Writes the action probabilities of the policy at this index in the list.
     #[inline]
-    pub fn act(&mut self, compiled: usize, agent_state: &AgentState, out: &mut [f64]) {
-        let (compiled, from, to) = self.policies[compiled];
+    pub fn act(&mut self, index: usize, agent_state: &AgentState, out: &mut [f64]) {
+        let (compiled, from, to) = self.policies[index];
         self.work =
             self.work.wrapping_add(4 * out.len() + compiled.work_per_state() * agent_state.belief.len());
         compiled.act(

@@ -31,7 +31,7 @@ impl Budget {
         Self::new(self.left() * fraction)
     }
 
-    /// The same, for a pass that keeps all it finds.
+    /// The same, capped for a pass whose memory grows with its work.
     pub fn keeping(self) -> Self {
         Self::new(self.left().min(MOST_KEPT_WORK))
     }

@@ -1,4 +1,4 @@
-//! Living within WebAssembly's memory.
+//! Limits that keep a call within WebAssembly's memory.
 //!
 //! A pass that would keep more than is allowed here stops as if its budget had run out. So any budget is safe to give.
 
@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorCode, Result};
 pub const MOST_CELLS: usize = 4_000_000;
 /// The 8-byte words that one pass may keep of what policies remember.
 pub const MOST_WORDS: usize = 50_000_000;
-/// The work allowed to a pass that keeps all it finds, at up to 3 bytes for each unit.
+/// The work allowed to a pass whose memory grows with its work, at up to 3 bytes for each unit.
 pub const MOST_KEPT_WORK: f64 = 6e8;
 
 /// An empty vector with room for `count` items. Where memory is short this gives an error, and the caller's memory is

@@ -28,7 +28,7 @@ fn windows(prepared: &PreparedLog) -> Vec<Abstraction> {
 }
 
 impl AbstractStates {
-    /// No abstraction asks for a window of automatic length, and a cover with no settings for an automatic radius.
+    /// Given no abstraction, it chooses a window from the data. Given a cover with no settings, it chooses a radius.
     pub fn new(prepared: &PreparedLog, abstraction: Option<&Abstraction>) -> Result<Self> {
         match abstraction {
             None => Self::remembered(prepared, &prepared.automatic[0], &windows(prepared)),

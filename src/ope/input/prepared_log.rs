@@ -113,6 +113,13 @@ impl<'a> PreparedLog<'a> {
         self.censoring.as_ref().map_or(1.0, |censoring| censoring.weights[row])
     }
 
+    /// How much a row counts in a fitted model of one step. Such a fit leaves out the rows that were cut off, so those
+    /// that go on count for more; otherwise it would find too many episodes terminating.
+    #[inline]
+    pub fn transition_weight(&self, row: usize) -> f64 {
+        self.censoring_weight(row).max(1.0)
+    }
+
     /// The (episode, row) of each episode that is still running at a step, counted from 0.
     pub fn at_step(&self, step: usize) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
         let order = self.by_length.get_or_init(|| {

@@ -1,12 +1,12 @@
 //! The Bellman losses as quadratics in the weights, and their minimisers.
 //!
-//! Write G = Σxxᵀ, X = Σxvᵀ, Y = Σv_A v_Bᵀ and z = (γw′, 1). The printed loss is M = wᵀGw − 2wᵀXz + zᵀYz. LSTD's loss P has
+//! Write G = Σxxᵀ, X = Σxvᵀ, Y = Σv_A v_Bᵀ and z = (γw′, 1). The paper's loss is M = wᵀGw − 2wᵀXz + zᵀYz. LSTD's loss P has
 //! XᵀG⁻¹X in place of Y. M ⪰ P in the population, but on small data M is indefinite, so we minimise P + t(M − P).
 
 use crate::model::{Entry, effective_horizon};
 use nalgebra::{DMatrix, DVector};
 
-/// Each weight gets this much of a made-up tuple, whose reward and successor are the data's mean.
+/// A prior: each weight gets this fraction of a tuple, whose reward and successor are the data's mean.
 const PRIOR: f64 = 0.1;
 const LEAST_MIXING: f64 = 1.0 / 64.0;
 

@@ -219,7 +219,7 @@ impl Method for Bellman<'_> {
             }
             first.value.push((reward, input.log.reward[row]));
             let other = if self.second_samples().is_some() { &second } else { &first };
-            sums.add(count, &taken, [&first.value, &other.value]);
+            sums.add(count * input.transition_weight(row), &taken, [&first.value, &other.value]);
         }
     }
 

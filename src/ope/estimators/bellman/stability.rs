@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector};
 const BELIEFS: usize = 1_000;
 const PAIRS: usize = 4_000;
 const ROUNDS: usize = 8;
-/// Gaps below this share of the mean gap are treated as equal, so that no pair gets an endless weight.
+/// Gaps below this share of the mean gap are treated as equal, so that no pair gets an infinite weight.
 const SMOOTHING: f64 = 0.02;
 
 /// For each sampled pair of beliefs within ε, what the weights multiply to give V(b₁) − V(b₂).

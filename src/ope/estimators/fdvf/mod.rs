@@ -102,7 +102,7 @@ struct Fdvf<'r> {
     ratios: ImportanceRatios<'r>,
     /// The target as Theorem 10 truncates it, in place of the input's own.
     truncated: Option<Target<'r>>,
-    /// None to raise it as far as needed.
+    /// None to raise the shrinkage as far as needed.
     shrinkage: Option<f64>,
     segment_of_row: Vec<u32>,
     segments: usize,
@@ -173,7 +173,7 @@ impl<'r> Fdvf<'r> {
             for _ in 0..steps {
                 stage.back_up(moments, &factors, input.discount, &later, &mut values);
                 std::mem::swap(&mut values, &mut later);
-                // Without pooling this is NaN until the first step, and so nothing is judged.
+                // Without pooling this is NaN until the first step, and so divergence is not checked.
                 let before = std::mem::replace(&mut estimate, stage.mean_at_start(moments, &later));
                 if checked
                     && (estimate - before - discount * middle).abs()
@@ -207,6 +207,7 @@ impl Method for Fdvf<'_> {
         let (input, (moments, _)) = (self.ratios.input, moments.as_chunks_mut::<3>());
         let target = self.truncated.as_ref().unwrap_or(&input.target);
         for row in input.rows(episode) {
+            let count = count * input.transition_weight(row);
             let ratio = count * self.ratios.of(target, row);
             let sums = &mut moments[self.segment_of_row[row] as usize];
             *sums = [sums[0] + count, sums[1] + ratio, sums[2] + ratio * input.log.reward[row]];

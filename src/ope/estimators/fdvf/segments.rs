@@ -87,7 +87,7 @@ impl Segments {
         self.numbers.iter().map(Vec::len).sum()
     }
 
-    /// Those that may inform a step, each with its number.
+    /// The segments that count at a step, each with its number.
     pub fn at_step(&self, step: usize) -> impl Iterator<Item = (u32, Segment<'_>)> {
         let list = step.min(self.lists.len() - 1);
         let segments = self.lists[list].0.iter().map(|symbols| Segment { symbols, shape: self.shape });
@@ -108,7 +108,7 @@ impl<'s> Segment<'s> {
         &self.symbols[now - (2 * (self.shape.window - 1)).max(1)..now + (2 * observations).saturating_sub(1)]
     }
 
-    /// It never holds the current observation.
+    /// The instrument g, which never holds the current observation.
     pub fn instrument(self) -> &'s [u32] {
         let now = 2 * self.shape.past();
         &self.symbols[now - (2 * (self.shape.window - 1 + self.shape.reach)).max(1)..now]

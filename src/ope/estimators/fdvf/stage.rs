@@ -18,14 +18,14 @@ pub struct Symbols {
 
 /// Where V is read: a cell and a column.
 #[derive(Clone, Copy)]
-struct Place {
+struct ValueIndex {
     cell: u32,
     column: u32,
 }
 
 impl Symbols {
-    fn place(&mut self, segment: Segment, ahead: usize, observations: usize) -> Place {
-        Place {
+    fn index(&mut self, segment: Segment, ahead: usize, observations: usize) -> ValueIndex {
+        ValueIndex {
             cell: self.cells.index_of(segment.memory_and(ahead, 1)),
             column: self.columns.index_of(segment.memory_and(ahead, observations)),
         }
@@ -40,7 +40,7 @@ pub struct Values {
     mean: f64,
     corrections: Vec<f64>,
     /// What was last written, so that a step costs no more than its own equations.
-    written: Vec<Place>,
+    written: Vec<ValueIndex>,
 }
 
 impl Values {
@@ -54,7 +54,7 @@ impl Values {
         if weight > 0.0 { sum / weight } else { self.mean }
     }
 
-    fn at(&self, index: Place) -> f64 {
+    fn at(&self, index: ValueIndex) -> f64 {
         self.base(index.cell) + self.corrections[index.column as usize]
     }
 }
@@ -63,11 +63,11 @@ impl Values {
 struct Term {
     segment: u32,
     instrument: u32,
-    /// The future's place within its block.
+    /// The future's index within its block.
     future: u32,
-    here: Place,
+    here: ValueIndex,
     /// None if nothing more is earned.
-    next: Option<Place>,
+    next: Option<ValueIndex>,
     first: bool,
 }
 
@@ -101,7 +101,7 @@ impl Stage {
         for (number, segment) in segments.at_step(step).filter(|(_, segment)| segment.knows(next)) {
             let memory = Sequences::index_of(&mut memories, segment.memory_and(0, 0)) as usize;
             blocks.resize_with(blocks.len().max(memory + 1), Block::default);
-            let (block, here) = (&mut blocks[memory], symbols.place(segment, 0, here));
+            let (block, here) = (&mut blocks[memory], symbols.index(segment, 0, here));
             let future = *rustc_hash::FxHashMap::entry(&mut futures, here.column).or_insert_with(|| {
                 block.columns.push(here.column);
                 block.columns.len() as u32 - 1
@@ -111,7 +111,7 @@ impl Stage {
                 instrument: Sequences::index_of(&mut instruments, segment.instrument()),
                 future,
                 here,
-                next: (next > 0 && !segment.terminates()).then(|| symbols.place(segment, 1, next)),
+                next: (next > 0 && !segment.terminates()).then(|| symbols.index(segment, 1, next)),
                 first: segment.is_first(),
             });
         }

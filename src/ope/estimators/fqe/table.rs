@@ -17,7 +17,7 @@ use std::ops::Range;
 /// In place of a next state.
 const TERMINATED: u32 = u32::MAX;
 const CUT_OFF: u32 = u32::MAX - 1;
-/// In place of a pair, for the move into an episode's first state.
+/// In place of a pair, for the transition into an episode's first state.
 const START: u32 = u32::MAX;
 
 /// The rows that go from one pair to one state. Its moments are their number, Σr, and Σπ_e for each pair of that state.
@@ -39,7 +39,7 @@ pub struct Fqe<'r> {
     starts: usize,
     transition_of_row: Vec<u32>,
     start_of_episode: Vec<u32>,
-    /// The transitions and the pairs of each step, or one pair for all steps.
+    /// The transitions and the pairs of each step, or one entry for all steps.
     layers: Vec<(Range<usize>, Range<usize>)>,
     size: usize,
     pub details: EstimatorDetails,
@@ -320,15 +320,17 @@ impl Method for Fqe<'_> {
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         moments[self.transitions[self.start_of_episode[episode] as usize].moments as usize] += count;
+        let mut weight = count;
         for row in self.input.rows(episode) {
             let entering = self.entering(episode, row);
             let masses = &mut moments[entering.moments as usize + 2..];
             for (mass, &action) in masses.iter_mut().zip(&self.actions[self.pairs(entering.next)]) {
-                *mass += count * self.input.target.probability(row, action);
+                *mass += weight * self.input.target.probability(row, action);
             }
             let leaving = self.transitions[self.transition_of_row[row] as usize].moments as usize;
-            moments[leaving] += count;
-            moments[leaving + 1] += count * self.input.log.reward[row];
+            weight = count * self.input.transition_weight(row);
+            moments[leaving] += weight;
+            moments[leaving + 1] += weight * self.input.log.reward[row];
         }
     }
 
