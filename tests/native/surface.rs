@@ -28,6 +28,7 @@ fn a_constructor_gives_what_the_shortest_json_does() {
     }
     for (built, kind) in [
         (Estimator::truncated_is(None), "truncatedIs"),
+        (Estimator::windowed_is(None), "windowedIs"),
         (Estimator::fqe(None), "fqe"),
         (Estimator::doubly_robust(None), "doublyRobust"),
         (Estimator::marginalized_is(None), "marginalizedIs"),

@@ -1,33 +1,59 @@
 //! Verdicts, intervals and advice, on logs that are built to have one fault each.
 
-use crate::support::{assert_close, named, parse};
+use crate::support::{assert_close, named, window};
 use beliefcover::{
-    Evaluation, Level, Log, LogOptions, Model, Progress, Remedy, evaluate, read_log, simulate, value,
+    Abstraction, BellmanOptions, CheckCode, Estimator, EvaluateRequest, Evaluation, Features, Level, Log,
+    LogColumns, LogOptions, Model, Policy, Probabilities, Progress, Remedy, Rule, SimulateRequest,
+    ValueRequest, evaluate, read_log, simulate, value,
 };
-use serde_json::{Value, json};
+
+pub const AUTOMATIC_COVER: Abstraction = Abstraction::Cover { centers: None, epsilon: None };
 
 pub fn simulated(name: &str, episodes: u32, horizon: u32, seed: u32) -> Log {
     let preset = named(name);
-    let request =
-        json!({ "policy": preset.behavior, "episodes": episodes, "horizon": horizon, "seed": seed });
-    simulate(&preset.model, &parse(request), Progress::none()).unwrap()
+    let request = SimulateRequest::new(preset.behavior, episodes, horizon).with_seed(seed);
+    simulate(&preset.model, &request, Progress::none()).unwrap()
 }
 
 pub fn true_value(name: &str, horizon: u32) -> f64 {
-    let (preset, none) = (named(name), Progress::none());
-    let request = json!({ "policy": preset.target, "horizon": horizon, "discount": 1 });
-    value(&preset.model, &parse(request), none).unwrap().to_f64()
+    let preset = named(name);
+    let request = ValueRequest::new(preset.target, Some(horizon)).with_discount(1.0);
+    value(&preset.model, &request, Progress::none()).unwrap().to_f64()
 }
 
-/// With a discount of 1 and weighted per-decision IS, unless the request says otherwise.
-pub fn judged(log: &Log, model: Option<&Model>, request: Value) -> Evaluation {
-    let mut full = json!({ "discount": 1, "estimators": [{ "kind": "wpdis" }] });
-    full.as_object_mut().unwrap().extend(request.as_object().unwrap().clone());
-    evaluate(log, model, &parse(full), Progress::none()).unwrap()
+/// With a discount of 1, and weighted per-decision IS alone.
+pub fn wpdis(target: &Policy) -> EvaluateRequest {
+    EvaluateRequest::new(target.clone(), 1.0).with_estimators([Estimator::Wpdis {}])
+}
+
+pub fn judged(log: &Log, model: Option<&Model>, request: EvaluateRequest) -> Evaluation {
+    evaluate(log, model, &request, Progress::none()).unwrap()
+}
+
+const UNIFORM: Policy = Policy::Uniform {};
+
+fn by_name(probabilities: &[(&str, f64)]) -> Probabilities {
+    Probabilities::ByName(probabilities.iter().map(|&(action, p)| (action.to_owned(), p)).collect())
+}
+
+fn everywhere(probabilities: &[(&str, f64)]) -> Policy {
+    Policy::Table { rules: Vec::new(), otherwise: Some(by_name(probabilities)) }
+}
+
+/// A target for wear, by its probability of pushing after a smooth sound and after the other.
+fn pushing(smooth: f64, other: f64) -> Policy {
+    let row = |push: f64| by_name(&[("push", push), ("tend", 1.0 - push)]);
+    Policy::Table { rules: vec![Rule::new(vec!["smooth".into()], row(smooth))], otherwise: Some(row(other)) }
+}
+
+fn lstd(features: Features, infinite: bool) -> Estimator {
+    let mut options = BellmanOptions::default();
+    (options.features, options.infinite) = (Some(features), Some(infinite));
+    Estimator::Lstd(options)
 }
 
 fn written(header: &str, rows: usize, row: impl Fn(usize) -> String) -> Log {
-    let file = (0..rows).fold(header.to_owned(), |file, place| file + "\n" + &row(place));
+    let file = (0..rows).fold(header.to_owned(), |file, index| file + "\n" + &row(index));
     read_log(file.as_bytes(), &LogOptions::default(), Progress::none()).unwrap()
 }
 
@@ -35,8 +61,8 @@ fn says(reasons: &[String], words: &str) -> bool {
     reasons.iter().any(|reason| reason.contains(words))
 }
 
-fn column() -> Value {
-    json!({ "target": { "kind": "column", "name": "target_prob" } })
+fn column() -> EvaluateRequest {
+    wpdis(&Policy::Column { name: "target_prob".into() })
 }
 
 #[test]
@@ -60,7 +86,7 @@ fn an_interval_for_the_loggers_own_policy_is_the_textbook_one() {
     // Past a thousand episodes, groups of them are resampled.
     for episodes in [400, 30_000] {
         let log = simulated("machine", episodes, 3, 1);
-        let found = judged(&log, None, json!({ "target": { "kind": "uniform" } }));
+        let found = judged(&log, None, wpdis(&UNIFORM));
         let ([low, high], mean) = (found.estimates[0].interval.unwrap(), found.behavior_value);
         assert_close((high - low) / 2.0 / mean.standard_error.unwrap(), 1.96, 0.25);
         // Paired, a policy differs from itself by nothing at all.
@@ -72,12 +98,10 @@ fn an_interval_for_the_loggers_own_policy_is_the_textbook_one() {
 #[test]
 fn supported_intervals_hold_the_truth_and_the_true_difference() {
     let (wear, truth) = (named("wear"), true_value("wear", 3));
-    let logger =
-        value(&wear.model, &parse(json!({ "policy": wear.behavior, "horizon": 3 })), Progress::none());
+    let logger = value(&wear.model, &ValueRequest::new(wear.behavior.clone(), Some(3)), Progress::none());
     let (gain, mut held) = (truth - logger.unwrap().to_f64(), [0, 0]);
     for seed in 0..100 {
-        let found =
-            judged(&simulated("wear", 1500, 3, seed), None, json!({ "target": wear.target, "seed": seed }));
+        let found = judged(&simulated("wear", 1500, 3, seed), None, wpdis(&wear.target).with_seed(seed));
         assert_eq!(found.verdict.level, Level::Supported);
         let intervals = [found.estimates[0].interval, found.headline.unwrap().difference.unwrap().interval];
         for ((held, interval), truth) in held.iter_mut().zip(intervals).zip([truth, gain]) {
@@ -95,29 +119,25 @@ fn actions_that_were_never_logged_are_named_with_their_place() {
         2 => format!("day,wait,{},0.5,0.4", i % 3),
         _ => format!("day,call,{},0.5,0.6", i % 3),
     });
-    let table = json!({ "kind": "table", "rules": [], "otherwise": { "wait": 0.4, "call": 0.6 } });
-    for (request, words) in [
-        (json!({ "target": table }), "\"call\" after \"night\" (60%"),
-        (column(), "60% of its choices after \"night\""),
-    ] {
+    let table = everywhere(&[("wait", 0.4), ("call", 0.6)]);
+    for (request, words) in
+        [(wpdis(&table), "\"call\" after \"night\" (60%"), (column(), "60% of its choices after \"night\"")]
+    {
         let found = judged(&log, None, request);
         assert_close(found.diagnostics.unlogged.mass.unwrap().to_f64(), 0.3, 1e-9);
         assert_eq!(found.verdict.level, Level::Unsupported);
         assert!(says(&found.verdict.reasons, words), "{:?}", found.verdict);
         assert_eq!(found.advice[0].remedy, Remedy::OtherLogging);
     }
-    let stranger = json!({ "kind": "table", "rules": [], "otherwise": { "wait": 0.5, "visit": 0.5 } });
-    let found = judged(&log, None, json!({ "target": stranger, "estimators": null }));
+    let stranger = everywhere(&[("wait", 0.5), ("visit", 0.5)]);
+    let found = judged(&log, None, EvaluateRequest::new(stranger, 1.0));
     assert!(says(&found.verdict.reasons, "\"visit\", which is logged nowhere") && found.headline.is_none());
 }
 
 #[test]
 fn observations_seen_once_are_not_taken_for_missing_actions() {
     let log = written("obs,action,reward,pscore", 1000, |i| format!("user{i},{},{},0.25", i % 4, i % 7));
-    assert_eq!(
-        judged(&log, None, json!({ "target": { "kind": "uniform" } })).verdict.level,
-        Level::Supported
-    );
+    assert_eq!(judged(&log, None, wpdis(&UNIFORM)).verdict.level, Level::Supported);
 }
 
 #[test]
@@ -136,43 +156,40 @@ fn rare_rewards_are_weak_and_none_at_all_have_no_interval() {
 #[test]
 fn following_the_advice_makes_a_log_supported() {
     let (wear, log) = (named("wear"), simulated("wear", 1000, 9, 1));
-    let found = judged(&log, None, json!({ "target": wear.target }));
+    let found = judged(&log, None, wpdis(&wear.target));
     assert_ne!(found.verdict.level, Level::Supported);
     let amount =
         |remedy| found.advice.iter().find(|one| one.remedy == remedy).unwrap().amount.unwrap().to_f64();
     let level = |log: &Log, request| judged(log, None, request).verdict.level;
 
     let horizon = amount(Remedy::ShorterHorizon) as u32;
-    let shorter = judged(&log, None, json!({ "target": wear.target, "horizon": horizon }));
+    let shorter = judged(&log, None, wpdis(&wear.target).with_horizon(horizon));
     assert_eq!(shorter.verdict.level, Level::Supported);
     assert_close(shorter.estimates[0].value.unwrap().to_f64(), true_value("wear", horizon), 0.2);
 
-    let blend = |chance: f64| 0.5 + amount(Remedy::NearerTarget) * (chance - 0.5);
-    let row = |chance| json!([blend(chance), 1.0 - blend(chance)]);
-    let nearer = json!({ "kind": "table", "rules": [{ "window": ["smooth"], "probabilities": row(0.2) }], "otherwise": row(0.05) });
-    assert_eq!(level(&log, json!({ "target": nearer })), Level::Supported);
+    let blend = |push: f64| 0.5 + amount(Remedy::NearerTarget) * (push - 0.5);
+    assert_eq!(level(&log, wpdis(&pushing(blend(0.2), blend(0.05)))), Level::Supported);
 
     let more = simulated("wear", amount(Remedy::MoreEpisodes) as u32, 9, 1);
-    assert_eq!(level(&more, json!({ "target": wear.target })), Level::Supported);
+    assert_eq!(level(&more, wpdis(&wear.target)), Level::Supported);
 }
 
 #[test]
 fn a_cover_rescues_a_long_log_and_a_window_that_is_too_short_loses_its_interval() {
     let (wear, log) = (named("wear"), simulated("wear", 1000, 20, 1));
-    let fqe = |abstraction| json!({ "kind": "fqe", "abstraction": abstraction });
-    let estimators = [
-        json!({ "kind": "wpdis" }),
-        fqe(json!({ "kind": "window", "length": 1 })),
-        fqe(json!({ "kind": "cover" })),
-    ];
-    let found = judged(&log, Some(&wear.model), json!({ "target": wear.target, "estimators": estimators }));
+    let estimators =
+        [Estimator::Wpdis {}, Estimator::fqe(Some(window(1))), Estimator::fqe(Some(AUTOMATIC_COVER))];
+    let found = judged(&log, Some(&wear.model), wpdis(&wear.target).with_estimators(estimators));
     let [weighted, window, cover] = &found.estimates[..] else { panic!() };
     assert_eq!([found.verdict.level, weighted.verdict.level], [Level::Unsupported; 2]);
     assert!(weighted.interval.is_none() && weighted.value.unwrap().standard_error.is_none());
     assert!(
         window.interval.is_none()
             && window.noise.is_some()
-            && says(&window.verdict.reasons, "before its window")
+            && window
+                .checks
+                .iter()
+                .any(|check| check.code == CheckCode::Markov && check.text.contains("before its window"))
     );
     assert!(cover.verdict.level == Level::Weak && cover.assumption.is_some());
     let [low, high] = cover.interval.unwrap();
@@ -182,12 +199,10 @@ fn a_cover_rescues_a_long_log_and_a_window_that_is_too_short_loses_its_interval(
 
 #[test]
 fn an_infinite_sum_is_not_compared_with_sums_over_the_logged_steps() {
-    let (machine, uniform) = (named("machine"), json!({ "kind": "uniform" }));
-    let estimators = json!([{ "kind": "lstd", "features": "linear", "infinite": true }]);
-    let request = json!({ "target": uniform, "discount": 0.9, "estimators": estimators });
+    let machine = named("machine");
+    let request = EvaluateRequest::new(UNIFORM, 0.9).with_estimators([lstd(Features::Linear, true)]);
     let found = judged(&simulated("machine", 2000, 4, 1), Some(&machine.model), request);
-    let truth =
-        value(&machine.model, &parse(json!({ "policy": uniform, "discount": 0.9 })), Progress::none());
+    let truth = value(&machine.model, &ValueRequest::new(UNIFORM, None).with_discount(0.9), Progress::none());
     let [low, high] = found.estimates[0].interval.expect("the log has nothing against it");
     assert!((low..high).contains(&truth.unwrap().to_f64()), "{low} to {high}");
     assert_eq!(found.headline.unwrap().difference, None);
@@ -200,13 +215,12 @@ fn a_model_that_rules_out_the_log_is_reported_whatever_the_features() {
     let log = written("episode,obs,action,reward", 300, |i| {
         format!("{},{},stay,{}", i / 3, ["none", "dry", "wet"][i % 3], i % 2)
     });
-    for features in ["tents", "linear"] {
-        let estimators = json!([{ "kind": "lstd", "features": features }]);
-        let found =
-            judged(&log, Some(&model), json!({ "target": { "kind": "uniform" }, "estimators": estimators }));
+    for features in [Features::Tents, Features::Linear] {
+        let found = judged(&log, Some(&model), wpdis(&UNIFORM).with_estimators([lstd(features, false)]));
+        assert_eq!(found.verdict.level, Level::Weak);
         assert!(
             says(&found.estimates[0].verdict.reasons, "rules out what was seen in 100 rows"),
-            "{features}"
+            "{features:?}"
         );
     }
 }
@@ -216,11 +230,7 @@ fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
     let log = written("episode,action,reward,pscore", 3000, |i| {
         format!("{},{},{},0.5", i / 6, i * i / 7 % 2, (i % 6 / 5) * (i % 5))
     });
-    let found = judged(
-        &log,
-        None,
-        json!({ "target": { "kind": "uniform" }, "estimators": [{ "kind": "fqe", "abstraction": { "kind": "window", "length": 1 } }] }),
-    );
+    let found = judged(&log, None, wpdis(&UNIFORM).with_estimators([Estimator::fqe(Some(window(1)))]));
     assert!(
         found.estimates[0].interval.is_none() && says(&found.estimates[0].verdict.reasons, "probably biased")
     );
@@ -229,16 +239,16 @@ fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
 #[test]
 fn without_behaviour_probabilities_only_what_needs_none_runs_unless_they_are_estimated() {
     let file = beliefcover::write_log(&simulated("wear", 3000, 3, 1)).unwrap().text;
-    let options = parse(json!({ "columns": { "behaviorProbability": null } }));
+    let options = LogOptions::default().with_columns(LogColumns::default().without_behavior_probability());
     let log = read_log(file.as_bytes(), &options, Progress::none()).unwrap();
-    let target = json!({ "kind": "table", "rules": [{ "window": ["smooth"], "probabilities": { "push": 0.2, "tend": 0.8 } }], "otherwise": { "push": 0.05, "tend": 0.95 } });
+    let target = pushing(0.2, 0.05);
 
-    let found = judged(&log, None, json!({ "target": target, "estimators": null }));
+    let found = judged(&log, None, EvaluateRequest::new(target.clone(), 1.0));
     let ran: Vec<_> =
         found.estimates.iter().filter(|one| one.unavailable.is_none()).map(|one| &one.label).collect();
     assert_eq!((found.verdict.level, ran), (Level::Weak, vec![&"FQE, window 3".to_owned()]));
 
-    let found = judged(&log, None, json!({ "target": target, "estimateBehavior": true }));
+    let found = judged(&log, None, wpdis(&target).with_estimate_behavior(true));
     assert!(
         found.verdict.level == Level::Weak
             && says(
@@ -251,7 +261,8 @@ fn without_behaviour_probabilities_only_what_needs_none_runs_unless_they_are_est
 
 #[test]
 fn a_steep_discount_leaves_per_decision_estimates_weak_where_whole_episodes_fail() {
-    let request = json!({ "target": named("wear").target, "discount": 0.3, "estimators": [{ "kind": "wis" }, { "kind": "wpdis" }] });
+    let request = EvaluateRequest::new(named("wear").target, 0.3)
+        .with_estimators([Estimator::Wis {}, Estimator::Wpdis {}]);
     let found = judged(&simulated("wear", 2000, 30, 1), None, request);
     let levels = [found.verdict.level, found.estimates[0].verdict.level, found.estimates[1].verdict.level];
     assert_eq!(levels, [Level::Weak, Level::Unsupported, Level::Weak]);
@@ -259,15 +270,15 @@ fn a_steep_discount_leaves_per_decision_estimates_weak_where_whole_episodes_fail
 
 #[test]
 fn the_smallest_and_strangest_logs_get_a_verdict_and_no_nan() {
-    let never = json!({ "kind": "table", "rules": [], "otherwise": { "other": 1 } });
-    for (rows, chance, reward) in
+    let never = everywhere(&[("other", 1.0)]);
+    for (rows, propensity, reward) in
         [(1, 1.0, 0.0), (2, 1e-199, 1e100), (60, 1e-150, -1e100), (400, 0.5, 1e-300)]
     {
         let log = written("episode,action,reward,pscore", rows, |i| {
-            format!("{},{},{:e},{chance:e}", i / 3, i % 2, reward * (i % 2) as f64)
+            format!("{},{},{:e},{propensity:e}", i / 3, i % 2, reward * (i % 2) as f64)
         });
-        for target in [&json!({ "kind": "uniform" }), &never] {
-            let found = judged(&log, None, json!({ "target": target, "estimators": null }));
+        for target in [&UNIFORM, &never] {
+            let found = judged(&log, None, EvaluateRequest::new(target.clone(), 1.0));
             let text = format!("{found:?}");
             assert!(
                 !found.verdict.reasons.is_empty() && !text.contains("NaN") && !text.contains("(inf"),
