@@ -57,7 +57,7 @@ impl Specification<'_> {
             None => Residuals { of_row: log.reward.clone(), baselines: vec![0.0; log.episodes()] },
         };
         let mut sums = self.expand(&of_row, 1.0, 1);
-        let past_effect = Sample::new(&self.expand(&of_row, 0.0, 1)).mean - self.constant(&of_row);
+        let past_effect = Sample::new(&self.expand(&of_row, 0.0, 1)).mean;
         sums.iter_mut().zip(baselines).for_each(|(sum, baseline)| *sum += baseline);
         let first_order = bootstrap.of_mean(&sums);
 
@@ -76,22 +76,32 @@ impl Specification<'_> {
         Ok((first_order, checks))
     }
 
-    /// For each episode, the discounted sum of terms weighted by μ_h (`own` + Σ (μ_t − 1)), over the t at least `lag`
-    /// before h. Each step's mean is a control variate, which adds `Self::constant` whatever the weights.
-    fn expand(&self, terms: &[f64], own: f64, lag: usize) -> Vec<f64> {
-        let input = self.input;
-        let ratio = |episode: usize, step: usize| {
-            input.rows(episode).nth(step).map_or(1.0, |row| input.probability(row) / self.propensities[row])
-        };
-        let mut earlier = 0.0;
-        weighted_sums(input, input.discount, terms, &step_means(input, terms), |episode, step| {
-            earlier = step.checked_sub(lag).map_or(0.0, |old| earlier + ratio(episode, old) - 1.0);
-            ratio(episode, step) * (own + earlier)
-        })
+    fn ratio(&self, row: usize) -> f64 {
+        self.input.probability(row) / self.propensities[row]
     }
 
-    fn constant(&self, terms: &[f64]) -> f64 {
-        step_means(self.input, terms).iter().rfold(0.0, |later, mean| mean + self.input.discount * later)
+    /// Each step's mean term when its own action is the target's. Taking it off the terms removes most of their noise.
+    fn control_variates(&self, terms: &[f64]) -> Vec<f64> {
+        let logged = step_means(self.input, terms);
+        let rows = self.input.log.spans().flat_map(|rows| rows.zip(&logged));
+        let shifts: Vec<f64> =
+            rows.map(|(row, mean)| (self.ratio(row) - 1.0) * (terms[row] - mean)).collect();
+        logged.iter().zip(step_means(self.input, &shifts)).map(|(mean, shift)| mean + shift).collect()
+    }
+
+    /// For each episode, the discounted sum of terms weighted by μ_h (`own` + Σ (μ_t − 1)), over the t at least `lag`
+    /// before h. With `own` = 0, this is the effect of those earlier actions alone.
+    fn expand(&self, terms: &[f64], own: f64, lag: usize) -> Vec<f64> {
+        let (input, means, mut earlier) = (self.input, self.control_variates(terms), 0.0);
+        let ratio =
+            |episode: usize, step: usize| input.rows(episode).nth(step).map_or(1.0, |row| self.ratio(row));
+        let sums = weighted_sums(input, input.discount, terms, &means, |episode, step| {
+            earlier = step.checked_sub(lag).map_or(0.0, |old| earlier + ratio(episode, old) - 1.0);
+            ratio(episode, step) * (own + earlier)
+        });
+        // Those sums hold the control variates with a weight of 1, and the weights here average `own`.
+        let surplus = (1.0 - own) * means.iter().rfold(0.0, |later, mean| mean + input.discount * later);
+        sums.into_iter().map(|sum| sum - surplus).collect()
     }
 
     fn centered_in_pairs(&self, mut terms: Vec<f64>, states: &[u32]) -> Vec<f64> {
@@ -109,12 +119,12 @@ impl Specification<'_> {
 
     /// Whether the actions that the estimator forgets predict what it leaves unexplained, at any later step.
     fn markov_test(&self, unexplained: &[f64]) -> Option<Check> {
-        let (constant, [low, high]) = (self.constant(unexplained), self.input.reward_range());
+        let [low, high] = self.input.reward_range();
         // With no state to carry them, effects that haven't faded by the middle of a window are unlikely to stop at its edge.
         let window = self.details.window().unwrap_or(1);
         let lag = if self.assumption.unconfounded { window } else { window.div_ceil(2) };
         let rounding = 1e-9 * low.abs().max(high.abs());
-        let effects = self.expand(unexplained, 0.0, lag).into_iter().map(|sum| sum - constant);
+        let effects = self.expand(unexplained, 0.0, lag).into_iter();
         let score = standard_score(
             &self.input.sum_by_unit(effects.map(|effect| if effect.abs() > rounding { effect } else { 0.0 })),
         );
