@@ -49,7 +49,7 @@ function machine() {
       row("IS, measured", plain.errors),
       row("WPDIS", run("wpdis").errors),
       row("FQE on histories", run("fqe-history").errors),
-      row("Truncated IS, T = 4", run("truncated-is", { windowLength: 4 }).errors),
+      row("Windowed IS, T = 4", run("truncated-is", { windowLength: 4 }).errors),
       row("FQE on a cover, ε = 0.05", run("fqe-cover", { epsilon: 0.05 }).errors, [0.014, 0.011, 0.008]),
       row("Double sampling, ε = 0.2", run("double-sampling", { epsilon: 0.2 }).errors, [0.01, 0.007, 0.0042]),
     ],
@@ -81,7 +81,7 @@ function drift() {
         [2.08, 1.64, 0.9, 0.57, 0.38, 0.33, 2.41],
       ),
       row("FDVF, n = 2,000", run("fdvf", 2000).errors, [0.42, 0.49, 0.37, 0.32, 0.21, 0.24, 2.39]),
-      row("Truncated IS, n = 2,000", run("truncated-is", 2000).errors),
+      row("Windowed IS, n = 2,000", run("truncated-is", 2000).errors),
     ],
   );
 }

@@ -23,7 +23,7 @@ function calibrate(families, runsAtEachSize) {
       runs.filter(({ headline }) => headline?.verdict.level === "supported").length / runs.length;
     const worst = Math.max(...bySize.map((some) => share(some, "missed")));
     return [
-      family.name,
+      family.name + (family.mustAnswer ? " †" : ""),
       family.sizes.map(count).join("; "),
       ...[supported, answered, missed, worst].map(percent),
     ];
