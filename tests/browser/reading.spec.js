@@ -34,7 +34,7 @@ test("a phone's first screen holds both halves of the opening picture", async ({
   await press(figure, "Step back");
   await expect(figure.locator(".stage")).toContainText("3,888 histories");
   await dragBy(page, figure.getByRole("slider", { name: "Radius of the balls" }), 200);
-  await expect(figure.locator(".caption")).toContainText("= 1 of one of 2 centres");
+  await expect(figure.locator(".caption")).toContainText("= 1 of one of 3 centres");
 });
 
 test("the weights wait for a guess, and pooling evens them out", async ({ page }) => {
@@ -102,7 +102,7 @@ test("Table 1 is exact at a thousand steps, names the fair baseline, and downloa
   page,
 }) => {
   const figure = await openFigure(page, "table-1&model=A&horizon=1000");
-  await expect(figure.locator(".caption")).toContainText(/no curse of memory.*1\.216.*2\.557/s);
+  await expect(figure.locator(".caption")).toContainText(/unfair baseline.*1\.216.*2\.557/s);
   await unfold(figure);
   await expect(figure.getByRole("row", { name: "the largest ratio" })).toContainText(
     /8\.24.*203\s*exact.*1\.905\s*exact/s,

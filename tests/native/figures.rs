@@ -195,8 +195,9 @@ fn a_ring_s_cover_depends_on_its_blocks_and_not_on_its_states() {
     rings["byStates"].as_array().unwrap().iter().for_each(|point| assert_exact(&point["y"], 78.0));
     assert_close(number(&rings["boundByStates"][1]["y"]), 900f64.powi(3), 1.0);
     // An independent first-fit cover gave these slopes.
+    let slopes = example_1("example-1-slopes", json!({}));
     for (index, expected) in [0.99, 1.79, 2.30].into_iter().enumerate() {
-        assert_close(number(&example_1("example-1-slopes", json!({}))[index]["dimension"]), expected, 0.15);
+        assert_close(number(&slopes[index]["dimension"]), expected, 0.15);
     }
 }
 

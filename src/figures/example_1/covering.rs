@@ -100,7 +100,9 @@ impl CoveringSlope {
     ) -> Result<Self> {
         let listed = reachable.until(reachable.enumerated);
         let mut curve = CoveringCurve::new(&listed, None, budget, progress)?.curve;
-        curve.0.retain(|point| point.y.basis == Basis::Exact);
+        // Beyond this the curve levels off only because these few steps run out of beliefs.
+        let most = SATURATED * listed.beliefs.rows() as f64;
+        curve.0.retain(|point| point.y.basis == Basis::Exact && point.y.to_f64() <= most);
         let resolved = 2.0..=RESOLVED * listed.beliefs.rows() as f64;
         let finest = curve.0.iter().rev().filter(|point| resolved.contains(&point.y.to_f64()));
         let fitted = Curve(finest.take(FITTED_POINTS).copied().collect());

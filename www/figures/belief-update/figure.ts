@@ -115,7 +115,7 @@ export default defineFigure({
     picture: { draw: routes },
     chart: { title: "Your belief after each step", draw: chart },
   },
-  more: "Tiger, and the belief as a chart",
+  more: "settings, and the belief as a chart",
   actions: moves,
   player: {
     steps: ({ data }) => 2 * data.taken.length,

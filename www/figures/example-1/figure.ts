@@ -23,9 +23,9 @@ function caption(view: Example1View): unknown {
       dimension
         ? html`${steps < horizon ? `Up to step ${steps}, where every belief can be listed, the` : "The"} count grows as
           ${tex`(1/\varepsilon)^d`} with ${tex`d`} ${quantity(dimension, { digits: 2 })}${blocks ? html`; the beliefs have ${tex`m - 1`} = ${blocks - 1} ${plural(blocks - 1, "dimension")}` : nothing}.`
-        : `The beliefs up to step ${steps} give too few exact counts, short of one ball each, to measure a slope.`
+        : `No slope is given: up to step ${steps}, too few radii need several balls, yet far fewer than there are beliefs.`
     }
-    ${bound ? html`The paper’s bound on the count, ${tex`(C|\mathcal S|m/\varepsilon)^m`} with ${tex`C = 1`}, is ${quantity({ log10: bound.log10 })}.` : nothing}`;
+    ${bound ? html`The paper’s bound on the count, ${tex`(C|\mathcal S|m/\varepsilon)^m`} with ${tex`C = 1`} and ${Math.max(4, blocks ?? 0)} states, is ${quantity({ log10: bound.log10 })}.` : nothing}`;
 }
 
 const detailRows = (details: Example1Data): Cell[][] => [
@@ -129,7 +129,7 @@ export default defineFigure({
           : html`<p class="small">Tick “${measureOwn.label}” to run it.</p>`,
     },
   },
-  more: "the horizon, the states, coverage and measured error",
+  more: "other counts, coverage and measured error",
   player: {
     steps: ({ data }) => data.picture.covers.length - 1,
     seconds: 0.6,

@@ -77,7 +77,7 @@ function plot(view: Example1View, width: number, height: number): unknown {
     x: { label: "Precision 1/ε", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
     y: { label: "Balls N", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
     series: [
-      ...data.slopes.map(line),
+      ...data.slopes.filter(({ curve }) => curve.length > 0).map(line),
       {
         tone: "abstract",
         mark: "line-dots",
@@ -96,7 +96,7 @@ export function picture(view: Example1View): unknown {
   const some = cover.centers.length < toNumber(cover.balls) ? ` (${cover.centers.length} drawn)` : "";
   return panels(width, [
     (wide) => html`<div class="chart">
-      <div class="chart-title"><span class="history">Beliefs${shape ? ` in a ${shape}` : ""}</span>, under
+      <div class="chart-title"><span class="history">Beliefs${shape ? ` ${settings.blocks < 4 ? "on" : "in"} a ${shape}` : ""}</span>, under
         <span class="abstract">${count(cover.balls, "ball")}</span> of ${tex`\varepsilon`} = ${cover.epsilon}${some}</div>
       ${solid(data.picture, cover, live.turn, wide, height)}
     </div>`,

@@ -82,8 +82,8 @@ export function solid(
   const spansLess = basis.length > 1 && basis.length < corners.length;
   return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
       aria-label="The reachable beliefs, and the balls that cover them">
-    <path class="edges" d=${edges.join("")} />
     ${spansLess ? svg`<path class="span" d="M${basis.map((corner) => xy(at(corner))).join("L")}Z" />` : nothing}
+    <path class="edges" d=${edges.join("")} />
     <g class="abstract balls" stroke-width=${cover.centers.length > 150 ? 0.5 : 1}>${batched(cover.centers.map(ball))}</g>
     <g class="history points" stroke-opacity="0.75" stroke-width=${beliefs.length > 1500 ? 1.8 : beliefs.length > 200 ? 2.4 : 3.5}>
       ${guard([picture, turn, width], () => dots(beliefs.map(at)))}

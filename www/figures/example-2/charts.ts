@@ -46,7 +46,8 @@ export const cost = (data: Example2Data, width: number): unknown =>
   });
 
 function windowOf(who: unknown, window: Quantity | null | undefined, longest: number): unknown {
-  if (!window) return html`for ${who}, our bounds show no window up to ${longest} to be enough`;
+  if (!window) return html`for ${who}, we cannot tell whether a window of ${longest} is enough`;
+  if (window.basis === "atMost" && window.value === 1) return html`${who} needs only the last observation`;
   return html`${who} needs a window of ${quantity(window)}`;
 }
 

@@ -31,7 +31,7 @@ export default defineFigure({
   hint: html`Drag the edge of the <span class="abstract">window</span>, or click an <span class="history">old symbol</span> to
     flip it, and watch the <span class="gap">gaps</span> at the end.`,
   own: {
-    title: "How fast the past fades",
+    title: "Forgetting, against the growth of coverage",
     hint: html`The quicker the model and the <span class="target">policy</span> forget, the shorter the window that can stand
       in for the history.`,
   },
@@ -146,11 +146,12 @@ export default defineFigure({
           : html`<p class="small">Tick “${measureOwn.label}” to run it.</p>`,
     },
   },
-  more: "mixing, every window, and measured error",
+  more: "every window, and measured error",
   player: {
     steps: ({ data }) => (data.tapes ? TAPE_LENGTH - 1 + RACE_STEPS : 0),
     seconds: 0.35,
-    label: (step, { data }) => (data.tapes && step < TAPE_LENGTH ? `Observation ${step + 1}` : "The race"),
+    label: (step, { data }) =>
+      !data.tapes ? "" : step < TAPE_LENGTH ? `Observation ${step + 1}` : "The race",
   },
   names: ({ settings }) => ({ target: `fading average, k = ${settings.keep}, β = ${settings.beta}` }),
   caption: ({ data, settings }) =>

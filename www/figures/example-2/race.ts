@@ -72,7 +72,9 @@ export function race(
   ];
   const speeds = lanes.map(({ speed }) => Math.max(0, toNumber(speed) || 0));
   const [longest, room] = [Math.max(0.1, ...speeds), width - 104];
-  const lengths = lanes.map(({ endless }, i) => room * (endless ? 1 : speeds[i] / longest));
+  // An infinite speed ends in a point, well beyond every finite one.
+  const finite = lanes.some(({ endless }) => endless) ? room / 2 : room;
+  const lengths = lanes.map(({ endless }, i) => (endless ? room : (finite * speeds[i]) / longest));
   const height = laneHeight * lanes.length;
   const lane = ({ name, tone, speed, symbol, endless, remark }: Lane, i: number): unknown => {
     const [top, length] = [laneHeight * (i + 1) - 56, progress * lengths[i]];
@@ -80,6 +82,7 @@ export function race(
     return svg`<g class=${tone}>
       <text class="label" x="0" y=${top + 11}>${svgText(name)}</text>
       <rect class="bar ${speed?.basis === "estimate" ? "inexact" : ""}" x="0" y=${top + 17} width=${length} height="16" />
+      ${endless ? svg`<path class="bar" d="M${length},${top + 13}l14,12l-14,12Z" />` : nothing}
       ${i > 0 && fading.kind === "geometric" ? svg`<path class="whisker target" d="M${progress * lengths[0]},${top + 14}v22" />` : nothing}
       ${
         progress < 1

@@ -50,7 +50,7 @@ function caption({ data, settings }: HistoriesView): unknown {
         ? html`Every belief up to that step lies within ${radius} of ${data.bins.length > 1 ? "one of " : ""}${quantity(balls)} ${centres}.`
         : html`A sample of their beliefs lies within ${radius} of ${data.bins.length} ${centres}; the rest may need more.`
     }
-    The histories marked in blue share one ball.`;
+    ${data.bins[0].drawn > 1 ? "The histories marked in blue share one ball." : nothing}`;
 }
 
 export default defineFigure({
@@ -104,7 +104,7 @@ export default defineFigure({
     picture: { draw: picture },
     ball: { title: "The histories in one ball", draw: oneBall },
   },
-  more: "other models, and one ball’s histories",
+  more: "settings, and one ball’s histories",
   player: {
     steps: ({ settings }) => settings.horizon,
     seconds: 1.3,

@@ -1,6 +1,15 @@
 import { css, html, nothing } from "lit";
 import type { Table1Data } from "#wasm";
-import { type Cell, count, formatPercent, htmlText, panels, quantity, tex } from "../../charts/index.ts";
+import {
+  type Cell,
+  count,
+  formatNumber,
+  formatPercent,
+  htmlText,
+  panels,
+  quantity,
+  tex,
+} from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { latexTable } from "./latex.ts";
 import { againstHorizon, ROWS, type RowName, summary, type Table1View, trendInWords } from "./summary.ts";
@@ -8,13 +17,14 @@ import { table, tableStyles } from "./table.ts";
 
 function caption({ data, settings, live }: Table1View): unknown {
   const [{ name, bins }, { history, binned }, { baseline }] = [ROWS[live.row], data[live.row], data];
-  return html`At ${tex`H`} = ${settings.horizon}, ${htmlText(name)} is ${quantity(history.last)} on
-    <span class="history">histories</span> and ${quantity(binned.last)} on the <span class="abstract">${bins}</span>.
-    The first ${htmlText(trendInWords(history))}; the second ${htmlText(trendInWords(binned))}.
+  const [first, second] = [history, binned].map(trendInWords);
+  return html`At ${tex`H`} = ${formatNumber(settings.horizon)}, ${htmlText(name)} is ${quantity(history.last)} on
+    <span class="history">histories</span>, and ${quantity(binned.last)} on the <span class="abstract">${bins}</span> for the abstract target.
+    ${htmlText(first === second ? `Each ${first}.` : `The first ${first}; the second ${second}.`)}
     ${
       baseline
-        ? html`<b>This target has no curse of memory to lift.</b> It uses only ${count(baseline.window, "observation")}, so the
-          earlier analysis of FDVF needs only ${tex`T`} = ${baseline.window}, where ${tex`L_\infty`} is
+        ? html`<b>For FDVF, histories are an unfair baseline here.</b> These policies use at most ${count(baseline.window, "observation")}, so the
+          earlier analysis needs only ${tex`T`} = ${baseline.window}, where ${tex`L_\infty`} is
           ${quantity(baseline.linf, { digits: 4 })} and its own ratio ${quantity(baseline.fdvf.ratio, { digits: 4 })}.`
         : nothing
     }`;
@@ -124,7 +134,7 @@ export default defineFigure({
         ),
     },
   },
-  more: "the full table, and other models",
+  more: "the full table, and settings",
   caption,
   latex: latexTable,
   table({ data, settings }) {

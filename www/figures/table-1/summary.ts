@@ -32,7 +32,7 @@ export function trendInWords({ trend: { kind, growth }, curve }: Table1Trend): s
     if (kind === "infinite") return "is infinite";
     return kind === "tooShort"
       ? "has too few steps for a trend"
-      : "is known only by bounds, so it shows no trend";
+      : "is known mostly by bounds, from which we take no growth rate";
   }
   const later = growth.to < curve[curve.length - 1].x ? " (later steps have only a bound)" : "";
   const steps = `over steps ${formatNumber(growth.from)} to ${formatNumber(growth.to)}${later}`;

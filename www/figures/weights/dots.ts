@@ -1,7 +1,7 @@
 // The log's episodes as dots, with area as weight: in a grid, or pooled in the balls that hold their beliefs.
 import { html, nothing, svg } from "lit";
 import type { WeightsData, WeightsPool, WeightsSettings } from "#wasm";
-import { formatNumber, formatQuantity } from "../../charts/index.ts";
+import { formatNumber } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
 import { type Box, beliefPlane, planeHeight, withBalls } from "../belief-plane.ts";
 import { batched, type Position, xy } from "../marks.ts";
@@ -30,28 +30,30 @@ function inGrid({ left, top, columns, cell, height }: Grid, index: number, radiu
   return { at: [left + inside(x, columns * cell), top + inside(y, height)], radius };
 }
 
-/** The balls with their weights, and each episode's dot in its ball, packed as a sunflower's seeds are. */
+/** The balls, and each episode's dot in its ball, packed as a sunflower's seeds are. */
 function inBalls(
   pool: WeightsPool,
   box: Box,
   epsilon: number,
   unit: number,
-): { space: unknown; labels: unknown; dots: Dot[] } {
+): { space: unknown; dots: Dot[] } {
   const plane = beliefPlane(pool.plane, box);
+  const foot = plane.at([0, 0], 0.5)[1];
   const dots: Dot[] = [];
-  const labels = pool.balls.map(({ position, relative, members, weight }) => {
-    const [[x, y], radius] = [plane.at(position), unit * Math.sqrt(relative)];
-    const reach = (seed: number): number => 1.22 * radius * Math.sqrt(seed + 0.4);
+  for (const { position, relative, members } of pool.balls) {
+    const [center, radius] = [plane.at(position), unit * Math.sqrt(relative)];
+    const reach = (seed: number): number => 1.2 * radius * Math.sqrt(seed + 0.4);
+    // A crowd at a corner is moved in, so that it doesn't hide the corner's name.
+    const room = reach(members.length);
+    const x = Math.min(box.left + box.width + 8 - room, Math.max(box.left - 8 + room, center[0]));
+    const y = Math.min(foot - room, center[1]);
     for (const [seed, episode] of members.entries()) {
       const angle = seed * GOLDEN_ANGLE;
       dots[episode] = { at: [x + reach(seed) * Math.cos(angle), y + reach(seed) * Math.sin(angle)], radius };
     }
-    return members.length === 0
-      ? nothing
-      : svg`<text class="label halo ink" x=${x} y=${y + 4} text-anchor="middle">${formatQuantity(weight, 2)}</text>`;
-  });
+  }
   const outlines = batched(pool.balls.map(({ position }) => plane.ball(position, epsilon)));
-  return { space: withBalls(plane, "pool", svg`<g class="balls">${outlines}</g>`), labels, dots };
+  return { space: withBalls(plane, "pool", svg`<g class="balls">${outlines}</g>`), dots };
 }
 
 const heading = ([x, y]: Position, tone: string, headline: string, note: string): unknown =>
@@ -82,8 +84,8 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
 
   const ring = (index: number): string =>
     `M${xy(inGrid(log, index, 0).at)}m${-unit},0a${unit},${unit} 0 1 0 ${2 * unit},0a${unit},${unit} 0 1 0 ${-2 * unit},0`;
-  const matter = (carriers: number): string =>
-    `${carriers} of ${total} ${carriers === 1 ? "matters" : "matter"}`;
+  const carry = (carriers: number): string =>
+    `${carriers} of ${total} ${carriers === 1 ? "carries" : "carry"} 90%`;
   const [up, down] = data.factors.map((factor) => formatNumber(factor));
   const steps = `${step} ${step === 1 ? "step" : "steps"}`;
   return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
@@ -99,12 +101,12 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
         : heading(
             [0, 0],
             "history",
-            matter(data.spread[step].carriers),
-            `after ${steps}, they carry 90% of the weight`,
+            carry(data.spread[step].carriers),
+            `of the weight, after ${steps}. A dot’s area is its weight.`,
           )
     }
     <g class="start">${batched(episodes.map(({ index }) => ring(index)))}</g>
-    ${pool ? heading(poolAt, "abstract", pooled ? matter(pool.spread.carriers) : "Pooled", "when each takes its ball’s average weight") : nothing}
+    ${pool ? heading(poolAt, "abstract", pooled ? carry(pool.spread.carriers) : "Pooled", "once each takes its ball’s average weight") : nothing}
     ${balls?.space}
     <g class="history weights">${pooled ? own.map(({ at, radius }) => svg`<circle cx=${at[0]} cy=${at[1]} r=${radius} />`) : nothing}</g>
     <g class="weights ${pooled ? "abstract" : "history"} ${atEnd ? "sliding" : ""}">${(
@@ -113,7 +115,6 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
       ({ at: [x, y], radius }) =>
         svg`<circle r="10" .style=${`transform: translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${(radius / 10).toFixed(4)})`} />`,
     )}</g>
-    ${pooled ? balls.labels : nothing}
     ${pool ? nothing : svg`<text class="axis-name" x="0" y=${height - 5}>Each step: × ${up} if the target ${wide ? "prefers the logged action" : "agrees"}, × ${down} if not.</text>`}
   </svg>`;
 }

@@ -1,6 +1,6 @@
 import { css, html } from "lit";
 import type { WeightsData } from "#wasm";
-import { count, plural, quantity, tex } from "../../charts/index.ts";
+import { count, quantity, tex } from "../../charts/index.ts";
 import { ask, choice, defineFigure, integer, real, seed, toggle } from "../../element/figure.ts";
 import { markStyles } from "../marks.ts";
 import { type WeightsView, weightDots } from "./dots.ts";
@@ -13,8 +13,8 @@ function caption({ data, settings, revealed }: WeightsView): unknown {
       as it would under the target policy, so its weight is multiplied again at every step.`;
   const { effectiveSize } = data.spread[horizon];
   const largest = quantity(data.largest[horizon].y);
-  const worth = html`After ${count(horizon, "action")}, these ${episodes} episodes are worth
-    ${quantity(effectiveSize, { digits: 2 })} ${plural(effectiveSize, "episode")} of equal weight`;
+  const worth = html`After ${count(horizon, "action")}, the effective sample size of these ${episodes} episodes is
+    ${quantity(effectiveSize, { digits: 2 })}`;
   if (data.pool)
     return html`${worth}, or ${quantity(data.pool.spread.effectiveSize, { digits: 2 })} once pooled. The largest possible
       weight is ${largest} for a <span class="history">history</span>, and ${quantity(data.pool.largest, { digits: 2 })} for a
