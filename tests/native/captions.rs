@@ -115,6 +115,16 @@ impl Tally {
 }
 
 #[test]
+fn coverage_on_the_maze_grows_as_its_exact_figures_do() {
+    let settings = json!({ "mixing": 0.4, "keep": 0.3, "epsilon": 0.01, "beta": 2, "accuracy": 0.8, "horizon": 20, "seed": 1 });
+    let maze = named("maze").model;
+    let subject = Subject { model: Some(&maze), ..Subject::default() };
+    let data: Value =
+        serde_json::from_str(&figure("example-2", settings, subject, Progress::none()).unwrap()).unwrap();
+    assert_close(number(&data["races"][0]["growth"]["factor"]), 2.25, 0.005);
+}
+
+#[test]
 fn no_caption_contradicts_an_exact_figure_on_the_gallery() {
     let mut tally = Tally::default();
     for name in ["workshop", "tiger", "maze", "tMaze", "maintenance", "rockSample", "tree", "lock", "drift"] {

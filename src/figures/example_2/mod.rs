@@ -102,7 +102,7 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
     let fading = Fading::new(&problem.target, &*target, &forgetting);
 
     let comparison =
-        Comparison { model, target: &*target, behavior: &*behavior, seed, budget: budget.share(0.5) };
+        Comparison { model, target: &*target, behavior: &*behavior, seed, budget: budget.share(0.75) };
     let lift = |length| compile(&problem.target.lifted(Abstraction::Window { length }));
     let lifted = (1..=LONGEST_COVERED.min(settings.horizon)).map(lift).collect::<Result<Vec<_>>>()?;
     let mut coverage = Curve::default();
