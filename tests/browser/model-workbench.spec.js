@@ -174,8 +174,7 @@ test("every view is accessible, fits a phone, and keeps a user’s text as text"
   }
   await show(page, "Tables");
   const rewards = page.locator(".heat-map", { hasText: "Expected reward" });
-  const { width, height } = await rewards.locator("svg").boundingBox();
-  await rewards.locator("svg").click({ position: { x: width - 3, y: height - 6 } });
+  await rewards.locator("rect.abstract").first().click();
   await expect(rewards.locator(".cell-readout")).toContainText(`${hostile}2: 5`);
   expect(await contents(page, "the tables: CSV")).toContain(`reward,'${hostile},'${hostile}2,5`);
 });

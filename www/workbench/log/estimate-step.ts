@@ -49,6 +49,11 @@ function headlineCard({ evaluation, truth }: Answer): TemplateResult {
     interval ? `95% interval ${range(interval)}` : "interval withheld";
   const figure = (name: string, value: unknown, note: string): TemplateResult =>
     html`<div><dt>${name}</dt><dd><span class="big">${value}</span><span class="small">${note}</span></dd></div>`;
+  // The reason for the choice already states the assumption.
+  const { verdict, assumption } = estimate;
+  const isStated = (reason: string): boolean =>
+    Boolean(assumption && reason.includes(assumption) && headline.why.includes(assumption));
+  const cautions = verdict.level === "supported" ? [] : verdict.reasons.filter((reason) => !isStated(reason));
   return html`<dl class="headline">
       ${figure("The target", quantity(estimate.value, { digits }), within(estimate.interval))}
       ${figure("The logger", quantity(behaviorValue, { digits }), "its mean return")}
@@ -56,7 +61,7 @@ function headlineCard({ evaluation, truth }: Answer): TemplateResult {
     </dl>
     ${difference ? html`<p class="conclusion">${conclusion(difference, estimate)}</p>` : nothing}
     <p>The estimator is <strong>${nameOf(estimate)}</strong>. ${headline.why}</p>
-    ${estimate.assumption || estimate.verdict.level !== "supported" ? html`<p class="message">${estimate.verdict.reasons.join(" ")}</p>` : nothing}
+    ${cautions.length > 0 ? html`<p class="message">${cautions.join(" ")}</p>` : nothing}
     ${known}`;
 }
 
