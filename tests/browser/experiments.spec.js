@@ -32,7 +32,7 @@ test("a moved slider abandons a run that would take minutes", async ({ page }) =
   expect(await numbersOf(await openFigure(page, `${QUICK}&runs=200&episodes=10`))).toBe(numbers);
 });
 
-test("the estimators run again on the reader's model, and says what a method needs", async ({ page }) => {
+test("the figure runs again on the reader's model, and says what a method needs", async ({ page }) => {
   const figure = await openFigure(page, `${QUICK}&runs=2&epsilon=0.0001`);
   await expect(figure.locator(".stage")).toContainText("Use a larger epsilon");
   const before = await numbersOf(figure);

@@ -85,6 +85,12 @@ export function againstSamples(
     },
     { label: "best abstraction", tone: "abstract", points: curve((each) => boundAt(each, each.best)) },
     {
+      label: "the same, L₂",
+      tone: "abstract",
+      dash: "dashed",
+      points: curve(({ contest }) => (contest?.bothL2 ? contest.abstraction : null)),
+    },
+    {
       label: "conditions aside",
       tone: "abstract",
       dash: "dotted",
@@ -101,7 +107,7 @@ export function againstSamples(
     rules: [
       { y: data.trivial, label: "trivial" },
       { x: at.samples },
-      { x: finest?.samples, label: "limited by the finest ε →" },
+      { x: finest?.samples, label: "finest ε →" },
     ],
     empty: "No bound is finite, and no error has been measured.",
     onPick,

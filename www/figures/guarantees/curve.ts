@@ -1,7 +1,15 @@
 // The bound against the abstraction, with the bounds on histories at its left edge.
 import { html, nothing, svg } from "lit";
 import type { Guarantee, GuaranteesAt, Quantity } from "#wasm";
-import { type Axis, formatQuantity, makeAxis, spread, svgText, toNumber } from "../../charts/index.ts";
+import {
+  type Axis,
+  formatNumber,
+  formatQuantity,
+  makeAxis,
+  spread,
+  svgText,
+  toNumber,
+} from "../../charts/index.ts";
 import { bottomAxis, gridLines, type KeyEntry, key, through } from "../theory-parts.ts";
 
 const LEFT = 44;
@@ -75,10 +83,11 @@ export function curve(at: GuaranteesAt, trivial: Quantity, windows: boolean, wid
   );
   // Longer windows lie to the left, nearer to whole histories.
   const position = ({ epsilon, size }: Guarantee): number => (windows ? -(size ?? 0) : epsilon);
+  const radii = abstractions.length > 4 ? RADII : abstractions.map(position);
   const x = makeAxis(
     windows
       ? { whole: true, format: (length) => String(-length) }
-      : { scale: "log", ticks: RADII, format: String },
+      : { scale: "log", ticks: radii, format: (radius) => formatNumber(radius, 2) },
     abstractions.map(position),
     [start, right],
     windows ? 30 : 70,
@@ -89,7 +98,7 @@ export function curve(at: GuaranteesAt, trivial: Quantity, windows: boolean, wid
     if (index == null) return nothing;
     const [across, up] = pixel(abstractions[index], norm);
     return svg`<circle class="dot" cx=${across} cy=${up} r="5.5" />
-      <text class="label halo" x=${Math.min(right - 34, Math.max(start + 22, across))} y=${up + (norm.mark ? 19 : -11)}
+      <text class="label halo" x=${Math.min(right - 34, Math.max(start + 22, across))} y=${up + (norm === norms.at(-1) ? 20 : -12)}
         text-anchor="middle">${svgText(`best ${formatQuantity(norm.bound(abstractions[index]), 2)}`)}</text>`;
   };
   // Radii between 0 and the finest are not computed, so a faint line only joins the two ends.

@@ -58,6 +58,7 @@ function verdict({ contest, abstractions, histories, least }: GuaranteesAt, wind
   return html`${norm} best <span class="abstract">${windows ? "window" : "cover"}</span>
     ${contest.index === 0 ? "that is computed here " : nothing}gives ${quantity(contest.abstraction)} (${best}), and
     <span class="history">histories</span> ${contest.abstractionWins ? "give" : "do better, with"} ${quantity(contest.histories)}.
+    ${windows && contest.histories.basis === "infinite" ? "The FDVF ratio on histories is finite only for one-hot beliefs." : nothing}
     ${sampledCaveat(abstractions[contest.index])}
     ${contest.informative ? nothing : "Neither is below the trivial bound."}`;
 }

@@ -111,9 +111,7 @@ export default defineFigure({
           : html`The best of those computed is ${describe(data.routes[data.best], settings)}.`;
     return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${discountUsed(data.constants, inputs.model)}${memoryKept(settings, inputs)}, at
       ${describe(route, settings)}, the three steps of Theorem ${settings.theorem} add up to ${quantity(route.guarantee.bound)}${
-        failed.length > 0
-          ? `, but that is no promise: ${failed.join(" and ")} ${failed.length > 1 ? "fail" : "fails"}`
-          : nothing
+        failed.length > 0 ? `, but that is no promise: it fails ${failed.join(", ")}` : nothing
       }. ${sampledCaveat(route.guarantee)} ${onWindows(settings) || revealed("best") ? best : nothing} ${direct}`;
   },
   table: ({ data }) => ({

@@ -68,7 +68,7 @@ function bars(
     // A bar that is too long keeps the shares of its parts, and ends in an arrow.
     const shrink = Number.isFinite(total) ? Math.min(1, scale / total) : 1;
     let reached = 0;
-    return svg`<text class="note ink" x=${left} y=${y}>${name} <tspan font-weight="600">${svgText(formatQuantity(size, 3))}</tspan></text>
+    return svg`<text class="note ink" x=${left} y=${y}>${name}: <tspan font-weight="600">${svgText(formatQuantity(size, 3))}</tspan></text>
       ${parts.map(([part, tone]) => {
         const from = end(reached);
         reached += part * shrink;
@@ -88,7 +88,7 @@ function bars(
   const below = 1 + legend.height / BAR_ROW;
   const marks = svg`${row(
     0,
-    route.applies ? "Bound by the detour, 1 + 2 + 3" : "The detour, whose conditions fail",
+    route.applies ? "Bound by the detour, 1 + 2 + 3" : "The detour, which is no bound here",
     route.guarantee.bound,
     [
       [toNumber(route.forData), "behavior"],
@@ -144,10 +144,10 @@ export function square(data: PipelineData, route: Route, theorem: Theorem, width
     ${arrow([right, TOP + tall], [right, BOTTOM - tall], thickness(second), "bound")}
     ${arrow([right - inset, BOTTOM], [left + inset, BOTTOM], thickness(third), "bound")}
     <g opacity="0.55">${arrow([left, TOP + tall], [left, BOTTOM - tall], thickness(data.direct), "history")}</g>
-    ${legLabel([middle, TOP - 34], "middle", "bound", "1. Abstract", first, sources[0])}
-    ${legLabel([right - 24, centre + (staggered ? 14 : -4)], "end", "bound", "2. Estimate there", second, sources[0] && "needs coverage")}
-    ${legLabel([middle, BOTTOM - 34], "middle", "bound", "3. Return", third, sources[1])}
-    ${legLabel([left + 24, centre - (staggered ? 30 : 4)], "start", "history", "The error, bounded directly", data.direct)}
+    ${legLabel([middle, TOP - 37], "middle", "bound", "1. Abstract", first, sources[0])}
+    ${legLabel([right - 24, centre + (staggered ? 8 : -4)], "end", "bound", "2. Estimate there", second, sources[0] && "needs coverage")}
+    ${legLabel([middle, BOTTOM - 37], "middle", "bound", "3. Return", third, sources[1])}
+    ${legLabel([left + 24, centre - (staggered ? 34 : 4)], "start", "history", "The error, bounded directly", data.direct)}
     ${sums.marks}
   </svg></div>`;
 }
