@@ -47,7 +47,7 @@ const onHistories = (marks: HistoryMark[], centre: number): unknown =>
   marks.map(
     ({ text, at, labelAt, hollow, beyond }) => svg`<g class="history" text-anchor="middle">
       <path stroke="currentColor" stroke-width="2" fill="currentColor" fill-opacity=${hollow ? 0.15 : 1}
-        d=${beyond ? `M${centre},${at - 5}l6,9h-12Z` : `M${centre - 5},${at}a5,5 0 1 0 10,0a5,5 0 1 0 -10,0`} />
+        d=${beyond ? `M${centre},${at + 6}v-13m-5,5l5,-5m0,0l5,5` : `M${centre - 5},${at}a5,5 0 1 0 10,0a5,5 0 1 0 -10,0`} />
       <text class="label halo" x=${centre} y=${labelAt}>${svgText(text)}</text></g>`,
   );
 
@@ -111,7 +111,7 @@ export function curve(at: GuaranteesAt, trivial: Quantity, windows: boolean, wid
 
   return html`<div class="chart"><svg width=${width} height=${bottom + 42} viewBox="0 0 ${width} ${bottom + 42}" role="img"
       aria-label="The bound on the error against the size of the abstraction, with the bounds on histories at the left">
-    <text class="axis-name" x="0" y="13">Bound on the error (lower is better${marks.some(({ beyond }) => beyond) ? "; ▲ is off the chart" : ""})</text>
+    <text class="axis-name" x="0" y="13">Bound on the error (lower is better${marks.some(({ beyond }) => beyond) ? "; ↑ is off the chart" : ""})</text>
     ${legend.marks}
     <rect class="history" fill="currentColor" fill-opacity="0.07" x=${LEFT} y=${top - 10} width=${gutter} height=${bottom - top + 10} />
     ${gridLines(y, LEFT, right)}

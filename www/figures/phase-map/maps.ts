@@ -47,8 +47,8 @@ export function boundsMap(map: BoundsMap, width: number, open: Open): unknown {
     rows: { label: "Sharpness β: a bolder target →", values: betas },
     cells,
     key: [
-      { label: "the cover’s", tone: "abstract", mark: "block", opacity: 0.6 },
-      { label: "histories’", tone: "history", mark: "block", opacity: 0.35 },
+      { label: "cover wins", tone: "abstract", mark: "block", opacity: 0.6 },
+      { label: "histories win", tone: "history", mark: "block", opacity: 0.35 },
       { label: "weights outgrow the discount", tone: "ink", mark: "dashed" },
     ],
     footnote: "Dashed: γλ = 1.  • Below the trivial bound.",
@@ -72,7 +72,7 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
     return {
       column,
       row,
-      tone: (advantage.log10 ?? 0) > 0 ? "abstract" : "gap",
+      tone: (advantage.log10 ?? 0) > 0 ? "abstract" : "muted",
       strength: decades(advantage) / ERROR_DECADES,
       text: close[index] ? `(${formatNumber(advantage, 2)})` : `${formatNumber(advantage, 2)}×`,
       description: `Mixing ${mixing}, accuracy ${accuracy}: the error is ${each.join("; ")}`,
@@ -88,8 +88,8 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
     rows: { label: "Accuracy: a better sensor →", values: map.accuracies },
     cells,
     key: [
-      { label: "the cover’s", tone: "abstract", mark: "block", opacity: 0.6 },
-      { label: "the baseline’s", tone: "gap", mark: "block", opacity: 0.35 },
+      { label: "cover wins", tone: "abstract", mark: "block", opacity: 0.6 },
+      { label: "baseline wins", tone: "muted", mark: "block", opacity: 0.35 },
     ],
     footnote: "Baseline’s error ÷ cover’s; (unclear) in brackets.",
   });
