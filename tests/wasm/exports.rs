@@ -72,7 +72,10 @@ fn values_and_coverage_have_their_closed_forms() {
 fn the_solver_stops_by_the_hosts_clock() {
     let rocks = get(&api::preset(&js("{ name: 'rockSample', size: 5, rocks: 5 }")).unwrap(), "model");
     // With seconds and no budget, only the clock can end this.
-    assert_eq!(get(&api::solve(&rocks, js("{ seconds: 0.02 }"), None).unwrap(), "converged"), false);
+    assert_eq!(
+        get(&api::solve(&rocks, js("{ seconds: 0.02 }"), None).unwrap(), "converged").as_bool(),
+        Some(false)
+    );
 }
 
 #[test]
