@@ -3,6 +3,7 @@
 use super::foreign::{refuse_binary, refuse_text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
+use crate::numeric::words::quoted;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
 
@@ -14,6 +15,13 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
         (encoding, _) => plain_text(encoding.decode(bytes).0.as_bytes()).into_owned().into(),
     };
     refuse_text(&text)?;
+    if let Some((line, first)) = content_lines(&text).next().filter(|first| first.1.starts_with(['`', '/'])) {
+        let message = format!(
+            "{} is a comment or a code fence that this format doesn't allow. Remove it.",
+            quoted(first)
+        );
+        return Err(syntax(line, message));
+    }
     Ok(text)
 }
 
@@ -54,7 +62,7 @@ pub fn json_fault(error: &serde_json::Error) -> String {
         ("EOF", "it ends before its brackets and quotation marks are closed"),
         ("expected `,`", "a comma or a closing bracket is missing"),
         ("expected `:`", "a colon is missing"),
-        ("key must", "a name in double quotation marks is missing"),
+        ("key must", "a name in double quotation marks is missing, or a comma has nothing after it"),
         ("trailing comma", "a comma has nothing after it"),
         ("trailing characters", "more text follows its end"),
         ("number", "a number is malformed or too large"),

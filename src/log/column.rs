@@ -59,20 +59,32 @@ impl Column {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, text: &str) {
         match &mut self.values {
             _ if self.discarded => {}
             Values::Text(labels) => labels.push(text),
-            Values::Numbers(Numbers { numbers, .. }) if text.is_empty() => numbers.push(f64::NAN),
-            Values::Numbers(Numbers { numbers, decimal: Some(decimal), text_rows, texts }) => {
-                numbers.push(parse_number(text, *decimal).unwrap_or_else(|_| {
-                    text_rows.push(numbers.len() as u32);
-                    texts.push(text);
-                    f64::NAN
-                }));
+            Values::Numbers(Numbers { numbers, decimal: Some(decimal), .. })
+                if let Ok(number) = parse_number(text, *decimal) =>
+            {
+                numbers.push(number)
             }
-            Values::Numbers(_) => {
+            Values::Numbers(_) => self.push_other(text),
+        }
+    }
+
+    /// Adds to a column of numbers something that it doesn't read as one.
+    #[cold]
+    fn push_other(&mut self, text: &str) {
+        match &mut self.values {
+            Values::Numbers(held) if text.is_empty() || held.decimal.is_some() => {
+                if !text.is_empty() {
+                    held.text_rows.push(held.numbers.len() as u32);
+                    held.texts.push(text);
+                }
+                held.numbers.push(f64::NAN);
+            }
+            _ => {
                 self.hold_as_text(0);
                 self.push(text);
             }
@@ -132,7 +144,9 @@ impl Column {
     pub(super) fn to_numbers(&self, decimal: Decimal) -> Cow<'_, [f64]> {
         match &self.values {
             Values::Text(labels) => labels.map(|text| parse_number(text, decimal).unwrap_or(f64::NAN)).into(),
-            Values::Numbers(Numbers { numbers, .. }) if numbers.iter().any(|number| number.is_infinite()) => {
+            Values::Numbers(Numbers { numbers, .. })
+                if numbers.iter().fold(false, |any, number| any | number.is_infinite()) =>
+            {
                 numbers.iter().map(|&number| if number.is_finite() { number } else { f64::NAN }).collect()
             }
             Values::Numbers(held) => Cow::Borrowed(&held.numbers),

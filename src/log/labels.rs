@@ -49,8 +49,8 @@ pub struct Labels {
     pub codes: Vec<u32>,
     texts: Texts,
     index: HashTable<u32>,
-    /// One more than the code of each single digit, since flags and actions are often digits.
-    digits: [u32; 10],
+    /// Short texts that were met lately, packed, with their codes. Most rows are found here, without a search.
+    recent: Box<[(u64, u32); 32]>,
 }
 
 impl Labels {
@@ -73,19 +73,14 @@ impl Labels {
         self.codes.iter().map(|&code| values[code as usize]).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &str) {
-        let code = match *text.as_bytes() {
-            [digit @ b'0'..=b'9'] => {
-                let digit = usize::from(digit - b'0');
-                if self.digits[digit] == 0 {
-                    self.digits[digit] = self.code(text) + 1;
-                }
-                self.digits[digit] - 1
-            }
-            _ => self.code(text),
-        };
-        self.codes.push(code);
+        let key = packed(text.as_bytes());
+        let slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize;
+        if key == 0 || self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.code(text));
+        }
+        self.codes.push(self.recent[slot].1);
     }
 
     /// The code of a text, which is added if it is new.
@@ -152,6 +147,16 @@ impl Labels {
             sizes[a].total_cmp(&sizes[b]).then_with(|| name(a).cmp(name(b)))
         });
         (order.into_iter().map(|code| name(code as usize).to_owned()).collect(), codes)
+    }
+}
+
+/// A text of up to seven bytes as one number, after its length. A longer or an empty text gives 0.
+#[inline(always)]
+fn packed(text: &[u8]) -> u64 {
+    if text.len() > 7 {
+        0
+    } else {
+        text.iter().fold(text.len() as u64, |key, &byte| key << 8 | u64::from(byte))
     }
 }
 

@@ -20,12 +20,12 @@ mod time;
 pub use build::{build, check_roles, log_from_columns};
 pub use column::Column;
 pub use guess::{guess, is_action_name, is_reward_name};
-pub use names::{is_end_flag, is_known_name, is_target_name};
+pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
 pub use number::is_number;
 pub use options::{
     LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, TreatmentProbability,
 };
-pub use table::Table;
+pub use table::{MOST_COLUMNS, Table};
 pub use tabulate::{column_table, logged_table};
 
 use crate::error::{Error, ErrorCode, Result};

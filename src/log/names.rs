@@ -1,5 +1,8 @@
 //! The names that the field gives to each role. They are compared in lower case and without punctuation, and earlier ones win.
 
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
+
 pub const EPISODE: &str =
     "episode episodeid epsid mdpid trajectory trajectoryid trajid traj ep session sessionid id";
 /// Without a column for the episode, each of these is one.
@@ -31,8 +34,11 @@ pub const ENDS: [&str; 3] = [TERMINATED, TRUNCATED, DONE];
 pub const NUMERIC: [&str; 8] = [STEP, TIME, REWARD, COST, BEHAVIOR, BEHAVIOR_LOG, TREATMENT, TARGET];
 const OTHERS: [&str; 7] = [EPISODE, USER, CUSTOMER, CLUSTER, OBSERVATION, ACTION, FIRST];
 
-/// Words that mark an observation as the one after the step, and as the one before it.
-const AFTER: &str = "next tp1 tplus1 prime after new post successor";
+/// Words that mark an observation as the one after the step.
+const AFTER: &str = "tp1 tplus1 prime after successor";
+/// These do so only beside a column without them: `context_new_user` is no successor.
+const MAYBE_AFTER: &str = "new post t1";
+/// Words that mark an observation as the one before the step.
 const BEFORE: &str = "prev previous last old before pre tm1";
 
 pub fn plain(name: &str) -> String {
@@ -47,11 +53,19 @@ pub fn is_among(name: &str, lists: &[&str]) -> bool {
 }
 
 pub fn is_known_name(name: &str) -> bool {
-    [&ENDS[..], &NUMERIC, &OTHERS].iter().any(|lists| is_among(name, lists))
+    // Every field of a file's first rows is looked up here, in the search for the header.
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        ENDS.iter().chain(&NUMERIC).chain(&OTHERS).flat_map(|list| list.split_ascii_whitespace()).collect()
+    });
+    KNOWN.contains(plain(name).as_str())
 }
 
 pub fn is_end_flag(name: &str) -> bool {
     is_among(name, &ENDS)
+}
+
+pub fn is_step_name(name: &str) -> bool {
+    is_among(name, &[STEP])
 }
 
 pub fn is_target_name(name: &str) -> bool {
@@ -75,11 +89,14 @@ pub fn is_part_of(name: &str, stem: &str) -> bool {
     name.strip_prefix(stem).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic()))
 }
 
-/// Whether an observation's name says that it follows the step: `obs_tp1`, `state'`, or `obs_t1` beside `obs_t`.
+/// Whether an observation's name says that it follows the step: `obs_tp1`, `state'`, or `obs_new` beside `obs_old`.
 pub fn is_successor(name: &str, others: &[&str]) -> bool {
-    let beside_present = |word: &str| word == "t1" && others.contains(&name.replacen("t1", "t", 1).as_str());
-    plain(name).contains("next")
-        || words(name).iter().any(|word| is_among(word, &[AFTER]) || beside_present(word))
+    let has = |name: &str, list| words(name).iter().any(|word| is_among(word, &[list]));
+    let stem = |name: &str| {
+        Vec::from_iter(words(name).into_iter().filter(|word| !is_among(word, &[MAYBE_AFTER, BEFORE, "t"])))
+    };
+    let has_counterpart = || others.iter().any(|other| !has(other, MAYBE_AFTER) && stem(other) == stem(name));
+    plain(name).contains("next") || has(name, AFTER) || (has(name, MAYBE_AFTER) && has_counterpart())
 }
 
 /// Whether `earlier` is `name` with a word such as `prev`.

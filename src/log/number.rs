@@ -32,8 +32,18 @@ impl Decimal {
 }
 
 /// A finite number.
-#[inline]
+#[inline(always)]
 pub fn parse_number(text: &str, decimal: Decimal) -> Result<f64, Unreadable> {
+    // Steps and rewards are mostly one or two digits.
+    match *text.as_bytes() {
+        [units @ b'0'..=b'9'] => Ok(f64::from(units - b'0')),
+        [tens @ b'0'..=b'9', units @ b'0'..=b'9'] => Ok(f64::from(10 * (tens - b'0') + (units - b'0'))),
+        [] => Err(Unreadable::NotANumber),
+        _ => longer(text, decimal),
+    }
+}
+
+fn longer(text: &str, decimal: Decimal) -> Result<f64, Unreadable> {
     let number = match decimal {
         Decimal::Point | Decimal::LikelyPoint => plain(text),
         _ if text.contains('.') => None,

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::numeric::words::{count, quoted};
 
 /// Keys past this many are passed over.
-const MOST_COLUMNS: usize = 1024;
+pub const MOST_COLUMNS: usize = 1024;
 
 #[derive(Default)]
 pub struct Table {

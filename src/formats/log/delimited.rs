@@ -1,38 +1,70 @@
 //! Reads the rows of CSV and its relatives.
+//!
+//! The csv crate parses a file from its first quotation mark on. Lines before that are split here, because with the crate
+//! alone the benchmark's file takes more than 1.5 times as long as pandas does.
 
 use super::blocks::Blocks;
-use super::dialect::{Dialect, csv_reader, fields};
-use super::{Rows, never_closed, trim};
+use super::dialect::{Dialect, csv_reader, push_field};
+use super::{Rows, never_closed};
 use crate::error::{Error, Result};
 use crate::log::{Column, Table, is_number};
 use crate::numeric::words::count;
 use csv::{Reader, StringRecord};
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
+use wide::u8x16;
 
 /// A longer row is a quotation mark that was never closed.
 const LONGEST_ROW: usize = 1 << 22;
+/// Lines without quotation marks are split about this many bytes at a time.
+const STRETCH: usize = 1 << 14;
 
-/// The blocks of a file, as the parser takes them.
+/// The text that has not been parsed yet.
 struct Stream<'a> {
     blocks: Blocks<'a>,
-    block: Cursor<String>,
+    text: String,
+    start: usize,
     /// The bytes that the present row may still take.
     allowance: usize,
     ended: bool,
     fault: Option<Error>,
 }
 
+impl Stream<'_> {
+    fn refill(&mut self) {
+        match self.blocks.next() {
+            Some(Ok(block)) => {
+                // The parser may have stopped within a character.
+                let kept = self.text.floor_char_boundary(self.start);
+                self.text.replace_range(..kept, "");
+                self.text += &block;
+                self.start -= kept;
+            }
+            Some(Err(fault)) => self.fault = Some(fault),
+            None => {}
+        }
+    }
+
+    /// The next few whole lines, if they hold no quotation mark.
+    fn unquoted_lines(&mut self) -> Option<&str> {
+        if self.text.len() - self.start < STRETCH {
+            self.refill();
+        }
+        let rest = &self.text[self.start..];
+        let lines = &rest[..=rest[..rest.floor_char_boundary(STRETCH)].rfind('\n')?];
+        (!lines.contains('"')).then(|| {
+            self.start += lines.len();
+            lines
+        })
+    }
+}
+
 impl Read for Stream<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let mut count = self.block.read(out)?;
-        if count == 0 && self.allowance > 0 {
-            match self.blocks.next() {
-                Some(Ok(block)) => self.block = Cursor::new(block),
-                Some(Err(fault)) => self.fault = Some(fault),
-                None => {}
-            }
-            count = self.block.read(out)?;
+        if self.start == self.text.len() && self.allowance > 0 {
+            self.refill();
         }
+        let count = (&self.text.as_bytes()[self.start..]).read(out)?;
+        self.start += count;
         self.allowance = self.allowance.saturating_sub(count);
         self.ended = count == 0;
         Ok(count)
@@ -42,10 +74,12 @@ impl Read for Stream<'_> {
 pub struct DelimitedRows<'a> {
     reader: Reader<Stream<'a>>,
     record: StringRecord,
-    dialect: Dialect,
-    /// The fields that a row must have: up to the last that the header names.
-    width: usize,
-    header_repeated: bool,
+    /// Whether the parser has taken over.
+    parsing: bool,
+    /// The lines and the bytes that were split before that.
+    lines_split: u32,
+    bytes_split: usize,
+    header: Header,
 }
 
 impl<'a> DelimitedRows<'a> {
@@ -57,34 +91,126 @@ impl<'a> DelimitedRows<'a> {
         table.source.separator = Some(dialect.separator.into());
         table.source.header_line = Some(dialect.header_line.max(1));
         table.source.warnings.append(&mut dialect.warnings);
-        let stream =
-            Stream { blocks, block: Cursor::default(), allowance: LONGEST_ROW, ended: false, fault: None };
+        let stream = Stream {
+            blocks,
+            text: String::new(),
+            start: 0,
+            allowance: LONGEST_ROW,
+            ended: false,
+            fault: None,
+        };
+        let width = dialect
+            .names
+            .iter()
+            .rposition(|name| !name.is_empty())
+            .map_or(dialect.names.len(), |last| last + 1);
         Self {
             reader: csv_reader(dialect.separator, stream),
             record: StringRecord::new(),
-            width: dialect
-                .names
-                .iter()
-                .rposition(|name| !name.is_empty())
-                .map_or(dialect.names.len(), |last| last + 1),
-            dialect,
-            header_repeated: false,
+            parsing: false,
+            lines_split: 0,
+            bytes_split: 0,
+            header: Header { dialect, width, repeated: false },
         }
     }
 
-    /// Tells data from blank rows, comments, rules under a header, and the headers of files that were joined.
+    fn split_lines(&mut self, table: &mut Table) -> Result<()> {
+        let Some(text) = self.reader.get_mut().unquoted_lines() else {
+            self.parsing = true;
+            return Ok(());
+        };
+        let (separator, mut row, mut start) = (self.header.dialect.separator, Vec::new(), 0);
+        // A mask of the fields' ends in each 16 bytes, found with SIMD.
+        for (offset, chunk) in (0..).step_by(16).zip(text.as_bytes().chunks(16)) {
+            let padded = |_| std::array::from_fn(|index| chunk.get(index).copied().unwrap_or(b'"'));
+            let chunk = u8x16::from_array(chunk.try_into().unwrap_or_else(padded));
+            let mut ends =
+                (chunk.simd_eq(u8x16::splat(separator)) | chunk.simd_eq(u8x16::splat(b'\n'))).to_bitmask();
+            while ends != 0 {
+                let end = offset + ends.trailing_zeros() as usize;
+                push_field(&mut row, &text[start..end], separator);
+                if text.as_bytes()[end] == b'\n' {
+                    self.lines_split += 1;
+                    self.header.add(&row, self.lines_split, table)?;
+                    row.clear();
+                }
+                (start, ends) = (end + 1, ends & (ends - 1));
+            }
+        }
+        self.bytes_split += text.len();
+        Ok(())
+    }
+
+    fn parse_record(&mut self, table: &mut Table) -> Result<bool> {
+        // The text is UTF-8 and rows may have any width, so the parser has nothing to refuse.
+        let found = self.reader.read_record(&mut self.record).unwrap_or(false);
+        let next_line = self.lines_split + self.reader.position().line() as u32;
+        let stream = self.reader.get_mut();
+        stream.allowance = LONGEST_ROW;
+        if stream.ended {
+            // The text ends in a line feed, so only an open quotation mark lets a row run to its end.
+            let swallowed = self.record.as_slice().matches('\n').count() as u32;
+            let unclosed = found.then(|| never_closed("A row or a quotation mark", next_line - swallowed));
+            return stream.fault.take().or(unclosed).map_or(Ok(false), Err);
+        }
+        let mut row = Vec::with_capacity(self.record.len());
+        self.record.iter().for_each(|field| push_field(&mut row, field, self.header.dialect.separator));
+        self.header.add(&row, next_line - 1, table).map(|()| true)
+    }
+}
+
+impl Rows for DelimitedRows<'_> {
+    fn read(&mut self, table: &mut Table) -> Result<bool> {
+        let more =
+            if self.parsing { self.parse_record(table)? } else { self.split_lines(table).map(|()| true)? };
+        self.reader.get_mut().fault.take().map_or(Ok(more), Err)
+    }
+
+    fn position(&self) -> usize {
+        self.bytes_split + self.reader.position().byte() as usize
+    }
+}
+
+/// Tells the rows of data from whatever else stands among them, by the header.
+struct Header {
+    dialect: Dialect,
+    /// The fields that a row must have: up to the last that the header names.
+    width: usize,
+    repeated: bool,
+}
+
+impl Header {
+    fn add(&mut self, row: &[&str], line: u32, table: &mut Table) -> Result<()> {
+        let (names, last) = (&self.dialect.names, self.width - 1);
+        // Nearly every row passes this quick test, which no comment, rule or header does.
+        let is_plain = row.len() == names.len()
+            && !row[0].starts_with('#')
+            && row[last] != names[last]
+            && row.iter().any(|field| field.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric));
+        if line <= self.dialect.header_line || !(is_plain || self.is_data(row, table)) {
+            return Ok(());
+        }
+        for (index, column) in table.columns.iter_mut().enumerate() {
+            column.push(row.get(index).copied().unwrap_or_default());
+        }
+        table.end_row(Some(line))
+    }
+
+    /// False for blank rows, comments, rules under a header, and the headers of files that were joined.
     /// Notes a row of data that has too many or too few fields.
     #[cold]
-    fn is_data(&mut self, table: &mut Table) -> bool {
-        let (row, names): (Vec<&str>, _) =
-            (fields(&self.record, self.dialect.separator).collect(), &self.dialect.names);
+    fn is_data(&mut self, row: &[&str], table: &mut Table) -> bool {
+        let names = &self.dialect.names;
         let filled = row.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
+        // Compared from the right, since the header may lack the first field or begin with `#`.
         let mut pairs = row[..filled].iter().rev().zip(names[..self.width].iter().rev());
         if filled >= 2
             && filled + 1 >= self.width
-            && pairs.all(|(field, name)| field.trim_start_matches(['#', ' ']) == name)
+            && pairs.all(|(field, name)| {
+                field.trim_start_matches(['#', ' ']) == name.trim_start_matches(['#', ' '])
+            })
         {
-            if !std::mem::replace(&mut self.header_repeated, true) {
+            if !std::mem::replace(&mut self.repeated, true) {
                 let warning =
                     "The header is repeated further down, as in files that were joined. It was passed over.";
                 table.source.warnings.push(warning.into());
@@ -92,11 +218,9 @@ impl<'a> DelimitedRows<'a> {
             return false;
         }
         let is_rule = row.iter().all(|field| field.bytes().all(|byte| b"-=:+` ".contains(&byte)));
-        if is_rule
-            || (row[0].starts_with('#')
-                && filled < self.width
-                && (row.len() != names.len() || !row.iter().any(|field| is_number(field))))
-        {
+        let like_data =
+            filled >= self.width || (row.len() == names.len() && row.iter().any(|field| is_number(field)));
+        if is_rule || (row[0].starts_with('#') && !like_data) {
             return false;
         }
         let remedy = match row.len() {
@@ -113,44 +237,5 @@ impl<'a> DelimitedRows<'a> {
         }
         table.source.malformed.push(table.rows as u32);
         true
-    }
-
-    /// Whether a row is surely data: it has the header's width, a digit, and no sign of a comment or a header.
-    #[inline]
-    fn is_plain(&self) -> bool {
-        let (text, names) = (self.record.as_slice(), &self.dialect.names);
-        self.record.len() == names.len()
-            && self.dialect.separator != b' '
-            && !text.starts_with('#')
-            && text.bytes().any(|byte| byte.is_ascii_digit())
-            && self
-                .record
-                .get(self.width - 1)
-                .is_some_and(|last| trim(last) != names[self.width - 1] || last.is_empty())
-    }
-}
-
-impl Rows for DelimitedRows<'_> {
-    fn read(&mut self, table: &mut Table) -> Result<bool> {
-        // The text is UTF-8 and rows may have any width, so the parser has nothing to refuse.
-        let found = self.reader.read_record(&mut self.record).unwrap_or(false);
-        let (next_line, stream) = (self.reader.position().line() as u32, self.reader.get_mut());
-        stream.allowance = LONGEST_ROW;
-        if stream.ended {
-            // The text ends in a line feed, so only an open quotation mark lets a row run to its end.
-            let swallowed = self.record.as_slice().matches('\n').count() as u32;
-            let unclosed = found.then(|| never_closed("A row or a quotation mark", next_line - swallowed));
-            return stream.fault.take().or(unclosed).map_or(Ok(false), Err);
-        }
-        if next_line - 1 > self.dialect.header_line && (self.is_plain() || self.is_data(table)) {
-            let mut fields = fields(&self.record, self.dialect.separator);
-            table.columns.iter_mut().for_each(|column| column.push(fields.next().unwrap_or_default()));
-            table.end_row(Some(next_line - 1))?;
-        }
-        Ok(true)
-    }
-
-    fn position(&self) -> usize {
-        self.reader.position().byte() as usize
     }
 }

@@ -46,26 +46,34 @@ pub fn csv_reader<R: Read>(separator: u8, text: R) -> Reader<R> {
     builder.buffer_capacity(1 << 16).from_reader(text)
 }
 
-/// A record's fields as a person would read them. Runs of spaces align columns, and so count as one separator.
-#[inline]
-pub fn fields(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
-    record.iter().filter(move |field| separator != b' ' || !field.is_empty()).map(|field| {
-        let text = trim(field);
-        match text.as_bytes() {
-            // A space before the quotes hides them from the parser.
-            [b'"', .., b'"'] if field.starts_with(' ') => &text[1..text.len() - 1],
-            // The apostrophe that keeps a spreadsheet from running the text as a formula.
-            [b'\'', b'=' | b'+' | b'-' | b'@', ..] => &text[1..],
-            _ => text,
-        }
-    })
+/// Adds a field to a row, as a person would read it. Runs of spaces align columns, and so count as one separator.
+#[inline(always)]
+pub fn push_field<'a>(row: &mut Vec<&'a str>, field: &'a str, separator: u8) {
+    match field.as_bytes() {
+        [b'('..=b'~'] | [b'('..=b'~', .., b'!'..=b'~'] => row.push(field),
+        [] if separator == b' ' => {}
+        _ => row.push(cleaned(field)),
+    }
+}
+
+fn cleaned(field: &str) -> &str {
+    let text = trim(field);
+    match text.as_bytes() {
+        // A space before the quotes hides them from the parser.
+        [b'"', .., b'"'] if field.starts_with(' ') => &text[1..text.len() - 1],
+        // The apostrophe that keeps a spreadsheet from running the text as a formula.
+        [b'\'', b'=' | b'+' | b'-' | b'@', ..] => &text[1..],
+        _ => text,
+    }
 }
 
 fn first_rows(separator: u8, head: &str) -> Vec<Row> {
     let (mut reader, mut record, mut rows) =
-        (csv_reader(separator, head.as_bytes()), Default::default(), Vec::new());
+        (csv_reader(separator, head.as_bytes()), StringRecord::new(), Vec::new());
     while rows.len() < HEADER_ROWS && reader.read_record(&mut record).unwrap_or(false) {
-        let row: Vec<String> = fields(&record, separator).map(str::to_owned).collect();
+        let mut row = Vec::new();
+        record.iter().for_each(|field| push_field(&mut row, field, separator));
+        let row: Vec<String> = row.into_iter().map(str::to_owned).collect();
         rows.extend((filled(&row) > 0).then(|| (reader.position().line() as u32 - 1, row)));
     }
     rows

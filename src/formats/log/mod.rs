@@ -97,7 +97,7 @@ pub fn preview_log(head: &[u8], options: &LogOptions) -> Result<LogPreview> {
 
 /// The reader of one format.
 trait Rows {
-    /// Adds the next record's rows to the table. False at the end of the file.
+    /// Adds the next row or the next few to the table. False at the end of the file.
     fn read(&mut self, table: &mut Table) -> Result<bool>;
     /// The number of bytes of text that have been read.
     fn position(&self) -> usize;
@@ -181,12 +181,6 @@ fn never_closed(what: &str, line: u32) -> Error {
 }
 
 /// A value without the spaces and invisible characters around it.
-#[inline]
 fn trim(text: &str) -> &str {
-    match text.as_bytes() {
-        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(|c: char| {
-            c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
-        }),
-    }
+    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}'))
 }

@@ -103,7 +103,9 @@ impl Rows {
         let missing = action.to_labels().map(is_missing_label);
         let actionless = || (0..missing.len()).filter(|&row| missing[row]);
         actionless().filter(|&row| is_missing(&reward.text(row))).for_each(|row| self.flags[row] |= CLOSING);
-        for (column, bits) in self.position.flags.clone() {
+        for (column, bits) in std::mem::take(&mut self.position.flags) {
+            // Only the name is needed from here on, and the values' memory is used again.
+            self.position.flags.push((Column::new(&column.name).into(), bits));
             for (row, flag) in column.flags().into_iter().enumerate() {
                 match flag {
                     Some(flag) => self.flags[row] |= bits * u8::from(flag),

@@ -25,8 +25,11 @@ struct TwoActions {
 impl TwoActions {
     fn new(action: &Column, decimal: Decimal) -> Option<Self> {
         let labels = action.unified(decimal);
-        let names: Vec<_> =
+        let mut names: Vec<_> =
             labels.texts().filter(|name| !is_missing_label(name)).take(3).map(str::to_owned).collect();
+        if names.len() == 1 && is_action(&names[0], "0") {
+            names.push("1".to_owned());
+        }
         let mut names: [String; 2] = names.try_into().ok()?;
         if (is_action(&names[0], "1"), &names[0]) > (is_action(&names[1], "1"), &names[1]) {
             names.swap(0, 1);
@@ -56,12 +59,9 @@ impl TwoActions {
 
     /// The action that `p` is the probability of, and the misfit if it is.
     fn treatment(&self, p: impl Fn(usize) -> f64) -> (&String, f64) {
-        let (second, first) = (self.misfit(|row, _| p(row)), self.misfit(|row, _| 1.0 - p(row)));
-        if second > 1.0 && CLEARLY * first < second {
-            (&self.names[0], first)
-        } else {
-            (&self.names[1], second)
-        }
+        let second = self.misfit(|row, _| p(row));
+        let first = if second > 1.0 { self.misfit(|row, _| 1.0 - p(row)) } else { f64::INFINITY };
+        if CLEARLY * first < second { (&self.names[0], first) } else { (&self.names[1], second) }
     }
 }
 
@@ -159,9 +159,12 @@ impl Guesser<'_> {
             return;
         }
         let as_logged = actions.misfit(|row, second| if second { p[row] } else { 1.0 - p[row] });
-        let (action, as_treatment) = actions.treatment(|row| p[row]);
         let guessed = self.given.behavior_probability.is_none() && self.given.treatment_probability.is_none();
         let open = guessed && is_among(&column.name, &[PROPENSITY_SCORE]);
+        if as_logged <= 1.0 && !open {
+            return;
+        }
+        let (action, as_treatment) = actions.treatment(|row| p[row]);
         let (name, shown) = (quoted(&column.name), quoted(action));
         let better = as_logged > 1.0 && (as_treatment <= 1.0 || CLEARLY * as_treatment < as_logged);
         let finding =

@@ -83,9 +83,10 @@ fn a_large_file_reads_as_a_small_one_does() {
         format!("{},{},😀 {},go,{row}.25,0.{},n{row}", row / 3, row % 3, row % 7, row % 10)
     });
     let windows = csv.replace("😀 ", "\"😀 ").replace(",go", "\",go").replace('\n', "\r\n");
+    let quoted_late = csv.replace("go,20000.25", "\"go\",20000.25");
     let commas = csv.replace(',', ";").replace('.', ",");
     let json = objects(&csv).join("\n").replace("}", ", \"x\": NaN}");
-    for file in [utf16(&windows), windows.into(), commas.into(), json.into()] {
+    for file in [utf16(&windows), windows.into(), quoted_late.clone().into(), commas.into(), json.into()] {
         assert!(file.len() > 1 << 20);
         let log = read(file);
         assert_eq!((log.episodes(), log.observations().len()), (rows / 3, 7));
@@ -93,7 +94,7 @@ fn a_large_file_reads_as_a_small_one_does() {
         assert_eq!((log.columns(), log.column("mine").unwrap()[rows - 1]), (vec!["mine".to_owned()], 0.9));
         assert!(log.column("note").unwrap_err().message.contains("\"n0\""));
     }
-    let error = refusal(csv.replace("29998.25", "lots"));
+    let error = refusal(quoted_late.replace("29998.25", "lots"));
     assert!(
         error.line == Some(30_000) && error.message.contains("\"lots\" in episode 9999 at step 1"),
         "{error}"
@@ -110,7 +111,7 @@ fn a_key_that_first_appears_late_is_named() {
     };
     let log = read(file("terminated"));
     assert_warns(&log, &["\"terminated\" first appears on line 9002"]);
-    assert_eq!(log.terminated()[..2], [true, false]);
+    assert_eq!(log.terminated()[8999..], [false, true]);
     assert_warns(&read(file("mood")), &["\"mood\"", "not read"]);
     assert_eq!(
         read_as(file("mood"), roles().with_observation("mood")).unwrap().observations(),

@@ -104,6 +104,8 @@ fn what_followed_the_action_is_not_observed() {
         );
     }
     assert_warns(&read(file("obs_a", "obs_b")), &["\"obs_b\" always equals the next row's \"obs_a\""]);
+    let log = read("context_age,context_new_user,action,reward\n3,1,a,0\n");
+    assert_eq!(log.observations(), ["context_age = 3, context_new_user = 1"]);
     let lagged = read("id,prev_obs,obs,action,reward\n1,,x,a,0\n1,x,y,a,0\n");
     assert_eq!(lagged.observations(), ["x", "y"]);
 }
@@ -165,6 +167,11 @@ fn a_line_may_hold_an_episode() {
     }
     assert!(
         refusal(r#"{"actions": [0, 1, 1], "rewards": [1, 2]}"#).message.contains("\"actions\" has 3 values")
+    );
+    assert!(
+        refusal(r#"{"t": 0, "actions": [0, 1], "rewards": [1, 2]}"#)
+            .message
+            .contains("parallel environments")
     );
     let packed = read(r#"{"obs": "BCJNGAEBAAA=", "actions": [1], "rewards": [4.0]}"#);
     assert_warns(&packed, &["\"obs\" is compressed"]);

@@ -8,7 +8,9 @@ use super::blocks::File;
 use super::{HEAD, Rows, syntax, trim};
 use crate::error::Result;
 use crate::limits;
-use crate::log::{LogColumns, Table, is_action_name, is_end_flag, is_known_name, is_reward_name};
+use crate::log::{
+    LogColumns, MOST_COLUMNS, Table, is_action_name, is_end_flag, is_known_name, is_reward_name, is_step_name,
+};
 use crate::numeric::words::quoted;
 use crate::runtime::Progress;
 use objects::{Object, Objects, unquote};
@@ -66,7 +68,7 @@ fn put(table: &mut Table, path: &mut String, key: &str, json: &str, depth: u64) 
     path.extend([if length > 0 { "." } else { "" }, key]);
     if let Some(list) = List::parse(json) {
         limits::NESTING.check(depth + 1)?;
-        for (index, value) in list.values.iter().enumerate() {
+        for (index, value) in list.values.iter().take(MOST_COLUMNS).enumerate() {
             let key = list.keys.get(index).cloned().unwrap_or_else(|| index.to_string().into());
             put(table, path, &key, value, depth + 1)?;
         }
@@ -112,8 +114,9 @@ fn rows_of<'a>(object: &'a Object, given: &LogColumns) -> Option<(&'a str, List<
     // pandas writes a column as an object, with the rows' index as its keys.
     let shares_keys =
         |entry: &(Cow<str>, &str)| List::parse(entry.1).is_some_and(|other| other.keys == rows.keys);
-    (rows.keys.is_empty() || (object.0.len() > 1 && object.0.iter().all(shares_keys)))
-        .then_some((&**key, rows))
+    let indexed =
+        || rows.keys.iter().all(|key| key.parse::<i64>().is_ok()) && object.0.iter().all(shares_keys);
+    (rows.keys.is_empty() || indexed()).then_some((&**key, rows))
 }
 
 /// Whether a value is an array of objects that each hold a reward.
@@ -138,6 +141,13 @@ fn read_batch(
     while let Some((key, json, depth)) = waiting.pop() {
         limits::NESTING.check(depth)?;
         match List::parse(json) {
+            None if count > 1 && is_step_name(&key) => {
+                return Err(syntax(format!(
+                    "This line has one {} and {count} rewards, as if from parallel environments. \
+                    Give a line for each step of each, with the id of its episode.",
+                    quoted(&key)
+                )));
+            }
             None if is_end_flag(&key) => {
                 columns.push((key, [vec!["null"; count.saturating_sub(1)], vec![json]].concat()))
             }
