@@ -1,6 +1,6 @@
 //! Columns of text, held as a code for each row and each distinct text once.
 
-use super::number::{Decimal, is_missing, parse_number};
+use super::number::{Decimal, parse_number};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::borrow::Cow;
@@ -103,7 +103,7 @@ impl Labels {
         labels
     }
 
-    /// Joins the spellings of one label. In a column of numbers 2.0 becomes 2, since data frames turn whole numbers into
+    /// Joins the spellings of one label. 2.0 becomes 2, since data frames turn whole numbers into
     /// decimals. Accents are composed, and a no-break space is an ordinary one if the column has both spellings.
     pub fn unified(labels: Cow<Self>, decimal: Decimal) -> Cow<Self> {
         let marks: &[char] = if decimal == Decimal::Comma { &['.', ','] } else { &['.'] };
@@ -111,7 +111,10 @@ impl Labels {
             return labels;
         }
         let number = |text: &str| text.replace(marks, ".").parse::<f64>().ok();
-        let numeric = labels.texts().all(|text| is_missing(text) || number(text).is_some());
+        // Beside a version such as 1.0b, 1.0 is no number either.
+        let numeric = labels
+            .texts()
+            .all(|text| !text.starts_with(|c: char| c.is_ascii_digit()) || number(text).is_some());
         let whole = |text: &str| {
             let padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
             let number = number(text).filter(|number| number.fract() == 0.0 && number.abs() < 1e15)?;

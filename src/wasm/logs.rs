@@ -37,12 +37,12 @@ pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) ->
 /// Reads a file a range of bytes at a time. It stays in JavaScript's memory, so WebAssembly's holds only the log.
 pub(super) fn read_stretches(
     size: u64,
-    stretch: &dyn Fn(u32, u32) -> Option<Uint8Array>,
+    range: &dyn Fn(u32, u32) -> Option<Uint8Array>,
     options: &JsValue,
     progress: Option<Function>,
 ) -> Result<Log> {
     let fetch = |start: usize, out: &mut [u8]| {
-        let found = stretch(start as u32, (start + out.len()) as u32);
+        let found = range(start as u32, (start + out.len()) as u32);
         let found = found.filter(|found| found.length() as usize == out.len());
         found.map(|found| found.copy_to(out)).ok_or_else(|| {
             Error::request("The file could not be read, perhaps because it has changed. Choose it again.")

@@ -119,8 +119,8 @@ fn names(count: usize) -> impl Strategy<Value = Vec<String>> {
 
 fn models() -> impl Strategy<Value = Value> {
     (1..16usize, 1..4usize, 1..5usize).prop_flat_map(|(s, a, o)| {
-        let place = |count| proptest::option::of(0..count);
-        let reward = (place(a), place(s), place(s), place(o), -1e3..1e3).prop_map(|(a, s, next, o, reward)| {
+        let pick = |count| proptest::option::of(0..count);
+        let reward = (pick(a), pick(s), pick(s), pick(o), -1e3..1e3).prop_map(|(a, s, next, o, reward)| {
             json!({ "action": a, "state": s, "next": next, "observation": o, "reward": reward })
         });
         let laws = (rows(1, s), vec(rows(s, s), a), vec(rows(s, o), a), proptest::option::weighted(0.3, rows(s, o)));

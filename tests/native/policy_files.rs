@@ -19,8 +19,8 @@ fn claim(model: &Model, policy: &Policy) -> f64 {
     let Policy::AlphaVectors { vectors, .. } = policy else { panic!("{policy:?}") };
     let (initial, mut best) = (model.initial(), std::collections::BTreeMap::new());
     for vector in vectors {
-        let state = |place: usize| vector.states.as_ref().map_or(place, |states| states[place] as usize);
-        let score: f64 = vector.values.iter().enumerate().map(|(place, v)| v * initial[state(place)]).sum();
+        let state = |index: usize| vector.states.as_ref().map_or(index, |states| states[index] as usize);
+        let score: f64 = vector.values.iter().enumerate().map(|(index, v)| v * initial[state(index)]).sum();
         best.entry(&vector.states).and_modify(|top| *top = score.max(*top)).or_insert(score);
     }
     best.values().sum()
@@ -92,7 +92,7 @@ fn a_graph_that_is_not_worth_its_vectors_gives_way_to_them_with_a_warning() {
 
 #[test]
 fn softening_has_its_closed_form() {
-    // The state is seen, so firing with chance p when hot and q when cold gives two linear equations.
+    // The state is seen, so firing with probability p when hot and q when cold gives two linear equations.
     let by_hand = |p: f64, q: f64| 5.0 * p / (1.0 - (1.0 - p / 2.0) / 2.0 - p / 4.0 * (1.0 - q) / (2.0 - q));
     let logistic = |x: f64| 1.0 / (1.0 + (-x).exp());
     let softened = |policy: Value| worth(&kiln(), policy);

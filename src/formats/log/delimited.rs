@@ -1,7 +1,7 @@
 //! Reads the rows of CSV and its relatives.
 //!
 //! The csv crate parses a file from its first quotation mark on. Lines before that are split here, because with the crate
-//! alone the benchmark's file takes more than 1.5 times as long as pandas does.
+//! alone the benchmark's file takes about 1.9 times as long as pandas does, and the target is 1.5.
 
 use super::blocks::Blocks;
 use super::dialect::{Dialect, csv_reader, push_field};
@@ -16,7 +16,7 @@ use wide::u8x16;
 /// A longer row is a quotation mark that was never closed.
 const LONGEST_ROW: usize = 1 << 22;
 /// Lines without quotation marks are split about this many bytes at a time.
-const STRETCH: usize = 1 << 14;
+const SPLIT_BYTES: usize = 1 << 14;
 
 /// The text that has not been parsed yet.
 struct Stream<'a> {
@@ -46,11 +46,11 @@ impl Stream<'_> {
 
     /// The next few whole lines, if they hold no quotation mark.
     fn unquoted_lines(&mut self) -> Option<&str> {
-        if self.text.len() - self.start < STRETCH {
+        if self.text.len() - self.start < SPLIT_BYTES {
             self.refill();
         }
         let rest = &self.text[self.start..];
-        let lines = &rest[..=rest[..rest.floor_char_boundary(STRETCH)].rfind('\n')?];
+        let lines = &rest[..=rest[..rest.floor_char_boundary(SPLIT_BYTES)].rfind('\n')?];
         (!lines.contains('"')).then(|| {
             self.start += lines.len();
             lines

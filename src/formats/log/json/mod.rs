@@ -104,7 +104,7 @@ fn rows_of<'a>(object: &'a Object, given: &LogColumns) -> Option<(&'a str, List<
     let is_list = |json: &str| json.starts_with(['[', '{']);
     let (key, rows) = match reward {
         Some(reward) => {
-            Some(reward).filter(|_| is_list(&reward.1) && action.is_none_or(|action| is_list(action.1)))?
+            Some(reward).filter(|_| is_list(reward.1) && action.is_none_or(|action| is_list(action.1)))?
         }
         None => object.0.iter().find(|entry| holds_steps(entry.1, given)).or_else(|| {
             object.0.first().filter(|_| object.0.len() > 1 && object.0.iter().all(|entry| is_list(entry.1)))

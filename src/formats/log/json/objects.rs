@@ -62,7 +62,7 @@ impl<'a> Objects<'a> {
         Self { blocks, text: String::new(), start: 0, line: 1, position: 0 }
     }
 
-    /// Hands over the next object and its line. None at the end of the file.
+    /// Calls `take` with the next object and its line. None at the end of the file.
     pub fn next<T>(&mut self, take: impl FnOnce(Object, u32) -> T) -> Result<Option<T>> {
         loop {
             let unread = &self.text[self.start..];
