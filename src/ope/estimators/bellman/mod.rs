@@ -253,6 +253,8 @@ impl Method for Bellman<'_> {
         let passes = if self.penalty > 0.0 { 30.0 } else { 8.0 };
         let eliminates = !self.infinite && (self.loss != Loss::Projected || self.penalty > 0.0);
         let cubes = if eliminates { passes * steps } else { passes };
-        (400.0 + 2.0 * active * active, weights * weights * (weights * cubes + steps))
+        let blocks = if self.infinite { 1.0 } else { steps };
+        let penalty = if self.penalty > 0.0 { blocks * self.neighbors.work() } else { 0.0 };
+        (400.0 + 2.0 * active * active, weights * weights * (weights * cubes + steps) + penalty)
     }
 }

@@ -34,6 +34,11 @@ impl Neighbors {
         Self(near.map(|[first, second]| gap(&first.1, &second.1)).collect())
     }
 
+    /// Roughly the multiplications that [`Self::penalize`] spends on the pairs, for each block of weights.
+    pub fn work(&self) -> f64 {
+        ROUNDS as f64 * self.0.iter().map(|gap| (20 + 3 * gap.len() * gap.len()) as f64).sum::<f64>()
+    }
+
     /// The mean of |V(b₁) − V(b₂)| over the pairs, if there are any.
     pub fn score(&self, weights: &DVector<f64>) -> Option<f64> {
         let total: f64 = self.0.iter().map(|gap| dot(gap, weights.as_slice()).abs()).sum();
