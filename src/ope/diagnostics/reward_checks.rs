@@ -12,8 +12,8 @@ use crate::ope::input::returns::range;
 
 /// Rewards are rare if the spread of the returns rests on fewer episodes than this.
 pub const TELLING_EPISODES: f64 = 20.0;
-/// The same among the episodes that the target gives weight.
-const TELLING_FOR_TARGET: f64 = 10.0;
+/// Among the episodes that the target gives weight, half as many are enough if they are at least this share.
+const COMMON: f64 = 0.05;
 /// With fewer, the log has no power to test what an estimator assumes about memory.
 const TELLING_FOR_ASSUMPTION: f64 = 10.0;
 /// The largest returns whose spacing measures the tail.
@@ -43,11 +43,12 @@ impl RewardTail {
 
     /// Rewards that are common in the log may be rare in the episodes that the target would produce.
     pub fn check_for_target(&self, diagnostics: &Diagnostics) -> Option<Check> {
-        (self.telling >= TELLING_EPISODES && diagnostics.effective_sample_size? >= AMPLE_SIZE)
-            .then_some(())?;
+        let size = diagnostics.effective_sample_size?;
+        (self.telling >= TELLING_EPISODES && size >= AMPLE_SIZE).then_some(())?;
         // With none at all the target's return is constant, which the interval's allowance for skew covers.
         let telling = diagnostics.telling_episodes.filter(|&telling| telling > 0.0)?;
-        Check::of(CheckCode::RareRewards, telling, &[Weak.below(TELLING_FOR_TARGET)]).if_failed(|| {
+        let enough = (COMMON * size).clamp(TELLING_EPISODES / 2.0, TELLING_EPISODES);
+        Check::of(CheckCode::RareRewards, telling, &[Weak.below(enough)]).if_failed(|| {
             format!(
                 "Most episodes that the target would produce have the same return, and the few that differ count as {}. One more would move the estimate.",
                 number(telling)
