@@ -16,6 +16,7 @@
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
+#![cfg_attr(feature = "internal-figures-only", allow(dead_code, unused_imports))]
 
 mod error;
 mod limits;

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { at } from "./project.mjs";
 import { ensureBuildTools, WASM_TARGET } from "./setup.mjs";
-import { output, run, step } from "./shell.mjs";
+import { Failure, output, run, step } from "./shell.mjs";
 
 const BINARY = at("dist/wasm/beliefcover_bg.wasm");
 const FIGURE_CORE = at("dist/figures.wasm");
@@ -13,16 +13,29 @@ const STAMP = at("dist/wasm.sha256");
 // registers in long ones.
 const OPTIMISE = ["-O2", "--one-caller-inline-max-function-size=20", "--strip-debug", "--strip-producers"];
 
-/** Writes the part of the core that the figures need on their built-in models, which is a smaller download. */
-function cutFigureCore() {
-  const exported = WebAssembly.Module.exports(new WebAssembly.Module(readFileSync(BINARY)));
-  const kept = exported
-    .map(({ name }) => name)
-    .filter((name) => /^(figure$|freshSeed$|memory$|__)/.test(name));
-  const roots = at("dist/figures.json");
-  writeFileSync(roots, JSON.stringify(kept.map((name) => ({ name, export: name, root: true }))));
-  run("wasm-metadce", [BINARY, "-f", roots, "-o", FIGURE_CORE], { stdio: ["ignore", "ignore", "inherit"] });
-  rmSync(roots);
+/** Compiles the crate, and returns the path of the result. @param {string} profile @param {string[]} flags */
+function compile(profile, ...flags) {
+  run("cargo", ["build", "--lib", "--target", WASM_TARGET, "--profile", profile, ...flags]);
+  const { target_directory } = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version=1"]));
+  return join(target_directory, WASM_TARGET, profile === "dev" ? "debug" : profile, "beliefcover.wasm");
+}
+
+/** Writes the smaller core that the figures need on their built-in models. It runs under the whole core's JavaScript. */
+export function buildFigureCore() {
+  step("Compiling the smaller core for embedded figures");
+  const folder = at("dist/figures");
+  run("beliefcover-bindgen", [compile("figures", "--features", "internal-figures-only"), folder]);
+  // Imports are named by a hash of their meaning, but casts are only numbered, so both cores must number them alike.
+  const casts = (from) =>
+    readFileSync(join(from, "beliefcover.js"), "utf8")
+      .match(/Cast intrinsic.*/g)
+      ?.join();
+  if (casts(folder) !== casts(at("dist/wasm")))
+    throw new Failure(
+      "The two cores convert different types. Use the same conversions in src/wasm/convert.rs for both.",
+    );
+  run("wasm-opt", [join(folder, "beliefcover_bg.wasm"), ...OPTIMISE, "-o", FIGURE_CORE]);
+  rmSync(folder, { recursive: true });
 }
 
 /**
@@ -32,16 +45,9 @@ function cutFigureCore() {
 export async function buildWasm(profile) {
   const tools = ensureBuildTools();
   step(`Compiling Rust to WebAssembly${profile === "dev" ? " (quick build)" : ""}`);
-  run("cargo", ["build", "--lib", "--target", WASM_TARGET, "--profile", profile]);
+  const compiled = compile(profile);
   await tools;
 
-  const { target_directory } = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version=1"]));
-  const compiled = join(
-    target_directory,
-    WASM_TARGET,
-    profile === "dev" ? "debug" : profile,
-    "beliefcover.wasm",
-  );
   const digest = createHash("sha256")
     .update(readFileSync(compiled))
     .update(readFileSync(new URL(import.meta.url)))
@@ -52,7 +58,7 @@ export async function buildWasm(profile) {
     if (profile === "release") {
       step("Optimising the WebAssembly");
       run("wasm-opt", [BINARY, ...OPTIMISE, "-o", BINARY]);
-      cutFigureCore();
+      buildFigureCore();
     }
     writeFileSync(STAMP, digest);
   }

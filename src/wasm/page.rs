@@ -1,37 +1,13 @@
-//! The page's own entry points, which the package does not export.
+//! The workbench's own entry points, which the package does not export.
 
-use super::convert::{parse, read, read_without, set, with_progress, write};
-use super::handles::{Log, Model, log_of, model_in};
+use super::convert::{read, set, with_progress, write};
+use super::figures::figure_data;
+use super::handles::{Log, Model, log_of};
 use super::logs::read_stretches;
-use crate::error::{Error, ErrorCode, Result};
-use crate::figures::Subject;
-use crate::policy::Policy;
-use crate::runtime::Progress;
+use crate::error::Result;
 use js_sys::{Function, Uint8Array};
-use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FigureRequest {
-    settings: serde_json::Value,
-    target: Option<Policy>,
-    behavior: Option<Policy>,
-}
-
-/// The data of one figure.
-#[wasm_bindgen(unchecked_return_type = "unknown")]
-pub fn figure(
-    name: &str,
-    #[wasm_bindgen(
-        unchecked_param_type = "{ settings: object; model?: Model; target?: Policy; behavior?: Policy }"
-    )]
-    request: &JsValue,
-    #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
-) -> Result<JsValue> {
-    figure_data(crate::figures::figure, name, request, progress)
-}
 
 /// The data of one of the model workbench's views.
 #[wasm_bindgen(js_name = modelView, unchecked_return_type = "unknown")]
@@ -86,14 +62,6 @@ pub fn read_log_blob(
     read_stretches(blob.size() as u64, &chunk, options, progress)
 }
 
-/// A random seed for the "New seed" button. It is below a million, so that it is easy to read and to type.
-#[wasm_bindgen(js_name = freshSeed)]
-pub fn fresh_seed() -> Result<u32> {
-    let refusal =
-        |_| Error::new(ErrorCode::Unsupported, "This browser gives no random numbers. Type a seed.");
-    Ok(getrandom::u32().map_err(refusal)? % 1_000_000)
-}
-
 /// A table policy for the page to start from: a column's probabilities, or without a column the logged frequencies.
 #[wasm_bindgen(js_name = tabulateLog, unchecked_return_type = "(Policy & { kind: \"table\" }) | null")]
 pub fn tabulate_log(
@@ -114,18 +82,4 @@ pub fn plan_evaluation(
     #[wasm_bindgen(unchecked_param_type = "EvaluateRequest")] request: &JsValue,
 ) -> Result<JsValue> {
     write(&crate::internal::plan_evaluation(&*log_of(log)?, &read(request)?))
-}
-
-/// `compute` is generic because a function pointer would keep the workbench's code in the smaller core that embedded
-/// figures download.
-fn figure_data(
-    compute: impl FnOnce(&str, serde_json::Value, Subject, Progress) -> Result<String>,
-    name: &str,
-    request: &JsValue,
-    progress: Option<Function>,
-) -> Result<JsValue> {
-    let model = model_in(request)?;
-    let FigureRequest { settings, target, behavior } = read_without(request, &["model"])?;
-    let subject = Subject { model: model.as_deref(), target, behavior, effort: None };
-    parse(&with_progress(progress, |progress| compute(name, settings, subject, progress))?)
 }

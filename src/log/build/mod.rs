@@ -28,14 +28,14 @@ pub use roles::check_roles;
 /// ```
 /// # use beliefcover::{Column, LogColumns, LogOptions, log_from_columns};
 /// let columns = [
-///     Column::labels("user", ["ann", "ann", "bo"]),
+///     Column::labels("user", ["ann", "ann", "bob"]),
 ///     Column::labels("action", ["wait", "call", "call"]),
 ///     Column::numbers("profit", [0.0, 1.5, 2.0]),
 /// ];
 /// let roles = LogColumns::default().with_reward("profit").with_behavior_probability(0.5);
 /// let log = log_from_columns(columns, &LogOptions::default().with_columns(roles))?;
 /// assert_eq!(log.rewards()[log.span(0)], [0.0, 1.5]);
-/// assert_eq!(log.select(&[1])?.episode_name(0), "bo");
+/// assert_eq!(log.select(&[1])?.episode_name(0), "bob");
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn log_from_columns(columns: impl IntoIterator<Item = Column>, options: &LogOptions) -> Result<Log> {
