@@ -308,7 +308,7 @@ export default defineFigure({
       : html`${error(best)} ${second === undefined ? "is the only method shown" : "has the least error"}`;
     const swept = sweep === "epsilon" || sweep === "window";
     return html`The true value over ${count(data.horizon, "step")}${data.discount < 1 ? `, with a discount of ${data.discount},` : nothing}
-      is ${quantity(data.truth, { digits: 4, basis: true })}. On ${count(data.methods[best].estimates.length, "log")} of
+      is ${quantity(data.truth, { digits: 4 })}${data.truth?.basis === "exact" ? ", exactly" : " (itself an estimate)"}. On ${count(data.methods[best].estimates.length, "log")} of
       ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[sweep].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
       ${least}${worst === best || (data.close && worst === second) ? nothing : html`; ${error(worst)} has the greatest`}.
       ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;

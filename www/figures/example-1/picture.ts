@@ -72,7 +72,7 @@ function plot(view: Example1View, width: number, height: number): unknown {
   return lineChart({
     width,
     height,
-    title: width < 420 ? "Each cover leaves a point; numbers are slopes" : "Each cover leaves a point",
+    title: width < 420 ? "Balls needed, with the slopes" : "Balls needed as they shrink",
     description: "The number of balls against the precision, both on logarithmic axes",
     x: { label: "Precision 1/ε", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
     y: { label: "Balls N", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },

@@ -24,7 +24,7 @@ const isNoisy = ({ model }: AnyValues, own: boolean): boolean => !own && model !
 const whichRate = ({ oneHot, ratioStep }: Example2Data): unknown =>
   oneHot
     ? html`Beliefs here are one-hot, so ${tex`L_\infty`} may stand in for the ratio that Theorem 10 uses.`
-    : html`${tex`L_\infty`} stands in for Theorem 10’s ratio only when beliefs are one-hot, and these are not: the last bar, taken at step ${ratioStep}, decides.`;
+    : html`${tex`L_\infty`} stands in for Theorem 10’s ratio only when beliefs are one-hot, and these are not: the last bar, which is that ratio squared at step ${ratioStep}, decides.`;
 
 export default defineFigure({
   title: "Example 2: a window will do, if the past fades faster than coverage grows",

@@ -12,6 +12,14 @@ type Lane = {
   remark: string;
 };
 
+/** The last bar decides, since it is the ratio that Theorem 10 uses. */
+const ANSWERS: Record<Race["outcome"], string> = {
+  fading: "Here it does.",
+  coverage: "Not here.",
+  infinite: "Not here.",
+  unknown: "That is not measured.",
+};
+
 /** `decides` is false for L∞ on a model whose beliefs are not one-hot, where no guarantee rests on it. */
 function outcome({ outcome, rate }: Race, fading: Fading, decides: boolean): string {
   if (outcome === "fading") {
@@ -26,7 +34,7 @@ function outcome({ outcome, rate }: Race, fading: Fading, decides: boolean): str
 
 function fadingLane(fading: Fading): Lane {
   const lane = {
-    name: "The policy’s gap",
+    name: "Fading of the policy’s gap",
     tone: "target",
     symbol: "ln(1/k)",
     endless: false,
@@ -67,8 +75,8 @@ export function race(
 ): unknown {
   const lanes = [
     fadingLane(fading),
-    costLane("L∞ coverage", races[0], fading, oneHot),
-    costLane("Theorem 10’s squared ratio", races[1], fading, true),
+    costLane("Cost in L∞ coverage", races[0], fading, oneHot),
+    costLane("Cost in the paper’s Theorem 10", races[1], fading, true),
   ];
   const speeds = lanes.map(({ speed }) => Math.max(0, toNumber(speed) || 0));
   const [longest, room] = [Math.max(0.1, ...speeds), width - 104];
@@ -93,7 +101,7 @@ export function race(
     </g>`;
   };
   return html`<div class="chart">
-    <div class="chart-title">The race: with each further observation kept…</div>
+    <div class="chart-title">As the window grows, does fading outrun its cost? ${progress < 1 ? nothing : ANSWERS[races[1].outcome]}</div>
     <svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
       aria-label="${lanes.map(({ name, remark }) => `${name} ${remark}`).join(". ")}">${lanes.map(lane)}</svg>
   </div>`;

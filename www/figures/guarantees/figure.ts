@@ -64,7 +64,7 @@ function verdict({ contest, abstractions, histories, least }: GuaranteesAt, wind
 }
 
 export default defineFigure({
-  title: "Some pooling can give a far better guarantee than none",
+  title: "Pooling can shrink the bound a great deal, though it stays loose",
   hint: html`With Theorem 7, raise the horizon: the bounds on <span class="history">histories</span> climb, and the
     <span class="abstract">curve</span> hardly moves. Lower the discount, and histories can win.`,
   own: {

@@ -14,7 +14,7 @@ const showsErrors = ({ maps }: { maps?: string }): boolean => maps !== "bounds";
 function aboutBounds({ whenCursed, otherwise, beatTrivial, cells }: BoundsMap): unknown {
   if (cells.length === 0) return nothing;
   return html`Theorem 7’s bound is the smaller in ${whenCursed[0]} of the ${count(whenCursed[1], "cell")} where
-    ${tex`\gamma\lambda > 1`}, and in ${otherwise[0]} of the other ${otherwise[1]}. It beats the trivial bound in
+    the weights outgrow the discount (${tex`\gamma\lambda > 1`}), and in ${otherwise[0]} of the other ${otherwise[1]}. It beats the trivial bound in
     ${beatTrivial || "none"}.`;
 }
 

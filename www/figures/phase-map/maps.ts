@@ -88,9 +88,9 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
     rows: { label: "Accuracy: a better sensor →", values: map.accuracies },
     cells,
     key: [
-      { label: "cover wins", tone: "abstract", mark: "block", opacity: 0.6 },
-      { label: "baseline wins", tone: "muted", mark: "block", opacity: 0.35 },
+      { label: "cover lower", tone: "abstract", mark: "block", opacity: 0.6 },
+      { label: "baseline lower", tone: "muted", mark: "block", opacity: 0.35 },
     ],
-    footnote: "Baseline’s error ÷ cover’s; (unclear) in brackets.",
+    footnote: "Baseline’s error ÷ cover’s; (within noise).",
   });
 }

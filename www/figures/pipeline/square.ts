@@ -78,8 +78,8 @@ function bars(
   };
   const legend = key(
     [
-      { label: "scarce data", tone: "behavior", mark: "block" },
-      { label: "coarse abstraction", tone: "abstract", mark: "block" },
+      { label: "from noise", tone: "behavior", mark: "block" },
+      { label: "from the radius, in every step", tone: "abstract", mark: "block" },
     ],
     left - 4,
     right,

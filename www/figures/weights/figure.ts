@@ -37,7 +37,7 @@ function question(view: WeightsView): unknown {
 }
 
 export default defineFigure({
-  title: "Weights pile on to a few episodes; pooling evens them out",
+  title: "Weights pile on to a few episodes, unless they are pooled",
   hint: html`Add steps, and count the episodes that still matter. Then pool those whose beliefs share a
     <span class="abstract">ball</span>.`,
   settings: {
