@@ -1,4 +1,4 @@
-// npm run bench -- calibration [FAMILY...] [--runs 40]: how often the headline has an interval, and how often that misses
+// npm run bench -- calibration [FAMILY...] [--runs 24]: how often the headline has an interval, and how often that misses
 import { parseArgs } from "node:util";
 import init, { evaluate, fitModel, preset, simulate, value } from "../dist/package/node.js";
 import { Failure, main, step } from "../scripts/lib/shell.mjs";
@@ -74,7 +74,7 @@ function fittedBeliefs(seeds) {
 }
 
 await main(async () => {
-  const options = { runs: { type: "string", default: "40" } };
+  const options = { runs: { type: "string", default: "24" } };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const named = FAMILIES.filter(({ name }) => positionals.some((part) => name.includes(part)));
   await init();

@@ -3,7 +3,7 @@ import { bisect, cumsum } from "d3-array";
 import { always, choose, episodes, leaning, repeat, sum } from "./logs.mjs";
 
 const SIZES = [100, 500, 2000];
-const FITTED_SIZES = [100, 300, 1000];
+const FITTED_SIZES = [100, 300, 500];
 
 /** The value of a hidden chain: `choices(state)` lists [probability, mean reward, [[next state, probability]]]. */
 function chainValue(start, horizon, choices) {

@@ -85,6 +85,8 @@ pub enum CheckCode {
     Agreement,
     /// The effect of forgotten actions on the remaining return, in standard errors.
     Markov,
+    /// The effective number of episodes that the evidence of that test rests on.
+    MarkovPower,
     /// The share of the unexplained variance of rewards that lies in the episodes' last rows.
     DelayedRewards,
     /// How many times more often than the log the target visits a rare state of a fitted model.
@@ -119,7 +121,11 @@ impl CheckCode {
             Self::PossibleReturns => "Possible returns",
             Self::KnownBias => "Bias",
             Self::Agreement => "Agreement",
-            Self::Markov | Self::DelayedRewards | Self::Specification | Self::Assumption => "Assumption",
+            Self::Markov
+            | Self::MarkovPower
+            | Self::DelayedRewards
+            | Self::Specification
+            | Self::Assumption => "Assumption",
             Self::Resampling => "Resampling",
         }
     }

@@ -11,7 +11,7 @@ use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::learning::is_fitted;
 use crate::numeric::words::{number, percent, quoted};
-use crate::numeric::{Sample, standard_score};
+use crate::numeric::{Sample, effective_count, skew_corrected_score};
 use crate::ope::estimators::definition::Assumption;
 use crate::ope::estimators::fqe::Fqe;
 use crate::ope::estimators::method::EstimatorDetails;
@@ -24,6 +24,8 @@ use rustc_hash::FxHashMap;
 
 /// In standard errors. Where the past has any effect, its interactions may be far larger, so the Markov test is strict.
 const MARKOV_TEST: f64 = 2.2;
+/// The fewest episodes that the variance of its statistic may rest on.
+const TELLING_EPISODES: f64 = 3.0;
 const DISTANCE_TEST: f64 = 3.0;
 /// Where an estimator can be right while Q is wrong, the interactions are allowed this share of the first-order effect.
 const INTERACTIONS: f64 = 0.5;
@@ -125,17 +127,18 @@ impl Specification<'_> {
         let lag = if self.assumption.unconfounded { window } else { window.div_ceil(2) };
         let rounding = 1e-9 * low.abs().max(high.abs());
         let effects = self.expand(unexplained, 0.0, lag).into_iter();
-        let score = standard_score(
-            &self.input.sum_by_unit(effects.map(|effect| if effect.abs() > rounding { effect } else { 0.0 })),
-        );
-        Check::of(CheckCode::Markov, score.abs(), &[NoInterval.above(MARKOV_TEST)]).if_failed(|| {
+        let effects =
+            self.input.sum_by_unit(effects.map(|effect| if effect.abs() > rounding { effect } else { 0.0 }));
+        let score = skew_corrected_score(&effects);
+        let rejected = Check::of(CheckCode::Markov, score.abs(), &[NoInterval.above(MARKOV_TEST)]).if_failed(|| {
             let sign = match self.details.window() {
                 Some(_) if lag < window => "actions from the older half of its window, or before its window, still predict the remaining return",
                 Some(_) => "actions from before its window still predict the remaining return",
                 None => "earlier actions predict a part of the remaining return that its beliefs don't",
             };
             format!("It is probably biased, so there is no interval: {sign}.")
-        })
+        });
+        rejected.or_else(|| test_power(&effects))
     }
 
     /// One outcome at the end of an episode may depend on any of its actions, and gives the Markov test little power.
@@ -180,6 +183,16 @@ impl Specification<'_> {
             )
         })
     }
+}
+
+/// A failure that comes only after a long run shows in one or two episodes of a small log, too few to reject anything.
+fn test_power(effects: &[f64]) -> Option<Check> {
+    let mean = Sample::new(effects).mean;
+    let telling = effective_count(effects.iter().map(|effect| (effect - mean) * (effect - mean)));
+    (telling > 0.0).then_some(())?;
+    Check::of(CheckCode::MarkovPower, telling, &[NoInterval.below(TELLING_EPISODES)]).if_failed(|| {
+        "The evidence on whether forgotten actions matter rests on one or two episodes, so its assumption can't be tested, and there is no interval.".into()
+    })
 }
 
 /// Also catches a system that changes from step to step, since the first-order estimate pools no steps.
