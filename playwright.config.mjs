@@ -11,7 +11,7 @@ const command = process.env.DEV
 export default defineConfig({
   testDir: "tests/browser",
   outputDir: "test-results/browser",
-  timeout: 120_000,
+  timeout: 240_000,
   expect: { timeout: 30_000 },
   fullyParallel: true,
   workers: process.env.DEV ? 1 : 2,

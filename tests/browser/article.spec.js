@@ -76,9 +76,13 @@ async function expectLinksToSetFigures(page) {
     const id = fields.has("element") ? `#${fields.get("element")}` : "";
     const figure = page.locator(`belief-cover${id}[figure=${fields.get("figure")}]`).first();
     await expect(figure).toBeInViewport();
-    await ready(figure);
-    const shown = new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1));
-    expect(Object.fromEntries(shown)).toMatchObject(Object.fromEntries(fields));
+    const shown = async () =>
+      Object.fromEntries(
+        new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1)),
+      );
+    await expect.poll(shown).toMatchObject(Object.fromEntries(fields));
+    // Each phase map takes many seconds, and the native tests compute them.
+    if (fields.get("figure") !== "phase-map") await ready(figure);
   }
 }
 

@@ -42,7 +42,8 @@ test("the package works in Node, and exports the public names alone", () => {
   expect(user.run("node", ["main.js"])).toBe("0.85");
   const documented = readFileSync(at("docs/api.md"), "utf8");
   const names = user.run("node", ["names.js"]).split(",");
-  expect(names.filter((name) => !documented.includes(`\`${name}`))).toEqual(["default"]);
+  expect(names).toContain("default");
+  expect(names.filter((name) => name !== "default" && !documented.includes(`\`${name}`))).toEqual([]);
   expect(readdirSync(join(user.folder, "node_modules")).filter((name) => name[0] !== ".")).toEqual([
     "beliefcover",
   ]);
