@@ -159,7 +159,7 @@ fn largest_eigenvalue(bin: &[Branch], budget: &mut Budget) -> Option<Option<Scal
 }
 
 /// Gram–Schmidt on the columns in this order. Returns the triangle for those after the first `free`, unless one of
-/// them depends on earlier columns.
+/// them depends on earlier columns. It must pass over dependent columns without reordering, which nalgebra's QR can't.
 fn triangular_factor(factor: &DMatrix<f64>, order: &[usize], free: usize) -> Option<DMatrix<f64>> {
     let mut basis: Vec<DVector<f64>> = Vec::new();
     let mut triangle = DMatrix::zeros(order.len(), order.len());

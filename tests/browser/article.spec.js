@@ -18,26 +18,32 @@ function watchHeights() {
   });
 }
 
-/** Runs in the page: wakes every figure, and gives its state and its numbers. */
-async function readFigures() {
-  const finished = async ({ dataset }) => {
-    while ((dataset.state ?? "busy") === "busy") await new Promise((resolve) => setTimeout(resolve, 50));
+/** Runs in the page: wakes a figure, and gives its state and its numbers. */
+async function readFigure(index) {
+  const element = document.querySelectorAll("belief-cover")[index];
+  const finished = async () => {
+    while ((element.dataset.state ?? "busy") === "busy")
+      await new Promise((resolve) => setTimeout(resolve, 50));
   };
+  element.scrollIntoView();
+  await finished();
+  const root = element.shadowRoot;
+  root.querySelector(".toolbar button")?.click();
+  await element.updateComplete;
+  await finished();
+  return {
+    name: element.getAttribute("figure"),
+    state: element.dataset.state,
+    drawn: root.querySelector(".stage")?.offsetHeight > 100,
+    text: (root.querySelector(".message.error") ?? root.querySelector(".numbers")).textContent,
+  };
+}
+
+/** One call for each figure, since WebDriver limits the time of a single script. */
+async function readFigures(browser) {
+  const count = await browser.evaluate(async () => document.querySelectorAll("belief-cover").length);
   const figures = [];
-  for (const element of document.querySelectorAll("belief-cover")) {
-    element.scrollIntoView();
-    await finished(element);
-    const root = element.shadowRoot;
-    root.querySelector(".toolbar button")?.click();
-    await element.updateComplete;
-    await finished(element);
-    figures.push({
-      name: element.getAttribute("figure"),
-      state: element.dataset.state,
-      drawn: root.querySelector(".stage")?.offsetHeight > 100,
-      text: (root.querySelector(".message.error") ?? root.querySelector(".numbers")).textContent,
-    });
-  }
+  while (figures.length < count) figures.push(await browser.evaluate(readFigure, figures.length));
   return figures;
 }
 
@@ -96,7 +102,7 @@ test.describe("on a desktop", () => {
   }) => {
     test.setTimeout(2 * test.info().timeout);
     await test.step("loads", () => expectSteadyAndAccessible(page, 1280, "light"));
-    inChromium = await test.step("gives its numbers", () => page.evaluate(readFigures));
+    inChromium = await test.step("gives its numbers", () => readFigures(page));
     await test.step("follows its links", () => expectLinksToSetFigures(page));
   });
 
@@ -107,10 +113,10 @@ test.describe("on a desktop", () => {
     }) => {
       test.skip(Boolean(missing), String(missing));
       test.slow();
-      inChromium ??= await page.goto("index.html").then(() => page.evaluate(readFigures));
+      inChromium ??= await page.goto("index.html").then(() => readFigures(page));
       expect(inChromium.filter(({ state, drawn }) => state !== "ready" || !drawn)).toEqual([]);
       await drive(name, baseURL, async (browser) => {
-        expect(await browser.evaluate(readFigures)).toEqual(inChromium);
+        expect(await readFigures(browser)).toEqual(inChromium);
         await expectStillAndAccessible(browser);
         await expectDraggingAndDownloads(browser, page, pointerTypes);
       });
