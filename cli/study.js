@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import init, * as core from "../dist/package/node.js";
+import { isParquet } from "../dist/package/parquet.js";
 import { guarded } from "../dist/package/runtime.js";
 import { figure } from "../dist/wasm/beliefcover.js";
 
@@ -46,12 +47,13 @@ const CALLS = {
   simulate: onModel((model, request) => core.writeLog(core.simulate(model, request))),
   fitModel: {
     takes: ["log", "request"],
-    make: (study) => core.writeModel(core.fitModel(study.log, study.request), { format: "json" }),
+    make: async (study) =>
+      core.writeModel(core.fitModel(await study.log(), study.request), { format: "json" }),
   },
   evaluate: {
     takes: ["model", "log", "request"],
-    make: (study) =>
-      core.evaluate(study.log, { ...study.request, ...(study.hasModel && { model: study.model }) }),
+    make: async (study) =>
+      core.evaluate(await study.log(), { ...study.request, ...(study.hasModel && { model: study.model }) }),
   },
   figure: onModel((model, { name, ...request }) => {
     if (!FIGURES.includes(name)) throw mustBe("name", `one of ${FIGURES.join(", ")}`, name);
@@ -87,14 +89,19 @@ class Study {
     return this.#model;
   }
 
-  get log() {
+  async log() {
     const { log, call } = this.#fields;
     const simulation = soleField(log, "simulate");
     if (simulation) return core.simulate(this.model, this.#withPolicies(simulation));
     const { path, ...options } = isObject(log) ? log : { path: log };
     if (typeof path !== "string")
       throw new Error(`${call} needs "log": a file's path, { "path", "columns" }, or { "simulate": … }`);
-    return this.#read([path], ([bytes]) => core.readLog(bytes, options));
+    const bytes = readFile(resolve(this.#folder, path));
+    const read = async () =>
+      isParquet(bytes)
+        ? core.logFromColumns(await core.readParquet(bytes), options)
+        : core.readLog(bytes, options);
+    return this.#warnOf([path], await read().catch((error) => Promise.reject(inFiles([path], error))));
   }
 
   get request() {
@@ -127,14 +134,23 @@ class Study {
   #read(paths, parse) {
     const sources = paths.map((path) => readFile(resolve(this.#folder, String(path))));
     try {
-      const parsed = parse(sources);
-      for (const warning of parsed.warnings ?? []) this.#warn(`${paths.join(", ")}: ${warning}`);
-      return parsed;
+      return this.#warnOf(paths, parse(sources));
     } catch (error) {
-      const message = error.message.replace(`Line ${error.line}: `, "");
-      throw new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${message}`);
+      throw inFiles(paths, error);
     }
   }
+
+  /** @param {string[]} paths @param {{ warnings?: string[] }} parsed */
+  #warnOf(paths, parsed) {
+    for (const warning of parsed.warnings ?? []) this.#warn(`${paths.join(", ")}: ${warning}`);
+    return parsed;
+  }
+}
+
+/** An error that names the files, and the line, at fault. @param {string[]} paths */
+function inFiles(paths, error) {
+  const message = error.message.replace(`Line ${error.line}: `, "");
+  return new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${message}`);
 }
 
 /** @param {string} path */
@@ -180,7 +196,7 @@ export async function runStudy(path, warn) {
   await init();
   try {
     const fields = parseFields(bytes);
-    return CALLS[fields.call].make(new Study(fields, dirname(path), warn));
+    return await CALLS[fields.call].make(new Study(fields, dirname(path), warn));
   } catch (error) {
     throw new Error(`${path}: ${error.message}`);
   }

@@ -43,6 +43,8 @@ export type {
   Written,
 } from "../wasm/beliefcover.js";
 
+export { readParquet } from "./parquet.js";
+
 export const cover = guarded(core.cover);
 export const coverage = guarded(core.coverage);
 export const evaluate = guarded(core.evaluate);

@@ -11,7 +11,10 @@ const NUMPY_ARCHIVE: &str = "a NumPy .npz archive. Save its arrays as a table: p
 const BINARY: [(&[u8], &str); 12] = [
     (b"\xd0\xcf\x11\xe0", "an Excel workbook. Save the sheet as CSV."),
     (b"\x28\xb5\x2f\xfd", "compressed with Zstandard. Unpack it first."),
-    (b"PAR1", "a Parquet file. Save it as CSV: pandas.read_parquet(path).to_csv(\"log.csv\")."),
+    (
+        b"PAR1",
+        "a Parquet file, which can hold only a log. In JavaScript, give readParquet's columns to logFromColumns.",
+    ),
     (b"ARROW1", "an Arrow or Feather file. Save it as CSV: pandas.read_feather(path).to_csv(\"log.csv\")."),
     (b"\x89HDF", "an HDF5 file. Save its arrays as the columns of a CSV file."),
     (

@@ -55,6 +55,13 @@ test("the package's types check, and catch a wrong request", () => {
   expect(user.run("tsc", ["typed.ts", ...options.split(" ")])).toBe("");
 });
 
+test("the package's command opens Parquet", () => {
+  const [log, request] = [at("tests/samples/parquet/polars.parquet"), { states: 1 }];
+  user.write({ "study.json": JSON.stringify({ version: 1, call: "fitModel", log, request }) });
+  const { text } = JSON.parse(user.run("npx", ["beliefcover", "run", "study.json"]));
+  expect(JSON.parse(text).actions).toEqual(["call", "wait"]);
+});
+
 test("the package's command writes the site", () => {
   user.run("npx", ["beliefcover", "site", "out"]);
   for (const file of ["index.html", "workbench.html", "embed.html", "embed.js", "pictures/table-1.png"]) {
