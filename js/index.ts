@@ -35,6 +35,7 @@ export type {
   SimulateRequest,
   Solution,
   SolveRequest,
+  SplitRequest,
   UpdateRequest,
   ValueRequest,
   Verdict,
@@ -59,6 +60,7 @@ export const readModel = guarded(core.readModel);
 export const readPolicy = guarded(core.readPolicy);
 export const simulate = guarded(core.simulate);
 export const solve = guarded(core.solve);
+export const splitLog = guarded(core.splitLog);
 export const updateBelief = guarded(core.updateBelief);
 export const value = guarded(core.value);
 export const writeLog = guarded(core.writeLog);

@@ -70,8 +70,8 @@ pub use formats::{
 pub use guarantees::{Condition, Constant, Guarantee, Guarantees, GuaranteesRequest, guarantees};
 pub use learning::{FitRequest, fit_model};
 pub use log::{
-    Column, Log, LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns,
-    TreatmentProbability, log_from_columns,
+    Column, ColumnNames, FittedValues, Log, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
+    ObservationColumns, RuleColumn, Split, SplitRequest, TreatmentProbability, log_from_columns, split_log,
 };
 pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, value};

@@ -15,6 +15,7 @@ pub const ACTIONS: Limit = Limit { most: 10_000, what: "actions" };
 pub const OBSERVATIONS: Limit = Limit { most: 1_000_000, what: "observations" };
 pub const ENTRIES: Limit = Limit { most: 30_000_000, what: "non-zero entries" };
 pub const ROWS: Limit = Limit { most: 20_000_000, what: "rows" };
+pub const COVARIATES: Limit = Limit { most: 100, what: "covariates" };
 pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };
 pub const WINDOW: Limit = Limit { most: 1_000, what: "observations in a window" };
 pub const WINDOW_SYMBOLS: Limit = Limit { most: 100_000_000, what: "symbols in distinct windows" };

@@ -28,6 +28,8 @@ struct Numbers {
     numbers: Vec<f64>,
     /// How text that is added is read. Without it, text makes this a column of text.
     decimal: Option<Decimal>,
+    /// Whether words such as "yes" and "F" stay text, as a covariate's must.
+    keeps_words: bool,
     /// The rows that hold text and no number, and that text.
     text_rows: Vec<u32>,
     texts: Texts,
@@ -64,8 +66,9 @@ impl Column {
         match &mut self.values {
             _ if self.discarded => {}
             Values::Text(labels) => labels.push(text),
-            Values::Numbers(Numbers { numbers, decimal: Some(decimal), .. })
-                if let Ok(number) = parse_number(text, *decimal) =>
+            Values::Numbers(Numbers { numbers, decimal: Some(decimal), keeps_words, .. })
+                if !(*keeps_words && text.starts_with(|c: char| c.is_ascii_alphabetic()))
+                    && let Ok(number) = parse_number(text, *decimal) =>
             {
                 numbers.push(number)
             }
@@ -116,10 +119,11 @@ impl Column {
     }
 
     /// Keeps each row's number from now on, which takes less time and memory than its text.
-    pub(super) fn hold_as_numbers(&mut self, capacity: usize, decimal: Decimal) {
+    pub(super) fn hold_as_numbers(&mut self, capacity: usize, decimal: Decimal, keeps_words: bool) {
         let labels = self.to_labels().into_owned();
         let numbers = Vec::with_capacity(capacity);
-        self.values = Values::Numbers(Numbers { numbers, decimal: Some(decimal), ..Numbers::default() });
+        self.values =
+            Values::Numbers(Numbers { numbers, decimal: Some(decimal), keeps_words, ..Numbers::default() });
         labels.codes.iter().for_each(|&code| self.push(labels.text(code)));
     }
 
@@ -138,6 +142,31 @@ impl Column {
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
         let labels = if let Values::Text(labels) = &self.values { Some(labels) } else { None };
         labels.into_iter().flat_map(Labels::texts)
+    }
+
+    /// Visits each value that is held as text, with a number of rows that have it.
+    pub(super) fn for_each_text(&self, mut visit: impl FnMut(&str, usize)) {
+        match &self.values {
+            Values::Text(labels) => {
+                let mut counts = vec![0; labels.distinct()];
+                labels.codes.iter().for_each(|&code| counts[code as usize] += 1);
+                labels
+                    .texts()
+                    .zip(counts)
+                    .filter(|text| text.1 > 0)
+                    .for_each(|(text, rows)| visit(text, rows));
+            }
+            Values::Numbers(held) => {
+                (0..held.text_rows.len()).for_each(|index| visit(held.texts.get(index), 1))
+            }
+        }
+    }
+
+    pub(super) fn rows_held_as_numbers(&self) -> usize {
+        match &self.values {
+            Values::Text(_) => 0,
+            Values::Numbers(held) => held.numbers.iter().filter(|number| !number.is_nan()).count(),
+        }
     }
 
     /// Each row's number, or NaN if it has none.

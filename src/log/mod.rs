@@ -5,8 +5,10 @@
 
 mod build;
 mod column;
+mod covariates;
 mod guess;
 mod ids;
+mod kinds;
 mod labels;
 mod names;
 mod narrow;
@@ -19,17 +21,21 @@ mod time;
 
 pub use build::{build, check_roles, log_from_columns};
 pub use column::Column;
-pub use guess::{guess, is_action_name, is_reward_name};
+pub use covariates::{Availability, Covariate, MISSING, RuleColumn, Values};
+pub use guess::{guess, is_action, is_action_name, is_reward_name};
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
-pub use number::is_number;
+pub use number::{is_number, label_number};
 pub use options::{
-    LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, TreatmentProbability,
+    ColumnNames, FittedValues, LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns,
+    TreatmentProbability,
 };
+pub use subset::{Split, SplitRequest, split_log};
 pub use table::{MOST_COLUMNS, Table};
 pub use tabulate::{column_table, logged_table};
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Reference;
+use covariates::Kept;
 use labels::{Labels, Texts};
 use std::ops::Range;
 
@@ -62,6 +68,13 @@ pub struct Log {
     pub(crate) cluster_ids: Texts,
     /// Whether some observation column holds numbers that were put into bins.
     pub(crate) binned: bool,
+    pub(crate) covariates: Vec<Covariate>,
+    /// An unavailable row's propensity is 1.
+    pub(crate) available: Option<Availability>,
+    /// For each action and row, the user's own estimate of the target's Q.
+    pub(crate) fitted_values: Option<Vec<Vec<f64>>>,
+    /// The columns of the observation and of the step, by name, for rules to test.
+    pub(crate) kept: Vec<(String, Kept)>,
     pub(crate) second_samples: Option<SecondSamples>,
     pub(crate) roles: LogColumns,
     pub(crate) warnings: Vec<String>,
@@ -95,6 +108,10 @@ impl Log {
             clusters: None,
             cluster_ids: Texts::default(),
             binned: false,
+            covariates: Vec::new(),
+            available: None,
+            fitted_values: None,
+            kept: Vec::new(),
             roles: LogColumns::default().settled(),
             second_samples: None,
             warnings: Vec::new(),

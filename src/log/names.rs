@@ -14,7 +14,8 @@ pub const CLUSTER: &str = "cluster clusterid";
 pub const STEP: &str = "step t timestep sequencenumber stepid stepindex";
 pub const TIME: &str = "timestamp time datetime date";
 pub const OBSERVATION: &str = "obs observation observations state states context position";
-pub const ACTION: &str = "action actions itemid act arm treatment labelaction";
+pub const ACTION: &str = "action actions itemid act arm treatment labelaction intervention";
+pub const AVAILABLE: &str = "available avail availability isavailable";
 pub const REWARD: &str = "reward rewards click rew outcome";
 pub const COST: &str = "cost costs labelcost";
 pub const BEHAVIOR: &str = "actionprob pscore propensityscore actionprobability behaviorprob behaviourprob \
@@ -32,7 +33,7 @@ pub const FIRST: &str = "isfirst episodestart episodestarts";
 
 pub const ENDS: [&str; 3] = [TERMINATED, TRUNCATED, DONE];
 pub const NUMERIC: [&str; 8] = [STEP, TIME, REWARD, COST, BEHAVIOR, BEHAVIOR_LOG, TREATMENT, TARGET];
-const OTHERS: [&str; 7] = [EPISODE, USER, CUSTOMER, CLUSTER, OBSERVATION, ACTION, FIRST];
+const OTHERS: [&str; 8] = [EPISODE, USER, CUSTOMER, CLUSTER, OBSERVATION, ACTION, AVAILABLE, FIRST];
 
 /// Words that mark an observation as the one after the step.
 const AFTER: &str = "tp1 tplus1 prime after successor";

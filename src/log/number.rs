@@ -57,6 +57,21 @@ pub fn is_number(text: &str) -> bool {
     parse_number(text, Decimal::LikelyPoint).is_ok()
 }
 
+/// The number that a label spells, such as 2.0, or 1 for true. "F" and "no" spell none.
+pub fn label_number(text: &str) -> Option<f64> {
+    plain(text).or_else(|| truth(text))
+}
+
+/// 1 for true and 0 for false, in any letter case.
+pub fn truth(text: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|index| index as f64)
+}
+
+/// Whether a number has a comma that can only be a decimal mark.
+pub fn shows_comma(text: &str) -> bool {
+    text.contains(',') && Decimal::shown_by([text].into_iter()) == Some(Decimal::Comma)
+}
+
 #[inline]
 fn plain(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
@@ -142,6 +157,19 @@ pub fn is_missing_label(text: &str) -> bool {
 pub fn is_missing(text: &str) -> bool {
     is_missing_label(text)
         || matches!(text, "na" | "n/a" | "NAN" | "null" | "Null" | "None" | "missing" | ".")
+}
+
+/// The same for a covariate's category, which may well be "None".
+pub fn is_missing_category(text: &str) -> bool {
+    is_missing(text) && !matches!(text, "None" | "missing")
+}
+
+/// The same for a covariate's number.
+pub fn is_missing_number(text: &str) -> bool {
+    is_missing(text)
+        || ["nan", "na", "n/a", "null", "none", "missing", "?"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word))
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a caller may say about a log's columns. Whatever is left out is guessed.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use std::collections::BTreeMap;
 
 /// How [`read_log`](crate::read_log) and [`log_from_columns`](crate::log_from_columns) should read their input.
 ///
@@ -112,6 +113,13 @@ log_columns! {
     time, with_time, without_time: String = "string | null",
     /// What was seen before acting.
     observation, with_observation, without_observation: ObservationColumns = "ObservationColumns | null",
+    /// Whatever else was known before acting. Numbers stay numbers, text stays categories, and blanks are missing.
+    /// They are never guessed.
+    covariates, with_covariates, without_covariates: ColumnNames = "string[] | null",
+    /// Covariates whose numbers are only codes, such as those of sites, and are read as categories.
+    categorical, with_categorical, without_categorical: ColumnNames = "string[] | null",
+    /// False where no treatment could be given. Neither the logger nor any target treats there.
+    available, with_available, without_available: String = "string | null",
     /// The action taken.
     action, with_action, without_action: String = "string | null",
     /// The reward for that action.
@@ -129,6 +137,8 @@ log_columns! {
         TreatmentProbability = "TreatmentProbability | null",
     /// The target's probability of the logged action. Other columns are kept too, if they hold only probabilities.
     target_probability, with_target_probability, without_target_probability: String = "string | null",
+    /// For each action, the column of your own model's value for taking it and then following the target.
+    fitted_values, with_fitted_values, without_fitted_values: FittedValues = "Record<string, string> | null",
     /// True on the last row of an episode that ended by itself.
     terminated, with_terminated, without_terminated: String = "string | null",
     /// True on the last row of an episode that was cut off.
@@ -139,6 +149,28 @@ log_columns! {
     first, with_first, without_first: String = "string | null",
     /// True on a row that closes an episode with its final observation. Its action and reward are ignored.
     closing, with_closing, without_closing: String = "string | null",
+}
+
+/// The names of some columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ColumnNames(pub Vec<String>);
+
+impl<I: IntoIterator<Item: Into<String>>> From<I> for ColumnNames {
+    fn from(names: I) -> Self {
+        Self(names.into_iter().map(Into::into).collect())
+    }
+}
+
+/// The name of a column for each action's name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FittedValues(pub BTreeMap<String, String>);
+
+impl<A: Into<String>, C: Into<String>, I: IntoIterator<Item = (A, C)>> From<I> for FittedValues {
+    fn from(columns: I) -> Self {
+        Self(columns.into_iter().map(|(action, column)| (action.into(), column.into())).collect())
+    }
 }
 
 /// The probability that the behaviour policy gave to one action of two: a propensity score, as causal inference uses the term.
@@ -255,6 +287,17 @@ impl LogColumns {
     pub(super) fn observed(&self) -> &[ObservationColumn] {
         set(&self.observation).map_or(&[], ObservationColumns::as_slice)
     }
+
+    /// The covariates, with the categorical ones, each once.
+    pub(super) fn covariate_names(&self) -> Vec<&str> {
+        let given = [&self.covariates, &self.categorical].into_iter().filter_map(set).flat_map(Names::names);
+        let mut seen = rustc_hash::FxHashSet::default();
+        given.filter(|&name| seen.insert(name)).collect()
+    }
+
+    pub(super) fn is_categorical(&self, name: &str) -> bool {
+        set(&self.categorical).is_some_and(|names| names.names().contains(&name))
+    }
 }
 
 macro_rules! conversions {
@@ -286,6 +329,18 @@ pub(super) trait Names {
 impl Names for String {
     fn names(&self) -> Vec<&str> {
         vec![self]
+    }
+}
+
+impl Names for ColumnNames {
+    fn names(&self) -> Vec<&str> {
+        self.0.iter().map(String::as_str).collect()
+    }
+}
+
+impl Names for FittedValues {
+    fn names(&self) -> Vec<&str> {
+        self.0.values().map(String::as_str).collect()
     }
 }
 

@@ -1,9 +1,73 @@
 //! Logs made from part of another: some of its episodes, or the first steps of each.
 
+use super::covariates::{Availability, Covariate, Kept};
 use super::labels::Labels;
 use super::{Log, SecondSamples};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::numeric::{DEFAULT_SEED, Rng};
+use serde::Deserialize;
+
+/// How [`split_log`] should divide a log.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct SplitRequest {
+    /// The same seed gives the same split. There is a fixed default.
+    pub seed: Option<u32>,
+    /// The share of the episodes, or of the clusters, that is held out. The default is a half.
+    pub share: Option<f64>,
+}
+
+impl SplitRequest {
+    /// Sets the seed.
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets the share that is held out.
+    pub fn with_share(self, share: f64) -> Self {
+        Self { share: Some(share), ..self }
+    }
+}
+
+/// Two logs with no episode and no cluster in common.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Split {
+    /// The episodes to learn or choose a policy on.
+    pub training: Log,
+    /// The episodes to judge it on.
+    pub held_out: Log,
+}
+
+/// Divides a log's episodes at random, so that a policy can be learnt on some and judged on the others.
+/// A cluster stays whole, and each part keeps the log's order.
+pub fn split_log(log: &Log, request: &SplitRequest) -> Result<Split> {
+    let share = request.share.unwrap_or(0.5);
+    if !(share > 0.0 && share < 1.0) {
+        return Err(Error::request(format!(
+            "share is {share}. Give the share to hold out, above 0 and below 1."
+        )));
+    }
+    let (units, what) = match log.clusters {
+        Some(_) => (log.cluster_ids.len(), "cluster"),
+        None => (log.episodes(), "episode"),
+    };
+    if units < 2 {
+        return Err(Error::request(format!(
+            "The log has one {what}, so it can't be split. Give at least two."
+        )));
+    }
+    let count = (libm::round(share * units as f64) as usize).clamp(1, units - 1);
+    let mut is_held_out: Vec<bool> = (0..units).map(|unit| unit < count).collect();
+    Rng::new(request.seed.unwrap_or(DEFAULT_SEED)).shuffle(&mut is_held_out);
+    let unit = |episode: usize| log.clusters().map_or(episode, |clusters| clusters[episode] as usize);
+    let (held_out, training): (Vec<_>, Vec<_>) =
+        (0..log.episodes()).partition(|&episode| is_held_out[unit(episode)]);
+    Ok(Split { training: log.select(&training)?, held_out: log.select(&held_out)? })
+}
 
 impl Log {
     /// A log of these episodes, by index from 0 and in this order. An index may be repeated, as in a resample.
@@ -46,6 +110,10 @@ impl Log {
         let rows: Vec<usize> = spans().flat_map(|(_, rows)| rows.take(steps)).collect();
         let labels = |column: &[u32]| rows.iter().map(|&row| column[row]).collect();
         let numbers = |column: &[f64]| rows.iter().map(|&row| column[row]).collect();
+        let kept = |(name, kept): &(String, Kept)| match kept {
+            Kept::OfRow(values) => (name.clone(), Kept::OfRow(values.at(rows.iter().copied()))),
+            _ => (name.clone(), kept.clone()),
+        };
         let mut starts = vec![0];
         spans().for_each(|(_, rows)| starts.push(starts[starts.len() - 1] + rows.len().min(steps) as u32));
         let second_samples = self.second_samples.as_ref().map(|second| SecondSamples {
@@ -72,6 +140,19 @@ impl Log {
             columns: self.columns.iter().map(|(name, column)| (name.clone(), numbers(column))).collect(),
             unkept_columns: self.unkept_columns.clone(),
             binned: self.binned,
+            covariates: (self.covariates.iter())
+                .map(|Covariate { name, values }| Covariate {
+                    name: name.clone(),
+                    values: values.at(rows.iter().copied()),
+                })
+                .collect(),
+            available: self.available.as_ref().map(|available| Availability {
+                of_row: rows.iter().map(|&row| available.of_row[row]).collect(),
+                untreated: available.untreated,
+            }),
+            fitted_values: (self.fitted_values.as_ref())
+                .map(|actions| actions.iter().map(|values| numbers(values)).collect()),
+            kept: self.kept.iter().map(kept).collect(),
             second_samples,
             roles: self.roles.clone(),
             ..Self::blank()

@@ -79,6 +79,19 @@ impl<'a> Times<'a> {
     }
 }
 
+pub fn is_date(text: &str) -> bool {
+    timestamp(text, &MONTH_FIRST).or_else(|| timestamp(text, &DAY_FIRST)).is_some()
+}
+
+/// Each row's seconds since 1970, or NaN, with the month first or the day first: whichever reads more rows, or both.
+pub fn date_readings(labels: &Labels) -> Vec<Vec<f64>> {
+    let read = |formats: [&str; 3]| labels.map(|text| timestamp(text, &formats).unwrap_or(f64::NAN));
+    let mut readings = vec![read(MONTH_FIRST), read(DAY_FIRST)];
+    let fewest = unreadable(&readings[0]).min(unreadable(&readings[1]));
+    readings.retain(|reading| unreadable(reading) == fewest);
+    readings
+}
+
 fn unreadable(numbers: &[f64]) -> usize {
     numbers.iter().filter(|number| number.is_nan()).count()
 }

@@ -133,6 +133,19 @@ impl Log {
         self.0.columns()
     }
 
+    /// The names of the covariates.
+    #[wasm_bindgen(getter)]
+    pub fn covariates(&self) -> Vec<String> {
+        self.0.covariate_names()
+    }
+
+    /// The columns that a rule can test, each with its categories or its range.
+    #[cfg(not(feature = "internal-figures-only"))]
+    #[wasm_bindgen(getter, js_name = ruleColumns, unchecked_return_type = "RuleColumn[]")]
+    pub fn rule_columns(&self) -> Result<JsValue> {
+        super::convert::write(&self.0.rule_columns())
+    }
+
     /// The column that was taken for each role, guessed or given, or null. It can be passed back as `columns`.
     #[wasm_bindgen(getter, unchecked_return_type = "LogColumns")]
     pub fn roles(&self) -> Result<JsValue> {

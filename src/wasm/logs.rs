@@ -1,9 +1,9 @@
 //! Calls that read and write logs.
 
-use super::convert::{byte_array, read, with_progress, write};
+use super::convert::{byte_array, read, set, with_progress, write};
 use super::handles::{Log, log_of};
 use crate::error::{Error, Result};
-use js_sys::{Function, Uint8Array};
+use js_sys::{Function, Object, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 /// Reads CSV, TSV or JSON Lines with one row for each step. Columns that are not named are guessed.
@@ -32,6 +32,20 @@ pub fn log_from_columns(
 pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) -> Result<JsValue> {
     let log = log_of(log)?;
     write(&crate::write_log(&log)?)
+}
+
+/// Divides a log's episodes at random, so that a policy can be learnt on some and judged on the others.
+#[wasm_bindgen(js_name = splitLog, unchecked_return_type = "{ training: Log; heldOut: Log }")]
+pub fn split_log(
+    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "SplitRequest")] request: &JsValue,
+) -> Result<JsValue> {
+    let split = crate::split_log(&*log_of(log)?, &read(request)?)?;
+    let parts = Object::new();
+    for (name, part) in [("training", split.training), ("heldOut", split.held_out)] {
+        set(&parts, name, &Log::from(part).into());
+    }
+    Ok(parts.into())
 }
 
 /// Reads a file a range of bytes at a time. It stays in JavaScript's memory, so WebAssembly's holds only the log.

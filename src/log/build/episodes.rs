@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::log::Log;
 use crate::log::column::Column;
+use crate::log::covariates::{Kept, Values};
 use crate::log::ids::{episode_ids, is_rounded};
 use crate::log::labels::{Labels, sort_indices};
 use crate::log::number::is_missing;
@@ -85,8 +86,25 @@ pub fn group(rows: &mut Rows, action: &Column) -> Result<Episodes> {
             grouping.episodes().map(|episode| ids.text(ids.codes[episode[0] as usize])).collect();
     }
     cluster.inspect(|cluster| fill_clusters(&mut log, rows, &grouping, cluster));
+    log.kept.push(kept_steps(steps, &grouping));
     log.starts = grouping.starts;
     Ok(Episodes { order: grouping.rows, log })
+}
+
+/// The file's steps or times if they are numbers, and otherwise "step", from 0.
+fn kept_steps(steps: Option<(&Column, &Times)>, grouping: &Grouping) -> (String, Kept) {
+    let Some((column, times)) = steps.filter(|steps| steps.1.numeric) else {
+        return ("step".to_owned(), Kept::CountFrom(0.0));
+    };
+    let step = |row: &u32| times.readings[0][*row as usize];
+    let first = grouping.rows.first().map_or(0.0, step);
+    let counts =
+        |episode: &[u32]| episode.iter().enumerate().all(|(index, row)| step(row) == first + index as f64);
+    let kept = match grouping.episodes().all(counts) {
+        true => Kept::CountFrom(first),
+        false => Kept::OfRow(Values::Numbers(grouping.rows.iter().map(step).collect())),
+    };
+    (column.name.clone(), kept)
 }
 
 fn check_ids(rows: &mut Rows, episode: &Column) {

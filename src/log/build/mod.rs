@@ -1,5 +1,7 @@
 //! The one builder of logs. It gives columns their meaning, whether they came from a file or from arrays.
 
+mod availability;
+mod covariates;
 mod episodes;
 mod grouping;
 mod observations;
@@ -8,6 +10,7 @@ mod rows;
 mod steps;
 
 use super::column::Column;
+use super::covariates::Availability;
 use super::guess::{Guess, guess, is_action};
 use super::labels::nearly_alike;
 use super::number::is_probability;
@@ -18,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::{listed, quoted};
 use episodes::Episodes;
-use roles::{Form, Position, Propensities, Roles};
+use roles::{Form, Position, Propensities, Roles, UNAVAILABLE};
 use rows::{Rows, TARGET_REMEDY};
 
 pub use roles::check_roles;
@@ -52,17 +55,34 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
     if table.columns.is_empty() {
         return Err(empty());
     }
-    let Roles { position, observed, action, reward, negated, propensities, target, spares } =
-        Roles::new(table.columns, table.rows, &named, header_line)?;
+    let Roles {
+        position,
+        observed,
+        covariates,
+        available,
+        fitted,
+        action,
+        reward,
+        negated,
+        propensities,
+        target,
+        spares,
+    } = Roles::new(table.columns, table.rows, &named, header_line)?;
     if table.rows == 0 {
         return Err(empty());
     }
 
     let mut rows = Rows::new(table.source, table.rows, position, decimal, options.drop_invalid);
     rows.read_flags(&action, &reward);
+    let untreated =
+        available.map(|column| availability::check(&mut rows, &column, &action, propensities.as_ref()));
     rows.check_choices(&action, &reward, propensities.as_ref());
     observed.iter().for_each(|(column, how)| rows.check_observation(column, how));
     target.iter().for_each(|target| rows.check_target(target));
+    fitted.iter().for_each(|(_, column)| covariates::check_fitted(&mut rows, column));
+    let kinds = (covariates.iter())
+        .map(|column| covariates::check(&mut rows, column, named.is_categorical(&column.name)))
+        .collect::<Result<Vec<_>>>()?;
     let Episodes { order, log } = episodes::group(&mut rows, &action)?;
     let mut log = Log { roles: named, ..log };
     rows.position = Position::default();
@@ -73,10 +93,28 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
         error.within(&format!("Column {}", quoted(&action.name)))
     })?;
     drop(action);
+    let covariates = covariates.into_iter().zip(kinds);
+    log.covariates =
+        covariates.map(|(column, kind)| covariates::covariate(&column, kind, &order, decimal)).collect();
     observations::fill(&mut log, observed, &order, decimal, &mut rows.source.warnings)?;
-    let gather = |column: &Column| {
-        let numbers = column.to_numbers(decimal);
-        order.iter().map(|&row| numbers[row as usize]).collect::<Vec<f64>>()
+    let gather = |column: &Column| gather(&column.to_numbers(decimal), &order);
+    if !fitted.is_empty() {
+        let columns = covariates::fitted_columns(&fitted, &log.action_names, &mut rows.source.warnings)?;
+        log.fitted_values = Some(columns.into_iter().map(gather).collect());
+    }
+    drop(fitted);
+    let is_available = |row: &u32| rows.flags[*row as usize] & UNAVAILABLE == 0;
+    log.available = untreated.map(|name| {
+        let untreated = log.action_names.iter().position(|action| Some(action) == name.as_ref());
+        Availability {
+            of_row: order.iter().map(is_available).collect(),
+            untreated: untreated.unwrap_or(0) as u32,
+        }
+    });
+    // An unavailable row's action is certain, whatever a column says.
+    let certain_where_unavailable = |mut probabilities: Vec<f64>| {
+        probabilities.iter_mut().zip(&order).filter(|row| !is_available(row.1)).for_each(|row| *row.0 = 1.0);
+        at_most_one(probabilities)
     };
     log.reward = gather(&reward);
     drop(reward);
@@ -90,9 +128,11 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
             Form::Logarithm => values.iter_mut().for_each(|value| *value = libm::exp(*value)),
             Form::Treatment(treated) => of_logged_action(&mut values, treated, &log)?,
         }
-        log.behavior_probability = Some(at_most_one(values));
+        log.behavior_probability = Some(certain_where_unavailable(values));
     }
-    for column in target.into_iter().chain(spares) {
+    log.columns
+        .extend(target.map(|column| (column.name.clone(), certain_where_unavailable(gather(&column)))));
+    for column in spares {
         let (name, numbers) = (column.name.clone(), column.to_numbers(decimal));
         let stray =
             order.iter().filter(|&&row| numbers.get(row as usize).is_some_and(|&p| !is_probability(p))).min();
@@ -112,6 +152,11 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
         }));
     }
     Ok(log)
+}
+
+/// The numbers of the table's rows, in the log's order.
+fn gather(numbers: &[f64], order: &[u32]) -> Vec<f64> {
+    order.iter().map(|&row| numbers[row as usize]).collect()
 }
 
 /// Turns the probabilities of the treatment into those of the logged actions.

@@ -1,9 +1,11 @@
 //! Makes one observation from several columns, and from numbers by binning.
 
+use super::gather;
 use crate::error::{Error, Result, in_range};
 use crate::limits;
 use crate::log::Log;
 use crate::log::column::Column;
+use crate::log::covariates::{Kept, Values};
 use crate::log::labels::{BLANK, renumber};
 use crate::log::number::{Decimal, is_missing_label};
 use crate::log::options::ObservationColumn;
@@ -30,12 +32,21 @@ pub fn fill(
 ) -> Result<()> {
     let names: Vec<String> = columns.iter().map(|column| quoted(&column.0.name)).collect();
     let mut joint: Option<Coded> = None;
+    // Each column of labels, by its index in `log.kept`, with its labels and each row's index among them.
+    let mut labelled = Vec::new();
+    let steps = std::mem::take(&mut log.kept);
     for (column, how) in columns {
         log.binned |= !matches!(how, ObservationColumn::Labels(_));
         let mut values = values(&column, &how, order, decimal, warnings)?;
         too_many(values.0.len())
             .map_err(|error| error.within(&format!("Column {}", quoted(&column.name))))?;
+        let kept = match how {
+            ObservationColumn::Labels(_) => Kept::Observation,
+            _ => Kept::OfRow(Values::Numbers(gather(&column.to_numbers(decimal), order))),
+        };
+        log.kept.push((column.name.clone(), kept));
         if names.len() > 1 && matches!(how, ObservationColumn::Labels(_)) {
+            labelled.push((log.kept.len() - 1, Values::of_labels(&values.0), values.1.clone()));
             values.0.iter_mut().for_each(|value| *value = format!("{} = {value}", column.name));
         }
         joint = Some(match joint {
@@ -44,9 +55,20 @@ pub fn fill(
         });
     }
     (log.observation_names, log.observation) = joint.unwrap_or_else(|| {
-        warnings.push("No column is taken as the observation, so every row has the same one.".into());
+        if log.covariates.is_empty() {
+            warnings.push("No column is taken as the observation, so every row has the same one.".into());
+        }
         (vec![NOTHING.to_owned()], vec![0; order.len()])
     });
+    for (index, labels, codes) in labelled {
+        let mut of_observation = vec![0; log.observation_names.len()];
+        log.observation
+            .iter()
+            .zip(codes)
+            .for_each(|(&seen, code)| of_observation[seen as usize] = code as usize);
+        log.kept[index].1 = Kept::OfObservation(labels.at(of_observation.into_iter()));
+    }
+    log.kept.extend(steps);
     let mut visits = vec![0_u32; log.observation_names.len()];
     log.observation.iter().for_each(|&observation| visits[observation as usize] += 1);
     if order.len() >= FEW_ROWS && 2 * visits.iter().filter(|&&visits| visits == 1).count() > order.len() {

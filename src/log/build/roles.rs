@@ -1,6 +1,7 @@
 //! Finds the column that each role names, and refuses roles that are missing or exclude each other.
 
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::log::column::Column;
 use crate::log::guess::{date_column, guess};
 use crate::log::invalid;
@@ -22,11 +23,17 @@ pub const FIRST: u8 = 8;
 pub const CLOSING: u8 = 16;
 /// The row is invalid, so the log is refused or its episode is left out.
 pub const INVALID: u8 = 32;
+/// No treatment could be given in the row.
+pub const UNAVAILABLE: u8 = 64;
 
 /// Columns are shared, since one may have several roles, and each is freed when its last role is done with it.
 pub struct Roles {
     pub position: Position,
     pub observed: Vec<(Rc<Column>, ObservationColumn)>,
+    pub covariates: Vec<Rc<Column>>,
+    pub available: Option<Rc<Column>>,
+    /// Each action's name, with the column of its fitted values.
+    pub fitted: Vec<(String, Rc<Column>)>,
     pub action: Rc<Column>,
     pub reward: Rc<Column>,
     /// Whether `reward` holds costs.
@@ -80,6 +87,7 @@ impl Roles {
         header_line: Option<u32>,
     ) -> Result<Self> {
         refuse_rivals(roles)?;
+        limits::COVARIATES.check(roles.covariate_names().len() as u64)?;
         let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
         let date = date_column(&columns).map(|date| date.name.clone());
         let columns: Vec<Rc<Column>> = columns.into_iter().map(Rc::new).collect();
@@ -147,6 +155,11 @@ impl Roles {
                 .observed()
                 .iter()
                 .map(|how| Ok((find(how.name())?, how.clone())))
+                .collect::<Result<_>>()?,
+            covariates: roles.covariate_names().into_iter().map(find).collect::<Result<_>>()?,
+            available: optional(&roles.available)?,
+            fitted: (set(&roles.fitted_values).into_iter().flat_map(|columns| &columns.0))
+                .map(|(action, name)| Ok((action.clone(), find(name)?)))
                 .collect::<Result<_>>()?,
             action: required(optional(&roles.action)?, "action")?,
             reward: required(optional(&roles.reward)?.or(optional(&roles.cost)?), "reward")?,

@@ -1,6 +1,6 @@
 //! Checks each row's values, and keeps track of the rows that are invalid.
 
-use super::roles::{CLOSING, Form, INVALID, Position, Propensities};
+use super::roles::{CLOSING, Form, INVALID, Position, Propensities, UNAVAILABLE};
 use crate::error::{Error, Result};
 use crate::log::column::Column;
 use crate::log::guess::is_action;
@@ -69,7 +69,7 @@ impl Rows {
         self.position.episode.as_deref().map_or("this episode".to_owned(), name)
     }
 
-    fn describe(&self, column: &Column, row: usize, remedy: &str) -> String {
+    pub fn describe(&self, column: &Column, row: usize, remedy: &str) -> String {
         let text = column.text(row);
         let shown = if text.is_empty() { "blank".to_owned() } else { quoted(&text) };
         let mut message = format!("Column {} is {shown}", quoted(&column.name));
@@ -91,7 +91,27 @@ impl Rows {
 
     /// Refuses each step for which `remedy(row, its number)` gives one. A row without a number has NaN.
     fn check(&mut self, column: &Column, remedy: impl Fn(usize, f64) -> Option<&'static str>) {
+        self.check_numbers(column, &column.to_numbers(self.decimal), remedy);
+    }
+
+    /// The same for the rows in which there was a choice of action.
+    fn check_available(&mut self, column: &Column, remedy: impl Fn(usize, f64) -> Option<&'static str>) {
         for (row, &number) in column.to_numbers(self.decimal).iter().enumerate() {
+            if let Some(remedy) =
+                remedy(row, number).filter(|_| self.flags[row] & (CLOSING | UNAVAILABLE) == 0)
+            {
+                self.refuse(column, row, remedy);
+            }
+        }
+    }
+
+    pub fn check_numbers(
+        &mut self,
+        column: &Column,
+        numbers: &[f64],
+        remedy: impl Fn(usize, f64) -> Option<&'static str>,
+    ) {
+        for (row, &number) in numbers.iter().enumerate() {
             if let Some(remedy) = remedy(row, number).filter(|_| self.flags[row] & CLOSING == 0) {
                 self.refuse(column, row, remedy);
             }
@@ -131,20 +151,22 @@ impl Rows {
                 _ => Vec::new(),
             };
             match (column, form) {
-                (Some(column), Form::Logged) => self.check(column, |_, p| logged_remedy(p)),
-                (Some(column), Form::Logarithm) => self.check(column, |_, log| match libm::exp(log) {
-                    p if p > 1.0 && !is_probability(p) => {
-                        Some("Give the logarithm of a probability, which is at most 0.")
-                    }
-                    p => logged_remedy(p),
-                }),
-                (Some(column), Form::Treatment(_)) => self.check(column, |row, p| match p {
+                (Some(column), Form::Logged) => self.check_available(column, |_, p| logged_remedy(p)),
+                (Some(column), Form::Logarithm) => {
+                    self.check_available(column, |_, log| match libm::exp(log) {
+                        p if p > 1.0 && !is_probability(p) => {
+                            Some("Give the logarithm of a probability, which is at most 0.")
+                        }
+                        p => logged_remedy(p),
+                    })
+                }
+                (Some(column), Form::Treatment(_)) => self.check_available(column, |row, p| match p {
                     _ if !is_probability(p) => Some("Give the probability of the treatment, from 0 to 1."),
                     _ if (treated[row] && p == 0.0) || (!treated[row] && p >= 1.0) => Some(IMPOSSIBLE),
                     _ => None,
                 }),
                 (None, Form::Treatment(_)) if *constant == 1.0 => {
-                    self.check(action, |row, _| (!treated[row]).then_some(IMPOSSIBLE))
+                    self.check_available(action, |row, _| (!treated[row]).then_some(IMPOSSIBLE))
                 }
                 (None, _) => {}
             }
@@ -166,7 +188,7 @@ impl Rows {
     }
 
     pub fn check_target(&mut self, column: &Column) {
-        self.check(column, |_, p| (!is_probability(p)).then_some(TARGET_REMEDY));
+        self.check_available(column, |_, p| (!is_probability(p)).then_some(TARGET_REMEDY));
     }
 }
 

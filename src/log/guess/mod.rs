@@ -2,14 +2,20 @@
 //!
 //! Where libraries use one name for different things, the values decide. Every doubtful choice gets a warning.
 
+mod availability;
 mod episodes;
 mod observations;
 mod propensities;
 
+pub use availability::untreated_action;
 pub use propensities::is_action;
 
 use super::column::Column;
-use super::names::{ACTION, COST, NUMERIC, REWARD, TARGET, is_among, plain};
+use super::kinds::Kind;
+use super::names::{
+    ACTION, AVAILABLE, CLUSTER, COST, CUSTOMER, EPISODE, NUMERIC, REWARD, STEP, TARGET, TIME, USER, is_among,
+    plain,
+};
 use super::number::Decimal;
 use super::options::{LogColumns, LogOptions, Names, ObservationColumn, Role, set};
 use super::table::Table;
@@ -54,7 +60,9 @@ pub fn guess(table: &Table, options: &LogOptions) -> Result<Guess> {
     };
     guesser.roles.action = guesser.pick(&given.action, "action", ACTION);
     guesser.reward();
+    guesser.propose_availability();
     guesser.propensities();
+    guesser.confirm_availability();
     guesser.roles.target_probability =
         guesser.pick(&given.target_probability, "target's probability", TARGET);
     guesser.episodes();
@@ -83,9 +91,16 @@ pub(super) fn date_column(columns: &[Column]) -> Option<&Column> {
 }
 
 impl<'a> Guesser<'a> {
-    /// The columns that the caller gave no role.
+    /// The columns that the caller gave no role. A covariate may still say where its row belongs, or if it was available.
     fn free(&self) -> Vec<&'a Column> {
-        let taken = self.given.named();
+        let mut taken = self.given.named();
+        for covariate in self.given.covariate_names() {
+            if is_among(covariate, &[EPISODE, USER, CUSTOMER, CLUSTER, STEP, TIME, AVAILABLE])
+                && let Some(index) = taken.iter().position(|&name| name == covariate)
+            {
+                taken.swap_remove(index);
+            }
+        }
         self.table.columns.iter().filter(|column| !taken.contains(&column.name.as_str())).collect()
     }
 
@@ -156,15 +171,26 @@ impl<'a> Guesser<'a> {
 
     /// The columns whose role needs their text.
     fn label_columns(&self) -> Vec<&str> {
-        let LogColumns { episode, cluster, action, terminated, truncated, done, first, closing, .. } =
-            &self.roles;
+        let LogColumns {
+            episode,
+            cluster,
+            action,
+            available,
+            terminated,
+            truncated,
+            done,
+            first,
+            closing,
+            ..
+        } = &self.roles;
         let labelled =
             self.roles.observed().iter().filter(|column| matches!(column, ObservationColumn::Labels(_)));
-        let roles = [episode, cluster, action, terminated, truncated, done, first, closing];
+        let roles = [episode, cluster, action, available, terminated, truncated, done, first, closing];
         roles
             .into_iter()
             .filter_map(set)
             .flat_map(Names::names)
+            .chain(set(&self.roles.categorical).into_iter().flat_map(Names::names))
             .chain(labelled.map(ObservationColumn::name))
             .collect()
     }
@@ -177,10 +203,17 @@ impl<'a> Guesser<'a> {
 
     /// Only numbers show the decimal mark. A label such as "2,3" says nothing about it.
     fn decimal_shown(&self) -> Decimal {
-        let numeric = self.table.columns.iter().filter(|column| self.is_numeric(&column.name));
+        let names = self.roles.covariate_names();
+        let (covariates, others): (Vec<_>, Vec<_>) = (self.table.columns.iter())
+            .filter(|column| self.is_numeric(&column.name))
+            .partition(|column| names.contains(&column.name.as_str()));
+        let covariates =
+            covariates.into_iter().filter(|column| Kind::of(column, Decimal::Point) == Kind::Numbers);
         let unknown =
             if self.table.source.separator == Some(';') { Decimal::Unknown } else { Decimal::LikelyPoint };
-        Decimal::shown_by(numeric.flat_map(Column::texts)).unwrap_or(unknown)
+        (Decimal::shown_by(others.into_iter().flat_map(Column::texts)))
+            .or_else(|| Decimal::shown_by(covariates.flat_map(Column::texts)))
+            .unwrap_or(unknown)
     }
 
     fn finish(self) -> Guess {

@@ -18,8 +18,10 @@ const ROUNDING: f64 = 0.011;
 struct TwoActions {
     /// The second is the treatment, unless the frequencies show otherwise.
     names: [String; 2],
-    /// For each row, whether it took the second action.
+    /// For each row, whether it took the second action. None if it has no action, or had no choice.
     second: Vec<Option<bool>>,
+    /// Whether the second is known to be the treatment, because the unavailable rows have the first.
+    settled: bool,
 }
 
 impl TwoActions {
@@ -35,7 +37,20 @@ impl TwoActions {
             names.swap(0, 1);
         }
         let second = labels.map(|name| (!is_missing_label(name)).then(|| name == names[1]));
-        Some(Self { names, second })
+        Some(Self { names, second, settled: false })
+    }
+
+    /// Leaves out the unavailable rows, whose action is the one that is no treatment.
+    fn keep_available(&mut self, available: &[Option<bool>]) {
+        let mut forced = [0, 0];
+        for (second, _) in self.second.iter_mut().zip(available).filter(|row| *row.1 == Some(false)) {
+            second.take().into_iter().for_each(|second| forced[usize::from(second)] += 1);
+        }
+        self.settled = forced[0] != forced[1] && !is_action(&self.names[1], "1");
+        if self.settled && forced[1] > forced[0] {
+            self.names.swap(0, 1);
+            self.second.iter_mut().flatten().for_each(|second| *second = !*second);
+        }
     }
 
     /// Pearson's χ² of the second action's frequency against `probability(row, took it)`, in bands of that probability.
@@ -60,7 +75,8 @@ impl TwoActions {
     /// The action that `p` is the probability of, and the misfit if it is.
     fn treatment(&self, p: impl Fn(usize) -> f64) -> (&String, f64) {
         let second = self.misfit(|row, _| p(row));
-        let first = if second > 1.0 { self.misfit(|row, _| 1.0 - p(row)) } else { f64::INFINITY };
+        let first =
+            if second > 1.0 && !self.settled { self.misfit(|row, _| 1.0 - p(row)) } else { f64::INFINITY };
         if CLEARLY * first < second { (&self.names[0], first) } else { (&self.names[1], second) }
     }
 }
@@ -81,8 +97,11 @@ fn treatment(column: NumberOrColumn, action: &str) -> Option<Option<TreatmentPro
 impl Guesser<'_> {
     pub(super) fn propensities(&mut self) {
         let given = self.given;
-        let actions =
+        let mut actions =
             self.column(&self.roles.action).and_then(|action| TwoActions::new(action, self.decimal));
+        if let Some((actions, available)) = actions.as_mut().zip(self.column(&self.roles.available)) {
+            actions.keep_available(&available.flags());
+        }
         if let Some(TreatmentProbability::OfActionOne(column)) = set(&given.treatment_probability) {
             return actions.iter().for_each(|actions| self.name_treatment(column, actions));
         }
@@ -141,10 +160,12 @@ impl Guesser<'_> {
         let Some((column, actions)) = candidates.first().zip(actions) else { return };
         let numbers = column.to_numbers(self.decimal);
         let ((action, misfit), name) = (actions.treatment(|row| numbers[row]), quoted(&column.name));
-        if misfit > 1.0 || !numbers.iter().all(|&p| is_probability(p)) {
+        let unreadable =
+            numbers.iter().zip(&actions.second).any(|(&p, second)| second.is_some() && !is_probability(p));
+        if misfit > 1.0 || unreadable {
             return self.warnings.push(format!(
                 "{name} was not used, because it doesn't match how often either action was taken. \
-                If it applies only where a treatment was available, set it to 0 in the other rows."
+                If it applies only where a treatment was available, name the column that says where as available."
             ));
         }
         self.warnings.push(format!("{name} was taken as the probability of the action {}.", quoted(action)));

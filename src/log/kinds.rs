@@ -1,0 +1,90 @@
+//! Tells from its values whether a covariate holds numbers, dates or categories.
+
+use super::column::Column;
+use super::number::{Decimal, Unreadable, is_missing_number, parse_number, truth};
+use super::time::{date_readings, is_date};
+use std::borrow::Cow;
+
+/// Whether a column of text holds dates is told from this many of its values.
+const SAMPLED_DATES: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// True and false count as 1 and 0.
+    Numbers,
+    /// Read as seconds since 1970.
+    Dates,
+    Categories,
+}
+
+/// How many of a column's rows hold each sort of value. The others are missing.
+#[derive(Default)]
+pub struct Census {
+    pub numbers: usize,
+    /// True or false.
+    pub truths: usize,
+    pub words: usize,
+}
+
+/// Unlike a reward, a covariate has no number in "F" or "no", which are as likely to be categories.
+pub fn is_numeral(text: &str, decimal: Decimal) -> bool {
+    text.contains(|c: char| c.is_ascii_digit()) && parse_number(text, decimal) != Err(Unreadable::NotANumber)
+}
+
+/// Whether a whole number is written as codes are, like 02134.
+pub fn is_padded(text: &str) -> bool {
+    text.len() > 2 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Census {
+    pub fn of(column: &Column, decimal: Decimal) -> Self {
+        let mut census = Self { numbers: column.rows_held_as_numbers(), ..Self::default() };
+        column.for_each_text(|text, rows| match text {
+            _ if is_missing_number(text) => {}
+            _ if truth(text).is_some() => census.truths += rows,
+            _ if is_numeral(text, decimal) => census.numbers += rows,
+            _ => census.words += rows,
+        });
+        census
+    }
+}
+
+impl Kind {
+    /// The kind of most of the rows. The others are then faults, unless it is categories.
+    pub fn of(column: &Column, decimal: Decimal) -> Self {
+        let Census { numbers, truths, words } = Census::of(column, decimal);
+        if words == 0 || (numbers > 0 && numbers + truths >= words) {
+            return Self::Numbers;
+        }
+        let (mut sampled, mut dates) = (0, 0);
+        column.for_each_text(|text, _| {
+            if sampled < SAMPLED_DATES && !is_missing_number(text) {
+                (sampled, dates) = (sampled + 1, dates + usize::from(is_date(text)));
+            }
+        });
+        if 2 * dates > sampled { Self::Dates } else { Self::Categories }
+    }
+}
+
+/// Each row's number, or NaN if it has none. True and false are numbers only where the others are all 0 or 1.
+pub fn numbers(column: &Column, decimal: Decimal) -> Cow<'_, [f64]> {
+    let Census { truths, words, .. } = Census::of(column, decimal);
+    if truths + words == 0 {
+        return column.to_numbers(decimal);
+    }
+    let labels = column.to_labels();
+    let number = |text: &str| parse_number(text, decimal).ok().filter(|_| is_numeral(text, decimal));
+    let binary = labels.texts().filter_map(number).all(|number| number == 0.0 || number == 1.0);
+    labels.map(|text| number(text).or(truth(text).filter(|_| binary)).unwrap_or(f64::NAN)).into()
+}
+
+/// Each row's seconds since 1970, or NaN. Dates such as 01/02/2024 give a second reading, with the day first.
+pub fn dates(column: &Column) -> Vec<Vec<f64>> {
+    date_readings(&column.to_labels())
+}
+
+/// Whether the first rows of a covariate show that the rest can be held as numbers, with no loss.
+pub fn is_measurement(column: &Column, decimal: Decimal) -> bool {
+    let Census { numbers, truths, words } = Census::of(column, decimal);
+    truths == 0 && numbers >= words && !column.texts().any(is_padded)
+}
