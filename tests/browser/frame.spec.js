@@ -1,5 +1,6 @@
 // What every figure's frame offers: the player, questions, "More", the seed, and unfinished downloads.
 import { readFileSync } from "node:fs";
+import { at, figureNames } from "../../scripts/lib/project.mjs";
 import { downloadBy, expect, openFigure, press, ready, settingsOf, test, unfold } from "./support.js";
 
 const button = (figure, name) => figure.getByRole("button", { name, exact: true });
@@ -8,6 +9,19 @@ const frames = (page, count) =>
   page.evaluate(async (left) => {
     for (let i = 0; i < left; i++) await new Promise(requestAnimationFrame);
   }, count);
+
+/** Runs in the page: the figure's height at each step of its player, from one end to the other. */
+async function heightsOfSteps(element) {
+  const button = (name) => element.shadowRoot.querySelector(`[aria-label="Step ${name}"]`);
+  const step = button(button("back").ariaDisabled === "true" ? "forward" : "back");
+  const heights = [element.offsetHeight];
+  do {
+    step.click();
+    await element.updateComplete;
+    heights.push(element.offsetHeight);
+  } while (step.ariaDisabled !== "true");
+  return heights;
+}
 
 test("a picture plays when it is first seen, and can be paused and stepped", async ({ page }) => {
   await page.addInitScript(() =>
@@ -80,6 +94,47 @@ test.describe("under reduced motion", () => {
     expect((await settingsOf(figure)).seed).toBe(1);
     await press(figure, "Reset");
     await expect(seed).toHaveValue("1");
+  });
+
+  test("no frame of an animation changes a figure's height, at any width", async ({ page }) => {
+    const played = figureNames().filter((name) =>
+      readFileSync(at(`www/figures/${name}/figure.ts`), "utf8").includes("  player: {"),
+    );
+    expect(played.length).toBeGreaterThan(3);
+    for (const name of played) {
+      // A history gives that figure's player steps to show.
+      const settings = name === "belief-update" ? "history=0,0,1,1" : "defaults=current";
+      const figure = await openFigure(page, `${name}&${settings}`);
+      if (name === "weights") await press(figure, "Just show me");
+      for (const width of [360, 375, 412, 640, 1200]) {
+        await page.setViewportSize({ width, height: 800 });
+        await frames(page, 4);
+        const heights = await figure.evaluate(heightsOfSteps);
+        expect.soft(new Set(heights).size, `${name} at ${width} px: ${heights}`).toBe(1);
+      }
+    }
+  });
+
+  test("partial results don't change a figure's height", async ({ page }) => {
+    await page.setViewportSize({ width: 375, height: 800 });
+    const figure = await openFigure(page, "estimators&defaults=current&horizon=4&episodes=20&runs=3");
+    await frames(page, 4);
+    const { before, partial } = await figure.evaluate(async (element) => {
+      const [before, partial] = [element.offsetHeight, []];
+      const caption = element.shadowRoot.querySelector(".caption");
+      // However long an unfinished caption is, it must not count.
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync('.unfinished::after { display: block; height: 200px; content: "" }');
+      element.shadowRoot.adoptedStyleSheets.push(sheet);
+      new MutationObserver(
+        () => caption.matches(".unfinished") && partial.push(element.offsetHeight),
+      ).observe(caption, { attributes: true, characterData: true, subtree: true });
+      element.setAttribute("seed", "2");
+      do await new Promise(requestAnimationFrame);
+      while (element.dataset.state === "busy");
+      return { before, partial };
+    });
+    expect(new Set(partial)).toEqual(new Set([before]));
   });
 
   test("a CSV saved before the computation ends says so", async ({ page }) => {

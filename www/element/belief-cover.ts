@@ -243,6 +243,7 @@ export class BeliefCover extends LitElement {
     if (scale) frame.style.setProperty("--belief-cover-scale", String(scale));
     else frame.style.removeProperty("--belief-cover-scale");
     frame.toggleAttribute("data-drawn", Boolean(this.#layout?.hasPicture));
+    if (this.dataset.state !== "busy") frame.toggleAttribute("data-finished", true);
     // An unfinished drawing is often shorter, and must not pull up the page below it.
     frame.style.minHeight = this.dataset.state === "busy" && this.#height > 0 ? `${this.#height}px` : "";
   }

@@ -25,6 +25,8 @@ export class Layout {
   readonly #dock: Dock;
   readonly #toolbar: Toolbar;
   #width = 0;
+  /** The height of the last finished caption, which an unfinished one keeps to. */
+  #captionHeight?: string;
   #pointed?: string | number;
   #seen = false;
   readonly #sight = new IntersectionObserver((entries) => this.#look(entries[entries.length - 1]), {
@@ -155,6 +157,8 @@ export class Layout {
   }
 
   measure(): void {
+    const caption = this.#host.renderRoot.querySelector(".caption:not(.unfinished)");
+    if (caption && this.hasPicture) this.#captionHeight = getComputedStyle(caption).height;
     // Unlike the bounding box, this is in the figure's own pixels when it is scaled for a slide.
     const stage = this.#host.renderRoot.querySelector(".stage");
     const width = stage ? Math.floor(Number.parseFloat(getComputedStyle(stage).width)) : 0;
@@ -257,6 +261,18 @@ export class Layout {
     </details>`;
   }
 
+  #caption(view: AnyView | undefined): unknown {
+    const { figure, sources, state } = this.#session;
+    // An author's caption describes the author's model and policies, and no others.
+    const own = sources.dropped || sources.failures.length > 0 ? null : this.#host.getAttribute("caption");
+    if (own === "") return nothing;
+    const unfinished = own === null && state === "busy" && view?.partial;
+    const room = unfinished && this.#captionHeight ? `flex: 0 0 ${this.#captionHeight}` : "";
+    return html`<p class="caption ${unfinished ? "unfinished" : ""}" .style=${room}>${
+      own ?? this.#whenChanged(() => view && figure.caption(view))
+    }</p>`;
+  }
+
   readonly #setAndDock = (changes: object): void => {
     [this.#dock.lastChanged] = Object.keys(changes);
     this.set(changes);
@@ -270,9 +286,6 @@ export class Layout {
     const { hint } = (sources.inputs.model && figure.own) || figure;
     const interactive =
       showsOpeningPicture && (offeredSettings(session).length > 0 || !session.listsControls);
-    // An author's caption describes the author's model and policies, and no others.
-    const caption =
-      sources.dropped || sources.failures.length > 0 ? null : this.#host.getAttribute("caption");
     return html`<div class="title" id="title">${this.title}</div>
       ${ownFiles(session)}
       ${messages(session)}
@@ -286,7 +299,7 @@ export class Layout {
         ${mainControls(session, this.#setAndDock)}
       </div>
       ${interactive ? html`<p class="hint">${hint}</p>` : nothing}
-      ${caption === "" ? nothing : html`<p class="caption">${caption ?? this.#whenChanged(() => view && figure.caption(view))}</p>`}
+      ${this.#caption(view)}
       ${this.#more(view)}
       ${this.#host.hasAttribute("no-toolbar") ? nothing : this.#toolbar.render()}`;
   }

@@ -91,6 +91,7 @@ export default defineFigure({
   takesModel: true,
   styles: css`
     ${markStyles}
+    .cover-title { overflow: hidden; white-space: nowrap; }
     .edges { fill: none; stroke: var(--muted); }
     .span { fill: var(--wash); stroke: var(--edge); stroke-dasharray: 3 3; }
     .exponent { margin: 24px 0 0; }

@@ -96,7 +96,7 @@ export function picture(view: Example1View): unknown {
   const some = cover.centers.length < toNumber(cover.balls) ? ` (${cover.centers.length} drawn)` : "";
   return panels(width, [
     (wide) => html`<div class="chart">
-      <div class="chart-title"><span class="history">Beliefs${shape ? ` ${settings.blocks < 4 ? "on" : "in"} a ${shape}` : ""}</span>, under
+      <div class="chart-title cover-title"><span class="history">Beliefs${shape ? ` ${settings.blocks < 4 ? "on" : "in"} a ${shape}` : ""}</span>, under
         <span class="abstract">${count(cover.balls, "ball")}</span> of ${tex`\varepsilon`} = ${cover.epsilon}${some}</div>
       ${solid(data.picture, cover, live.turn, wide, height)}
     </div>`,

@@ -101,7 +101,7 @@ export function race(
     </g>`;
   };
   return html`<div class="chart">
-    <div class="chart-title">As the window grows, does fading outrun its cost? ${progress < 1 ? nothing : ANSWERS[races[1].outcome]}</div>
+    <div class="chart-title">As the window grows, does fading outrun its cost? <span .style=${progress < 1 ? "visibility: hidden" : ""}>${ANSWERS[races[1].outcome]}</span></div>
     <svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
       aria-label="${lanes.map(({ name, remark }) => `${name} ${remark}`).join(". ")}">${lanes.map(lane)}</svg>
   </div>`;
