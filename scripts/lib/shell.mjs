@@ -55,9 +55,22 @@ export const inBackground = (command, args, options = {}) =>
       .on("error", resolve),
   );
 
+const failed = (command, args) => new Failure(`This failed: ${command} ${args.join(" ")}`);
+
 /** Runs a program, showing its output, and throws if it fails. @param {string} command @param {string[]} args */
 export function run(command, args, options = {}) {
-  if (!attempt(command, args, options)) throw new Failure(`This failed: ${command} ${args.join(" ")}`);
+  if (!attempt(command, args, options)) throw failed(command, args);
+}
+
+/** As `run`, but other programs can run meanwhile. @param {string} command @param {string[]} args */
+export async function runAlongside(command, args) {
+  if ((await inBackground(command, args)) !== 0) throw failed(command, args);
+}
+
+/** As Promise.all, but it waits for every job before it fails, so that no program is left running. */
+export async function together(jobs) {
+  await Promise.allSettled(jobs);
+  return Promise.all(jobs);
 }
 
 /** What a program prints, or "" if it is missing or fails. @param {string} command @param {string[]} args */
