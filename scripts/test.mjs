@@ -1,4 +1,4 @@
-// npm test [-- STAGE...]: sets up, then runs the stages named, or all. The slow stage `install` joins them when CI is set.
+// npm test [-- STAGE...]: sets up, then runs the stages named, or all. `slow` and `install` join them only when CI is set.
 import {
   ensureBuildTools,
   ensureRustComponent,
@@ -14,6 +14,17 @@ import {
   ensureRsvgConvert,
   offerWebKit,
 } from "./lib/system-packages.mjs";
+
+/** A test with this in its title is exhaustive by nature, and runs in the stage `slow` alone. */
+const SLOW = "@slow";
+const ONLY_IN_CI = ["slow", "install"];
+
+function ensureBrowsers() {
+  ensureChromium();
+  ensureFirefox();
+  ensureRsvgConvert();
+  offerWebKit();
+}
 
 const stages = {
   build() {
@@ -50,14 +61,19 @@ const stages = {
     );
   },
   node() {
-    run("vitest", ["run", "tests/unit", "tests/node"]);
+    run("vitest", ["run", "tests/unit", "tests/node", "--testNamePattern", `^(?!.*${SLOW})`]);
   },
   browser() {
-    ensureChromium();
-    ensureFirefox();
-    ensureRsvgConvert();
-    offerWebKit();
-    run("playwright", ["test"]);
+    ensureBrowsers();
+    run("playwright", ["test", "--grep-invert", SLOW]);
+  },
+  slow() {
+    ensureBrowsers();
+    try {
+      run("vitest", ["run", "tests/unit", "tests/node", "--testNamePattern", SLOW]);
+    } finally {
+      run("playwright", ["test", "--grep", SLOW]);
+    }
   },
   install() {
     run("vitest", ["run", "tests/install"]);
@@ -71,7 +87,7 @@ await main(async () => {
     throw new Failure(`There is no stage "${unknown}". Choose from: ${Object.keys(stages).join(", ")}.`);
   await ensureBuildTools();
 
-  const usual = Object.keys(stages).filter((name) => name !== "install" || process.env.CI);
+  const usual = Object.keys(stages).filter((name) => process.env.CI || !ONLY_IN_CI.includes(name));
   const results = [];
   for (const name of named.length > 0 ? named : usual) {
     step(`Stage: ${name}`);

@@ -107,7 +107,7 @@ test.describe("on a desktop", () => {
   });
 
   for (const [name, { missing, pointerTypes }] of Object.entries(BROWSERS)) {
-    test(`the article comes alive in ${name}, with the same numbers as in Chromium`, async ({
+    test(`the article comes alive in ${name}, with the same numbers as in Chromium @slow`, async ({
       page,
       baseURL,
     }) => {

@@ -71,7 +71,7 @@ test("a worker that fails is replaced, and the reader keeps their model", async 
   }
 });
 
-test("a thousand slider moves never leave a stale result, or a worker too many", async ({ page }) => {
+test("a thousand slider moves never leave a stale result, or a worker too many @slow", async ({ page }) => {
   const figure = await openFigure(page, "table-1");
   const { checked, stale, distinct } = await figure.evaluate(async (element) => {
     const slider = element.shadowRoot.querySelector("input[name=horizon]");

@@ -5,7 +5,9 @@ import { at } from "../../scripts/lib/project.mjs";
 
 const rowsOf = (text) => text.match(/^\| .*\d.*$/gm).map((row) => row.replace(/ +/g, " "));
 
-test("the estimators meet their targets, and the docs hold today's errors", { timeout: 300_000 }, () => {
+test("the estimators meet their targets, and the docs hold today's errors @slow", {
+  timeout: 300_000,
+}, () => {
   const printed = execFileSync(process.execPath, [at("benches/accuracy.mjs")], { encoding: "utf8" });
   expect(rowsOf(readFileSync(at("docs/estimators.md"), "utf8"))).toEqual(
     expect.arrayContaining(rowsOf(printed)),

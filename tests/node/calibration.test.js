@@ -16,7 +16,7 @@ const RUNS = 10;
 
 beforeAll(() => init());
 
-test.each(FAMILIES)("$name seldom misses", { timeout: 120_000 }, (family) => {
+test.each(FAMILIES)("$name seldom misses @slow", { timeout: 120_000 }, (family) => {
   const runs = runFamily(family, family.sizes[0], RUNS);
   expect(share(runs, "missed")).toBeLessThanOrEqual(MOST_MISSED);
   if (family.mustAnswer) expect(share(runs, "answered")).toBeGreaterThanOrEqual(LEAST_ANSWERED);
