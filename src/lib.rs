@@ -96,11 +96,12 @@ pub use wasm::solve;
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::figures::{Subject, figure, model_view};
+    pub use crate::figures::{Subject, figure, model_view, place_beliefs};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
     pub use crate::learning::{FitReport, fit_and_report};
     pub use crate::log::{column_table, logged_table};
     pub use crate::ope::{EvaluationPlan, plan_evaluation};
+    pub use crate::presets::{trial_csv, trial_targets};
     #[cfg(target_arch = "wasm32")]
     pub use crate::wasm::exports;
 }

@@ -24,6 +24,7 @@ mod trend;
 mod weights;
 mod workbench;
 
+pub use projection::place_beliefs;
 pub use subject::Subject;
 pub use workbench::model_view;
 

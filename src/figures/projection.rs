@@ -1,7 +1,7 @@
 //! Coordinates at which to draw beliefs.
 
 use crate::model::{Entry, Model, dot};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const POWER_ITERATIONS: usize = 30;
 
@@ -36,7 +36,10 @@ pub struct Projection {
 
 impl Projection {
     pub fn new<'b>(model: &Model, beliefs: impl Iterator<Item = &'b [Entry]>) -> Self {
-        let (states, beliefs) = (model.states(), beliefs.collect::<Vec<_>>());
+        Self::of_states(model.states(), beliefs.collect())
+    }
+
+    fn of_states(states: &[String], beliefs: Vec<&[Entry]>) -> Self {
         let (kind, axes) = match states.len() {
             ..=2 => (BeliefSpace::Line, [vec![0.0, 1.0], vec![0.0; 2]]),
             3 => (BeliefSpace::Simplex, [vec![0.0, 1.0, 0.5], vec![0.0, 0.0, 0.75f64.sqrt()]]),
@@ -50,6 +53,30 @@ impl Projection {
     pub fn position(&self, belief: &[Entry]) -> [f64; 2] {
         coordinates(&self.axes, belief)
     }
+}
+
+/// Beliefs as points of the plane.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PlacedBeliefs {
+    plane: BeliefPlane,
+    positions: Vec<[f64; 2]>,
+}
+
+/// Beliefs that come with no model, each as one probability for each of `states`.
+#[derive(Deserialize)]
+pub struct DenseBeliefs {
+    states: Vec<String>,
+    beliefs: Vec<Vec<f64>>,
+}
+
+/// Where to draw each belief.
+pub fn place_beliefs(DenseBeliefs { states, beliefs }: &DenseBeliefs) -> PlacedBeliefs {
+    let entries = |belief: &Vec<f64>| (0..states.len() as u32).zip(belief.iter().copied()).collect();
+    let beliefs: Vec<Vec<Entry>> = beliefs.iter().map(entries).collect();
+    let projection = Projection::of_states(states, beliefs.iter().map(Vec::as_slice).collect());
+    let positions = beliefs.iter().map(|belief| projection.position(belief)).collect();
+    PlacedBeliefs { plane: projection.plane, positions }
 }
 
 /// The corners of a regular tetrahedron about the origin, at distance 1 from it. y is up.

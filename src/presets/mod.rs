@@ -3,10 +3,12 @@
 mod gallery;
 mod limit_cases;
 mod ring;
+mod trial;
 mod two_state;
 mod workshop;
 
 pub use ring::{Mixing, Ring};
+pub use trial::{trial_csv, trial_targets};
 pub use workshop::Workshop;
 
 use crate::error::{Error, Result};

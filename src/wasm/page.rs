@@ -39,6 +39,26 @@ pub fn fit_and_report(
     write(&report).inspect(|report| set(report, "model", &Model::from(model).into()))
 }
 
+/// Where to draw the beliefs of a log's hidden states.
+#[wasm_bindgen(js_name = placeBeliefs, unchecked_return_type = "PlacedBeliefs")]
+pub fn place_beliefs(
+    #[wasm_bindgen(unchecked_param_type = "{ states: string[]; beliefs: number[][] }")] request: &JsValue,
+) -> Result<JsValue> {
+    write(&crate::internal::place_beliefs(&read(request)?))
+}
+
+/// The sample trial's log.
+#[wasm_bindgen(js_name = trialCsv)]
+pub fn trial_csv() -> String {
+    crate::internal::trial_csv()
+}
+
+/// The sample trial's rules, with their true values.
+#[wasm_bindgen(js_name = trialTargets, unchecked_return_type = "TrialTarget[]")]
+pub fn trial_targets(discount: f64, horizon: u32) -> Result<JsValue> {
+    write(&crate::internal::trial_targets(discount, horizon))
+}
+
 /// How a log would be read, judged from the beginning of its file.
 #[wasm_bindgen(js_name = previewLog, unchecked_return_type = "LogPreview")]
 pub fn preview_log(
