@@ -1,6 +1,6 @@
 // A Parquet file as columns for logFromColumns. Each value is given as a CSV of the same table would spell it, so that both
 // make the same log. The decoder is loaded only when a file needs it.
-import type { ParquetParsers } from "hyparquet";
+import type { ParquetParsers, SchemaElement } from "hyparquet";
 
 /** Checked before anything is decoded, since a small file can hold a huge table. */
 const LIMITS = { rows: 20_000_000, "values in a Parquet file": 200_000_000 };
@@ -30,6 +30,9 @@ function instant(ticks: bigint, digits: number): string {
   return `${clock}${`.${String(fraction).padStart(digits, "0")}`.replace(/\.?0*$/, "")}Z`;
 }
 
+/** Midnight is a date alone, since data frames hold dates as timestamps. */
+const timestamp = (ticks: bigint, digits: number) => instant(ticks, digits).replace("T00:00:00Z", "");
+
 const utf8 = new TextDecoder();
 
 /** Bytes that are not text, such as a hashed id, are spelled in hexadecimal so that they stay distinct. */
@@ -41,10 +44,10 @@ function label(bytes: Uint8Array): string {
 }
 
 const PARSERS: Partial<ParquetParsers> = {
-  timestampFromMilliseconds: (ticks) => instant(ticks, 3),
-  timestampFromMicroseconds: (ticks) => instant(ticks, 6),
-  timestampFromNanoseconds: (ticks) => instant(ticks, 9),
-  dateFromDays: (days) => instant(86_400n * BigInt(days), 0).split("T")[0],
+  timestampFromMilliseconds: (ticks) => timestamp(ticks, 3),
+  timestampFromMicroseconds: (ticks) => timestamp(ticks, 6),
+  timestampFromNanoseconds: (ticks) => timestamp(ticks, 9),
+  dateFromDays: (days) => timestamp(86_400n * BigInt(days), 0),
 };
 
 /** The shortest decimal that rounds to a single. Widened, 0.7 would be 0.69999999, and would fail "at least 0.7". */
@@ -62,24 +65,28 @@ function shortest(single: number): number {
 }
 
 const isNumber = (value: unknown) =>
-  value == null ||
-  typeof value === "number" ||
-  (typeof value === "bigint" && Number.isSafeInteger(Number(value)));
+  typeof value === "number" || (typeof value === "bigint" && Number.isSafeInteger(Number(value)));
+
+/** How to give the values that hyparquet leaves in their stored form. */
+function converter({ type, logical_type }: SchemaElement): (value: unknown) => unknown {
+  if (type === "FLOAT") return (value) => shortest(value as number);
+  if (logical_type?.type === "TIME") {
+    const digits = { MILLIS: 3, MICROS: 6, NANOS: 9 }[logical_type.unit];
+    return (value) => instant(BigInt(value as number), digits).slice(11, -1);
+  }
+  return (value) => (value instanceof Uint8Array ? label(value) : value);
+}
 
 /** Joins a column's row groups. Numbers go into a typed array, which the core copies at once; a long id stays a BigInt. */
-function joined(groups: ArrayLike<unknown>[], rows: number, single: boolean): ArrayLike<unknown> {
-  const numeric = groups.every((group) => Array.prototype.every.call(group, isNumber));
-  const column: unknown[] | Float64Array = numeric ? new Float64Array(rows) : new Array(rows);
+function joined(groups: ArrayLike<unknown>[], rows: number, element: SchemaElement): ArrayLike<unknown> {
+  const [convert, column] = [converter(element), new Array<unknown>(rows)];
   let row = 0;
   for (const group of groups) {
-    for (let index = 0; index < group.length; index++) {
-      const value = group[index];
-      if (!numeric) column[row++] = value instanceof Uint8Array ? label(value) : value;
-      else column[row++] = single ? shortest(Number(value ?? Number.NaN)) : Number(value ?? Number.NaN);
-    }
+    for (let index = 0; index < group.length; index++)
+      column[row++] = group[index] == null ? Number.NaN : convert(group[index]);
   }
   if (row !== rows) throw new Error(`a column has ${row} values for ${rows} rows`);
-  return column;
+  return column.every(isNumber) ? new Float64Array(column.map(Number)) : column;
 }
 
 /**
@@ -114,16 +121,17 @@ export async function readParquet(
   check("rows", rows);
   check("values in a Parquet file", rows * fields.length);
 
-  async function column(name: string, single: boolean): Promise<ArrayLike<unknown>> {
+  async function column(element: SchemaElement): Promise<ArrayLike<unknown>> {
+    const { name } = element;
     // A scan keeps what it has read, so each column has its own.
     const scan = await parquetScan({ ...options, metadata, columns: [name] });
     const groups = [];
     for (const range of scan.ranges) groups.push(await scan.readColumn({ column: name, ...range }));
-    return joined(groups, rows, single);
+    return joined(groups, rows, element);
   }
   const columns: [string, ArrayLike<unknown>][] = [];
   for (const { element } of fields) {
-    columns.push([element.name, await column(element.name, element.type === "FLOAT").catch(unreadable)]);
+    columns.push([element.name, await column(element).catch(unreadable)]);
     progress?.(columns.length / fields.length);
   }
   return Object.fromEntries(columns);
