@@ -1,7 +1,7 @@
-// npm run bench -- limits [refusals|growth|largest]: how quickly a limit refuses, and how time and memory grow below the limits.
+// npm run bench -- limits [refusals|growth|awkward|largest]: how quickly a limit refuses, and how time and memory grow below the limits.
 import { main, step } from "../scripts/lib/shell.mjs";
 import { PAST_LIMITS } from "../tests/node/past-limits.js";
-import { corridor, dirichlet, fromCorpus } from "./lib/data.mjs";
+import { corridor, dirichlet, fromCorpus, uniforms } from "./lib/data.mjs";
 import { freshInstance } from "./lib/instance.mjs";
 import { REPEATS, timeOnce } from "./lib/measure.mjs";
 import { count, publish, rough, table } from "./lib/report.mjs";
@@ -110,6 +110,35 @@ const JOBS = [
   ],
 ];
 
+const byDefault = (api, log, request) => () =>
+  api.evaluate(log, { target: UNIFORM, discount: 1, ...request });
+
+/** One step in which every row has its own observation, and one of 1,000 actions. */
+function uniqueContexts(api, rows) {
+  const uniform = uniforms(20_260_105);
+  const column = (value) => Float64Array.from({ length: rows }, (_, row) => value(row));
+  const columns = {
+    observation: column((row) => row),
+    action: column(() => Math.floor(1000 * uniform())),
+    reward: column(() => Number(uniform() < 0.3)),
+  };
+  return byDefault(api, api.logFromColumns(columns, { columns: { behaviorProbability: 0.001 } }));
+}
+
+/** Small logs whose shape could make a default `evaluate` cost far more than their rows do. */
+const AWKWARD = {
+  "500 rows, with a model of 100,000 states": (api) => {
+    const { model, target } = api.preset({ name: "ring", states: 100_000 });
+    return byDefault(api, draw(api, 500, { model }), { model, target });
+  },
+  "One episode of 20,000 steps": (api) => {
+    const log = api.simulate(machine(api).model, { policy: UNIFORM, episodes: 1, horizon: 20_000 });
+    return byDefault(api, log, { target: TARGET });
+  },
+  "50,000 unique contexts, with 1,000 actions": (api) => uniqueContexts(api, 50_000),
+  "100,000 unique contexts, with 1,000 actions": (api) => uniqueContexts(api, 100_000),
+};
+
 async function refusals() {
   const rows = [];
   for (const [title, , prepare] of PAST_LIMITS) {
@@ -165,6 +194,16 @@ async function growth() {
   table("growth", ["Call", "Size", "Time (ms)", "Growth", "Peak memory (MB)", "Growth"], rows);
 }
 
+async function awkward() {
+  const rows = [];
+  for (const [title, prepare] of Object.entries(AWKWARD)) {
+    step(title);
+    const { seconds, megabytes } = await measure(prepare);
+    rows.push([title, rough(1000 * seconds), rough(megabytes)]);
+  }
+  table("awkward", ["A default `evaluate` of", "Time (ms)", "Peak memory (MB)"], rows);
+}
+
 async function largest() {
   const file = fromCorpus("sarsop/RockSample_11_11.pomdpx");
   if (!file)
@@ -181,6 +220,6 @@ async function largest() {
 
 await main(async () => {
   const named = process.argv.slice(2);
-  for (const part of [refusals, growth, largest])
+  for (const part of [refusals, growth, awkward, largest])
     if (named.length === 0 || named.includes(part.name)) await part();
 });

@@ -35,6 +35,46 @@ export function dirichlet(rows, dimension) {
   return beliefs;
 }
 
+const normal = (uniform) => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+
+/** Rows as an object of columns. */
+const byColumn = (rows) =>
+  Object.fromEntries(Object.keys(rows[0]).map((name) => [name, rows.map((row) => row[name])]));
+
+const named = (numbers) => Object.fromEntries(numbers.map((number, index) => [`x${index}`, number]));
+
+/** A log with one action, whose hidden level drifts, and shows through noise in the reward and in five measurements. */
+export function drifting(episodes, steps, states) {
+  const [uniform, rows] = [uniforms(20_260_103), []];
+  for (let episode = 0; episode < episodes; episode++) {
+    let state;
+    for (let step = 0; step < steps; step++) {
+      if (step === 0 || uniform() < 0.15) state = Math.floor(states * uniform());
+      const measure = (loading) => loading * state + normal(uniform);
+      rows.push({
+        episode,
+        step,
+        action: "wait",
+        reward: measure(1.5),
+        ...named([1, -1, 0.8, 0.5, -0.3].map(measure)),
+      });
+    }
+  }
+  return byColumn(rows);
+}
+
+/** A log of one step with no propensities, in which the covariates drive both the treatment and the reward. */
+export function observational(people, covariates) {
+  const uniform = uniforms(20_260_104);
+  const person = () => {
+    const x = Array.from({ length: covariates }, () => normal(uniform));
+    const risk = x.reduce((sum, value, index) => sum + value / (index + 1), 0);
+    const action = Number(uniform() < 1 / (1 + Math.exp(-risk / 2)));
+    return { action, reward: risk + action * (0.5 + x[0]) + normal(uniform), ...named(x) };
+  };
+  return byColumn(Array.from({ length: people }, person));
+}
+
 /** A .pomdp file: a circular corridor in which moves slip, and a sensor that reports one of 20 noisy landmarks. */
 export function corridor(states) {
   const uniform = uniforms(20_260_102);

@@ -3,12 +3,11 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { at } from "../../scripts/lib/project.mjs";
-import { ensure } from "../../scripts/lib/setup.mjs";
-import { attempt, Failure, output, run, step, which } from "../../scripts/lib/shell.mjs";
+import { ensureRequirements, installPackage, PYTHON } from "../../scripts/lib/python.mjs";
+import { Failure, output, run, step } from "../../scripts/lib/shell.mjs";
 import { REPEATS } from "./measure.mjs";
 
-const PYTHON = `.tools/python/${process.platform === "win32" ? "Scripts/python.exe" : "bin/python"}`;
-const PIP = "-m pip install --quiet --only-binary :all: -r benches/peers/requirements.txt";
+const SCRIPT = ["-B", at("benches/peers/run.py")];
 
 /** @returns {(job: object) => { name: string, seconds: number, answer: Float64Array }[]} */
 const rival =
@@ -29,23 +28,14 @@ const rival =
   };
 
 export function pythonPeers() {
-  const script = ["-B", at("benches/peers/run.py")];
-  const versions = () => output(at(PYTHON), script);
-  const create = (python) => () =>
-    which(python) &&
-    attempt(python, ["-m", "venv", "--clear", at(".tools/python")]) &&
-    attempt(at(PYTHON), PIP.split(" "));
-  ensure({
-    name: "NumPy, SciPy, pandas and faiss in .tools/python",
-    present: versions,
-    ways: [create("python3"), create("python")],
-    remedy: [
-      "# With Python 3.11 or later, and its venv module (on Debian: apt install python3-venv):",
-      "python3 -m venv --clear .tools/python",
-      `${PYTHON} ${PIP}`,
-    ].join("\n    "),
-  });
-  return { versions: versions(), run: rival(at(PYTHON), ...script) };
+  ensureRequirements("benches/peers/requirements.txt");
+  return { versions: output(PYTHON, SCRIPT), run: rival(PYTHON, ...SCRIPT) };
+}
+
+/** Our own Python package, in the peers' environment. */
+export function pythonBuild() {
+  installPackage("release");
+  return (job) => rival(PYTHON, ...SCRIPT)({ ...job, ours: true });
 }
 
 export function nativeBuild() {

@@ -1,9 +1,11 @@
 // What `npm run bench` times. Each workload makes its data when called, and gives:
-//   title, job (for the other programs), call (ours), numbers (our answer, flat), agrees (with a peer's), target (a speed-up).
+//   title, job (for the other programs), call (ours), numbers (our answer, flat), and agrees (with a peer's).
+// `ownPeer` is another call of ours that serves as the peer. With `fromPython`, our Python package is timed in place of `call`.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as api from "../../dist/package/node.js";
 import { corpusModel, dirichlet } from "./data.mjs";
+import { comparing, doublyRobust, em } from "./log-workloads.mjs";
 import { count } from "./report.mjs";
 
 const POINTS = 100_000;
@@ -25,7 +27,7 @@ function saveLog(folder, model, episodes, horizon) {
   return { file, log: api.readLog(readFileSync(file)) };
 }
 
-function covering(folder, name, { beliefs, dimension }, epsilon, target) {
+function covering(folder, name, { beliefs, dimension }, epsilon) {
   const rows = beliefs.length / dimension;
   function distance(first, second) {
     let sum = 0;
@@ -48,14 +50,13 @@ function covering(folder, name, { beliefs, dimension }, epsilon, target) {
         close(distances(assignment), distances(theirs.subarray(-rows)), tolerance)
       );
     },
-    target,
   };
 }
 
 function reachable(folder, { name, model }, epsilon) {
   const { beliefs, dimension } = api.reachableBeliefs(model, { policy: UNIFORM, horizon: 30, budget: 6e8 });
   const points = { beliefs: beliefs.subarray(0, POINTS * dimension), dimension };
-  return covering(folder, `beliefs of ${name}`, points, epsilon, 5);
+  return covering(folder, `beliefs of ${name}`, points, epsilon);
 }
 
 function filtering(folder, { name, model }, episodes, lastOnly) {
@@ -73,7 +74,6 @@ function filtering(folder, { name, model }, episodes, lastOnly) {
     call: () => api.loggedBeliefs(model, { log, lastOnly }),
     numbers: ({ beliefs }) => beliefs,
     agrees: ({ beliefs }, theirs) => close(beliefs, theirs, 1e-10),
-    target: 2,
     log,
   };
 }
@@ -89,7 +89,7 @@ function importance(folder, groups) {
   return {
     title: () =>
       groups
-        ? `The same, with NumPy too resampling ${count(groups)} groups of episodes`
+        ? `Four IS estimates with intervals, 5,000,000 rows, where NumPy too resamples ${count(groups)} groups`
         : "Four IS estimates with 1,000 resamples, 100,000 episodes of 50 steps",
     job: { kind: "importance", log: file, request, groups },
     call: () => api.evaluate(log, request),
@@ -103,7 +103,6 @@ function importance(folder, groups) {
           close([value.value], [estimate], 1e-9) && close(interval ?? [], [low, high], 0.15 * (high - low))
         );
       }),
-    target: groups ? undefined : 2,
     log,
   };
 }
@@ -127,27 +126,23 @@ function reading(folder) {
     call: () => api.readLog(readFileSync(file)),
     numbers,
     agrees: (log, theirs) => close(numbers(log), theirs, 1e-9),
-    target: 1 / 1.5,
     log: drawn,
   };
 }
 
-const dirichletCover = (dimension, epsilon, target) => (folder) =>
-  covering(
-    folder,
-    "Dirichlet(0.3) beliefs",
-    { beliefs: dirichlet(POINTS, dimension), dimension },
-    epsilon,
-    target,
-  );
+const dirichletCover = (dimension, epsilon) => (folder) =>
+  covering(folder, "Dirichlet(0.3) beliefs", { beliefs: dirichlet(POINTS, dimension), dimension }, epsilon);
 const ring = () => ({ name: "the ring", model: api.preset({ name: "ring", states: 300 }).model });
 const tiger = () => ({ name: "Tiger", model: api.preset({ name: "tiger" }).model });
 const hallway = () => corpusModel("Hallway", "gym-pomdps/hallway.original.pomdp", 60);
 const tag = () => corpusModel("Tag", "sarsop/TagAvoid.pomdp", 870);
 
-export const WORKLOADS = {
-  "cover-8": dirichletCover(8, 0.384, 3),
-  "cover-64": dirichletCover(64, 1.163, 2),
+const fromPython = (workload) => ({ ...workload, fromPython: true });
+
+/** These are timed natively too. */
+export const KERNELS = {
+  "cover-8": dirichletCover(8, 0.384),
+  "cover-64": dirichletCover(64, 1.163),
   "cover-ring-fine": (folder) => reachable(folder, ring(), 0.025),
   "cover-ring-coarse": (folder) => reachable(folder, ring(), 0.1),
   "cover-hallway": (folder) => reachable(folder, hallway(), 0.5),
@@ -158,6 +153,15 @@ export const WORKLOADS = {
   "filter-all-60": (folder) => filtering(folder, hallway(), 5_000, false),
   "filter-all-870": (folder) => filtering(folder, tag(), 400, false),
   importance: (folder) => importance(folder),
-  "importance-grouped": (folder) => importance(folder, 2000),
   csv: reading,
+};
+
+export const ANALYSES = {
+  "em-episodes": (folder) => em(folder, 500, 30),
+  "em-sequence": (folder) => em(folder, 1, 100_000),
+  "doubly-robust": (folder) => fromPython(doublyRobust(folder)),
+  "importance-grouped": (folder) => importance(folder, 2000),
+  "python-filter-60": (folder) => fromPython(filtering(folder, hallway(), 5_000, false)),
+  "python-filter-870": (folder) => fromPython(filtering(folder, tag(), 400, false)),
+  compare: comparing,
 };

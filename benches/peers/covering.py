@@ -38,7 +38,7 @@ def blocks(count):
 
 
 def by_scanning(points, epsilon, nearest):
-    """Each point is compared with each centre once: the earlier ones as the net grows, and the later ones afterwards."""
+    """Each point is compared with each centre once: earlier ones as the net grows, and later ones afterwards."""
     rows, centers, seen = [0], points[:1], []
     distance, assignment = np.zeros(len(points)), np.zeros(len(points), dtype=int)
     for block in blocks(len(points)):

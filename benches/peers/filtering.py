@@ -50,7 +50,7 @@ def batched(initial, transition, likelihood, actions, observations, last_only):
 
 
 def by_column(initial, operators, pairs, last_only):
-    """For a handful of states: a vector over episodes for each state, and one matrix for each action and observation."""
+    """For a few states: a vector over episodes for each state, and one matrix for each action and observation."""
     (steps, episodes), states = pairs.shape, len(initial)
     kept = None if last_only else np.empty((episodes, steps + 1, states))
     belief = np.tile(initial[:, None], (1, episodes))

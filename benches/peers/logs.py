@@ -10,11 +10,13 @@ RESAMPLES_AT_ONCE = 50
 
 
 def importance(target, observation, action, behavior, reward, discount, groups):
-    """IS, WIS, PDIS and WPDIS, each as (estimate, low, high). Episodes are resampled, or else sums of them in `groups`."""
+    """IS, WIS, PDIS and WPDIS, each as (estimate, low, high). It resamples episodes, or their sums in `groups`."""
     episodes, horizon = reward.shape
     # Every estimate is a function of these columns' sums: ρ_h, ρ_h r_h γ^h, and ρ_H G.
     moments = np.empty((episodes, 2 * horizon + 1))
-    weight = np.cumprod(target.take(observation * target.shape[1] + action) / behavior, axis=1, out=moments[:, :horizon])
+    weight = np.cumprod(
+        target.take(observation * target.shape[1] + action) / behavior, axis=1, out=moments[:, :horizon]
+    )
     reward = reward * discount ** np.arange(horizon)
     np.multiply(weight, reward, out=moments[:, horizon:-1])
     moments[:, -1] = weight[:, -1] * reward.sum(axis=1)

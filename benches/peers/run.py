@@ -5,28 +5,27 @@ import os
 import platform
 import sys
 import time
+from importlib.metadata import version
+from pkgutil import resolve_name
 
 # The libraries read these as they load.
 for library in ("OMP", "OPENBLAS", "MKL"):
     os.environ[f"{library}_NUM_THREADS"] = "1"
 os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 
-import faiss
 import numpy
-import pandas
-import scipy
 
-import covering
-import filtering
-import logs
-
-# Each loads a job's data, and returns its contenders by name. Only a contender's call is timed.
-JOBS = {
-    "cover": covering.contenders,
-    "filter": filtering.contenders,
-    "importance": logs.importance_contenders,
-    "csv": logs.csv_contenders,
+# Each function loads a job's data, and returns its contenders by name. Only a contender's call is timed.
+# A job imports only its own module, since some take seconds to load.
+PEERS = {
+    "cover": "covering.contenders",
+    "filter": "filtering.contenders",
+    "importance": "logs.importance_contenders",
+    "csv": "logs.csv_contenders",
+    "em": "learning.em_contenders",
+    "doublyRobust": "learning.doubly_robust_contenders",
 }
+OURS = {"filter": "ours.filter_contenders", "doublyRobust": "ours.doubly_robust_contenders"}
 
 
 def timed(call):
@@ -36,7 +35,7 @@ def timed(call):
 
 
 def race(job):
-    contenders, to_numbers = JOBS[job["kind"]](job)
+    contenders, to_numbers = resolve_name((OURS if job.get("ours") else PEERS)[job["kind"]])(job)
     contenders = {name: contenders[name] for name in job.get("only", contenders)}
     results = []
     for index, (name, call) in enumerate(contenders.items()):
@@ -59,6 +58,5 @@ def race(job):
 if len(sys.argv) > 1:
     print(json.dumps(race(json.loads(sys.argv[1]))))
 else:
-    libraries = {"NumPy": numpy, "SciPy": scipy, "pandas": pandas, "faiss": faiss}
-    versions = (f"{name} {library.__version__}" for name, library in libraries.items())
-    print(f"Python {platform.python_version()}", *versions, sep=", ")
+    libraries = ["NumPy", "SciPy", "pandas", "faiss-cpu", "scikit-learn", "hmmlearn"]
+    print(f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in libraries), sep=", ")
