@@ -9,6 +9,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(feature = "internal-python", derive(serde::Deserialize))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum ErrorCode {
@@ -32,6 +33,7 @@ pub enum ErrorCode {
 
 /// Why a call was refused: where the input is wrong, and how to correct it.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Error {
     /// The kind of error.

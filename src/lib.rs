@@ -99,9 +99,12 @@ pub mod internal {
     pub use crate::figures::{Subject, figure, model_view, place_beliefs};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
     pub use crate::learning::{FitReport, fit_and_report};
+    pub use crate::log::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
     pub use crate::log::{column_table, logged_table};
     pub use crate::ope::{EvaluationPlan, plan_evaluation};
+    pub use crate::ope::{fill_beliefs, logged_belief_count};
     pub use crate::presets::{trial_csv, trial_targets};
+    pub use crate::runtime::request::decode;
     #[cfg(target_arch = "wasm32")]
     pub use crate::wasm::exports;
 }

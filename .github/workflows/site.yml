@@ -12,13 +12,16 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
         with:
           node-version: 20
           cache: npm
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
       - run: rustup toolchain install 1.95.0 --profile default && rustup default 1.95.0
       - uses: actions/cache@v6
         with:
@@ -33,6 +36,36 @@ jobs:
         with:
           name: package
           path: beliefcover-*.tgz
+
+  # One abi3 wheel for each platform serves every Python from 3.10 on.
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.10"
+      - uses: PyO3/maturin-action@v1
+        with:
+          rust-toolchain: 1.95.0
+          manylinux: auto
+          args: --release --manifest-path python/Cargo.toml --out wheels
+      - name: Run the README's example on the wheel
+        run: |
+          python -m pip install wheels/*.whl pandas pytest
+          python -m pytest python/tests/test_docs.py -k README
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.os }}
+          path: wheels/*.whl
 
   publish:
     if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'

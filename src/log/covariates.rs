@@ -14,15 +14,18 @@ pub const MISSING: u32 = u32::MAX;
 
 /// One value for each row.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub enum Values {
     /// NaN is missing. The others are finite.
     Numbers(Vec<f64>),
     /// Each code is an index into `names`, or [`MISSING`].
+    #[expect(missing_docs)]
     Categories { names: Vec<String>, codes: Vec<u32> },
 }
 
 /// Something that was measured before acting.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Covariate {
     pub name: String,
     pub values: Values,
@@ -30,6 +33,7 @@ pub struct Covariate {
 
 /// The rows in which a treatment could be given.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Availability {
     pub of_row: Vec<bool>,
     /// The index of the action that is forced in the other rows.
@@ -38,6 +42,7 @@ pub struct Availability {
 
 /// How a column of the observation, or that of the steps, is kept for rules.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub enum Kept {
     OfRow(Values),
     /// One value for each of the log's observations.
@@ -117,6 +122,7 @@ impl Values {
         }
     }
 
+    /// Whether a row has no value.
     pub fn is_missing(&self, row: usize) -> bool {
         match self {
             Self::Numbers(numbers) => numbers[row].is_nan(),

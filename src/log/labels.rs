@@ -13,6 +13,7 @@ pub const BLANK: &str = "(blank)";
 
 /// Many short texts in one allocation.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Texts {
     joined: String,
     ends: Vec<u32>,

@@ -6,6 +6,7 @@
 mod build;
 mod column;
 mod covariates;
+mod frame;
 mod guess;
 mod ids;
 mod kinds;
@@ -22,6 +23,7 @@ mod time;
 pub use build::{build, check_roles, log_from_columns};
 pub use column::Column;
 pub use covariates::{Availability, Covariate, MISSING, RuleColumn, Values};
+pub use frame::{add_target, log_frame, log_from_frame, table_rows};
 pub use guess::{guess, is_action, is_action_name, is_reward_name};
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
 pub use number::{is_number, label_number};
@@ -41,6 +43,7 @@ use std::ops::Range;
 
 /// Logged episodes. There is at least one, and each has at least one step.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Log {
     pub(crate) observation_names: Vec<String>,
     pub(crate) action_names: Vec<String>,
@@ -76,12 +79,15 @@ pub struct Log {
     /// The columns of the observation and of the step, by name, for rules to test.
     pub(crate) kept: Vec<(String, Kept)>,
     pub(crate) second_samples: Option<SecondSamples>,
+    /// For each row, its index in the table, if the caller asked for that.
+    pub(crate) table_rows: Option<Vec<u32>>,
     pub(crate) roles: LogColumns,
     pub(crate) warnings: Vec<String>,
 }
 
 /// For each row, an independent second outcome of its belief and action (Section 5.1).
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct SecondSamples {
     pub reward: Vec<f64>,
     pub next_observation: Vec<u32>,
@@ -114,6 +120,7 @@ impl Log {
             kept: Vec::new(),
             roles: LogColumns::default().settled(),
             second_samples: None,
+            table_rows: None,
             warnings: Vec::new(),
         }
     }

@@ -154,6 +154,7 @@ impl Log {
                 .map(|actions| actions.iter().map(|values| numbers(values)).collect()),
             kept: self.kept.iter().map(kept).collect(),
             second_samples,
+            table_rows: self.table_rows.as_deref().map(labels),
             roles: self.roles.clone(),
             ..Self::blank()
         }

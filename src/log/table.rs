@@ -38,6 +38,8 @@ pub struct Source {
     pub malformed: Vec<u32>,
     pub malformed_because: String,
     pub warnings: Vec<String>,
+    /// Whether the log should remember which row of the table each of its own was.
+    pub keeps_rows: bool,
     /// (row, line) wherever a row is not on the line after the one before. Empty if there is no file.
     lines: Vec<(u32, u32)>,
 }

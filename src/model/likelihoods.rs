@@ -6,6 +6,7 @@ use super::sparse::SparseMatrix;
 const MOST_CELLS: u64 = 1 << 19;
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Likelihoods {
     probabilities: Vec<f64>,
     symbols: usize,

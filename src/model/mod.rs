@@ -14,7 +14,7 @@ mod sparse;
 mod stability;
 
 pub use arrays::ModelArrays;
-pub use batch_filter::{Steps, filter_for};
+pub use batch_filter::{BatchFilter, Steps, filter_for};
 pub use belief::{BeliefUpdate, UpdateRequest, belief_from_dense, update_belief};
 pub use discount::{discounted_steps, effective_horizon};
 pub use filter::Filter;

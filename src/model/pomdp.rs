@@ -34,6 +34,7 @@ pub struct ModelParts<'a> {
 
 /// A finite POMDP with sparse tables. Make one with [`Model::from_arrays`] or [`read_model`](crate::read_model).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Model {
     states: Vec<String>,
     actions: Vec<String>,

@@ -17,6 +17,7 @@ pub enum RewardTable<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Rewards {
     pub expected: Vec<f64>,
     /// For each (s, a) whose reward depends on the outcome: (s', o, R) in increasing order.

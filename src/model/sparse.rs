@@ -12,6 +12,7 @@ pub type Belief = Vec<Entry>;
 /// Rows of entries. A row equal to the one before shares its storage, so a block of states with the same transitions
 /// costs the memory and the time of one row.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct SparseMatrix {
     spans: Vec<(u32, u32)>,
     entries: Vec<Entry>,

@@ -30,7 +30,9 @@ pub use evaluate::{Evaluation, evaluate};
 pub use input::evaluation_input::EvaluationInput;
 #[cfg(target_arch = "wasm32")]
 pub use input::logged_beliefs::follow_log;
-pub use input::logged_beliefs::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
+pub use input::logged_beliefs::{
+    LoggedBeliefs, LoggedBeliefsRequest, fill_beliefs, logged_belief_count, logged_beliefs,
+};
 pub use input::needs::Need;
 pub use input::prepared_log::PreparedLog;
 pub use input::rule_matches::RuleMatches;

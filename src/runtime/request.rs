@@ -6,6 +6,7 @@ use crate::numeric::words::quoted;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+/// A request from its JSON.
 pub fn decode<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_path_to_error::deserialize(value)
         .map_err(|error| explain(&error.path().to_string(), &error.inner().to_string()))

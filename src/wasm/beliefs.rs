@@ -4,7 +4,7 @@ use super::convert::{field, points, read, read_without, set, with_progress, writ
 use super::handles::{Model, log_of, model_of};
 use crate::abstraction::cover_points;
 use crate::error::Result;
-use crate::ope::{LoggedBeliefsRequest, follow_log};
+use crate::ope::{LoggedBeliefsRequest, follow_log, logged_belief_count};
 use crate::quantity::Basis;
 use js_sys::{Float64Array, Function, Object};
 use serde::de::IgnoredAny;
@@ -60,7 +60,8 @@ pub fn logged_beliefs(
 ) -> Result<JsValue> {
     let (model, log) = (model_of(model)?, log_of(&field(request, "log").unwrap_or_default())?);
     let request: LoggedBeliefsRequest = read_without(request, &["log"])?;
-    let (beliefs, mut filled) = (Float64Array::new_with_length(request.numbers(&model, &log)? as u32), 0);
+    let numbers = logged_belief_count(&model, &log, &request)? * model.states().len();
+    let (beliefs, mut filled) = (Float64Array::new_with_length(numbers as u32), 0);
     let mut take = |chunk: &[f64]| {
         beliefs.subarray(filled, filled + chunk.len() as u32).copy_from(chunk);
         filled += chunk.len() as u32;

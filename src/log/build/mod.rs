@@ -144,6 +144,7 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
             None => log.unkept_columns.push((name, not_kept(&column))),
         }
     }
+    log.table_rows = rows.source.keeps_rows.then(|| order.clone());
     log.warnings = rows.source.warnings;
     for (what, names) in [("actions", &log.action_names), ("observations", &log.observation_names)] {
         log.warnings.extend(nearly_alike(names).map(|(first, second)| {

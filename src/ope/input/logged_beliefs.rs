@@ -4,12 +4,9 @@ use super::vocabulary::Vocabulary;
 use crate::error::Result;
 use crate::limits;
 use crate::log::Log;
-use crate::model::{Model, Steps, filter_for};
+use crate::model::{BatchFilter, Model, Steps, filter_for};
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
-
-/// Beliefs are handed on in pieces of about this many numbers, which stay in the cache.
-const PIECE: usize = 16_384;
 
 /// Which beliefs [`logged_beliefs`] should keep.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -52,20 +49,34 @@ pub fn logged_beliefs(
     request: &LoggedBeliefsRequest,
     progress: Progress,
 ) -> Result<LoggedBeliefs> {
-    let mut beliefs = Vec::with_capacity(request.numbers(model, log)?);
-    let found = follow_log(model, log, request, progress, &mut |piece| beliefs.extend_from_slice(piece))?;
+    let mut beliefs = vec![0.0; logged_belief_count(model, log, request)? * model.states().len()];
+    let found = fill_beliefs(model, log, request, progress, &mut beliefs)?;
     Ok(LoggedBeliefs { beliefs, ..found })
 }
 
-impl LoggedBeliefsRequest {
-    /// The length of the result's `beliefs`.
-    pub(crate) fn numbers(&self, model: &Model, log: &Log) -> Result<usize> {
-        let kept = if self.last_only { log.episodes() } else { log.rows() };
-        limits::COVER_CELLS.check(kept as u64 * model.states().len() as u64)
-    }
+/// The number of beliefs that are asked for, if they are within the limit.
+pub fn logged_belief_count(model: &Model, log: &Log, request: &LoggedBeliefsRequest) -> Result<usize> {
+    let kept = if request.last_only { log.episodes() } else { log.rows() };
+    limits::COVER_CELLS.check(kept as u64 * model.states().len() as u64).map(|_| kept)
 }
 
-/// Hands the beliefs to `take` in pieces, and leaves them out of the result.
+/// Writes the beliefs into `out`, which must hold zeros, and leaves them out of the result.
+pub fn fill_beliefs(
+    model: &Model,
+    log: &Log,
+    request: &LoggedBeliefsRequest,
+    progress: Progress,
+    mut out: &mut [f64],
+) -> Result<LoggedBeliefs> {
+    each_episode(model, log, request, progress, &mut |filter, steps, numbers| {
+        let episode;
+        (episode, out) = std::mem::take(&mut out).split_at_mut(numbers);
+        filter.follow(steps, episode)
+    })
+}
+
+/// Hands the beliefs to `take` in pieces, for a result that lives outside WebAssembly's memory.
+#[cfg(target_arch = "wasm32")]
 pub fn follow_log(
     model: &Model,
     log: &Log,
@@ -73,23 +84,42 @@ pub fn follow_log(
     progress: Progress,
     take: &mut dyn FnMut(&[f64]),
 ) -> Result<LoggedBeliefs> {
+    /// About this many numbers stay in the cache.
+    const PIECE: usize = 16_384;
+    let mut piece = Vec::new();
+    let found = each_episode(model, log, request, progress, &mut |filter, steps, numbers| {
+        if piece.len() >= PIECE {
+            take(&piece);
+            piece.clear();
+        }
+        let filled = piece.len();
+        piece.resize(filled + numbers, 0.0);
+        filter.follow(steps, &mut piece[filled..])
+    })?;
+    take(&piece);
+    Ok(found)
+}
+
+/// `follow` is given each episode with the length of its beliefs, and returns how many of its rows are impossible.
+fn each_episode(
+    model: &Model,
+    log: &Log,
+    request: &LoggedBeliefsRequest,
+    progress: Progress,
+    follow: &mut dyn FnMut(&mut dyn BatchFilter, Steps, usize) -> usize,
+) -> Result<LoggedBeliefs> {
     let dimension = model.states().len();
     let Vocabulary { observation_of, action_of, .. } = Vocabulary::new(log, Some(model))?;
-    let (mut batch_filter, mut piece, mut impossible_rows) = (filter_for(model), Vec::new(), 0);
+    let (mut batch_filter, mut impossible_rows) = (filter_for(model), 0);
     for (episode, rows) in log.spans().enumerate() {
-        let (filled, kept) = (piece.len(), if request.last_only { 1 } else { rows.len() });
-        piece.resize(filled + kept * dimension, 0.0);
+        let kept = if request.last_only { 1 } else { rows.len() };
         let steps = Steps {
             observations: &log.observation[rows.clone()],
             actions: &log.action[rows],
             observation_of: &observation_of,
             action_of: &action_of,
         };
-        impossible_rows += batch_filter.follow(steps, &mut piece[filled..]);
-        if piece.len() >= PIECE || episode + 1 == log.episodes() {
-            take(&piece);
-            piece.clear();
-        }
+        impossible_rows += follow(&mut *batch_filter, steps, kept * dimension);
         progress.tick(episode, log.episodes())?;
     }
     progress.report(1.0)?;

@@ -1,4 +1,4 @@
-"""Writes one simulated log as a CSV, and as the Parquet that pandas, Polars and Spark would save. Run it in this folder."""
+"""Writes one simulated log into the current folder: as CSV, and as the Parquet of pandas, Polars and Spark."""
 
 import numpy as np
 import pandas as pd

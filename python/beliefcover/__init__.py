@@ -1,0 +1,58 @@
+"""Off-policy evaluation from logs, with belief updates and covers of belief space for POMDPs.
+
+    log = beliefcover.read_log(frame, columns={"covariates": ["age"]})
+    result = beliefcover.evaluate(log, target=policy, discount=1)
+    result.value, result.interval, result.verdict
+
+Every number comes from the Rust core that also serves the page and Node, so a seed gives the same bits in all three.
+"""
+
+from ._beliefs import (
+    cover,
+    coverage,
+    guarantees,
+    logged_beliefs,
+    reachable_beliefs,
+    simulate,
+    solve,
+    update_belief,
+    value,
+)
+from ._core import VERSION as __version__
+from ._errors import BeliefcoverError, BeliefcoverWarning
+from ._evaluation import Estimate, Evaluation, evaluate
+from ._logs import Log, log_from_columns, read_log, split_log, write_log
+from ._models import Model, fit_model, preset, read_model, read_policy, write_model, write_policy
+from ._results import Quantity, Verdict
+
+__all__ = [
+    "BeliefcoverError",
+    "BeliefcoverWarning",
+    "Estimate",
+    "Evaluation",
+    "Log",
+    "Model",
+    "Quantity",
+    "Verdict",
+    "__version__",
+    "cover",
+    "coverage",
+    "evaluate",
+    "fit_model",
+    "guarantees",
+    "log_from_columns",
+    "logged_beliefs",
+    "preset",
+    "reachable_beliefs",
+    "read_log",
+    "read_model",
+    "read_policy",
+    "simulate",
+    "solve",
+    "split_log",
+    "update_belief",
+    "value",
+    "write_log",
+    "write_model",
+    "write_policy",
+]

@@ -1,0 +1,139 @@
+"""Beliefs, their covers, and what a policy does on a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._errors import BeliefcoverError
+from ._logs import Log, handle_of
+from ._models import Model, model_handle, numbers
+from ._requests import Policy, Progress, request
+from ._results import Beliefs, BeliefUpdate, Cover, Coverage, Guarantees, Quantity, Solution
+
+
+def update_belief(model: Model, belief: ArrayLike, action: str | int, observation: str | int) -> BeliefUpdate:
+    """One step of Bayes' filter. Give names or indices. An impossible observation gives the belief None."""
+    step = _core.update_belief(model_handle(model), request(belief=belief, action=action, observation=observation))
+    return BeliefUpdate({**step, "belief": step["belief"] and np.array(step["belief"])})
+
+
+def reachable_beliefs(
+    model: Model,
+    policy: Policy,
+    *,
+    horizon: int,
+    seed: int | None = None,
+    budget: float | None = None,
+    progress: Progress | None = None,
+) -> Beliefs:
+    """The distinct beliefs that a policy can reach within `horizon` steps, or a sample of them if they are many."""
+    fields = request(policy=policy, horizon=horizon, seed=seed, budget=budget)
+    return Beliefs(_core.reachable_beliefs(model_handle(model), fields, progress))
+
+
+def logged_beliefs(model: Model, log: Log, *, last_only: bool = False, progress: Progress | None = None) -> Beliefs:
+    """The belief at each row of `log.to_frame()`, or only at the last row of each episode."""
+    return Beliefs(_core.logged_beliefs(model_handle(model), handle_of(log), request(last_only=last_only), progress))
+
+
+def cover(
+    beliefs: ArrayLike | Beliefs, epsilon: float, *, dimension: int | None = None, progress: Progress | None = None
+) -> Cover:
+    """Covers beliefs, one in each row, with L1 balls of radius `epsilon`. A flat array needs its `dimension`."""
+    array = np.asarray(beliefs.beliefs if isinstance(beliefs, Beliefs) else beliefs)
+    if dimension is not None:
+        if dimension < 1 or array.size % dimension or array.shape[1:] not in [(), (dimension,)]:
+            raise BeliefcoverError(f"beliefs has the shape {array.shape}, which makes no rows of {dimension} states.")
+        array = array.reshape(-1, dimension)
+    return Cover(_core.cover(numbers(array, "beliefs", "belief", "state"), epsilon, progress))
+
+
+def coverage(
+    model: Model,
+    *,
+    behavior: Policy,
+    target: Policy,
+    horizon: int,
+    abstraction: Mapping[str, Any],
+    fdvf: bool = False,
+    seed: int | None = None,
+    budget: float | None = None,
+    progress: Progress | None = None,
+) -> Coverage:
+    """How well the behaviour policy's data covers the target, on histories and on an abstraction.
+
+    An abstraction is `{"kind": "window", "length": 2}` or `{"kind": "cover", "epsilon": 0.1}`.
+    """
+    fields = request(
+        behavior=behavior, target=target, horizon=horizon, abstraction=abstraction, fdvf=fdvf, seed=seed, budget=budget
+    )
+    return Coverage(_core.coverage(model_handle(model), fields, progress))
+
+
+def guarantees(
+    model: Model,
+    *,
+    behavior: Policy,
+    target: Policy,
+    horizon: int,
+    samples: float,
+    theorem: Literal[7, 9, 10] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Guarantees:
+    """The paper's bounds on an estimator's error, with every constant.
+
+    The other options are `discount`, `log_class`, `failure`, `seed` and `budget`.
+    """
+    fields = request(behavior=behavior, target=target, horizon=horizon, samples=samples, theorem=theorem, **options)
+    return Guarantees(_core.guarantees(model_handle(model), fields, progress))
+
+
+def value(
+    model: Model,
+    policy: Policy,
+    *,
+    horizon: int | None = None,
+    discount: float | None = None,
+    seed: int | None = None,
+    budget: float | None = None,
+    progress: Progress | None = None,
+) -> Quantity:
+    """A policy's expected discounted sum of rewards. Without a horizon, the sum is infinite."""
+    fields = request(policy=policy, horizon=horizon, discount=discount, seed=seed, budget=budget)
+    return Quantity(_core.value(model_handle(model), fields, progress))
+
+
+def solve(
+    model: Model,
+    *,
+    method: Literal["pointBased", "qmdp"] | None = None,
+    seconds: float | None = None,
+    budget: float | None = None,
+    discount: float | None = None,
+    seed: int | None = None,
+    progress: Progress | None = None,
+) -> Solution:
+    """Finds a policy, with bounds on the optimal value. To repeat a run, give its `work` as the `budget`."""
+    fields = request(method=method, seconds=seconds, budget=budget, discount=discount, seed=seed)
+    return Solution(_core.solve(model_handle(model), fields, progress))
+
+
+def simulate(
+    model: Model,
+    policy: Policy,
+    *,
+    episodes: int,
+    horizon: int,
+    seed: int | None = None,
+    double_sample: bool = False,
+    progress: Progress | None = None,
+) -> Log:
+    """Runs a policy on a model, and logs what an agent would see, with the probability of each action taken."""
+    fields = request(policy=policy, episodes=episodes, horizon=horizon, seed=seed, double_sample=double_sample)
+    return Log(_core.simulate(model_handle(model), fields, progress))

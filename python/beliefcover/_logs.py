@@ -1,0 +1,196 @@
+"""Logs: reading, writing and splitting them."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import BeliefcoverError, warn
+from ._requests import Progress, content, path_of, request, snake_case, with_core_names
+from ._results import Record, Written
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Log:
+    """Logged episodes, in order of episode and step. Get one from `read_log` or `simulate`."""
+
+    __module__ = "beliefcover"
+
+    def __init__(self, handle: _core.Log, table: Any = None, table_length: int = 0) -> None:
+        self._handle = handle
+        self._table = table
+        self._table_length = table_length
+
+    @property
+    def episodes(self) -> int:
+        """The number of episodes."""
+        return self._handle.episodes
+
+    @property
+    def rows(self) -> int:
+        """The number of steps in all episodes."""
+        return self._handle.rows
+
+    @property
+    def horizon(self) -> int:
+        """The length of the longest episode."""
+        return self._handle.horizon
+
+    @property
+    def actions(self) -> list[str]:
+        """The names of the actions. Those of a table are sorted, as a classifier's `classes_` are."""
+        return self._handle.actions
+
+    @property
+    def observations(self) -> list[str]:
+        """The names of the observations."""
+        return self._handle.observations
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of probabilities that a `column` or `columns` policy can name."""
+        return self._handle.columns
+
+    @property
+    def covariates(self) -> list[str]:
+        """The names of the covariates."""
+        return self._handle.covariates
+
+    @property
+    def rule_columns(self) -> list[Record]:
+        """The columns that a rule can test, each with its `name`, and its `categories` or `range`."""
+        return [Record(column) for column in self._handle.rule_columns]
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """The column that was taken for each role, guessed or given, or None. It can be passed back as `columns`."""
+        return {snake_case(role): column for role, column in self._handle.roles.items()}
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was guessed, assumed or left out when the log was read."""
+        return self._handle.warnings
+
+    def select(self, episodes: Iterable[int]) -> Log:
+        """A log of these episodes, by index from 0. An index may be repeated, as in a resample."""
+        return self._part(self._handle.select(list(episodes)))
+
+    def to_frame(self) -> pandas.DataFrame:
+        """The rows as they were read and ordered, with the columns that have a role."""
+        import pandas
+
+        frame: dict[str, Any] = {}
+        for name, values in self._handle.frame():
+            if isinstance(values, tuple):
+                labels, codes = values
+                values = np.array([*labels, None], dtype=object)[codes]
+            frame.setdefault(name, values)
+        return pandas.DataFrame(frame)
+
+    def _part(self, handle: _core.Log) -> Log:
+        return Log(handle, self._table, self._table_length)
+
+    def _table_for_a_target(self) -> tuple[Any, int, NDArray[np.uint32] | slice]:
+        """The table, its length, and its rows in the log's order."""
+        rows = self._handle.table_rows
+        if self._table is None or rows is None:
+            return self.to_frame(), self.rows, slice(None)
+        return copy.copy(self._table), self._table_length, rows
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Log) and self._handle == other._handle
+
+    def __repr__(self) -> str:
+        return f"<Log: {self.episodes} episodes, {self.rows} rows, {len(self.actions)} actions>"
+
+
+class Split(NamedTuple):
+    """Two logs with no episode and no cluster in common."""
+
+    training: Log
+    held_out: Log
+
+
+def _options(columns: Mapping[str, Any] | None, options: dict[str, Any]) -> dict[str, Any]:
+    roles = with_core_names(columns)
+    if isinstance(roles, dict) and isinstance(roles.get("stages"), list | tuple):
+        roles["stages"] = [with_core_names(stage) for stage in roles["stages"]]
+    return request(columns=roles, **options)
+
+
+def _from_table(table: Any, options: dict[str, Any], keep: bool) -> Log:
+    from . import _tables
+
+    table = _tables.snapshot(table)
+    handle, length = _core.log_from_columns(_tables.columns(table), options)
+    warn(handle.warnings)
+    return Log(handle, table if keep and handle.table_rows is not None else None, length)
+
+
+def read_log(
+    source: Any,
+    columns: Mapping[str, Any] | None = None,
+    *,
+    drop_invalid: bool = False,
+    separator: str | None = None,
+    decimal: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Log:
+    """Reads a log that has one row for each step.
+
+    Args:
+        source: A pandas, Polars or Arrow table; or a CSV, JSON Lines or Parquet file, as a path or its content.
+        columns: The column that has each role, such as `{"reward": "profit", "covariates": ["age"]}`. A role that is
+            left out is guessed, and one that is None has no column. Your own models' outputs are the roles
+            `behavior_probability`, `treatment_probability` and `fitted_values`.
+        drop_invalid: Leaves out each episode that has an invalid row, instead of refusing the log.
+        separator: The character between a text file's fields.
+        decimal: The decimal mark.
+        progress: Is called with the fraction of a text file that has been read.
+    """
+    fields = _options(columns, dict(drop_invalid=drop_invalid, separator=separator, decimal=decimal, **options))
+    is_open_file = callable(getattr(type(source), "read", None))
+    path = path_of(source)
+    if not (path or is_open_file or isinstance(source, str | bytes | bytearray | memoryview)):
+        return _from_table(source, fields, keep=True)
+    file = path if path and path.is_dir() else content(source)
+    if not isinstance(file, bytes) or file.startswith(b"PAR1"):
+        from . import _tables
+
+        return _from_table(_tables.read_parquet(file), fields, keep=False)
+    handle = _core.read_log(file, fields, progress)
+    warn(handle.warnings)
+    return Log(handle)
+
+
+def log_from_columns(table: Any, /, columns: Mapping[str, Any] | None = None, **options: Any) -> Log:
+    """Makes a log from a dict of arrays, a list of rows or any other table. It takes `read_log`'s arguments."""
+    return _from_table(table, _options(columns, options), keep=True)
+
+
+def write_log(log: Log) -> Written:
+    """A log as the `text` of a CSV file."""
+    return Written.warned(_core.write_log(handle_of(log)))
+
+
+def split_log(log: Log, *, share: float | None = None, seed: int | None = None) -> Split:
+    """Divides the episodes at random, so that a policy can be learnt on some and judged on the others.
+
+    `share` is the share that is held out, by default a half. A cluster stays whole.
+    """
+    training, held_out = _core.split_log(handle_of(log), request(share=share, seed=seed))
+    return Split(log._part(training), log._part(held_out))
+
+
+def handle_of(log: Log) -> _core.Log:
+    if not isinstance(log, Log):
+        raise BeliefcoverError(f"log is a {type(log).__name__}, not a Log. Give what read_log or simulate returned.")
+    return log._handle

@@ -1,0 +1,265 @@
+"""Results. Each holds the core's plain data, and gives its fields as attributes in snake case."""
+
+from __future__ import annotations
+
+import copy
+import math
+import reprlib
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import warn
+from ._requests import camel_case, snake_case
+
+if TYPE_CHECKING:
+    import pandas
+
+Level = Literal["supported", "weak", "unsupported"]
+Interval = tuple[float, float]
+R = TypeVar("R", bound="Record")
+
+
+class Quantity(float):
+    """A float that says whether it is exact, an estimate or a bound.
+
+    Attributes:
+        value: The number, or None if it is infinite or outside the range of a float.
+        log10: The logarithm of its size, which holds even then. None for zero and infinity.
+        standard_error: The sampling error of an estimate, if it is known and reliable.
+    """
+
+    value: float | None
+    sign: int
+    log10: float | None
+    basis: Literal["exact", "estimate", "atLeast", "atMost", "infinite"]
+    standard_error: float | None
+
+    def __new__(cls, fields: dict[str, Any]) -> Quantity:
+        nearest = fields["value"]
+        if nearest is None:
+            nearest = fields["sign"] * (0.0 if (fields["log10"] or 0) < 0 else math.inf)
+        quantity = super().__new__(cls, nearest)
+        vars(quantity).update({"standard_error": None}, **{snake_case(name): item for name, item in fields.items()})
+        return quantity
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as they are in JSON."""
+        fields = {camel_case(name): item for name, item in vars(self).items()}
+        return {name: item for name, item in fields.items() if name != "standardError" or item is not None}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Quantity, (self.to_dict(),)
+
+    def __str__(self) -> str:
+        if self.value is None and self.log10 is not None:
+            return f"{'-' * (self.sign < 0)}10^{self.log10:.2f}"
+        return float.__repr__(self)
+
+    def __repr__(self) -> str:
+        return f"<Quantity: {self}, {self.basis}>"
+
+
+class Verdict(str):
+    """How far an answer can be trusted: the text "supported", "weak" or "unsupported", with its `reasons`."""
+
+    level: Level
+    reasons: list[str]
+
+    def __new__(cls, fields: dict[str, Any]) -> Verdict:
+        verdict = super().__new__(cls, fields["level"])
+        vars(verdict).update(fields)
+        return verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as they are in JSON."""
+        return copy.deepcopy(vars(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Verdict, (self.to_dict(),)
+
+
+class Record:
+    """A result whose fields are attributes. They are JavaScript's fields, in snake case."""
+
+    # The class of each field that has one of its own. A policy or an estimator stays a dict, ready to be passed on.
+    _classes: ClassVar[dict[str, Any]] = {"policy": dict, "estimator": dict}
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self._fields = fields
+
+    @classmethod
+    def warned(cls: type[R], fields: dict[str, Any]) -> R:
+        warn(fields["warnings"])
+        return cls(fields)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole result as plain data, with the names that it has in JavaScript and in the command's JSON."""
+        return copy.deepcopy(self._fields)
+
+    def __getitem__(self, name: str) -> Any:
+        return _wrapped(self._fields[camel_case(name)], self._classes.get(snake_case(name), Record))
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            if camel_case(name) in self._fields:
+                return self[name]
+            # The core leaves out some fields that have no value.
+            if name in type(self).__annotations__:
+                return None
+        raise AttributeError(f"{type(self).__name__} has no field {name!r}", name=name, obj=self)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *map(snake_case, self._fields)]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Record) or self._fields.keys() != other._fields.keys():
+            return False
+        pairs = ((item, other._fields[name]) for name, item in self._fields.items())
+        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
+
+    def __repr__(self) -> str:
+        short = reprlib.Repr()
+        short.maxother = short.maxstring = 100
+        fields = (f"{snake_case(name)}={short.repr(self[name])}" for name in self._fields)
+        return f"{type(self).__name__}({', '.join(fields)})"
+
+
+def _wrapped(value: Any, kind: Any) -> Any:
+    if isinstance(value, list):
+        return [_wrapped(item, kind) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "log10" in value and "basis" in value:
+        return Quantity(value)
+    return Verdict(value) if value.keys() == {"level", "reasons"} else kind(value)
+
+
+def frame_of(rows: list[dict[str, Any]], index: str | None = None) -> pandas.DataFrame:
+    import pandas
+
+    frame = pandas.DataFrame(rows)
+    return frame.set_index(index) if index and rows else frame
+
+
+class Written(Record):
+    """A file's text, with a warning for anything that its format can't hold."""
+
+    text: str
+    warnings: list[str]
+
+
+class BeliefUpdate(Record):
+    """The next belief, and the probability of the observation that led to it."""
+
+    belief: NDArray[np.float64] | None
+    probability: float
+
+
+class Beliefs(Record):
+    """Beliefs, one in each row.
+
+    Attributes:
+        basis: Of reachable beliefs, "exact" if they are all of them.
+        impossible_rows: Of a log's beliefs, how many observations the model rules out. The filter ignores those.
+    """
+
+    beliefs: NDArray[np.float64]
+    dimension: int
+    basis: str | None
+    impossible_rows: int | None
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.beliefs, dtype) if copy else np.asarray(self.beliefs, dtype)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each belief, and a column for each state's index."""
+        import pandas
+
+        return pandas.DataFrame(self.beliefs)
+
+
+class Cover(Record):
+    """An ε-net of some beliefs.
+
+    Attributes:
+        centers: The rows that are centres.
+        assignment: For each row, the index in `centers` of its nearest centre.
+        radius: The largest distance from a row to its centre.
+    """
+
+    centers: NDArray[np.uint32]
+    assignment: NDArray[np.uint32]
+    radius: float
+
+
+class CoverageCoefficients(Record):
+    """Each is 1 where the behaviour policy is the target, and grows as the data covers the target less well."""
+
+    bellman: Quantity
+    l2: Quantity
+    linf: Quantity
+    fdvf: Record | None
+
+
+class Coverage(Record):
+    """Coverage on histories and on an abstraction, with the `centers` of a cover that was built from its radius."""
+
+    _classes = {"history": CoverageCoefficients, "abstract": CoverageCoefficients}
+    history: CoverageCoefficients
+    abstract: CoverageCoefficients
+    centers: NDArray[np.float64] | None
+    cover_basis: str | None
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        super().__init__({**fields, "centers": np.array(fields["centers"])} if "centers" in fields else fields)
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each coefficient on each space. `log10` holds where `value` is past the range of a float."""
+        return frame_of(
+            [
+                {"space": space, "coefficient": name, "value": float(found), "log10": found.log10, "basis": found.basis}
+                for space in ("history", "abstract")
+                for name in ("bellman", "l2", "linf")
+                for found in [self[space][name]]
+            ]
+        )
+
+
+class Guarantees(Record):
+    """One theorem's bound for each abstraction, and for histories. `best` is an index in `abstractions`."""
+
+    abstractions: list[Record]
+    best: int | None
+    histories: Record
+    trivial: Quantity
+    constants: list[Record]
+    notes: list[str]
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each abstraction."""
+        return frame_of(
+            [
+                {
+                    "epsilon": row.epsilon,
+                    "size": row.size,
+                    "coverage": float(row.coverage),
+                    "coverage_basis": row.coverage.basis,
+                    "bound": float(row.bound),
+                    "bound_basis": row.bound.basis,
+                }
+                for row in self.abstractions
+            ]
+        )
+
+
+class Solution(Record):
+    """A policy, with bounds on the optimal value."""
+
+    policy: dict[str, Any]
+    lower: float
+    upper: float
+    converged: bool
+    beliefs: int
+    work: float

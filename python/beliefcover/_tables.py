@@ -1,0 +1,160 @@
+"""A table's columns as numbers or labels for the core. Arrow does the converting, a whole column at a time.
+
+Each type is given as js/parquet.ts gives it, so that a DataFrame, its Parquet file and its CSV make the same log.
+"""
+
+from __future__ import annotations
+
+import copy
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ._errors import BeliefcoverError
+from ._requests import label
+
+Column: TypeAlias = tuple[str, NDArray[np.float64] | tuple[list[str], NDArray[np.uint32]]]
+
+# Whole numbers from here on are not all exact as doubles.
+EXACT_INTEGERS = 2**53
+# As in a JSON log.
+MOST_ITEMS_OF_A_LIST = 1024
+
+
+def is_from(library: str, value: object, *classes: str) -> bool:
+    """`isinstance`, for a library that need not be installed."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, name) for name in classes))
+
+
+def read_parquet(source: Path | bytes) -> Any:
+    """A file, or a folder of them as Spark writes."""
+    import pyarrow.parquet as pq
+
+    try:
+        return pq.read_table(pa.BufferReader(source) if isinstance(source, bytes) else source)
+    except (pa.ArrowException, OSError) as error:
+        remedy = "It may be damaged or cut short. Save it again, as Parquet or CSV."
+        raise BeliefcoverError(f"This could not be read as Parquet ({error}). {remedy}", "syntax") from error
+
+
+def snapshot(table: Any) -> Any:
+    """A table that stays as it is now, though the caller's is sorted later or can be read only once."""
+    if isinstance(table, Mapping):
+        return {name: copy.copy(values) for name, values in table.items()}
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return table.copy()
+    if isinstance(table, list | tuple) and all(isinstance(row, Mapping) for row in table):
+        return list(table)
+    if is_from("pandas", table, "DataFrame") or is_from("polars", table, "DataFrame"):
+        return copy.copy(table)
+    is_column = is_from("pandas", table, "Series") or is_from("polars", table, "Series")
+    if hasattr(table, "__arrow_c_stream__") and not is_column:
+        return pa.table(table)
+    raise BeliefcoverError(
+        f"A {type(table).__name__} is not a table. Give a pandas, Polars or Arrow table, a dict of columns or a "
+        "list of rows. Collect or compute a lazy table first."
+    )
+
+
+def columns(table: Any) -> Iterator[Column]:
+    for name, values in _named_arrays(table):
+        # pandas stores an index that has no name under one of these.
+        if not re.fullmatch(r"__index_level_\d+__", name):
+            yield from _flattened(name, values)
+
+
+def _named_arrays(table: Any) -> Iterator[tuple[str, Any]]:
+    items: list[tuple[Any, Any]]
+    if is_from("pandas", table, "DataFrame"):
+        levels = [name for name in table.index.names if name is not None and name not in table.columns]
+        items = [(name, table.index.get_level_values(name)) for name in levels] + list(table.items())
+    elif isinstance(table, Mapping):
+        items = list(table.items())
+    elif isinstance(table, np.ndarray):
+        items = [(name, table[name]) for name in table.dtype.names or ()]
+    elif isinstance(table, list):
+        names = dict.fromkeys(name for row in table for name in row)
+        items = [(name, [row.get(name) for row in table]) for name in names]
+    else:
+        arrow = pa.table(table)
+        items = list(zip(arrow.column_names, arrow.columns))
+    for key, values in items:
+        name = ".".join(label(part) for part in key if part != "") if isinstance(key, tuple) else label(key)
+        yield name, _array(name, values)
+
+
+def _array(name: str, values: Any) -> Any:
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    if hasattr(values, "__arrow_c_stream__") and not is_from("pandas", values, "Series", "Index"):
+        return pa.chunked_array(values)
+    if isinstance(values, str | bytes) or not (isinstance(values, Sequence) or np.ndim(values) > 0):
+        raise BeliefcoverError(f'Column "{name}" is not an array. Give it one value for each step.')
+    try:
+        array = pa.array(list(values) if getattr(values, "ndim", 1) > 1 else values, from_pandas=True)
+        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+            return array
+    except (pa.ArrowException, TypeError, OverflowError):
+        pass
+    # Values of mixed types, or of one that Arrow lacks, such as the intervals of pandas.cut.
+    return _spelled(values)
+
+
+def _spelled(values: Any) -> Any:
+    return pa.array([None if value is None else label(value) for value in values], pa.large_string())
+
+
+def _flattened(name: str, array: Any) -> Iterator[Column]:
+    """A list or a struct becomes the columns `obs.0`, `obs.1` and so on."""
+    kind = array.type
+    if pa.types.is_struct(kind):
+        for field, inner in zip(kind, array.flatten()):
+            yield from _flattened(f"{name}.{field.name}", inner)
+    elif pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        lengths = pc.list_value_length(array).fill_null(0).to_numpy()
+        starts, items = np.cumsum(lengths) - lengths, pc.list_flatten(array)
+        for index in range(min(lengths.max(initial=0), MOST_ITEMS_OF_A_LIST)):
+            yield from _flattened(f"{name}.{index}", items.take(pa.array(starts + index, mask=lengths <= index)))
+    elif pa.types.is_dictionary(kind):
+        # Arrow can't look up the string views that Polars has as its categories.
+        values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
+        yield from _flattened(name, array.cast(pa.dictionary(pa.int32(), values)).cast(values))
+    elif pa.types.is_duration(kind):
+        yield from _flattened(name, array.cast(pa.int64()))
+    elif pa.types.is_float32(kind):
+        # The shortest decimal. Widened, 0.7 would be 0.69999999, and would fail "at least 0.7".
+        yield from _flattened(name, array.cast(pa.large_string()).cast(pa.float64()))
+    elif pa.types.is_floating(kind) or pa.types.is_null(kind) or _holds_exact_integers(array):
+        yield name, np.ascontiguousarray(array.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    else:
+        labels = pa.chunked_array(_labels(array).fill_null("")).combine_chunks().dictionary_encode()
+        yield name, (labels.dictionary.to_pylist(), labels.indices.to_numpy().astype(np.uint32))
+
+
+def _holds_exact_integers(array: Any) -> bool:
+    return pa.types.is_integer(array.type) and all(
+        abs(end or 0) < EXACT_INTEGERS for end in pc.min_max(array).as_py().values()
+    )
+
+
+def _labels(array: Any) -> Any:
+    """Long ids, times and whatever else is not a number. The core reads a time from its text, as it does a CSV's."""
+    if pa.types.is_timestamp(array.type):
+        utc = array.cast(pa.timestamp(array.type.unit)).cast(pa.large_string())
+        spelled = pc.replace_substring_regex(utc, r" (\d\d:\d\d:\d\d)(?:(\.\d*[1-9])0*|\.0+)?$", r"T\1\2Z")
+        return pc.replace_substring(spelled, "T00:00:00Z", "")
+    if isinstance(array.type, pa.BaseExtensionType):
+        return _spelled(array.to_pylist())
+    try:
+        return array.cast(pa.large_string())
+    except pa.ArrowException:
+        # Bytes that are not text, and maps.
+        return _spelled(value.hex() if isinstance(value, bytes) else value for value in array.to_pylist())

@@ -1,0 +1,27 @@
+//! The native part of the Python package. It converts values and calls the core, and computes nothing itself.
+//!
+//! Requests and results cross as plain data, so a new field needs no change here.
+
+#![forbid(unsafe_code)]
+
+mod beliefs;
+mod convert;
+mod log;
+mod model;
+mod running;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::beliefs::{cover, logged_beliefs, reachable_beliefs};
+    #[pymodule_export]
+    use crate::log::{Log, evaluate, fit_model, log_from_columns, read_log, split_log, write_log};
+    #[pymodule_export]
+    use crate::model::{
+        Model, coverage, guarantees, preset, read_model, read_policy, simulate, solve, update_belief, value,
+        write_model, write_policy,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,178 @@
+//! Logs, and the calls that make or take one.
+
+use crate::convert::{Object, pickled, raised, read, unpickled, write};
+use crate::model::Model;
+use crate::running::{Callback, run, run_quietly};
+use beliefcover::Column;
+use beliefcover::internal::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+#[pyclass(frozen, eq, module = "beliefcover._core")]
+#[derive(PartialEq)]
+pub struct Log(pub beliefcover::Log);
+
+#[pymethods]
+impl Log {
+    #[getter]
+    fn episodes(&self) -> usize {
+        self.0.episodes()
+    }
+
+    #[getter]
+    fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    #[getter]
+    fn horizon(&self) -> usize {
+        self.0.horizon()
+    }
+
+    #[getter]
+    fn actions(&self) -> &[String] {
+        self.0.actions()
+    }
+
+    #[getter]
+    fn observations(&self) -> &[String] {
+        self.0.observations()
+    }
+
+    #[getter]
+    fn columns(&self) -> Vec<String> {
+        self.0.columns()
+    }
+
+    #[getter]
+    fn covariates(&self) -> Vec<String> {
+        self.0.covariate_names()
+    }
+
+    #[getter]
+    fn rule_columns<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        write(py, &self.0.rule_columns())
+    }
+
+    #[getter]
+    fn roles<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        write(py, self.0.roles())
+    }
+
+    #[getter]
+    fn warnings(&self) -> &[String] {
+        self.0.warnings()
+    }
+
+    #[getter]
+    fn table_rows<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<u32>>> {
+        table_rows(&self.0).map(|rows| PyArray1::from_slice(py, rows))
+    }
+
+    fn select(&self, py: Python, episodes: Vec<usize>) -> PyResult<Self> {
+        run_quietly(py, || self.0.select(&episodes)).map(Self)
+    }
+
+    /// Each column's numbers, or its labels with a code for each row. A missing value's code is −1.
+    fn frame<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Object<'py>)>> {
+        let column = |values| match values {
+            Values::Numbers(numbers) => Ok(PyArray1::from_vec(py, numbers).into_any()),
+            Values::Categories { names, codes } => {
+                let codes = codes.into_iter().map(|code| if code == MISSING { -1 } else { i64::from(code) });
+                (names, PyArray1::from_iter(py, codes)).into_bound_py_any(py)
+            }
+        };
+        let frame = run_quietly(py, || log_frame(&self.0))?;
+        frame.into_iter().map(|(name, values)| Ok((name, column(values)?))).collect()
+    }
+
+    /// A copy with each target's probabilities as further columns, and the policies that read them.
+    fn with_targets<'py>(
+        &self,
+        py: Python<'py>,
+        targets: Vec<Vec<(String, PyReadonlyArray1<f64>)>>,
+    ) -> PyResult<(Self, Object<'py>)> {
+        let (mut log, mut policies) = (self.0.clone(), Vec::new());
+        for by_action in targets {
+            let columns = by_action.into_iter().map(|(action, column)| (action, column.as_array().to_vec()));
+            policies.push(add_target(&mut log, columns.collect()).map_err(raised)?);
+        }
+        Ok((Self(log), write(py, &policies)?))
+    }
+
+    #[new]
+    fn unpickle(py: Python, version: &str, bytes: &[u8]) -> PyResult<Self> {
+        unpickled(py, version, bytes).map(Self)
+    }
+
+    fn __getnewargs__(&self, py: Python) -> PyResult<(&str, Vec<u8>)> {
+        Ok((env!("CARGO_PKG_VERSION"), pickled(py, &self.0)?))
+    }
+}
+
+#[pyfunction]
+pub fn read_log(py: Python, source: &[u8], options: &Object, progress: Callback) -> PyResult<Log> {
+    let options = read(options)?;
+    run(py, progress, |progress| beliefcover::read_log(source, &options, progress)).map(Log)
+}
+
+/// Numbers, or labels with the index of each row's.
+#[derive(FromPyObject)]
+pub enum GivenColumn<'py> {
+    Numbers(PyReadonlyArray1<'py, f64>),
+    Labels(Vec<String>, PyReadonlyArray1<'py, u32>),
+}
+
+/// The log, and the number of rows in the table.
+#[pyfunction]
+pub fn log_from_columns(py: Python, columns: &Object, options: &Object) -> PyResult<(Log, usize)> {
+    let (options, mut converted, mut rows) = (read(options)?, Vec::new(), 0);
+    for column in columns.try_iter()? {
+        py.check_signals()?;
+        let (name, values): (String, GivenColumn) = column?.extract()?;
+        converted.push(match &values {
+            GivenColumn::Numbers(numbers) => {
+                let numbers = numbers.as_slice()?;
+                rows = numbers.len();
+                py.detach(|| Column::numbers(name, numbers.iter().copied()))
+            }
+            GivenColumn::Labels(labels, codes) => {
+                let codes = codes.as_slice()?;
+                rows = codes.len();
+                py.detach(|| Column::labels(name, codes.iter().map(|&code| &labels[code as usize])))
+            }
+        });
+    }
+    Ok((Log(run_quietly(py, || log_from_frame(converted, &options))?), rows))
+}
+
+#[pyfunction]
+pub fn write_log<'py>(py: Python<'py>, log: &Log) -> PyResult<Object<'py>> {
+    write(py, &run_quietly(py, || beliefcover::write_log(&log.0))?)
+}
+
+#[pyfunction]
+pub fn split_log(py: Python, log: &Log, request: &Object) -> PyResult<(Log, Log)> {
+    let request = read(request)?;
+    let split = run_quietly(py, || beliefcover::split_log(&log.0, &request))?;
+    Ok((Log(split.training), Log(split.held_out)))
+}
+
+#[pyfunction]
+pub fn fit_model(py: Python, log: &Log, request: &Object, progress: Callback) -> PyResult<Model> {
+    let request = read(request)?;
+    run(py, progress, |progress| beliefcover::fit_model(&log.0, &request, progress)).map(Model)
+}
+
+#[pyfunction]
+pub fn evaluate<'py>(
+    py: Python<'py>,
+    log: &Log,
+    model: Option<&Model>,
+    request: &Object,
+    progress: Callback,
+) -> PyResult<Object<'py>> {
+    let (model, request) = (model.map(|model| &model.0), read(request)?);
+    write(py, &run(py, progress, |progress| beliefcover::evaluate(&log.0, model, &request, progress))?)
+}

@@ -1,0 +1,35 @@
+"""The examples in the docs print what they say, and the notebook reaches its decision."""
+
+import os
+import re
+import subprocess
+import sys
+import venv
+
+import pytest
+from conftest import ROOT
+
+WHEEL = os.environ.get("BELIEFCOVER_WHEEL")
+
+
+def check_examples(page, python, folder):
+    """A page's examples are one program. `# → ` marks what a line prints."""
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf8"), re.DOTALL))
+    (folder / "example.py").write_text(code, "utf8")
+    command = [python, "-I", "-X", "utf8", "example.py"]
+    printed = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, encoding="utf8", check=True).stdout
+    assert printed.splitlines() == re.findall(r"# → (.*)", code) != []
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_a_page_prints_what_it_says(page, tmp_path):
+    check_examples(page, sys.executable, tmp_path)
+
+
+@pytest.mark.skipif(not WHEEL, reason="runs in CI, where BELIEFCOVER_WHEEL names the wheel")
+def test_the_wheel_runs_the_example_in_a_new_environment(tmp_path):
+    venv.create(tmp_path / "environment")
+    python = tmp_path / "environment" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    install = ["-m", "pip", "--python", python, "install", "--quiet", "--no-compile", f"{WHEEL}[pandas]"]
+    subprocess.run([sys.executable, *install], check=True)
+    check_examples("README.md", python, tmp_path)
