@@ -1,7 +1,7 @@
 // npm run bench -- limits [refusals|growth|awkward|largest]: how quickly a limit refuses, and how time and memory grow below the limits.
 import { main, step } from "../scripts/lib/shell.mjs";
 import { PAST_LIMITS } from "../tests/node/past-limits.js";
-import { corridor, dirichlet, fromCorpus, uniforms } from "./lib/data.mjs";
+import { corridor, dimCorridor, dirichlet, fromCorpus, uniforms } from "./lib/data.mjs";
 import { freshInstance } from "./lib/instance.mjs";
 import { REPEATS, timeOnce } from "./lib/measure.mjs";
 import { count, publish, rough, table } from "./lib/report.mjs";
@@ -128,8 +128,8 @@ function uniqueContexts(api, rows) {
 /** Small logs whose shape could make a default `evaluate` cost far more than their rows do. */
 const AWKWARD = {
   "500 rows, with a model of 100,000 states": (api) => {
-    const { model, target } = api.preset({ name: "ring", states: 100_000 });
-    return byDefault(api, draw(api, 500, { model }), { model, target });
+    const model = api.readModel(dimCorridor(100_000));
+    return byDefault(api, draw(api, 500, { model }), { model });
   },
   "One episode of 20,000 steps": (api) => {
     const log = api.simulate(machine(api).model, { policy: UNIFORM, episodes: 1, horizon: 20_000 });

@@ -91,6 +91,20 @@ export function corridor(states) {
   return `${lines.join("\n")}\nR: * : 0 : * : * 1\n`;
 }
 
+/** A corridor whose sensor rules out no state, so that every belief is dense. */
+export function dimCorridor(states) {
+  const uniform = uniforms(20_260_106);
+  const lines = [`discount: 0.95\nvalues: reward\nstates: ${states}\nactions: 2\nobservations: 2`];
+  for (let state = 0; state < states; state++) {
+    for (const [action, move] of [-1, 1].entries())
+      lines.push(
+        `T: ${action} : ${state} : ${state} 0.2\nT: ${action} : ${state} : ${(state + move + states) % states} 0.8`,
+      );
+    lines.push(`O: * : ${state} ${uniform() < 0.5 ? "0.8 0.2" : "0.2 0.8"}`);
+  }
+  return `${lines.join("\n")}\nR: * : 0 : * : * 1\n`;
+}
+
 /** A file of the corpus in the folder that BELIEFCOVER_DATA names, if it is there. @param {string} path */
 export function fromCorpus(path) {
   const file = join(process.env.BELIEFCOVER_DATA ?? "", "corpus", path);
