@@ -1,9 +1,11 @@
-//! Numbers with wide exponents, seeded randomness, summaries, and numbers as they are written in a sentence.
+//! Numbers with wide exponents, seeded randomness, summaries, dense vectors, and numbers as they are written in a sentence.
 
+pub mod normal;
 mod random;
 mod scaled;
 mod sort;
 mod summary;
+pub mod vector;
 pub mod words;
 
 pub use random::{DEFAULT_SEED, Rng};
