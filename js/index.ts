@@ -8,6 +8,8 @@ export type {
   Abstraction,
   BeliefcoverError,
   BeliefUpdate,
+  CompareRequest,
+  Comparison,
   Cover,
   Coverage,
   CoverageRequest,
@@ -46,6 +48,7 @@ export type {
 
 export { readParquet } from "./parquet.js";
 
+export const compare = guarded(core.compare);
 export const cover = guarded(core.cover);
 export const coverage = guarded(core.coverage);
 export const evaluate = guarded(core.evaluate);

@@ -68,7 +68,7 @@ pub use formats::{
     read_policy, write_log, write_model, write_policy,
 };
 pub use guarantees::{Condition, Constant, Guarantee, Guarantees, GuaranteesRequest, guarantees};
-pub use learning::{FitRequest, fit_model};
+pub use learning::{ColumnProfile, FitRequest, StateProfile, fit_model};
 pub use log::{
     Column, ColumnNames, FittedValues, Log, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
     ObservationColumns, RuleColumn, Split, SplitRequest, TreatmentProbability, log_from_columns, split_log,
@@ -80,12 +80,17 @@ pub use ope::{
     EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, HeaviestEpisode, Level, Remedy,
     StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate,
 };
+pub use ope::{
+    BeliefBall, BeliefCover, EpisodeBeliefs, HiddenStates, ImmediateEffect, MemoryLevel, PerStep,
+    PropensityHistogram, PropensityHistograms, Rung,
+};
 pub use ope::{CheckCode, Direction, Need, RuleMatches, Threshold};
+pub use ope::{CompareRequest, ComparedTarget, Comparison, Contrast, compare};
 pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 #[cfg(not(target_arch = "wasm32"))]
 pub use planning::solve;
 pub use planning::{Solution, SolveMethod, SolveRequest};
-pub use policy::{AlphaVector, GraphNode, Policy, Probabilities, Rule};
+pub use policy::{AlphaVector, ColumnRule, ColumnTest, ColumnValue, GraphNode, Policy, Probabilities, Rule};
 pub use presets::{Mixing, Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
 pub use runtime::Progress;
@@ -98,10 +103,10 @@ pub use wasm::solve;
 pub mod internal {
     pub use crate::figures::{Subject, figure, model_view, place_beliefs};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
-    pub use crate::learning::{FitReport, fit_and_report};
+    pub use crate::learning::{FitReport, em_rounds, fit_and_report};
     pub use crate::log::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
     pub use crate::log::{column_table, logged_table};
-    pub use crate::ope::{EvaluationPlan, plan_evaluation};
+    pub use crate::ope::{EvaluationPlan, count_rules, plan_evaluation};
     pub use crate::ope::{fill_beliefs, logged_belief_count};
     pub use crate::presets::{trial_csv, trial_targets};
     pub use crate::runtime::request::decode;

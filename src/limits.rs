@@ -25,6 +25,7 @@ pub const WRITTEN_CELLS: Limit = Limit { most: 50_000_000, what: "cells in a wri
 pub const NESTING: Limit = Limit { most: 64, what: "levels of nesting" };
 pub const COVER_CELLS: Limit = Limit { most: 200_000_000, what: "coordinates of beliefs" };
 pub const ESTIMATORS: Limit = Limit { most: 1_000, what: "estimators in one request" };
+pub const TARGETS: Limit = Limit { most: 50, what: "targets in one comparison" };
 pub const FITTED_STATES: Limit = Limit { most: 64, what: "states in a fitted model" };
 pub const FITTED_CELLS: Limit = Limit { most: 2_000_000, what: "probabilities in a fitted model" };
 pub const VARIABLES: Limit = Limit { most: 256, what: "variables, reward terms or patterns of wildcards" };

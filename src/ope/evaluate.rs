@@ -1,18 +1,20 @@
 //! Judges a log, and runs estimators on it.
 
 use super::diagnostics::{
-    Advice, Check, Diagnostics, Estimate, Headline, Overlap, Runner, Verdict, advise, assumptions, headline,
+    Advice, Answer, Check, Diagnostics, Estimate, Headline, HiddenStates, ImmediateEffect, Overlap, PerStep,
+    Rung, Runner, Verdict, advise, assumptions, headline, ladder,
 };
+use super::estimators::list::Estimator;
+use super::inference::bootstrap::Bootstrap;
 use super::input::evaluation_input::EvaluationInput;
-use super::input::prepared_log::PreparedLog;
+use super::input::memory::MemoryLevel;
 use super::input::rule_matches::RuleMatches;
-use super::plan::default_estimators;
+use super::plan::{default_estimators, last_resort};
 use super::request::EvaluateRequest;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::log::Log;
 use crate::model::Model;
-use crate::numeric::{DEFAULT_SEED, Sample};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use serde::Serialize;
@@ -41,8 +43,16 @@ pub struct Evaluation {
     pub advice: Vec<Advice>,
     /// What was doubtful in matching the target and the model to the log. The log's own warnings are not repeated.
     pub warnings: Vec<String>,
-    /// The rows that each rule matched, if the target is a table.
+    /// The rows that each rule matched, if the target is a table or has rules.
     pub rules: Option<RuleMatches>,
+    /// How the answer moves as effects are allowed to last longer. Empty unless linear FQE ran on long episodes.
+    pub ladder: Vec<Rung>,
+    /// The headline for each step, if episodes are few and long.
+    pub per_step: Option<PerStep>,
+    /// What the treatment adds to its own step's reward, for two actions and long episodes with covariates or a ladder.
+    pub immediate_effect: Option<ImmediateEffect>,
+    /// The model behind the beliefs, if one was fitted.
+    pub hidden_states: Option<HiddenStates>,
 }
 
 /// Says whether a log can tell a policy's value, and estimates it. The model, if there is one, turns histories into beliefs.
@@ -66,53 +76,56 @@ pub fn evaluate(
     request: &EvaluateRequest,
     progress: Progress,
 ) -> Result<Evaluation> {
-    let horizon = request.horizon.map(limits::horizon).transpose()?;
-    let shortened = horizon.filter(|&steps| steps < log.horizon()).map(|steps| log.first_steps(steps));
-    let log = shortened.as_ref().unwrap_or(log);
-    let mut prepared = PreparedLog::new(log, model)?;
-    prepared.seed = request.seed.unwrap_or(DEFAULT_SEED);
-    prepared.estimates_propensities = request.estimate_behavior;
-    evaluate_input(&EvaluationInput::new(&prepared, &request.target, request.discount)?, request, progress)
-}
-
-fn evaluate_input(
-    input: &EvaluationInput,
-    request: &EvaluateRequest,
-    progress: Progress,
-) -> Result<Evaluation> {
-    let estimators = request.estimators.clone().unwrap_or_else(|| default_estimators(input));
-    limits::ESTIMATORS.check(estimators.len() as u64)?;
-    let overlap = Overlap::new(input)?;
-    let (mut runner, mut answers) = (Runner::new(input, &overlap), Vec::new());
-    for (index, estimator) in estimators.iter().enumerate() {
-        let [from, to] = [index + 1, index + 2].map(|done| done as f64 / (estimators.len() + 2) as f64);
-        progress.report(from)?;
-        let within = |error: Error| error.within(&format!("estimators[{index}]"));
-        answers.push(runner.answer(estimator, progress.part(from, to)).map_err(within)?);
+    let log = request.shortened(log)?;
+    let prepared = request.prepare(&log, model)?;
+    let input = &EvaluationInput::new(&prepared, &request.target, request.discount)?;
+    let (overlap, bootstrap) = (Overlap::new(input)?, Bootstrap::new(input));
+    let mut runner = Runner::new(input, &overlap, &bootstrap);
+    let (estimators, further) = match &request.estimators {
+        Some(estimators) => (estimators.clone(), Vec::new()),
+        None => (default_estimators(input), last_resort(input)),
+    };
+    let split = if further.is_empty() { 1.0 } else { 0.6 };
+    let mut answers = run_all(&mut runner, &estimators, progress.part(0.05, split))?;
+    if overlap.allows_any_interval() && answers.iter().all(|answer| answer.estimate.interval.is_none()) {
+        answers.extend(run_all(&mut runner, &further, progress.part(split, 1.0))?);
     }
-    let headline = headline(input, &overlap, &answers, &runner.bootstrap.of_mean(&overlap.behavior_returns));
-    let mut warnings =
-        [&input.names.warnings[..], &input.names.ambiguities, &input.target_names.warnings].concat();
-    warnings.extend(overlap.rules.as_ref().and_then(|rules| rules.warning(input.log.observations())));
-    progress.report(1.0)?;
-    Ok(Evaluation {
+    let (headline, behavior_value) = (headline(input, &overlap, &answers), input.behavior_value());
+    let ladder = ladder(input, &answers, &runner.behavior);
+    let wants_effect = input.has_covariates() || !ladder.is_empty();
+    let evaluation = Evaluation {
         verdict: overlap.verdict(),
         advice: advise(input, &overlap, headline.as_ref()),
         assumptions: assumptions(input),
-        behavior_value: behavior_value(input, &overlap.behavior_returns),
+        per_step: headline
+            .as_ref()
+            .and_then(|headline| PerStep::new(input, &answers[headline.index].estimate, behavior_value)),
+        immediate_effect: wants_effect.then(|| ImmediateEffect::new(input, &overlap, &bootstrap)).flatten(),
+        hidden_states: HiddenStates::new(input),
+        warnings: [input.log_warnings(), overlap.target_warnings(input)].concat(),
         estimates: answers.into_iter().map(|answer| answer.estimate).collect(),
+        behavior_value,
         headline,
-        warnings,
+        ladder,
         checks: overlap.checks,
         diagnostics: overlap.diagnostics,
         rules: overlap.rules,
-    })
+    };
+    progress.report(1.0).map(|()| evaluation)
 }
 
-/// The mean return, with a standard error that allows for clusters.
-fn behavior_value(prepared: &PreparedLog, returns: &[f64]) -> Quantity {
-    let mean = Sample::new(returns).mean;
-    let by_unit = Sample::new(&prepared.sum_by_unit(returns.iter().map(|value| value - mean)));
-    Quantity::estimate(mean)
-        .with_standard_error(by_unit.standard_error() * prepared.units as f64 / returns.len() as f64)
+fn run_all(runner: &mut Runner, estimators: &[Estimator], progress: Progress) -> Result<Vec<Answer>> {
+    limits::ESTIMATORS.check(estimators.len() as u64)?;
+    // Fitting beliefs takes about as long as all the rest.
+    let fits_beliefs = Estimator::linear_fqe(Some(MemoryLevel::Beliefs));
+    let share =
+        |estimator: &Estimator| if *estimator == fits_beliefs { estimators.len() as f64 } else { 1.0 };
+    let (total, mut done) = (estimators.iter().map(share).sum::<f64>(), 0.0);
+    let answer = |(index, estimator): (usize, &Estimator)| {
+        let part = progress.part(done / total, (done + share(estimator)) / total);
+        done += share(estimator);
+        part.report(0.0)?;
+        runner.answer(estimator, part).map_err(|error| error.within(&format!("estimators[{index}]")))
+    };
+    estimators.iter().enumerate().map(answer).collect()
 }

@@ -15,12 +15,16 @@ mod plan;
 
 mod evaluate;
 
+mod compare;
+
 #[cfg(test)]
 mod tests;
 
+pub use compare::{ComparedTarget, Comparison, Contrast, compare};
 pub use diagnostics::{
-    Advice, Check, CheckCode, Diagnostics, Difference, Direction, Estimate, Headline, HeaviestEpisode, Level,
-    Remedy, StepWeights, Threshold, Unlogged, UnloggedPlace, Verdict,
+    Advice, BeliefBall, BeliefCover, Check, CheckCode, Diagnostics, Difference, Direction, EpisodeBeliefs,
+    Estimate, Headline, HeaviestEpisode, HiddenStates, ImmediateEffect, Level, PerStep, PropensityHistogram,
+    PropensityHistograms, Remedy, Rung, StepWeights, Threshold, Unlogged, UnloggedPlace, Verdict,
 };
 pub use estimators::bellman::{BellmanOptions, Features};
 pub use estimators::fdvf::FdvfOptions;
@@ -33,8 +37,9 @@ pub use input::logged_beliefs::follow_log;
 pub use input::logged_beliefs::{
     LoggedBeliefs, LoggedBeliefsRequest, fill_beliefs, logged_belief_count, logged_beliefs,
 };
+pub use input::memory::MemoryLevel;
 pub use input::needs::Need;
 pub use input::prepared_log::PreparedLog;
-pub use input::rule_matches::RuleMatches;
+pub use input::rule_matches::{RuleMatches, count_rules};
 pub use plan::{EvaluationPlan, plan_evaluation};
-pub use request::EvaluateRequest;
+pub use request::{CompareRequest, EvaluateRequest};

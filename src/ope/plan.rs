@@ -2,8 +2,11 @@
 
 use super::estimators::fdvf::FdvfOptions;
 use super::estimators::list::Estimator;
+use super::estimators::method::EstimatorDetails;
 use super::inference::bootstrap::LARGE_LOG;
+use super::input::design::MOST_CATEGORIES;
 use super::input::evaluation_input::EvaluationInput;
+use super::input::memory::MemoryLevel;
 use super::request::EvaluateRequest;
 use crate::abstraction::Abstraction;
 use crate::log::Log;
@@ -15,6 +18,7 @@ const PAIRS_OF_A_LARGE_LOG: f64 = 1100.0;
 const RADIUS_OF_A_LARGE_LOG: f64 = 0.1;
 /// With more rows, the default list takes long enough that the page waits to be asked.
 const QUICK_ROWS: usize = 400_000;
+const FEWEST_UNITS: usize = 10;
 const LONGEST_SWEPT: usize = 8;
 const SWEPT_RADII: &[f64] = &[0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0];
 const SWEPT_RADII_OF_A_LARGE_LOG: &[f64] = &[0.1, 0.2, 0.5, 1.0];
@@ -29,6 +33,62 @@ fn affordable_window(observations: usize, actions: usize) -> usize {
 
 /// One estimator of each family. Those that can't run stay in the list, since each then says what it needs.
 pub fn default_estimators(input: &EvaluationInput) -> Vec<Estimator> {
+    if !input.has_covariates() {
+        return tabular_estimators(input);
+    }
+    let mut list = match input.log.covariates.is_empty() && input.log.available.is_none() {
+        true => tabular_estimators(input),
+        false => IMPORTANCE_SAMPLING
+            .into_iter()
+            .chain([Estimator::doubly_robust(None).with_weighted(true)])
+            .collect(),
+    };
+    list.extend(if input.is_staged() { vec![Estimator::linear_fqe(None)] } else { ladder(input) });
+    list
+}
+
+/// The immediate effect, and linear FQE with ever more memory. Too few episodes for any verdict get no beliefs fitted.
+fn ladder(input: &EvaluationInput) -> Vec<Estimator> {
+    let levels = MemoryLevel::ALL.into_iter().take(if input.units < FEWEST_UNITS { 1 } else { usize::MAX });
+    std::iter::once(Estimator::windowed_is(Some(1)))
+        .chain(levels.map(|memory| Estimator::linear_fqe(Some(memory))))
+        .collect()
+}
+
+/// What to add to the default list of a log without covariates, if none of it earns an interval.
+pub fn last_resort(input: &EvaluationInput) -> Vec<Estimator> {
+    let is_apt = !input.has_covariates()
+        && !input.is_staged()
+        && input.model.is_none()
+        && input.units >= FEWEST_UNITS
+        && input.target.is_complete()
+        && input.log.observations().len() <= MOST_CATEGORIES;
+    if is_apt { ladder(input) } else { Vec::new() }
+}
+
+/// What `compare` tries, in the order of the headline.
+pub fn comparison_candidates(input: &EvaluationInput, has_ample_weights: bool) -> Vec<Estimator> {
+    let leading = [MemoryLevel::Short, MemoryLevel::Long].map(|memory| Estimator::linear_fqe(Some(memory)));
+    let mut list = default_estimators(input);
+    let merit = |estimator: &Estimator| {
+        let mut details = EstimatorDetails::default();
+        match estimator {
+            Estimator::LinearFqe { memory } => details.memory = memory.or(Some(MemoryLevel::Row)),
+            Estimator::Fqe { abstraction: Some(Abstraction::Cover { .. }), .. } => {
+                details.epsilon = Some(0.0)
+            }
+            _ => {}
+        }
+        (has_ample_weights || !leading.contains(estimator), estimator.definition().merit(&details).0)
+    };
+    // These are never better than weighted per-decision IS.
+    list.retain(|estimator| !IMPORTANCE_SAMPLING[..3].contains(estimator));
+    list.sort_by_key(merit);
+    list.extend(last_resort(input).into_iter().filter(|estimator| leading.contains(estimator)));
+    list
+}
+
+fn tabular_estimators(input: &EvaluationInput) -> Vec<Estimator> {
     let affordable = affordable_window(input.names.observations.len(), input.names.actions.len());
     let window = (input.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, input.horizon) as u32);
     let abstraction = || window.map(|length| Abstraction::Window { length });
@@ -55,7 +115,7 @@ pub struct EvaluationPlan {
     pub large: bool,
     /// What to run at once on a large log.
     pub quick: Vec<Estimator>,
-    /// One estimator on windows of rising length. Empty if episodes have one step.
+    /// One estimator on windows of rising length. Empty if episodes have one step, or the log has covariates.
     pub windows: Vec<Estimator>,
     /// One estimator on covers of rising radius.
     pub radii: Vec<Estimator>,
@@ -79,12 +139,16 @@ pub fn plan_evaluation(log: &Log, request: &EvaluateRequest) -> EvaluationPlan {
         }
     };
     let on_window = |length: usize| on(Abstraction::Window { length: length as u32 });
-    let has_propensities = log.behavior_probability.is_some() || request.estimate_behavior;
+    let has_propensities =
+        log.behavior_probability.is_some() || request.estimate_behavior || !log.covariates.is_empty();
     let radii = if large { SWEPT_RADII_OF_A_LARGE_LOG } else { SWEPT_RADII };
     EvaluationPlan {
         large,
         quick: if has_propensities { IMPORTANCE_SAMPLING.to_vec() } else { vec![on_window(1)] },
-        windows: (1..=longest.min(horizon)).filter(|_| horizon > 1).map(on_window).collect(),
+        windows: (1..=longest.min(horizon))
+            .filter(|_| horizon > 1 && log.covariates.is_empty())
+            .map(on_window)
+            .collect(),
         radii: radii.iter().map(|&epsilon| on(Abstraction::cover(epsilon))).collect(),
     }
 }

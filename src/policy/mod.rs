@@ -7,6 +7,7 @@ mod epsilon_greedy;
 mod graph;
 mod leaky;
 mod lifted;
+mod rules;
 mod softmax;
 mod table;
 mod tracker;
@@ -15,6 +16,7 @@ pub use alpha::{Alpha, AlphaVector, envelope};
 pub use compiled::{CompiledPolicy, Domain, Memory, View};
 pub use envelope::Bundle;
 pub use graph::{Graph, GraphNode};
+pub use rules::{ColumnRule, ColumnTest, ColumnValue};
 pub use softmax::softmax_lipschitz;
 pub use table::{Probabilities, Rule, Table};
 pub use tracker::{AgentState, Tracker};
@@ -24,6 +26,7 @@ use crate::error::{Error, ErrorCode, Result, in_range};
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// A rule for choosing actions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,7 +110,22 @@ pub enum Policy {
     Columns {
         /// The column's name, by the action's name.
         #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, string>"))]
-        names: std::collections::BTreeMap<String, String>,
+        names: BTreeMap<String, String>,
+    },
+    /// Rules on a log's covariates, observation, availability or step. The first rule that holds decides.
+    Rules {
+        /// The rules, in order.
+        #[serde(default)]
+        rules: Vec<ColumnRule>,
+        /// What to do where no rule holds. The default is uniform.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        otherwise: Option<Probabilities>,
+    },
+    /// A log's own behaviour policy, with the odds of some actions multiplied.
+    Tilted {
+        /// The factor, by the action's name. It is 1 for an action that is left out.
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, number>"))]
+        odds: BTreeMap<String, f64>,
     },
 }
 
@@ -143,6 +161,14 @@ impl Policy {
             Self::EpsilonGreedy { policy, .. } | Self::Boltzmann { policy, .. } => policy.unsoftened(),
             _ => self,
         }
+    }
+
+    /// Whether it is defined only on the rows of a log.
+    pub(crate) fn reads_rows(&self) -> bool {
+        matches!(
+            self.unsoftened(),
+            Self::Column { .. } | Self::Columns { .. } | Self::Rules { .. } | Self::Tilted { .. }
+        )
     }
 
     /// The vectors by which the policy values a belief, if it has any.
@@ -197,6 +223,11 @@ impl Policy {
                 let remedy =
                     || Error::policy("This policy has no values to take a softmax of. Use epsilonGreedy.");
                 Box::new(Alpha::new(&policy.vectors(model).ok_or_else(remedy)?, Some(*beta), model)?)
+            }
+            Self::Rules { .. } | Self::Tilted { .. } => {
+                return Err(Error::policy(
+                    "Rules and a tilted logger say what to do only on the rows of a log. Give a table or another kind of policy.",
+                ));
             }
             Self::Column { .. } | Self::Columns { .. } => {
                 return Err(Error::policy(

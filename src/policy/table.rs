@@ -39,7 +39,7 @@ pub enum Probabilities {
 }
 
 impl Probabilities {
-    fn resolve(&self, actions: &NameIndex, count: usize) -> Result<Vec<f64>> {
+    pub(crate) fn resolve(&self, actions: &NameIndex, count: usize) -> Result<Vec<f64>> {
         let mut row = vec![0.0; count];
         match self {
             Self::InOrder(given) if given.len() == count => row.copy_from_slice(given),

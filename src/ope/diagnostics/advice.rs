@@ -46,7 +46,7 @@ pub enum Remedy {
 }
 
 /// Faults that more of the same data would not mend, each with what would.
-const OTHER_LOGGING: [(CheckCode, &str); 5] = [
+const OTHER_LOGGING: [(CheckCode, &str); 6] = [
     (
         CheckCode::ActionFrequencies,
         "Correct the behaviour probabilities, or have them estimated. More episodes won't help.",
@@ -56,12 +56,16 @@ const OTHER_LOGGING: [(CheckCode, &str); 5] = [
         "Let the logger sometimes take the actions named above, or keep the target away from them. If it never takes them, more episodes won't help.",
     ),
     (
+        CheckCode::Positivity,
+        "Keep the target to what the logger sometimes does in such rows, for example by tilting the logger, or log with more randomness.",
+    ),
+    (
         CheckCode::LoggerDrift,
-        "Record the logger's probability of each action, or add the period, such as the week, to the observations.",
+        "Record the logger's probability of each action, or add the time to the covariates.",
     ),
     (
         CheckCode::BinnedConfounder,
-        "Record the logger's probability of each action. Until then, see whether the estimate settles as the bins get finer.",
+        "Record the logger's probability of each action. Until then, give the binned columns as covariates, and not as observations.",
     ),
     (
         CheckCode::InformativeCensoring,
@@ -88,14 +92,8 @@ pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Head
             "Check both columns of probabilities: each must be that of the action in the same row. With this much data, chance doesn't explain the mean weight.",
         );
     }
-    let of_weights = [
-        CheckCode::EffectiveSampleSize,
-        CheckCode::MeanWeight,
-        CheckCode::HeaviestEpisode,
-        CheckCode::WeightTail,
-    ];
     let mut advice = Vec::new();
-    if of_weights.into_iter().any(|code| overlap.failed(code)) {
+    if !overlap.has_ample_weights() {
         advice.extend(shorter_horizon(steps, tests, overlap.level()));
         advice.extend(nearer_target(ratios, tests, overlap.level()));
         advice.push(more_episodes(ratios, steps));

@@ -97,6 +97,12 @@ pub enum CheckCode {
     Assumption,
     /// No figure: the bootstrap gave no interval.
     Resampling,
+    /// The share of the target's choices that the logger hardly ever makes in such rows.
+    Positivity,
+    /// No figure: the estimator ignores covariates, or categories of one, that may confound it.
+    IgnoredCovariates,
+    /// The estimate's distance from one with a longer memory.
+    LongerMemory,
 }
 
 impl CheckCode {
@@ -113,7 +119,8 @@ impl CheckCode {
             Self::MissingPropensities | Self::EstimatedPropensities => "Behaviour probabilities",
             Self::ActionFrequencies => "Frequencies of the actions",
             Self::LoggerDrift => "Drift of the logger",
-            Self::BinnedConfounder | Self::SeveralPropensities => "Confounding",
+            Self::Positivity => "Overlap",
+            Self::BinnedConfounder | Self::SeveralPropensities | Self::IgnoredCovariates => "Confounding",
             Self::Censoring | Self::InformativeCensoring => "Censoring",
             Self::UnmatchedRows => "Rows with no rule",
             Self::ImpossibleRows | Self::AmbiguousLabels | Self::RareFittedState => "Model",
@@ -124,6 +131,7 @@ impl CheckCode {
             Self::Markov
             | Self::MarkovPower
             | Self::DelayedRewards
+            | Self::LongerMemory
             | Self::Specification
             | Self::Assumption => "Assumption",
             Self::Resampling => "Resampling",

@@ -1,6 +1,7 @@
 //! Overlap diagnostics: what a log and a target show before any estimator runs.
 
 use super::check::{Check, CheckCode, Level, Outcome, Verdict};
+use super::positivity::{PropensityHistograms, positivity};
 use super::reward_checks::RewardTail;
 use super::unlogged::Unlogged;
 use super::weight_checks::{self, LEAST_SIZE, WeightTests};
@@ -8,21 +9,18 @@ use super::weight_summary::{Diagnostics, last_weights};
 use super::{input_checks, propensity_checks};
 use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::returns::{possible_returns, uncensored_returns};
+use crate::ope::input::returns::possible_returns;
 use crate::ope::input::rule_matches::RuleMatches;
 use crate::ope::input::weights::Weights;
-use std::borrow::Cow;
 
 /// Steps past those that hold all but this share of the discounting hardly count.
 const NEGLIGIBLE: f64 = 0.01;
 
-pub struct Overlap<'r> {
+pub struct Overlap {
     pub diagnostics: Diagnostics,
     pub rules: Option<RuleMatches>,
     /// The tests behind the verdict, which are those of the per-decision estimators.
     pub checks: Vec<Check>,
-    /// For each episode, a number whose mean is the behaviour policy's value.
-    pub behavior_returns: Cow<'r, [f64]>,
     /// The same tests with no allowance for the discount, for estimators that weigh whole episodes.
     pub(super) of_whole_episodes: Vec<Check>,
     /// The tests that no assumption about memory can get around.
@@ -35,8 +33,8 @@ pub struct Overlap<'r> {
     pub(super) possible_returns: [f64; 2],
 }
 
-impl<'r> Overlap<'r> {
-    pub fn new(input: &'r EvaluationInput<'r>) -> Result<Self> {
+impl Overlap {
+    pub fn new(input: &EvaluationInput) -> Result<Self> {
         let (log, ratios) = (input.log, input.ratios().ok());
         let (rules, reward_tail) = (RuleMatches::new(input)?, RewardTail::new(input));
         let (unlogged, unlogged_check) = Unlogged::find(input);
@@ -53,13 +51,18 @@ impl<'r> Overlap<'r> {
                 of_ratios.extend(propensity_checks::action_frequencies(input, ratios.propensities))
             }
             None => {
-                let estimated = input.estimated_propensities()?;
-                of_any_estimator.extend(propensity_checks::hidden_confounding(input, estimated));
-                of_ratios.extend(ratios.map(|_| propensity_checks::estimated(estimated)));
+                of_any_estimator.extend(propensity_checks::hidden_confounding(input)?);
+                of_ratios.extend(ratios.map(|_| propensity_checks::estimated(input)).transpose()?);
             }
         }
 
-        let mut diagnostics = Diagnostics { unlogged, ..Diagnostics::default() };
+        let mut propensities = None;
+        if input.has_covariates() {
+            propensities = PropensityHistograms::new(input);
+            of_any_estimator.extend(positivity(input));
+        }
+
+        let mut diagnostics = Diagnostics { unlogged, propensities, ..Diagnostics::default() };
         let (mut checks, mut of_whole_episodes) = (vec![propensity_checks::missing(input)], Vec::new());
         let mut shared = [&of_any_estimator[..], &of_ratios].concat();
         shared.extend(input_checks::impossible_rows(input, input.target.uses_beliefs()));
@@ -84,15 +87,10 @@ impl<'r> Overlap<'r> {
         for list in [&mut checks, &mut of_whole_episodes] {
             list.extend_from_slice(&shared);
         }
-        let behavior_returns = match input.censoring {
-            Some(_) => uncensored_returns(input, input.discount).into(),
-            None => input.returns().into(),
-        };
         Ok(Self {
             diagnostics,
             rules,
             checks,
-            behavior_returns,
             of_whole_episodes,
             of_any_estimator,
             of_ratios,
@@ -104,6 +102,34 @@ impl<'r> Overlap<'r> {
 
     pub fn verdict(&self) -> Verdict {
         Verdict::of(&self.checks)
+    }
+
+    /// Whether the weights pass every test.
+    pub fn has_ample_weights(&self) -> bool {
+        use CheckCode::{EffectiveSampleSize, HeaviestEpisode, MeanWeight, WeightTail};
+        self.weight_tests.is_some()
+            && ![EffectiveSampleSize, MeanWeight, HeaviestEpisode, WeightTail]
+                .into_iter()
+                .any(|code| self.failed(code))
+    }
+
+    /// Whether some assumption about memory could give an interval.
+    pub fn allows_any_interval(&self) -> bool {
+        !self.of_any_estimator.iter().any(|check| check.withholds_interval)
+    }
+
+    /// Whether nothing suggests that the propensities are wrong, or that the logger used something else.
+    pub(super) fn trusts_propensities(&self) -> bool {
+        use CheckCode::{ActionFrequencies, BinnedConfounder, IgnoredCovariates, LoggerDrift};
+        ![ActionFrequencies, BinnedConfounder, IgnoredCovariates, LoggerDrift]
+            .into_iter()
+            .any(|code| self.failed(code))
+    }
+
+    /// What was doubtful in matching the target to the log.
+    pub fn target_warnings(&self, input: &EvaluationInput) -> Vec<String> {
+        let of_rules = self.rules.iter().flat_map(|rules| &rules.warnings);
+        input.target_names.warnings.iter().chain(of_rules).cloned().collect()
     }
 
     pub(super) fn level(&self) -> Level {

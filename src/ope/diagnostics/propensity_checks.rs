@@ -4,11 +4,12 @@ use super::check::Outcome::{NoInterval, Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use super::weight_checks::LEAST_SIZE;
 use crate::abstraction::Abstraction;
+use crate::error::Result;
 use crate::numeric::words::{count, number, percent, quoted, window};
 use crate::numeric::{Sample, standard_score};
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::prepared_log::{EstimatedPropensities, PreparedLog};
+use crate::ope::input::prepared_log::PreparedLog;
 use rustc_hash::FxHashMap;
 
 /// In standard errors.
@@ -43,12 +44,21 @@ pub fn missing(input: &EvaluationInput) -> Check {
     Check::finding(CheckCode::MissingPropensities, outcome, text)
 }
 
-pub fn estimated(estimated: &EstimatedPropensities) -> Check {
+pub fn estimated(prepared: &PreparedLog) -> Result<Check> {
+    let source = match prepared.has_covariates() {
+        true if prepared.log.covariates.is_empty() && prepared.design().follows_order => {
+            "a logistic regression on the time, with which the logger changes".into()
+        }
+        true => "a logistic regression on the covariates".into(),
+        false => format!(
+            "how often the log takes each action after {}",
+            window(prepared.window_propensities()?.window)
+        ),
+    };
     let text = format!(
-        "The behaviour probabilities are estimates: how often the log takes each action after {}. If the logger used anything else, the weights are wrong.",
-        window(estimated.window)
+        "The behaviour probabilities are estimates: {source}. If the logger used anything else, the weights are wrong."
     );
-    Check::finding(CheckCode::EstimatedPropensities, Weak, text)
+    Ok(Check::finding(CheckCode::EstimatedPropensities, Weak, text))
 }
 
 /// None unless the logged propensities contradict how often the actions are taken.
@@ -116,23 +126,36 @@ fn too_frequent(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, St
     })
 }
 
-/// Signs that the logger used something beyond the observations, in a log that doesn't give its probabilities.
-pub fn hidden_confounding(input: &EvaluationInput, estimated: &EstimatedPropensities) -> Vec<Check> {
-    let binned = input.log.binned.then(|| estimated.dependence(input)).and_then(|dependence| {
-        Check::of(CheckCode::BinnedConfounder, dependence, &[NoInterval.above(3.0)]).if_failed(|| {
+/// Signs that the logger used something beyond what is adjusted for, in a log that doesn't give its probabilities.
+pub fn hidden_confounding(input: &EvaluationInput) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    if input.log.binned {
+        let dependence = input.window_propensities()?.dependence(input);
+        checks.extend(Check::of(CheckCode::BinnedConfounder, dependence, &[NoInterval.above(3.0)]).if_failed(|| {
             "The logger's choices depend on numbers that were put into bins, and its probabilities are not known. What varies within a bin can confound the estimate, so there is no interval.".into()
-        })
-    });
-    binned.into_iter().chain(drift(input, estimated)).collect()
+        }));
+    }
+    checks.extend(input.has_covariates().then(|| pooled_categories(input)).flatten());
+    checks.extend(drift(input, input.estimated_propensities()?));
+    Ok(checks)
+}
+
+/// None unless the regressions can't tell many rows' categories apart.
+pub fn pooled_categories(prepared: &PreparedLog) -> Option<Check> {
+    let text = format!(
+        "{} has too many rare categories to adjust for. The logger may have used them, so there is no interval. Group them, or give the column the role cluster.",
+        quoted(prepared.design().pooled.first()?)
+    );
+    Some(Check::finding(CheckCode::IgnoredCovariates, NoInterval, text))
 }
 
 /// Whether the logger comes to resemble the target more, or less, along the log's episodes or along their steps.
-fn drift(input: &EvaluationInput, estimated: &EstimatedPropensities) -> Option<Check> {
+fn drift(input: &EvaluationInput, estimated: &[f64]) -> Option<Check> {
     let log = input.log;
     let position = |episode: usize| (2 * episode + 1) as f64 / log.episodes() as f64 - 1.0;
     let steps: f64 = log.spans().map(|rows| rows.len() as f64 * (rows.len() - 1) as f64 / 2.0).sum();
     let mean_reward = Sample::new(&log.reward).mean;
-    let ratio = |row: usize| input.probability(row) / estimated.of_row[row];
+    let ratio = |row: usize| input.probability(row) / estimated[row];
     let mean_ratio = (0..log.rows()).map(ratio).sum::<f64>() / log.rows() as f64;
     let test = |trend: &dyn Fn(usize, usize) -> f64, along: &str| {
         // Rounding alone must not make a trend, where every ratio is the same.
@@ -151,8 +174,10 @@ fn drift(input: &EvaluationInput, estimated: &EstimatedPropensities) -> Option<C
     let over_episodes = "from the log's first episodes to its last, as in a roll-out or a sorted file";
     let step =
         |episode: usize, row: usize| (row - input.rows(episode).start) as f64 - steps / log.rows() as f64;
+    // A regression has already adjusted for the step, and for the time if it is among its features.
+    let shapes = if input.has_covariates() && input.design().follows_order { &[][..] } else { &shapes };
     (shapes.iter().find_map(|shape| test(&|episode, _| shape(position(episode)), over_episodes)))
-        .or_else(|| test(&step, "from step to step"))
+        .or_else(|| test(&step, "from step to step").filter(|_| !input.has_covariates()))
 }
 
 /// None unless one state-action pair is logged with several propensities: then the logger used something that the

@@ -2,14 +2,17 @@
 
 use super::check::Outcome::{NoInterval, Unsupported, Weak};
 use super::check::{Check, CheckCode, Level, Verdict};
-use super::estimate::Estimate;
+use super::difference::difference;
+use super::estimate::{Answer, Estimate};
+use super::ladder::longer_memory;
 use super::overlap::Overlap;
 use super::specification::Specification;
 use super::weight_checks::{self, AMPLE_SIZE, LEAST_SIZE, SIZE_FOR_INTERVAL};
-use super::weight_summary::by_step;
+use super::weight_summary::{by_step, telling_episodes};
 use super::{input_checks, propensity_checks, reward_checks};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, ErrorCode, Result};
+use crate::numeric::effective_count;
 use crate::numeric::words::{number, percent};
 use crate::ope::estimators::definition::{Assumption, Definition, Weighting};
 use crate::ope::estimators::list::Estimator;
@@ -18,6 +21,7 @@ use crate::ope::inference::bootstrap::{Bootstrap, Replicates};
 use crate::ope::inference::interval::{Precision, hull};
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::memory::MemoryLevel;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
 use crate::quantity::Quantity;
@@ -30,14 +34,9 @@ const DISAGREEMENT: f64 = 3.0;
 /// The specification test's own Q has this many rows for each state-action pair, and at most this many pairs.
 const ROWS_FOR_A_PAIR: usize = 100;
 const MOST_PAIRS: usize = 1_000;
-
-/// An estimate, with what its interval was made from.
-pub struct Answer {
-    pub estimate: Estimate,
-    pub(super) replicates: Option<Replicates>,
-    pub(super) first_order: Option<Replicates>,
-    pub(super) precision: Precision,
-}
+/// Linear FQE has an interval with this few episodes, if they hold so many rows for each of its weights.
+const FEW_LONG_EPISODES: f64 = 15.0;
+const ROWS_FOR_A_WEIGHT: usize = 20;
 
 /// An estimator, judged on its amount of data alone.
 #[derive(Clone)]
@@ -53,8 +52,10 @@ struct Run {
 
 pub struct Runner<'r> {
     input: &'r EvaluationInput<'r>,
-    overlap: &'r Overlap<'r>,
-    pub bootstrap: Bootstrap,
+    overlap: &'r Overlap,
+    bootstrap: &'r Bootstrap,
+    /// The behaviour policy's value on the same resamples.
+    pub behavior: Replicates,
     /// Weighted per-decision IS, with which the others are compared.
     reference: Option<Run>,
 }
@@ -68,8 +69,14 @@ fn allow_interval(checks: &[Check]) -> bool {
 }
 
 impl<'r> Runner<'r> {
-    pub fn new(input: &'r EvaluationInput<'r>, overlap: &'r Overlap<'r>) -> Self {
-        Self { input, overlap, bootstrap: Bootstrap::new(input), reference: None }
+    pub fn new(input: &'r EvaluationInput<'r>, overlap: &'r Overlap, bootstrap: &'r Bootstrap) -> Self {
+        Self {
+            input,
+            overlap,
+            bootstrap,
+            behavior: bootstrap.of_mean(input.behavior_returns()),
+            reference: None,
+        }
     }
 
     pub fn answer(&mut self, estimator: &Estimator, progress: Progress) -> Result<Answer> {
@@ -81,7 +88,7 @@ impl<'r> Runner<'r> {
                     return Ok(Answer {
                         estimate,
                         replicates: None,
-                        first_order: None,
+                        alternative: None,
                         precision: Precision::default(),
                     });
                 }
@@ -96,13 +103,22 @@ impl<'r> Runner<'r> {
             ends.map(|end| end.clamp(possible[0].min(value.to_f64()), possible[1].max(value.to_f64())))
         };
         let noise = replicates.as_ref().and_then(|replicates| precision.interval(replicates));
-        let mut first_order = None;
+        let mut alternative = None;
         if let Some(replicates) = &replicates {
             let failed = "Resampling it would take too long, or fails too often, so there is no interval.";
             checks.extend(noise.is_none().then(|| Check::finding(CheckCode::Resampling, NoInterval, failed)));
             if let Some(assumption) = &assumption {
-                first_order =
-                    self.test_assumption(assumption, &details, is_finite.then_some(replicates), &mut checks)?;
+                alternative = match details.memory {
+                    Some(memory) => {
+                        Some(self.test_linear(assumption, &details, memory, replicates, &mut checks)?)
+                    }
+                    None => self.test_assumption(
+                        assumption,
+                        &details,
+                        is_finite.then_some(replicates),
+                        &mut checks,
+                    )?,
+                };
             }
             if is_finite && allow_interval(&checks) {
                 checks.extend(self.disagreement(replicates));
@@ -116,14 +132,16 @@ impl<'r> Runner<'r> {
         let error = interval.and(replicates.as_ref()).and_then(Replicates::standard_error);
         let estimate = Estimate {
             value: Some(error.map_or(value, |error| value.with_standard_error(error))),
-            interval: hull(interval, first_order.as_ref().map(|other| precision.interval(other))).map(within),
+            interval: hull(interval, alternative.as_ref().map(|other| precision.interval(other))).map(within),
             noise: noise.map(within),
             verdict: Verdict::of(&checks),
             checks,
             assumption: assumption.map(|assumption| assumption.text),
             ..Estimate::new(estimator, details)
         };
-        Ok(Answer { estimate, replicates, first_order, precision })
+        let mut answer = Answer { estimate, replicates, alternative, precision };
+        answer.estimate.difference = difference(self.input, &answer, &self.behavior);
+        Ok(answer)
     }
 
     fn run(&mut self, estimator: &Estimator, progress: Progress) -> Result<Run> {
@@ -132,7 +150,7 @@ impl<'r> Runner<'r> {
             return Ok(run.clone());
         }
         let definition = estimator.definition();
-        let fit = self.fit(&*definition, progress.part(0.0, 0.3))?;
+        let fit = self.fit(&*definition, progress.part(0.0, 0.5))?;
         let assumption = definition.assumption(&fit.details, self.input);
         let Overlap { checks, of_whole_episodes, diagnostics, .. } = self.overlap;
         let least = diagnostics.by_step.last().map_or(0.0, |last| last.effective_sample_size);
@@ -150,7 +168,7 @@ impl<'r> Runner<'r> {
         let mut replicates = None;
         if allow_interval(&checks) {
             precision.extremes = reward_checks::extremes(self.input, fit.value.to_f64());
-            replicates = Some(self.bootstrap.of_fit(&fit, progress.part(0.3, 1.0))?);
+            replicates = Some(self.bootstrap.of_fit(&fit, progress.part(0.5, 1.0))?);
         }
         let run = Run { value: fit.value, details: fit.details, assumption, checks, replicates, precision };
         if is_reference {
@@ -183,6 +201,15 @@ impl<'r> Runner<'r> {
                 let steps = by_step(&Weights::new(input.ratios()?, details.window()));
                 steps.len() as f64 / steps.iter().map(|step| 1.0 / step.effective_sample_size).sum::<f64>()
             }
+            Weighting::Linear => {
+                let propensities = self.trusted_propensities()?;
+                let ratio = |row: usize| input.probability(row) / propensities[row];
+                let at_stage = |step| effective_count(input.at_step(step).map(|(_, row)| ratio(row)));
+                match input.is_staged() {
+                    true => (0..input.horizon).map(at_stage).fold(episodes, f64::min),
+                    false => effective_count((0..input.log.rows()).map(ratio)),
+                }
+            }
             Weighting::Marginal => details.coverage.map_or(0.0, |coverage| episodes / coverage),
             Weighting::Regression => input.log.rows() as f64 / details.coverage.unwrap_or(1.0),
         };
@@ -204,7 +231,15 @@ impl<'r> Runner<'r> {
             input,
             input.target.uses_beliefs() || needs.contains(&Need::Model),
         ));
-        checks.extend(self.overlap.reward_tail.check_for_assumption().filter(|_| input.horizon > 1));
+        // A regression that pools long episodes learns from every step, so it can do with fewer episodes.
+        let pools_steps = definition.weighting() == Weighting::Linear && !input.is_staged();
+        let has_many_rewards = pools_steps && telling_episodes(&input.log.reward, |_| 1.0) >= AMPLE_SIZE;
+        checks.extend(
+            self.overlap
+                .reward_tail
+                .check_for_assumption()
+                .filter(|_| input.horizon > 1 && !has_many_rewards),
+        );
         let propensities = self.trusted_propensities()?;
         let mean_ratio = |rows: std::ops::Range<usize>| {
             rows.clone().map(|row| input.probability(row) / propensities[row]).sum::<f64>()
@@ -213,7 +248,11 @@ impl<'r> Runner<'r> {
         checks.extend(weight_checks::clusters(input, input.log.spans().map(mean_ratio)));
 
         let size = self.worth(definition, details)?;
-        let thresholds = [NoInterval.below(SIZE_FOR_INTERVAL), Unsupported.below(LEAST_SIZE)];
+        let is_ample = has_many_rewards && input.log.rows() >= ROWS_FOR_A_WEIGHT * details.cells.unwrap_or(0);
+        let thresholds = [
+            NoInterval.below(if is_ample { FEW_LONG_EPISODES } else { SIZE_FOR_INTERVAL }),
+            Unsupported.below(LEAST_SIZE),
+        ];
         checks.extend(Check::of(CheckCode::EffectiveEpisodes, size, &thresholds).if_failed(|| {
             format!("Its data is worth {} independent episodes, too few for an interval.", number(size))
         }));
@@ -249,8 +288,40 @@ impl<'r> Runner<'r> {
     fn trusted_propensities(&self) -> Result<&'r [f64]> {
         match self.input.propensities() {
             Ok(logged) if !self.overlap.failed(CheckCode::ActionFrequencies) => Ok(logged),
-            _ => Ok(&self.input.estimated_propensities()?.of_row),
+            _ => self.input.estimated_propensities(),
         }
+    }
+
+    /// Adds what the log shows to be wrong with linear FQE. Returns an estimate that its interval must also hold.
+    fn test_linear(
+        &self,
+        assumption: &Assumption,
+        details: &EstimatorDetails,
+        memory: MemoryLevel,
+        replicates: &Replicates,
+        checks: &mut Vec<Check>,
+    ) -> Result<Replicates> {
+        let input = self.input;
+        if !input.has_covariates() {
+            checks.extend(propensity_checks::pooled_categories(input));
+            checks.extend(propensity_checks::several_propensities(
+                input,
+                &AbstractStates::new(input, Some(&Abstraction::Window { length: 1 }))?,
+            ));
+        }
+        if !input.estimates_propensities {
+            checks.extend_from_slice(&self.overlap.of_ratios);
+        }
+        let specification =
+            Specification { input, propensities: self.trusted_propensities()?, assumption, details };
+        let residuals = &input.linear_fit(memory, Progress::none())?.residuals;
+        let (alternative, failed) = specification.test_linear(replicates, residuals, self.bootstrap);
+        checks.extend(failed);
+        let Some((longer, contradiction)) = longer_memory(input, memory, replicates, self.bootstrap) else {
+            return Ok(alternative);
+        };
+        checks.extend(contradiction);
+        Ok(if memory < MemoryLevel::Short && input.has_covariates() { longer } else { alternative })
     }
 
     /// Adds what the log shows to be wrong with an assumption. Returns the first-order estimate, if there is a past to
@@ -263,6 +334,12 @@ impl<'r> Runner<'r> {
         checks: &mut Vec<Check>,
     ) -> Result<Option<Replicates>> {
         let input = self.input;
+        if assumption.unconfounded && input.has_covariates() {
+            let text =
+                "It ignores the covariates, which the logger or the target may use, so there is no interval.";
+            checks.push(Check::finding(CheckCode::IgnoredCovariates, NoInterval, text));
+            return Ok(None);
+        }
         let mut test = || {
             let states = match (&details.abstraction, assumption.unconfounded) {
                 (Some(abstraction), true) => AbstractStates::new(input, Some(abstraction))?,
@@ -286,7 +363,7 @@ impl<'r> Runner<'r> {
             };
             let specification =
                 Specification { input, propensities: self.trusted_propensities()?, assumption, details };
-            let (first_order, failed) = specification.test(replicates, states, &self.bootstrap)?;
+            let (first_order, failed) = specification.test(replicates, states, self.bootstrap)?;
             checks.extend(failed);
             Ok(Some(first_order))
         };

@@ -55,13 +55,11 @@ impl Specification<'_> {
         let state_of_row = self.assumption.unconfounded.then(|| states.of_row.clone());
         let fqe = input.target.is_complete().then(|| Fqe::new(input, states)).transpose()?;
         let Residuals { of_row, baselines } = match &fqe {
-            Some(fqe) => fqe.cross_fit()?.residuals(input),
+            Some(fqe) => fqe.cross_fit()?.residuals(input, input.discount),
             None => Residuals { of_row: log.reward.clone(), baselines: vec![0.0; log.episodes()] },
         };
-        let mut sums = self.expand(&of_row, 1.0, 1);
         let past_effect = Sample::new(&self.expand(&of_row, 0.0, 1)).mean;
-        sums.iter_mut().zip(baselines).for_each(|(sum, baseline)| *sum += baseline);
-        let first_order = bootstrap.of_mean(&sums);
+        let first_order = self.first_order(&of_row, &baselines, bootstrap);
 
         let mut checks = Vec::new();
         if self.assumption.forgets {
@@ -69,13 +67,50 @@ impl Specification<'_> {
                 Some(states) => self.centered_in_pairs(of_row, &states),
                 None => log.reward.clone(),
             };
-            checks.extend(self.markov_test(&unexplained).or_else(|| self.delayed_rewards(&unexplained)));
+            checks.extend(
+                self.markov_test(&unexplained, MARKOV_TEST).or_else(|| self.delayed_rewards(&unexplained)),
+            );
         }
         let shares_assumption = self.assumption.forgets && self.assumption.unconfounded && fqe.is_some();
         let interactions = if shares_assumption { 0.0 } else { INTERACTIONS * past_effect.abs() };
         checks.extend(distance_test(estimate, &first_order, interactions));
         checks.extend(fqe.and_then(|fqe| self.rare_fitted_state(&fqe)));
         Ok((first_order, checks))
+    }
+
+    /// The same for linear FQE, whose own residuals serve. Returns an estimate that its interval must also hold.
+    ///
+    /// On long episodes with covariates the first-order estimate is too noisy for that, so only each step's own ratio
+    /// corrects the estimate. The fading averages have already allowed for earlier actions, so the Markov test is milder.
+    pub fn test_linear(
+        &self,
+        estimate: &Replicates,
+        residuals: &Residuals,
+        bootstrap: &Bootstrap,
+    ) -> (Replicates, Vec<Check>) {
+        let (input, errors) = (self.input, &residuals.of_row);
+        let first_order = self.first_order(errors, &residuals.baselines, bootstrap);
+        let is_mild = input.has_covariates() && !input.is_staged();
+        let mut checks = Vec::from_iter(distance_test(estimate, &first_order, 0.0));
+        if self.assumption.forgets {
+            checks.extend(self.markov_test(errors, if is_mild { DISTANCE_TEST } else { MARKOV_TEST }));
+        }
+        if !input.is_staged() {
+            checks.extend(self.delayed_rewards(&input.log.reward));
+        }
+        if !is_mild {
+            return (first_order, checks);
+        }
+        let correction = |rows: std::ops::Range<usize>| {
+            rows.rfold(0.0, |later, row| (self.ratio(row) - 1.0) * errors[row] + input.discount * later)
+        };
+        (estimate.plus(&bootstrap.of_mean(&input.log.spans().map(correction).collect::<Vec<_>>())), checks)
+    }
+
+    fn first_order(&self, errors: &[f64], baselines: &[f64], bootstrap: &Bootstrap) -> Replicates {
+        let mut sums = self.expand(errors, 1.0, 1);
+        sums.iter_mut().zip(baselines).for_each(|(sum, baseline)| *sum += baseline);
+        bootstrap.of_mean(&sums)
     }
 
     fn ratio(&self, row: usize) -> f64 {
@@ -120,7 +155,7 @@ impl Specification<'_> {
     }
 
     /// Whether the actions that the estimator forgets predict what it leaves unexplained, at any later step.
-    fn markov_test(&self, unexplained: &[f64]) -> Option<Check> {
+    fn markov_test(&self, unexplained: &[f64], threshold: f64) -> Option<Check> {
         let [low, high] = self.input.reward_range();
         // With no state to carry them, effects that haven't faded by the middle of a window are unlikely to stop at its edge.
         let window = self.details.window().unwrap_or(1);
@@ -130,11 +165,11 @@ impl Specification<'_> {
         let effects =
             self.input.sum_by_unit(effects.map(|effect| if effect.abs() > rounding { effect } else { 0.0 }));
         let score = skew_corrected_score(&effects);
-        let rejected = Check::of(CheckCode::Markov, score.abs(), &[NoInterval.above(MARKOV_TEST)]).if_failed(|| {
+        let rejected = Check::of(CheckCode::Markov, score.abs(), &[NoInterval.above(threshold)]).if_failed(|| {
             let sign = match self.details.window() {
                 Some(_) if lag < window => "actions from the older half of its window, or before its window, still predict the remaining return",
                 Some(_) => "actions from before its window still predict the remaining return",
-                None => "earlier actions predict a part of the remaining return that its beliefs don't",
+                None => "earlier actions predict a part of the remaining return that it leaves unexplained",
             };
             format!("It is probably biased, so there is no interval: {sign}.")
         });
@@ -144,7 +179,8 @@ impl Specification<'_> {
     /// One outcome at the end of an episode may depend on any of its actions, and gives the Markov test little power.
     fn delayed_rewards(&self, unexplained: &[f64]) -> Option<Check> {
         let (log, means) = (self.input.log, step_means(self.input, unexplained));
-        let remembered = self.details.window().or(self.input.model.is_some_and(is_fitted).then_some(1))?;
+        let is_fitted = self.details.memory.is_some() || self.input.model.is_some_and(is_fitted);
+        let remembered = self.details.window().or(is_fitted.then_some(1))?;
         let (mut last, mut all) = (0.0, 0.0);
         for rows in log.spans() {
             let squares =

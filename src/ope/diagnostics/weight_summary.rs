@@ -1,6 +1,7 @@
 //! Summaries of the importance weights, which the verdict rests on.
 
 use super::pareto::pareto_shape;
+use super::positivity::PropensityHistograms;
 use super::unlogged::Unlogged;
 use crate::numeric::{Scaled, effective_count};
 use crate::ope::input::weights::{Weights, effective_size};
@@ -27,6 +28,8 @@ pub struct Diagnostics {
     pub telling_episodes: Option<f64>,
     /// What the target does that the log never does.
     pub unlogged: Unlogged,
+    /// How the behaviour probabilities are spread, in a log with covariates and at most 12 actions.
+    pub propensities: Option<PropensityHistograms>,
 }
 
 /// The weights at one step.

@@ -21,7 +21,7 @@ pub trait Definition {
     fn merit(&self, details: &EstimatorDetails) -> Merit;
 
     /// Called only when its needs are met.
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>>;
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Box<dyn Method + 'r>>;
 
     /// The window or the radius that its label shows.
     fn setting(&self, details: &EstimatorDetails) -> Option<String> {
@@ -53,7 +53,7 @@ impl dyn Definition + '_ {
     /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
     pub fn fit<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Fit<'r>> {
         self.needs().into_iter().try_for_each(|need| input.require(need))?;
-        Fit::new(self.method(input)?, input.log, progress)
+        Fit::new(self.method(input, progress.part(0.0, 0.8))?, input.log, progress.part(0.8, 1.0))
     }
 }
 
@@ -70,6 +70,8 @@ pub enum Weighting {
     Marginal,
     /// Rewards are averaged within state-action pairs, to fit a value function.
     Regression,
+    /// Rewards are regressed on features, to fit a value function.
+    Linear,
 }
 
 /// Where an estimator stands in the order for the headline, lowest first, and a sentence that recommends it.

@@ -5,11 +5,13 @@ use super::definition::Definition;
 use super::doubly_robust::DoublyRobust;
 use super::fdvf::FdvfOptions;
 use super::fqe::FittedQ;
+use super::linear_fqe::LinearFqe;
 use super::marginalized::MarginalizedIs;
 use super::per_decision::PerDecisionIs;
 use super::trajectory::TrajectoryIs;
 use super::windowed::WindowedIs;
 use crate::abstraction::Abstraction;
+use crate::ope::input::memory::MemoryLevel;
 use serde::{Deserialize, Serialize};
 
 /// A way to estimate the target's value. Each estimates the discounted sum over the log's own horizon, unless asked otherwise.
@@ -51,7 +53,8 @@ pub enum Estimator {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         backoff: Option<u32>,
     },
-    /// Per-decision importance sampling around a Q that is fitted on the other of two random folds.
+    /// Per-decision importance sampling around a Q that is fitted on other random folds. Unless `abstraction` is given, Q is
+    /// the log's own `fittedValues` if it has them, or else a regression on its covariates if it has those.
     #[non_exhaustive]
     DoublyRobust {
         /// Which histories share a value in Q.
@@ -86,6 +89,13 @@ pub enum Estimator {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         weighted: Option<bool>,
     },
+    /// Fitted Q evaluation that is linear in a row's columns, and in as much of the past as `memory` says. It needs no model.
+    #[non_exhaustive]
+    LinearFqe {
+        /// The default is the short memory, or the row alone if episodes have at most four steps.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        memory: Option<MemoryLevel>,
+    },
 }
 
 /// The variants that may gain settings are made by these functions, and adjusted afterwards.
@@ -117,6 +127,11 @@ impl Estimator {
     /// [`Self::DoublyRobust`], with the weights not normalised.
     pub fn doubly_robust(abstraction: Option<Abstraction>) -> Self {
         Self::DoublyRobust { abstraction, weighted: None }
+    }
+
+    /// [`Self::LinearFqe`].
+    pub fn linear_fqe(memory: Option<MemoryLevel>) -> Self {
+        Self::LinearFqe { memory }
     }
 
     /// [`Self::MarginalizedIs`].
@@ -154,6 +169,7 @@ impl Estimator {
             Self::MarginalizedIs { abstraction } => {
                 Box::new(MarginalizedIs { abstraction: abstraction.clone() })
             }
+            &Self::LinearFqe { memory } => Box::new(LinearFqe { memory }),
             Self::Fdvf(options) => Box::new(options.clone()),
             Self::DoubleSampling(options) => Box::new(BellmanError { loss: Loss::Double, options }),
             Self::Lstd(options) => Box::new(BellmanError { loss: Loss::Projected, options }),

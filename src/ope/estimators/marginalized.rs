@@ -10,6 +10,7 @@ use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::ope::input::needs::Need;
 use crate::quantity::Quantity;
+use crate::runtime::Progress;
 use rustc_hash::FxHashMap;
 
 /// In place of a next state.
@@ -55,7 +56,7 @@ impl Definition for MarginalizedIs {
         shorter_windows(details, self.abstraction.is_some()).map(on_window).collect()
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(Marginalized::new(
             input.ratios()?,
             AbstractStates::new(input, self.abstraction.as_ref())?,

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::limits::MOMENTS;
 use crate::log::Log;
 use crate::ope::input::abstract_states::AbstractStates;
+use crate::ope::input::memory::MemoryLevel;
 use crate::ope::input::needs::needs;
 use crate::ope::input::prepared_log::PreparedLog;
 use crate::quantity::Quantity;
@@ -47,6 +48,8 @@ pub trait Method {
 pub struct EstimatorDetails {
     /// The window or the centres that were used.
     pub abstraction: Option<Abstraction>,
+    /// The rung of the ladder of memory, for linear FQE.
+    pub memory: Option<MemoryLevel>,
     /// The radius of the cover, given or chosen.
     pub epsilon: Option<f64>,
     /// The number of state-action pairs that the log visits, or of features.

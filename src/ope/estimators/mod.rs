@@ -5,6 +5,7 @@ pub mod definition;
 pub mod doubly_robust;
 pub mod fdvf;
 pub mod fqe;
+pub mod linear_fqe;
 pub mod list;
 pub mod marginalized;
 pub mod method;

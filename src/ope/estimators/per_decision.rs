@@ -11,6 +11,7 @@ use crate::ope::input::fitted_values::Residuals;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
 use crate::quantity::Quantity;
+use crate::runtime::Progress;
 use std::borrow::Cow;
 
 pub struct PerDecisionIs {
@@ -44,7 +45,7 @@ impl Definition for PerDecisionIs {
         }
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(ByDecision::new(Weights::new(input.ratios()?, None), self.weighted)))
     }
 }

@@ -8,6 +8,7 @@ use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
 use crate::quantity::Quantity;
+use crate::runtime::Progress;
 
 pub struct TrajectoryIs {
     pub weighted: bool,
@@ -37,7 +38,7 @@ impl Definition for TrajectoryIs {
         }
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(ByEpisode { weights: Weights::new(input.ratios()?, None), weighted: self.weighted }))
     }
 }

@@ -9,6 +9,7 @@ use crate::numeric::words::count;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
+use crate::runtime::Progress;
 
 pub struct WindowedIs {
     /// None to choose it from the data.
@@ -42,7 +43,7 @@ impl Definition for WindowedIs {
         Merit(8, "It keeps as many of the latest ratios as the data can support.")
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         let weights = match self.window {
             Some(length) => Weights::new(input.ratios()?, Some(window_length(length)?)),
             None => Weights::longest_affordable(input.ratios()?),

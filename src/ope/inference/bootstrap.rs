@@ -89,6 +89,17 @@ impl Replicates {
         Self { estimate: self.estimate - other.estimate, values }
     }
 
+    pub fn plus(&self, other: &Self) -> Self {
+        let values = self.values.iter().zip(&other.values).map(|(ours, theirs)| ours + theirs).collect();
+        Self { estimate: self.estimate + other.estimate, values }
+    }
+
+    /// Each resample's distance from the estimate, in standard errors. None if they don't vary.
+    pub fn standard_scores(&self) -> Option<Vec<f64>> {
+        let error = self.standard_error().filter(|&error| error > 0.0)?;
+        Some(self.values.iter().map(|value| (value - self.estimate) / error).collect())
+    }
+
     /// The values, unless more than one in forty is missing, which is a whole tail of the interval.
     pub fn finite(&self) -> Option<Vec<f64>> {
         let finite: Vec<f64> = self.values.iter().copied().filter(|value| value.is_finite()).collect();

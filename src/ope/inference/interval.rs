@@ -7,7 +7,7 @@ use super::bootstrap::Replicates;
 
 const Z: f64 = 1.959964;
 /// With fewer replicates the tails are too coarse for percentiles.
-const FOR_PERCENTILES: usize = 400;
+pub const FOR_PERCENTILES: usize = 400;
 /// An event that was never seen may still have this mean count, at 97.5%: −ln 0.025.
 const UNSEEN_EVENTS: f64 = 3.688879;
 
@@ -33,14 +33,22 @@ impl Precision {
 
     pub fn interval(&self, replicates: &Replicates) -> Option<[f64; 2]> {
         let (estimate, mut values) = (replicates.estimate, replicates.finite()?);
-        let reaches = if values.len() < FOR_PERCENTILES {
-            [student(self.units.min(values.len() as f64)) * replicates.standard_error()?; 2]
-        } else {
-            values.sort_unstable_by(f64::total_cmp);
-            let tail = values.len() / 40;
-            [estimate - values[tail - 1], values[values.len() - tail] - estimate]
-                .map(|reach| reach.max(0.0) * student(self.units) / Z)
-        };
+        if values.len() < FOR_PERCENTILES {
+            return self.symmetric_interval(replicates, Z);
+        }
+        values.sort_unstable_by(f64::total_cmp);
+        let tail = values.len() / 40;
+        let reaches = [estimate - values[tail - 1], values[values.len() - tail] - estimate];
+        self.widened(estimate, reaches.map(|reach| reach.max(0.0) * student(Z, self.units) / Z))
+    }
+
+    /// So many standard errors on each side, in a large sample.
+    pub fn symmetric_interval(&self, replicates: &Replicates, standard_errors: f64) -> Option<[f64; 2]> {
+        let size = self.units.min(replicates.finite()?.len() as f64);
+        self.widened(replicates.estimate, [student(standard_errors, size) * replicates.standard_error()?; 2])
+    }
+
+    fn widened(&self, estimate: f64, reaches: [f64; 2]) -> Option<[f64; 2]> {
         // The extreme episode's count is exponential: its mean adds to the estimate, and its spread to the noise.
         let [down, up] = [0, 1].map(|end| {
             let shift = self.extremes[end] / self.episodes;
@@ -56,11 +64,12 @@ pub fn hull(first: Option<[f64; 2]>, second: Option<Option<[f64; 2]>>) -> Option
     Some([first[0].min(second[0]), first[1].max(second[1])])
 }
 
-/// Student's 97.5% point with `size` − 1 degrees of freedom, by Fisher's expansion. The last factor corrects the
+/// The point of Student's distribution that matches the normal's `z`, with `size` − 1 degrees of freedom, by Fisher's expansion. The last factor corrects the
 /// bootstrap's variance, which divides by n and not by n − 1.
-fn student(size: f64) -> f64 {
+fn student(z: f64, size: f64) -> f64 {
     let freedom = (size - 1.0).max(2.0);
-    (Z + 2.3723 / freedom + 2.8225 / (freedom * freedom)) * (1.0 + 1.0 / freedom).sqrt()
+    let (first, second) = (z * (z * z + 1.0) / 4.0, z * ((5.0 * z * z + 16.0) * z * z + 3.0) / 96.0);
+    (z + first / freedom + second / (freedom * freedom)) * (1.0 + 1.0 / freedom).sqrt()
 }
 
 #[cfg(test)]
@@ -70,7 +79,7 @@ mod tests {
     #[test]
     fn the_widening_follows_students_table() {
         for (size, point) in [(10.0, 2.262), (31.0, 2.042), (121.0, 1.980)] {
-            assert!((student(size) / (size / (size - 1.0)).sqrt() - point).abs() < 0.005);
+            assert!((student(Z, size) / (size / (size - 1.0)).sqrt() - point).abs() < 0.005);
         }
     }
 }

@@ -1,14 +1,17 @@
 //! A prepared log together with one target and a discount. Every estimator starts here.
 
+use super::fitted_values::Residuals;
 use super::needs::Need;
 use super::prepared_log::PreparedLog;
-use super::returns::{logged_returns, range};
+use super::returns::{logged_returns, range, uncensored_returns};
 use super::target::Target;
 use super::target_names::TargetNames;
 use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
-use crate::numeric::Scaled;
+use crate::numeric::{Sample, Scaled};
 use crate::policy::Policy;
+use crate::quantity::Quantity;
+use crate::runtime::WHOLE_CORE;
 use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 
@@ -21,7 +24,19 @@ pub struct EvaluationInput<'a> {
     pub discount: f64,
     products: OnceCell<Products>,
     returns: OnceCell<Vec<f64>>,
+    uncensored_returns: OnceCell<Vec<f64>>,
     reward_range: OnceCell<[f64; 2]>,
+    /// One for each rung of the ladder of memory, since each is tested against another.
+    pub(super) linear_fits: [OnceCell<Result<LinearFit>>; 4],
+}
+
+/// What linear FQE found.
+pub struct LinearFit {
+    /// For each episode, a number whose mean is the estimate, and whose spread gives its standard error.
+    pub influences: Vec<f64>,
+    pub residuals: Residuals,
+    /// The number of weights in Q.
+    pub weights: usize,
 }
 
 impl<'a> Deref for EvaluationInput<'a> {
@@ -36,8 +51,15 @@ impl<'a> EvaluationInput<'a> {
     pub fn new(prepared: &'a PreparedLog<'a>, target: &Policy, discount: f64) -> Result<Self> {
         in_range("discount", discount, 0.0, 1.0)?;
         let mut policy = target.clone();
-        let target_names = TargetNames::match_to_log(prepared, &mut policy);
+        let mut target_names = TargetNames::match_to_log(prepared, &mut policy);
         let target = Target::new(prepared, &target_names, &policy).map_err(|error| error.within("target"))?;
+        if WHOLE_CORE
+            && matches!(policy.unsoftened(), Policy::Tilted { .. })
+            && !prepared.behavior()?.is_exact
+        {
+            let text = "The log does not give the logger's probability of every action, so the target tilts estimates of them.";
+            target_names.warnings.push(text.into());
+        }
         Ok(Self {
             prepared,
             policy,
@@ -46,7 +68,9 @@ impl<'a> EvaluationInput<'a> {
             discount,
             products: OnceCell::new(),
             returns: OnceCell::new(),
+            uncensored_returns: OnceCell::new(),
             reward_range: OnceCell::new(),
+            linear_fits: Default::default(),
         })
     }
 
@@ -64,7 +88,7 @@ impl<'a> EvaluationInput<'a> {
         let met = match need {
             Need::Propensities => return self.propensities().map(drop),
             Need::TargetDistribution => self.target.is_complete(),
-            Need::TargetPolicy => matches!(self.target, Target::Table { .. }),
+            Need::TargetPolicy => !self.policy.reads_rows() && self.log.available.is_none(),
             Need::Model => self.model.is_some(),
             Need::SecondSamples => self.log.second_samples.is_some(),
         };
@@ -92,6 +116,23 @@ impl<'a> EvaluationInput<'a> {
     /// The discounted return of each episode.
     pub fn returns(&self) -> &[f64] {
         self.returns.get_or_init(|| logged_returns(self.log, self.discount))
+    }
+
+    /// For each episode, a number whose mean is the behaviour policy's value.
+    pub fn behavior_returns(&self) -> &[f64] {
+        match self.censoring {
+            Some(_) => self.uncensored_returns.get_or_init(|| uncensored_returns(self, self.discount)),
+            None => self.returns(),
+        }
+    }
+
+    /// Their mean, with a standard error that allows for clusters.
+    pub fn behavior_value(&self) -> Quantity {
+        let returns = self.behavior_returns();
+        let mean = Sample::new(returns).mean;
+        let by_unit = Sample::new(&self.sum_by_unit(returns.iter().map(|value| value - mean)));
+        Quantity::estimate(mean)
+            .with_standard_error(by_unit.standard_error() * self.units as f64 / returns.len() as f64)
     }
 }
 

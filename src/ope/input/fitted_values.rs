@@ -1,6 +1,6 @@
 //! A fitted value function, as two numbers for each row. Estimators need not know how it was fitted.
 
-use super::evaluation_input::EvaluationInput;
+use super::prepared_log::PreparedLog;
 
 pub struct FittedValues {
     /// Q of the logged action.
@@ -18,11 +18,15 @@ pub struct Residuals {
 }
 
 impl FittedValues {
-    pub fn residuals(self, input: &EvaluationInput) -> Residuals {
+    pub fn zeros(rows: usize) -> Self {
+        Self { of_action: vec![0.0; rows], of_history: vec![0.0; rows] }
+    }
+
+    pub fn residuals(self, input: &PreparedLog, discount: f64) -> Residuals {
         let Self { of_action: mut of_row, of_history } = self;
         for rows in input.log.spans() {
             for row in rows.clone() {
-                let later = if row + 1 < rows.end { input.discount * of_history[row + 1] } else { 0.0 };
+                let later = if row + 1 < rows.end { discount * of_history[row + 1] } else { 0.0 };
                 of_row[row] = input.censoring_weight(row) * (input.log.reward[row] - of_row[row] + later);
             }
         }

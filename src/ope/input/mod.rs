@@ -1,10 +1,16 @@
-//! What estimators read: a prepared log, a target's probabilities on it, abstract states and importance weights.
+//! What estimators read: a prepared log, a target's probabilities on it, abstract states, features and importance weights.
 
 pub mod abstract_states;
+mod behavior;
 pub mod censoring;
+pub mod column_rules;
+pub mod design;
 pub mod evaluation_input;
 pub mod fitted_values;
+mod linear_fit;
+pub mod linear_q;
 pub mod logged_beliefs;
+pub mod memory;
 pub mod needs;
 pub mod prepared_log;
 pub mod propensities;

@@ -31,7 +31,7 @@ impl Need {
                 "the target's probability of every action, not only the logged one. Give a table, or a column for each action"
             }
             Self::TargetPolicy => {
-                "a target that can act on any history, which a column can't. Give a table or another kind of policy"
+                "a target that can act on any history, which columns, rules and availability don't allow. Give a table or another kind of policy"
             }
             Self::Model => "a model, to turn histories into beliefs. Give one, or fit one to the log",
             Self::SecondSamples => {

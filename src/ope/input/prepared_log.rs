@@ -1,19 +1,27 @@
 //! A log prepared once for any number of targets: its labels, propensities, censoring, clusters, folds and beliefs.
 
 use super::censoring::Censoring;
-use super::needs::Need;
+use super::design::{Design, MOST_CATEGORIES, MOST_STAGES, confounding_times};
+use super::needs::{Need, needs};
 use super::vocabulary::Vocabulary;
 use crate::abstraction::{Abstraction, Centers};
 use crate::error::{Error, ErrorCode, Result};
+use crate::learning::FittedBeliefs;
+use crate::learning::features::Feature;
 use crate::limits::{LOG_CENTERS, Limit};
 use crate::log::Log;
 use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng, sort_by};
 use crate::policy::{AgentState, CompiledPolicy, Memory, Tracker};
+use crate::runtime::WHOLE_CORE;
 use std::cell::OnceCell;
 use std::ops::Range;
 
 const FOLD_STREAM: u32 = 6;
+/// Units are dealt into this many parts, which make two folds or five.
+const PARTS: usize = 10;
+/// A smaller log is cross-fitted on five folds, so that each regression has most of it.
+const ROWS_FOR_TWO_FOLDS: usize = 20_000;
 
 pub struct PreparedLog<'a> {
     pub log: &'a Log,
@@ -26,11 +34,20 @@ pub struct PreparedLog<'a> {
     pub seed: u32,
     /// Whether estimated propensities replace any that the log holds.
     pub estimates_propensities: bool,
+    /// The number of states in a hidden Markov model of the log, unless it is to be chosen.
+    pub hidden_states: Option<u32>,
+    has_covariates: bool,
     /// The number of independent units: clusters if the log has them, and otherwise episodes.
     pub units: usize,
     /// Whether the logged propensities are all large enough to divide by.
     pub(super) divisible: OnceCell<bool>,
     pub(super) estimated: OnceCell<Result<EstimatedPropensities>>,
+    pub(super) regressed: OnceCell<Result<Vec<f64>>>,
+    pub(super) behavior: OnceCell<Result<Behavior>>,
+    design: OnceCell<Design>,
+    pub(in crate::ope) fitted_beliefs: OnceCell<Result<FittedBeliefs>>,
+    /// The short and the long memory's features.
+    pub(super) fading: [OnceCell<Result<Vec<Feature>>>; 2],
     /// The episodes, longest first.
     by_length: OnceCell<Vec<u32>>,
     impossible_rows: OnceCell<usize>,
@@ -47,9 +64,32 @@ pub struct EstimatedPropensities {
     pub(super) parameters: f64,
 }
 
+/// The behaviour policy's probability of each of the log's actions, at each row.
+pub struct Behavior {
+    pub(super) actions: usize,
+    pub(super) probabilities: Vec<f64>,
+    /// Whether they all follow from the logged propensities.
+    pub is_exact: bool,
+}
+
+impl Behavior {
+    #[inline]
+    pub fn at(&self, row: usize) -> &[f64] {
+        &self.probabilities[row * self.actions..][..self.actions]
+    }
+}
+
 impl<'a> PreparedLog<'a> {
     pub fn new(log: &'a Log, model: Option<&'a Model>) -> Result<Self> {
         let last_cluster = log.clusters.iter().flatten().max();
+        // In a log of single steps, the time is a covariate as soon as the logger changes with it.
+        let is_roll_out = || {
+            log.behavior_probability.is_none()
+                && log.observations().len() <= MOST_CATEGORIES
+                && confounding_times(log).is_some()
+        };
+        let has_covariates =
+            WHOLE_CORE && (!log.covariates.is_empty() || log.available.is_some() || is_roll_out());
         Ok(Self {
             log,
             model,
@@ -57,15 +97,65 @@ impl<'a> PreparedLog<'a> {
             horizon: log.horizon(),
             censoring: Censoring::new(log),
             seed: DEFAULT_SEED,
-            estimates_propensities: false,
+            estimates_propensities: has_covariates && log.behavior_probability.is_none(),
+            hidden_states: None,
+            has_covariates,
             units: last_cluster.map_or(log.episodes(), |&last| last as usize + 1),
             divisible: OnceCell::new(),
             estimated: OnceCell::new(),
+            regressed: OnceCell::new(),
+            behavior: OnceCell::new(),
+            design: OnceCell::new(),
+            fitted_beliefs: OnceCell::new(),
+            fading: Default::default(),
             by_length: OnceCell::new(),
             impossible_rows: OnceCell::new(),
             folds: OnceCell::new(),
             automatic: Default::default(),
         })
+    }
+
+    /// Whether propensities and Q are regressed on features, in place of being tabulated by the observations.
+    #[inline]
+    pub fn has_covariates(&self) -> bool {
+        WHOLE_CORE && self.has_covariates
+    }
+
+    pub fn design(&self) -> &Design {
+        let is_estimated = self.estimates_propensities || self.log.behavior_probability.is_none();
+        self.design.get_or_init(|| Design::new(self.log, is_estimated))
+    }
+
+    /// Whether episodes are so short that each step has regressions of its own.
+    pub fn is_staged(&self) -> bool {
+        self.horizon <= MOST_STAGES
+    }
+
+    /// The number of those regressions.
+    pub fn stages(&self) -> usize {
+        if self.is_staged() { self.horizon } else { 1 }
+    }
+
+    #[inline]
+    pub fn is_available(&self, row: usize) -> bool {
+        self.log.available.as_ref().is_none_or(|available| available.of_row[row])
+    }
+
+    /// What was doubtful in matching the model to the log, and in making its features.
+    pub fn log_warnings(&self) -> Vec<String> {
+        let pooled = self
+            .design
+            .get()
+            .iter()
+            .flat_map(|design| &design.pooled)
+            .map(|name| {
+                format!(
+                    "{} has too many rare categories for a regression, so they are pooled.",
+                    crate::numeric::words::quoted(name)
+                )
+            })
+            .collect();
+        [self.names.warnings.clone(), self.names.ambiguities.clone(), pooled].concat()
     }
 
     #[inline]
@@ -96,15 +186,29 @@ impl<'a> PreparedLog<'a> {
         sums
     }
 
-    /// Which of two folds an episode is in. Units are shuffled first, so that an assignment of actions in turn, or by
-    /// id, can't line up with the folds.
+    /// Which of two folds an episode is in.
     pub fn fold(&self, episode: usize) -> usize {
+        self.fold_of(episode, 2)
+    }
+
+    pub fn require_folds(&self) -> Result<()> {
+        let what = "at least two independent episodes, to fit Q on one fold and use it on the other";
+        if self.units < 2 { Err(needs(what)) } else { Ok(()) }
+    }
+
+    pub fn regression_folds(&self) -> usize {
+        if self.log.rows() < ROWS_FOR_TWO_FOLDS && self.units >= PARTS { 5 } else { 2 }
+    }
+
+    /// Which of two or five folds an episode is in. Units are shuffled first, so that an assignment of actions in turn, or by
+    /// id, can't line up with the folds.
+    pub fn fold_of(&self, episode: usize, count: usize) -> usize {
         let folds = self.folds.get_or_init(|| {
-            let mut folds: Vec<u8> = (0..self.units).map(|unit| (unit % 2) as u8).collect();
+            let mut folds: Vec<u8> = (0..self.units).map(|unit| (unit % PARTS) as u8).collect();
             Rng::stream(self.seed, FOLD_STREAM).shuffle(&mut folds);
             folds
         });
-        folds[self.unit(episode)].into()
+        usize::from(folds[self.unit(episode)]) % count
     }
 
     /// The factor by which an episode's weight changes after a row, to allow for censoring.

@@ -2,7 +2,7 @@
 
 use super::abstract_states::AbstractStates;
 use super::needs::{Need, needs};
-use super::prepared_log::{EstimatedPropensities, PreparedLog};
+use super::prepared_log::{Behavior, EstimatedPropensities, PreparedLog};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
 
@@ -15,7 +15,7 @@ impl PreparedLog<'_> {
     /// π_b of the logged action, for each row.
     pub fn propensities(&self) -> Result<&[f64]> {
         if self.estimates_propensities {
-            return Ok(&self.estimated_propensities()?.of_row);
+            return self.estimated_propensities();
         }
         match &self.log.behavior_probability {
             Some(logged) if *self.divisible.get_or_init(|| logged.iter().all(|&p| p >= LEAST_PROPENSITY)) => {
@@ -26,7 +26,22 @@ impl PreparedLog<'_> {
         }
     }
 
-    pub fn estimated_propensities(&self) -> Result<&EstimatedPropensities> {
+    /// From the covariates if there are any, and otherwise from a window of observations.
+    pub fn estimated_propensities(&self) -> Result<&[f64]> {
+        if !self.has_covariates() {
+            return Ok(&self.window_propensities()?.of_row);
+        }
+        let of_logged = |behavior: &Behavior| {
+            (0..).zip(&self.log.action).map(|(row, &action)| behavior.at(row)[action as usize]).collect()
+        };
+        let regressed = self.regressed.get_or_init(|| match self.estimates_propensities {
+            true => self.behavior().map(of_logged),
+            false => self.regressed_behavior().map(|behavior| of_logged(&behavior)),
+        });
+        regressed.as_deref().map_err(Error::clone)
+    }
+
+    pub fn window_propensities(&self) -> Result<&EstimatedPropensities> {
         self.estimated.get_or_init(|| EstimatedPropensities::new(self)).as_ref().map_err(Error::clone)
     }
 }

@@ -1,14 +1,16 @@
-//! How many of the log's rows each rule of a table policy decides.
+//! How many of the log's rows each rule of a policy decides.
 
+use super::column_rules::AppliedRules;
 use super::evaluation_input::EvaluationInput;
 use super::target::index_windows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
+use crate::log::Log;
 use crate::numeric::words::listed;
-use crate::policy::{CompiledPolicy, Policy, Table};
+use crate::policy::{ColumnRule, CompiledPolicy, Policy, Table};
 use serde::Serialize;
 
-/// The rows that each rule of a table target matched.
+/// The rows that each rule of the target decided.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -20,16 +22,18 @@ pub struct RuleMatches {
     /// Whether the target says what to do at those rows. If not, it is taken to act uniformly.
     #[serde(skip)]
     pub(crate) has_default: bool,
-    /// The windows of the rules that matched no row.
+    /// The rules that matched no row.
     #[serde(skip)]
     pub(crate) unmatched: Vec<String>,
     /// Whether some rule names a label that the log lacks, which may be a misspelling.
     #[serde(skip)]
     pub(crate) has_unknown_label: bool,
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
 }
 
 impl RuleMatches {
-    /// None unless the target is a table, or is made from one.
+    /// None unless the target has rules, or is made from a policy that has.
     pub(crate) fn new(input: &EvaluationInput) -> Result<Option<Self>> {
         let (mut policy, mut longest) = (&input.policy, usize::MAX);
         while let Policy::Lifted { policy: inner, .. } | Policy::EpsilonGreedy { policy: inner, .. } = policy
@@ -39,7 +43,7 @@ impl RuleMatches {
             }
             policy = inner;
         }
-        let Policy::Table { rules, otherwise } = policy else { return Ok(None) };
+        let Policy::Table { rules, otherwise } = policy else { return count_rules(input.log, policy) };
         let net = |epsilon| input.net(epsilon);
         let table = Table::new(rules, otherwise.as_ref(), input.target_names.domain(input, &net))?;
         let mut rule_of_window = Vec::new();
@@ -50,8 +54,18 @@ impl RuleMatches {
         let mut rows = vec![0; rules.len() + 1];
         windows.iter().for_each(|&window| rows[rule_of_window[window as usize]] += 1);
         let unmatched = rules.iter().zip(&rows).filter(|(_, rows)| **rows == 0);
+        let unmatched: Vec<String> =
+            unmatched.map(|(rule, _)| format!("[{}]", rule.window.join(", "))).collect();
+        let warning = (!unmatched.is_empty()).then(|| {
+            format!(
+                "These rules of the target match no row of the log: {}. The log's observations are {}.",
+                listed(&unmatched),
+                listed(input.log.observations())
+            )
+        });
         Ok(Some(Self {
-            unmatched: unmatched.map(|(rule, _)| format!("[{}]", rule.window.join(", "))).collect(),
+            warnings: Vec::from_iter(warning),
+            unmatched,
             otherwise: rows.pop().unwrap_or(0),
             rows,
             has_default: otherwise.is_some(),
@@ -59,13 +73,34 @@ impl RuleMatches {
         }))
     }
 
-    pub(crate) fn warning(&self, observations: &[String]) -> Option<String> {
-        (!self.unmatched.is_empty()).then(|| {
-            format!(
-                "These rules of the target match no row of the log: {}. The log's observations are {}.",
-                listed(&self.unmatched),
-                listed(observations)
-            )
-        })
+    fn of_columns(log: &Log, rules: &[ColumnRule], has_default: bool) -> Result<Self> {
+        let AppliedRules { of_row, mut warnings, has_unknown_label } = AppliedRules::new(log, rules)?;
+        let mut rows = vec![0; rules.len() + 1];
+        of_row.iter().for_each(|&rule| rows[rule as usize] += 1);
+        let mut otherwise = rows.pop().unwrap_or(0);
+        // A row with no choice needs no rule.
+        if let Some(available) = log.available.as_ref().filter(|_| !has_default) {
+            otherwise = of_row
+                .iter()
+                .zip(&available.of_row)
+                .filter(|&(&rule, &free)| free && rule as usize == rules.len())
+                .count();
+        }
+        let unmatched: Vec<String> = (0..rules.len())
+            .filter(|&rule| rows[rule] == 0)
+            .map(|rule| format!("rule {}", rule + 1))
+            .collect();
+        warnings.extend(
+            (!unmatched.is_empty()).then(|| {
+                format!("These rules of the target decide no row of the log: {}.", listed(&unmatched))
+            }),
+        );
+        Ok(Self { rows, otherwise, has_default, unmatched, has_unknown_label, warnings })
     }
+}
+
+/// The rows that each rule of a policy decides, for the page's live counts. None unless it has rules on columns.
+pub fn count_rules(log: &Log, policy: &Policy) -> Result<Option<RuleMatches>> {
+    let Policy::Rules { rules, otherwise } = policy.unsoftened() else { return Ok(None) };
+    RuleMatches::of_columns(log, rules, otherwise.is_some()).map(Some)
 }

@@ -1,20 +1,25 @@
 //! What the target would do at each row of a log.
 
+use super::column_rules::AppliedRules;
 use super::prepared_log::PreparedLog;
 use super::target_names::TargetNames;
 use crate::abstraction::Bins;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, in_range};
 use crate::limits::TARGET_PROBABILITIES;
 use crate::log::Log;
 use crate::model::{NameIndex, Window};
-use crate::policy::{CompiledPolicy, Memory, Policy, View};
+use crate::numeric::vector::normalize;
+use crate::policy::{ColumnRule, CompiledPolicy, Memory, Policy, Probabilities, View};
+use crate::runtime::WHOLE_CORE;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Columns are often rounded to a few decimals.
 const COLUMN_TOLERANCE: f64 = 1e-3;
 
 pub enum Target<'a> {
     /// The probability of the logged action alone.
-    Logged(&'a [f64]),
+    Logged(Cow<'a, [f64]>),
     /// For each action its column, or none if the target never takes it.
     Columns(Vec<Option<&'a [f64]>>),
     /// Distributions over `actions` actions, end to end. Rows with the same window share one.
@@ -23,9 +28,35 @@ pub enum Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(prepared: &PreparedLog<'a>, target_names: &TargetNames, policy: &Policy) -> Result<Self> {
+        let target = Self::as_stated(prepared, target_names, policy)?;
+        if prepared.has_covariates() {
+            target.completed(prepared, target_names.actions.len())
+        } else {
+            Ok(target)
+        }
+    }
+
+    fn as_stated(prepared: &PreparedLog<'a>, target_names: &TargetNames, policy: &Policy) -> Result<Self> {
         let actions = &target_names.actions;
         match policy {
-            Policy::Column { name } => prepared.log.column(name).map(Self::Logged),
+            Policy::Column { name } => Ok(Self::Logged(prepared.log.column(name)?.into())),
+            Policy::Rules { rules, otherwise } if WHOLE_CORE => {
+                Self::of_rules(prepared.log, actions, rules, otherwise.as_ref())
+            }
+            Policy::Tilted { odds } if WHOLE_CORE => Self::tilted(prepared, actions, odds),
+            Policy::EpsilonGreedy { policy, epsilon } if WHOLE_CORE && policy.reads_rows() => {
+                let (inner, epsilon) = (
+                    Self::as_stated(prepared, target_names, policy)?,
+                    in_range("epsilon", *epsilon, 0.0, 1.0)?,
+                );
+                let softened = |row, action| {
+                    (1.0 - epsilon) * inner.probability(row, action) + epsilon / actions.len() as f64
+                };
+                match inner.is_complete() {
+                    true => Self::by_row(prepared.log, actions.len(), &softened),
+                    false => Ok(Self::Logged((0..prepared.log.rows()).map(|row| softened(row, 0)).collect())),
+                }
+            }
             Policy::Columns { names } => {
                 let (index, mut columns) = (NameIndex::new(actions, "action"), vec![None; actions.len()]);
                 for (action, name) in names {
@@ -36,6 +67,99 @@ impl<'a> Target<'a> {
             }
             _ => Self::of_policy(prepared, &*target_names.compile(prepared, policy)?, actions.len()),
         }
+    }
+
+    fn by_row(log: &Log, actions: usize, probability: &dyn Fn(usize, u32) -> f64) -> Result<Self> {
+        TARGET_PROBABILITIES.check(log.rows() as u64 * actions as u64)?;
+        let rows =
+            (0..log.rows()).flat_map(|row| (0..actions as u32).map(move |action| probability(row, action)));
+        Ok(Self::Table {
+            actions,
+            probabilities: rows.collect(),
+            of_row: (0..log.rows() as u32).collect(),
+            uses_beliefs: false,
+        })
+    }
+
+    /// Forces the untreated action where no treatment is available. With two actions, one's probability gives the other's.
+    fn completed(self, prepared: &PreparedLog, actions: usize) -> Result<Self> {
+        let log = prepared.log;
+        let mut target = match self {
+            Self::Logged(column) if actions == 2 => Self::by_row(log, actions, &|row, action| {
+                if action == prepared.action(row) { column[row] } else { 1.0 - column[row] }
+            })?,
+            Self::Columns(_) if log.available.is_some() => {
+                Self::by_row(log, actions, &|row, action| self.probability(row, action))?
+            }
+            _ => self,
+        };
+        let Some(available) = &log.available else { return Ok(target) };
+        let forced = (0..log.rows()).filter(|&row| !available.of_row[row]);
+        match &mut target {
+            Self::Table { probabilities, of_row, .. } => {
+                forced.for_each(|row| of_row[row] = (probabilities.len() / actions) as u32);
+                let untreated = prepared.names.action_of[available.untreated as usize];
+                probabilities.extend((0..actions as u32).map(|action| f64::from(action == untreated)));
+            }
+            Self::Logged(column) => forced.for_each(|row| column.to_mut()[row] = 1.0),
+            Self::Columns(_) => {}
+        }
+        Ok(target)
+    }
+
+    fn of_rules(
+        log: &Log,
+        names: &[String],
+        rules: &[ColumnRule],
+        otherwise: Option<&Probabilities>,
+    ) -> Result<Self> {
+        let (index, actions, mut probabilities) = (NameIndex::new(names, "action"), names.len(), Vec::new());
+        let resolve = |given: &Probabilities, place: &str| {
+            given.resolve(&index, actions).map_err(|error| error.within(place))
+        };
+        for (number, rule) in rules.iter().enumerate() {
+            probabilities.extend(resolve(&rule.probabilities, &format!("rules[{number}]"))?);
+        }
+        probabilities.extend(
+            otherwise.map_or(Ok(vec![1.0 / actions as f64; actions]), |given| resolve(given, "otherwise"))?,
+        );
+        Ok(Self::Table {
+            actions,
+            probabilities,
+            of_row: AppliedRules::new(log, rules)?.of_row,
+            uses_beliefs: false,
+        })
+    }
+
+    /// Where the factors leave the logger no action, it acts as it did.
+    fn tilted(prepared: &PreparedLog, names: &[String], odds: &BTreeMap<String, f64>) -> Result<Self> {
+        let (known, actions, behavior) =
+            (NameIndex::new(&prepared.names.actions, "action"), names.len(), prepared.behavior()?);
+        let mut factors = vec![1.0; actions];
+        for (action, &factor) in odds {
+            factors[known.require(action).map_err(|error| Error::policy(error.message))? as usize] = factor;
+            if !(0.0..=1e100).contains(&factor) {
+                return Err(Error::policy(format!(
+                    "the odds are multiplied by {factor}. Give a factor of 0 or more."
+                )));
+            }
+        }
+        let mut probabilities =
+            vec![0.0; TARGET_PROBABILITIES.check(prepared.log.rows() as u64 * actions as u64)?];
+        for (row, out) in probabilities.chunks_exact_mut(actions).enumerate() {
+            let logger =
+                || prepared.names.action_of.iter().map(|&action| action as usize).zip(behavior.at(row));
+            let is_possible = logger().any(|(action, p)| factors[action] * p > 0.0);
+            logger()
+                .for_each(|(action, p)| out[action] += if is_possible { factors[action] * p } else { *p });
+            normalize(out);
+        }
+        Ok(Self::Table {
+            actions,
+            probabilities,
+            of_row: (0..prepared.log.rows() as u32).collect(),
+            uses_beliefs: false,
+        })
     }
 
     fn of_policy(prepared: &PreparedLog, policy: &dyn CompiledPolicy, actions: usize) -> Result<Self> {

@@ -129,6 +129,14 @@ fn visit_labels(policy: &mut Policy, visit: &mut dyn FnMut(Kind, &mut String)) {
                 }
             }
         }
+        Policy::Rules { rules, otherwise } => {
+            for row in rules.iter_mut().map(|rule| &mut rule.probabilities).chain(otherwise) {
+                if let Probabilities::ByName(row) = row {
+                    visit_keys(row, visit);
+                }
+            }
+        }
+        Policy::Tilted { odds } => visit_keys(odds, visit),
         Policy::Columns { names } => visit_keys(names, visit),
         Policy::Lifted { policy, .. } | Policy::EpsilonGreedy { policy, .. } => visit_labels(policy, visit),
         _ => {}
@@ -138,6 +146,8 @@ fn visit_labels(policy: &mut Policy, visit: &mut dyn FnMut(Kind, &mut String)) {
 fn is_positional(policy: &Policy) -> bool {
     match policy {
         Policy::Table { rules, otherwise } => (rules.iter().map(|rule| &rule.probabilities).chain(otherwise))
+            .any(|row| matches!(row, Probabilities::InOrder(_))),
+        Policy::Rules { rules, otherwise } => (rules.iter().map(|rule| &rule.probabilities).chain(otherwise))
             .any(|row| matches!(row, Probabilities::InOrder(_))),
         Policy::Leaky { .. } => true,
         Policy::Lifted { policy, .. } | Policy::EpsilonGreedy { policy, .. } => is_positional(policy),

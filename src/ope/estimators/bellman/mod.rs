@@ -20,6 +20,7 @@ use crate::ope::input::needs::Need;
 use crate::ope::input::prepared_log::LogCursor;
 use crate::policy::{AgentState, CompiledPolicy, Memory, View};
 use crate::quantity::Quantity;
+use crate::runtime::Progress;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
 use serde::{Deserialize, Serialize};
@@ -90,7 +91,7 @@ impl Definition for BellmanError<'_> {
         Merit::ON_BELIEFS
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(Bellman::new(input, self.loss, self.options)?))
     }
 

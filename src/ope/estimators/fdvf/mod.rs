@@ -92,7 +92,7 @@ impl Definition for FdvfOptions {
         shorter_windows(details, self.window.is_some()).map(on_window).collect()
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(Fdvf::new(input, self)?))
     }
 }

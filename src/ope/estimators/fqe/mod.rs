@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::ope::input::abstract_states::{AbstractStates, RADII};
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
+use crate::runtime::Progress;
 
 /// How many larger radii are tried after one that was chosen from the log.
 const WIDENINGS: usize = 3;
@@ -62,7 +63,7 @@ impl Definition for FittedQ {
         }
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(self.tabulate(input)?))
     }
 

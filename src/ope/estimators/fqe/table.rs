@@ -9,7 +9,6 @@ use crate::ope::estimators::method::{EstimatorDetails, Method, check_work, finit
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::input::needs::needs;
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -218,14 +217,9 @@ impl<'r> Fqe<'r> {
     /// Q and V at each row, fitted on the fold that the row is not in.
     pub fn cross_fit(&self) -> Result<FittedValues> {
         let input = self.input;
-        if input.units < 2 {
-            return Err(needs(
-                "at least two independent episodes, to fit Q on one fold and use it on the other",
-            ));
-        }
+        input.require_folds()?;
         check_work(self)?;
-        let mut fitted =
-            FittedValues { of_action: vec![0.0; input.log.rows()], of_history: vec![0.0; input.log.rows()] };
+        let mut fitted = FittedValues::zeros(input.log.rows());
         for fold in 0..2 {
             let mut moments = vec![0.0; self.size];
             let others = (0..input.log.episodes()).filter(|&episode| input.fold(episode) != fold);
