@@ -70,8 +70,9 @@ pub use formats::{
 pub use guarantees::{Condition, Constant, Guarantee, Guarantees, GuaranteesRequest, guarantees};
 pub use learning::{ColumnProfile, FitRequest, StateProfile, fit_model};
 pub use log::{
-    Column, ColumnNames, FittedValues, Log, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
-    ObservationColumns, RuleColumn, Split, SplitRequest, TreatmentProbability, log_from_columns, split_log,
+    Change, Column, ColumnNames, FittedValues, Log, LogColumns, LogOptions, NumberOrColumn,
+    ObservationColumn, ObservationColumns, RuleColumn, Split, SplitRequest, Stage, StageReward,
+    TreatmentProbability, log_from_columns, split_log,
 };
 pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, value};

@@ -33,4 +33,13 @@ pub struct Written {
     pub text: String,
     /// Each loss, in a sentence.
     pub warnings: Vec<String>,
+    /// For a log with roles that are never guessed, such as covariates: the options with which it reads back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub options: Option<crate::log::LogOptions>,
+}
+
+impl Written {
+    fn new(text: String, warnings: Vec<String>) -> Self {
+        Self { text, warnings, options: None }
+    }
 }

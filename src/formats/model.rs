@@ -59,7 +59,7 @@ pub fn write_model(model: &Model, request: &WriteModelRequest) -> Result<Written
         .flat_map(|action| [model.transition(action), model.emission(action)]);
     limits::WRITTEN_ENTRIES.check(tables.flat_map(|table| table.iter()).map(|row| row.len() as u64).sum())?;
     Ok(match request.format {
-        ModelFormat::Json => Written { text: json::write(model), warnings: Vec::new() },
+        ModelFormat::Json => Written::new(json::write(model), Vec::new()),
         ModelFormat::Pomdp => cassandra::write(model),
     })
 }

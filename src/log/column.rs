@@ -111,6 +111,26 @@ impl Column {
         }
     }
 
+    /// A column of these rows, which is blank where none is given.
+    pub(super) fn at(&self, rows: impl Iterator<Item = Option<usize>>) -> Self {
+        let Values::Numbers(held) = &self.values else {
+            return Self::labels(
+                &self.name,
+                rows.map(|row| row.map(|row| self.text(row)).unwrap_or_default()),
+            );
+        };
+        let mut taken =
+            Numbers { decimal: held.decimal, keeps_words: held.keeps_words, ..Numbers::default() };
+        for row in rows {
+            if let Some(Ok(index)) = row.map(|row| held.text_rows.binary_search(&(row as u32))) {
+                taken.text_rows.push(taken.numbers.len() as u32);
+                taken.texts.push(held.texts.get(index));
+            }
+            taken.numbers.push(row.map_or(f64::NAN, |row| held.numbers[row]));
+        }
+        Self { values: Values::Numbers(taken), ..Self::new(&self.name) }
+    }
+
     /// Keeps each row's text from now on, with room for `capacity` rows.
     pub(super) fn hold_as_text(&mut self, capacity: usize) {
         let mut labels = self.to_labels().into_owned();

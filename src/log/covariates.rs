@@ -184,6 +184,14 @@ impl Log {
         self.available.as_ref().map(|_| set(&self.roles.available).map_or("available", String::as_str))
     }
 
+    /// The name of the column that counts the steps, unless it is "step" and counts from 0.
+    pub(crate) fn own_step_name(&self) -> Option<&str> {
+        self.kept().find_map(|(name, kept)| match kept {
+            Kept::CountFrom(first) if name != "step" || *first != 0.0 => Some(name),
+            _ => None,
+        })
+    }
+
     /// A simulated log has no file, and goes by the names that it would be written with.
     fn kept(&self) -> impl Iterator<Item = (&str, &Kept)> {
         static SIMULATED: [(&str, Kept); 2] =

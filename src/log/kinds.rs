@@ -72,10 +72,14 @@ pub fn numbers(column: &Column, decimal: Decimal) -> Cow<'_, [f64]> {
     if truths + words == 0 {
         return column.to_numbers(decimal);
     }
-    let labels = column.to_labels();
-    let number = |text: &str| parse_number(text, decimal).ok().filter(|_| is_numeral(text, decimal));
-    let binary = labels.texts().filter_map(number).all(|number| number == 0.0 || number == 1.0);
-    labels.map(|text| number(text).or(truth(text).filter(|_| binary)).unwrap_or(f64::NAN)).into()
+    let mut numbers = column.to_numbers(decimal).into_owned();
+    let worded: Vec<usize> =
+        (0..numbers.len()).filter(|&row| !is_numeral(&column.text(row), decimal)).collect();
+    worded.iter().for_each(|&row| numbers[row] = f64::NAN);
+    if numbers.iter().all(|&number| number == 0.0 || number == 1.0 || number.is_nan()) {
+        worded.into_iter().for_each(|row| numbers[row] = truth(&column.text(row)).unwrap_or(f64::NAN));
+    }
+    numbers.into()
 }
 
 /// Each row's seconds since 1970, or NaN. Dates such as 01/02/2024 give a second reading, with the day first.

@@ -15,7 +15,9 @@ mod names;
 mod narrow;
 mod number;
 mod options;
+mod screen;
 mod subset;
+mod suggest;
 mod table;
 mod tabulate;
 mod time;
@@ -28,10 +30,12 @@ pub use guess::{guess, is_action, is_action_name, is_reward_name};
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
 pub use number::{is_number, label_number};
 pub use options::{
-    ColumnNames, FittedValues, LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns,
-    TreatmentProbability,
+    Change, ColumnNames, FittedValues, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
+    ObservationColumns, Stage, StageReward, TreatmentProbability,
 };
+pub use screen::ColumnWarning;
 pub use subset::{Split, SplitRequest, split_log};
+pub use suggest::suggest;
 pub use table::{MOST_COLUMNS, Table};
 pub use tabulate::{column_table, logged_table};
 

@@ -17,6 +17,8 @@ pub const OBSERVATION: &str = "obs observation observations state states context
 pub const ACTION: &str = "action actions itemid act arm treatment labelaction intervention";
 pub const AVAILABLE: &str = "available avail availability isavailable";
 pub const REWARD: &str = "reward rewards click rew outcome";
+/// With a stage's number, these name what followed its action.
+pub const OUTCOME_STEMS: &str = "reward outcome y r";
 pub const COST: &str = "cost costs labelcost";
 pub const BEHAVIOR: &str = "actionprob pscore propensityscore actionprobability behaviorprob behaviourprob \
     behaviorprobability behaviourprobability propensity loggingprob labelprobability";
@@ -105,4 +107,61 @@ pub fn is_predecessor(earlier: &str, name: &str) -> bool {
     let (earlier, name) = (plain(earlier), plain(name));
     earlier.len() > name.len()
         && BEFORE.split(' ').any(|word| earlier.contains(word) && earlier.replacen(word, "", 1) == name)
+}
+
+/// The words of a name that may also be in camel case.
+fn camel_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (letter, before) in name.chars().zip(" ".chars().chain(name.chars())) {
+        spaced.extend((letter.is_uppercase() && before.is_lowercase()).then_some(' '));
+        spaced.push(letter);
+    }
+    words(&spaced)
+}
+
+/// Whether a covariate's name says that it was measured after the action: `next_bmi`, `painPost`, `x_tp1`.
+pub fn says_after(name: &str) -> bool {
+    let words = camel_words(name);
+    let has = |list| {
+        words
+            .iter()
+            .any(|word| is_among(word.trim_end_matches(char::is_numeric), &[list]) || is_among(word, &[list]))
+    };
+    // A post is also a message or a letter, and "days after signup" is known beforehand.
+    let is_noun = has("code id count type length office");
+    let at_edge = |list| {
+        [words.first(), words.last()]
+            .into_iter()
+            .flatten()
+            .any(|word| is_among(word.trim_end_matches(char::is_numeric), &[list]))
+    };
+    !is_lag_name(name)
+        && (has("next tp1 tplus1 prime successor future followup posttreatment posttest")
+            || at_edge("after final")
+            || (has("post") && !is_noun))
+}
+
+/// Whether a name is like `steps_lag1` or `prev_action`.
+pub fn is_lag_name(name: &str) -> bool {
+    camel_words(name).iter().any(|word| {
+        word == "tm1" || is_among(word.trim_end_matches(char::is_numeric), &[BEFORE, "lag lagged"])
+    })
+}
+
+/// Whether a name is like `site_id` or `zipCode`.
+pub fn is_id_name(name: &str) -> bool {
+    camel_words(name).last().is_some_and(|word| is_among(word, &["id uuid code zip zipcode postcode userid"]))
+}
+
+/// The letters and the one number of a name such as `A1`, `stage2_action` or `first_treatment`.
+pub fn numbered(name: &str) -> Option<(String, u32)> {
+    let ordinal =
+        |word: String| match ["first", "second", "third"].iter().position(|ordinal| *ordinal == word) {
+            Some(index) => (index + 1).to_string(),
+            None => word,
+        };
+    let name = camel_words(name).into_iter().map(ordinal).collect::<Vec<_>>().join(" ");
+    let mut numbers = name.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    let number = numbers.next().filter(|_| numbers.next().is_none())?.parse().ok()?;
+    Some((name.replace("stage", "").chars().filter(|c| c.is_alphabetic()).collect(), number))
 }

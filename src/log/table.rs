@@ -34,7 +34,7 @@ pub struct Source {
     pub header_line: Option<u32>,
     /// The first row of each line, where a line holds many rows.
     pub batches: Vec<u32>,
-    /// The rows that have too many or too few fields, and what is wrong with the first.
+    /// The rows that are known to be invalid, such as those with too many fields, and what is wrong with the first.
     pub malformed: Vec<u32>,
     pub malformed_because: String,
     pub warnings: Vec<String>,
@@ -42,17 +42,43 @@ pub struct Source {
     pub keeps_rows: bool,
     /// (row, line) wherever a row is not on the line after the one before. Empty if there is no file.
     lines: Vec<(u32, u32)>,
+    /// If the rows were made from those of a wide table, the one that each came from.
+    origins: Vec<u32>,
 }
 
 impl Source {
+    /// The source of a table whose rows repeat these of this one, in rising order.
+    pub(super) fn repeated(self, origins: Vec<u32>) -> Self {
+        let first = |&row: &u32| origins.partition_point(|&origin| origin < row) as u32;
+        Self { malformed: self.malformed.iter().map(first).collect(), batches: Vec::new(), origins, ..self }
+    }
+
+    /// Marks a row as malformed. The earliest such row stands first, and only it needs a reason.
+    pub(super) fn add_fault(&mut self, row: usize, because: String) {
+        self.malformed.push(row as u32);
+        if self.malformed.len() == 1 || (row as u32) < self.malformed[0] {
+            let last = self.malformed.len() - 1;
+            self.malformed.swap(0, last);
+            self.malformed_because = because;
+        }
+    }
+
+    fn origin(&self, row: usize) -> usize {
+        self.origins.get(row).map_or(row, |&origin| origin as usize)
+    }
+
     fn line(&self, row: usize) -> Option<u32> {
+        let row = self.origin(row);
         let run = self.lines.partition_point(|run| run.0 as usize <= row).checked_sub(1)?;
         Some(self.lines[run].1 + (row as u32 - self.lines[run].0))
     }
 
     /// "line 5" of a file, or "row 4 (index 3)" of arrays.
     pub(super) fn name_of(&self, row: usize) -> String {
-        self.line(row).map_or_else(|| format!("row {} (index {row})", row + 1), |line| format!("line {line}"))
+        self.line(row).map_or_else(
+            || format!("row {} (index {})", self.origin(row) + 1, self.origin(row)),
+            |line| format!("line {line}"),
+        )
     }
 
     pub(super) fn error_at(&self, row: usize, message: String) -> Error {

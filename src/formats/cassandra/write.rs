@@ -61,7 +61,7 @@ pub fn write(model: &Model) -> Written {
             named.map(|(pick, names)| pick.map_or("*", |index| &names[index as usize])).collect();
         text += &format!("R: {} {}\n", words.join(" : "), decimal(reward));
     }
-    Written { text, warnings }
+    Written::new(text, warnings)
 }
 
 fn row_text(row: &[f64]) -> String {

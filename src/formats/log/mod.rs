@@ -12,7 +12,9 @@ pub use write::write_log;
 use super::foreign::refuse_text;
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
-use crate::log::{Log, LogColumns, LogOptions, Table, build, check_roles, guess};
+use crate::log::{
+    ColumnWarning, Log, LogColumns, LogOptions, Stage, Table, build, check_roles, guess, suggest,
+};
 use crate::runtime::Progress;
 use blocks::{Fetch, File};
 use delimited::DelimitedRows;
@@ -59,6 +61,7 @@ pub fn read_log_from(size: u64, fetch: Fetch, options: &LogOptions, progress: Pr
 /// How a file would be read.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LogPreview {
     /// The character between fields; none for JSON.
@@ -71,6 +74,13 @@ pub struct LogPreview {
     pub columns: LogColumns,
     /// The doubtful choices among those guesses.
     pub warnings: Vec<String>,
+    /// The columns that would make good covariates, chosen or not. Of a wide table, those of the baseline.
+    pub suggested_covariates: Vec<String>,
+    /// A wide table's stages, each with the covariates that its columns' names suggest.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Stage[] | null"))]
+    pub suggested_stages: Option<Vec<Stage>>,
+    /// The columns, chosen as covariates or not, that were probably measured after the action.
+    pub after_action: Vec<ColumnWarning>,
 }
 
 /// Shows how [`read_log`] would take a file. Anything over its first 256 KiB is enough, unless it is one JSON object.
@@ -85,6 +95,7 @@ pub fn preview_log(head: &[u8], options: &LogOptions) -> Result<LogPreview> {
         read?;
     }
     let guess = guess(&table, options)?;
+    let suggestions = suggest(&table, &guess.roles, guess.decimal);
     let row = |row| table.columns.iter().map(|column| column.text(row).into_owned()).collect();
     Ok(LogPreview {
         separator: table.source.separator,
@@ -92,6 +103,9 @@ pub fn preview_log(head: &[u8], options: &LogOptions) -> Result<LogPreview> {
         rows: (0..table.rows.min(PREVIEW_ROWS)).map(row).collect(),
         columns: guess.roles,
         warnings: guess.warnings,
+        suggested_covariates: suggestions.covariates,
+        suggested_stages: suggestions.stages,
+        after_action: suggestions.after_action,
     })
 }
 

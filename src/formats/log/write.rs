@@ -3,25 +3,50 @@
 use crate::error::Result;
 use crate::formats::Written;
 use crate::limits;
-use crate::log::{Log, is_known_name, is_target_name};
+use crate::log::{Log, LogColumns, LogOptions, Values, is_action, is_known_name, is_target_name};
+use std::borrow::Cow;
 use std::fmt::Write;
 
 /// A log as CSV, one row for each step. Costs are written as rewards, and every propensity as that of the logged action.
+/// Covariates, availability and fitted values keep their names, and [`Written::options`] gives them their roles again.
 pub fn write_log(log: &Log) -> Result<Written> {
-    let cells = |names: &[String]| names.iter().map(|name| cell(name)).collect::<Vec<_>>();
-    let (observations, actions) = (cells(log.observations()), cells(log.actions()));
-    let behavior = log.behavior_probability.iter().map(|values| ("behavior_prob", values));
-    let mut text = "episode,step,observation,action,reward,terminated,truncated".to_owned();
-    if log.clusters.is_some() {
-        text += ",cluster";
-    }
+    let Extras { columns: extras, mut roles } = Extras::of(log)?;
+    let is_extra = |name: &str| extras.iter().any(|column| column.0 == name);
+    // Roles are guessed without punctuation, so a column that yields its name to a covariate keeps its role.
+    let mut header = Vec::new();
+    let mut own = |name: &str| {
+        let mut name = name.to_owned();
+        while is_extra(&name) {
+            name.push('_');
+        }
+        header.push(name.clone());
+        Some(Some(name))
+    };
+    roles.episode = own("episode");
+    roles.step = roles.step.or(own("step"));
+    (roles.observation, roles.action) =
+        (own("observation").flatten().map(|name| Some(name.as_str().into())), own("action"));
+    (roles.reward, roles.terminated, roles.truncated) = (own("reward"), own("terminated"), own("truncated"));
+    roles.cluster = log.clusters.as_ref().and_then(|_| own("cluster"));
+    let behavior = log.behavior_probability.as_ref().and_then(|_| own("behavior_prob").flatten());
+    roles.behavior_probability = behavior.map(|name| Some(name.as_str().into()));
+
     // A column with a role's name could take that role when the file is read.
-    let is_taken = |name: &str| is_known_name(name) && !is_target_name(name);
+    let is_taken = |name: &str| (is_known_name(name) && !is_target_name(name)) || is_extra(name);
     let (clashing, spares): (Vec<_>, Vec<_>) = log.columns.iter().partition(|column| is_taken(&column.0));
     let numbers: Vec<_> =
-        behavior.chain(spares.iter().map(|(name, values)| (name.as_str(), values))).collect();
-    limits::WRITTEN_CELLS.check(log.rows() as u64 * (text.split(',').count() + numbers.len()) as u64)?;
-    numbers.iter().for_each(|(name, _)| text += &format!(",{}", cell(name)));
+        log.behavior_probability.iter().chain(spares.iter().map(|column| &column.1)).collect();
+    header
+        .extend(spares.iter().map(|column| &column.0).chain(extras.iter().map(|column| &column.0)).cloned());
+    limits::WRITTEN_CELLS.check(log.rows() as u64 * header.len() as u64)?;
+
+    let (observations, actions) = (cells(log.observations()), cells(log.actions()));
+    let categories = |(_, values): &(String, Cow<Values>)| match &**values {
+        Values::Numbers(_) => Vec::new(),
+        Values::Categories { names, .. } => cells(names),
+    };
+    let categories: Vec<_> = extras.iter().map(categories).collect();
+    let mut text = cells(&header).join(",");
     for (episode, rows) in log.spans().enumerate() {
         let id = cell(&log.episode_name(episode));
         let cluster = log.clusters().map(|clusters| log.cluster_ids.get(clusters[episode] as usize));
@@ -38,7 +63,15 @@ pub fn write_log(log: &Log) -> Result<Written> {
                 "\n{id},{step},{},{},{},{end}{cluster}",
                 observations[observation], actions[action], log.reward[row]
             );
-            numbers.iter().for_each(|(_, values)| _ = write!(text, ",{}", values[row]));
+            numbers.iter().for_each(|values| _ = write!(text, ",{}", values[row]));
+            for ((_, values), categories) in extras.iter().zip(&categories) {
+                text.push(',');
+                match &**values {
+                    values if values.is_missing(row) => {}
+                    Values::Numbers(numbers) => _ = write!(text, "{}", numbers[row]),
+                    Values::Categories { codes, .. } => text += &categories[codes[row] as usize],
+                }
+            }
         }
     }
     text.push('\n');
@@ -56,7 +89,64 @@ pub fn write_log(log: &Log) -> Result<Written> {
             "The column \"{name}\" is not written, because its name would give it another role."
         ));
     }
-    Ok(Written { text, warnings })
+    let options = (!extras.is_empty()).then(|| LogOptions::default().with_columns(roles.settled()));
+    Ok(Written { text, warnings, options })
+}
+
+/// The columns that keep the file's names, with their roles.
+struct Extras<'a> {
+    columns: Vec<(String, Cow<'a, Values>)>,
+    roles: LogColumns,
+}
+
+impl<'a> Extras<'a> {
+    fn of(log: &'a Log) -> Result<Self> {
+        let mut extras = Self { columns: Vec::new(), roles: LogColumns::default() };
+        if !log.covariates.is_empty() {
+            log.covariates
+                .iter()
+                .for_each(|covariate| extras.add(&covariate.name, Cow::Borrowed(&covariate.values)));
+            let categorical = log
+                .covariates
+                .iter()
+                .filter(|covariate| matches!(covariate.values, Values::Categories { .. }));
+            extras.roles = (extras.roles.with_covariates(log.covariate_names()))
+                .with_categorical(categorical.map(|covariate| &covariate.name));
+        }
+        if let Some(name) = log.availability_name() {
+            extras.add(name, log.values(name)?);
+            extras.roles = extras.roles.with_available(name);
+        }
+        if let Some((fitted, given)) =
+            log.fitted_values.as_ref().zip(log.roles.fitted_values.clone().flatten())
+        {
+            let mut columns = Vec::new();
+            for (action, values) in log.actions().iter().zip(fitted) {
+                let alike = || given.0.iter().find(|given| is_action(action, given.0)).map(|given| given.1);
+                let name = given.0.get(action).or_else(alike).unwrap_or(action);
+                extras.add(name, Cow::Owned(Values::Numbers(values.clone())));
+                columns.push((action, name));
+            }
+            extras.roles = extras.roles.with_fitted_values(columns);
+        }
+        // Rules may test the file's own count of steps, such as the stage.
+        if let Some(name) = log.own_step_name().filter(|_| !extras.columns.is_empty()) {
+            extras.add(name, log.values(name)?);
+            extras.roles = extras.roles.with_step(name);
+        }
+        Ok(extras)
+    }
+
+    /// A column with two roles is written once.
+    fn add(&mut self, name: &str, values: Cow<'a, Values>) {
+        if self.columns.iter().all(|column| column.0 != name) {
+            self.columns.push((name.to_owned(), values));
+        }
+    }
+}
+
+fn cells(names: &[String]) -> Vec<String> {
+    names.iter().map(|name| cell(name)).collect()
 }
 
 /// Quotes a name where CSV needs it, and puts an apostrophe before one that a spreadsheet would run as a formula.

@@ -44,7 +44,7 @@ pub fn write_policy(model: &Model, policy: &Policy, request: &WritePolicyRequest
     let text = match request.format {
         PolicyFormat::Json => {
             let text = format!("{{\"version\": {VERSION}, \"policy\": {}}}\n", request::encode(policy)?);
-            return Ok(Written { text, warnings });
+            return Ok(Written::new(text, warnings));
         }
         PolicyFormat::Alpha => alpha(model, core, &mut warnings)?,
         PolicyFormat::Pg => graph(model, core, &mut warnings)?,
@@ -54,7 +54,7 @@ pub fn write_policy(model: &Model, policy: &Policy, request: &WritePolicyRequest
             "This file can't hold random choices, so it gives the greedy policy. JSON keeps them.".into(),
         );
     }
-    Ok(Written { text, warnings })
+    Ok(Written::new(text, warnings))
 }
 
 fn alpha(model: &Model, policy: &Policy, warnings: &mut Vec<String>) -> Result<String> {

@@ -8,13 +8,15 @@ mod observations;
 mod roles;
 mod rows;
 mod steps;
+mod wide;
 
 use super::column::Column;
-use super::covariates::Availability;
+use super::covariates::{Availability, Values};
 use super::guess::{Guess, guess, is_action};
 use super::labels::nearly_alike;
-use super::number::is_probability;
-use super::options::LogOptions;
+use super::number::{Decimal, is_probability};
+use super::options::{LogColumns, LogOptions, set};
+use super::screen::{self, Findings};
 use super::table::Table;
 use super::{Log, invalid};
 use crate::error::{Error, Result};
@@ -23,8 +25,6 @@ use crate::numeric::words::{listed, quoted};
 use episodes::Episodes;
 use roles::{Form, Position, Propensities, Roles, UNAVAILABLE};
 use rows::{Rows, TARGET_REMEDY};
-
-pub use roles::check_roles;
 
 /// Makes a log from columns with one value for each step. Roles that `options` doesn't name are guessed, as for a file.
 ///
@@ -45,11 +45,62 @@ pub fn log_from_columns(columns: impl IntoIterator<Item = Column>, options: &Log
     build(Table::new(columns.into_iter().collect())?, options)
 }
 
-/// Each column is dropped as soon as the log has its values, so that only one is ever held twice.
-pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
-    let Guess { roles: named, decimal, warnings, .. } = guess(&table, options)?;
+/// Refuses at once what the header of a large file shows to be wrong.
+pub fn check_roles(table: &Table, options: &LogOptions) -> Result<()> {
+    let roles = guess(table, options)?.roles;
+    if set(&roles.stages).is_some() {
+        return wide::check(table, &roles);
+    }
+    let header = table.columns.iter().map(|column| Column::new(&column.name)).collect();
+    Roles::new(header, 0, &roles, table.source.header_line).map(drop)
+}
+
+pub fn build(table: Table, options: &LogOptions) -> Result<Log> {
+    let (mut log, findings) = build_and_screen(table, options)?;
+    log.warnings.extend(findings.into_warnings());
+    Ok(log)
+}
+
+/// A log, and apart from its warnings what was found among its covariates.
+pub fn build_and_screen(mut table: Table, options: &LogOptions) -> Result<(Log, Findings)> {
+    let Guess { roles, decimal, warnings, .. } = guess(&table, options)?;
     let late_keys = table.late_key_warning();
     table.source.warnings.extend(late_keys.into_iter().chain(warnings));
+    let mut findings = Findings::default();
+    let covariates = roles.covariate_names();
+    screen::by_name(covariates.iter().copied().filter(|name| roles.first_stage_of(name) == 0), &mut findings);
+    let mut log = if set(&roles.stages).is_some() {
+        for (index, outcome) in
+            roles.stage_list().iter().enumerate().filter_map(|(index, stage)| Some((index, stage.outcome()?)))
+        {
+            if covariates.contains(&outcome) && roles.first_stage_of(outcome) <= index {
+                findings.add_leak(outcome, &format!("it is the outcome of stage {}", index + 1));
+            }
+        }
+        roles::refuse_rivals(&roles)?;
+        let (mut table, long) = wide::lengthen(table, &roles, decimal)?;
+        // Every role is given now, but the propensities are still compared with the actions.
+        let long = guess(&table, &options.clone().with_columns(long))?;
+        table.source.warnings.extend(long.warnings);
+        from_steps(table, &long.roles, decimal, options.drop_invalid, &mut Findings::default())?
+    } else {
+        from_steps(table, &roles, decimal, options.drop_invalid, &mut findings)?
+    };
+    screen::by_values(&log, &mut findings);
+    screen::defects(&log, &mut findings);
+    log.roles = roles;
+    Ok((log, findings))
+}
+
+/// Makes a log of a table that has a row for each step.
+/// Each column is dropped as soon as the log has its values, so that only one is ever held twice.
+fn from_steps(
+    table: Table,
+    named: &LogColumns,
+    decimal: Decimal,
+    drop_invalid: bool,
+    findings: &mut Findings,
+) -> Result<Log> {
     let header_line = table.source.header_line;
     let empty = || invalid("There are no rows. Give one row for each step.");
     if table.columns.is_empty() {
@@ -67,12 +118,12 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
         propensities,
         target,
         spares,
-    } = Roles::new(table.columns, table.rows, &named, header_line)?;
+    } = Roles::new(table.columns, table.rows, named, header_line)?;
     if table.rows == 0 {
         return Err(empty());
     }
 
-    let mut rows = Rows::new(table.source, table.rows, position, decimal, options.drop_invalid);
+    let mut rows = Rows::new(table.source, table.rows, position, decimal, drop_invalid);
     rows.read_flags(&action, &reward);
     let untreated =
         available.map(|column| availability::check(&mut rows, &column, &action, propensities.as_ref()));
@@ -83,9 +134,15 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
     let kinds = (covariates.iter())
         .map(|column| covariates::check(&mut rows, column, named.is_categorical(&column.name)))
         .collect::<Result<Vec<_>>>()?;
-    let Episodes { order, log } = episodes::group(&mut rows, &action)?;
-    let mut log = Log { roles: named, ..log };
+    let Episodes { order, mut log } = episodes::group(&mut rows, &action)?;
     rows.position = Position::default();
+    let others = covariates
+        .iter()
+        .chain(observed.iter().map(|column| &column.0))
+        .chain(&spares)
+        .chain([&action, &reward]);
+    let others: Vec<&Column> = others.map(|column| &**column).collect();
+    screen::by_next_row(&log, &order, &others[..covariates.len()], &others, findings);
 
     (log.action_names, log.action) = action.unified(decimal).sorted(&order);
     limits::ACTIONS.check(log.action_names.len() as u64).map_err(|mut error| {
@@ -146,7 +203,15 @@ pub fn build(mut table: Table, options: &LogOptions) -> Result<Log> {
     }
     log.table_rows = rows.source.keeps_rows.then(|| order.clone());
     log.warnings = rows.source.warnings;
-    for (what, names) in [("actions", &log.action_names), ("observations", &log.observation_names)] {
+    let categories = log.covariates.iter().filter_map(|covariate| match &covariate.values {
+        Values::Categories { names, .. } => Some((format!("values of {}", quoted(&covariate.name)), names)),
+        Values::Numbers(_) => None,
+    });
+    for (what, names) in
+        [("actions".into(), &log.action_names), ("observations".into(), &log.observation_names)]
+            .into_iter()
+            .chain(categories)
+    {
         log.warnings.extend(nearly_alike(names).map(|(first, second)| {
             let (first, second) = (quoted(first), quoted(second));
             format!("{first} and {second} count as different {what}. Spell them alike if they are one.")

@@ -3,11 +3,9 @@
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::column::Column;
-use crate::log::guess::{date_column, guess};
+use crate::log::guess::date_column;
 use crate::log::invalid;
-use crate::log::options::{
-    LogColumns, LogOptions, NumberOrColumn, ObservationColumn, Role, TreatmentProbability, set,
-};
+use crate::log::options::{LogColumns, NumberOrColumn, ObservationColumn, Role, TreatmentProbability, set};
 use crate::log::table::Table;
 use crate::model::Reference;
 use crate::numeric::words::quoted;
@@ -73,10 +71,22 @@ pub enum Form {
     Treatment(String),
 }
 
-/// Refuses at once what the header of a large file shows to be wrong.
-pub fn check_roles(table: &Table, options: &LogOptions) -> Result<()> {
-    let header = table.columns.iter().map(|column| Column::new(&column.name)).collect();
-    Roles::new(header, 0, &guess(table, options)?.roles, table.source.header_line).map(drop)
+/// The column that a role names.
+pub fn find<'a>(table: &'a Table, name: &str) -> Result<&'a Column> {
+    let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
+    let index = index_of(name, &names, |index| table.columns[index].len() == table.rows);
+    Ok(&table.columns[index.map_err(|error| Error { line: table.source.header_line, ..error })?])
+}
+
+fn index_of(name: &str, names: &[String], is_whole: impl Fn(usize) -> bool) -> Result<usize> {
+    let index = Reference::from(name).resolve(names, "column")? as usize;
+    Err(invalid(if names[index + 1..].iter().any(|other| other == name) {
+        format!("Two columns are named {}. Rename one of them.", quoted(name))
+    } else if !is_whole(index) {
+        format!("The role of {} was not clear from the first rows. Name it in columns.", quoted(name))
+    } else {
+        return Ok(index);
+    }))
 }
 
 impl Roles {
@@ -92,16 +102,9 @@ impl Roles {
         let date = date_column(&columns).map(|date| date.name.clone());
         let columns: Vec<Rc<Column>> = columns.into_iter().map(Rc::new).collect();
         let at_header = |error: Error| Error { line: header_line, ..error };
-        let find = |name: &str| {
-            let index = Reference::from(name).resolve(&names, "column").map_err(at_header)? as usize;
-            let fault = if names[index + 1..].iter().any(|other| other == name) {
-                format!("Two columns are named {}. Rename one of them.", quoted(name))
-            } else if columns[index].len() < rows {
-                format!("The role of {} was not clear from the first rows. Name it in columns.", quoted(name))
-            } else {
-                return Ok(columns[index].clone());
-            };
-            Err(at_header(invalid(fault)))
+        let find = |name: &str| -> Result<Rc<Column>> {
+            let index = index_of(name, &names, |index| columns[index].len() >= rows).map_err(at_header)?;
+            Ok(columns[index].clone())
         };
         let optional = |role: &Role| set(role).map(|name| find(name)).transpose();
         let required =
@@ -171,7 +174,7 @@ impl Roles {
     }
 }
 
-fn refuse_rivals(roles: &LogColumns) -> Result<()> {
+pub fn refuse_rivals(roles: &LogColumns) -> Result<()> {
     let groups: [&[(&str, bool)]; 3] = [
         &[("step", set(&roles.step).is_some()), ("time", set(&roles.time).is_some())],
         &[("reward", set(&roles.reward).is_some()), ("cost", set(&roles.cost).is_some())],
@@ -192,11 +195,20 @@ fn refuse_rivals(roles: &LogColumns) -> Result<()> {
     Ok(())
 }
 
+/// The columns that a message offers.
+pub fn shown(names: &[String]) -> String {
+    names[..names.len().min(12)].join(", ") + if names.len() > 12 { ", …" } else { "" }
+}
+
 fn missing(what: &str, names: &[String]) -> Error {
-    let shown = names[..names.len().min(12)].join(", ") + if names.len() > 12 { ", …" } else { "" };
+    let shown = shown(names);
     invalid(match names.iter().any(|name| name.starts_with(what) && name.ends_with(".1")) {
         true => format!(
             "Each row holds a list of {what}s. Give one {what} for each step, or say which column holds it: {shown}."
+        ),
+        false if what == "action" => format!(
+            "No column is known to hold the action. Say which does: {shown}. \
+            If each row is an episode, with a column for each stage's action, give stages."
         ),
         false => format!("No column is known to hold the {what}. Say which does: {shown}."),
     })

@@ -16,12 +16,7 @@ impl<'a> Guesser<'a> {
         if set(&self.given.time).is_none() {
             self.roles.step = self.pick(&self.given.step, "step", STEP);
         }
-        if self.given.episode.is_none() {
-            self.episode();
-        }
-        if self.given.cluster.is_none() {
-            self.cluster();
-        }
+        self.identities();
         if set(&self.roles.time).is_some() {
             self.considered.extend(date_column(&self.table.columns).map(|date| date.name.as_str()));
         } else if self.given.time.is_none() && set(&self.roles.step).is_none() {
@@ -30,10 +25,20 @@ impl<'a> Guesser<'a> {
         self.flags();
     }
 
+    pub(super) fn identities(&mut self) {
+        if self.given.episode.is_none() {
+            self.episode();
+        }
+        if self.given.cluster.is_none() {
+            self.cluster();
+        }
+    }
+
     fn episode(&mut self) {
         let mut candidates = self.candidates(&[EPISODE, USER]);
         let repeats = |column: &Column| column.to_labels().distinct() < column.len();
         if let Some(&key) = candidates.first().filter(|first| plain(&first.name) == "id" && !repeats(first))
+            && self.roles.stage_list().is_empty()
             && let Some(user) = self.candidates(&[USER, CUSTOMER]).into_iter().find(|user| repeats(user))
         {
             let (key, name) = (quoted(&key.name), quoted(&user.name));

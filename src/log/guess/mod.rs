@@ -6,6 +6,7 @@ mod availability;
 mod episodes;
 mod observations;
 mod propensities;
+mod stages;
 
 pub use availability::untreated_action;
 pub use propensities::is_action;
@@ -26,7 +27,7 @@ pub struct Guess {
     /// Every role, with its column or with none.
     pub roles: LogColumns,
     pub warnings: Vec<String>,
-    pub(super) decimal: Decimal,
+    pub decimal: Decimal,
     /// The columns that have a role or might get one when more rows are known, by what is needed of them.
     pub(super) as_text: Vec<String>,
     pub(super) as_numbers: Vec<String>,
@@ -58,15 +59,14 @@ pub fn guess(table: &Table, options: &LogOptions) -> Result<Guess> {
         Some(other) => return Err(Error::request(format!("decimal is {other:?}. Give \".\" or \",\"."))),
         None => table.decimal.unwrap_or_else(|| guesser.decimal_shown()),
     };
-    guesser.roles.action = guesser.pick(&given.action, "action", ACTION);
-    guesser.reward();
-    guesser.propose_availability();
-    guesser.propensities();
-    guesser.confirm_availability();
-    guesser.roles.target_probability =
-        guesser.pick(&given.target_probability, "target's probability", TARGET);
-    guesser.episodes();
-    guesser.observations();
+    if set(&given.stages).is_none() {
+        guesser.roles.action = guesser.pick(&given.action, "action", ACTION);
+        guesser.stages();
+    }
+    match set(&guesser.roles.stages) {
+        Some(_) => guesser.beside_stages(),
+        None => guesser.beside_action(),
+    }
     if options.decimal.is_none() && table.decimal.is_none() {
         // Columns that were just found to hold measurements show the mark too.
         guesser.decimal = guesser.decimal_shown();
@@ -151,6 +151,18 @@ impl<'a> Guesser<'a> {
         self.table.column(set(role)?).filter(|column| column.len() == self.table.rows)
     }
 
+    /// The roles of the other columns of a table that has a row for each step.
+    fn beside_action(&mut self) {
+        self.reward();
+        self.propose_availability();
+        self.propensities();
+        self.confirm_availability();
+        self.roles.target_probability =
+            self.pick(&self.given.target_probability, "target's probability", TARGET);
+        self.episodes();
+        self.observations();
+    }
+
     fn reward(&mut self) {
         if set(&self.given.reward).or(set(&self.given.cost)).is_some() {
             return;
@@ -191,6 +203,7 @@ impl<'a> Guesser<'a> {
             .filter_map(set)
             .flat_map(Names::names)
             .chain(set(&self.roles.categorical).into_iter().flat_map(Names::names))
+            .chain(self.roles.stage_list().iter().map(|stage| stage.action.as_str()))
             .chain(labelled.map(ObservationColumn::name))
             .collect()
     }

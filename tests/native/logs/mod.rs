@@ -1,10 +1,12 @@
 //! Reading logs: the ways that files are saved, the guessing of roles, other tools' exports, and logs from arrays.
 
 mod arrays;
+mod covariates;
 mod damaged;
 mod exports;
 mod files;
 mod roles;
+mod wide;
 
 use beliefcover::{Error, Log, LogColumns, LogOptions, Progress, read_log, write_log};
 
@@ -48,4 +50,12 @@ fn assert_warns(log: &Log, words: &[&str]) {
 
 fn table(header: &str, rows: usize, row: impl FnMut(usize) -> String) -> String {
     format!("{header}\n{}\n", (0..rows).map(row).collect::<Vec<_>>().join("\n"))
+}
+
+/// One column of a log as it is written, if no cell holds a comma.
+fn written_column(log: &Log, name: &str) -> Vec<String> {
+    let text = content(log);
+    let mut rows = text.lines().map(|line| line.split(',').collect::<Vec<_>>());
+    let index = rows.next().unwrap().iter().position(|known| *known == name).unwrap();
+    rows.map(|row| row[index].to_owned()).collect()
 }

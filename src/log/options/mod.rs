@@ -1,5 +1,9 @@
 //! What a caller may say about a log's columns. Whatever is left out is guessed.
 
+mod stages;
+
+pub use stages::{Change, Stage, StageReward};
+
 use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
 
@@ -90,7 +94,7 @@ macro_rules! log_columns {
             )*
 
             /// The same, with no column for any role that was left out.
-            pub(super) fn settled(self) -> Self {
+            pub(crate) fn settled(self) -> Self {
                 Self { $($role: self.$role.or(Some(None)),)* }
             }
 
@@ -139,6 +143,9 @@ log_columns! {
     target_probability, with_target_probability, without_target_probability: String = "string | null",
     /// For each action, the column of your own model's value for taking it and then following the target.
     fitted_values, with_fitted_values, without_fitted_values: FittedValues = "Record<string, string> | null",
+    /// For a wide table, which has a row for each episode: the columns of each stage, in place of `action` and `step`.
+    /// `covariates` are then those of the baseline, and `reward` is paid at the last stage that was reached.
+    stages, with_stages, without_stages: Vec<Stage> = "Stage[] | null",
     /// True on the last row of an episode that ended by itself.
     terminated, with_terminated, without_terminated: String = "string | null",
     /// True on the last row of an episode that was cut off.
@@ -261,6 +268,10 @@ impl TreatmentProbability {
         Self::Of { column: column.into(), action: action.into() }
     }
 
+    pub(super) fn action(&self) -> Option<&str> {
+        if let Self::Of { action, .. } = self { Some(action) } else { None }
+    }
+
     pub(super) fn column(&self) -> &NumberOrColumn {
         let (Self::OfActionOne(column) | Self::Of { column, .. }) = self;
         column
@@ -288,11 +299,22 @@ impl LogColumns {
         set(&self.observation).map_or(&[], ObservationColumns::as_slice)
     }
 
-    /// The covariates, with the categorical ones, each once.
+    /// None unless the table is wide.
+    pub(crate) fn stage_list(&self) -> &[Stage] {
+        set(&self.stages).map_or(&[], Vec::as_slice)
+    }
+
+    /// The index of the stage from which a covariate is known.
+    pub(super) fn first_stage_of(&self, name: &str) -> usize {
+        self.stage_list().iter().position(|stage| stage.covariates.iter().any(|own| own == name)).unwrap_or(0)
+    }
+
+    /// The covariates, with the categorical ones and those of stages, each once.
     pub(super) fn covariate_names(&self) -> Vec<&str> {
         let given = [&self.covariates, &self.categorical].into_iter().filter_map(set).flat_map(Names::names);
         let mut seen = rustc_hash::FxHashSet::default();
-        given.filter(|&name| seen.insert(name)).collect()
+        let of_stages = self.stage_list().iter().flat_map(|stage| &stage.covariates).map(String::as_str);
+        given.chain(of_stages).filter(|&name| seen.insert(name)).collect()
     }
 
     pub(super) fn is_categorical(&self, name: &str) -> bool {

@@ -1,0 +1,350 @@
+//! Turns a wide table, with a row for each episode and columns for each stage, into one with a row for each step.
+
+use super::roles::{find, shown};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::log::column::Column;
+use crate::log::invalid;
+use crate::log::number::{Decimal, is_missing_label, is_missing_number};
+use crate::log::options::{
+    ColumnNames, LogColumns, Names, NumberOrColumn, ObservationColumn, Stage, StageReward,
+    TreatmentProbability, set,
+};
+use crate::log::table::Table;
+use crate::numeric::words::{count, listed, quoted};
+
+/// Refuses stages that can't be read, whatever the rows hold.
+pub fn check(table: &Table, roles: &LogColumns) -> Result<()> {
+    let stages = roles.stage_list();
+    if stages.is_empty() {
+        return Err(Error::request(
+            "stages is empty. Give one for each decision, such as { action: \"A1\" }.",
+        ));
+    }
+    let LogColumns {
+        action,
+        step,
+        time,
+        available,
+        target_probability,
+        terminated,
+        truncated,
+        done,
+        first,
+        closing,
+        ..
+    } = roles;
+    let rivals = [
+        ("action", action),
+        ("step", step),
+        ("time", time),
+        ("available", available),
+        ("behaviorLogProbability", &roles.behavior_log_probability),
+        ("targetProbability", target_probability),
+        ("terminated", terminated),
+        ("truncated", truncated),
+        ("done", done),
+        ("first", first),
+        ("closing", closing),
+    ];
+    let rival = rivals.into_iter().find(|rival| set(rival.1).is_some()).map(|rival| rival.0);
+    if let Some(rival) = rival.or(set(&roles.fitted_values).map(|_| "fittedValues")) {
+        return Err(Error::request(format!(
+            "columns has both stages and {rival}, which needs a row for each step. Give one of the two."
+        )));
+    }
+    roles.named().into_iter().try_for_each(|name| find(table, name).map(drop))?;
+    let actions: Vec<String> = stages.iter().map(|stage| quoted(&stage.action)).collect();
+    if let Some(index) = (1..stages.len())
+        .find(|&index| stages[..index].iter().any(|stage| stage.action == stages[index].action))
+    {
+        return Err(Error::request(format!(
+            "Two stages have the action {}. Give each its own column.",
+            actions[index]
+        )));
+    }
+    if stages.iter().all(|stage| stage.reward.is_none()) && set(&roles.reward).or(set(&roles.cost)).is_none()
+    {
+        let names: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
+        let mut example: Vec<String> = actions.iter().map(|action| format!("{{ action: {action}")).collect();
+        example[stages.len() - 1] += ", reward: { from: …, to: …, change: \"percentFall\" }";
+        let error = invalid(format!(
+            "Each row is an episode, with the actions of its stages in {}, but no column is known to hold the reward. \
+            Say which does: {}. If it is a change between two columns, give stages: [{} }}].",
+            listed(&actions),
+            shown(&names),
+            example.join(" }, ")
+        ));
+        return Err(Error { line: table.source.header_line, ..error });
+    }
+    Ok(())
+}
+
+/// A table with a row for each stage that was reached, and the role of each of its columns.
+pub fn lengthen(wide: Table, roles: &LogColumns, decimal: Decimal) -> Result<(Table, LogColumns)> {
+    check(&wide, roles)?;
+    let mut long = Lengthener::new(&wide, roles.stage_list(), decimal)?;
+    let mut named = LogColumns {
+        episode: roles.episode.clone(),
+        cluster: roles.cluster.clone(),
+        ..LogColumns::default().settled()
+    };
+    long.carry_covariates(roles, &mut named)?;
+    let identities = [&roles.episode, &roles.cluster].into_iter().filter_map(set).map(String::as_str);
+    for name in identities.chain(roles.observed().iter().map(ObservationColumn::name)) {
+        long.carry(name, 0)?;
+    }
+    if set(&roles.episode).is_none() {
+        let rows = Column::numbers("row", long.cells.iter().map(|cell| cell.row + 1));
+        named.episode = Some(Some(long.add(rows)));
+    }
+    let name = if wide.column("stage").is_some() { "step" } else { "stage" };
+    let stage = long.add(Column::numbers(name, long.cells.iter().map(|cell| cell.stage + 1)));
+    let observed =
+        [ObservationColumn::Labels(stage.clone())].into_iter().chain(roles.observed().iter().cloned());
+    named = named.with_step(stage).with_observation(observed.collect::<Vec<_>>());
+    named.action = Some(Some(long.actions()));
+    named.reward = Some(Some(long.rewards(roles)?));
+    long.probabilities(roles, &mut named)?;
+
+    let Lengthener { cells, columns, faults, warnings, .. } = long;
+    let mut table = Table::new(columns)?;
+    table.source = wide.source.repeated(cells.iter().map(|cell| cell.row).collect());
+    table.source.warnings.extend(warnings);
+    faults.into_iter().for_each(|(row, because)| table.source.add_fault(row, because));
+    table.decimal = Some(decimal);
+    Ok((table, named))
+}
+
+/// A row of the long table.
+#[derive(Clone, Copy)]
+struct Cell {
+    row: u32,
+    stage: u32,
+}
+
+struct Lengthener<'a> {
+    wide: &'a Table,
+    stages: &'a [Stage],
+    actions: Vec<&'a Column>,
+    decimal: Decimal,
+    cells: Vec<Cell>,
+    columns: Vec<Column>,
+    /// Rows of the long table, with what is wrong with them.
+    faults: Vec<(usize, String)>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Lengthener<'a> {
+    fn new(wide: &'a Table, stages: &'a [Stage], decimal: Decimal) -> Result<Self> {
+        let actions: Vec<&Column> =
+            stages.iter().map(|stage| find(wide, &stage.action)).collect::<Result<_>>()?;
+        let blank: Vec<_> = actions.iter().map(|column| column.to_labels().map(is_missing_action)).collect();
+        let (mut cells, mut faults) = (Vec::new(), Vec::new());
+        for row in 0..wide.rows {
+            let reached = blank.iter().take_while(|stage| !stage[row]).count();
+            if reached == 0 || blank[reached..].iter().any(|stage| !stage[row]) {
+                let remedy = match reached {
+                    0 => "Give the first stage's action, or remove the row.",
+                    _ => {
+                        "That ends the episode, but a later stage has an action. Give this stage one, such as \"none\"."
+                    }
+                };
+                faults.push((cells.len(), fault(actions[reached], row, remedy)));
+            }
+            cells.extend((0..reached.max(1) as u32).map(|stage| Cell { row: row as u32, stage }));
+            limits::ROWS.check(cells.len() as u64)?;
+        }
+        Ok(Self { wide, stages, actions, decimal, cells, columns: Vec::new(), faults, warnings: Vec::new() })
+    }
+
+    /// Adds a column of our own making, and returns a name that no other column has.
+    fn add(&mut self, mut column: Column) -> String {
+        while self.columns.iter().any(|other| other.name == column.name) {
+            column.name.push('_');
+        }
+        self.columns.push(column);
+        self.columns[self.columns.len() - 1].name.clone()
+    }
+
+    /// Repeats a column of the wide table in each stage from this one on.
+    fn carry(&mut self, name: &str, known_from: usize) -> Result<()> {
+        if self.columns.iter().all(|column| column.name != name) {
+            let rows = self
+                .cells
+                .iter()
+                .map(|cell| (cell.stage as usize >= known_from).then_some(cell.row as usize));
+            self.columns.push(find(self.wide, name)?.at(rows));
+        }
+        Ok(())
+    }
+
+    /// An action is a covariate of the stages after its own.
+    fn carry_covariates(&mut self, roles: &LogColumns, named: &mut LogColumns) -> Result<()> {
+        let stages = self.stages;
+        let mut covariates = roles.covariate_names();
+        covariates.retain(|name| stages.iter().all(|stage| stage.action != *name));
+        for name in &covariates {
+            self.carry(name, roles.first_stage_of(name))?;
+        }
+        let mut categorical = set(&roles.categorical).cloned().unwrap_or_default().0;
+        categorical.retain(|name| covariates.contains(&name.as_str()));
+        for (index, stage) in stages[..stages.len() - 1].iter().enumerate() {
+            self.carry(&stage.action, index + 1)?;
+            categorical.push(stage.action.clone());
+        }
+        named.covariates = Some(Some(covariates.into()));
+        named.categorical = Some(Some(ColumnNames(categorical)));
+        Ok(())
+    }
+
+    fn actions(&mut self) -> String {
+        let name = either(self.actions.iter().map(|column| column.name.as_str()));
+        let action = |cell: &Cell| self.actions[cell.stage as usize].text(cell.row as usize);
+        self.add(Column::labels(name, self.cells.iter().map(action)))
+    }
+
+    /// An outcome that is recorded for a stage that was not reached, such as a responder's, goes to the last that was.
+    fn rewards(&mut self, roles: &LogColumns) -> Result<String> {
+        let mut rewards = vec![0.0; self.cells.len()];
+        let stages = self.stages.iter().enumerate();
+        let mut terms: Vec<_> =
+            stages.filter_map(|(index, stage)| Some((Some(index), stage.reward.clone()?, 1.0))).collect();
+        for (role, sign) in [(&roles.reward, 1.0), (&roles.cost, -1.0)] {
+            terms.extend(set(role).map(|name| (None, StageReward::Column(name.clone()), sign)));
+        }
+        for (stage, reward, sign) in &terms {
+            let columns =
+                reward.names().into_iter().map(|name| find(self.wide, name)).collect::<Result<Vec<_>>>()?;
+            let numbers: Vec<_> = columns.iter().map(|column| column.to_numbers(self.decimal)).collect();
+            let (outcome, mut moved, mut absent) = (columns[columns.len() - 1], 0, 0);
+            for (index, cell) in self.cells.iter().enumerate() {
+                let (row, here) = (cell.row as usize, cell.stage as usize);
+                let is_last = self.cells.get(index + 1).is_none_or(|next| next.stage == 0);
+                let unreached = is_last && stage.is_some_and(|stage| stage > here);
+                if !(unreached || stage.map_or(is_last, |stage| stage == here)) {
+                    continue;
+                }
+                if unreached && is_missing_number(&outcome.text(row)) {
+                    absent += 1;
+                    continue;
+                }
+                let value = match reward {
+                    StageReward::Column(_) => numbers[0][row],
+                    StageReward::Change { change, .. } => change.between(numbers[0][row], numbers[1][row]),
+                };
+                if let Some(unread) = numbers.iter().position(|numbers| numbers[row].is_nan()) {
+                    let remedy = "The reward needs a number there. Give one, or leave out the episode.";
+                    self.faults.push((index, fault(columns[unread], row, remedy)));
+                } else if !value.is_finite() {
+                    let remedy = "The change can't be computed from that. Correct it, or take the rise or the fall itself.";
+                    self.faults.push((index, fault(columns[0], row, remedy)));
+                } else {
+                    rewards[index] += sign * value;
+                    moved += usize::from(unreached);
+                }
+            }
+            let (name, stage) = (quoted(&outcome.name), stage.unwrap_or(0) + 1);
+            for (episodes, fate) in [
+                (moved, "is given there, and counts at the last stage reached"),
+                (absent, "is blank there, and counts as no reward"),
+            ] {
+                let episodes = (episodes > 0).then(|| count(episodes, "episode"));
+                self.warnings.extend(
+                    episodes.map(|episodes| format!("{episodes} ended before stage {stage}. {name} {fate}.")),
+                );
+            }
+        }
+        Ok(self.add(Column::numbers(either(terms.iter().flat_map(|term| term.1.names())), rewards)))
+    }
+
+    fn probabilities(&mut self, roles: &LogColumns, named: &mut LogColumns) -> Result<()> {
+        let mut given = Vec::new();
+        for stage in self.stages {
+            let own = (stage.behavior_probability.as_ref(), stage.treatment_probability.as_ref());
+            let shared = (set(&roles.behavior_probability), set(&roles.treatment_probability));
+            given.push(if own == (None, None) { shared } else { own });
+        }
+        let logged: Option<Vec<_>> = given.iter().map(|stage| stage.0).collect();
+        let treatments: Option<Vec<_>> = given.iter().map(|stage| stage.1).collect();
+        match (logged, treatments) {
+            _ if given.iter().all(|stage| *stage == (None, None)) => {}
+            (Some(logged), None) => named.behavior_probability = Some(Some(self.probability(&logged)?)),
+            (None, Some(treatments))
+                if treatments.iter().all(|other| other.action() == treatments[0].action()) =>
+            {
+                let column =
+                    self.probability(&Vec::from_iter(treatments.iter().map(|given| given.column())))?;
+                named.treatment_probability = Some(Some(match treatments[0].action() {
+                    Some(action) => TreatmentProbability::of(action, column),
+                    None => TreatmentProbability::OfActionOne(column),
+                }));
+            }
+            _ => {
+                return Err(Error::request(
+                    "The stages give their probabilities in different ways. \
+                    Give every stage a behaviorProbability, or every stage a treatmentProbability of one action.",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// One number or column from each stage's.
+    fn probability(&mut self, given: &[&NumberOrColumn]) -> Result<NumberOrColumn> {
+        if matches!(given[0], NumberOrColumn::Number(_)) && given.iter().all(|other| *other == given[0]) {
+            return Ok(given[0].clone());
+        }
+        let mut values = vec![0.0; self.cells.len()];
+        for (stage, given) in (0..).zip(given) {
+            let cells = self.cells.iter().enumerate().filter(|cell| cell.1.stage == stage);
+            match given {
+                NumberOrColumn::Number(p) if *p > 0.0 && *p <= 1.0 => {
+                    cells.for_each(|cell| values[cell.0] = *p)
+                }
+                NumberOrColumn::Number(p) => {
+                    return Err(Error::request(format!(
+                        "The probability of stage {} is {p}. Give a number above 0 and at most 1.",
+                        stage + 1
+                    )));
+                }
+                NumberOrColumn::Column(name) => {
+                    let column = find(self.wide, name)?;
+                    let numbers = column.to_numbers(self.decimal);
+                    for (index, cell) in cells {
+                        values[index] = numbers[cell.row as usize];
+                        if values[index].is_nan() {
+                            let remedy = "Give a probability, or leave out the episode.";
+                            self.faults.push((index, fault(column, cell.row as usize, remedy)));
+                        }
+                    }
+                }
+            }
+        }
+        let name = either(given.iter().flat_map(|given| given.names()));
+        Ok(NumberOrColumn::Column(
+            self.add(Column::numbers(if name.is_empty() { "probability".into() } else { name }, values)),
+        ))
+    }
+}
+
+/// SAS and Stata write a stage that was not reached as a point.
+fn is_missing_action(label: &str) -> bool {
+    is_missing_label(label) || matches!(label, "." | "null" | "na" | "n/a")
+}
+
+/// The name of a column that is made from several, as messages should give it.
+fn either<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut names: Vec<&str> = names.collect();
+    names.dedup();
+    names.join(" or ")
+}
+
+fn fault(column: &Column, row: usize, remedy: &str) -> String {
+    let text = column.text(row);
+    format!(
+        "Column {} is {}. {remedy}",
+        quoted(&column.name),
+        if text.is_empty() { "blank".into() } else { quoted(&text) }
+    )
+}
