@@ -18,9 +18,9 @@ mod xml;
 
 pub use kind::{FileInspection, inspect_file};
 use kind::{FileKind, kind_of};
-#[cfg(target_arch = "wasm32")]
-pub use log::read_log_from;
 pub use log::{LogPreview, preview_log, read_log, write_log};
+#[cfg(target_arch = "wasm32")]
+pub use log::{preview_table, read_log_from};
 pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};
 pub use policy::{PolicyFormat, WritePolicyRequest, read_policy, write_policy};
 

@@ -50,7 +50,13 @@ impl Source {
     /// The source of a table whose rows repeat these of this one, in rising order.
     pub(super) fn repeated(self, origins: Vec<u32>) -> Self {
         let first = |&row: &u32| origins.partition_point(|&origin| origin < row) as u32;
-        Self { malformed: self.malformed.iter().map(first).collect(), batches: Vec::new(), origins, ..self }
+        Self {
+            malformed: self.malformed.iter().map(first).collect(),
+            batches: Vec::new(),
+            keeps_rows: false,
+            origins,
+            ..self
+        }
     }
 
     /// Marks a row as malformed. The earliest such row stands first, and only it needs a reason.

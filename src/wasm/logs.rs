@@ -27,6 +27,15 @@ pub fn log_from_columns(
     crate::log::build(super::columns::table(columns)?, &options).map(Log::from)
 }
 
+/// How `logFromColumns` would take these columns. The package does not export it.
+#[wasm_bindgen(js_name = previewColumns, unchecked_return_type = "LogPreview")]
+pub fn preview_columns(
+    #[wasm_bindgen(unchecked_param_type = "Record<string, ArrayLike<unknown>> | readonly object[]")] columns: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "LogOptions")] options: &JsValue,
+) -> Result<JsValue> {
+    write(&crate::formats::preview_table(&super::columns::table(columns)?, &read(options)?)?)
+}
+
 /// A log as CSV.
 #[wasm_bindgen(js_name = writeLog, unchecked_return_type = "Written")]
 pub fn write_log(#[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue) -> Result<JsValue> {

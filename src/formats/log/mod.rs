@@ -94,8 +94,13 @@ pub fn preview_log(head: &[u8], options: &LogOptions) -> Result<LogPreview> {
     if table.rows == 0 {
         read?;
     }
-    let guess = guess(&table, options)?;
-    let suggestions = suggest(&table, &guess.roles, guess.decimal);
+    preview_table(&table, options)
+}
+
+/// Shows how a table would be taken.
+pub fn preview_table(table: &Table, options: &LogOptions) -> Result<LogPreview> {
+    let guess = guess(table, options)?;
+    let suggestions = suggest(table, &guess.roles, guess.decimal);
     let row = |row| table.columns.iter().map(|column| column.text(row).into_owned()).collect();
     Ok(LogPreview {
         separator: table.source.separator,
