@@ -103,6 +103,9 @@ class Evaluation(Record):
         """Whether the log can answer with no assumption about memory. This is JavaScript's `verdict`."""
         return Verdict(self._fields["verdict"])
 
+    def __repr__(self) -> str:
+        return f"<Evaluation: value={self.value}, interval={self.interval}, verdict={self.verdict!r}>"
+
     def to_frame(self) -> pandas.DataFrame:
         """A row for each estimator, with its value, the ends of its interval and its verdict."""
         headline = self.headline and self.headline.index

@@ -80,7 +80,10 @@ class Log:
 
     def select(self, episodes: Iterable[int]) -> Log:
         """A log of these episodes, by index from 0. An index may be repeated, as in a resample."""
-        return self._part(self._handle.select(list(episodes)))
+        indices = list(episodes)
+        if any(index < 0 or isinstance(index, bool | np.bool_) for index in indices):
+            raise BeliefcoverError("episodes holds a negative number or a flag. Give indices from 0.")
+        return self._part(self._handle.select(indices))
 
     def to_frame(self) -> pandas.DataFrame:
         """The rows as they were read and ordered, with the columns that have a role."""

@@ -72,7 +72,7 @@ def request(**fields: Any) -> dict[str, Any]:
 
 def path_of(source: object) -> Path | None:
     """Text is a file's content if it has several lines or is JSON, and otherwise a path."""
-    if isinstance(source, str) and ("\n" in source or "\r" in source or re.match(r'\s*(\[\s*)?\{\s*"', source)):
+    if isinstance(source, str) and re.search(r'[\n\r]|^\s*$|^\s*(\[\s*)?\{\s*"', source):
         return None
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
 

@@ -20,12 +20,15 @@ from numpy.typing import NDArray
 from ._errors import BeliefcoverError
 from ._requests import label
 
-Column: TypeAlias = tuple[str, NDArray[np.float64] | tuple[list[str], NDArray[np.uint32]]]
+# Numbers, or labels with the index of each row's.
+Values: TypeAlias = NDArray[np.float64] | tuple[list[str], NDArray[np.uint32]]
+Column: TypeAlias = tuple[str, Values]
 
 # Whole numbers from here on are not all exact as doubles.
 EXACT_INTEGERS = 2**53
 # As in a JSON log.
 MOST_ITEMS_OF_A_LIST = 1024
+TICKS_IN_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def is_from(library: str, value: object, *classes: str) -> bool:
@@ -76,6 +79,8 @@ def _named_arrays(table: Any) -> Iterator[tuple[str, Any]]:
     if is_from("pandas", table, "DataFrame"):
         levels = [name for name in table.index.names if name is not None and name not in table.columns]
         items = [(name, table.index.get_level_values(name)) for name in levels] + list(table.items())
+    elif is_from("polars", table, "DataFrame"):
+        items = list(table.to_dict().items())
     elif isinstance(table, Mapping):
         items = list(table.items())
     elif isinstance(table, np.ndarray):
@@ -94,11 +99,12 @@ def _named_arrays(table: Any) -> Iterator[tuple[str, Any]]:
 def _array(name: str, values: Any) -> Any:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
-    if hasattr(values, "__arrow_c_stream__") and not is_from("pandas", values, "Series", "Index"):
-        return pa.chunked_array(values)
-    if isinstance(values, str | bytes) or not (isinstance(values, Sequence) or np.ndim(values) > 0):
+    is_stream = hasattr(values, "__arrow_c_stream__") and not is_from("pandas", values, "Series", "Index")
+    if isinstance(values, str | bytes) or not (is_stream or isinstance(values, Sequence) or np.ndim(values) > 0):
         raise BeliefcoverError(f'Column "{name}" is not an array. Give it one value for each step.')
     try:
+        if is_stream:
+            return pa.chunked_array(values)
         array = pa.array(list(values) if getattr(values, "ndim", 1) > 1 else values, from_pandas=True)
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
             return array
@@ -120,15 +126,19 @@ def _flattened(name: str, array: Any) -> Iterator[Column]:
             yield from _flattened(f"{name}.{field.name}", inner)
     elif pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         lengths = pc.list_value_length(array).fill_null(0).to_numpy()
-        starts, items = np.cumsum(lengths) - lengths, pc.list_flatten(array)
+        starts = np.cumsum(lengths) - lengths
+        # Each row's items are picked from the finished columns, since Arrow can't pick from Polars' text.
+        items = list(_flattened("", pc.list_flatten(array)))
         for index in range(min(lengths.max(initial=0), MOST_ITEMS_OF_A_LIST)):
-            yield from _flattened(f"{name}.{index}", items.take(pa.array(starts + index, mask=lengths <= index)))
+            for path, values in items:
+                yield f"{name}.{index}{path}", _picked(values, np.where(index < lengths, starts + index, -1))
     elif pa.types.is_dictionary(kind):
         # Arrow can't look up the string views that Polars has as its categories.
         values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
         yield from _flattened(name, array.cast(pa.dictionary(pa.int32(), values)).cast(values))
     elif pa.types.is_duration(kind):
-        yield from _flattened(name, array.cast(pa.int64()))
+        ticks = array.cast(pa.int64()).cast(pa.float64(), safe=False)
+        yield from _flattened(name, pc.divide(ticks, TICKS_IN_A_SECOND[kind.unit]))
     elif pa.types.is_float32(kind):
         # The shortest decimal. Widened, 0.7 would be 0.69999999, and would fail "at least 0.7".
         yield from _flattened(name, array.cast(pa.large_string()).cast(pa.float64()))
@@ -137,6 +147,14 @@ def _flattened(name: str, array: Any) -> Iterator[Column]:
     else:
         labels = pa.chunked_array(_labels(array).fill_null("")).combine_chunks().dictionary_encode()
         yield name, (labels.dictionary.to_pylist(), labels.indices.to_numpy().astype(np.uint32))
+
+
+def _picked(values: Values, rows: NDArray[np.int64]) -> Values:
+    """A row of -1 is blank."""
+    if isinstance(values, tuple):
+        labels, codes = values
+        return [*labels, ""], np.where(rows < 0, len(labels), codes[rows]).astype(np.uint32)
+    return np.where(rows < 0, np.nan, values[rows])
 
 
 def _holds_exact_integers(array: Any) -> bool:

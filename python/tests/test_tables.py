@@ -60,7 +60,7 @@ def test_rarer_types_make_the_same_log_here_and_from_parquet_in_node(tmp_path):
             "nothing": [None] * 4,
         }
     )
-    columns = {"covariates": ["info.dose", "wait"], "categorical": ["joined"], "observation": ["obs.0", "obs.1"]}
+    columns = {"covariates": ["info.dose"], "categorical": ["joined"], "observation": ["obs.0", "obs.1"]}
     log = bc.read_log(table, columns)
     frame = log.to_frame()
     assert list(frame["reward"]) == [-4.125, 2.25, 3, 1.5]
@@ -91,6 +91,20 @@ def test_columns_that_arrow_cannot_type_are_labels(trial):
     same_log(log, bc.read_log(trial.to_csv(index=False), columns))
 
 
+def test_lists_of_text_wide_integers_and_durations_in_polars():
+    table = pl.DataFrame(
+        {
+            "action": pl.Series([2**100, 2**100 + 1], dtype=pl.Int128),
+            "reward": [0, 1],
+            "tags": [[{"name": "a", "size": 1}, {"name": "b", "size": 2}], [{"name": "c", "size": 3}]],
+            "wait": [datetime.timedelta(minutes=1), None],
+        }
+    )
+    log = bc.read_log(table, {"covariates": ["tags.0.name", "tags.1.name", "tags.1.size", "wait"]})
+    assert log.actions == [str(2**100), str(2**100 + 1)]
+    assert log.to_frame()[log.covariates].to_csv(index=False, header=False).split() == ["a,b,2.0,60.0", "c,,,"]
+
+
 def test_arrays_and_rows_are_tables_too(trial):
     expected = bc.read_log(trial)
     same_log(bc.log_from_columns({name: np.array(values) for name, values in trial.items()}), expected)
@@ -119,6 +133,7 @@ def test_roles_are_in_snake_case_but_the_users_names_are_left_alone(trial):
     [
         (pl.LazyFrame({"action": [1]}), "LazyFrame is not a table"),
         (pd.Series([1, 2]), "Series is not a table"),
+        ("", "The file is empty"),
         (None, "NoneType is not a table"),
         ({"action": [1, 0], "reward": 1}, 'Column "reward" is not an array'),
         ({"action": [1, 0], "reward": [1]}, "one value for each step"),
