@@ -50,16 +50,18 @@ const PARSERS: Partial<ParquetParsers> = {
   dateFromDays: (days) => timestamp(86_400n * BigInt(days), 0),
 };
 
+/** A half goes to the even neighbour, as it does when NumPy or Arrow prints a number. */
+const rounded = (number: number) =>
+  Math.abs(number % 1) === 0.5 ? 2 * Math.round(number / 2) : Math.round(number);
+
 /** The shortest decimal that rounds to a single. Widened, 0.7 would be 0.69999999, and would fail "at least 0.7". */
 function shortest(single: number): number {
+  if (single === 0 || !Number.isFinite(single)) return single;
   const exponent = Math.floor(Math.log10(Math.abs(single)));
   for (let places = 5 - exponent; places < 9 - exponent; places++) {
     const scale = 10 ** Math.abs(places);
-    const size =
-      places < 0
-        ? Math.round(Math.abs(single) / scale) * scale
-        : Math.round(Math.abs(single) * scale) / scale;
-    if (Math.fround(size) === Math.abs(single)) return Math.sign(single) * size;
+    const decimal = places < 0 ? rounded(single / scale) * scale : rounded(single * scale) / scale;
+    if (Math.fround(decimal) === single) return decimal;
   }
   return single;
 }
