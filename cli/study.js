@@ -1,17 +1,17 @@
 // Runs a study: one call, described in a JSON file. docs/command.md gives the format.
-import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import init, * as core from "../dist/package/node.js";
-import { isParquet } from "../dist/package/parquet.js";
 import { guarded } from "../dist/package/runtime.js";
 import { figure } from "../dist/wasm/beliefcover.js";
+import { inFiles, isObject, parseJson, parseLog, readFile } from "./files.js";
 
 const FIELDS = ["version", "call", "model", "log", "request"];
 const POLICY_FIELDS = ["policy", "target", "behavior"];
 /** The figures whose studies the workbench writes. The core's other entry points may be renamed or removed. */
 const FIGURES = ["histories", "table-1", "example-1", "example-2"];
 
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 const describeModel = ({ states, actions, observations, discount, initial, warnings }) => ({
   states,
   actions,
@@ -23,6 +23,11 @@ const describeModel = ({ states, actions, observations, discount, initial, warni
 const onModel = (call) => ({
   takes: ["model", "request"],
   make: (study) => call(study.model, study.request),
+});
+const onLog = (call) => ({
+  takes: ["model", "log", "request"],
+  make: async (study) =>
+    call(await study.log(), { ...study.request, ...(study.hasModel && { model: study.model }) }),
 });
 const mustBe = (field, expected, found) =>
   new Error(`"${field}" must be ${expected}, not ${JSON.stringify(found) ?? "missing"}`);
@@ -50,11 +55,13 @@ const CALLS = {
     make: async (study) =>
       core.writeModel(core.fitModel(await study.log(), study.request), { format: "json" }),
   },
-  evaluate: {
-    takes: ["model", "log", "request"],
+  splitLog: {
+    takes: ["log", "request"],
     make: async (study) =>
-      core.evaluate(await study.log(), { ...study.request, ...(study.hasModel && { model: study.model }) }),
+      mapValues(core.splitLog(await study.log(), study.request), (part) => core.writeLog(part)),
   },
+  evaluate: onLog(core.evaluate),
+  compare: onLog(core.compare),
   figure: onModel((model, { name, ...request }) => {
     if (!FIGURES.includes(name)) throw mustBe("name", `one of ${FIGURES.join(", ")}`, name);
     return guarded(figure)(name, { ...request, model });
@@ -93,15 +100,15 @@ class Study {
     const { log, call } = this.#fields;
     const simulation = soleField(log, "simulate");
     if (simulation) return core.simulate(this.model, this.#withPolicies(simulation));
-    const { path, ...options } = isObject(log) ? log : { path: log };
+    const { path, split, ...options } = isObject(log) ? log : { path: log };
     if (typeof path !== "string")
       throw new Error(`${call} needs "log": a file's path, { "path", "columns" }, or { "simulate": … }`);
     const bytes = readFile(resolve(this.#folder, path));
-    const read = async () =>
-      isParquet(bytes)
-        ? core.logFromColumns(await core.readParquet(bytes), options)
-        : core.readLog(bytes, options);
-    return this.#warnOf([path], await read().catch((error) => Promise.reject(inFiles([path], error))));
+    const whole = this.#warnOf([path], await parseLog(bytes, path, options));
+    if (split == null) return whole;
+    const { part, ...request } = split;
+    if (!["training", "heldOut"].includes(part)) throw mustBe("split.part", '"training" or "heldOut"', part);
+    return core.splitLog(whole, request)[part];
   }
 
   get request() {
@@ -122,12 +129,10 @@ class Study {
       if (preset && ["target", "behavior"].includes(role)) return core.preset(preset)[role];
       throw new Error('a policy\'s "preset" is "target" or "behavior", and needs a model that is a preset');
     };
-    return Object.fromEntries(
-      Object.entries(request).map(([key, value]) => [
-        key,
-        POLICY_FIELDS.includes(key) ? expand(value) : value,
-      ]),
-    );
+    return mapValues(request, (value, key) => {
+      if (key === "targets" && isObject(value)) return mapValues(value, expand);
+      return POLICY_FIELDS.includes(key) ? expand(value) : value;
+    });
   }
 
   /** Parses files, naming them in any error or warning. @param {string[]} paths @param {(sources: Buffer[]) => any} parse */
@@ -147,35 +152,9 @@ class Study {
   }
 }
 
-/** An error that names the files, and the line, at fault. @param {string[]} paths */
-function inFiles(paths, error) {
-  const message = error.message.replace(`Line ${error.line}: `, "");
-  return new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${message}`);
-}
-
-/** @param {string} path */
-function readFile(path) {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    const reason = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[error.code] ?? error.message;
-    throw new Error(`cannot read ${path}: ${reason}`);
-  }
-}
-
 /** @param {Buffer} bytes */
 function parseFields(bytes) {
-  // Windows PowerShell writes UTF-16, and Notepad may add a byte-order mark, which the decoder drops.
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
-  let fields;
-  try {
-    fields = JSON.parse(text);
-  } catch (error) {
-    const position = error.message.match(/position (\d+)/)?.[1];
-    const line = position ? ` on line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw new Error(`it is not valid JSON${line}: ${error.message}`);
-  }
+  const fields = parseJson(bytes);
   if (!isObject(fields)) throw new Error(`a study is an object with the fields ${FIELDS.join(", ")}`);
   if (fields.version !== 1) throw mustBe("version", 1, fields.version);
   const unknown = Object.keys(fields).find((key) => !FIELDS.includes(key));

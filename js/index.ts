@@ -34,6 +34,8 @@ export type {
   Quantity,
   ReachableBeliefs,
   ReachableRequest,
+  Report,
+  ReportRequest,
   SimulateRequest,
   Solution,
   SolveRequest,
@@ -61,6 +63,7 @@ export const reachableBeliefs = guarded(core.reachableBeliefs);
 export const readLog = guarded(core.readLog);
 export const readModel = guarded(core.readModel);
 export const readPolicy = guarded(core.readPolicy);
+export const report = guarded(core.report);
 export const simulate = guarded(core.simulate);
 export const solve = guarded(core.solve);
 export const splitLog = guarded(core.splitLog);

@@ -51,6 +51,9 @@ mod ope;
 
 mod formats;
 
+#[cfg(not(feature = "internal-figures-only"))]
+mod report;
+
 mod presets;
 
 mod figures;
@@ -94,6 +97,8 @@ pub use planning::{Solution, SolveMethod, SolveRequest};
 pub use policy::{AlphaVector, ColumnRule, ColumnTest, ColumnValue, GraphNode, Policy, Probabilities, Rule};
 pub use presets::{Mixing, Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
+#[cfg(not(feature = "internal-figures-only"))]
+pub use report::{Report, ReportRequest, SplitChoice, SplitPart, report};
 pub use runtime::Progress;
 pub use simulation::{ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 #[cfg(target_arch = "wasm32")]

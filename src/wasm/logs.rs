@@ -1,7 +1,7 @@
-//! Calls that read and write logs.
+//! Calls that read and write logs, and reports on them.
 
-use super::convert::{byte_array, read, set, with_progress, write};
-use super::handles::{Log, log_of};
+use super::convert::{byte_array, field, read, read_without, set, with_progress, write};
+use super::handles::{Log, log_of, model_in};
 use crate::error::{Error, Result};
 use js_sys::{Function, Object, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -55,6 +55,22 @@ pub fn split_log(
         set(&parts, name, &Log::from(part).into());
     }
     Ok(parts.into())
+}
+
+/// Writes up the result of `evaluate` or `compare`, as a page and as a few lines of text.
+#[wasm_bindgen(unchecked_return_type = "Report")]
+pub fn report(
+    #[wasm_bindgen(unchecked_param_type = "Log")] log: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReportRequest")] request: &JsValue,
+) -> Result<JsValue> {
+    let log = log_of(log)?;
+    let mut fields: serde_json::Value = read_without(request, &["request"])?;
+    let asked = field(request, "request");
+    if let Some(asked) = &asked {
+        fields["request"] = read_without(asked, &["model"])?;
+    }
+    let model = asked.as_ref().map(model_in).transpose()?.flatten();
+    write(&crate::report(&log, model.as_deref(), &crate::runtime::request::decode(fields)?)?)
 }
 
 /// Reads a file a range of bytes at a time. It stays in JavaScript's memory, so WebAssembly's holds only the log.

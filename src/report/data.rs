@@ -1,0 +1,115 @@
+//! The log, in a few facts.
+
+use super::request::{ReportRequest, SplitPart};
+use crate::log::{Change, Log, LogColumns, NumberOrColumn, Stage, StageReward, TreatmentProbability};
+use crate::numeric::words::{count, listed, number, quoted};
+
+pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
+    let available = log.available.as_ref().map(|available| {
+        let rows = available.of_row.iter().filter(|&&is_available| is_available).count();
+        format!("Treatment was possible in {}.", count(rows, "row"))
+    });
+    let observations = Some(log.observations()).filter(|names| names.len() > 1);
+    let facts = [
+        ("Source", source(request)),
+        ("Size", Some(size(log))),
+        ("Actions", Some(actions(log))),
+        ("Availability", available),
+        ("Reward", Some(reward(log))),
+        ("Logging policy", Some(propensities(log))),
+        (
+            "Observations",
+            observations.map(|names| format!("{} in all: {}", number(names.len() as f64), listed(names))),
+        ),
+        ("Covariates", Some(log.covariate_names().join(", ")).filter(|names| !names.is_empty())),
+    ];
+    facts.into_iter().filter_map(|(term, fact)| Some((term.into(), fact?))).collect()
+}
+
+fn source(ReportRequest { file, split, .. }: &ReportRequest) -> Option<String> {
+    let Some(split) = split else { return file.clone() };
+    let part = match split.part {
+        SplitPart::Training => "training",
+        SplitPart::HeldOut => "held-out",
+    };
+    Some(format!("The {part} part of {}", file.as_deref().unwrap_or("a log")))
+}
+
+fn size(log: &Log) -> String {
+    let up_to = if log.rows() == log.episodes() * log.horizon() { "" } else { "up to " };
+    let clusters = log.clusters().map(|_| format!(", in {}", count(log.cluster_ids.len(), "cluster")));
+    format!(
+        "{} of {up_to}{}{}; {} in all.",
+        count(log.episodes(), "episode"),
+        count(log.horizon(), "step"),
+        clusters.unwrap_or_default(),
+        count(log.rows(), "step")
+    )
+}
+
+fn actions(log: &Log) -> String {
+    let mut counts = vec![0; log.actions().len()];
+    log.action_indices().iter().for_each(|&action| counts[action as usize] += 1);
+    let each = log
+        .actions()
+        .iter()
+        .zip(counts)
+        .map(|(name, times)| format!("{} {}", quoted(name), count(times, "time")));
+    let all = if log.actions().len() > 2 {
+        format!("{} in all: ", number(log.actions().len() as f64))
+    } else {
+        String::new()
+    };
+    all + &listed(&each.collect::<Vec<_>>())
+}
+
+fn reward(log: &Log) -> String {
+    let roles = log.roles();
+    let mut parts: Vec<String> = roles.stage_list().iter().filter_map(stage_reward).collect();
+    parts.extend(roles.reward.iter().flatten().map(|column| quoted(column)));
+    parts.extend(roles.cost.iter().flatten().map(|column| format!("minus {}", quoted(column))));
+    let [least, most] = [f64::min, f64::max].map(|pick| log.rewards().iter().copied().fold(f64::NAN, pick));
+    let range =
+        format!("A step's reward runs from {} to {}, and more is better.", number(least), number(most));
+    if parts.is_empty() { range } else { format!("From {}. {range}", parts.join(" and ")) }
+}
+
+fn stage_reward(stage: &Stage) -> Option<String> {
+    Some(match stage.reward.as_ref()? {
+        StageReward::Column(name) => quoted(name),
+        StageReward::Change { from, to, change } => {
+            let change = match change {
+                Change::Rise => "rise",
+                Change::Fall => "fall",
+                Change::PercentRise => "percentage rise",
+                Change::PercentFall => "percentage fall",
+            };
+            format!("the {change} from {} to {}", quoted(from), quoted(to))
+        }
+    })
+}
+
+fn propensities(log: &Log) -> String {
+    if log.behavior_probabilities().is_none() {
+        return "Its probabilities were not recorded.".into();
+    }
+    let LogColumns { behavior_probability, behavior_log_probability, treatment_probability, .. } =
+        log.roles();
+    let given = |source: &NumberOrColumn| match source {
+        NumberOrColumn::Number(probability) => format!("was given as {probability}"),
+        NumberOrColumn::Column(name) => format!("is in column {}", quoted(name)),
+    };
+    match (behavior_probability, behavior_log_probability, treatment_probability) {
+        (.., Some(Some(TreatmentProbability::Of { column, action }))) => {
+            format!("Its probability of action {} {}.", quoted(action), given(column))
+        }
+        (.., Some(Some(TreatmentProbability::OfActionOne(column)))) => {
+            format!("Its probability of treating {}.", given(column))
+        }
+        (Some(Some(column)), ..) => format!("Its probability of the logged action {}.", given(column)),
+        (_, Some(Some(name)), _) => {
+            format!("Its log-probability of the logged action is in column {}.", quoted(name))
+        }
+        _ => "Its probabilities are known.".into(),
+    }
+}
