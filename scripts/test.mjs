@@ -1,6 +1,6 @@
 // npm test [-- STAGE...]: sets up, then runs the stages named, or all. `slow` and `install` join them only when CI is set.
 import { at } from "./lib/project.mjs";
-import { buildVariables, ensureRequirements, installPackage, PYTHON } from "./lib/python.mjs";
+import { ensureRequirements, installPackage, installPackageFromGit, PYTHON } from "./lib/python.mjs";
 import {
   ensureBuildTools,
   ensureRustComponent,
@@ -69,13 +69,12 @@ const stages = {
     ensureRustComponent("rustfmt", "fmt");
     ensureRustComponent("clippy", "clippy");
     ensureRequirements("python/tests/requirements.txt");
-    const binding = ["--manifest-path", "python/Cargo.toml"];
+    ensureChromium();
     run(PYTHON, ["-m", "ruff", "format", "--check"]);
     run(PYTHON, ["-m", "ruff", "check"]);
     run(PYTHON, ["-m", "mypy", "beliefcover"], { cwd: at("python") });
-    run("cargo", ["fmt", "--check", ...binding]);
-    run("cargo", ["clippy", ...binding, "--", "-D", "warnings"], { env: buildVariables() });
-    const wheel = installPackage("dev");
+    run("cargo", ["fmt", "--check", "--manifest-path", "python/Cargo.toml"]);
+    const wheel = process.env.CI ? installPackageFromGit() : installPackage("dev");
     // With a wheel named, one test installs it in a new environment.
     const env = { ...process.env, BELIEFCOVER_WHEEL: process.env.CI ? wheel : "" };
     run(PYTHON, ["-m", "pytest", "--quiet", "python/tests"], { env });

@@ -36,7 +36,9 @@ pub fn run<T: Send>(
                 Ok(())
             });
             checked.set(Instant::now());
-            outcome.map_or_else(|error| ControlFlow::Break(stopped.set(Some(error))), ControlFlow::Continue)
+            let Err(error) = outcome else { return ControlFlow::Continue(()) };
+            stopped.set(Some(error));
+            ControlFlow::Break(())
         };
         let result = work(Progress::cancellable(&listener));
         stopped.take().map_or_else(|| result.map_err(raised), Err)

@@ -1,22 +1,25 @@
 // The project's Python environment in .tools/python, and the package in python/ built into it.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { at } from "./project.mjs";
 import { ensure } from "./setup.mjs";
 import { attempt, output, run, step, which } from "./shell.mjs";
+import { commitWorkingTree } from "./snapshot.mjs";
 
 const ENVIRONMENT = at(".tools/python");
 /** The crate's own folder can't be shared: its library has one file name, whichever workspace builds it. */
-export const TARGET = at("target/python");
-export const PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"];
+const TARGET = at("target/python");
+const PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"];
 
-/** The interpreter of a virtual environment. @param {string} folder */
-export const pythonOf = (folder) =>
-  join(folder, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
-export const PYTHON = pythonOf(ENVIRONMENT);
+export const PYTHON = join(ENVIRONMENT, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
 
-/** For cargo and maturin. PyO3 is compiled anew whenever its interpreter's path changes, so that is fixed here. */
-export const buildVariables = () => ({ ...process.env, PYO3_PYTHON: PYTHON, CARGO_TARGET_DIR: TARGET });
+/** clippy compiles the binding in place of rustc, since `cargo clippy` would go through every dependency a second time. */
+const QUICK_BUILD = {
+  MATURIN_PEP517_ARGS: "--profile dev -- -D warnings",
+  RUSTC_WORKSPACE_WRAPPER: "clippy-driver",
+};
 
 /** Installs the packages that a file lists, unless that same list was installed before. @param {string} file */
 export function ensureRequirements(file) {
@@ -38,20 +41,34 @@ export function ensureRequirements(file) {
 }
 
 /**
- * Builds the package as `pip install ./python` does, installs it, and returns the path of its wheel.
+ * Builds the package as `pip install` does, installs it, and returns the path of its wheel.
  * @param {"dev" | "release"} profile
+ * @param {string} source A folder or a git URL.
  */
-export function installPackage(profile) {
-  step(`Building the Python package${profile === "dev" ? " (quick build)" : ""}`);
+export function installPackage(profile, source = at("python")) {
+  step(`Building the Python package${profile === "dev" ? " (quick build, with clippy)" : ""}`);
   const folder = join(TARGET, "wheel");
   rmSync(folder, { recursive: true, force: true });
-  const env = { ...buildVariables(), MATURIN_PEP517_ARGS: `--profile ${profile}` };
-  // pip looks for maturin's program on the PATH.
-  env.PATH = [dirname(PYTHON), env.PATH].join(delimiter);
-  run(PYTHON, [...PIP, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, at("python")], {
-    env,
-  });
+  const env = {
+    ...process.env,
+    // pip looks for maturin's program on the PATH.
+    PATH: [dirname(PYTHON), process.env.PATH].join(delimiter),
+    CARGO_TARGET_DIR: TARGET,
+    ...(profile === "dev" && QUICK_BUILD),
+  };
+  run(PYTHON, [...PIP, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, source], { env });
   const wheel = join(folder, readdirSync(folder)[0]);
   run(PYTHON, [...PIP, "install", "--no-deps", "--force-reinstall", wheel]);
   return wheel;
+}
+
+/** The same, from the git URL of a copy of the working tree. The copy's core is compiled anew each time. */
+export function installPackageFromGit() {
+  const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
+  try {
+    commitWorkingTree(folder);
+    return installPackage("dev", `git+${pathToFileURL(folder)}#subdirectory=python`);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

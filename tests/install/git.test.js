@@ -1,10 +1,10 @@
 // Installing from a git URL. Each test compiles the crate anew, so they are a stage of their own.
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { at } from "../../scripts/lib/project.mjs";
-import { output } from "../../scripts/lib/shell.mjs";
+import { commitWorkingTree } from "../../scripts/lib/snapshot.mjs";
 import { LISTEN, project } from "./outside.js";
 
 const LONG = { timeout: 1_800_000 };
@@ -13,25 +13,7 @@ const url = pathToFileURL(repository.folder).href;
 // Dependencies stay compiled from one run to the next, apart from the checkout's own.
 const cache = { CARGO_TARGET_DIR: at("target/outside") };
 
-// A repository of the working tree, so that what is not yet committed is tested too.
-beforeAll(() => {
-  for (const file of output("git", ["ls-files", "--cached", "--others", "--exclude-standard"]).split("\n")) {
-    if (existsSync(at(file))) cpSync(at(file), join(repository.folder, file));
-  }
-  repository.run("git", ["init", "--quiet"]);
-  repository.run("git", ["add", "."]);
-  repository.run("git", [
-    "-c",
-    "user.name=test",
-    "-c",
-    "user.email=test@example.org",
-    "commit",
-    "--no-gpg-sign",
-    "--no-verify",
-    "-qm",
-    "Snapshot",
-  ]);
-});
+beforeAll(() => commitWorkingTree(repository.folder));
 afterAll(() => repository.remove());
 
 test("the npm package installs from git, with no browser", LONG, ({ onTestFinished }) => {
