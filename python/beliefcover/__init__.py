@@ -20,7 +20,8 @@ from ._beliefs import (
 )
 from ._core import VERSION as __version__
 from ._errors import BeliefcoverError, BeliefcoverWarning
-from ._evaluation import Estimate, Evaluation, evaluate
+from ._evaluation import compare, evaluate
+from ._findings import Comparison, Estimate, Evaluation
 from ._logs import Log, log_from_columns, read_log, split_log, write_log
 from ._models import Model, fit_model, preset, read_model, read_policy, write_model, write_policy
 from ._results import Quantity, Verdict
@@ -28,6 +29,7 @@ from ._results import Quantity, Verdict
 __all__ = [
     "BeliefcoverError",
     "BeliefcoverWarning",
+    "Comparison",
     "Estimate",
     "Evaluation",
     "Log",
@@ -35,6 +37,7 @@ __all__ = [
     "Quantity",
     "Verdict",
     "__version__",
+    "compare",
     "cover",
     "coverage",
     "evaluate",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import BeliefcoverError, warn
-from ._requests import Progress, content, path_of, request, snake_case, with_core_names
-from ._results import Record, Written
+from ._requests import Progress, content, label, path_of, request, snake_case, with_core_names
+from ._results import Record, Records, Written
 
 if TYPE_CHECKING:
     import pandas
@@ -45,7 +46,7 @@ class Log:
 
     @property
     def actions(self) -> list[str]:
-        """The names of the actions. Those of a table are sorted, as a classifier's `classes_` are."""
+        """The names of the actions. Those of a table are sorted: numbers by size, and then text."""
         return self._handle.actions
 
     @property
@@ -64,9 +65,9 @@ class Log:
         return self._handle.covariates
 
     @property
-    def rule_columns(self) -> list[Record]:
+    def rule_columns(self) -> Records[Record]:
         """The columns that a rule can test, each with its `name`, and its `categories` or `range`."""
-        return [Record(column) for column in self._handle.rule_columns]
+        return Records(map(Record, self._handle.rule_columns))
 
     @property
     def roles(self) -> dict[str, Any]:
@@ -93,9 +94,9 @@ class Log:
         for name, values in self._handle.frame():
             if isinstance(values, tuple):
                 labels, codes = values
-                values = np.array([*labels, None], dtype=object)[codes]
+                values = np.array([*_unspelled(labels), None], dtype=object)[codes]
             frame.setdefault(name, values)
-        return pandas.DataFrame(frame)
+        return pandas.DataFrame(frame).infer_objects()
 
     def _part(self, handle: _core.Log) -> Log:
         return Log(handle, self._table, self._table_length)
@@ -121,9 +122,21 @@ class Split(NamedTuple):
     held_out: Log
 
 
+def _unspelled(labels: list[str]) -> list[Any]:
+    """Numbers, if each label is how a number is spelled. An id such as 007 stays text."""
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            numbers = [number(text) for text in labels]
+            if list(map(label, numbers)) == labels:
+                return numbers
+    return labels
+
+
 def _options(columns: Mapping[str, Any] | None, options: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(columns, Mapping | None):
+        raise BeliefcoverError(f'columns is a {type(columns).__name__}. Give a dict, such as {{"reward": "profit"}}.')
     roles = with_core_names(columns)
-    if isinstance(roles, dict) and isinstance(roles.get("stages"), list | tuple):
+    if roles and isinstance(roles.get("stages"), list | tuple):
         roles["stages"] = [with_core_names(stage) for stage in roles["stages"]]
     return request(columns=roles, **options)
 
@@ -147,13 +160,20 @@ def read_log(
     progress: Progress | None = None,
     **options: Any,
 ) -> Log:
-    """Reads a log that has one row for each step.
+    """Reads a log that has a row for each step or, with the role `stages`, a row for each episode.
 
     Args:
         source: A pandas, Polars or Arrow table; or a CSV, JSON Lines or Parquet file, as a path or its content.
         columns: The column that has each role, such as `{"reward": "profit", "covariates": ["age"]}`. A role that is
-            left out is guessed, and one that is None has no column. Your own models' outputs are the roles
-            `behavior_probability`, `treatment_probability` and `fitted_values`.
+            left out is guessed, and one that is None has no column. The roles are:
+            - `action`, and `reward` or `cost`;
+            - `episode`, `cluster`, `step` or `time`;
+            - what was known before acting: `observation`, `covariates`, `categorical` and `available`;
+            - `behavior_probability` of the logged action, `behavior_log_probability`, or `treatment_probability` of
+              action 1, which may be your own model's;
+            - `target_probability`, and your own `fitted_values`, such as `{0: "q0", 1: "q1"}`;
+            - `terminated`, `truncated`, `done`, `first` and `closing`;
+            - `stages`, such as `[{"action": "A1"}, {"action": "A2", "covariates": ["month4"], "reward": "loss"}]`.
         drop_invalid: Leaves out each episode that has an invalid row, instead of refusing the log.
         separator: The character between a text file's fields.
         decimal: The decimal mark.

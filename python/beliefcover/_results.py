@@ -126,9 +126,37 @@ class Record:
         return f"{type(self).__name__}({', '.join(fields)})"
 
 
+class Records(list[R]):
+    """A list of results of one kind."""
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each. An interval is `low` and `high`, and what is withheld is NaN."""
+        return frame_of([_cells(record) for record in self])
+
+
+def _cells(record: Record) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for name in map(snake_case, record._fields):
+        value = record[name]
+        if name == "interval":
+            cells["low"], cells["high"] = value or (math.nan, math.nan)
+        elif name == "difference":
+            inner = _cells(value or Record({"value": None, "interval": None, "direction": None}))
+            cells |= {name: inner["value"], f"{name}_low": inner["low"], f"{name}_high": inner["high"]}
+            cells["direction"] = inner["direction"]
+        elif name == "value" or isinstance(value, Quantity):
+            cells[name] = math.nan if value is None else float(value)
+        elif isinstance(value, Verdict):
+            cells[name] = value.level
+        elif not isinstance(value, Record | Records):
+            cells[name] = value
+    return cells
+
+
 def _wrapped(value: Any, kind: Any) -> Any:
     if isinstance(value, list):
-        return [_wrapped(item, kind) for item in value]
+        items = [_wrapped(item, kind) for item in value]
+        return Records(items) if all(isinstance(item, Record) for item in items) else items
     if not isinstance(value, dict):
         return value
     if "log10" in value and "basis" in value:
@@ -136,18 +164,22 @@ def _wrapped(value: Any, kind: Any) -> Any:
     return Verdict(value) if value.keys() == {"level", "reasons"} else kind(value)
 
 
-def frame_of(rows: list[dict[str, Any]], index: str | None = None) -> pandas.DataFrame:
+def frame_of(rows: list[dict[str, Any]]) -> pandas.DataFrame:
     import pandas
 
-    frame = pandas.DataFrame(rows)
-    return frame.set_index(index) if index and rows else frame
+    return pandas.DataFrame(rows)
 
 
 class Written(Record):
-    """A file's text, with a warning for anything that its format can't hold."""
+    """A file's text, with a warning for anything that its format can't hold.
 
+    A log whose roles can't be guessed has `options` too, and reads back by `read_log(text, **options)`.
+    """
+
+    _classes = {"options": dict}
     text: str
     warnings: list[str]
+    options: dict[str, Any] | None
 
 
 class BeliefUpdate(Record):
@@ -193,6 +225,12 @@ class Cover(Record):
     assignment: NDArray[np.uint32]
     radius: float
 
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each belief, with the index of its `ball` and the row of that ball's `center`."""
+        import pandas
+
+        return pandas.DataFrame({"ball": self.assignment, "center": self.centers[self.assignment]})
+
 
 class CoverageCoefficients(Record):
     """Each is 1 where the behaviour policy is the target, and grows as the data covers the target less well."""
@@ -230,11 +268,11 @@ class Coverage(Record):
 class Guarantees(Record):
     """One theorem's bound for each abstraction, and for histories. `best` is an index in `abstractions`."""
 
-    abstractions: list[Record]
+    abstractions: Records[Record]
     best: int | None
     histories: Record
     trivial: Quantity
-    constants: list[Record]
+    constants: Records[Record]
     notes: list[str]
 
     def to_frame(self) -> pandas.DataFrame:

@@ -74,6 +74,10 @@ def columns(table: Any) -> Iterator[Column]:
             yield from _flattened(name, values)
 
 
+def is_text(table: Any, name: str) -> bool:
+    return next((isinstance(values, tuple) for found, values in columns(table) if found == name), False)
+
+
 def _named_arrays(table: Any) -> Iterator[tuple[str, Any]]:
     items: list[tuple[Any, Any]]
     if is_from("pandas", table, "DataFrame"):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,13 +28,17 @@ def _refusal(fault: str) -> BeliefcoverError:
     return BeliefcoverError(f"The target's function returned {fault}. {FORMS}", "invalidPolicy")
 
 
-def resolve(log: Log, targets: list[Target]) -> tuple[_core.Log, list[Policy]]:
-    """The targets as policies, with a log that holds the columns of those that were functions."""
-    functions = [target for target in targets if callable(target)]
-    if not functions:
-        return log._handle, [target for target in targets if not callable(target)]
-    handle, policies = log._handle.with_targets([_columns(log, function) for function in functions])
-    return handle, [policies.pop(0) if callable(target) else target for target in targets]
+def resolve(log: Log, handle: _core.Log, target: Target) -> tuple[_core.Log, Policy]:
+    """A target as a policy. If it is a function, that policy reads columns which are added to a copy of `handle`."""
+    if callable(target):
+        return handle.with_target(_columns(log, target))
+    if not isinstance(target, Mapping):
+        raise BeliefcoverError(
+            f'The target is a {type(target).__name__}. Give a policy, such as {{"kind": "uniform"}}, or a function of '
+            "the table, such as lambda table: classifier.predict_proba(table[names]).",
+            "invalidPolicy",
+        )
+    return handle, target
 
 
 def _columns(log: Log, function: Callable[[Any], Any]) -> list[tuple[str, NDArray[np.float64]]]:
@@ -40,7 +46,7 @@ def _columns(log: Log, function: Callable[[Any], Any]) -> list[tuple[str, NDArra
     # Taken first, since the function may sort its table in place.
     index = table.index if hasattr(table, "reindex") else None
     columns = []
-    for action, values in _by_action(function(table), log.actions, lambda values: _aligned(values, index)):
+    for action, values in _by_action(function(table), log, table, lambda values: _aligned(values, index)):
         try:
             probabilities = np.asarray(values, dtype=np.float64)
         except (TypeError, ValueError) as error:
@@ -62,7 +68,8 @@ def _aligned(values: Any, index: Any) -> Any:
     return values.reindex(index)
 
 
-def _by_action(returned: Any, actions: list[str], align: Callable[[Any], Any]) -> list[tuple[Any, Any]]:
+def _by_action(returned: Any, log: Log, table: Any, align: Callable[[Any], Any]) -> list[tuple[Any, Any]]:
+    actions = log.actions
     if isinstance(returned, Mapping):
         return [(action, align(values)) for action, values in returned.items()]
     names = getattr(returned, "column_names", None) or getattr(returned, "columns", None)
@@ -70,15 +77,32 @@ def _by_action(returned: Any, actions: list[str], align: Callable[[Any], Any]) -
         return [(action, align(returned[action])) for action in names]
     array = np.asarray(align(returned))
     if array.ndim == 2 and array.shape[1] == len(actions):
+        _check_order(log, table)
         return list(zip(actions, array.T))
-    if array.ndim != 1:
+    if array.ndim > 1:
         raise _refusal(f"an array of shape {array.shape}, and the log has {len(actions)} actions")
-    if array.dtype.kind == "f":
+    taken = array.ravel().tolist()
+    for row, action in enumerate(taken if array.dtype.kind in "Of" else []):
+        if not isinstance(action, str | Real | np.bool_) or action != action:
+            raise _refusal(f"{reprlib.repr(action)} for row {row + 1} (index {row})")
+    chosen = dict.fromkeys(taken)
+    if array.dtype.kind == "f" and not all(label(action) in actions for action in chosen):
         raise _refusal("one decimal number for each row, which doesn't say what action it is the probability of")
-    chosen = dict.fromkeys(array.tolist())
     if len(chosen) > 2 * len(actions):
         raise _refusal(f"{len(chosen)} different actions, and the log has {len(actions)}")
     return [(action, array == action) for action in chosen]
+
+
+def _check_order(log: Log, table: Any) -> None:
+    """A classifier sorts text by its letters, so its "10" comes before "5". A model's actions are not sorted at all."""
+    from . import _tables
+
+    if log.actions != sorted(log.actions) and _tables.is_text(table, log.roles["action"] or "action"):
+        raise BeliefcoverError(
+            "The target's function returned columns without names. Their order is in doubt, since log.actions is not "
+            "alphabetical. Name them, as in pandas.DataFrame(probabilities, columns=classifier.classes_).",
+            "invalidPolicy",
+        )
 
 
 def _action_name(action: object, actions: list[str]) -> str:

@@ -6,6 +6,7 @@
 
 mod beliefs;
 mod convert;
+mod evaluation;
 mod log;
 mod model;
 mod running;
@@ -15,7 +16,9 @@ mod _core {
     #[pymodule_export]
     use crate::beliefs::{cover, logged_beliefs, reachable_beliefs};
     #[pymodule_export]
-    use crate::log::{Log, evaluate, fit_model, log_from_columns, read_log, split_log, write_log};
+    use crate::evaluation::{compare, evaluate, fit_model};
+    #[pymodule_export]
+    use crate::log::{Log, log_from_columns, read_log, split_log, write_log};
     #[pymodule_export]
     use crate::model::{
         Model, coverage, guarantees, preset, read_model, read_policy, simulate, solve, update_belief, value,

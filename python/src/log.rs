@@ -1,7 +1,6 @@
-//! Logs, and the calls that make or take one.
+//! Logs, and the calls that read, write and split them.
 
 use crate::convert::{Object, pickled, raised, read, unpickled, write};
-use crate::model::Model;
 use crate::running::{Callback, run, run_quietly};
 use beliefcover::Column;
 use beliefcover::internal::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
@@ -87,18 +86,16 @@ impl Log {
         frame.into_iter().map(|(name, values)| Ok((name, column(values)?))).collect()
     }
 
-    /// A copy with each target's probabilities as further columns, and the policies that read them.
-    fn with_targets<'py>(
+    /// A copy with a target's probabilities as further columns, and the policy that reads them.
+    fn with_target<'py>(
         &self,
         py: Python<'py>,
-        targets: Vec<Vec<(String, PyReadonlyArray1<f64>)>>,
+        by_action: Vec<(String, PyReadonlyArray1<f64>)>,
     ) -> PyResult<(Self, Object<'py>)> {
-        let (mut log, mut policies) = (self.0.clone(), Vec::new());
-        for by_action in targets {
-            let columns = by_action.into_iter().map(|(action, column)| (action, column.as_array().to_vec()));
-            policies.push(add_target(&mut log, columns.collect()).map_err(raised)?);
-        }
-        Ok((Self(log), write(py, &policies)?))
+        let columns = by_action.into_iter().map(|(action, column)| (action, column.as_array().to_vec()));
+        let mut log = self.0.clone();
+        let policy = add_target(&mut log, columns.collect()).map_err(raised)?;
+        Ok((Self(log), write(py, &policy)?))
     }
 
     #[new]
@@ -157,22 +154,4 @@ pub fn split_log(py: Python, log: &Log, request: &Object) -> PyResult<(Log, Log)
     let request = read(request)?;
     let split = run_quietly(py, || beliefcover::split_log(&log.0, &request))?;
     Ok((Log(split.training), Log(split.held_out)))
-}
-
-#[pyfunction]
-pub fn fit_model(py: Python, log: &Log, request: &Object, progress: Callback) -> PyResult<Model> {
-    let request = read(request)?;
-    run(py, progress, |progress| beliefcover::fit_model(&log.0, &request, progress)).map(Model)
-}
-
-#[pyfunction]
-pub fn evaluate<'py>(
-    py: Python<'py>,
-    log: &Log,
-    model: Option<&Model>,
-    request: &Object,
-    progress: Callback,
-) -> PyResult<Object<'py>> {
-    let (model, request) = (model.map(|model| &model.0), read(request)?);
-    write(py, &run(py, progress, |progress| beliefcover::evaluate(&log.0, model, &request, progress))?)
 }

@@ -9,19 +9,13 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests/samples"
 UNIFORM = {"kind": "uniform"}
+PROMPT_ROLES = {"episode": "user", "covariates": ["mood"], "available": "free", "treatmentProbability": 0.6}
 
 
-def in_node(script):
-    """What a script returns, run on the npm package's exports as `api`."""
-    program = f"""
-        import {{ readFileSync }} from "node:fs";
-        import init, * as api from "beliefcover";
-        await init();
-        const result = await (async () => {{ {script} }})();
-        console.log(JSON.stringify(result, (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value)));
-    """
-    command = ["node", "--input-type=module", "--eval", program]
-    return json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)
+def in_javascript(script, host="node"):
+    """What a script returns, run on the npm package's exports as `api`, in "node" or a "browser"."""
+    command = ["node", ROOT / "python/tests/javascript.mjs", host]
+    return json.loads(subprocess.run(command, input=script.encode(), stdout=subprocess.PIPE, check=True).stdout)
 
 
 def as_json(result):
@@ -35,3 +29,14 @@ def trial():
     age, treated = rng.integers(20, 80, rows), rng.integers(2, size=rows)
     reward = treated * np.where(age >= 50, 1.0, -1.0) + rng.normal(0, 0.5, rows)
     return pd.DataFrame({"age": age, "action": treated, "reward": reward, "propensity": 0.5})
+
+
+@pytest.fixture
+def prompts():
+    """A micro-randomised trial of 40 people for 25 steps. A prompt adds 1 to its own step's reward only."""
+    rng, rows = np.random.default_rng(4), np.arange(1000)
+    mood, free = rng.normal(size=1000).round(3), rng.random(1000) < 0.8
+    sent = (free & (rng.random(1000) < 0.6)).astype(int)
+    reward = (mood + sent + rng.normal(0, 0.5, 1000)).round(3)
+    table = {"user": rows // 25, "step": rows % 25, "mood": mood, "free": free, "action": sent, "reward": reward}
+    return pd.DataFrame(table)

@@ -1,5 +1,6 @@
 """The examples in the docs print what they say, and the notebook reaches its decision."""
 
+import json
 import os
 import re
 import subprocess
@@ -33,3 +34,13 @@ def test_the_wheel_runs_the_example_in_a_new_environment(tmp_path):
     install = ["-m", "pip", "--python", python, "install", "--quiet", "--no-compile", f"{WHEEL}[pandas]"]
     subprocess.run([sys.executable, *install], check=True)
     check_examples("README.md", python, tmp_path)
+
+
+def test_the_notebook_chooses_the_learnt_policy():
+    cells, names = json.loads((ROOT / "python/examples/decision.ipynb").read_text("utf8"))["cells"], {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["comparison"].best == ["learnt"]
+    # The best rule's true gain, which the notebook states.
+    assert names["result"].difference.value == pytest.approx(2.25, abs=0.6)

@@ -1,7 +1,10 @@
-"""Python has each of Node's functions, and they give the same bits."""
+"""Python has each of JavaScript's functions, and they give the same bits."""
+
+import json
 
 import numpy as np
-from conftest import SAMPLES, as_json, in_node
+import pytest
+from conftest import PROMPT_ROLES, SAMPLES, as_json, in_javascript
 
 import beliefcover as bc
 from beliefcover._requests import snake_case
@@ -9,14 +12,15 @@ from beliefcover._requests import snake_case
 
 def test_every_function_has_a_twin_with_a_docstring():
     # read_log opens Parquet itself.
-    names = {snake_case(name) for name in in_node("return Object.keys(api)")} - {"default", "read_parquet"}
+    names = {snake_case(name) for name in in_javascript("return Object.keys(api)")} - {"default", "read_parquet"}
     assert names == {name for name in bc.__all__ if name[0].islower()}
     assert [name for name in bc.__all__ if not getattr(bc, name).__doc__] == []
-    assert bc.__version__ == in_node('return JSON.parse(readFileSync("package.json")).version')
+    assert bc.__version__ == in_javascript('return JSON.parse(readFileSync("package.json")).version')
 
 
-def test_the_same_seed_gives_the_same_bits():
-    expected = in_node("""
+@pytest.mark.parametrize("host", ["node", "browser"])
+def test_the_same_seed_gives_the_same_bits(host):
+    script = """
         const { model, behavior, target } = api.preset({ name: "ring", states: 6 });
         const log = api.simulate(model, { policy: behavior, episodes: 200, horizon: 5, seed: 7, doubleSample: true });
         const reached = api.reachableBeliefs(model, { policy: behavior, horizon: 4 });
@@ -35,7 +39,8 @@ def test_the_same_seed_gives_the_same_bits():
             api.writePolicy(model, target),
             reached.beliefs, api.loggedBeliefs(model, { log }).beliefs,
         ];
-    """)
+    """
+    expected = in_javascript(script, host)
     model, behavior, target = bc.preset("ring", states=6)
     log = bc.simulate(model, behavior, episodes=200, horizon=5, seed=7, double_sample=True)
     reached = bc.reachable_beliefs(model, behavior, horizon=4)
@@ -57,10 +62,25 @@ def test_the_same_seed_gives_the_same_bits():
         assert found == wanted
 
 
-def test_files_give_the_model_and_the_policy_that_they_do_in_node():
+@pytest.mark.parametrize("host", ["node", "browser"])
+def test_a_frame_with_covariates_gives_the_bits_that_its_csv_does(prompts, host):
+    rule = {"when": {"mood": {"below": 0}}, "probabilities": {"1": 1}}
+    targets = {"when low": {"kind": "rules", "rules": [rule]}, "oftener": {"kind": "tilted", "odds": {"1": 2}}}
+    script = f"""
+        const log = api.readLog({json.dumps(prompts.to_csv(index=False))}, {{ columns: {PROMPT_ROLES} }});
+        const [targets, settings] = [{targets}, {{ discount: 1, seed: 2, hiddenStates: 2 }}];
+        const evaluation = api.evaluate(log, {{ target: targets.oftener, ...settings }});
+        return [evaluation, api.compare(log, {{ targets, ...settings }})];
+    """
+    log, settings = bc.read_log(prompts, PROMPT_ROLES), {"discount": 1, "seed": 2, "hidden_states": 2}
+    results = [bc.evaluate(log, targets["oftener"], **settings), bc.compare(log, targets, **settings)]
+    assert list(map(as_json, results)) == in_javascript(script, host)
+
+
+def test_files_give_the_model_and_the_policy_that_they_do_in_javascript():
     paths = [str(SAMPLES / f"kiln.{ending}") for ending in ["pomdp", "alpha", "pg"]]
     model = bc.read_model(paths[0])
-    assert [bc.write_model(model, format="pomdp").text, bc.read_policy(model, paths[1:])] == in_node(f"""
+    assert [bc.write_model(model, format="pomdp").text, bc.read_policy(model, paths[1:])] == in_javascript(f"""
         const [file, ...policy] = {paths}.map((path) => readFileSync(path));
         const model = api.readModel(file);
         return [api.writeModel(model, {{ format: "pomdp" }}).text, api.readPolicy(model, policy)];

@@ -42,6 +42,7 @@ def test_a_cover_reads_an_array_of_any_layout():
     net = bc.cover(np.asfortranarray(beliefs), 0.3)
     distances = np.abs(beliefs[:, None] - beliefs[net.centers]).sum(axis=2)
     assert (net.assignment == distances.argmin(axis=1)).all()
+    assert (net.to_frame()["center"][net.centers] == net.centers).all()
     assert net == bc.cover(beliefs.ravel().tolist(), 0.3, dimension=3) != bc.cover(beliefs, 0.5)
 
 
@@ -54,33 +55,6 @@ def test_a_quantity_is_a_float_with_its_basis():
     found = bc.coverage(model, behavior=behavior, target=target, horizon=2000, abstraction=window)
     assert (found.history.linf, found.history.linf.value, found.centers) == (math.inf, None, None)
     assert str(found.history.linf) == f"10^{found.to_frame()['log10'][2]:.2f}"
-
-
-def test_an_evaluation_gives_its_headline_and_a_frame(trial):
-    result = bc.evaluate(bc.read_log(trial), UNIFORM, discount=1)
-    frame = result.to_frame()
-    [headline] = frame[frame["headline"]].itertuples()
-    assert (result.value, result.interval, result.verdict) == (
-        headline.value,
-        (headline.low, headline.high),
-        "supported",
-    )
-    assert result.value == pytest.approx(trial["reward"].mean(), abs=0.02)
-    assert (result.difference.direction, result.estimate.unavailable) == ("same", None)
-    assert "behavior_value" in dir(result)
-    again = bc.evaluate(bc.read_log(trial), UNIFORM, discount=1, estimators=[result.estimate.estimator])
-    assert again.value == result.value
-    with pytest.raises(AttributeError, match="no field 'vaule'"):
-        _ = result.vaule
-
-
-def test_a_log_that_cannot_tell_gives_no_value(trial):
-    target = {"kind": "table", "rules": [], "otherwise": {"never tried": 1}}
-    with pytest.warns(bc.BeliefcoverWarning, match="never tried"):
-        result = bc.evaluate(bc.read_log(trial), target, discount=1)
-    assert (result.value, result.interval, result.verdict) == (None, None, "unsupported")
-    assert result.verdict.reasons
-    assert not result.to_frame()["headline"].any()
 
 
 def test_an_error_has_its_code_and_line_even_after_pickling():
@@ -104,6 +78,7 @@ def test_an_error_has_its_code_and_line_even_after_pickling():
         (lambda model: bc.value(model, len), "policy holds a builtin_function"),
         (lambda model: bc.value("tiger", UNIFORM), "not a Model"),
         (lambda model: bc.evaluate(model, UNIFORM, discount=1), "not a Log"),
+        (lambda model: bc.read_log("id,action,reward\n1,a,0", ["id"]), "columns is a list"),
         (lambda model: bc.cover([0.5, 0.5], 0.1), r"shape \(2,\)"),
         (lambda model: bc.Model.from_arrays(**{**DOOR, "reward": [[0, 1]]}), "reward has 1 items"),
         (lambda model: bc.simulate(model, UNIFORM, episodes=1e12, horizon=1), "the limit is"),
@@ -157,7 +132,17 @@ def test_logs_models_and_results_survive_a_pickle(trial):
     trial.loc[3, "age"] = np.nan
     log = bc.read_log(trial.assign(site=trial.index % 40), {"covariates": ["age"], "cluster": "site"})
     result = bc.evaluate(log, UNIFORM, discount=1, estimators=["is"])
-    for thing in [model, simulated, log, result, result.verdict, bc.logged_beliefs(model, simulated)]:
+    compared = bc.compare(log, {"a": UNIFORM, "b": lambda table: {1: 1}}, discount=1, estimator="is")
+    for thing in [
+        model,
+        simulated,
+        log,
+        result,
+        compared,
+        compared.targets,
+        result.verdict,
+        bc.logged_beliefs(model, simulated),
+    ]:
         assert pickle.loads(pickle.dumps(thing)) == thing == copy.deepcopy(thing)
     assert pickle.loads(pickle.dumps(result.value)).to_dict() == result.value.to_dict()
     other_version = pickle.dumps(model).replace(bc.__version__.encode(), b"9" * len(bc.__version__))

@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import SAMPLES, UNIFORM, as_json, in_node
+from conftest import SAMPLES, UNIFORM, as_json, in_javascript
 
 import beliefcover as bc
 
@@ -67,7 +67,7 @@ def test_rarer_types_make_the_same_log_here_and_from_parquet_in_node(tmp_path):
     assert list(frame["joined"]) == ["2020-01-04", "2020-01-02", "2020-01-03", "2020-01-01"]
     assert list(frame["obs.1"]) == [2, 3, 2, 2]
     pq.write_table(table, tmp_path / "log.parquet")
-    assert bc.write_log(log).text == in_node(f"""
+    assert bc.write_log(log).text == in_javascript(f"""
         const table = await api.readParquet(readFileSync({str(tmp_path / "log.parquet")!r}));
         return api.writeLog(api.logFromColumns(table, {{ columns: {columns} }})).text;
     """)
@@ -75,7 +75,9 @@ def test_rarer_types_make_the_same_log_here_and_from_parquet_in_node(tmp_path):
 
 def test_a_frame_its_parquet_and_its_csv_give_the_answer_that_node_does():
     request = {"target": UNIFORM, "discount": 0.9, "seed": 5}
-    expected = in_node(f"return api.evaluate(api.readLog(readFileSync({str(VISITS / 'visits.csv')!r})), {request})")
+    expected = in_javascript(
+        f"return api.evaluate(api.readLog(readFileSync({str(VISITS / 'visits.csv')!r})), {request})"
+    )
     for source in [VISITS / "visits.csv", VISITS / "spark.parquet", pd.read_parquet(VISITS / "pandas.parquet")]:
         assert as_json(bc.evaluate(bc.read_log(source), **request)) == expected
 
@@ -126,6 +128,31 @@ def test_roles_are_in_snake_case_but_the_users_names_are_left_alone(trial):
     log = bc.read_log(trial, columns={"treatment_probability": "p_of_one", "covariates": trial.columns[:1]})
     assert (log.roles["treatment_probability"], log.covariates) == ("p_of_one", ["age_atStart"])
     assert bc.write_log(bc.read_log(trial, columns=log.roles)).text == bc.write_log(log).text
+
+
+def test_a_wide_frame_has_a_row_for_each_stage_and_is_written_so_that_it_reads_back():
+    wide = pd.DataFrame({"start": [40, 20], "A1": ["diet", "drug"], "midway": [38, 21], "A2": ["drug", None]})
+    loss = {"from": "start", "to": "end", "change": "percentFall"}
+    stages = [
+        {"action": "A1", "behavior_probability": 0.5},
+        {"action": "A2", "covariates": ["midway"], "reward": loss, "behavior_probability": 0.25},
+    ]
+    log = bc.read_log(wide.assign(end=[30, 25]), {"stages": stages})
+    frame = log.to_frame()
+    assert (list(frame["stage"]), list(frame["reward"])) == ([1, 2, 1], [0, 25, -25])
+    assert list(frame["midway"].fillna(0)) == [0, 38, 0]
+    written = bc.write_log(log)
+    for part in [log, bc.read_log(written.text, **written.options)]:
+        found = bc.evaluate(
+            part, lambda table: np.where(table["midway"] > 30, "drug", "diet"), discount=1, estimators="is"
+        )
+        assert found.estimates[0].value == 25 / (0.5 * 0.25) / 2
+
+
+def test_a_logs_frame_has_numbers_where_the_table_did():
+    table = pd.DataFrame({"episode": ["007", "8"], "cluster": 2**60, "action": [0.5, 2], "reward": [1.5, 0]})
+    table = pd.concat([table, table.assign(episode=["9", "10"], cluster=1)], ignore_index=True)
+    pd.testing.assert_frame_equal(bc.read_log(table, {"cluster": "cluster"}).to_frame()[table.columns], table)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import beliefcover as bc
 
@@ -21,6 +22,7 @@ def older(table):
     [
         older,
         lambda table: older(table).astype(int),
+        lambda table: older(table).astype(float),
         lambda table: np.column_stack([~older(table), older(table)]),
         lambda table: {1: older(table), 0: ~older(table)},
         lambda table: pd.DataFrame({True: older(table), False: ~older(table)}),
@@ -67,10 +69,45 @@ def test_the_function_gets_the_kind_of_table_that_was_read(trial):
         (lambda table: {0: 0, 1: np.where(table.index == 8, np.nan, 1)}, r'\(index 8\).* "1" is NaN'),
         (lambda table: {0: "no", 1: "yes"}, "other than numbers"),
         (lambda table: table[table["age"] > 30]["age"] > 50, "index is not the table's"),
+        (lambda table: table["age"].astype("Int64").mask(table.index == 8) > 50, r"<NA> for row 9 \(index 8\)"),
+        (lambda table: table["action"].mask(table.index == 8), "nan for row 9"),
+        (lambda table: [{1: 1}] * len(table), "{1: 1} for row 1"),
         (lambda table: None, "Return an array"),
+        (pd.Series([0, 1]), "is a Series. Give a policy"),
     ],
 )
 def test_a_wrong_answer_is_refused_with_the_cause(trial, target, message):
     with pytest.raises(bc.BeliefcoverError, match=message) as caught:
         importance_sampling(bc.read_log(trial), target)
     assert caught.value.code == "invalidPolicy"
+
+
+@pytest.mark.parametrize("doses", [[5, 10], ["5", "10"], ["10 mg", "5"]])
+@pytest.mark.parametrize("read", [lambda table: table, lambda table: table.to_csv(index=False)])
+def test_a_classifiers_columns_never_go_to_the_wrong_actions(trial, doses, read):
+    trial["action"] = np.take(doses, trial["action"])
+    log = bc.read_log(source := read(trial), {"covariates": ["age"]})
+    seen = trial if source is trial else log.to_frame()
+    low, high = seen["action"].groupby(trial["action"] == doses[1]).first()
+    classifier = LogisticRegression().fit(seen[["age"]], np.where(older(seen), high, low))
+
+    def named(table):
+        return pd.DataFrame(classifier.predict_proba(table[["age"]]), columns=classifier.classes_)
+
+    taken = named(seen).to_numpy()[seen.index, classifier.classes_.searchsorted(seen["action"])]
+    assert importance_sampling(log, named) == pytest.approx((2 * taken * seen["reward"]).mean(), rel=1e-12)
+    if classifier.classes_.dtype.kind in "if":
+        assert importance_sampling(log, lambda table: named(table).to_numpy()) == importance_sampling(log, named)
+    else:
+        with pytest.raises(bc.BeliefcoverError, match="order is in doubt"):
+            importance_sampling(log, lambda table: named(table).to_numpy())
+
+
+def test_doubly_robust_takes_the_users_own_propensities_and_fitted_values(trial):
+    trial = trial.drop(columns="propensity").assign(score=0.4 + trial["age"] / 400, q0=0.1, q1=trial["age"] / 20 - 2.5)
+    log = bc.read_log(trial, {"treatment_probability": "score", "fitted_values": {0: "q0", 1: "q1"}})
+    treated, wanted = trial["action"] == 1, older(trial)
+    weight = (treated == wanted) / np.where(treated, trial["score"], 1 - trial["score"])
+    logged, chosen = (np.where(action, trial["q1"], trial["q0"]) for action in (treated, wanted))
+    [found] = bc.evaluate(log, older, discount=1, estimators="doubly_robust").estimates
+    assert found.value == pytest.approx((chosen + weight * (trial["reward"] - logged)).mean(), rel=1e-12)

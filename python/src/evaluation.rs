@@ -1,0 +1,40 @@
+//! Calls that learn from a log.
+
+use crate::convert::{Object, read, write};
+use crate::log::Log;
+use crate::model::Model;
+use crate::running::{Callback, run};
+use beliefcover::CompareRequest;
+use pyo3::prelude::*;
+
+#[pyfunction]
+pub fn fit_model(py: Python, log: &Log, request: &Object, progress: Callback) -> PyResult<Model> {
+    let request = read(request)?;
+    run(py, progress, |progress| beliefcover::fit_model(&log.0, &request, progress)).map(Model)
+}
+
+#[pyfunction]
+pub fn evaluate<'py>(
+    py: Python<'py>,
+    log: &Log,
+    model: Option<&Model>,
+    request: &Object,
+    progress: Callback,
+) -> PyResult<Object<'py>> {
+    let (model, request) = (model.map(|model| &model.0), read(request)?);
+    write(py, &run(py, progress, |progress| beliefcover::evaluate(&log.0, model, &request, progress))?)
+}
+
+/// `names` gives the targets' order, which decoding the request loses.
+#[pyfunction]
+pub fn compare<'py>(
+    py: Python<'py>,
+    log: &Log,
+    model: Option<&Model>,
+    request: &Object,
+    names: Vec<String>,
+    progress: Callback,
+) -> PyResult<Object<'py>> {
+    let (model, request) = (model.map(|model| &model.0), read::<CompareRequest>(request)?.in_order(&names));
+    write(py, &run(py, progress, |progress| beliefcover::compare(&log.0, model, &request, progress))?)
+}

@@ -1,0 +1,89 @@
+"""Evaluations and comparisons, as attributes and as frames."""
+
+import numpy as np
+import pytest
+from conftest import PROMPT_ROLES, UNIFORM
+
+import beliefcover as bc
+from beliefcover._requests import camel_case
+
+
+def test_an_evaluation_gives_its_headline_and_a_frame(trial):
+    log = bc.read_log(trial)
+    result = bc.evaluate(log, UNIFORM, discount=1, estimators=["lstd", "wis"])
+    unavailable, headline = result.to_frame().itertuples()
+    assert (headline.headline, unavailable.headline) == (True, False)
+    assert (result.value, *result.interval, result.verdict) == (
+        headline.value,
+        headline.low,
+        headline.high,
+        "supported",
+    )
+    assert result.value == pytest.approx(trial["reward"].mean())
+    assert np.isnan([unavailable.value, unavailable.low, unavailable.difference_high]).all()
+    assert (result.difference.direction, result.estimate.unavailable) == ("same", None)
+    assert list(result.checks.to_frame()["code"]) == [check.code for check in result.checks] != []
+    assert bc.evaluate(log, UNIFORM, discount=1, estimators=result.estimate.estimator).value == result.value
+    assert "behavior_value" in dir(result)
+    with pytest.raises(AttributeError, match="no field 'vaule'"):
+        _ = result.vaule
+
+
+def test_a_log_that_cannot_tell_gives_no_value(trial):
+    target = {"kind": "table", "rules": [], "otherwise": {"never tried": 1}}
+    with pytest.warns(bc.BeliefcoverWarning, match="never tried"):
+        result = bc.evaluate(bc.read_log(trial), target, discount=1)
+    assert (result.value, result.interval, result.verdict) == (None, None, "unsupported")
+    assert result.verdict.reasons
+    assert not result.to_frame()["headline"].any()
+
+
+def test_a_comparison_keeps_the_order_of_functions_rules_and_tilts(trial):
+    young = {"kind": "rules", "rules": [{"when": {"age": {"below": 50}}, "probabilities": {1: 1}}], "otherwise": {0: 1}}
+    targets = {
+        "young": young,
+        50: lambda table: table["age"] >= 50,
+        "oftener": {"kind": "tilted", "odds": {1: 3}},
+        "all": lambda table: 1,
+    }
+    found = bc.compare(bc.read_log(trial, {"covariates": ["age"]}), targets, discount=1, estimator="is")
+    treats = [trial["age"] < 50, trial["age"] >= 50, 0.75, 1]
+    values = [(2 * np.where(trial["action"], p, 1 - p) * trial["reward"]).mean() for p in treats]
+    frame, contrasts = found.to_frame(), found.contrasts.to_frame()
+    assert list(frame.index) == ["young", "50", "oftener", "all"]
+    np.testing.assert_allclose(frame["value"], values, rtol=1e-12)
+    assert (found.best, list(frame["best"])) == (["50"], [False, True, False, False])
+    assert list(frame["direction"][:2]) == ["worse", "better"]
+    assert (list(contrasts), len(contrasts)) == (["first", "second", "value", "low", "high"], 6)
+    assert list(contrasts.loc[0]) == ["young", "50", pytest.approx(values[0] - values[1]), *found.contrasts[0].interval]
+
+
+@pytest.mark.parametrize(
+    ("targets", "message"),
+    [
+        ([UNIFORM], "targets is a list"),
+        ({}, "targets is empty"),
+        ({1: UNIFORM, "1": UNIFORM}, 'Two targets are named "1"'),
+        ({"fine": UNIFORM, "half": lambda table: {1: 0.5}}, '"half": In row 1 .* sum to 0.5'),
+    ],
+)
+def test_a_comparison_names_the_target_at_fault(trial, targets, message):
+    with pytest.raises(bc.BeliefcoverError, match=message):
+        bc.compare(bc.read_log(trial), targets, discount=1)
+
+
+def test_long_episodes_have_a_ladder_and_an_immediate_effect(prompts):
+    log = bc.read_log(prompts, PROMPT_ROLES)
+    ladder = [{"kind": "windowedIs", "window": 1}, {"kind": "linearFqe", "memory": "short"}]
+    result = bc.evaluate(log, lambda table: {1: 1}, discount=1, estimators=ladder)
+    assert (result.immediate_effect.action, result.immediate_effect.rows) == ("1", prompts["free"].sum())
+    assert result.immediate_effect.value == pytest.approx(1, abs=0.15)
+    # The target sends the 40% of prompts that the logger did not, in the 80% of steps that allow one.
+    np.testing.assert_allclose(result.ladder.to_frame()["difference"], [25 * 0.4 * 0.8] * 2, rtol=0.3)
+    assert result.per_step.value == pytest.approx(result.value / 25)
+
+    # A field that is declared and misspelt would read as None.
+    compared = bc.compare(log, {"a": UNIFORM, "b": UNIFORM}, discount=1, estimator=ladder[0])
+    parts = [result.headline, result.difference, result.per_step, result.immediate_effect, result.ladder[0]]
+    for record in [result, result.checks[0], *parts, compared, compared.targets[0], compared.contrasts[0]]:
+        assert set(map(camel_case, type(record).__annotations__)) <= record.to_dict().keys()
