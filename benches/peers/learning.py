@@ -1,5 +1,7 @@
 """Expectation-maximisation for a Gaussian hidden Markov model, and the cross-fitted doubly robust estimate."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 from hmmlearn.hmm import GaussianHMM
@@ -7,6 +9,9 @@ from scipy.stats import norm, rankdata
 from sklearn.linear_model import LogisticRegression, Ridge
 
 FOLDS = 2
+
+# Once it has converged, it warns of each round whose rounding lowers the likelihood.
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 
 def em(scores, lengths, means, rounds, implementation):
