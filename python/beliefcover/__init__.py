@@ -20,8 +20,8 @@ from ._beliefs import (
 )
 from ._core import VERSION as __version__
 from ._errors import BeliefcoverError, BeliefcoverWarning
-from ._evaluation import compare, evaluate
-from ._findings import Comparison, Estimate, Evaluation
+from ._evaluation import compare, evaluate, report
+from ._findings import Comparison, Estimate, Evaluation, Report
 from ._logs import Log, log_from_columns, read_log, split_log, write_log
 from ._models import Model, fit_model, preset, read_model, read_policy, write_model, write_policy
 from ._results import Quantity, Verdict
@@ -35,6 +35,7 @@ __all__ = [
     "Log",
     "Model",
     "Quantity",
+    "Report",
     "Verdict",
     "__version__",
     "compare",
@@ -50,6 +51,7 @@ __all__ = [
     "read_log",
     "read_model",
     "read_policy",
+    "report",
     "simulate",
     "solve",
     "split_log",

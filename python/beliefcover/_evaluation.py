@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from . import _core
-from ._errors import BeliefcoverError
-from ._findings import Comparison, Evaluation
-from ._logs import Log, handle_of
+from ._errors import BeliefcoverError, warn
+from ._findings import Comparison, Evaluation, Finding, Report
+from ._logs import Log, handle_of, log_options
 from ._models import Model, model_handle
 from ._requests import Progress, camel_case, label, request
 from ._targets import Target, resolve
 
 Estimator: TypeAlias = str | Mapping[str, Any]
 """An estimator as in JSON, such as `{"kind": "fqe", "pooled": False}`, or its kind alone."""
+
+F = TypeVar("F", bound=Finding)
 
 
 def _estimator(given: Estimator | None) -> Any:
@@ -23,6 +26,15 @@ def _estimator(given: Estimator | None) -> Any:
 
 def _model(model: Model | None) -> _core.Model | None:
     return None if model is None else model_handle(model)
+
+
+def _with_report(
+    kind: type[F], result: dict[str, Any], fields: dict[str, Any], log: Log, handle: _core.Log, model: Model | None
+) -> F:
+    """The report is written at once, so that a result can be shown or sent elsewhere without its log."""
+    warn(result["warnings"])
+    written = _core.report(handle, _model(model), {"request": fields, "result": result})
+    return kind(result, fields, Report(written), has_function=handle is not log._handle)
 
 
 def evaluate(
@@ -67,7 +79,8 @@ def evaluate(
         seed=seed,
         **options,
     )
-    return Evaluation.warned(_core.evaluate(handle, _model(model), fields, progress))
+    result = _core.evaluate(handle, _model(model), fields, progress)
+    return _with_report(Evaluation, result, fields, log, handle, model)
 
 
 def compare(
@@ -112,4 +125,39 @@ def compare(
         seed=seed,
         **options,
     )
-    return Comparison.warned(_core.compare(handle, _model(model), fields, list(policies), progress))
+    result = _core.compare(handle, _model(model), fields, list(policies), progress)
+    return _with_report(Comparison, result, fields, log, handle, model)
+
+
+def report(
+    log: Log,
+    result: Evaluation | Comparison,
+    *,
+    model: Model | None = None,
+    title: str | None = None,
+    file: str | os.PathLike[str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    split: Mapping[str, Any] | None = None,
+) -> Report:
+    """Writes up a result for a colleague. It estimates nothing.
+
+    Args:
+        log, model: Those that `evaluate` or `compare` was given.
+        result: What it returned.
+        title: The page's heading.
+        file: The file that the log was read from. With it, the report holds a study that repeats the result.
+        options: The keyword arguments that `read_log` was given. The default is the log's roles.
+        split: Which part of that file the log is, such as `{"seed": 1, "part": "heldOut"}`.
+    """
+    if not isinstance(result, Finding):
+        raise BeliefcoverError(f"result is a {type(result).__name__}. Give what evaluate or compare returned.")
+    if file is not None and result._has_function:
+        raise BeliefcoverError("A study can't repeat a target that is a function. Leave out file.")
+    fields = request(
+        title=title,
+        file=None if file is None else os.path.basename(file),
+        options=None if options is None else log_options(**options),
+        split=split,
+    )
+    given = {**fields, "request": result._request, "result": result._fields}
+    return Report(_core.report(handle_of(log), _model(model), given))

@@ -94,8 +94,21 @@ class ImmediateEffect(Record):
     rows: int
 
 
+class Report(Record):
+    """A result as a whole page of `html`, with no script and no outside request, and as a `summary` in plain text."""
+
+    html: str
+    summary: str
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
 class Finding(Record):
-    """What an evaluation and a comparison share.
+    """What an evaluation and a comparison share. A notebook shows its report, and `print` gives the summary.
 
     Attributes:
         behavior_value: The logging policy's own value.
@@ -107,6 +120,18 @@ class Finding(Record):
     assumptions: list[str]
     advice: Records[Record]
     warnings: list[str]
+
+    def __init__(self, fields: dict[str, Any], request: dict[str, Any], report: Report, has_function: bool) -> None:
+        super().__init__(fields)
+        self._request = request
+        self._report = report
+        self._has_function = has_function
+
+    def __str__(self) -> str:
+        return self._report.summary
+
+    def _repr_html_(self) -> str:
+        return self._report.html
 
 
 class Evaluation(Finding):

@@ -132,7 +132,7 @@ def _unspelled(labels: list[str]) -> list[Any]:
     return labels
 
 
-def _options(columns: Mapping[str, Any] | None, options: dict[str, Any]) -> dict[str, Any]:
+def log_options(columns: Mapping[str, Any] | None = None, **options: Any) -> dict[str, Any]:
     if not isinstance(columns, Mapping | None):
         raise BeliefcoverError(f'columns is a {type(columns).__name__}. Give a dict, such as {{"reward": "profit"}}.')
     roles = with_core_names(columns)
@@ -179,7 +179,7 @@ def read_log(
         decimal: The decimal mark.
         progress: Is called with the fraction of a text file that has been read.
     """
-    fields = _options(columns, dict(drop_invalid=drop_invalid, separator=separator, decimal=decimal, **options))
+    fields = log_options(columns, drop_invalid=drop_invalid, separator=separator, decimal=decimal, **options)
     is_open_file = callable(getattr(type(source), "read", None))
     path = path_of(source)
     if not (path or is_open_file or isinstance(source, str | bytes | bytearray | memoryview)):
@@ -196,7 +196,7 @@ def read_log(
 
 def log_from_columns(table: Any, /, columns: Mapping[str, Any] | None = None, **options: Any) -> Log:
     """Makes a log from a dict of arrays, a list of rows or any other table. It takes `read_log`'s arguments."""
-    return _from_table(table, _options(columns, options), keep=True)
+    return _from_table(table, log_options(columns, **options), keep=True)
 
 
 def write_log(log: Log) -> Written:

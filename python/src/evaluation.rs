@@ -1,9 +1,9 @@
-//! Calls that learn from a log.
+//! Calls that learn from a log, and the report of what they found.
 
 use crate::convert::{Object, read, write};
 use crate::log::Log;
 use crate::model::Model;
-use crate::running::{Callback, run};
+use crate::running::{Callback, run, run_quietly};
 use beliefcover::CompareRequest;
 use pyo3::prelude::*;
 
@@ -37,4 +37,15 @@ pub fn compare<'py>(
 ) -> PyResult<Object<'py>> {
     let (model, request) = (model.map(|model| &model.0), read::<CompareRequest>(request)?.in_order(&names));
     write(py, &run(py, progress, |progress| beliefcover::compare(&log.0, model, &request, progress))?)
+}
+
+#[pyfunction]
+pub fn report<'py>(
+    py: Python<'py>,
+    log: &Log,
+    model: Option<&Model>,
+    request: &Object,
+) -> PyResult<Object<'py>> {
+    let (model, request) = (model.map(|model| &model.0), read(request)?);
+    write(py, &run_quietly(py, || beliefcover::report(&log.0, model, &request))?)
 }

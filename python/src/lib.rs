@@ -16,7 +16,7 @@ mod _core {
     #[pymodule_export]
     use crate::beliefs::{cover, logged_beliefs, reachable_beliefs};
     #[pymodule_export]
-    use crate::evaluation::{compare, evaluate, fit_model};
+    use crate::evaluation::{compare, evaluate, fit_model, report};
     #[pymodule_export]
     use crate::log::{Log, log_from_columns, read_log, split_log, write_log};
     #[pymodule_export]

@@ -42,5 +42,6 @@ def test_the_notebook_chooses_the_learnt_policy():
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
     assert names["comparison"].best == ["learnt"]
+    assert "after 20 hours" in names["comparison"]._repr_html_()
     # The best rule's true gain, which the notebook states.
     assert names["result"].difference.value == pytest.approx(2.25, abs=0.6)

@@ -1,5 +1,7 @@
 """Evaluations and comparisons, as attributes and as frames."""
 
+import pickle
+
 import numpy as np
 import pytest
 from conftest import PROMPT_ROLES, UNIFORM
@@ -87,3 +89,16 @@ def test_long_episodes_have_a_ladder_and_an_immediate_effect(prompts):
     parts = [result.headline, result.difference, result.per_step, result.immediate_effect, result.ladder[0]]
     for record in [result, result.checks[0], *parts, compared, compared.targets[0], compared.contrasts[0]]:
         assert set(map(camel_case, type(record).__annotations__)) <= record.to_dict().keys()
+
+
+def test_a_result_shows_its_report_even_after_leaving_its_log_behind(trial):
+    log = bc.read_log(trial.assign(action=trial["action"].map({0: "<wait>", 1: "call"})))
+    one = bc.evaluate(log, lambda table: "call", discount=1, estimators="is")
+    several = bc.compare(log, {"<b>random</b>": UNIFORM, "all": lambda table: "call"}, discount=1, estimator="is")
+    for result in [one, several]:
+        sent, written = pickle.loads(pickle.dumps(result)), bc.report(log, result)
+        assert (sent._repr_html_(), str(sent)) == (written.html, written.summary)
+        assert "&lt;wait&gt;" in written.html and "<wait>" not in written.html
+        with pytest.raises(bc.BeliefcoverError, match="is a function"):
+            bc.report(log, result, file="trial.csv")
+    assert "<b>random</b>" in str(several) and "<b>random</b>" not in several._repr_html_()

@@ -70,10 +70,15 @@ def test_a_frame_with_covariates_gives_the_bits_that_its_csv_does(prompts, host)
         const log = api.readLog({json.dumps(prompts.to_csv(index=False))}, {{ columns: {PROMPT_ROLES} }});
         const [targets, settings] = [{targets}, {{ discount: 1, seed: 2, hiddenStates: 2 }}];
         const evaluation = api.evaluate(log, {{ target: targets.oftener, ...settings }});
-        return [evaluation, api.compare(log, {{ targets, ...settings }})];
+        const request = {{ targets, ...settings }};
+        const result = api.compare(log, request);
+        const source = {{ file: "prompts.csv", options: {{ columns: {PROMPT_ROLES}, dropInvalid: true }} }};
+        return [evaluation, result, api.report(log, {{ request, result, title: "Prompts", ...source }})];
     """
     log, settings = bc.read_log(prompts, PROMPT_ROLES), {"discount": 1, "seed": 2, "hidden_states": 2}
     results = [bc.evaluate(log, targets["oftener"], **settings), bc.compare(log, targets, **settings)]
+    source = {"file": "logs/prompts.csv", "options": {"columns": PROMPT_ROLES, "drop_invalid": True}}
+    results.append(bc.report(log, results[1], title="Prompts", **source))
     assert list(map(as_json, results)) == in_javascript(script, host)
 
 
