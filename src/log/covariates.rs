@@ -179,6 +179,13 @@ impl Log {
         })
     }
 
+    /// The columns that make up the observation, with the numbers of any that were binned.
+    pub(crate) fn observation_columns(&self) -> impl Iterator<Item = (&str, Cow<'_, Values>)> {
+        // The step's column is the last.
+        let names = self.kept.iter().rev().skip(1).rev().map(|kept| kept.0.as_str());
+        names.filter_map(|name| Some((name, self.values(name).ok()?)))
+    }
+
     /// The file's name for the column of availability, if the log has one.
     pub(crate) fn availability_name(&self) -> Option<&str> {
         self.available.as_ref().map(|_| set(&self.roles.available).map_or("available", String::as_str))

@@ -1,7 +1,8 @@
 //! Compares several targets on one log, by one estimator and on the same resamples.
 
 use super::diagnostics::{
-    Advice, Answer, Check, Difference, Level, Overlap, Runner, Verdict, advise, assumptions, bias_signs,
+    Advice, Answer, Check, Difference, Estimate, Level, Overlap, Runner, Verdict, advise, assumptions,
+    bias_signs,
 };
 use super::estimators::list::Estimator;
 use super::inference::bootstrap::Bootstrap;
@@ -156,7 +157,11 @@ pub fn compare(
             .collect(),
         behavior_value: inputs[0].behavior_value(),
         assumptions,
-        advice: advise(&inputs[weakest], &overlaps[weakest], None),
+        advice: advise(
+            &inputs[weakest],
+            &overlaps[weakest],
+            Some(&Estimate { difference: None, ..answers[weakest].estimate.clone() }),
+        ),
         warnings: warnings(&names, &inputs, &overlaps, &answers),
         targets: names.into_iter().zip(answers).map(ComparedTarget::new).collect(),
         contrasts,
@@ -221,8 +226,11 @@ fn why(answers: &[Answer], was_asked_for: bool) -> String {
     let estimate = &answers[0].estimate;
     let reason = match (was_asked_for, &estimate.assumption) {
         (true, _) => "It is the estimator that was asked for.",
-        (false, None) if answers.iter().all(|answer| answer.estimate.interval.is_some()) => {
+        (false, None) if answers.iter().all(|answer| answer.estimate.verdict.level == Level::Supported) => {
             "The log supports importance sampling for every target, and that assumes nothing about memory."
+        }
+        (false, None) if answers.iter().all(|answer| answer.estimate.interval.is_some()) => {
+            "The log supports importance sampling for some targets only weakly, but that assumes nothing about memory."
         }
         (false, None) => {
             "It assumes nothing about memory, and no other estimator gives more of the targets an interval."

@@ -9,7 +9,7 @@ use super::inference::bootstrap::Bootstrap;
 use super::input::evaluation_input::EvaluationInput;
 use super::input::memory::MemoryLevel;
 use super::input::rule_matches::RuleMatches;
-use super::plan::{default_estimators, last_resort};
+use super::plan::{default_estimators, last_resort, too_costly};
 use super::request::EvaluateRequest;
 use crate::error::Result;
 use crate::limits;
@@ -86,16 +86,18 @@ pub fn evaluate(
         None => (default_estimators(input), last_resort(input)),
     };
     let split = if further.is_empty() { 1.0 } else { 0.6 };
-    let mut answers = run_all(&mut runner, &estimators, progress.part(0.05, split))?;
+    let skips =
+        &|estimator: &Estimator| request.estimators.is_none().then(|| too_costly(input, estimator))?;
+    let mut answers = run_all(&mut runner, &estimators, skips, progress.part(0.05, split))?;
     if overlap.allows_any_interval() && answers.iter().all(|answer| answer.estimate.interval.is_none()) {
-        answers.extend(run_all(&mut runner, &further, progress.part(split, 1.0))?);
+        answers.extend(run_all(&mut runner, &further, skips, progress.part(split, 1.0))?);
     }
     let (headline, behavior_value) = (headline(input, &overlap, &answers), input.behavior_value());
     let ladder = ladder(input, &answers, &runner.behavior);
     let wants_effect = input.has_covariates() || !ladder.is_empty();
     let evaluation = Evaluation {
         verdict: overlap.verdict(),
-        advice: advise(input, &overlap, headline.as_ref()),
+        advice: advise(input, &overlap, headline.as_ref().map(|headline| &answers[headline.index].estimate)),
         assumptions: assumptions(input),
         per_step: headline
             .as_ref()
@@ -114,7 +116,13 @@ pub fn evaluate(
     progress.report(1.0).map(|()| evaluation)
 }
 
-fn run_all(runner: &mut Runner, estimators: &[Estimator], progress: Progress) -> Result<Vec<Answer>> {
+/// `skips` gives the reason for not running an estimator.
+fn run_all(
+    runner: &mut Runner,
+    estimators: &[Estimator],
+    skips: &dyn Fn(&Estimator) -> Option<String>,
+    progress: Progress,
+) -> Result<Vec<Answer>> {
     limits::ESTIMATORS.check(estimators.len() as u64)?;
     // Fitting beliefs takes about as long as all the rest.
     let fits_beliefs = Estimator::linear_fqe(Some(MemoryLevel::Beliefs));
@@ -125,7 +133,12 @@ fn run_all(runner: &mut Runner, estimators: &[Estimator], progress: Progress) ->
         let part = progress.part(done / total, (done + share(estimator)) / total);
         done += share(estimator);
         part.report(0.0)?;
-        runner.answer(estimator, part).map_err(|error| error.within(&format!("estimators[{index}]")))
+        match skips(estimator) {
+            Some(why) => Ok(Answer::unavailable(estimator, why)),
+            None => {
+                runner.answer(estimator, part).map_err(|error| error.within(&format!("estimators[{index}]")))
+            }
+        }
     };
     estimators.iter().enumerate().map(answer).collect()
 }

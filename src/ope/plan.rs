@@ -10,12 +10,18 @@ use super::input::memory::MemoryLevel;
 use super::request::EvaluateRequest;
 use crate::abstraction::Abstraction;
 use crate::log::Log;
+use crate::numeric::words::count;
 use crate::policy::Policy;
 use serde::Serialize;
 
 /// A large log has data for windows and covers whose tables would take minutes to resample, so it gets coarse ones.
 const PAIRS_OF_A_LARGE_LOG: f64 = 1100.0;
 const RADIUS_OF_A_LARGE_LOG: f64 = 0.1;
+/// A table is swept once for each step, so episodes longer than this get tables that are smaller in proportion.
+const LONG_HORIZON: usize = 2000;
+/// Choosing a radius filters the log dozens of times. It is not tried by default on a model with more states than the
+/// first number, if the log's beliefs would hold more numbers than the second.
+const COSTLY_COVER: [f64; 2] = [5e3, 1e7];
 /// With more rows, the default list takes long enough that the page waits to be asked.
 const QUICK_ROWS: usize = 400_000;
 const FEWEST_UNITS: usize = 10;
@@ -26,9 +32,20 @@ const IMPORTANCE_SAMPLING: [Estimator; 4] =
     [Estimator::Is {}, Estimator::Wis {}, Estimator::Pdis {}, Estimator::Wpdis {}];
 
 /// The longest window whose table stays small.
-fn affordable_window(observations: usize, actions: usize) -> usize {
+fn affordable_window(observations: usize, actions: usize, horizon: usize) -> usize {
     let pairs = (observations as f64 * actions as f64).max(2.0);
-    (libm::log(PAIRS_OF_A_LARGE_LOG) / libm::log(pairs)) as usize
+    let most = PAIRS_OF_A_LARGE_LOG * (LONG_HORIZON as f64 / horizon as f64).min(1.0);
+    (libm::log(most) / libm::log(pairs)) as usize
+}
+
+/// Why an estimator of the default list is not run, if it would take far longer than all the others.
+pub fn too_costly(input: &EvaluationInput, estimator: &Estimator) -> Option<String> {
+    let Estimator::Fqe { abstraction: Some(Abstraction::Cover { .. }), .. } = estimator else { return None };
+    let states = input.model?.states().len();
+    let is_dense = || input.mean_support() * input.log.rows() as f64 > COSTLY_COVER[1];
+    (states as f64 > COSTLY_COVER[0] && is_dense()).then(|| {
+        format!("Covering beliefs over {} is slow, so it is not done by default. To run it, name it in estimators.", count(states, "state"))
+    })
 }
 
 /// One estimator of each family. Those that can't run stay in the list, since each then says what it needs.
@@ -82,15 +99,20 @@ pub fn comparison_candidates(input: &EvaluationInput, has_ample_weights: bool) -
         (has_ample_weights || !leading.contains(estimator), estimator.definition().merit(&details).0)
     };
     // These are never better than weighted per-decision IS.
-    list.retain(|estimator| !IMPORTANCE_SAMPLING[..3].contains(estimator));
+    list.retain(|estimator| {
+        !IMPORTANCE_SAMPLING[..3].contains(estimator) && too_costly(input, estimator).is_none()
+    });
     list.sort_by_key(merit);
     list.extend(last_resort(input).into_iter().filter(|estimator| leading.contains(estimator)));
     list
 }
 
 fn tabular_estimators(input: &EvaluationInput) -> Vec<Estimator> {
-    let affordable = affordable_window(input.names.observations.len(), input.names.actions.len());
-    let window = (input.log.rows() > LARGE_LOG).then(|| affordable.clamp(1, input.horizon) as u32);
+    let affordable =
+        affordable_window(input.names.observations.len(), input.names.actions.len(), input.horizon);
+    let is_large = input.log.rows() > LARGE_LOG;
+    let window =
+        (is_large || input.horizon > LONG_HORIZON).then(|| affordable.clamp(1, input.horizon) as u32);
     let abstraction = || window.map(|length| Abstraction::Window { length });
     let mut list = IMPORTANCE_SAMPLING.to_vec();
     list.extend([Estimator::doubly_robust(abstraction()).with_weighted(true), Estimator::fqe(abstraction())]);
@@ -126,7 +148,9 @@ pub fn plan_evaluation(log: &Log, request: &EvaluateRequest) -> EvaluationPlan {
     let large = log.rows() > QUICK_ROWS;
     let horizon = log.horizon().min(request.horizon.map_or(usize::MAX, |steps| steps as usize));
     let longest = match large {
-        true => affordable_window(log.observations().len(), log.actions().len()).clamp(2, LONGEST_SWEPT),
+        true => {
+            affordable_window(log.observations().len(), log.actions().len(), horizon).clamp(2, LONGEST_SWEPT)
+        }
         false => LONGEST_SWEPT,
     };
     // Only marginalised IS can do with the logged action's probability alone.

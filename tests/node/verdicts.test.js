@@ -40,6 +40,8 @@ describe("the estimate", () => {
     ["rare-purchase.csv", "weak"],
     ["heavy-revenue.csv", "weak"],
     ["repeat-users.csv", "weak"],
+    ["numeric-confounder.csv", "weak"],
+    ["roll-out.csv", "weak"],
   ])("%s has an interval that holds the truth, and is %s", (name, level) => {
     const { quoted } = ofCase(name);
     expectToHold(quoted, CASES[name].truth);
@@ -50,12 +52,17 @@ describe("the estimate", () => {
     ["misspelt-rule.csv", "unmatchedRows"],
     ["deterministic-logger.csv", "unloggedActions"],
     ["adaptive-logger.csv", "effectiveSampleSize"],
-    ["numeric-confounder.csv", "binnedConfounder"],
-    ["roll-out.csv", "loggerDrift"],
   ])("%s has no interval, because of %s", (name, code) => {
     const { estimates, failed } = ofCase(name);
     expect(estimates.filter(({ interval }) => interval)).toEqual([]);
     expect(failed).toContain(code);
+  });
+
+  test("a roll-out that shows only in the rows' order has no interval", () => {
+    const log = readLog(file("roll-out.csv").replace(/^[^,]*,/gm, ""));
+    const { estimates, failed } = judged(log, CASES["roll-out.csv"].request);
+    expect(estimates.filter(({ interval }) => interval)).toEqual([]);
+    expect(failed).toContain("loggerDrift");
   });
 
   test("folds follow the seed, and arms in turn don't line up with them", () => {

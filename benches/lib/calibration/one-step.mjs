@@ -130,6 +130,7 @@ export const ONE_STEP = [
   },
   {
     name: "Binned confounder",
+    mustAnswer: true,
     sizes: SIZES,
     draw(random, n) {
       const row = () => {
@@ -146,6 +147,7 @@ export const ONE_STEP = [
   },
   {
     name: "Roll-out",
+    mustAnswer: true,
     sizes: SIZES,
     draw(random, n) {
       const row = (i) => {

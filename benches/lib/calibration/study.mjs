@@ -1,6 +1,7 @@
 // Runs one family of logs through `evaluate`, and records whether the headline's interval holds the true value.
 import { evaluate, fitModel, preset, readLog, simulate, value } from "../../../dist/package/node.js";
 import { csv } from "./logs.mjs";
+import { MEASURED } from "./measured.mjs";
 import { ONE_STEP } from "./one-step.mjs";
 import { seeded } from "./random.mjs";
 import { SEQUENTIAL } from "./sequential.mjs";
@@ -37,22 +38,16 @@ function presetFamily(name) {
   };
 }
 
-export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...PRESETS.map(presetFamily)];
+export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...MEASURED, ...PRESETS.map(presetFamily)];
 
-const kinds = (...names) => names.map((kind) => ({ kind }));
-
-/** The default list in the headline's order, a few at a time, so that the slow ones run only if they could lead. */
-const STAGES = [
-  [{ kind: "doublyRobust", weighted: true }, ...kinds("wpdis", "pdis", "wis", "is")],
-  [{ kind: "fqe", abstraction: { kind: "cover" } }],
-  ...kinds("fdvf", "windowedIs", "fqe", "marginalizedIs").map((estimator) => [estimator]),
+const IMPORTANCE_SAMPLING = [
+  { kind: "doublyRobust", weighted: true },
+  ...["wpdis", "pdis", "wis", "is"].map((kind) => ({ kind })),
 ];
 
-/** The headline of the default list, if it has an interval. */
+/** The default headline, if it has an interval. Without covariates, importance sampling leads if it has one, so the slow estimators need not run. */
 export function headlineOf(log, request) {
-  for (const estimators of STAGES.filter(
-    ([{ kind }], stage) => stage < 2 || log.horizon > 1 || kind === "fqe",
-  )) {
+  for (const estimators of log.roles.covariates?.length ? [undefined] : [IMPORTANCE_SAMPLING, undefined]) {
     const { estimates, headline } = evaluate(log, { ...request, estimators });
     if (estimates[headline?.index]?.interval) return estimates[headline.index];
   }
@@ -64,7 +59,7 @@ export function runFamily(family, size, count) {
   for (let seed = size * 1000; runs.length < count; seed++) {
     const drawn = family.draw(seeded(seed), size, seed);
     if (!drawn) continue;
-    const { rows, columns, fit, truth, log = readLog(csv(rows), { columns }), ...request } = drawn;
+    const { rows, columns, fit, truth, logger, log = readLog(csv(rows), { columns }), ...request } = drawn;
     if (fit) request.model = fitModel(log, { seed });
     const headline = headlineOf(log, { discount: 1, seed, ...request });
     for (const handle of [log, request.model]) handle?.free();
@@ -74,7 +69,8 @@ export function runFamily(family, size, count) {
       answered,
       missed: answered && !(low - 1e-9 <= truth && truth <= high + 1e-9),
       headline,
-      truth,
+      // Where people differ, most of a value's error is the logged mean's own, so the difference from it is judged.
+      error: logger === undefined ? headline?.value.value - truth : headline?.difference.value.value - (truth - logger),
     });
   }
   return runs;

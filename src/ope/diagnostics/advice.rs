@@ -1,7 +1,7 @@
 //! What would give a firmer answer.
 
 use super::check::{CheckCode, Level};
-use super::headline::Headline;
+use super::estimate::{Difference, Estimate};
 use super::overlap::Overlap;
 use super::reward_checks::TELLING_EPISODES;
 use super::weight_checks::{AMPLE_SIZE, WeightTests};
@@ -73,7 +73,8 @@ const OTHER_LOGGING: [(CheckCode, &str); 6] = [
     ),
 ];
 
-pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Headline>) -> Vec<Advice> {
+/// `quoted` is the estimate that answers the question, if there is one.
+pub fn advise(input: &EvaluationInput, overlap: &Overlap, quoted: Option<&Estimate>) -> Vec<Advice> {
     let other = |text: &str| vec![Advice { remedy: Remedy::OtherLogging, amount: None, text: text.into() }];
     let (steps, episodes) = (&overlap.diagnostics.by_step, input.log.episodes());
     if let Some((_, text)) = OTHER_LOGGING.iter().find(|(code, _)| overlap.failed(*code)) {
@@ -84,8 +85,9 @@ pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Head
             "Record the logger's probability of each action as it is taken. Until then, they can be estimated.",
         );
     };
+    let to_tell_apart = quoted.and_then(|quoted| to_tell_apart(quoted.difference.as_ref()?, episodes));
     if overlap.level() == Level::Supported {
-        return headline.and_then(|headline| to_tell_apart(headline, episodes)).into_iter().collect();
+        return Vec::from_iter(to_tell_apart);
     }
     if tests.faulty_probabilities && overlap.failed(CheckCode::MeanWeight) {
         return other(
@@ -96,7 +98,16 @@ pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Head
     if !overlap.has_ample_weights() {
         advice.extend(shorter_horizon(steps, tests, overlap.level()));
         advice.extend(nearer_target(ratios, tests, overlap.level()));
-        advice.push(more_episodes(ratios, steps));
+        match quoted.filter(|quoted| quoted.interval.is_some() && quoted.details.memory.is_some()) {
+            // The regression has answered, so the weights are only a way to check it.
+            Some(_) => {
+                advice.iter_mut().for_each(|advice| {
+                    advice.text.insert_str(0, "The estimate's assumption can be avoided. ")
+                });
+                advice.extend(to_tell_apart);
+            }
+            None => advice.push(more_episodes(ratios, steps)),
+        }
     } else if overlap.failed(CheckCode::RareRewards) {
         let telling = overlap.diagnostics.telling_episodes.unwrap_or(0.0).min(overlap.reward_tail.telling);
         let needed = rounded(libm::log(episodes as f64 * MARGIN * TELLING_EPISODES / telling.max(1.0)));
@@ -104,6 +115,8 @@ pub fn advise(input: &EvaluationInput, overlap: &Overlap, headline: Option<&Head
         advice.push(Advice { remedy: Remedy::MoreEpisodes, amount: Some(needed), text });
     } else if overlap.failed(CheckCode::Clusters) {
         advice = other("Log more clusters. More episodes from the same ones add little.");
+    } else {
+        advice.extend(to_tell_apart);
     }
     advice
 }
@@ -194,8 +207,7 @@ fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
 }
 
 /// For a power of 50% the interval must shrink to the size of the difference; for 80%, 1.43 times further.
-fn to_tell_apart(headline: &Headline, episodes: usize) -> Option<Advice> {
-    let difference = headline.difference.as_ref()?;
+fn to_tell_apart(difference: &Difference, episodes: usize) -> Option<Advice> {
     let [low, high] = difference.interval.filter(|&[low, high]| low < 0.0 && high > 0.0)?;
     let shrink = 1.43 * (high - low) / 2.0 / difference.value.to_f64().abs();
     (shrink < 30.0).then(|| {

@@ -87,6 +87,16 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn unavailable(estimator: &Estimator, why: String) -> Self {
+        let verdict = Verdict { level: Level::Unsupported, reasons: vec![why.clone()] };
+        let estimate = Estimate {
+            verdict,
+            unavailable: Some(why),
+            ..Estimate::new(estimator, EstimatorDetails::default())
+        };
+        Self { estimate, replicates: None, alternative: None, precision: Precision::default() }
+    }
+
     /// None if it has no interval.
     pub fn contender(&self) -> Option<Contender<'_>> {
         let replicates = self.estimate.interval.and(self.replicates.as_ref())?;
@@ -115,10 +125,5 @@ impl Estimate {
             unavailable: None,
             details,
         }
-    }
-
-    pub(super) fn unavailable(estimator: &Estimator, why: String) -> Self {
-        let verdict = Verdict { level: Level::Unsupported, reasons: vec![why.clone()] };
-        Self { verdict, unavailable: Some(why), ..Self::new(estimator, EstimatorDetails::default()) }
     }
 }

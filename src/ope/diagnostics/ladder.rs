@@ -47,7 +47,7 @@ pub fn ladder(input: &EvaluationInput, answers: &[Answer], behavior: &Replicates
         })?;
         Some(Rung {
             index,
-            name: memory.map_or("immediate effect", MemoryLevel::name),
+            name: memory.map_or("same step only", MemoryLevel::name),
             lasts: memory.map_or("only for the reward of its own step", MemoryLevel::lasts),
             difference: noisy_difference(input, &answers[index], behavior)?,
         })

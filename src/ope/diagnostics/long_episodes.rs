@@ -2,6 +2,7 @@
 
 use super::estimate::{Difference, Estimate};
 use super::overlap::Overlap;
+use crate::log::{Log, TreatmentProbability, is_action};
 use crate::model::discounted_steps;
 use crate::ope::inference::bootstrap::Bootstrap;
 use crate::ope::inference::interval::Precision;
@@ -13,6 +14,7 @@ use serde::Serialize;
 /// Episodes are few and long if there are fewer independent ones than the first number, with at least the second of steps.
 const FEW_AND_LONG: [usize; 2] = [200, 20];
 const FEWEST_UNITS: usize = 10;
+const NO_TREATMENT: [&str; 8] = ["control", "placebo", "none", "nothing", "no", "off", "wait", "usual"];
 
 /// The headline, divided by the number of steps in an episode.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -93,7 +95,7 @@ impl ImmediateEffect {
         (log.actions().len() == 2 && !input.is_staged() && input.units > 1 && input.ratios().is_ok())
             .then_some(())?;
         let (behavior, regressors) = (input.behavior().ok()?, input.design().regressors());
-        let untreated = log.available.as_ref().map_or(0, |available| available.untreated as usize);
+        let untreated = untreated(log);
         // Under a policy that takes the other action than the logged one, Q and V are the two actions' rewards.
         let policy = &|row: usize, out: &mut [f64]| {
             out.copy_from_slice(&[log.action[row], 1 - log.action[row]].map(f64::from))
@@ -129,4 +131,15 @@ impl ImmediateEffect {
             rows,
         })
     }
+}
+
+/// Which of two actions the other is compared with.
+fn untreated(log: &Log) -> usize {
+    let named = |is_it: &dyn Fn(&str) -> bool| log.actions().iter().position(|name| is_it(name));
+    match (&log.available, &log.roles().treatment_probability) {
+        (Some(available), _) => Some(available.untreated as usize),
+        (_, Some(Some(TreatmentProbability::Of { action, .. }))) => named(&|name| !is_action(name, action)),
+        _ => named(&|name| is_action(name, "0") || NO_TREATMENT.contains(&&*name.to_lowercase())),
+    }
+    .unwrap_or(0)
 }

@@ -4,7 +4,7 @@ use super::check::{Check, CheckCode, Level, Outcome, Verdict};
 use super::positivity::{PropensityHistograms, positivity};
 use super::reward_checks::RewardTail;
 use super::unlogged::Unlogged;
-use super::weight_checks::{self, LEAST_SIZE, WeightTests};
+use super::weight_checks::{self, WeightTests};
 use super::weight_summary::{Diagnostics, last_weights};
 use super::{input_checks, propensity_checks};
 use crate::error::Result;
@@ -43,7 +43,7 @@ impl Overlap {
             .extend(rules.iter().filter_map(|rules| input_checks::unmatched_rows(rules, log.rows())));
         of_any_estimator.extend(input_checks::ambiguous_labels(input));
         of_any_estimator.extend(input_checks::censoring(input));
-        of_any_estimator.extend(reward_tail.check().filter(|_| log.episodes() as f64 >= LEAST_SIZE));
+        of_any_estimator.extend(reward_tail.check(log.episodes() as f64));
 
         let mut of_ratios = Vec::new();
         match ratios.filter(|_| !input.estimates_propensities) {

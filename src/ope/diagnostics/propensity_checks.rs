@@ -9,8 +9,7 @@ use crate::numeric::words::{count, number, percent, quoted, window};
 use crate::numeric::{Sample, standard_score};
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::prepared_log::PreparedLog;
-use rustc_hash::FxHashMap;
+use crate::ope::input::prepared_log::{BINNED_CONFOUNDING, PreparedLog};
 
 /// In standard errors.
 const CLEARLY: f64 = 4.0;
@@ -46,6 +45,9 @@ pub fn missing(input: &EvaluationInput) -> Check {
 
 pub fn estimated(prepared: &PreparedLog) -> Result<Check> {
     let source = match prepared.has_covariates() {
+        true if prepared.log.covariates.is_empty() && prepared.log.binned => {
+            "a logistic regression on the observations' numbers, as they were before binning".into()
+        }
         true if prepared.log.covariates.is_empty() && prepared.design().follows_order => {
             "a logistic regression on the time, with which the logger changes".into()
         }
@@ -86,15 +88,14 @@ pub fn action_frequencies(prepared: &PreparedLog, propensities: &[f64]) -> Optio
 fn of_two_actions(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, String)> {
     let log = prepared.log;
     let taken = |row: usize| f64::from(log.action[row] == 0);
-    let implied = |row: usize| if log.action[row] == 0 { propensities[row] } else { 1.0 - propensities[row] };
+    let implied = |row: usize| (1.0 - taken(row) - propensities[row]).abs();
     let within = |[low, high]: [f64; 2], p: f64| low < p && p <= high;
     let mut sums = [[0.0; 4]; BANDS.len()];
-    for row in 0..log.rows() {
-        let p = implied(row);
-        for (sums, _) in sums.iter_mut().zip(BANDS).filter(|(_, band)| within(*band, p)) {
-            *sums = [sums[0] + 1.0, sums[1] + taken(row), sums[2] + p, sums[3] + p * (1.0 - p)];
-        }
+    for (row, p) in (0..log.rows()).map(|row| (row, implied(row))).filter(|&(_, p)| within(BANDS[0], p)) {
+        let sums = &mut sums[BANDS[1..].iter().filter(|band| p > band[0]).count()];
+        *sums = [sums[0] + 1.0, sums[1] + taken(row), sums[2] + p, sums[3] + p * (1.0 - p)];
     }
+    sums[0] = std::array::from_fn(|index| sums[1..].iter().map(|band| band[index]).sum());
     let misfit = |(band, [rows, found, expected, variance]): ([f64; 2], [f64; 4])| {
         let residual = |_, row| f64::from(within(band, implied(row))) * (taken(row) - implied(row));
         ((found - expected).abs() > CLEARLY * variance.sqrt() && score(prepared, &residual).abs() > CLEARLY).then(|| {
@@ -129,13 +130,18 @@ fn too_frequent(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, St
 /// Signs that the logger used something beyond what is adjusted for, in a log that doesn't give its probabilities.
 pub fn hidden_confounding(input: &EvaluationInput) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
-    if input.log.binned {
-        let dependence = input.window_propensities()?.dependence(input);
-        checks.extend(Check::of(CheckCode::BinnedConfounder, dependence, &[NoInterval.above(3.0)]).if_failed(|| {
+    if input.has_covariates() {
+        checks.extend(pooled_categories(input));
+    } else {
+        let check = Check::of(
+            CheckCode::BinnedConfounder,
+            input.dependence_on_bins()?,
+            &[NoInterval.above(BINNED_CONFOUNDING)],
+        );
+        checks.extend(check.if_failed(|| {
             "The logger's choices depend on numbers that were put into bins, and its probabilities are not known. What varies within a bin can confound the estimate, so there is no interval.".into()
         }));
     }
-    checks.extend(input.has_covariates().then(|| pooled_categories(input)).flatten());
     checks.extend(drift(input, input.estimated_propensities()?));
     Ok(checks)
 }
@@ -185,19 +191,14 @@ fn drift(input: &EvaluationInput, estimated: &[f64]) -> Option<Check> {
 pub fn several_propensities(prepared: &PreparedLog, states: &AbstractStates) -> Option<Check> {
     let propensities = prepared.log.behavior_probability.as_ref()?;
     propensities.iter().any(|&p| p != propensities[0]).then_some(())?;
-    let pair = |row: usize| (states.of_row[row], prepared.action(row));
-    let mut sums = FxHashMap::<_, [f64; 2]>::default();
-    for (row, p) in propensities.iter().enumerate() {
-        let sums = sums.entry(pair(row)).or_default();
-        *sums = [sums[0] + p, sums[1] + 1.0];
-    }
     let on_cover = matches!(states.abstraction, Abstraction::Cover { .. });
     let factor = if on_cover { SAME_IN_BALL } else { SAME_IN_WINDOW };
-    let differs = |&(row, p): &(usize, &f64)| {
-        let [sum, rows] = sums[&pair(row)];
-        !(1.0 / factor..=factor).contains(&(p * rows / sum))
-    };
-    let share = propensities.iter().enumerate().filter(differs).count() as f64 / propensities.len() as f64;
+    let ratios = propensities
+        .iter()
+        .zip(prepared.means_in_pairs(&states.of_row, propensities))
+        .map(|(p, mean)| p / mean);
+    let share = ratios.filter(|ratio| !(1.0 / factor..=factor).contains(ratio)).count() as f64
+        / propensities.len() as f64;
     Check::of(CheckCode::SeveralPropensities, share, &[NoInterval.above(0.01)]).if_failed(|| {
         format!(
             "The same {} and action are logged with several behaviour probabilities ({} of the rows differ from the rest). The logger used something that this estimator omits, which can confound it, so there is no interval.",

@@ -80,20 +80,13 @@ impl<'r> Runner<'r> {
     }
 
     pub fn answer(&mut self, estimator: &Estimator, progress: Progress) -> Result<Answer> {
-        let Run { value, details, assumption, mut checks, replicates, precision } =
-            match self.run(estimator, progress) {
-                Ok(run) => run,
-                Err(error) if is_unavailable(&error) => {
-                    let estimate = Estimate::unavailable(estimator, error.message);
-                    return Ok(Answer {
-                        estimate,
-                        replicates: None,
-                        alternative: None,
-                        precision: Precision::default(),
-                    });
-                }
-                Err(error) => return Err(error),
-            };
+        let Run { value, details, assumption, mut checks, replicates, precision } = match self
+            .run(estimator, progress)
+        {
+            Ok(run) => run,
+            Err(error) if is_unavailable(&error) => return Ok(Answer::unavailable(estimator, error.message)),
+            Err(error) => return Err(error),
+        };
         let is_finite = !estimator.definition().is_infinite();
         let possible = if is_finite { self.overlap.possible_returns } else { self.input.value_range(true) };
         let (value, impossible) = within_possible(value, possible, details.clipped);

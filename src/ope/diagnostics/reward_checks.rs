@@ -4,7 +4,7 @@
 
 use super::check::Outcome::{NoInterval, Weak};
 use super::check::{Check, CheckCode};
-use super::weight_checks::AMPLE_SIZE;
+use super::weight_checks::{AMPLE_SIZE, LEAST_SIZE};
 use super::weight_summary::{Diagnostics, telling_episodes};
 use crate::numeric::words::number;
 use crate::ope::input::evaluation_input::EvaluationInput;
@@ -12,6 +12,8 @@ use crate::ope::input::returns::range;
 
 /// Rewards are rare if the spread of the returns rests on fewer episodes than this.
 pub const TELLING_EPISODES: f64 = 20.0;
+/// They are not rare if it rests on this share of the episodes. For normal returns the share is 2/π.
+const ORDINARY: f64 = 0.45;
 /// Among the episodes that the target gives weight, half as many are enough if they are at least this share.
 const COMMON: f64 = 0.05;
 /// With fewer, the log has no power to test what an estimator assumes about memory.
@@ -29,8 +31,9 @@ impl RewardTail {
         Self { telling: telling_episodes(input.returns(), |_| 1.0) }
     }
 
-    /// None unless the rewards are rare.
-    pub fn check(&self) -> Option<Check> {
+    /// None unless the rewards are rare. A log that is merely small fails other tests.
+    pub fn check(&self, episodes: f64) -> Option<Check> {
+        (episodes >= LEAST_SIZE && self.telling < ORDINARY * episodes).then_some(())?;
         let thresholds = [Weak.below(TELLING_EPISODES), NoInterval.below(0.5)];
         Check::of(CheckCode::RareRewards, self.telling, &thresholds).if_failed(|| match self.telling {
             0.0 => "Every episode in the log has the same return. A rare reward or loss would go unseen, so there is no interval.".into(),

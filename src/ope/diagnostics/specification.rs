@@ -20,7 +20,6 @@ use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::fitted_values::Residuals;
 use crate::ope::input::returns::{step_means, weighted_sums};
-use rustc_hash::FxHashMap;
 
 /// In standard errors. Where the past has any effect, its interactions may be far larger, so the Markov test is strict.
 const MARKOV_TEST: f64 = 2.2;
@@ -64,7 +63,11 @@ impl Specification<'_> {
         let mut checks = Vec::new();
         if self.assumption.forgets {
             let unexplained = match state_of_row {
-                Some(states) => self.centered_in_pairs(of_row, &states),
+                Some(states) => of_row
+                    .iter()
+                    .zip(input.means_in_pairs(&states, &of_row))
+                    .map(|(term, mean)| term - mean)
+                    .collect(),
                 None => log.reward.clone(),
             };
             checks.extend(
@@ -139,19 +142,6 @@ impl Specification<'_> {
         // Those sums hold the control variates with a weight of 1, and the weights here average `own`.
         let surplus = (1.0 - own) * means.iter().rfold(0.0, |later, mean| mean + input.discount * later);
         sums.into_iter().map(|sum| sum - surplus).collect()
-    }
-
-    fn centered_in_pairs(&self, mut terms: Vec<f64>, states: &[u32]) -> Vec<f64> {
-        let mut sums = FxHashMap::<(u32, u32), [f64; 2]>::default();
-        for (row, term) in terms.iter().enumerate() {
-            let sums = sums.entry((states[row], self.input.action(row))).or_default();
-            *sums = [sums[0] + term, sums[1] + 1.0];
-        }
-        for (row, term) in terms.iter_mut().enumerate() {
-            let [sum, rows] = sums[&(states[row], self.input.action(row))];
-            *term -= sum / rows;
-        }
-        terms
     }
 
     /// Whether the actions that the estimator forgets predict what it leaves unexplained, at any later step.

@@ -6,7 +6,7 @@ use crate::numeric::sort_by;
 use crate::numeric::words::{count, percent, quoted};
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::quantity::Quantity;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 const PLACES_NAMED: usize = 5;
@@ -77,7 +77,10 @@ impl Unlogged {
     pub(super) fn find(input: &EvaluationInput) -> (Self, Option<Check>) {
         let (ratios, mut visits) =
             (input.ratios().ok(), vec![Visits::default(); input.names.observations.len()]);
-        for row in 0..input.log.rows() {
+        let taken = input.target.is_complete().then(|| pairs_taken(input));
+        let pairs = visits.len() as u64 * input.target_names.actions.len() as u64;
+        let has_every_pair = taken.as_ref().is_some_and(|taken| taken.len() as u64 == pairs);
+        for row in 0..if has_every_pair { 0 } else { input.log.rows() } {
             let visits = &mut visits[input.observation(row) as usize];
             visits.rows += 1.0;
             if let Some(ratios) = ratios {
@@ -89,10 +92,10 @@ impl Unlogged {
                 visits.squares += ratio * ratio;
             }
         }
-        let (mut gaps, label): (_, fn(f64) -> Quantity) = match ratios {
-            _ if input.target.is_complete() => (absent_actions(input, &visits), Quantity::exact),
-            Some(_) => (shortfalls(&visits), Quantity::estimate),
-            None => return (Self::default(), None),
+        let (mut gaps, label): (_, fn(f64) -> Quantity) = match (&taken, ratios) {
+            (Some(taken), _) => (absent_actions(input, taken, &visits), Quantity::exact),
+            (None, Some(_)) => (shortfalls(&visits), Quantity::estimate),
+            (None, None) => return (Self::default(), None),
         };
         let (rows, proof) = (input.log.rows() as f64, Proof::find(input));
         let mass = gaps.iter().fold(0.0, |sum, gap| sum + gap.mass) / rows;
@@ -183,27 +186,36 @@ impl Proof {
     }
 }
 
-fn absent_actions(input: &EvaluationInput, visits: &[Visits]) -> Vec<Gap> {
-    let (rows, actions) = (0..input.log.rows(), 0..input.target_names.actions.len() as u32);
-    let (mut taken, mut anywhere) = (FxHashMap::<(u32, u32), u32>::default(), vec![false; actions.len()]);
-    // A bit for each of the first actions saves nearly every row a look-up in the map.
-    let mut met = vec![0u64; visits.len()];
-    for row in rows.clone() {
-        let (observation, action) = (input.observation(row), input.action(row));
+/// The (observation, action) of every row. The search ends once all pairs are found.
+fn pairs_taken(input: &EvaluationInput) -> FxHashSet<(u32, u32)> {
+    let observations = input.names.observations.len();
+    let (mut taken, pairs) = (FxHashSet::default(), observations as u64 * input.names.actions.len() as u64);
+    // A bit for each of the first actions saves nearly every row a look-up in the set.
+    let mut met = vec![0u64; observations];
+    for (observation, action) in (0..input.log.rows()).map(|row| (input.observation(row), input.action(row)))
+    {
         let (met, bit) = (&mut met[observation as usize], 1u64.unbounded_shl(action));
         if *met & bit == 0 {
             *met |= bit;
-            taken.entry((observation, action)).or_default();
-            anywhere[action as usize] = true;
+            if taken.insert((observation, action)) && taken.len() as u64 == pairs {
+                break;
+            }
         }
     }
+    taken
+}
+
+fn absent_actions(input: &EvaluationInput, taken: &FxHashSet<(u32, u32)>, visits: &[Visits]) -> Vec<Gap> {
+    let (rows, actions) = (0..input.log.rows(), 0..input.target_names.actions.len() as u32);
+    let mut anywhere = vec![false; actions.len()];
+    taken.iter().for_each(|&(_, action)| anywhere[action as usize] = true);
     // An action that is logged nowhere is one gap. Any other is missing only where chance doesn't explain it.
     let gap = |observation, action| Gap { mass: 0.0, observation, action: Some(action) };
     let (known, unknown): (Vec<u32>, Vec<u32>) = actions.partition(|&action| anywhere[action as usize]);
     let mut everywhere: Vec<Gap> = unknown.into_iter().map(|action| gap(None, action)).collect();
     let missing = |(observation, visits): (u32, &Visits)| -> Vec<Gap> {
         let candidates = if visits.are_many(known.len()) { &known[..] } else { &[] };
-        let absent = candidates.iter().filter(|&&action| !taken.contains_key(&(observation, action)));
+        let absent = candidates.iter().filter(|&&action| !taken.contains(&(observation, action)));
         absent.map(|&action| gap(Some(observation), action)).collect()
     };
     let mut missing: Vec<Vec<Gap>> = (0..).zip(visits).map(missing).collect();

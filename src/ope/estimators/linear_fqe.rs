@@ -75,7 +75,9 @@ impl Definition for LinearFqe {
     }
 
     fn setting(&self, details: &EstimatorDetails) -> Option<String> {
-        details.memory.or(self.memory).map(|memory| memory.name().into())
+        // Stages have no ladder, so the only rung needs no name.
+        let chosen = details.memory.filter(|&memory| memory > MemoryLevel::Row);
+        self.memory.or(chosen).map(|memory| memory.name().into())
     }
 }
 

@@ -6,12 +6,15 @@ use crate::learning::features::{
 use crate::learning::{Selection, spread_indices};
 use crate::log::{Log, MISSING, Values};
 use crate::numeric::{Sample, standard_score};
+use std::borrow::Cow;
 
 /// Episodes of at most this many steps are stages, as in a sequential trial: each has a regression of its own.
 pub const MOST_STAGES: usize = 4;
 /// Categories past these numbers, in one column and in all, are pooled.
 pub const MOST_CATEGORIES: usize = 60;
 const CATEGORIES_IN_ALL: usize = 150;
+/// Binned observations are features too, beside their numbers, if they are no more than this.
+const MOST_BINS: usize = 12;
 /// Pooling matters if it merges more than this share of the rows.
 const POOLED_SHARE: f64 = 0.05;
 /// The past is described by this many of the commonest actions.
@@ -85,13 +88,16 @@ impl Design {
     /// Where propensities will be estimated from these features, they are searched for further terms.
     pub fn new(log: &Log, estimates_propensities: bool) -> Self {
         let mut design = Self { features: Vec::new(), pooled: Vec::new(), follows_order: false };
-        let categorical =
-            log.covariates.iter().filter(|column| matches!(column.values, Values::Categories { .. }));
+        let covariates =
+            log.covariates.iter().map(|column| (&column.name[..], Cow::Borrowed(&column.values)));
+        // What varies within a bin can confound an estimate, so a regression sees the numbers themselves.
+        let columns: Vec<_> = covariates.chain(log.observation_columns().filter(|_| log.binned)).collect();
+        let categorical = columns.iter().filter(|column| matches!(*column.1, Values::Categories { .. }));
         let most = MOST_CATEGORIES.min(CATEGORIES_IN_ALL / (categorical.count() + 1)).max(5);
-        design.add("observation", of_categories(&log.observation, MOST_CATEGORIES), log);
-        log.covariates
-            .iter()
-            .for_each(|column| design.add(&column.name, of_column(&column.values, most), log));
+        if !log.binned || log.observations().len() <= MOST_BINS {
+            design.add("observation", of_categories(&log.observation, MOST_CATEGORIES), log);
+        }
+        columns.iter().for_each(|(name, values)| design.add(name, of_column(values, most), log));
         let times = estimates_propensities.then(|| confounding_times(log)).flatten();
         let times = times.as_deref();
         design.features.extend(times.into_iter().flat_map(of_numbers));
@@ -102,7 +108,11 @@ impl Design {
         design.features.extend(recent_past(log, if is_staged { log.horizon() - 1 } else { 0 }));
         if estimates_propensities {
             design.follows_order = times.is_some() || design.features.iter().any(follows_order);
-            let selected = design.select(log, times, is_staged);
+            let numbers = columns.iter().filter_map(|column| match &*column.1 {
+                Values::Numbers(numbers) => Some(&numbers[..]),
+                Values::Categories { .. } => None,
+            });
+            let selected = design.select(log, numbers.chain(times).collect(), is_staged);
             design.features.extend(selected);
         } else {
             design.features.extend(logged_odds(log));
@@ -119,11 +129,7 @@ impl Design {
         Regressors::default().with(&self.features)
     }
 
-    fn select(&self, log: &Log, times: Option<&[f64]>, is_staged: bool) -> Vec<Feature> {
-        let numbers = log.covariates.iter().filter_map(|column| match &column.values {
-            Values::Numbers(numbers) => Some(&numbers[..]),
-            Values::Categories { .. } => None,
-        });
+    fn select(&self, log: &Log, numbers: Vec<&[f64]>, is_staged: bool) -> Vec<Feature> {
         let steps: Vec<f64> = log.spans().flat_map(|rows| (0..rows.len()).map(|step| step as f64)).collect();
         let mut candidates = recent_past(log, if is_staged { 0 } else { 1 });
         candidates.extend(standardized(&steps));
@@ -133,7 +139,7 @@ impl Design {
         let rows: Vec<usize> = spread_indices(log.rows(), ROWS_FOR_SELECTION).collect();
         let selection = Selection {
             base: self.regressors().with(&stages),
-            columns: numbers.chain(times).chain((!is_staged).then_some(&steps[..])).collect(),
+            columns: numbers.into_iter().chain((!is_staged).then_some(&steps[..])).collect(),
             candidates: &candidates,
             actions: rows.iter().map(|&row| log.action[row] as usize).collect(),
             // In long episodes the beliefs explain the reward, and terms for it would only add noise.

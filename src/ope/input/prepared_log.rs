@@ -14,9 +14,12 @@ use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng, sort_by};
 use crate::policy::{AgentState, CompiledPolicy, Memory, Tracker};
 use crate::runtime::WHOLE_CORE;
+use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+/// In standard deviations of the likelihood-ratio statistic.
+pub const BINNED_CONFOUNDING: f64 = 3.0;
 const FOLD_STREAM: u32 = 6;
 /// Units are dealt into this many parts, which make two folds or five.
 const PARTS: usize = 10;
@@ -50,7 +53,8 @@ pub struct PreparedLog<'a> {
     pub(super) fading: [OnceCell<Result<Vec<Feature>>>; 2],
     /// The episodes, longest first.
     by_length: OnceCell<Vec<u32>>,
-    impossible_rows: OnceCell<usize>,
+    /// The rows that the model rules out, and the states that are possible, summed over rows.
+    filtered: OnceCell<[usize; 2]>,
     pub(in crate::ope) folds: OnceCell<Vec<u8>>,
     /// The window and the cover that were chosen from the data, since several estimators ask for them.
     pub(super) automatic: [OnceCell<Abstraction>; 2],
@@ -90,7 +94,7 @@ impl<'a> PreparedLog<'a> {
         };
         let has_covariates =
             WHOLE_CORE && (!log.covariates.is_empty() || log.available.is_some() || is_roll_out());
-        Ok(Self {
+        let mut prepared = Self {
             log,
             model,
             names: Vocabulary::new(log, model)?,
@@ -109,10 +113,16 @@ impl<'a> PreparedLog<'a> {
             fitted_beliefs: OnceCell::new(),
             fading: Default::default(),
             by_length: OnceCell::new(),
-            impossible_rows: OnceCell::new(),
+            filtered: OnceCell::new(),
             folds: OnceCell::new(),
             automatic: Default::default(),
-        })
+        };
+        // So are the numbers behind binned observations, as soon as the logger's choices depend on them.
+        if WHOLE_CORE && log.behavior_probability.is_none() && !has_covariates {
+            let is_confounded = prepared.dependence_on_bins()? > BINNED_CONFOUNDING;
+            (prepared.has_covariates, prepared.estimates_propensities) = (is_confounded, is_confounded);
+        }
+        Ok(prepared)
     }
 
     /// Whether propensities and Q are regressed on features, in place of being tabulated by the observations.
@@ -184,6 +194,17 @@ impl<'a> PreparedLog<'a> {
         let mut sums = vec![0.0; self.units];
         by_episode.enumerate().for_each(|(episode, term)| sums[self.unit(episode)] += term);
         sums
+    }
+
+    /// For each row, the mean of a term over the rows with the same abstract state and action.
+    pub fn means_in_pairs(&self, states: &[u32], terms: &[f64]) -> Vec<f64> {
+        let (mut sums, pair) =
+            (FxHashMap::<_, [f64; 2]>::default(), |row: usize| (states[row], self.action(row)));
+        for (row, term) in terms.iter().enumerate() {
+            let sums = sums.entry(pair(row)).or_default();
+            *sums = [sums[0] + term, sums[1] + 1.0];
+        }
+        (0..terms.len()).map(|row| sums[&pair(row)]).map(|[sum, rows]| sum / rows).collect()
     }
 
     /// Which of two folds an episode is in.
@@ -275,11 +296,24 @@ impl<'a> PreparedLog<'a> {
 
     /// How many rows hold an observation that the model rules out. The filter ignores those observations.
     pub fn impossible_rows(&self) -> usize {
-        *self.impossible_rows.get_or_init(|| {
-            let mut cursor = self.cursor(&[], Memory::BELIEF);
-            let impossible =
-                |rows: Range<usize>| rows.clone().filter(|&row| !cursor.enter(row, rows.start)).count();
-            self.model.map_or(0, |_| self.log.spans().map(impossible).sum())
+        self.filtered()[0]
+    }
+
+    /// The mean number of states that a logged belief leaves possible.
+    pub fn mean_support(&self) -> f64 {
+        self.filtered()[1] as f64 / self.log.rows() as f64
+    }
+
+    fn filtered(&self) -> [usize; 2] {
+        *self.filtered.get_or_init(|| {
+            let (mut cursor, mut impossible, mut support) = (self.cursor(&[], Memory::BELIEF), 0, 0_usize);
+            for rows in self.log.spans().take_while(|_| self.model.is_some()) {
+                for row in rows.clone() {
+                    impossible += usize::from(!cursor.enter(row, rows.start));
+                    support = support.saturating_add(cursor.agent_state.belief.len());
+                }
+            }
+            [impossible, support]
         })
     }
 }

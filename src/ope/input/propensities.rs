@@ -41,6 +41,11 @@ impl PreparedLog<'_> {
         regressed.as_deref().map_err(Error::clone)
     }
 
+    /// How strongly the logger's choices depend on observations that were binned. It is 0 if none were.
+    pub fn dependence_on_bins(&self) -> Result<f64> {
+        Ok(if self.log.binned { self.window_propensities()?.dependence(self) } else { 0.0 })
+    }
+
     pub fn window_propensities(&self) -> Result<&EstimatedPropensities> {
         self.estimated.get_or_init(|| EstimatedPropensities::new(self)).as_ref().map_err(Error::clone)
     }
@@ -78,7 +83,7 @@ impl EstimatedPropensities {
     }
 
     /// How strongly the actions depend on the window: the likelihood-ratio statistic, in standard deviations above its mean.
-    pub fn dependence(&self, prepared: &PreparedLog) -> f64 {
+    fn dependence(&self, prepared: &PreparedLog) -> f64 {
         let (log, mut counts) = (prepared.log, vec![0.0; prepared.log.actions().len()]);
         log.action.iter().for_each(|&action| counts[action as usize] += 1.0);
         let taken = counts.iter().filter(|&&count| count > 0.0);

@@ -9,7 +9,10 @@ const EXPECTED_REPEATS: f64 = 5.0;
 
 /// The least and the greatest of some numbers.
 pub fn range(numbers: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    let widen = |[low, high]: [f64; 2], number: f64| [low.min(number), high.max(number)];
+    // Comparisons are several times quicker in WebAssembly than `min` and `max`.
+    let widen = |[low, high]: [f64; 2], next: f64| {
+        [if next < low { next } else { low }, if next > high { next } else { high }]
+    };
     numbers.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen)
 }
 
@@ -93,7 +96,10 @@ pub fn possible_returns(log: &Log, discount: f64) -> [f64; 2] {
 
 fn earns_once(log: &Log) -> bool {
     let earned = log.spans().map(|rows| log.reward[rows].iter().filter(|&&reward| reward != 0.0).count());
-    let rate = earned.clone().sum::<usize>() as f64 / log.rows() as f64;
+    if earned.clone().any(|count| count > 1) {
+        return false;
+    }
+    let rate = earned.sum::<usize>() as f64 / log.rows() as f64;
     let pairs: f64 = log.spans().map(|rows| rows.len() as f64 * (rows.len() - 1) as f64 / 2.0).sum();
-    rate * rate * pairs >= EXPECTED_REPEATS && earned.max() == Some(1)
+    rate * rate * pairs >= EXPECTED_REPEATS
 }

@@ -2,7 +2,7 @@
 
 use super::column_rules::AppliedRules;
 use super::evaluation_input::EvaluationInput;
-use super::target::index_windows;
+use super::target::label_windows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::log::Log;
@@ -46,13 +46,11 @@ impl RuleMatches {
         let Policy::Table { rules, otherwise } = policy else { return count_rules(input.log, policy) };
         let net = |epsilon| input.net(epsilon);
         let table = Table::new(rules, otherwise.as_ref(), input.target_names.domain(input, &net))?;
-        let mut rule_of_window = Vec::new();
-        let windows = index_windows(input, table.memory_needed().window.min(longest), &mut |window| {
-            rule_of_window.push(table.matching_rule(window).unwrap_or(rules.len()));
-            Ok(())
+        let of_row = label_windows(input, table.memory_needed().window.min(longest), &mut |window| {
+            Ok(table.matching_rule(window).unwrap_or(rules.len()) as u32)
         })?;
         let mut rows = vec![0; rules.len() + 1];
-        windows.iter().for_each(|&window| rows[rule_of_window[window as usize]] += 1);
+        of_row.iter().for_each(|&rule| rows[rule as usize] += 1);
         let unmatched = rules.iter().zip(&rows).filter(|(_, rows)| **rows == 0);
         let unmatched: Vec<String> =
             unmatched.map(|(rule, _)| format!("[{}]", rule.window.join(", "))).collect();

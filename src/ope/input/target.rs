@@ -11,8 +11,10 @@ use crate::model::{NameIndex, Window};
 use crate::numeric::vector::normalize;
 use crate::policy::{ColumnRule, CompiledPolicy, Memory, Policy, Probabilities, View};
 use crate::runtime::WHOLE_CORE;
+use rustc_hash::{FxHashMap, FxHasher};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 
 /// Columns are often rounded to a few decimals.
 const COLUMN_TOLERANCE: f64 = 1e-3;
@@ -22,7 +24,7 @@ pub enum Target<'a> {
     Logged(Cow<'a, [f64]>),
     /// For each action its column, or none if the target never takes it.
     Columns(Vec<Option<&'a [f64]>>),
-    /// Distributions over `actions` actions, end to end. Rows with the same window share one.
+    /// Distributions over `actions` actions, end to end. Rows may share one.
     Table { actions: usize, probabilities: Vec<f64>, of_row: Vec<u32>, uses_beliefs: bool },
 }
 
@@ -179,11 +181,19 @@ impl<'a> Target<'a> {
             }
             (0..log.rows() as u32).collect()
         } else {
-            index_windows(prepared, memory.window, &mut |window| {
-                let known = probabilities.len();
-                probabilities.resize(TARGET_PROBABILITIES.check((known + actions) as u64)?, 0.0);
-                policy.act(View { window, belief: &[], memory: &[] }, &mut probabilities[known..]);
-                Ok(())
+            // Many windows share few distributions, so each is kept once.
+            let (mut by_hash, mut distribution) = (FxHashMap::default(), vec![0.0; actions]);
+            label_windows(prepared, memory.window, &mut |window| {
+                policy.act(View { window, belief: &[], memory: &[] }, &mut distribution);
+                let (mut hasher, count) = (FxHasher::default(), probabilities.len() / actions);
+                distribution.iter().for_each(|p| hasher.write_u64(p.to_bits()));
+                let index = *by_hash.entry(hasher.finish()).or_insert(count);
+                if probabilities[index * actions..].starts_with(&distribution) {
+                    return Ok(index as u32);
+                }
+                TARGET_PROBABILITIES.check((probabilities.len() + actions) as u64)?;
+                probabilities.extend_from_slice(&distribution);
+                Ok(count as u32)
             })?
         };
         Ok(Self::Table { actions, probabilities, of_row, uses_beliefs: memory.belief })
@@ -212,32 +222,37 @@ impl<'a> Target<'a> {
     }
 }
 
-/// For each row, the index of its window of `length` observations. Each distinct window is visited once, in that order.
-pub fn index_windows(
+/// For each row, the label of its window of `length` observations. `label` is called once for each distinct window.
+pub fn label_windows(
     prepared: &PreparedLog,
     length: usize,
-    visit: &mut dyn FnMut(&Window) -> Result<()>,
+    label: &mut dyn FnMut(&Window) -> Result<u32>,
 ) -> Result<Vec<u32>> {
-    let mut window = Window::default();
+    let (log, mut window, mut labels) = (prepared.log, Window::default(), Vec::new());
     if length == 0 {
-        return visit(&window).map(|()| vec![0; prepared.log.rows()]);
+        return Ok(vec![label(&window)?; log.rows()]);
     }
-    let (mut windows, mut visited) = (Bins::window(length), 0);
-    let mut of_row = Vec::with_capacity(prepared.log.rows());
-    for rows in prepared.log.spans() {
+    if length == 1 {
+        for &observation in &prepared.names.observation_of {
+            window.start(observation, length);
+            labels.push(label(&window)?);
+        }
+        return Ok(log.observation.iter().map(|&observation| labels[observation as usize]).collect());
+    }
+    let (mut windows, mut of_row) = (Bins::window(length), Vec::with_capacity(log.rows()));
+    for rows in log.spans() {
         windows.check_room(rows.len())?;
         let mut before = None;
         for row in rows.clone() {
             let index = windows.next(before, prepared.observation(row), &[]);
-            if index == visited {
+            if index as usize == labels.len() {
                 let first = rows.start.max((row + 1).saturating_sub(length));
                 window.start(prepared.observation(first), length);
                 (first..row)
                     .for_each(|at| window.push(prepared.action(at), prepared.observation(at + 1), length));
-                visit(&window)?;
-                visited += 1;
+                labels.push(label(&window)?);
             }
-            of_row.push(index);
+            of_row.push(labels[index as usize]);
             before = Some((index, prepared.action(row)));
         }
     }

@@ -117,23 +117,16 @@ fn visit_labels(policy: &mut Policy, visit: &mut dyn FnMut(Kind, &mut String)) {
             by_action.insert(action, value);
         }
     }
+    for distribution in distributions(policy) {
+        if let Probabilities::ByName(by_action) = distribution {
+            visit_keys(by_action, visit);
+        }
+    }
     match policy {
-        Policy::Table { rules, otherwise } => {
+        Policy::Table { rules, .. } => {
             for rule in rules.iter_mut() {
                 let kinds = [Kind::Observation, Kind::Action].into_iter().cycle();
                 kinds.zip(&mut rule.window).for_each(|(kind, label)| visit(kind, label));
-            }
-            for row in rules.iter_mut().map(|rule| &mut rule.probabilities).chain(otherwise) {
-                if let Probabilities::ByName(row) = row {
-                    visit_keys(row, visit);
-                }
-            }
-        }
-        Policy::Rules { rules, otherwise } => {
-            for row in rules.iter_mut().map(|rule| &mut rule.probabilities).chain(otherwise) {
-                if let Probabilities::ByName(row) = row {
-                    visit_keys(row, visit);
-                }
             }
         }
         Policy::Tilted { odds } => visit_keys(odds, visit),
@@ -143,14 +136,23 @@ fn visit_labels(policy: &mut Policy, visit: &mut dyn FnMut(Kind, &mut String)) {
     }
 }
 
-fn is_positional(policy: &Policy) -> bool {
+/// The probabilities that a policy's own rules give.
+fn distributions(policy: &mut Policy) -> Vec<&mut Probabilities> {
     match policy {
-        Policy::Table { rules, otherwise } => (rules.iter().map(|rule| &rule.probabilities).chain(otherwise))
-            .any(|row| matches!(row, Probabilities::InOrder(_))),
-        Policy::Rules { rules, otherwise } => (rules.iter().map(|rule| &rule.probabilities).chain(otherwise))
-            .any(|row| matches!(row, Probabilities::InOrder(_))),
+        Policy::Table { rules, otherwise } => {
+            rules.iter_mut().map(|rule| &mut rule.probabilities).chain(otherwise).collect()
+        }
+        Policy::Rules { rules, otherwise } => {
+            rules.iter_mut().map(|rule| &mut rule.probabilities).chain(otherwise).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn is_positional(policy: &mut Policy) -> bool {
+    match policy {
         Policy::Leaky { .. } => true,
         Policy::Lifted { policy, .. } | Policy::EpsilonGreedy { policy, .. } => is_positional(policy),
-        _ => false,
+        _ => distributions(policy).iter().any(|given| matches!(given, Probabilities::InOrder(_))),
     }
 }

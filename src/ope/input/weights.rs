@@ -23,37 +23,59 @@ pub struct Weights<'r> {
 impl<'r> Weights<'r> {
     pub fn new(ratios: ImportanceRatios<'r>, memory: Option<usize>) -> Self {
         if memory.is_some() {
-            return Self::walked(ratios, memory);
+            return Self::walked(ratios, memory, |_| {}).0;
         }
-        let products = ratios.products.get_or_init(|| Self::walked(ratios, None).into_products());
+        let products = ratios.products.get_or_init(|| Self::products(ratios));
         Self { ratios, memory, units: products.units.clone(), products: Some(products) }
     }
 
-    fn into_products(self) -> Products {
-        let log = self.ratios.input.log;
-        let mut shares = vec![0.0; log.rows()];
-        let lasts = log.spans().enumerate().map(|(episode, rows)| {
-            let shares = &mut shares[rows];
-            self.shares(episode, |step, share| shares[step] = share).1
+    fn products(ratios: ImportanceRatios<'r>) -> Products {
+        let (log, mut are_plain) = (ratios.input.log, true);
+        let mut shares = Vec::with_capacity(log.rows());
+        let (weights, lasts) = Self::walked(ratios, None, |weight| {
+            are_plain &= weight.is_plain();
+            shares.push(weight.to_f64());
         });
-        Products { lasts: lasts.collect(), shares, units: self.units }
+        // Where doubles hold every weight, a second walk is not needed.
+        are_plain &= weights.units.iter().all(|unit| unit.is_plain());
+        let units: Vec<f64> = weights.units.iter().map(|unit| unit.to_f64()).collect();
+        for (episode, rows) in log.spans().enumerate() {
+            let shares = &mut shares[rows];
+            match are_plain {
+                true => shares.iter_mut().zip(&units).for_each(|(share, unit)| *share /= unit),
+                false => _ = weights.shares(episode, |step, share| shares[step] = share),
+            }
+        }
+        Products { lasts, shares, units: weights.units }
     }
 
-    fn walked(ratios: ImportanceRatios<'r>, memory: Option<usize>) -> Self {
+    /// Visits every weight, and also returns the one that each episode keeps.
+    fn walked(
+        ratios: ImportanceRatios<'r>,
+        memory: Option<usize>,
+        mut visit: impl FnMut(Scaled),
+    ) -> (Self, Vec<Scaled>) {
         let horizon = ratios.input.horizon;
         let mut weights = Self { ratios, memory, units: Vec::new(), products: None };
         let (mut tops, mut ended) = (vec![Scaled::ZERO; horizon], vec![Scaled::ZERO; horizon + 1]);
-        for episode in 0..ratios.input.log.episodes() {
-            let (step, last) = weights.walk(episode, |step, weight| tops[step] = tops[step].max(weight));
+        let lasts = (0..ratios.input.log.episodes()).map(|episode| {
+            let (step, last) = weights.walk(episode, |step, weight| {
+                if weight > tops[step] {
+                    tops[step] = weight;
+                }
+                visit(weight);
+            });
             ended[step] = ended[step].max(last);
-        }
+            last
+        });
+        let lasts = lasts.collect();
         let mut kept = Scaled::ZERO;
         for (top, &ended) in tops.iter_mut().zip(&ended) {
             kept = kept.max(ended);
             *top = Some(top.max(kept)).filter(|top| !top.is_zero()).unwrap_or(Scaled::ONE);
         }
         weights.units = tops;
-        weights
+        (weights, lasts)
     }
 
     /// Keeps as many ratios as leave an effective sample size of 2√n, on average over the steps. So both the bias and the

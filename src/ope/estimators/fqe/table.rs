@@ -214,6 +214,13 @@ impl<'r> Fqe<'r> {
         )
     }
 
+    fn moments_of(&self, included: &dyn Fn(usize) -> bool) -> Vec<f64> {
+        let mut moments = vec![0.0; self.size];
+        let episodes = (0..self.input.log.episodes()).filter(|&episode| included(episode));
+        episodes.for_each(|episode| self.add(episode, 1.0, &mut moments));
+        moments
+    }
+
     /// Q and V at each row, fitted on the fold that the row is not in.
     pub fn cross_fit(&self) -> Result<FittedValues> {
         let input = self.input;
@@ -221,9 +228,7 @@ impl<'r> Fqe<'r> {
         check_work(self)?;
         let mut fitted = FittedValues::zeros(input.log.rows());
         for fold in 0..2 {
-            let mut moments = vec![0.0; self.size];
-            let others = (0..input.log.episodes()).filter(|&episode| input.fold(episode) != fold);
-            others.for_each(|episode| self.add(episode, 1.0, &mut moments));
+            let moments = self.moments_of(&|episode| input.fold(episode) != fold);
             self.backward(&moments, &mut |step, values| {
                 for (episode, row) in input.at_step(step).filter(|&(episode, _)| input.fold(episode) == fold)
                 {
@@ -246,9 +251,7 @@ impl<'r> Fqe<'r> {
 
     /// For each abstract state, its share of the log's steps and of the target's.
     pub fn shares_of_steps(&self) -> Vec<[f64; 2]> {
-        let mut moments = vec![0.0; self.size];
-        (0..self.input.log.episodes()).for_each(|episode| self.add(episode, 1.0, &mut moments));
-        let Occupancy { of_target, rows, .. } = self.forward(&moments);
+        let Occupancy { of_target, rows, .. } = self.forward(&self.moments_of(&|_| true));
         let total: f64 = rows.iter().sum();
         let share = |state| {
             [rows[self.pairs(state)].iter().sum::<f64>() / total, of_target[self.pairs(state)].iter().sum()]
