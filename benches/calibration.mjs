@@ -12,13 +12,20 @@ const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 
 /** Returns the names of the families that miss too often, or answer too seldom. */
 function calibrate(families, runsAtEachSize) {
-  const failed = [];
+  const [failed, errors] = [[], []];
   const rows = families.map((family) => {
     step(family.name);
     const bySize = family.sizes.map((size) => runFamily(family, size, runsAtEachSize));
     const runs = bySize.flat();
     const [answered, missed] = [share(runs, "answered"), share(runs, "missed")];
-    if (missed > MOST_MISSED || (family.mustAnswer && answered < LEAST_ANSWERED)) failed.push(family.name);
+    if (missed > (family.mostMissed ?? MOST_MISSED) || (family.mustAnswer && answered < LEAST_ANSWERED))
+      failed.push(family.name);
+    if (family.reference) {
+      const given = bySize.at(-1).filter((run) => run.answered);
+      const error = Math.sqrt(given.reduce((sum, run) => sum + run.error ** 2, 0) / given.length);
+      if (!(error <= 1.5 * family.reference)) failed.push(family.name);
+      errors.push([family.name, count(family.sizes.at(-1)), error.toFixed(2), family.reference]);
+    }
     const supported =
       runs.filter(({ headline }) => headline?.verdict.level === "supported").length / runs.length;
     const worst = Math.max(...bySize.map((some) => share(some, "missed")));
@@ -33,6 +40,12 @@ function calibrate(families, runsAtEachSize) {
     ["Family", "Episodes", "Supported", "Given an interval", "Missed", "Missed, at the worst size"],
     rows,
   );
+  if (errors.length > 0)
+    table(
+      "ladder",
+      ["System", "Episodes", "RMSE", "An independent implementation, given the number of states"],
+      errors,
+    );
   return failed;
 }
 
@@ -81,5 +94,7 @@ await main(async () => {
   const failed = calibrate(positionals.length > 0 ? named : FAMILIES, Number(values.runs));
   if (positionals.length === 0) fittedBeliefs(FITS);
   if (failed.length > 0)
-    throw new Failure(`These families miss too often, or answer too seldom: ${failed.join("; ")}.`);
+    throw new Failure(
+      `These families miss too often, answer too seldom or err too far: ${failed.join("; ")}.`,
+    );
 });

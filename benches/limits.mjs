@@ -1,7 +1,7 @@
 // npm run bench -- limits [refusals|growth|awkward|largest]: how quickly a limit refuses, and how time and memory grow below the limits.
 import { main, step } from "../scripts/lib/shell.mjs";
 import { PAST_LIMITS } from "../tests/node/past-limits.js";
-import { corridor, dimCorridor, dirichlet, fromCorpus, uniforms } from "./lib/data.mjs";
+import { corridor, dimCorridor, dirichlet, fromCorpus, observational, uniforms } from "./lib/data.mjs";
 import { freshInstance } from "./lib/instance.mjs";
 import { REPEATS, timeOnce } from "./lib/measure.mjs";
 import { count, publish, rough, table } from "./lib/report.mjs";
@@ -26,6 +26,12 @@ const evaluating = (estimators) => (api, rows) => {
   const log = draw(api, rows);
   return () => api.evaluate(log, { target: TARGET, discount: 0.98, estimators });
 };
+
+function withCovariates(api, columns) {
+  const covariates = Object.keys(columns).filter((name) => name.startsWith("x"));
+  const log = api.logFromColumns(columns, { columns: { covariates } });
+  return () => api.evaluate(log, { target: { kind: "tilted", odds: { 1: 2 } }, discount: 1 });
+}
 
 /** A title, what is counted, its usual number, and a function from the API and a number to the call. */
 const JOBS = [
@@ -80,6 +86,22 @@ const JOBS = [
     evaluating([{ kind: "fqe", abstraction: { kind: "history" } }]),
   ],
   ["`evaluate`, the default estimators", "rows", 500_000, evaluating()],
+  [
+    "`evaluate`, 20 covariates, one step",
+    "rows",
+    100_000,
+    (api, rows) => withCovariates(api, observational(rows, 20)),
+  ],
+  [
+    "`evaluate`, 20 covariates, 25 steps",
+    "rows",
+    100_000,
+    (api, rows) =>
+      withCovariates(api, {
+        ...observational(rows, 20),
+        episode: Float64Array.from({ length: rows }, (_, row) => Math.floor(row / 25)),
+      }),
+  ],
   [
     "`fitModel`, 2 states",
     "rows",

@@ -11,7 +11,8 @@ const LONG = { timeout: 1_800_000 };
 const repository = project({});
 const url = pathToFileURL(repository.folder).href;
 // Dependencies stay compiled from one run to the next, apart from the checkout's own.
-const cache = { CARGO_TARGET_DIR: at("target/outside") };
+// Unoptimised, the crate's own check shares them with a user's project.
+const cache = { CARGO_TARGET_DIR: at("target/outside"), CARGO_PROFILE_DEV_OPT_LEVEL: "0" };
 
 beforeAll(() => commitWorkingTree(repository.folder));
 afterAll(() => repository.remove());

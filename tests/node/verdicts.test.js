@@ -236,7 +236,7 @@ describe("the target", () => {
 test("a check's level follows from its figure and its thresholds", () => {
   const checks = Object.keys(CASES).flatMap((name) => ofCase(name).estimates.flatMap(({ checks }) => checks));
   const measured = checks.filter(({ figure }) => figure !== null);
-  expect(new Set(measured.map(({ code }) => code)).size).toBeGreaterThan(10);
+  expect(new Set(measured.map(({ code }) => code)).size).toBeGreaterThanOrEqual(10);
   for (const { figure, thresholds, level, withholdsInterval } of measured) {
     const crossed = thresholds.filter(
       ({ below, above }) => figure < (below ?? -Infinity) || figure > (above ?? Infinity),

@@ -20,7 +20,14 @@ const NOISE = 1.5;
  * Ordered states of illness, which drift up untreated and down treated, seen through five noisy columns.
  * `shared` is the correlation of the columns' noise, and `shape` transforms each column.
  */
-export function clinic({ states = 3, horizon = 30, shared = 0, shape = (x) => x, logged = true, blank = 0 } = {}) {
+export function clinic({
+  states = 3,
+  horizon = 30,
+  shared = 0,
+  shape = (x) => x,
+  logged = true,
+  blank = 0,
+} = {}) {
   const level = (state) => (2 * state) / (states - 1) - 1;
   const meanReward = (state, action) => 1 - state / (states - 1) - 0.15 * action;
   // The probabilities of one state up and one down, which give about the same drift of the level for any number of states.
@@ -29,7 +36,7 @@ export function clinic({ states = 3, horizon = 30, shared = 0, shape = (x) => x,
   const shift = (state, by) => Math.min(states - 1, Math.max(0, state + by));
 
   /** The value of a policy that treats with probability `treats(state)`. */
-  function valueOf(treats) {
+  function trueValue(treats) {
     let masses = repeat(states, () => 1 / states);
     return sum(horizon, () => {
       const next = masses.map(() => 0);
@@ -46,7 +53,7 @@ export function clinic({ states = 3, horizon = 30, shared = 0, shape = (x) => x,
       return reward;
     });
   }
-  const truth = valueOf((state) => 0.95 - 0.65 * normalBelow((-1 - level(state)) / NOISE));
+  const truth = trueValue((state) => 0.95 - 0.65 * normalBelow((-1 - level(state)) / NOISE));
   const target = {
     kind: "rules",
     rules: [{ when: { x0: { above: shape(-1) } }, probabilities: treating(0.95) }],
@@ -58,10 +65,14 @@ export function clinic({ states = 3, horizon = 30, shared = 0, shape = (x) => x,
       let state = random.below(states);
       return () => {
         const common = Math.sqrt(shared) * random.normal();
-        const x = LOADINGS.map((loading) => loading * level(state) + NOISE * (common + Math.sqrt(1 - shared) * random.normal()));
+        const x = LOADINGS.map(
+          (loading) => loading * level(state) + NOISE * (common + Math.sqrt(1 - shared) * random.normal()),
+        );
         const p = logistic(-0.7 + 0.3 * x[0] + 0.2 * x[1]);
         const action = random.flip(p);
-        const row = Object.fromEntries(x.map((value, i) => [`x${i}`, i > 1 && random.flip(blank) ? "" : shape(value)]));
+        const row = Object.fromEntries(
+          x.map((value, i) => [`x${i}`, i > 1 && random.flip(blank) ? "" : shape(value)]),
+        );
         Object.assign(row, { action, reward: meanReward(state, action) + random.normal() / 2 });
         const [[up, down], draw] = [moves(action), random.uniform()];
         state = shift(state, draw < up ? 1 : -Number(draw < up + down));
@@ -75,7 +86,8 @@ export function clinic({ states = 3, horizon = 30, shared = 0, shape = (x) => x,
 /** People with a lasting level, who are prompted at random when available. `fatigue` is the cost of a fading average of prompts. */
 export function trial({ horizon = 210, fatigue = 0 } = {}) {
   const [available, effect, kept] = [0.8, 0.15, 0.8];
-  const valueOf = (p) => sum(horizon, (step) => 2 + available * p * (effect - fatigue * (1 - kept ** step)));
+  const trueValue = (p) =>
+    sum(horizon, (step) => 2 + available * p * (effect - fatigue * (1 - kept ** step)));
   return (random, n) => {
     const rows = episodes(n, horizon, () => {
       const level = 0.4 * random.normal();
@@ -91,7 +103,7 @@ export function trial({ horizon = 210, fatigue = 0 } = {}) {
     });
     const columns = { covariates: ["activity"], available: "available", treatmentProbability: "send_prob" };
     const target = { kind: "rules", rules: [], otherwise: treating(0.9) };
-    return { rows, columns, target, truth: valueOf(0.9), logger: valueOf(0.6) };
+    return { rows, columns, target, truth: trueValue(0.9), logger: trueValue(0.6) };
   };
 }
 
@@ -112,22 +124,44 @@ function survival(random, n) {
     return (step) => {
       const action = random.flip(0.5);
       treated += action;
-      return { x: random.normal(), action, action_prob: 0.5, reward: step === 19 ? random.flip(0.1 + 0.04 * treated) : 0 };
+      return {
+        x: random.normal(),
+        action,
+        action_prob: 0.5,
+        reward: step === 19 ? random.flip(0.1 + 0.04 * treated) : 0,
+      };
     };
   });
-  return { rows, columns: { covariates: ["x"] }, target: { kind: "rules", otherwise: treating(0.9) }, truth: 0.82 };
+  return {
+    rows,
+    columns: { covariates: ["x"] },
+    target: { kind: "rules", otherwise: treating(0.9) },
+    truth: 0.82,
+  };
 }
 
-const long = (name, sizes, draw) => ({ name, sizes, draw, mustAnswer: true, mostMissed: 0.15 });
+/** `reference` is the error of an independent implementation at the larger size, on a system like this one. */
+const long = (name, sizes, draw, reference) => ({
+  name,
+  sizes,
+  draw,
+  reference,
+  mustAnswer: true,
+  mostMissed: 0.15,
+});
 const ONE_STEP_SIZES = [1000, 2000, 5000];
 
 export const MEASURED = [
-  long("Clinic", [200, 500], clinic()),
-  long("Clinic, 8 states", [200, 500], clinic({ states: 8 })),
-  long("Clinic, correlated and skewed columns", [200, 500], clinic({ states: 5, shared: 0.5, shape: Math.exp })),
+  long("Clinic", [200, 500], clinic(), 0.63),
+  long("Clinic, 8 states", [200, 500], clinic({ states: 8 }), 0.6),
+  long(
+    "Clinic, correlated and skewed columns",
+    [200, 500],
+    clinic({ states: 5, shared: 0.5, shape: Math.exp }),
+  ),
   long("Clinic, blanks and no propensities", [200, 500], clinic({ logged: false, blank: 0.2 })),
-  long("Trial", [20, 37], trial()),
-  long("Trial with fatigue", [20, 37], trial({ fatigue: 0.4 })),
+  long("Trial", [20, 37], trial(), 7),
+  long("Trial with fatigue", [20, 37], trial({ fatigue: 0.4 }), 7.1),
   { name: "Numeric confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => 2 * x), mustAnswer: true },
   { name: "Curved confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => x * x - 1) },
   { name: "Product of confounders", sizes: ONE_STEP_SIZES, draw: confounded((x, y) => x * y) },

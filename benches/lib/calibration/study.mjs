@@ -70,7 +70,10 @@ export function runFamily(family, size, count) {
       missed: answered && !(low - 1e-9 <= truth && truth <= high + 1e-9),
       headline,
       // Where people differ, most of a value's error is the logged mean's own, so the difference from it is judged.
-      error: logger === undefined ? headline?.value.value - truth : headline?.difference.value.value - (truth - logger),
+      error:
+        logger === undefined
+          ? headline?.value.value - truth
+          : headline?.difference.value.value - (truth - logger),
     });
   }
   return runs;
