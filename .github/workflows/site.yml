@@ -29,7 +29,7 @@ jobs:
             ~/.cargo/registry
             .tools
             target
-          key: rust-${{ runner.os }}-${{ hashFiles('Cargo.lock') }}
+          key: rust-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'python/Cargo.lock', 'python/tests/requirements.txt') }}
       - run: .ci/run
       - run: npm pack --ignore-scripts
       - uses: actions/upload-artifact@v7
