@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import math
 import reprlib
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
@@ -106,7 +107,7 @@ class Record:
             if camel_case(name) in self._fields:
                 return self[name]
             # The core leaves out some fields that have no value.
-            if name in type(self).__annotations__:
+            if any(name in inspect.get_annotations(kind) for kind in type(self).__mro__):
                 return None
         raise AttributeError(f"{type(self).__name__} has no field {name!r}", name=name, obj=self)
 
