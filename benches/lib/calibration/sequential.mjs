@@ -69,24 +69,26 @@ const delayed = (probability) => (random, n) => {
 };
 
 /** Action a wears a machine one state at a time, and pays `output(state)`; b mends it. The target drives it where the logger seldom does. */
-const wearing = (output) => (random, n) => ({
-  ...hiddenChain(random, n, {
-    states: 12,
-    horizon: 25,
-    sensor: (state) => (state < 3 ? [0.8, 0.2, 0] : state < 7 ? [0.3, 0.67, 0.03] : [0.05, 0.65, 0.3]),
-    logger: [0.4, 0.4, 0.4],
-    target: [0.05, 0.05, 0.9],
-    reward: (state, action) => (action === "b" ? 0.1 : output(state)),
-    moves: (state, action) =>
-      action === "b"
-        ? [[Math.max(0, state - 2), 1]]
-        : [
-            [state, 0.3],
-            [Math.min(11, state + 1), 0.7],
-          ],
-  }),
-  fit: true,
-});
+const wearing =
+  (output, fit = true) =>
+  (random, n) => ({
+    ...hiddenChain(random, n, {
+      states: 12,
+      horizon: 25,
+      sensor: (state) => (state < 3 ? [0.8, 0.2, 0] : state < 7 ? [0.3, 0.67, 0.03] : [0.05, 0.65, 0.3]),
+      logger: [0.4, 0.4, 0.4],
+      target: [0.05, 0.05, 0.9],
+      reward: (state, action) => (action === "b" ? 0.1 : output(state)),
+      moves: (state, action) =>
+        action === "b"
+          ? [[Math.max(0, state - 2), 1]]
+          : [
+              [state, 0.3],
+              [Math.min(11, state + 1), 0.7],
+            ],
+    }),
+    fit,
+  });
 
 export const SEQUENTIAL = [
   {
@@ -184,6 +186,11 @@ export const SEQUENTIAL = [
     name: "12 hidden states, sudden failure",
     sizes: FITTED_SIZES,
     draw: wearing((state) => Number(state < 7)),
+  },
+  {
+    name: "12 hidden states, with no model given",
+    sizes: FITTED_SIZES,
+    draw: wearing((state) => 1 - (state / 11) ** 2, false),
   },
   {
     name: "Logger sees what the log omits",

@@ -63,6 +63,9 @@ pub fn headline(input: &EvaluationInput, overlap: &Overlap, answers: &[Answer]) 
         (Some(assumption), Level::Supported) => {
             format!("No estimator without an assumption has a supported estimate. {assumption}")
         }
+        (Some(assumption), _) if overlap.weight_tests.is_none() => format!(
+            "The log has no behaviour probabilities to weigh by, so this estimate needs an assumption. {assumption}"
+        ),
         (Some(assumption), _) => format!(
             "Importance sampling is unreliable here, so this estimate needs an assumption. {assumption}"
         ),

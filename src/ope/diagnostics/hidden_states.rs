@@ -1,9 +1,12 @@
 //! What the fitted hidden states look like, and how well the log covers the beliefs that the target would hold.
 
+use super::check::Outcome::NoInterval;
+use super::check::{Check, CheckCode};
 use crate::abstraction::Centers;
 use crate::learning::{FittedBeliefs, StateProfile, spread_indices};
 use crate::model::Entry;
 use crate::numeric::vector::{add_scaled, normalize, transposed_times};
+use crate::numeric::words::{percent, quoted};
 use crate::ope::input::abstract_states::RADII;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::quantity::Quantity;
@@ -14,6 +17,11 @@ const STEPS_SHOWN: usize = 300;
 /// The cover is the finest with at most this many balls, and its shares are counted on about this many rows.
 const MOST_BALLS: usize = 30;
 const ROWS_COUNTED: usize = 30_000;
+/// A fitted state is rare if it holds less than this share of the log, and matters if it holds more than the second of
+/// the target's steps.
+const RARE_STATE: [f64; 2] = [0.2, 0.05];
+/// The target may spend this many times the log's share in such a state.
+pub const EXTRAPOLATION: f64 = 1.75;
 
 /// The hidden Markov model that was fitted to the log. Everything in it is an estimate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -89,6 +97,35 @@ impl HiddenStates {
             cover: BeliefCover::new(input, fitted),
         })
     }
+}
+
+/// A fit gains little likelihood by splitting a state that the log seldom visits, so such a state may stand for several.
+/// That matters if the target spends much more of its time there. `shares` holds the log's and the target's, for each centre.
+pub fn rare_state(names: &[String], centers: &[Vec<f64>], shares: &[[f64; 2]], most: f64) -> Option<Check> {
+    let mass = |state: usize| {
+        [0, 1].map(|policy| {
+            shares.iter().zip(centers).map(|(share, center)| share[policy] * center[state]).sum::<f64>()
+        })
+    };
+    let masses = names.iter().enumerate().map(|(state, name)| (name, mass(state)));
+    let rare = masses.filter(|&(_, [logged, target])| logged < RARE_STATE[0] && target > RARE_STATE[1]);
+    let (name, [logged, target]) = rare.max_by(|(_, a), (_, b)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])))?;
+    Check::of(CheckCode::RareFittedState, target / logged, &[NoInterval.above(most)]).if_failed(|| {
+        format!(
+            "The target spends {} of its steps in the fitted state {}, and the log only {}. So rare a state may stand for several that the fit can't tell apart, so there is no interval.",
+            percent(target),
+            quoted(name),
+            percent(logged)
+        )
+    })
+}
+
+/// The same test, on the states that were fitted for linear FQE.
+pub fn rare_hidden_state(input: &EvaluationInput, most: f64) -> Option<Check> {
+    let HiddenStates { states, cover, .. } = HiddenStates::new(input)?;
+    let (centers, shares): (Vec<_>, Vec<_>) =
+        cover?.balls.into_iter().map(|ball| (ball.center, [ball.logged, ball.target])).unzip();
+    rare_state(&states.into_iter().map(|state| state.name).collect::<Vec<_>>(), &centers, &shares, most)
 }
 
 fn entries(belief: &[f64]) -> Vec<Entry> {

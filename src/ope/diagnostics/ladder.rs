@@ -4,6 +4,7 @@ use super::check::Outcome::NoInterval;
 use super::check::{Check, CheckCode};
 use super::difference::noisy_difference;
 use super::estimate::{Answer, Difference};
+use super::hidden_states::{EXTRAPOLATION, rare_hidden_state};
 use crate::numeric::words::number;
 use crate::ope::estimators::definition::Weighting;
 use crate::ope::inference::bootstrap::{Bootstrap, Replicates};
@@ -16,6 +17,8 @@ use serde::Serialize;
 const CONTRADICTION: f64 = 2.0;
 /// With fewer independent episodes, choosing the long memory by a test does more harm than good.
 const UNITS_FOR_LONG: usize = 200;
+/// The ladder has not settled if its last two rungs differ by this many standard errors.
+const UNSETTLED: f64 = 3.0;
 
 /// One estimate of the ladder.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -79,4 +82,22 @@ pub(super) fn longer_memory(
         )
     });
     Some((other, check))
+}
+
+/// None unless the target goes where the fitted states are too coarse. Measurements tell states apart far better than
+/// labels do, so with covariates that is believed only if the ladder has not settled either.
+pub(super) fn extrapolation(
+    input: &EvaluationInput,
+    memory: MemoryLevel,
+    bootstrap: &Bootstrap,
+) -> Option<Check> {
+    (memory >= MemoryLevel::Beliefs && !input.is_staged()).then_some(())?;
+    let check = rare_hidden_state(input, EXTRAPOLATION)?;
+    if !input.has_covariates() {
+        return Some(check);
+    }
+    let of = |memory| Some(bootstrap.of_mean(&input.linear_fit(memory, Progress::none()).ok()?.influences));
+    let (short, long) = (of(MemoryLevel::Short)?, of(MemoryLevel::Long)?);
+    let gap = long.minus(&short);
+    (gap.estimate.abs() > gap.margin(UNSETTLED, short.estimate)?).then_some(check)
 }

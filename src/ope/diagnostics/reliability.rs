@@ -4,7 +4,7 @@ use super::check::Outcome::{NoInterval, Unsupported, Weak};
 use super::check::{Check, CheckCode, Level, Verdict};
 use super::difference::difference;
 use super::estimate::{Answer, Estimate};
-use super::ladder::longer_memory;
+use super::ladder::{extrapolation, longer_memory};
 use super::overlap::Overlap;
 use super::specification::Specification;
 use super::weight_checks::{self, AMPLE_SIZE, LEAST_SIZE, SIZE_FOR_INTERVAL};
@@ -310,6 +310,7 @@ impl<'r> Runner<'r> {
         let residuals = &input.linear_fit(memory, Progress::none())?.residuals;
         let (alternative, failed) = specification.test_linear(replicates, residuals, self.bootstrap);
         checks.extend(failed);
+        checks.extend(extrapolation(input, memory, self.bootstrap));
         let Some((longer, contradiction)) = longer_memory(input, memory, replicates, self.bootstrap) else {
             return Ok(alternative);
         };

@@ -7,10 +7,11 @@
 
 use super::check::Outcome::NoInterval;
 use super::check::{Check, CheckCode};
+use super::hidden_states::{EXTRAPOLATION, rare_state};
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::learning::is_fitted;
-use crate::numeric::words::{number, percent, quoted};
+use crate::numeric::words::number;
 use crate::numeric::{Sample, effective_count, skew_corrected_score};
 use crate::ope::estimators::definition::Assumption;
 use crate::ope::estimators::fqe::Fqe;
@@ -30,10 +31,6 @@ const DISTANCE_TEST: f64 = 3.0;
 const INTERACTIONS: f64 = 0.5;
 /// Rewards are delayed if the episodes' last rows hold this share of the variance that the abstraction leaves.
 const DELAYED: f64 = 0.9;
-/// A fitted state is rare if it holds less than this share of the log, and matters if it holds more than the second of
-/// the target's steps.
-const RARE_STATE: [f64; 2] = [0.2, 0.05];
-const EXTRAPOLATION: f64 = 1.75;
 
 pub struct Specification<'a> {
     pub input: &'a EvaluationInput<'a>,
@@ -183,31 +180,12 @@ impl Specification<'_> {
         })
     }
 
-    /// A fit gains little likelihood by splitting a state that the log seldom visits, so such a state may stand for several.
-    /// That matters if the target spends much more of its time there.
     fn rare_fitted_state(&self, fqe: &Fqe) -> Option<Check> {
         let model = self.input.model.filter(|model| is_fitted(model))?;
         let Some(Abstraction::Cover { centers: Some(centers), .. }) = &fqe.details.abstraction else {
             return None;
         };
-        let shares = fqe.shares_of_steps();
-        let mass = |state: usize| {
-            [0, 1].map(|policy| {
-                shares.iter().zip(centers).map(|(share, center)| share[policy] * center[state]).sum::<f64>()
-            })
-        };
-        let masses = (0..model.states().len()).map(|state| (state, mass(state)));
-        let rare = masses.filter(|&(_, [logged, target])| logged < RARE_STATE[0] && target > RARE_STATE[1]);
-        let (state, [logged, target]) =
-            rare.max_by(|(_, a), (_, b)| (a[1] / a[0]).total_cmp(&(b[1] / b[0])))?;
-        Check::of(CheckCode::RareFittedState, target / logged, &[NoInterval.above(EXTRAPOLATION)]).if_failed(|| {
-            format!(
-                "The target spends {} of its steps in the fitted state {}, and the log only {}. So rare a state may stand for several that the fit can't tell apart, so there is no interval.",
-                percent(target),
-                quoted(&model.states()[state]),
-                percent(logged)
-            )
-        })
+        rare_state(model.states(), centers, &fqe.shares_of_steps(), EXTRAPOLATION)
     }
 }
 

@@ -95,8 +95,9 @@ pub struct Assumption {
 
 impl Assumption {
     /// That the abstract state, or else the belief, is a Markov state.
-    pub fn markov(details: &EstimatorDetails, stationary: bool) -> Self {
+    pub fn markov(details: &EstimatorDetails, horizon: usize, stationary: bool) -> Self {
         let text = match details.abstraction {
+            Some(Abstraction::Window { .. }) if horizon == 1 => "Assumes that actions were assigned at random among rows with the same observation.".into(),
             Some(Abstraction::Window { length }) => format!("Assumes that the future depends only on {}.", window(length)),
             Some(Abstraction::History {}) => "Assumes that the logger and the target used only the logged observations, and that histories which the log lacks are like the rest.".into(),
             _ => "Assumes that the model's beliefs hold all that matters in a history, and that nearby beliefs are worth about the same.".into(),

@@ -39,7 +39,7 @@ impl Definition for MarginalizedIs {
         details
             .window()
             .is_none_or(|length| length < input.horizon)
-            .then(|| Assumption::markov(details, false))
+            .then(|| Assumption::markov(details, input.horizon, false))
     }
 
     fn merit(&self, details: &EstimatorDetails) -> Merit {

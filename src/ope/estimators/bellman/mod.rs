@@ -83,8 +83,8 @@ impl Definition for BellmanError<'_> {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
-        Some(Assumption::markov(details, true))
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
+        Some(Assumption::markov(details, input.horizon, true))
     }
 
     fn merit(&self, _: &EstimatorDetails) -> Merit {

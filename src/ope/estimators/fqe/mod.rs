@@ -52,8 +52,8 @@ impl Definition for FittedQ {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
-        Some(Assumption::markov(details, self.pools_steps()))
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
+        Some(Assumption::markov(details, input.horizon, self.pools_steps()))
     }
 
     fn merit(&self, details: &EstimatorDetails) -> Merit {
