@@ -61,7 +61,10 @@ export async function evaluateFiles(given, { print, warn }) {
   const saved = optionsPath ? readObject(optionsPath, 'an object, such as { "columns": { … } }') : {};
   const options = { ...saved, columns: { ...saved.columns, ...roles } };
   await init();
-  const log = await parseLog(readFile(logPath), logPath, options);
+  const log = await parseLog(readFile(logPath), logPath, options).catch((error) => {
+    if (/no column is known/i.test(error.message)) error.message += " Name a column with --role ROLE=COLUMN.";
+    throw error;
+  });
   for (const warning of log.warnings) warn(`${logPath}: ${warning}`);
 
   const [[name, target], ...others] = targets;

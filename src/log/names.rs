@@ -14,9 +14,12 @@ pub const CLUSTER: &str = "cluster clusterid";
 pub const STEP: &str = "step t timestep sequencenumber stepid stepindex";
 pub const TIME: &str = "timestamp time datetime date";
 pub const OBSERVATION: &str = "obs observation observations state states context position";
-pub const ACTION: &str = "action actions itemid act arm treatment labelaction intervention";
+pub const ACTION: &str = "action actions itemid act arm treatment labelaction intervention variant";
 pub const AVAILABLE: &str = "available avail availability isavailable";
-pub const REWARD: &str = "reward rewards click rew outcome";
+pub const REWARD: &str = "reward rewards click rew outcome converted conversion";
+/// Results of an experiment that are not guessed as its reward, and are not suggested as covariates either.
+pub const RESULTS: &str =
+    "revenue sales profit spend purchase purchased purchases conversions clicked clicks ordervalue";
 /// With a stage's number, these name what followed its action.
 pub const OUTCOME_STEMS: &str = "reward outcome y r";
 pub const COST: &str = "cost costs labelcost";

@@ -91,7 +91,7 @@ fn candidates<'a>(table: &'a Table, roles: &LogColumns, decimal: Decimal) -> Vec
     columns
 }
 
-/// Whether a column is neither an id, a policy's probabilities, a flag of an episode's end, nor free text.
+/// Whether a column is neither an id, a policy's probabilities, a flag of an episode's end, an outcome, nor free text.
 fn is_plain(column: &Column, decimal: Decimal) -> bool {
     let name = names::plain(&column.name);
     let is_free_text =
@@ -99,7 +99,7 @@ fn is_plain(column: &Column, decimal: Decimal) -> bool {
     let is_probability =
         ["prob", "probability", "logp"].iter().any(|end| name.ends_with(end)) || name.starts_with("target");
     let is_role = is_among(&name, &names::ENDS)
-        || is_among(&name, &[names::EPISODE, names::USER, names::REWARD, names::BEHAVIOR]);
+        || is_among(&name, &[names::EPISODE, names::USER, names::REWARD, names::RESULTS, names::BEHAVIOR]);
     !(is_free_text || is_probability || is_role || is_id_name(&column.name))
 }
 

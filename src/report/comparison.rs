@@ -10,12 +10,16 @@ use rustc_hash::FxBuildHasher;
 
 /// With more pairs than this, only those of the highest estimate are shown.
 const MOST_CONTRASTS: usize = 10;
+/// The checks give the rest.
+const MOST_REASONS: usize = 2;
 
 pub fn findings(result: &Comparison) -> Findings {
     let digits = Digits::for_intervals(result.targets.iter().map(|target| target.interval));
     let values = values(result, digits);
     let mut figures = summary::table(&values);
-    figures.push(format!("The logging policy earned {}.", digits.quantity(result.shared.behavior_value)));
+    if is_comparable(result) {
+        figures.push(format!("The logging policy earned {}.", digits.quantity(result.shared.behavior_value)));
+    }
     figures.push(format!("Estimator: {}.", result.label));
     let mut details = vec![
         Block::Paragraph(format!("The estimator is {}. {}", result.label, result.why)),
@@ -31,6 +35,11 @@ pub fn findings(result: &Comparison) -> Findings {
         checks: checks(result),
         assumptions,
     }
+}
+
+/// Whether the estimates sum over the same steps as the logging policy's return.
+fn is_comparable(result: &Comparison) -> bool {
+    result.targets.iter().any(|target| target.difference.is_some())
 }
 
 fn names<'a>(targets: impl IntoIterator<Item = &'a Estimate>) -> String {
@@ -62,7 +71,9 @@ fn lead(result: &Comparison, digits: Digits) -> Lead {
     }];
     answer.extend(highest(result).and_then(|target| {
         let estimate = digits.estimate(target.value?, target.interval);
-        Some(format!("The highest estimate is that of {}: {estimate}.", quoted(&target.name)))
+        let has_rival = result.targets.iter().filter(|other| other.quotable().is_some()).count() > 1;
+        let rank = if has_rival { "highest" } else { "only" };
+        Some(format!("The {rank} estimate is that of {}: {estimate}.", quoted(&target.name)))
     }));
     let at = |level| result.targets.iter().filter(move |target| target.verdict.level == level);
     let level = result.targets.iter().map(|target| target.verdict.level).max().unwrap_or(Level::Unsupported);
@@ -70,14 +81,18 @@ fn lead(result: &Comparison, digits: Digits) -> Lead {
     let trust = match level {
         Level::Supported => "Supported: every check of these estimates passed.".into(),
         Level::Weak => format!("Weak{whom}: take the answer as a guide."),
-        Level::Unsupported => format!("Unsupported{whom}: the log gives no value that can be trusted."),
+        Level::Unsupported => format!("Unsupported: the log gives no value that can be trusted{whom}."),
     };
-    // The checks give the rest.
     let first_reason = |target: &Estimate| {
         let has_failed = level > Level::Supported && target.verdict.level == level;
         Vec::from_iter(target.verdict.reasons.first().filter(|_| has_failed).cloned())
     };
-    Lead { level, answer, trust, reasons: grouped(result, first_reason) }
+    let mut reasons = grouped(result, first_reason);
+    if reasons.len() > MOST_REASONS {
+        reasons.truncate(MOST_REASONS);
+        reasons.push("The report's checks give the reasons for the others.".into());
+    }
+    Lead { level, answer, trust, reasons }
 }
 
 /// Each thing once, with the targets that it is said of, unless that is all of them.
@@ -111,14 +126,16 @@ fn values(result: &Comparison, digits: Digits) -> Intervals {
         }
     };
     let logged = result.shared.behavior_value;
+    let mut caption = "Each policy's value. Those in bold can't be ruled out as the best.".to_owned();
+    if is_comparable(result) {
+        caption +=
+            &format!(" The dashed line is the logging policy's mean return, {}.", digits.quantity(logged));
+    }
     Intervals {
-        caption: format!(
-            "Each policy's value. Those in bold can't be ruled out as the best. The dashed line is the logging policy's mean return, {}.",
-            digits.quantity(logged)
-        ),
+        caption,
         heading: "Policy",
         rows: result.targets.iter().map(row).collect(),
-        reference: Some(logged.to_f64()),
+        reference: is_comparable(result).then(|| logged.to_f64()),
         digits,
     }
 }
@@ -155,10 +172,10 @@ fn checks(result: &Comparison) -> Vec<Block> {
     failed.sort_by_key(|check| std::cmp::Reverse(check.level));
     let passed = grouped(result, |target| {
         let passed = target.checks.iter().filter(|check| !has_failed(check));
-        let names: Vec<String> = passed.map(|check| check.name.to_lowercase()).collect();
-        Vec::from_iter((!names.is_empty()).then(|| format!("{}.", names.join(", "))))
+        let names: Vec<&str> = passed.map(|check| check.name.as_str()).collect();
+        Vec::from_iter((!names.is_empty()).then(|| format!("{}.", names.join("; "))))
     });
-    let name = if failed.is_empty() { "All" } else { "The others" };
+    let name = if failed.is_empty() { "All checks" } else { "Other checks" };
     let passed = passed.into_iter().map(|text| Check { name: name.into(), level: Level::Supported, text });
     vec![Block::Checks(failed.into_iter().chain(passed).collect())]
 }

@@ -16,7 +16,7 @@ pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
         ("Actions", Some(actions(log))),
         ("Availability", available),
         ("Reward", Some(reward(log))),
-        ("Logging policy", Some(propensities(log))),
+        ("Logging policy", Some(propensities(log, request.request["estimateBehavior"] == true))),
         (
             "Observations",
             observations.map(|names| format!("{} in all: {}", number(names.len() as f64), listed(names))),
@@ -89,7 +89,10 @@ fn stage_reward(stage: &Stage) -> Option<String> {
     })
 }
 
-fn propensities(log: &Log) -> String {
+fn propensities(log: &Log, were_estimated: bool) -> String {
+    if were_estimated {
+        return "Its probabilities were estimated from the logged actions.".into();
+    }
     if log.behavior_probabilities().is_none() {
         return "Its probabilities were not recorded.".into();
     }

@@ -24,7 +24,7 @@ pub fn findings(result: &Evaluation) -> Result<Findings> {
     let mut details: Vec<Block> = remarks.collect();
     details.push(Block::Paragraph(format!("The estimator is {}. {}", estimate.label, headline.why)));
     details.push(Block::Intervals(estimates(result, headline.index, digits)));
-    details.extend(ladder(&result.ladder).map(Block::Intervals));
+    details.extend(ladder(result).map(Block::Intervals));
     figures.push(format!("Estimator: {}.", estimate.label));
     Ok(Findings {
         title: TITLE,
@@ -51,8 +51,8 @@ fn lead(estimate: &Estimate, value: Quantity, logged: Quantity, digits: Digits) 
 fn against_logger(difference: &Difference, logged: Quantity, digits: Digits) -> String {
     let finding = match difference.direction {
         Direction::Same => return "It is the same as the logging policy.".into(),
-        Direction::Better => "It does better than the logging policy",
-        Direction::Worse => "It does worse than the logging policy",
+        Direction::Better => "By this estimate, it does better than the logging policy",
+        Direction::Worse => "By this estimate, it does worse than the logging policy",
         Direction::Unclear => "The log can't tell whether it does better or worse than the logging policy",
     };
     let gap = digits.estimate(difference.value, difference.interval);
@@ -104,12 +104,10 @@ fn estimates(result: &Evaluation, headline: usize, digits: Digits) -> Intervals 
         interval: estimate.interval,
         stands_out: std::ptr::eq(estimate, chosen),
     };
-    // An estimate of the infinite sum has no difference from the logging policy.
-    let is_comparable = chosen.difference.is_some();
-    let (shown, hidden): (Vec<_>, Vec<_>) =
-        (result.estimates.iter()).filter(|estimate| !std::ptr::eq(*estimate, chosen)).partition(|estimate| {
-            estimate.quotable().is_some() && estimate.difference.is_some() == is_comparable
-        });
+    let is_comparable = !chosen.is_infinite_sum();
+    let (shown, hidden): (Vec<_>, Vec<_>) = (result.estimates.iter())
+        .filter(|estimate| !std::ptr::eq(*estimate, chosen))
+        .partition(|estimate| estimate.quotable().is_some() && estimate.is_infinite_sum() != is_comparable);
     let mut caption = "The quoted estimate, in bold, beside the others.".to_owned();
     let untrusted: Vec<String> = (hidden.iter().filter(|estimate| estimate.quotable().is_none()))
         .map(|estimate| quoted(&estimate.label))
@@ -118,7 +116,7 @@ fn estimates(result: &Evaluation, headline: usize, digits: Digits) -> Intervals 
         caption += " The dashed line is the logging policy's mean return.";
     }
     if !untrusted.is_empty() {
-        caption += &format!(" Left out as unsupported: {}.", listed(&untrusted));
+        caption += &format!(" Left out, as unsupported or unable to run: {}.", listed(&untrusted));
     }
     Intervals {
         caption,
@@ -129,8 +127,10 @@ fn estimates(result: &Evaluation, headline: usize, digits: Digits) -> Intervals 
     }
 }
 
-fn ladder(rungs: &[Rung]) -> Option<Intervals> {
-    let row = |Rung { name, lasts, difference }: &Rung| Row {
+fn ladder(result: &Evaluation) -> Option<Intervals> {
+    let is_quotable = |rung: &&Rung| result.estimates.get(rung.index).and_then(Estimate::quotable).is_some();
+    let rungs: Vec<&Rung> = result.ladder.iter().filter(is_quotable).collect();
+    let row = |Rung { name, lasts, difference, .. }: &Rung| Row {
         label: name.clone(),
         note: format!("an effect lasts {lasts}"),
         value: Some(difference.value),
@@ -140,7 +140,7 @@ fn ladder(rungs: &[Rung]) -> Option<Intervals> {
     (rungs.len() > 1).then(|| Intervals {
         caption: "The ladder of memory: the policy's gain over the logging policy, as effects are allowed to last longer. These intervals show sampling noise alone, and allow for no bias. The dashed line is 0.".into(),
         heading: "Memory",
-        rows: rungs.iter().map(row).collect(),
+        rows: rungs.iter().copied().map(row).collect(),
         reference: Some(0.0),
         digits: Digits::for_intervals(rungs.iter().map(|rung| rung.difference.interval)),
     })

@@ -85,12 +85,8 @@ fn lead_card(Lead { level, answer, trust, reasons }: &Lead) -> String {
 
 fn check(Check { name, level, text }: &Check) -> String {
     let outcome = if *level == Level::Supported { "passed" } else { level.word() };
-    format!(
-        r#"<li class="{}"><b>{outcome}</b><span>{} {}</span></li>"#,
-        level.word(),
-        tag("i", &format!("{name}:")),
-        escaped(text)
-    )
+    let heading = tag("b", &format!("{name}: {outcome}."));
+    format!(r#"<li class="{}">{heading} {}</li>"#, level.word(), escaped(text))
 }
 
 fn figure(intervals: &Intervals) -> String {
@@ -98,7 +94,9 @@ fn figure(intervals: &Intervals) -> String {
     let row = |row: &Row| {
         let [value, interval] = intervals.cells(row).map(|cell| tag("td", &cell));
         let class = if row.stands_out { r#" class="chosen""# } else { "" };
-        let label = format!("{} {}", escaped(&row.label), tag("small", &row.note));
+        let note =
+            if row.note.is_empty() { String::new() } else { tag("small", &format!(" ({})", row.note)) };
+        let label = escaped(&row.label) + &note;
         format!(
             r#"<tr{class}><th scope="row">{label}</th>{value}{interval}<td class="plot">{}</td></tr>"#,
             axis.row(row)

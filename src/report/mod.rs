@@ -58,12 +58,13 @@ pub fn report(log: &Log, model: Option<&Model>, request: &ReportRequest) -> Resu
         Outcome::Several(_, result) => (comparison::findings(result), &result.shared),
     };
     let title = request.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(findings.title);
-    let summary = summary::write(&findings, shared);
+    let question = question::sentence(&outcome, log);
+    let summary = summary::write(&question, &findings, shared);
     let advice = shared.advice.iter().map(|advice| advice.text.clone()).collect();
     let mut answer = vec![Block::Lead(findings.lead)];
     answer.extend(findings.details);
     let sections = [
-        Section::new("The question", question::blocks(&outcome, log, model.is_some())),
+        Section::new("The question", question::blocks(&question, &outcome, model.is_some())),
         Section::new("The answer", answer),
         Section::new("What would give a firmer answer", vec![Block::List(advice)]),
         Section::new("The data", vec![Block::Facts(data::facts(log, request))]),

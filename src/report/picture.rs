@@ -6,7 +6,8 @@ use crate::quantity::Quantity;
 
 /// The room at each end of the axis, in percent.
 const MARGIN: f64 = 8.0;
-const MOST_TICKS: f64 = 4.0;
+/// Between ticks.
+const MOST_GAPS: f64 = 5.0;
 
 pub struct Axis {
     low: f64,
@@ -43,14 +44,14 @@ impl Axis {
 
     /// Round numbers along the axis.
     pub fn ticks(&self) -> String {
-        let least = (self.high - self.low) / MOST_TICKS;
+        let least = (self.high - self.low) / MOST_GAPS;
         let power = libm::pow(10.0, libm::floor(libm::log10(least)));
         let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power);
         let Some(step) = steps.into_iter().find(|&step| step >= least && step > 0.0) else {
             return String::new();
         };
         let (first, digits) = (libm::ceil(self.low / step), Digits::for_step(step));
-        let values = (0..=MOST_TICKS as u8).map(|index| (first + f64::from(index)) * step);
+        let values = (0..=MOST_GAPS as u8).map(|index| (first + f64::from(index)) * step);
         svg(values.filter(|&value| value <= self.high).filter_map(|value| {
             let (x, label) = (self.position(value)?, digits.number(value));
             Some(format!(r#"<line class="tick" x1="{x:.1}%" x2="{x:.1}%" y1="0" y2="4"/><text x="{x:.1}%" y="15">{label}</text>"#))

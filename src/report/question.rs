@@ -9,23 +9,28 @@ use crate::policy::{ColumnRule, ColumnTest, Policy, Probabilities};
 /// The study holds the rest.
 const MOST_RULES: usize = 8;
 
-pub fn blocks(outcome: &Outcome, log: &Log, has_model: bool) -> Vec<Block> {
+pub fn sentence(outcome: &Outcome, log: &Log) -> String {
     let (subject, discount, horizon) = match outcome {
-        Outcome::One(request, _) => ("What would this policy earn", request.discount, request.horizon),
+        Outcome::One(request, _) => ("What would the policy earn", request.discount, request.horizon),
         Outcome::Several(request, _) => {
             ("Which of these policies would earn most", request.discount, request.horizon)
         }
     };
     let steps = horizon.map_or(log.horizon(), |steps| log.horizon().min(steps as usize));
     let span = match steps {
+        _ if outcome.is_infinite_sum() => format!("over an endless episode, with a discount of {discount}"),
         1 if log.horizon() == 1 => "in one decision".into(),
         1 => "in an episode's first step".into(),
         _ if discount == 1.0 => format!("over an episode's first {}", count(steps, "step")),
         _ => format!("over an episode's first {}, with a discount of {discount}", count(steps, "step")),
     };
+    format!("{subject}, on average, {span}?")
+}
+
+pub fn blocks(question: &str, outcome: &Outcome, has_model: bool) -> Vec<Block> {
     let model = if has_model { " A model was given, to turn histories into beliefs." } else { "" };
     let targets = outcome.targets().into_iter().map(|(name, policy)| (name.into(), in_words(policy)));
-    vec![Block::Paragraph(format!("{subject}, on average, {span}?{model}")), Block::Facts(targets.collect())]
+    vec![Block::Paragraph(format!("{question}{model}")), Block::Facts(targets.collect())]
 }
 
 fn in_words(policy: &Policy) -> String {

@@ -135,6 +135,16 @@ impl ReportRequest {
 }
 
 impl Outcome {
+    /// Whether the answer is a discounted sum without end, and not one over the log's steps.
+    pub fn is_infinite_sum(&self) -> bool {
+        match self {
+            Self::One(_, result) => (result.headline.as_ref())
+                .and_then(|headline| result.estimates.get(headline.index))
+                .is_some_and(results::Estimate::is_infinite_sum),
+            Self::Several(_, result) => result.targets.iter().any(results::Estimate::is_infinite_sum),
+        }
+    }
+
     /// Each policy, under its name.
     pub fn targets(&self) -> Vec<(&str, &Policy)> {
         match self {

@@ -111,6 +111,7 @@ pub enum Direction {
 
 #[derive(Deserialize)]
 pub struct Rung {
+    pub index: usize,
     pub name: String,
     pub lasts: String,
     pub difference: Difference,
@@ -141,6 +142,11 @@ pub struct Contrast {
 }
 
 impl Estimate {
+    /// An estimate of the infinite sum has no difference from the logging policy's return.
+    pub fn is_infinite_sum(&self) -> bool {
+        self.quotable().is_some() && self.difference.is_none()
+    }
+
     /// None if the number says nothing reliable, so that no reader can quote it.
     pub fn quotable(&self) -> Option<Quantity> {
         self.value.filter(|_| self.verdict.level < Level::Unsupported)

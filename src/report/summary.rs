@@ -3,11 +3,12 @@
 use super::blocks::{Findings, Intervals, Row};
 use super::results::Shared;
 
-pub fn write(findings: &Findings, shared: &Shared) -> String {
+pub fn write(question: &str, findings: &Findings, shared: &Shared) -> String {
     let lead = &findings.lead;
     let warnings = shared.warnings.iter();
     let advice = shared.advice.iter().map(|advice| &advice.text);
     let paragraphs = [
+        vec![question.to_owned()],
         lead.answer.clone(),
         findings.figures.clone(),
         headed(&lead.trust, lead.reasons.iter()),

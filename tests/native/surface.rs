@@ -94,6 +94,30 @@ fn arrays_that_are_no_model_are_refused_with_their_place() {
     }
 }
 
+#[test]
+fn a_report_of_typed_results_holds_their_study() {
+    use beliefcover::{CompareRequest, LogOptions, ReportRequest, SplitPart, SplitRequest, compare, report};
+    let run = SimulateRequest::new(Policy::Uniform {}, 200, 2);
+    let log = simulate(&named("wear").model, &run, Progress::none()).unwrap();
+    let request =
+        CompareRequest::new([("z", Policy::Uniform {}), ("a", Policy::Uniform {})], 0.5).with_seed(4);
+    let result = compare(&log, None, &request, Progress::none()).unwrap();
+    let given = ReportRequest::of_comparison(&request, &result)
+        .with_file("wear.csv", LogOptions::default())
+        .with_split(&SplitRequest::default().with_seed(2), SplitPart::HeldOut);
+    let html = report(&log, None, &given).unwrap().html;
+    let study = html.split_once("<pre>").unwrap().1.split_once("</pre>").unwrap().0;
+    let uniform = json!({ "kind": "uniform" });
+    let expected = json!({
+        "version": 1,
+        "call": "compare",
+        "log": { "path": "wear.csv", "split": { "seed": 2, "part": "heldOut" } },
+        "request": { "targets": { "z": uniform, "a": uniform }, "discount": 0.5, "seed": 4 },
+    });
+    assert_eq!(serde_json::from_str::<serde_json::Value>(study).unwrap(), expected);
+    assert!(study.find("\"z\"") < study.find("\"a\""));
+}
+
 /// A cache in a `RefCell` would take this away unnoticed.
 #[test]
 fn models_logs_and_results_can_be_shared_between_threads() {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import init, { logFromColumns, readLog, writeLog } from "../../dist/package/node.js";
+import { previewColumns } from "../../dist/wasm/beliefcover.js";
 
 await init();
 
@@ -57,4 +58,37 @@ test("what is not a table is refused with its place", () => {
     [{ action: [() => 1], reward: [1] }, '"action" is not data at index 0'],
   ])
     expect(() => logFromColumns(source)).toThrow(words);
+});
+
+const VISITS = Array.from({ length: 60 }, (_, i) => ({
+  variant: i % 2 ? "new" : "control",
+  age: 20 + ((i * 7) % 30),
+  converted: i % 5 === 0,
+  revenue: (i * 13) % 17,
+  basket: i % 5 ? 0 : 1 + i * i,
+}));
+
+test("an A/B test's outcomes are its reward, and never suggested as covariates", () => {
+  expect(logFromColumns(VISITS).roles).toMatchObject({ action: "variant", reward: "converted" });
+  const { suggestedCovariates, afterAction } = previewColumns(VISITS);
+  expect([suggestedCovariates, afterAction.map(({ name }) => name)]).toEqual([["age"], ["basket"]]);
+});
+
+test("a bin begins at its edge, and edges that divide nothing are reported", () => {
+  const binned = (edges) => logFromColumns(VISITS, { columns: { observation: { name: "age", edges } } });
+  const log = binned([27, 41]);
+  const rows = writeLog(log).text.split("\n").slice(1, 5);
+  // The first four ages are 20, 27, 34 and 41.
+  const bins = rows.map((row) => log.observations.findIndex((name) => row.includes(`,${name},`)));
+  expect([log.observations, bins]).toEqual([
+    ["age < 27", "27 ≤ age < 41", "age ≥ 41"],
+    [0, 1, 1, 2],
+  ]);
+  expect(log.warnings.join()).not.toContain("one bin");
+  expect(binned([240, 480]).warnings.join()).toContain('"age" falls in one bin, "age < 240"');
+  expect(() => binned([41, 27])).toThrow('edges of "age" in rising order');
+});
+
+test("a list of columns is not taken as the roles in order", () => {
+  expect(() => readLog(FILE, { columns: ["user"] })).toThrow("a column for each role, but found an array");
 });

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import init, { compare, evaluate, preset, readLog, report, splitLog, writeLog } from "beliefcover";
+import init, { compare, evaluate, preset, readLog, report, simulate, splitLog, writeLog } from "beliefcover";
 import { afterAll, expect, test } from "vitest";
 import { at } from "../../scripts/lib/project.mjs";
 
@@ -134,6 +134,17 @@ test("a log that can't answer gets no number", () => {
   );
 });
 
+test("the question says what the answer sums", () => {
+  const { model, behavior } = preset({ name: "wear" });
+  const log = simulate(model, { policy: behavior, episodes: 500, horizon: 10 });
+  const question = (settings) => {
+    const request = { model, target: behavior, discount: 0.5, ...settings };
+    return report(log, { request, result: evaluate(log, request) }).summary.split("\n")[0];
+  };
+  expect(question({ horizon: 2 })).toContain("first 2 steps, with a discount of 0.5");
+  expect(question({ estimators: [{ kind: "lstd", infinite: true }] })).toContain("endless");
+});
+
 test("a result that is not its request's is refused", () => {
   const request = { targets: TARGETS, discount: 1 };
   const result = compare(trial, request);
@@ -159,6 +170,7 @@ test.each([
   ["trial.csv --target call.json --discount 0,9", 2, /--discount takes a number/],
   ["trial.csv --target call.json --role profit", 2, /ROLE=COLUMN/],
   ["trial.csv --target call.json --role rewards=profit", 1, /no field "rewards".*reward,/],
+  ["trial.csv --target call.json", 1, /hold the reward.*--role/],
   ["trial.csv --target lost.json", 1, /lost\.json: there is no such file/],
   ["trial.csv --target list.json", 1, /list\.json: it must hold a policy/],
   ["trial.csv --target cut.json", 1, /cut\.json: it is not valid JSON on line 3/],

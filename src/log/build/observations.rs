@@ -109,7 +109,9 @@ fn values(
         ObservationColumn::Edges { edges, .. } if edges.is_sorted_by(|a, b| a < b) => {
             (edges.clone(), column.to_numbers(decimal))
         }
-        ObservationColumn::Edges { .. } => return Err(Error::request("Give the edges in rising order.")),
+        ObservationColumn::Edges { .. } => {
+            return Err(Error::request(format!("Give the edges of {name} in rising order, each once.")));
+        }
         ObservationColumn::Quantiles { bins, .. } => {
             in_range("bins", f64::from(*bins), 1.0, MOST_BINS)?;
             let numbers = column.to_numbers(decimal);
@@ -123,6 +125,15 @@ fn values(
     }
     let names = bin_names(&column.name, &edges);
     let used = renumber(&mut codes, names.len(), &|a, b| a.cmp(&b));
+    if matches!(how, ObservationColumn::Edges { .. }) && !edges.is_empty() {
+        let mut filled = used.iter().filter(|&&bin| bin as usize <= edges.len());
+        if let (Some(&only), None) = (filled.next(), filled.next()) {
+            let only = quoted(&names[only as usize]);
+            warnings.push(format!(
+                "Every number in {name} falls in one bin, {only}. Check the edges and their units."
+            ));
+        }
+    }
     Ok((used.into_iter().map(|bin| names[bin as usize].clone()).collect(), codes))
 }
 

@@ -4,6 +4,7 @@ mod stages;
 
 pub use stages::{Change, Stage, StageReward};
 
+use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
 
@@ -20,6 +21,7 @@ use std::collections::BTreeMap;
 #[non_exhaustive]
 pub struct LogOptions {
     /// The column that has each role.
+    #[serde(deserialize_with = "by_role")]
     pub columns: LogColumns,
     /// The character between a file's fields.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,6 +53,23 @@ impl LogOptions {
     pub fn with_drop_invalid(self, drop_invalid: bool) -> Self {
         Self { drop_invalid, ..self }
     }
+}
+
+/// Refuses an array, which serde would read as the roles in order.
+fn by_role<'de, D: Deserializer<'de>>(field: D) -> Result<LogColumns, D::Error> {
+    struct Roles;
+    impl<'de> Visitor<'de> for Roles {
+        type Value = LogColumns;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("an object with a column for each role")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<LogColumns, A::Error> {
+            LogColumns::deserialize(MapAccessDeserializer::new(map))
+        }
+    }
+    field.deserialize_map(Roles)
 }
 
 /// A role that is left out (`None`) is guessed. One that is null (`Some(None)`) has no column.

@@ -93,11 +93,16 @@ pub fn by_values(log: &Log, findings: &mut Findings) {
         return;
     }
     let returns: Vec<f64> = log.spans().map(|rows| log.reward[rows].iter().sum()).collect();
+    // Over several steps, a later stage's covariate and the reward may both be blank or 0 until then.
+    let is_one_step = log.horizon() == 1;
     for covariate in &log.covariates {
         let evidence = features(&covariate.values).find_map(|x| {
             let firsts = log.spans().map(|rows| x[rows].iter().copied().find(|x| !x.is_nan()).unwrap_or(f64::NAN));
+            let is_nonzero = || x.iter().map(|&x| f64::from(x != 0.0 && !x.is_nan())).collect::<Vec<_>>();
             if correlation(&x, &log.reward).abs() >= LIKE_REWARD {
                 Some("it is the reward, or nearly so")
+            } else if is_one_step && correlation(&is_nonzero(), &log.reward).abs() >= LIKE_REWARD {
+                Some("whether it is 0 or blank gives the reward away")
             } else if correlation(&firsts.collect::<Vec<_>>(), &returns).abs() >= LIKE_RETURN {
                 Some("it is the episode's total reward, or nearly so")
             } else {
