@@ -61,6 +61,7 @@ async function measure(browser, url, path) {
     return { name, seconds: (performance.now() - started) / 1000, pause, states, megabytes };
   };
   const press = (name) => () => page.getByRole("button", { name, exact: true }).click();
+  const unfold = (name) => page.locator(`[data-fold=${name}] > summary`).click();
   const idle = "log-workbench[data-state=ready]";
   return [
     await stage(
@@ -69,8 +70,16 @@ async function measure(browser, url, path) {
       ".log-summary",
     ),
     await stage("The verdict and four estimates", () => {}, ".verdict"),
-    await stage("Every estimator, and the window sweep", press("Run the others"), idle),
-    await stage("Fitting a model, and the cover sweep", press("Fit a model"), idle),
+    await stage(
+      "Every estimator, and the window sweep",
+      () => unfold("windows").then(press("Run the others")),
+      idle,
+    ),
+    await stage(
+      "Fitting a model, and the cover sweep",
+      () => unfold("model").then(press("Fit a model")),
+      idle,
+    ),
   ];
 }
 

@@ -1,5 +1,4 @@
 import {
-  downloadBy,
   downloaded,
   expect,
   expectAccessible,
@@ -9,7 +8,16 @@ import {
   sidewaysScroll,
   test,
 } from "./support.js";
-import { CALL_BY_DAY, CALLS, csv, headline, typeTarget, WITH_PROBABILITIES } from "./workbench.js";
+import {
+  CALL_BY_DAY,
+  CALLS,
+  csv,
+  headline,
+  openFold,
+  saveBeside,
+  typeTarget,
+  WITH_PROBABILITIES,
+} from "./workbench.js";
 
 const CASES = "tests/cases/logs";
 
@@ -37,7 +45,7 @@ test("a typed table gets its value, a slip is named, and a reload loses nothing"
   await expect(bench.locator(".message.error")).toContainText("row for “day”, the probabilities sum to 1.5");
   await expect(bench.locator(".verdict")).toHaveCount(0);
   await press(bench, "Rescale");
-  await expect(bench.getByRole("heading", { name: "The policy to evaluate" })).toBeFocused();
+  await expect(bench.locator("[data-fold=targets] > summary")).toBeFocused();
   await expect(headline(bench)).toHaveText(/1\.5\b/);
 
   await give(bench, Buffer.from([137, 80, 78, 71, 0, 0, 0, 13, 0, 1, 2]), "photo.png");
@@ -109,43 +117,40 @@ test("a faulty row is named, and its episode can be left out", async ({ page }) 
   await expect(bench).not.toContainText(/NaN|undefined|Infinity/);
 });
 
-test("a long log is unsupported, a fitted model rescues it, and its study repeats the result", async ({
+test("a long log is answered by beliefs unasked, and its studies repeat the results", async ({
   page,
 }, info) => {
   const bench = await openBench(page);
-  test.slow();
   await press(bench, "Long episodes");
-  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "unsupported");
-  await press(bench, "Fit a model now");
-  await expect(bench.locator(".fitted")).toContainText("2 hidden states");
+  await expect(bench.locator(".log-verdict")).toHaveAttribute("data-level", "unsupported");
+  await expect(bench.locator(".verdict")).toContainText("only under an assumption");
+  await expect(headline(bench)).toHaveText(/1[23]\.\d/);
+  await expect(bench.locator(".answer-card")).toContainText("true value is 12.46");
+
+  // Six steps are enough for the rest, and far quicker.
+  await bench.getByLabel("Horizon").fill("6");
+  await openFold(bench, "model");
+  await bench.getByLabel("States of the POMDP").fill("2");
+  await press(bench, "Fit a model");
+  await expect(bench.locator(".fitted")).toBeVisible();
   await ready(bench);
-  await expect(bench).toContainText(/The estimator is FQE, cover ε = [\d.]+, fitted beliefs/);
-  await expect(headline(bench)).toHaveText(/12\.[1-7]/);
-  await expectAccessible(page);
+  await expect(bench.locator(".standings")).toContainText(/FQE, cover ε = [\d.]+, fitted beliefs/);
 
-  const save = async (button) => {
-    const download = await downloadBy(bench, button);
-    const path = info.outputPath(download.suggestedFilename());
-    await download.saveAs(path);
-    return path;
-  };
-  await save("Download");
-  for (const what of ["estimates", "cover sweep"]) {
-    const shown = String(await downloaded(bench, `the ${what}: CSV`));
-    const { estimates } = runStudy(await save(`Download the ${what}: Study`));
-    expect(estimates.length).toBeGreaterThanOrEqual(8);
-    for (const { value, noise } of estimates)
-      for (const number of [value.value, ...(noise ?? [])]) expect(shown).toContain(`,${number},`);
-  }
-
-  expect(String(await downloaded(bench, "the window sweep: CSV"))).not.toMatch(/headline/i);
-
+  await openFold(bench, "log");
+  await saveBeside(bench, "Download", info);
+  const shown = String(await downloaded(bench, "the cover sweep: CSV"));
+  const { estimates } = runStudy(await saveBeside(bench, "Download the cover sweep: Study", info));
+  expect(estimates).toHaveLength(8);
+  for (const { value, noise } of estimates)
+    for (const number of [value.value, ...(noise ?? [])]) expect(shown).toContain(`,${number},`);
+  expect(shown).not.toMatch(/headline/i);
   expect(JSON.parse(await downloaded(bench, "the model: JSON")).states).toHaveLength(2);
-  await press(bench, "Open it in the model workbench");
-  await expect(page.locator("model-workbench")).toContainText("fitted-model.json");
-  await page.goBack();
+
   await bench.getByRole("button", { name: /Set the horizon to/ }).press("Enter");
   await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
+  await openFold(bench, "windows");
+  expect(String(await downloaded(bench, "the window sweep: CSV"))).not.toMatch(/headline/i);
+  await expectAccessible(page);
 });
 
 test("a rule on a longer window changes the value as it should", async ({ page }) => {

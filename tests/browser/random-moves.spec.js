@@ -1,6 +1,6 @@
 // Seeded random moves in two browser tabs. After each, the storage and the screen must hold just what the user has made.
 import { drop, expect, press, test } from "./support.js";
-import { openTab, policyOf, storedRecords, switchTo } from "./workbench.js";
+import { openFold, openTab, policyOf, storedRecords, switchTo } from "./workbench.js";
 
 const MOVES = Number(process.env.MOVES ?? 240);
 const SEED = Number(process.env.SEED ?? 14);
@@ -87,7 +87,8 @@ const ANYWHERE = {
   },
   async openLog(user, window) {
     const mark = user.mark();
-    const log = user.make({ kind: "log", name: `${mark}.csv`, text: logText(mark), cell: "0.5", note: "" });
+    const first = { target: "Target", cells: { Target: "0.5" }, note: "" };
+    const log = user.make({ kind: "log", name: `${mark}.csv`, text: logText(mark), ...first });
     await window.drop("log", log, [log.name, log.text]);
   },
   async switchPiece(user, window) {
@@ -155,11 +156,26 @@ const ON_A_MODEL = {
 
 const ON_A_LOG = {
   async typeCell(user, { tab, piece }) {
-    piece.cell = `0.${user.below(1000)}`;
-    await tab.getByLabel("Chance of a after").fill(piece.cell);
+    piece.cells[piece.target] = `0.${user.below(1000)}`;
+    await openFold(tab, "targets");
+    await tab.getByLabel("Chance of a after").fill(piece.cells[piece.target]);
+  },
+  async copyTarget(user, { tab, piece, page }) {
+    const name = user.mark();
+    [piece.cells[name], piece.target] = [piece.cells[piece.target], name];
+    await openFold(tab, "targets");
+    await press(tab, "Duplicate the target");
+    await press(tab, "Rename the target");
+    await tab.getByLabel("The target’s name").fill(name);
+    await page.keyboard.press("Enter");
+  },
+  async switchTarget(user, { tab, piece }) {
+    piece.target = user.pick(Object.keys(piece.cells));
+    await press(await openFold(tab, "targets"), piece.target);
   },
   async assignRole(_, { tab, piece }) {
     piece.note = piece.note ? "" : "episode";
+    await openFold(tab, "log");
     await tab.getByLabel("What note holds").selectOption(piece.note);
   },
   async paste(_, { page }) {
@@ -171,10 +187,10 @@ const ON_A_LOG = {
   },
 };
 
-const expected = ({ kind, text, deleted = false, policies, refused, target, cell, note }) =>
+const expected = ({ kind, text, deleted = false, policies, refused, target, cells, note }) =>
   kind === "model"
     ? { text, deleted, policies: [...policies, ...refused].sort(), target }
-    : { text, deleted, cell, note };
+    : { text, deleted, target, cells, note };
 
 /** Every stored piece, by name, in the form of `expected`. */
 async function stored(page) {
@@ -196,7 +212,10 @@ async function stored(page) {
       : {
           text: source.blob,
           deleted: Boolean(deleted),
-          cell: targets[target].table?.rows[0].cells.a ?? "0.5",
+          target,
+          cells: Object.fromEntries(
+            Object.entries(targets).map(([name, { table }]) => [name, table?.rows[0].cells.a ?? "0.5"]),
+          ),
           note: options.columns?.episode ? "episode" : "",
         };
   return Object.fromEntries(Object.values(pieces).map((piece) => [piece.name, view(piece)]));
@@ -211,7 +230,7 @@ const onScreen = ({ page, kind }) =>
       open: all(".piece[aria-current=true]", text)[0],
       typed: all("textarea", value)[0],
       policies: all("[name=target-policy] option", text).slice(2).sort(),
-      target: all("[name=target-policy]", value)[0],
+      target: all("[name=target-policy]", value)[0] ?? all(".target-name[aria-current=true]", text)[0],
       cell: all("[aria-label^='Chance of a after']", value)[0],
       note: all("[aria-label='What note holds']", value)[0],
     };
@@ -220,7 +239,8 @@ const onScreen = ({ page, kind }) =>
 async function check(user, window, message) {
   const made = Object.fromEntries([...user.pieces].map(([name, piece]) => [name, expected(piece)]));
   await expect.poll(() => stored(window.page), { ...SOON, message }).toEqual(made);
-  const { name: open, text, policies = [], target, cell, note } = window.piece ?? {};
+  const { name: open, text, policies = [], target, cells, note } = window.piece ?? {};
+  const cell = cells?.[target];
   const names = user.live(window.kind).map(({ name }) => name);
   // The editor may be closed, but if it is open it must hold this model's text.
   const screen = async () => {

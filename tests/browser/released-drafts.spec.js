@@ -166,7 +166,7 @@ test("every tab's log opens, with its roles, its target and the numbers that it 
 
   await switchTo(tab, "next.csv");
   await expect(headline(tab)).toHaveText(/0\.5\b/);
-  await tab.getByLabel("Target to evaluate").selectOption("Table typed earlier");
+  await press(tab, "Table typed earlier");
   await expect(headline(tab)).toHaveText(/1\.75/);
 });
 

@@ -9,6 +9,7 @@ import {
   file,
   give,
   headline,
+  openFold,
   openTab,
   policyOf,
   sample,
@@ -36,7 +37,7 @@ test("a piece is renamed, saved whole, deleted with undo, and reopened from its 
   await press(tab, "Rename");
   await page.keyboard.type("<b>March</b>\n");
   await expect(saved(tab)).toHaveText(["<b>March</b>"]);
-  await expect(tab.getByRole("button", { name: "Rename" })).toBeFocused();
+  await expect(tab.getByRole("button", { name: "Rename", exact: true })).toBeFocused();
   const bytes = readFileSync(await (await downloadBy(tab, "Save as a file")).path());
 
   await press(tab, "Delete");
@@ -223,7 +224,8 @@ test("a fitted model has the log's question, and is deleted with the log, but an
   const tab = await openTab(page, "log");
   await press(tab, "+ New log");
   await press(tab, "Short episodes");
-  await tab.getByLabel("Hidden states").fill("2");
+  await openFold(tab, "model");
+  await tab.getByLabel("States of the POMDP").fill("2");
   await press(tab, "Fit a model");
   await expect(tab.locator(".fitted")).toBeVisible();
   await tab.getByLabel("Discount").fill("0.8");

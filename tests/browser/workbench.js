@@ -1,7 +1,7 @@
 // What the workbench's tests share.
 import { readFileSync } from "node:fs";
 import { at } from "../../scripts/lib/project.mjs";
-import { expect, ready } from "./support.js";
+import { downloadBy, expect, ready } from "./support.js";
 
 export const sampleText = (name) => readFileSync(at(`tests/samples/${name}`), "utf8");
 export const file = (name, content) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
@@ -22,6 +22,30 @@ export const saved = (tab) => tab.locator(".piece");
 export const switchTo = (tab, name) =>
   tab.locator(".pieces").getByRole("button", { name, exact: true }).click();
 export const headline = (tab) => tab.locator(".headline .big").first();
+
+/** Opens one of the log tab's folds, by its `data-fold`, and gives it. */
+export async function openFold(tab, name) {
+  const fold = tab.locator(`[data-fold=${name}]`);
+  if (!(await fold.evaluate(({ open }) => open))) await fold.locator("> summary").click();
+  return fold;
+}
+
+/** Saves a download under its own name, beside the test's others, as a study and its log must be. Gives its path. */
+export async function saveBeside(tab, button, info) {
+  const download = await downloadBy(tab, button);
+  const path = info.outputPath(download.suggestedFilename());
+  await download.saveAs(path);
+  return path;
+}
+
+/** Chooses from the menus, and types into the fields, that have these labels. */
+export async function fillIn(tab, fields) {
+  for (const [label, value] of Object.entries(fields)) {
+    const field = tab.getByLabel(label, { exact: true });
+    if (await field.evaluate(({ localName }) => localName === "select")) await field.selectOption(value);
+    else await field.fill(value);
+  }
+}
 
 /** Waits for the model tab and for its figures. */
 export async function settled(page) {

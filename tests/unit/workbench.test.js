@@ -1,9 +1,18 @@
 // The workbench's logic: from what is typed to the core's requests, and from a piece of work to its records and its file.
 import { describe, expect, test } from "vitest";
 import { carried } from "../../www/workbench/log/carry.ts";
-import { parseNumber } from "../../www/workbench/log/numbers.ts";
-import { fitRequestOf, optionsOf, overriddenColumns, requestOf } from "../../www/workbench/log/requests.ts";
-import { withRole } from "../../www/workbench/log/roles.ts";
+import { Incomplete } from "../../www/workbench/log/incomplete.ts";
+import { parseEdges, parseNumber } from "../../www/workbench/log/numbers.ts";
+import {
+  compareRequestOf,
+  fitRequestOf,
+  optionsOf,
+  overriddenColumns,
+  requestOf,
+} from "../../www/workbench/log/requests.ts";
+import { carriedRoles, roleOf, withRole } from "../../www/workbench/log/roles.ts";
+import { countablePolicy, rulesOf } from "../../www/workbench/log/rules.ts";
+import { withStages } from "../../www/workbench/log/stages.ts";
 import { withActionMoved } from "../../www/workbench/log/table.ts";
 import { FIRST_LOG_WORK, targetOf } from "../../www/workbench/log/work.ts";
 import { namesake, policiesIn } from "../../www/workbench/model/pairing.ts";
@@ -117,11 +126,113 @@ describe("a log's request", () => {
   });
 });
 
+describe("rules", () => {
+  const ruleColumns = [
+    { name: "age", categories: null },
+    { name: "__proto__", categories: ["north", "south"] },
+  ];
+  const when = (column, test, value = "", values = []) => ({ column, test, value, values });
+  const mix = (cells) => ({ isMixed: true, action: "stale", cells: new Map(Object.entries(cells)) });
+  const typedRules = (conditions, choice = { action: "call" }) => ({
+    form: "rules",
+    rules: { rows: [{ conditions, choice }], otherwise: { action: "wait" } },
+  });
+  const made = (target) => policy({ target, log: { ruleColumns } });
+  const adult = when("age", "atLeast", "18");
+
+  test("hold what was chosen and typed, and come back from their policy", () => {
+    const conditions = [
+      when("age", "above", "−1,5"),
+      when("age", "atMost", "65"),
+      when("__proto__", "oneOf", "x", ["south"]),
+    ];
+    const rules = made(typedRules(conditions, mix({ call: "1/4", wait: "75%" })));
+    expect(JSON.stringify(rules)).toBe(
+      '{"kind":"rules","rules":[{"when":{"age":{"above":-1.5,"atMost":65},"__proto__":{"oneOf":["south"]}},' +
+        '"probabilities":{"call":0.25,"wait":0.75}}],"otherwise":{"wait":1}}',
+    );
+    expect(made({ form: "rules", rules: rulesOf(rules) })).toEqual(rules);
+    expect(made({ form: "tilted", odds: new Map(Object.entries({ call: "1/2", wait: " " })) }).odds).toEqual({
+      call: 0.5,
+    });
+  });
+
+  test.each([
+    [typedRules([when("age", "above", "1,250")]), "In rule 1, “1,250” could be 1250 or 1.250"],
+    [typedRules([when("age", "above", "old")]), "“old” is not a number"],
+    [typedRules([when("weight", "missing")]), "no covariate “weight”"],
+    [typedRules([when("__proto__", "above", "1")]), "holds categories"],
+    [typedRules([adult, adult]), "comes twice"],
+    [typedRules([adult], { action: "cal" }), "no action “cal”"],
+    [typedRules([adult], mix({ call: "0.5" })), "sum to 0.5"],
+    [{ form: "tilted", odds: new Map([["call", "-2"]]) }, "Type 0 or more"],
+  ])("are refused with their cause: %#", (target, message) => expect(() => made(target)).toThrow(message));
+
+  test("get no default unasked, and are counted as far as they are finished", () => {
+    for (const target of [
+      { form: "rules" },
+      typedRules([when("age", "above")]),
+      typedRules([adult], {}),
+      { form: "tilted" },
+    ])
+      expect(() => made(target)).toThrow(Incomplete);
+    const rows = [adult, when("age", "below"), adult].map((condition) => ({
+      conditions: [condition],
+      choice: {},
+    }));
+    expect(countablePolicy({ rows }, ["call"], ruleColumns).rules).toHaveLength(1);
+  });
+
+  test("are compared by name, and a fault names its target", () => {
+    const compared = (targets) =>
+      compareRequestOf(subject({ piece: { targets: new Map(targets) }, log: { ruleColumns } }));
+    const good = { moreActions: [], ...typedRules([adult]) };
+    expect(
+      compared([
+        ["b", good],
+        ["a", good],
+      ]).targets,
+    ).toEqual({ a: made(good), b: made(good) });
+    expect(() =>
+      compared([
+        ["a", good],
+        ["b", { ...good, rules: undefined }],
+      ]),
+    ).toThrow(/^“b”: To state/);
+  });
+});
+
+test("edges are read as people type them, or refused where they could be read two ways", () => {
+  for (const text of ["18.5, 25, 30", "18.5,25,30", "18,5; 25; 30;", " 18.5 25  30"])
+    expect(parseEdges(text)).toEqual([18.5, 25, 30]);
+  expect(parseEdges("1,2,3")).toEqual([1, 2, 3]);
+  for (const text of ["18,5", "1,5 7", "1,5, 7"]) expect(() => parseEdges(text)).toThrow("semicolons");
+  expect(() => parseEdges("2 1")).toThrow("above the one before");
+});
+
 describe("a column's role", () => {
+  test("can be one of several covariates, or a stage's, and is never both", () => {
+    const columns = withRole("site", "categorical", {
+      covariates: ["age", "bmi"],
+      action: "a1",
+      reward: "y",
+    });
+    expect(["age", "site"].map((name) => roleOf(name, columns))).toEqual(["covariate", "categorical"]);
+    expect(withRole("site", "", columns)).toMatchObject({ covariates: ["age", "bmi"], categorical: null });
+
+    const stages = [{ action: "a1" }, { action: "a2", covariates: ["bmi"], reward: "y2" }];
+    const wide = withStages(stages, columns);
+    expect(wide).toMatchObject({ covariates: ["age", "site"], action: null, reward: null, stages });
+    expect(withStages([], wide)).not.toHaveProperty("action");
+    expect(carriedRoles(wide, {}, ["a1", "a2", "bmi", "y2"]).stages).toEqual(stages);
+    expect(carriedRoles(wide, {}, ["a1", "bmi", "y2"])).not.toHaveProperty("stages");
+  });
+
   test("is taken from its old column, and excludes its rivals", () => {
     const columns = { reward: "r", action: "a", behaviorProbability: 0.5, observation: "o" };
     expect(withRole("a", "cost", columns)).toEqual({
       ...{ reward: null, action: null, behaviorProbability: null, observation: ["o"], cost: "a" },
+      ...{ covariates: null, categorical: null },
     });
     expect(withRole("r", "binned", columns).observation).toEqual(["o", { name: "r", bins: 4 }]);
   });

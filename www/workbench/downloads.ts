@@ -12,7 +12,13 @@ import { messages } from "./widgets.ts";
 import { stemOf } from "./work/names.ts";
 
 /** A file that is made when its button is pressed. Its name is the stem of the user's own file, and then `suffix`. */
-export type Offer = { label: string; suffix: string; make(options: RunOptions): Promise<Export> };
+export type Offer = {
+  label: string;
+  suffix: string;
+  /** Whether it is the one that most users want, and so stands out. */
+  isChief?: boolean;
+  make(options: RunOptions): Promise<Export>;
+};
 
 export const csvOffer = (suffix: string, table: () => DataTable): Offer => ({
   label: "CSV",
@@ -54,7 +60,9 @@ export class Downloads {
     return html`<div class="row downloads">
         <span aria-hidden="true">Download ${what}</span>
         ${offers.map(
-          (offer) => html`<button type="button" class="quiet" aria-label="Download ${what}: ${offer.label}"
+          (
+            offer,
+          ) => html`<button type="button" class=${offer.isChief ? "primary" : "quiet"} aria-label="Download ${what}: ${offer.label}"
             @click=${() => start(offer)}>${offer.label}</button>`,
         )}
       </div>

@@ -12,6 +12,6 @@ export function holdFocus(root: HTMLElement): () => void {
     const sections = [...root.querySelectorAll("section")].filter(({ hidden }) => !hidden);
     const section = sections.find(({ ariaLabel }) => ariaLabel === label) ?? sections[0];
     const twin = text && [...section.querySelectorAll("button")].find((other) => other.textContent === text);
-    (twin || section.querySelector<HTMLElement>("[tabindex='-1']"))?.focus({ preventScroll: true });
+    (twin || section.querySelector<HTMLElement>("[tabindex='-1'], summary"))?.focus({ preventScroll: true });
   };
 }

@@ -14,7 +14,7 @@ const MODULES = {
   log: () => import("./log/log-workbench.ts"),
 };
 /** Files whose names say which tab they are for. Any other goes to the tab on view. */
-const FILE_NAMES = { model: /\.(pomdpx?|mdp|alpha|pg|policy)$/i, log: /\.(csv|tsv|jsonl|ndjson)$/i };
+const FILE_NAMES = { model: /\.(pomdpx?|mdp|alpha|pg|policy)$/i, log: /\.(csv|tsv|jsonl|ndjson|parquet)$/i };
 const NOT_STORED =
   "This browser won’t store your work, so a reload will lose it. Press “Save as a file” for what you want to keep.";
 

@@ -1,5 +1,9 @@
 // In a pinned worker: one log, and what is asked of it.
 import {
+  type CompareRequest,
+  type Comparison,
+  compare,
+  countRules,
   type EvaluateRequest,
   type Evaluation,
   type EvaluationPlan,
@@ -10,35 +14,57 @@ import {
   type Log,
   type LogOptions,
   type LogPreview,
+  logFromColumns,
+  type PlacedBeliefs,
   type Policy,
+  placeBeliefs,
   planEvaluation,
   preset,
+  previewColumns,
   previewLog,
   type Quantity,
+  type RuleMatches,
   readLogBlob,
   simulate,
+  splitLog,
+  type TrialTarget,
   tabulateLog,
+  trialCsv,
+  trialTargets,
   type ValueRequest,
   value,
   writeLog,
   writeModel,
 } from "#wasm";
+import { isParquet, readParquet } from "../../../js/parquet.ts";
 import { bytesOf } from "../blobs.ts";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
 import type { Progress } from "../protocol.ts";
+import type { Export } from "./model.ts";
 
 const HEAD_BYTES = 2 ** 20;
+const HEAD_ROWS = 5000;
 /** More names than this are of no use in a form. */
 const NAMES_LISTED = 2000;
 const SAMPLE = { name: "wear" } as const;
 
 export type TablePolicy = Policy & { kind: "table" };
 type LogFile = { blob: Blob; options: LogOptions };
+type Split = { seed: number; share: number };
+type WithModel<Request> = Omit<Request, "model"> & { model?: ModelFile };
 
 export type LogSummary = Pick<
   Log,
-  "episodes" | "rows" | "horizon" | "actions" | "columns" | "roles" | "warnings"
+  | "episodes"
+  | "rows"
+  | "horizon"
+  | "actions"
+  | "columns"
+  | "covariates"
+  | "ruleColumns"
+  | "roles"
+  | "warnings"
 > & {
   observationCount: number;
   /** All of them, unless there are very many. */
@@ -53,6 +79,11 @@ let log: Log;
 
 export async function previewLogFile({ blob, options }: LogFile): Promise<LogPreview> {
   const head = await bytesOf(blob.slice(0, HEAD_BYTES));
+  if (isParquet(head)) {
+    const columns = Object.entries(await readParquet(await bytesOf(blob)));
+    const first = columns.map(([name, values]) => [name, Array.prototype.slice.call(values, 0, HEAD_ROWS)]);
+    return previewColumns(Object.fromEntries(first), options);
+  }
   try {
     return previewLog(head, options);
   } catch (error) {
@@ -62,12 +93,38 @@ export async function previewLogFile({ blob, options }: LogFile): Promise<LogPre
   }
 }
 
-export function openLog({ blob, options }: LogFile, progress: Progress): LogSummary {
-  log = readLogBlob(blob, options, progress);
-  const { episodes, rows, horizon, actions, observations, columns, roles, warnings } = log;
+async function readFile({ blob, options }: LogFile, progress: Progress): Promise<Log> {
+  if (!isParquet(await bytesOf(blob.slice(0, 4)))) return readLogBlob(blob, options, progress);
+  return logFromColumns(await readParquet(await bytesOf(blob), progress), options);
+}
+
+/** Frees the whole log, and the other part. */
+function partOf(whole: Log, split: Split, part: "training" | "heldOut"): Log {
+  try {
+    const parts = splitLog(whole, split);
+    parts[part === "training" ? "heldOut" : "training"].free();
+    return parts[part];
+  } finally {
+    whole.free();
+  }
+}
+
+export async function trainingPart(file: LogFile & { split: Split }, progress: Progress): Promise<Export> {
+  const training = partOf(await readFile(file, progress), file.split, "training");
+  const { text, warnings } = writeLog(training);
+  training.free();
+  return { blob: new Blob([text], { type: "text/csv" }), warnings };
+}
+
+/** With `heldOut`, keeps only that part of the log. */
+export async function openLog(file: LogFile & { heldOut?: Split }, progress: Progress): Promise<LogSummary> {
+  const whole = await readFile(file, progress);
+  const { roles, warnings } = whole;
+  log = file.heldOut ? partOf(whole, file.heldOut, "heldOut") : whole;
+  const { episodes, rows, horizon, actions, observations, columns, covariates, ruleColumns } = log;
   const target = roles.targetProbability;
   return {
-    ...{ episodes, rows, horizon, actions, columns, roles, warnings },
+    ...{ episodes, rows, horizon, actions, columns, covariates, ruleColumns, roles, warnings },
     observationCount: observations.length,
     observations: observations.slice(0, NAMES_LISTED),
     logged: tabulateLog(log),
@@ -75,12 +132,29 @@ export function openLog({ blob, options }: LogFile, progress: Progress): LogSumm
   };
 }
 
+const withModel = async <Request extends { model?: ModelFile }>({ model, ...request }: Request) => ({
+  ...request,
+  model: model && (await loadModel(model)),
+});
+
+/** `placed` has the centres of the hidden states' cover, and then its sample of beliefs. */
 export async function evaluateLog(
-  { model, ...request }: EvaluateRequest & { model?: ModelFile },
+  request: WithModel<EvaluateRequest>,
   progress: Progress,
-): Promise<Evaluation> {
-  return evaluate(log, { ...request, model: model && (await loadModel(model)) }, progress);
+): Promise<{ evaluation: Evaluation; placed?: PlacedBeliefs }> {
+  const evaluation = evaluate(log, await withModel(request), progress);
+  const { states = [], cover } = evaluation.hiddenStates ?? {};
+  if (!cover) return { evaluation };
+  const beliefs = [...cover.balls.map(({ center }) => center), ...cover.beliefs];
+  return { evaluation, placed: placeBeliefs({ states: states.map(({ name }) => name), beliefs }) };
 }
+
+export const compareLog = async (
+  request: WithModel<CompareRequest>,
+  progress: Progress,
+): Promise<Comparison> => compare(log, await withModel(request), progress);
+
+export const countLogRules = (policy: Policy & { kind: "rules" }) => countRules(log, policy) as RuleMatches;
 
 export const planLog = (request: EvaluateRequest): EvaluationPlan => planEvaluation(log, request);
 
@@ -114,6 +188,14 @@ export function sampleLog(size: { episodes: number; horizon: number }): {
   model.free();
   return { text, target: { kind: "table", rules: table } };
 }
+
+export const trialValues = ({ discount, horizon }: { discount: number; horizon: number }): TrialTarget[] =>
+  trialTargets(discount, horizon);
+
+export const sampleTrial = (): { text: string; targets: TrialTarget[] } => ({
+  text: trialCsv(),
+  targets: trialTargets(1, 1),
+});
 
 /** A policy's value on a fitted model, or on the model behind the samples. Nothing if the policy doesn't fit the model. */
 export async function modelValue({

@@ -19,7 +19,7 @@ export function carried(
   after: LogPreview,
   isCertain: boolean,
 ): Omit<LogWork, "source"> {
-  const { options, estimateBehavior, discount, horizon, seed, states } = work;
+  const { options, estimateBehavior, discount, horizon, seed, hiddenStates, states, split, isHeldOut } = work;
   const columns = options.columns ? carriedRoles(options.columns, before.columns, after.names) : undefined;
   const gains = (has: (preview: LogPreview) => unknown): boolean => Boolean(has(after) && !has(before));
   const constant = gains((preview) => hasPropensityColumn(preview.columns)) ? "" : work.constant;
@@ -33,6 +33,9 @@ export function carried(
   const target = isOverruled ? freeName(`The column ${column}`, targets.keys()) : work.target;
   if (isOverruled) targets.set(target, FIRST_TARGET);
 
-  const settings = { estimateBehavior, discount, horizon, seed, states, fit: undefined };
-  return { ...settings, options: { ...options, ...(columns && { columns }) }, constant, targets, target };
+  return {
+    ...{ estimateBehavior, discount, horizon, seed, hiddenStates, states, split, isHeldOut, fit: undefined },
+    ...{ options: { ...options, ...(columns && { columns }) }, constant, targets, target },
+    isComparing: work.isComparing,
+  };
 }

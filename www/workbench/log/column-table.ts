@@ -1,11 +1,23 @@
 // The file's first rows, with a menu under each column's name that says what the column holds.
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
-import type { LogPreview } from "#wasm";
+import type { LogPreview, ObservationColumn } from "#wasm";
+import { explain } from "../../engine/protocol.ts";
 import { wideTable } from "../widgets.ts";
 import { field, menu, typed } from "./fields.ts";
-import { nameOf, observed, ROLES, type Role, roleOf, withoutConstant, withRole } from "./roles.ts";
+import { parseEdges } from "./numbers.ts";
+import {
+  DEFAULT_BINS,
+  nameOf,
+  observed,
+  ROLES,
+  type Role,
+  roleOf,
+  withoutConstant,
+  withRole,
+} from "./roles.ts";
 import type { LogSession } from "./session.ts";
+import { LONG_ROLES, stageRoleOf } from "./stages.ts";
 
 const COLUMNS_SHOWN = 200;
 const ROWS_SHOWN = 4;
@@ -16,10 +28,7 @@ const BROWSING_KEY = /^(Arrow\w+|Home|End|Page\w+|\S)$/;
 function assign(session: LogSession, name: string, role: Role): void {
   const preview = session.preview as LogPreview;
   if (role === roleOf(name, preview.columns)) return;
-  const columns = withRole(name, role, preview.columns);
-  // Shown at once, so that a second change builds on this one.
-  session.preview = { ...preview, columns };
-  session.changeOptions({ columns });
+  session.changeColumns(withRole(name, role, preview.columns));
 }
 
 /** A role reached by the keyboard waits for Enter or Tab, since each role passed would be taken from its own column. */
@@ -43,22 +52,40 @@ function roleMenu(session: LogSession, name: string, role: Role): TemplateResult
     session.tab.requestUpdate();
   };
   const shown = pending() ?? role;
+  const isWide = Boolean(session.preview?.columns.stages);
+  const roles = Object.entries(ROLES).filter(([key]) => !(isWide && LONG_ROLES.includes(key)));
   return html`<select aria-label="What ${name} holds" @keydown=${press} @change=${change}
     @pointerdown=${() => finish(undefined)} @blur=${() => session.pendingRole && queueMicrotask(() => finish(pending()))}>
-    ${Object.entries(ROLES).map(([key, label]) => html`<option value=${key} .selected=${live(key === shown)}>${label}</option>`)}
+    ${roles.map(([key, label]) => html`<option value=${key} .selected=${live(key === shown)}>${label}</option>`)}
   </select>`;
 }
 
 function binFields(session: LogSession, { columns }: LogPreview): unknown {
   return observed(columns).map((column) => {
-    if (typeof column === "string" || !("bins" in column)) return nothing;
-    const change = (bins: string): void => {
-      const observation = observed(columns).map((other) =>
-        other === column ? { ...column, bins: Number(bins) } : other,
-      );
-      session.changeOptions({ columns: { ...withoutConstant(columns), observation } });
+    if (typeof column === "string") return nothing;
+    const { name } = column;
+    const change = (bins: ObservationColumn): void => {
+      const observation = observed(columns).map((other) => (other === column ? bins : other));
+      session.changeColumns({ ...withoutConstant(columns), observation });
     };
-    return field(`Bins of ${nameOf(column)}`, menu(BINS, String(column.bins), change));
+    const setEdges = (event: Event): void => {
+      const input = event.target as HTMLInputElement;
+      try {
+        const edges = parseEdges(input.value);
+        input.setCustomValidity("");
+        change(edges.length > 0 ? { name, edges } : { name, bins: DEFAULT_BINS });
+      } catch (error) {
+        input.setCustomValidity(`These edges are not used. ${explain(error)}`);
+        input.reportValidity();
+      }
+    };
+    const [bins, edges] = "bins" in column ? [String(column.bins), ""] : ["", column.edges.join("; ")];
+    const counts = bins ? BINS : [["", "by its edges"], ...BINS];
+    return html`${field(
+      `Bins of ${name}`,
+      menu(counts, bins, (count) => change({ name, bins: Number(count) })),
+    )}
+      ${field(`Or edges of ${name}`, html`<input type="text" autocomplete="off" placeholder="such as 18.5; 25; 30" .value=${edges} @change=${setEdges} />`)}`;
   });
 }
 
@@ -73,7 +100,10 @@ function treatmentField(session: LogSession, { columns, names, rows }: LogPrevie
   const actions = [...new Set([...seen, action])].filter(Boolean).map((name) => [name]);
   const choose = (chosen: string): void =>
     session.changeOptions({
-      columns: { ...columns, treatmentProbability: chosen ? { column, action: chosen } : column },
+      columns: {
+        ...withoutConstant(columns),
+        treatmentProbability: chosen ? { column, action: chosen } : column,
+      },
     });
   return field(`${column} is the probability of`, menu([["", "action 1"], ...actions], action, choose));
 }
@@ -82,8 +112,11 @@ export function columnTable(session: LogSession, preview: LogPreview): TemplateR
   const { names, rows, columns } = preview;
   const shown = names.slice(0, COLUMNS_SHOWN);
   const style = (name: string): string => (roleOf(name, columns) ? "" : "muted");
-  const heading = (name: string): TemplateResult =>
-    html`<th scope="col" class=${style(name)}><div>${name}</div>${roleMenu(session, name, roleOf(name, columns))}</th>`;
+  const heading = (name: string): TemplateResult => {
+    const staged = stageRoleOf(name, columns);
+    return html`<th scope="col" class=${style(name)}><div>${name}</div>
+      ${staged ? html`<div class="staged">${staged}</div>` : roleMenu(session, name, roleOf(name, columns))}</th>`;
+  };
   const row = (cells: string[]): TemplateResult =>
     html`<tr>${shown.map((name, i) => html`<td class=${style(name)}><div>${cells[i]}</div></td>`)}</tr>`;
   const table = html`<table class="data preview">

@@ -1,19 +1,20 @@
-// A result as CSV, and as a study that repeats it.
+// A result as a report, as CSV, and as a study that repeats it.
 import type { TemplateResult } from "lit";
-import type { Estimate } from "#wasm";
-import type { DataTable } from "../../charts/index.ts";
+import type { Difference, Estimate } from "#wasm";
+import type { Cell, DataTable } from "../../charts/index.ts";
 import type { Study } from "../../controls/study.ts";
-import { csvOffer, studyOffer } from "../downloads.ts";
+import { csvOffer, type Offer, studyOffer } from "../downloads.ts";
+import type { Answer, ComparedAnswer } from "./answers.ts";
 import { optionsOf } from "./requests.ts";
-import type { Answer, LogSession } from "./session.ts";
+import type { LogSession } from "./session.ts";
 
 /** In the workbench, beliefs can only come from a fitted model. */
 export const nameOf = ({ label, details }: Estimate): string =>
   details.epsilon == null ? label : `${label}, fitted beliefs`;
 
-/** What the step "What is the policy worth?" shows. */
-export function estimatesTable({ evaluation, truth }: Answer): DataTable {
-  const { estimates, headline, behaviorValue } = evaluation;
+/** What the card shows, and every estimator. */
+function estimatesTable({ evaluation, truth }: Answer): DataTable {
+  const { estimates, headline, behaviorValue, ladder, perStep, immediateEffect } = evaluation;
   const columns = [
     "estimator",
     "value",
@@ -34,40 +35,110 @@ export function estimatesTable({ evaluation, truth }: Answer): DataTable {
     ];
   });
   rows.push(["Behaviour policy", behaviorValue]);
-  const difference = headline?.difference;
-  if (difference && difference.direction !== "same")
-    rows.push(["Headline less behaviour policy", difference.value, ...(difference.interval ?? [])]);
+  const add = (name: string, { value, interval }: { value: Cell; interval?: number[] | null }): void =>
+    void rows.push([name, value, ...(interval ?? [])]);
+  const addDifference = (name: string, difference?: Difference | null): void => {
+    if (difference && difference.direction !== "same") add(name, difference);
+  };
+  addDifference("Headline less behaviour policy", headline?.difference);
+  for (const { index, difference } of ladder)
+    rows.push([
+      `${nameOf(estimates[index])}, less behaviour policy`,
+      difference.value,
+      null,
+      null,
+      ...(difference.interval ?? []),
+    ]);
+  if (perStep) {
+    add("Headline, for each step", perStep);
+    add("Behaviour policy, for each step", { value: perStep.behaviorValue });
+    addDifference("Headline less behaviour policy, for each step", perStep.difference);
+  }
+  if (immediateEffect)
+    add(`Immediate effect of ${immediateEffect.action} against ${immediateEffect.versus}`, immediateEffect);
   if (truth) rows.push(["True value", truth]);
   return { columns, rows };
 }
 
-/** `what` is like "window sweep". */
-export function resultDownloads(
-  { downloads, piece }: LogSession,
-  what: string,
-  table: () => DataTable,
-  call: () => Omit<Study, "log">,
-  studyNotes: string[] = [],
-): TemplateResult {
-  const suffix = `-${what.replaceAll(" ", "-")}`;
-  const log = { path: piece.source.name, ...optionsOf(piece) };
-  return downloads.row(`the ${what}`, [
-    csvOffer(suffix, table),
-    studyOffer(suffix, async () => ({ ...call(), log }), studyNotes),
-  ]);
+function comparisonTable({ comparison, truths }: ComparedAnswer): DataTable {
+  const { targets, contrasts, best, label, behaviorValue } = comparison;
+  return {
+    columns: ["target", "less", "value", "low", "high", "estimator", "verdict", "may be best", "true value"],
+    rows: [
+      ...targets.map(({ name, value, interval, verdict }) => [
+        ...[name, null, value, interval?.[0], interval?.[1], label],
+        ...[verdict.level, best.includes(name), truths.get(name)],
+      ]),
+      ...contrasts.map(({ first, second, value, interval }) => [
+        first,
+        second,
+        value,
+        interval?.[0],
+        interval?.[1],
+        label,
+      ]),
+      ["Behaviour policy", null, behaviorValue],
+    ],
+  };
 }
 
-export function answerDownloads(
+type Call = Omit<Study, "log">;
+
+function studyOf({ piece }: LogSession, call: Call): Study {
+  const split = piece.isHeldOut ? { ...piece.split, part: "heldOut" } : undefined;
+  const log = { path: piece.source.name, ...optionsOf(piece), split };
+  return { ...call, log };
+}
+
+const callOf = (call: string, { request, fit }: Answer | ComparedAnswer): Call => ({
+  call,
+  model: fit && JSON.parse(fit.text),
+  request,
+});
+
+/** `what` is like "window sweep". */
+function resultOffers(
+  session: LogSession,
+  what: string,
+  table: () => DataTable,
+  call: () => Call,
+  studyNotes?: string[],
+): Offer[] {
+  const suffix = `-${what.replaceAll(" ", "-")}`;
+  return [csvOffer(suffix, table), studyOffer(suffix, async () => studyOf(session, call()), studyNotes)];
+}
+
+export const answerOffers = (session: LogSession, answer: Answer): Offer[] => [
+  ...resultOffers(
+    session,
+    "estimates",
+    () => estimatesTable(answer),
+    () => callOf("evaluate", answer),
+  ),
+];
+
+export const comparisonOffers = (session: LogSession, answer: ComparedAnswer): Offer[] => [
+  ...resultOffers(
+    session,
+    "comparison",
+    () => comparisonTable(answer),
+    () => callOf("compare", answer),
+  ),
+];
+
+export const resultDownloads = (
+  session: LogSession,
+  what: string,
+  table: () => DataTable,
+  call: () => Call,
+  studyNotes?: string[],
+): TemplateResult =>
+  session.downloads.row(`the ${what}`, resultOffers(session, what, table, call, studyNotes));
+
+export const answerDownloads = (
   session: LogSession,
   what: string,
   answer: Answer,
   table: () => DataTable,
   studyNotes?: string[],
-): TemplateResult {
-  const call = () => ({
-    call: "evaluate",
-    model: answer.fit && JSON.parse(answer.fit.text),
-    request: answer.request,
-  });
-  return resultDownloads(session, what, table, call, studyNotes);
-}
+): TemplateResult => resultDownloads(session, what, table, () => callOf("evaluate", answer), studyNotes);

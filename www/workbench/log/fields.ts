@@ -15,6 +15,12 @@ export const menu = (
     ${options.map(([key, label = key]) => html`<option value=${key} .selected=${live(key === value)}>${label}</option>`)}
   </select>`;
 
+/** Options for these names, and for the chosen one even if the log has lost it: another must not take its place unseen. */
+export const withChosen = (names: string[], chosen: string | undefined): string[][] => [
+  ...names.map((name) => [name]),
+  ...(chosen && !names.includes(chosen) ? [[chosen, `${chosen} (not usable)`]] : []),
+];
+
 export const field = (label: unknown, input: unknown, help?: unknown): TemplateResult =>
   html`<div class="control">
     <label><span class="control-name">${label}</span>${input}</label>

@@ -1,4 +1,4 @@
-// The first step: a file, what each of its columns holds, and what the reader made of it.
+// A file, what each of its columns holds, and what the reader made of it.
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import type { LogOptions, LogPreview } from "#wasm";
@@ -11,10 +11,15 @@ import type { Tab } from "../tab.ts";
 import { taskStatus } from "../task-view.ts";
 import { button, messages } from "../widgets.ts";
 import { columnTable } from "./column-table.ts";
+import { covariateNotes } from "./covariates.ts";
 import { checkBox, field, menu, typed } from "./fields.ts";
-import { openSample, replaceFile } from "./opening.ts";
-import { constantOf, hasPropensityColumn } from "./requests.ts";
+import { Incomplete } from "./incomplete.ts";
+import { replaceFile } from "./opening.ts";
+import { constantOf, hasPropensityColumn, hasStagedPropensities } from "./requests.ts";
+import { openSample, openTrial } from "./samples.ts";
 import type { LogSession } from "./session.ts";
+import { stageEditor } from "./stage-editor.ts";
+import { isSample } from "./work.ts";
 
 const SEPARATORS = [
   ["", "guess"],
@@ -30,28 +35,35 @@ const DECIMALS = [
   [",", "comma"],
 ];
 
-const summary = (log: LogSummary): string =>
-  `${count(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${count(log.horizon, "step")}, ` +
-  `in ${count(log.rows, "row")}, with ${count(log.observationCount, "observation")} and ${count(log.actions.length, "action")}.`;
+export const sizeOf = (log: LogSummary): string =>
+  `${count(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${count(log.horizon, "step")}`;
+
+const summary = (log: LogSummary, isHeldOut: boolean): string =>
+  `${isHeldOut ? "The held-out part has " : ""}${sizeOf(log)}, in ${count(log.rows, "row")}, with ` +
+  `${log.covariates.length > 0 ? `${count(log.covariates.length, "covariate")}, ` : ""}` +
+  `${count(log.observationCount, "observation")} and ${count(log.actions.length, "action")}.`;
 
 const samples = (tab: Tab<"log">): TemplateResult =>
-  html`${button("Short episodes", () => openSample(tab, 3000, 4), "chip")}
+  html`${button("A trial with measurements", () => openTrial(tab), "chip")}
+    ${button("Short episodes", () => openSample(tab, 3000, 4), "chip")}
     ${button("Long episodes", () => openSample(tab, 1000, 20), "chip")}`;
 
 /** For a file with no column of behaviour probabilities. */
 function probabilityFields(session: LogSession, preview: LogPreview): unknown {
-  if (hasPropensityColumn(preview.columns)) return nothing;
+  if (hasPropensityColumn(preview.columns) || hasStagedPropensities(preview.columns)) return nothing;
+  const isEstimated = Boolean(session.reading.result?.covariates.length);
   const { piece } = session;
   const constant = constantOf(piece);
   const estimate = (estimateBehavior: boolean): void => session.change({ estimateBehavior });
   return html`<div class="message">
-    <p>No column holds the logger’s probability of the action that it took. Without them, only estimators that assume a short memory can run.</p>
+    <p>No column holds the logger’s probability of the action that it took. Without them,
+      ${isEstimated ? "they are estimated from the covariates" : "only estimators that assume a short memory can run"}.</p>
     <div class="row">
       <label class="check">It was always
         <input type="text" inputmode="decimal" size="7" placeholder="such as 1/2" aria-invalid=${Number.isNaN(constant)}
           .value=${live(piece.constant)} @input=${(event: Event) => session.change({ constant: typed(event) }, { typing: true })} /></label>
       ${Number.isNaN(constant) ? html`<span class="off">This is not used. Type a number above 0 and at most 1.</span>` : nothing}
-      ${constant ? nothing : checkBox("Estimate them from the logged actions", piece.estimateBehavior, estimate)}
+      ${constant || isEstimated ? nothing : checkBox("Estimate them from the logged actions", piece.estimateBehavior, estimate)}
     </div>
   </div>`;
 }
@@ -85,13 +97,14 @@ function guessAgain(session: LogSession, changes: LogOptions = {}): void {
 }
 
 export const invitation = (tab: Tab<"log">): TemplateResult =>
-  html`${dropZone("Choose a log", "CSV, TSV or JSON Lines, or saved work. It is read in this browser, and nothing leaves it.")}
+  html`${dropZone("Choose a log", "CSV, TSV, JSON Lines or Parquet, or saved work. It is read in this browser, and nothing leaves it.")}
     <p>A log has one row for each step. It needs the action and the reward, and does best with the episode, what was
-      seen before acting, and the probability that the logging policy gave that action:</p>
-    <pre>episode,step,observation,action,reward,behavior_prob
-ann,0,tired,wait,0,0.4
-ann,1,rested,prompt,1,0.6</pre>
-    <div class="row"><span>Or try a simulated log of a part that wears out:</span> ${samples(tab)}</div>`;
+      seen or measured before acting, and the probability that the logging policy gave that action. A wide table, with a row for
+      each person and columns for each stage, will do too.</p>
+    <pre>episode,step,observation,sleep,action,reward,behavior_prob
+ann,0,tired,5.5,wait,0,0.4
+ann,1,rested,7.2,prompt,1,0.6</pre>
+    <div class="row"><span>Or try a simulated log:</span> ${samples(tab)}</div>`;
 
 export function fileStep(session: LogSession): TemplateResult {
   const { tab, piece, preview, reading } = session;
@@ -115,10 +128,11 @@ export function fileStep(session: LogSession): TemplateResult {
       ${button("Replace with a corrected file", replace, "quiet")}
       ${button("Download", () => download(source.name, source.blob), "quiet")}
     </div>
-    ${source.sampleTarget ? html`<div class="row"><span class="small">Simulated, so the true values are known. Samples:</span> ${samples(tab)}</div>` : nothing}
+    ${isSample(piece) ? html`<div class="row"><span class="small">Simulated, so the true values are known. Samples:</span> ${samples(tab)}</div>` : nothing}
     ${preview ? columnTable(session, preview) : nothing}
-    ${taskStatus(reading, "Reading the log", describe)}
-    ${log ? html`<p class="log-summary">${summary(log)}</p>` : nothing}
+    ${preview ? [covariateNotes(session, preview), stageEditor(session, preview)] : nothing}
+    ${reading.error instanceof Incomplete ? html`<p class="message" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
+    ${log ? html`<p class="log-summary">${summary(log, piece.isHeldOut)}</p>` : nothing}
     ${messages(log?.warnings ?? (reading.status === "failed" ? preview?.warnings : undefined) ?? [])}
     ${preview ? probabilityFields(session, preview) : nothing}
     ${readingOptions(session)}`;

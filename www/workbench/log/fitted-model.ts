@@ -5,8 +5,9 @@ import { handOver } from "../tab.ts";
 import { library } from "../work/library.ts";
 import { stemOf } from "../work/names.ts";
 import { type ModelPiece, newPiece } from "../work/piece.ts";
+import type { Fit } from "./answers.ts";
 import { requestOf, type Subject } from "./requests.ts";
-import type { Fit, LogSession } from "./session.ts";
+import type { LogSession } from "./session.ts";
 
 const POLICY = "The log’s target";
 /** The figures that have a horizon of their own. */
@@ -56,7 +57,7 @@ async function open(
   });
   void library.add(piece);
   const lost =
-    "The log’s target is in its columns, which say nothing of other histories. So the target here is QMDP, not that one.";
+    "The log’s target depends on its columns, which the model doesn’t have. So the target here is QMDP, not that one.";
   handOver(piece, policy ? undefined : { text: lost });
 }
 

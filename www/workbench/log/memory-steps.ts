@@ -1,13 +1,15 @@
-// The last two steps: how the estimate moves with the window, and with a cover of a fitted model's beliefs.
+// How the estimate moves with the window, and with a cover of a fitted model's beliefs.
 
 import { html, nothing, type TemplateResult } from "lit";
-import { type DataTable, lineChart, quantity, responsive } from "../../charts/index.ts";
+import { type DataTable, quantity, responsive } from "../../charts/index.ts";
 import { taskResult, taskStatus } from "../task-view.ts";
 import { button } from "../widgets.ts";
+import type { Answer, Fit } from "./answers.ts";
 import { resultDownloads } from "./exports.ts";
 import { field, numberInput } from "./fields.ts";
 import { openFittedModel } from "./fitted-model.ts";
-import type { Answer, Fit, LogSession } from "./session.ts";
+import { heldOutChart } from "./hidden-states.ts";
+import type { LogSession } from "./session.ts";
 import { type Sweep, sweepView } from "./sweep.ts";
 
 const WINDOWS: Sweep = {
@@ -41,23 +43,6 @@ const heldOutTable = ({ heldOut }: Fit): DataTable => ({
 
 function fittedModel(session: LogSession, fit: Fit): TemplateResult {
   const make = async () => ({ blob: fit.file.blob, warnings: [] });
-  const chart = (width: number): TemplateResult =>
-    lineChart({
-      width,
-      height: 200,
-      description: "The likelihood of held-out episodes against the number of hidden states",
-      x: { label: "Hidden states", whole: true },
-      y: { label: "Held-out log-likelihood of a row" },
-      series: [
-        {
-          label: "fit",
-          tone: "teal",
-          mark: "line-dots",
-          points: fit.heldOut.map((y, i) => ({ x: i + 1, y })),
-        },
-      ],
-      rules: [{ x: fit.states, label: "chosen" }],
-    });
   return html`<div class="beside">
     <div>
       <p class="fitted">${fit.warnings.join(" ")}</p>
@@ -72,7 +57,7 @@ function fittedModel(session: LogSession, fit: Fit): TemplateResult {
         () => ({ call: "fitModel", request: fit.request }),
       )}
     </div>
-    ${fit.heldOut.length > 1 ? responsive(chart) : nothing}
+    ${fit.heldOut.length > 1 ? responsive((width) => heldOutChart(fit.heldOut, fit.states, width)) : nothing}
   </div>`;
 }
 
@@ -86,14 +71,14 @@ function coverSweep(session: LogSession, answer: Answer): TemplateResult {
 
 export function fitStep(session: LogSession): TemplateResult {
   const { fitting, radii, piece } = session;
-  return html`<p>A belief sums up a history of any length, but it takes a model. This fits one to the log, with hidden states, and
-      then covers its beliefs. They are fitted, not true, beliefs: the paper assumes a known model, and this step goes beyond it.</p>
+  return html`<p>This fits a whole POMDP to the log’s observations, which you can download or open in the model tab, and covers its beliefs.
+      They are fitted, not true, beliefs: the paper assumes a known model, and this goes beyond it.</p>
     <div class="row fit-row">
       ${field(
-        "Hidden states",
+        "States of the POMDP",
         numberInput(piece.states, (states) => session.change({ states }), "choose for me"),
       )}
-      ${button("Fit a model", () => session.fit(), fitting.result ? "" : "primary")}
+      ${button("Fit a model", () => session.fit())}
     </div>
     ${taskStatus(fitting, "Fitting a model")}
     ${taskResult(fitting, (fit) => fittedModel(session, fit))}

@@ -3,8 +3,34 @@
 /** Reads 0.25, 0,25, 25% and 1/4. NaN for anything else. */
 export function parseNumber(text: string): number {
   const [, number, percent, divisor = "1"] =
-    text.replace(",", ".").match(/^\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*(?:(%)|\/\s*(\d+))?\s*$/i) ?? [];
+    text
+      .replace(",", ".")
+      .replace("−", "-")
+      .match(/^\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*(?:(%)|\/\s*(\d+))?\s*$/i) ?? [];
   return Number(number) / Number(divisor) / (percent ? 100 : 1);
+}
+
+/** A number of any size. Throws a clause for the user, also for 1,250, which is read two ways. */
+export function parseMeasurement(text: string): number {
+  const number = parseNumber(text);
+  if (!Number.isFinite(number)) throw new Error(`“${text}” is not a number.`);
+  if (/^\s*[-−+]?[1-9]\d{0,2},\d{3}\s*$/.test(text))
+    throw new Error(
+      `“${text}” could be ${text.replace(",", "")} or ${text.replace(",", ".")}. Type one of those.`,
+    );
+  return number;
+}
+
+/** The edges of bins, such as "18.5, 25, 30" or "18,5; 25". Throws a sentence for the user. */
+export function parseEdges(text: string): number[] {
+  const hasSemicolons = text.includes(";");
+  if (!hasSemicolons && text.split(/\s+/).some((word) => /^[^,]*\d,\d+,?$/.test(word) && !word.includes(".")))
+    throw new Error("A comma between digits could be a decimal mark. Put semicolons between the edges.");
+  const words = text.split(hasSemicolons ? ";" : /[\s,]/).filter((word) => word.trim());
+  const edges = words.map(parseMeasurement);
+  if (edges.some((edge, i) => edge <= edges[i - 1]))
+    throw new Error("Each edge must be above the one before.");
+  return edges;
 }
 
 /** A whole number, or nothing for a blank field. `what` is like "The horizon". */

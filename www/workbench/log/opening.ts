@@ -1,4 +1,4 @@
-// Turns files and samples into pieces of work. A file never replaces a log unless the user asks for that.
+// Turns files into pieces of work. A file never replaces a log unless the user asks for that.
 import type { LogPreview } from "#wasm";
 import { copyOf, sameBytes } from "../../engine/blobs.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
@@ -8,7 +8,7 @@ import { library } from "../work/library.ts";
 import { newId } from "../work/names.ts";
 import { type LogPiece, newPiece } from "../work/piece.ts";
 import { carried, isAlike } from "./carry.ts";
-import { FIRST_LOG_WORK, type LogSource, type LogWork } from "./work.ts";
+import { FIRST_LOG_WORK, isSample, type LogSource, type LogWork } from "./work.ts";
 
 type LogTab = Tab<"log">;
 
@@ -71,7 +71,7 @@ async function open(tab: LogTab, source: LogSource, run: RunOptions): Promise<vo
   const [namesake] = source.name === "pasted.txt" ? [] : namesakes;
   const earlier = namesake ?? shown;
   const inherited =
-    earlier && !earlier.source.sampleTarget ? await inheritance(earlier, source, !namesake, run) : undefined;
+    earlier && !isSample(earlier) ? await inheritance(earlier, source, !namesake, run) : undefined;
   const inherits = namesake && inherited?.isAlike;
   const piece = newPiece("log", source.name, { ...(inherits && inherited.work), source });
   tab.add(piece);
@@ -108,19 +108,5 @@ export function replaceFile(tab: LogTab, piece: LogPiece, file: File): void {
   tab.enqueue(async (run) => {
     const source = await receive(tab, file, run);
     if (source) await replace(tab, piece, source, run);
-  });
-}
-
-export function openSample(tab: LogTab, episodes: number, horizon: number): void {
-  const name = `sample-${horizon}-steps.csv`;
-  tab.enqueue(async (run) => {
-    const known = library.recent("log").find(({ source }) => source.sampleTarget && source.name === name);
-    if (known) return tab.show(known);
-    const { text, target } = await pool.run("sampleLog", { episodes, horizon }, run);
-    tab.add(
-      newPiece("log", name, {
-        source: { name, blob: new Blob([text]), stamp: newId(), sampleTarget: target },
-      }),
-    );
   });
 }

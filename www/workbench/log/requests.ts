@@ -1,10 +1,20 @@
 // Turns what the user has typed and chosen for a log into the core's requests.
-import type { EvaluateRequest, FitRequest, LogColumns, LogOptions, LogPreview, Policy } from "#wasm";
+import type {
+  CompareRequest,
+  EvaluateRequest,
+  FitRequest,
+  LogColumns,
+  LogOptions,
+  LogPreview,
+  Policy,
+} from "#wasm";
 import type { LogSummary } from "../../engine/operations/log.ts";
+import { Incomplete } from "./incomplete.ts";
 import { parseCount, parseNumber } from "./numbers.ts";
 import { PROPENSITY_ROLES } from "./roles.ts";
+import { FIRST_RULES, rulesPolicy, tiltedPolicy, within } from "./rules.ts";
 import { tableOf, tablePolicy } from "./table.ts";
-import type { Form, LogWork, Target } from "./work.ts";
+import { type Form, type LogWork, type Target, targetNames } from "./work.ts";
 
 /** All that a request is made from. */
 export type Subject = { piece: LogWork; target: Target; preview: LogPreview; log: LogSummary };
@@ -14,8 +24,12 @@ const isColumn = (role: unknown): boolean => role != null && typeof role !== "nu
 export const hasPropensityColumn = (columns: LogColumns = {}): boolean =>
   PROPENSITY_ROLES.some((role) => isColumn(columns[role]));
 
+/** Whether every stage of a wide table has a probability of its own. */
+export const hasStagedPropensities = ({ stages }: LogColumns): boolean =>
+  stages?.every((stage) => (stage.behaviorProbability ?? stage.treatmentProbability) != null) ?? false;
+
 export const hasPropensities = ({ columns }: LogPreview): boolean =>
-  PROPENSITY_ROLES.some((role) => columns[role] != null);
+  PROPENSITY_ROLES.some((role) => columns[role] != null) || hasStagedPropensities(columns);
 
 /** The probability that was typed for every row: nothing if the field is blank, and NaN if it holds no probability. */
 export function constantOf({ constant }: Pick<LogWork, "constant">): number | undefined {
@@ -53,7 +67,10 @@ export function formOf(subject: Subject): Form {
   if (target.form) return target.form;
   if (piece.source.sampleTarget || log.tabulated) return "table";
   if (guessedColumns(subject).size === log.actions.length) return "columns";
-  return preview.columns.targetProbability ? "column" : "table";
+  if (preview.columns.targetProbability) return "column";
+  // A table sees only the observation.
+  const { covariates, available, stages } = preview.columns;
+  return covariates?.length || available || stages ? "rules" : "table";
 }
 
 /** The chosen column, even if the file has lost it: another must not take its place unseen. */
@@ -82,13 +99,17 @@ export const isStillTheLogger = (subject: Subject): boolean =>
 export function policyOf(subject: Subject): Policy {
   const form = formOf(subject);
   if (form === "table") return tablePolicy(tableOf(subject));
+  if (form === "tilted") return tiltedPolicy(subject.target.odds, subject.log.actions);
+  if (form === "rules")
+    return rulesPolicy(subject.target.rules ?? FIRST_RULES, actionsOf(subject), subject.log.ruleColumns);
   if (form === "column") {
     const name = columnOf(subject);
-    if (!name) throw new Error("Choose the column that holds the target’s probability of the logged action.");
+    if (!name)
+      throw new Incomplete("Choose the column that holds the target’s probability of the logged action.");
     return { kind: "column", name };
   }
   const [columns, actions] = [columnsOf(subject), actionsOf(subject)];
-  if (columns.size === 0) throw new Error("Choose the column of each action that the target takes.");
+  if (columns.size === 0) throw new Incomplete("Choose the column of each action that the target takes.");
   const stray = [...columns].find(([action]) => !actions.includes(action));
   if (stray)
     throw new Error(
@@ -99,19 +120,34 @@ export function policyOf(subject: Subject): Policy {
 
 const isDiscount = (discount: number): boolean => discount >= 0 && discount <= 1;
 
-/** Throws a sentence for the user if something typed is amiss. */
-export function requestOf(subject: Subject): EvaluateRequest {
-  const { piece, preview } = subject;
+/** What an evaluation and a comparison share. */
+function settingsOf({ piece, preview }: Subject): Omit<EvaluateRequest, "target" | "estimators"> {
   const discount = parseNumber(piece.discount);
   if (!isDiscount(discount))
     throw new Error(`The discount is “${piece.discount}”. Type a number from 0 to 1.`);
   return {
-    target: policyOf(subject),
     discount,
     horizon: parseCount(piece.horizon, "The horizon"),
     estimateBehavior: piece.estimateBehavior && !hasPropensities(preview),
+    hiddenStates: parseCount(piece.hiddenStates, "The number of hidden states"),
     seed: piece.seed,
   };
+}
+
+/** Throws a sentence for the user if something typed is amiss. */
+export const requestOf = (subject: Subject): EvaluateRequest => ({
+  ...settingsOf(subject),
+  target: policyOf(subject),
+});
+
+/** Throws as `requestOf` does, and names the target at fault. */
+export function compareRequestOf(subject: Subject): CompareRequest {
+  const { piece } = subject;
+  const targets = targetNames(piece).map((name) => {
+    const target = piece.targets.get(name) as Target;
+    return [name, within(`“${name}”:`, () => policyOf({ ...subject, target }))];
+  });
+  return { ...settingsOf(subject), targets: Object.fromEntries(targets) };
 }
 
 /** Throws as `requestOf` does. The discount only labels the model, so one that can't be read is left out. */

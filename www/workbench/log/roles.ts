@@ -1,7 +1,8 @@
 // The role of each of a file's columns, as one menu's choice.
 import type { LogColumns, ObservationColumn } from "#wasm";
+import { columnsOfStage, type Stage, stageRoleOf } from "./stages.ts";
 
-const DEFAULT_BINS = 4;
+export const DEFAULT_BINS = 4;
 
 export const ROLES = {
   "": "not used",
@@ -11,6 +12,9 @@ export const ROLES = {
   time: "time",
   observation: "observation",
   binned: "observation, in bins",
+  covariate: "covariate",
+  categorical: "covariate, as categories",
+  available: "available for treatment",
   action: "action",
   reward: "reward",
   cost: "cost (minus the reward)",
@@ -24,7 +28,8 @@ export const ROLES = {
   first: "first step",
   closing: "closing row",
 };
-export type Role = keyof typeof ROLES;
+/** A column is "staged" if it belongs to a stage of a wide table. The stage editor gives that role. */
+export type Role = keyof typeof ROLES | "staged";
 
 export const PROPENSITY_ROLES = [
   "behaviorProbability",
@@ -45,6 +50,9 @@ export function nameOf(value: unknown): string | undefined {
 }
 
 export function roleOf(name: string, columns: LogColumns): Role {
+  if (stageRoleOf(name, columns)) return "staged";
+  if (columns.categorical?.includes(name)) return "categorical";
+  if (columns.covariates?.includes(name)) return "covariate";
   const seen = observed(columns).find((column) => nameOf(column) === name);
   if (seen !== undefined) return typeof seen === "string" ? "observation" : "binned";
   return (Object.entries(columns).find(([, value]) => nameOf(value) === name)?.[0] ?? "") as Role;
@@ -54,7 +62,7 @@ export function roleOf(name: string, columns: LogColumns): Role {
 export const withoutConstant = (columns: LogColumns): LogColumns =>
   typeof columns.behaviorProbability === "number" ? { ...columns, behaviorProbability: null } : columns;
 
-/** Takes the column from its old role, and the role from its old column. Observations may have several. */
+/** Takes the column from its old role, and the role from its old column. Observations and covariates may have several. */
 export function withRole(name: string, role: Role, columns: LogColumns): LogColumns {
   const rivals = EXCLUSIVE.find((roles) => roles.includes(role)) ?? [];
   const freed = Object.entries(withoutConstant(columns)).map(([key, value]) => [
@@ -64,10 +72,17 @@ export function withRole(name: string, role: Role, columns: LogColumns): LogColu
   const seen = observed(columns).filter((column) => nameOf(column) !== name);
   const isObserved = role === "observation" || role === "binned";
   if (isObserved) seen.push(role === "binned" ? { name, bins: DEFAULT_BINS } : name);
+  const listed = (names: string[] | null | undefined, isMember: boolean): string[] | null => {
+    const list = [...(names ?? []).filter((other) => other !== name), ...(isMember ? [name] : [])];
+    return list.length > 0 ? list : null;
+  };
+  const isCovariate = role === "covariate" || role === "categorical";
   return {
     ...Object.fromEntries(freed),
     observation: seen.length > 0 ? seen : null,
-    ...(role && !isObserved && { [role]: name }),
+    covariates: listed(columns.covariates, isCovariate),
+    categorical: listed(columns.categorical, role === "categorical"),
+    ...(role && !isObserved && !isCovariate && { [role]: name }),
   };
 }
 
@@ -86,6 +101,8 @@ export function carriedRoles(given: LogColumns, guessedBefore: LogColumns, names
   const kept = Object.entries(given).flatMap(([role, value]) => {
     if (value == null)
       return guessedBefore[role as keyof LogColumns] != null || hasRival(role) ? [[role, null]] : [];
+    if (role === "stages")
+      return (value as Stage[]).flatMap(columnsOfStage).every(isThere) ? [[role, value]] : [];
     const present = Array.isArray(value) ? value.filter(isThere) : isThere(value) ? value : [];
     return Array.isArray(present) && present.length === 0 ? [] : [[role, present]];
   });

@@ -1,56 +1,54 @@
 // The results for one open log, and the work that keeps them in step with what the user has said.
-import type {
-  Estimator,
-  EvaluateRequest,
-  Evaluation,
-  FitRequest,
-  LogOptions,
-  LogPreview,
-  Quantity,
-} from "#wasm";
-import { type ModelFile, modelFile } from "../../engine/model-file.ts";
+import type { FitRequest, LogColumns, LogOptions, LogPreview, RuleMatches } from "#wasm";
+import { modelFile } from "../../engine/model-file.ts";
 import type { LogSummary } from "../../engine/operations/log.ts";
 import { PinnedWorker } from "../../engine/pinned.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
-import type { ResultOf } from "../../engine/protocol.ts";
-import { Task } from "../../engine/task.ts";
+import { Task, type Work } from "../../engine/task.ts";
 import { Downloads } from "../downloads.ts";
 import type { Session, Tab } from "../tab.ts";
 import { library } from "../work/library.ts";
 import type { LogPiece } from "../work/piece.ts";
-import { actionsOf, fitRequestOf, optionsOf, requestOf, type Subject } from "./requests.ts";
+import {
+  type Answer,
+  type ComparedAnswer,
+  compareTargets,
+  evaluateTarget,
+  type Fit,
+  planFor,
+} from "./answers.ts";
+import { Incomplete } from "./incomplete.ts";
+import { actionsOf, fitRequestOf, formOf, optionsOf, type Subject } from "./requests.ts";
 import type { Role } from "./roles.ts";
-import { type Target, targetOf } from "./work.ts";
+import { countablePolicy, FIRST_RULES, type RulesPolicy } from "./rules.ts";
+import { isUnfinished } from "./stages.ts";
+import { isCompared, isSample, type Target, targetOf } from "./work.ts";
 
 /** Typing is given this long to finish, since cancelling a job may mean reading the log again. */
 const TYPING_MS = 400;
-
-export type Fit = ResultOf<"fitLog"> & { request: FitRequest; file: ModelFile };
-
-/** A result, with the request that it answers. */
-export type Answer = {
-  request: EvaluateRequest;
-  fit?: Fit;
-  evaluation: Evaluation;
-  /** Whether the slower estimators were left out, because the log is large. */
-  isQuick: boolean;
-  /** The target's value on the model behind a sample, and on the fitted model. */
-  truth?: Quantity;
-  onModel?: Quantity;
-};
 
 const pause = async (ms: number, { signal }: RunOptions): Promise<void> => {
   if (ms > 0) await new Promise((resolve) => setTimeout(resolve, ms));
   signal?.throwIfAborted();
 };
 
-/** Names a file and a way of reading it. */
-const readingOf = (piece: LogPiece): string => JSON.stringify([piece.source.stamp, optionsOf(piece)]);
+const fileOf = (piece: LogPiece) => ({
+  blob: piece.source.blob,
+  options: optionsOf(piece),
+  heldOut: piece.isHeldOut ? piece.split : undefined,
+});
 
-const questionOf = (piece: LogPiece): unknown[] => [
-  targetOf(piece),
-  ...[piece.discount, piece.horizon, piece.estimateBehavior, piece.seed],
-];
+/** Names a file and a way of reading it. */
+const readingOf = (piece: LogPiece): string =>
+  JSON.stringify([piece.source.stamp, optionsOf(piece), ...(piece.isHeldOut ? [piece.split] : [])]);
+
+/** The options without any reward that is half chosen, so that the columns can be shown meanwhile. */
+function previewable(options: LogOptions): LogOptions {
+  const stages = options.columns?.stages;
+  if (!stages?.some(isUnfinished)) return options;
+  const finished = stages.map((stage) => (isUnfinished(stage) ? { ...stage, reward: undefined } : stage));
+  return { ...options, columns: { ...options.columns, stages: finished } };
+}
 
 export class LogSession implements Session {
   preview?: LogPreview;
@@ -58,7 +56,13 @@ export class LogSession implements Session {
   pendingRole?: { column: string; role?: Role };
   /** Which of the target's rows are on view. */
   tableView = { page: 0, search: "" };
+  /** Whether the name of the target on view is being edited. */
+  isRenaming = false;
+  /** The names of the folds that are open. */
+  readonly folds = new Set<string>();
   readonly reading: Task<LogSummary>;
+  readonly matches: Task<{ policy: RulesPolicy; counts: RuleMatches }>;
+  readonly comparison: Task<ComparedAnswer>;
   readonly evaluation: Task<Answer>;
   readonly windows: Task<Answer | undefined>;
   readonly fitting: Task<Fit>;
@@ -72,17 +76,28 @@ export class LogSession implements Session {
   #isImmediate = true;
   #wantsEveryEstimator = false;
   #worker?: PinnedWorker;
+  /** What each task was last run for. */
+  readonly #questions = new Map<object, unknown[]>();
 
   constructor(tab: Tab<"log">, piece: LogPiece) {
     this.tab = tab;
     this.#piece = piece;
     const redraw = (): void => tab.requestUpdate();
-    this.reading = new Task(redraw);
+    this.reading = new Task(() => {
+      // A fault is mended in the log's fold.
+      if (this.reading.status === "failed") this.folds.add("log");
+      redraw();
+    });
+    this.matches = new Task(redraw);
+    this.comparison = new Task(redraw);
     this.evaluation = new Task(redraw);
     this.windows = new Task(redraw);
     this.fitting = new Task(redraw);
     this.radii = new Task(redraw);
     this.downloads = new Downloads(redraw, () => this.piece.source.name);
+    // The columns need checking only until a target has been stated.
+    if (!isSample(piece) && ![...piece.targets.values()].some(({ form }) => form)) this.folds.add("log");
+    if (!isCompared(piece)) this.folds.add("targets");
   }
 
   get piece(): LogPiece {
@@ -97,12 +112,13 @@ export class LogSession implements Session {
   }
 
   get condition(): Session["condition"] {
-    const states = this.#tasks.map(({ status }) => status);
+    const states = this.#tasks.map(({ status, error }) => (error instanceof Incomplete ? "ready" : status));
     return states.includes("busy") ? "busy" : states.includes("failed") ? "error" : "ready";
   }
 
-  get #tasks(): Pick<Task<unknown>, "status" | "clear">[] {
-    return [this.reading, this.evaluation, this.windows, this.fitting, this.radii, this.downloads.task];
+  get #tasks(): Pick<Task<unknown>, "status" | "error" | "clear">[] {
+    const { reading, matches, evaluation, comparison, windows, fitting, radii, downloads } = this;
+    return [reading, matches, evaluation, comparison, windows, fitting, radii, downloads.task];
   }
 
   change(changes: Partial<LogPiece>, { typing = false } = {}): void {
@@ -125,6 +141,29 @@ export class LogSession implements Session {
     this.change({ options: { ...this.piece.options, ...options } });
   }
 
+  changeColumns(columns: LogColumns): void {
+    // Shown at once, so that a second change builds on this one.
+    this.preview &&= { ...this.preview, columns };
+    this.changeOptions({ columns });
+  }
+
+  setFold(name: string, isOpen: boolean): void {
+    if (isOpen === this.folds.has(name)) return;
+    if (isOpen) this.folds.add(name);
+    else this.folds.delete(name);
+    this.#answer();
+    this.tab.requestUpdate();
+  }
+
+  /** Opens a fold, and goes to it. */
+  async reveal(name: string): Promise<void> {
+    this.setFold(name, true);
+    await this.tab.updateComplete;
+    const summary = this.tab.querySelector<HTMLElement>(`[data-fold=${name}] > summary`);
+    summary?.focus({ preventScroll: true });
+    summary?.scrollIntoView();
+  }
+
   follow(): void {
     const [before, piece] = [this.#followed, this.piece];
     const delay = this.#isImmediate ? 0 : TYPING_MS;
@@ -132,8 +171,10 @@ export class LogSession implements Session {
     if (piece.source.stamp !== before?.source.stamp) this.preview = undefined;
     if (!before || readingOf(piece) !== readingOf(before)) this.#read(delay);
     else {
-      const question = questionOf(before);
-      if (questionOf(piece).some((part, i) => part !== question[i])) this.#answer({ delay });
+      // One target's answer must not stay on view under another's name.
+      if (piece.target !== before.target && targetOf(piece) !== targetOf(before))
+        for (const task of [this.evaluation, this.windows, this.radii]) task.clear();
+      this.#answer(delay);
       // Another browser tab has finished a fit.
       if (piece.fit !== before.fit && this.fitting.status !== "busy") this.#resumeFit();
     }
@@ -141,9 +182,13 @@ export class LogSession implements Session {
 
   close(): void {
     for (const task of this.#tasks) task.clear();
+    this.#questions.clear();
     this.#worker?.close();
     this.#worker = undefined;
   }
+
+  /** Runs an operation on the open log. */
+  readonly run: PinnedWorker["run"] = (...job) => (this.#worker as PinnedWorker).run(...job);
 
   runEveryEstimator(): void {
     this.#wantsEveryEstimator = true;
@@ -154,7 +199,7 @@ export class LogSession implements Session {
   fit(earlier?: FitRequest): void {
     this.#takeFit(async (run) => {
       const [request, reading] = [earlier ?? fitRequestOf(this.piece), readingOf(this.piece)];
-      const result = await (this.#worker as PinnedWorker).run("fitLog", request, run);
+      const result = await this.run("fitLog", request, run);
       this.change({ fit: { request, reading, result } });
       return { ...result, request };
     });
@@ -169,24 +214,26 @@ export class LogSession implements Session {
   }
 
   #takeFit(work: (run: RunOptions) => Promise<Omit<Fit, "file">>): void {
-    this.radii.clear();
     this.fitting.run(
       async (run) => {
         const fit = await work(run);
         return { ...fit, file: modelFile(fit.text, "fitted-model.json") };
       },
-      () => this.#answer({ onlyModel: true }),
+      () => this.#answer(),
     );
   }
 
   #read(delay: number): void {
-    const file = { blob: this.piece.source.blob, options: optionsOf(this.piece) };
+    const file = fileOf(this.piece);
     this.close();
     const work = async (run: RunOptions): Promise<LogSummary> => {
       await pause(delay, run);
-      const preview = await pool.run("previewLogFile", file, run);
+      const options = previewable(file.options);
+      const preview = await pool.run("previewLogFile", { ...file, options }, run);
       this.preview = preview;
       this.tab.requestUpdate();
+      if (options !== file.options)
+        throw new Incomplete("Choose the two columns between which the reward is the change.");
       const { worker, result } = await PinnedWorker.open("openLog", file, run);
       this.#worker?.close();
       this.#worker = worker;
@@ -200,64 +247,64 @@ export class LogSession implements Session {
     });
   }
 
-  /** `onlyModel` leaves alone what doesn't depend on the fitted model. */
-  #answer({ delay = 0, onlyModel = false } = {}): void {
+  /** Runs a task that is on view, unless it has been run for this question. Out of view, only a finished result is kept. */
+  #keep<T>(task: Task<T>, isOnView: boolean, question: unknown[], work: Work<T>): void {
+    const asked = this.#questions.get(task);
+    const isSame = asked?.length === question.length && question.every((part, i) => part === asked[i]);
+    if (isOnView && (!isSame || task.status === "idle")) {
+      this.#questions.set(task, question);
+      task.run(work);
+    } else if (!isOnView && task.status !== "idle" && !(isSame && task.status === "ready")) task.clear();
+  }
+
+  /** Brings every result on view up to date. */
+  #answer(delay = 0): void {
     const [subject, worker] = [this.subject, this.#worker];
     if (!subject || !worker) return;
-    const { piece, log } = subject;
-    const fit = this.fitting.status === "ready" ? this.fitting.result : undefined;
-
-    const prepare = async (run: RunOptions) => {
+    const { piece, target, log } = subject;
+    const [fit, isAlone] = [this.fitting.result, !isCompared(piece)];
+    const settings = [piece.discount, piece.horizon, piece.estimateBehavior, piece.hiddenStates, piece.seed];
+    const question = [target, this.#wantsEveryEstimator, ...settings];
+    const plan = async (run: RunOptions) => {
       await pause(delay, run);
-      const request = requestOf(subject);
-      const plan = await worker.run("planLog", request, run);
-      return { request, plan, isQuick: plan.large && !this.#wantsEveryEstimator };
+      const planned = await planFor(worker, subject, run);
+      return { ...planned, isQuick: planned.large && !this.#wantsEveryEstimator };
     };
-    const evaluate = async (
-      { request: asked, isQuick }: Awaited<ReturnType<typeof prepare>>,
-      estimators: Estimator[] | undefined,
-      fit: Fit | undefined,
-      run: RunOptions,
-    ): Promise<Answer> => {
-      const request = { ...asked, estimators };
-      const evaluation = await worker.run("evaluateLog", { ...request, model: fit?.file }, run);
-      const { target: policy, discount } = request;
-      const horizon = Math.min(log.horizon, request.horizon ?? Infinity);
-      const valueOn = (model?: ModelFile) =>
-        worker.run("modelValue", { model, policy, discount, horizon }, run);
-      // With other roles, the sample is no longer a log of its model.
-      const isSample = piece.source.sampleTarget && Object.keys(piece.options).length === 0;
-      const truth = isSample ? await valueOn() : undefined;
-      // Exact on the fitted model, but that model is itself an estimate.
-      const onModel = fit && (await valueOn(fit.file));
-      return {
-        request,
-        fit,
-        evaluation,
-        isQuick,
-        truth,
-        onModel: onModel && { ...onModel, basis: "estimate" },
-      };
-    };
-
     // A fitted model knows only the logged actions.
-    const model = actionsOf(subject).length === log.actions.length ? fit : undefined;
-    if (model || !onlyModel)
-      this.evaluation.run(async (run) => {
-        const job = await prepare(run);
-        return job.isQuick
-          ? evaluate(job, job.plan.quick, undefined, run)
-          : evaluate(job, undefined, model, run);
-      });
-    if (log.horizon > 1 && !onlyModel)
-      this.windows.run(async (run) => {
-        const job = await prepare(run);
-        return job.isQuick ? undefined : evaluate(job, job.plan.windows, undefined, run);
-      });
-    if (fit)
-      this.radii.run(async (run) => {
-        const job = await prepare(run);
-        return evaluate(job, job.plan.radii, fit, run);
-      });
+    const modelFor = (targets: Target[]): Fit | undefined =>
+      targets.every((each) => actionsOf({ ...subject, target: each }).length === log.actions.length)
+        ? fit
+        : undefined;
+
+    // First, since the worker takes its jobs in order.
+    const policy = countablePolicy(target.rules ?? FIRST_RULES, log.actions, log.ruleColumns);
+    this.#keep(this.matches, formOf(subject) === "rules", [JSON.stringify(policy)], async (run) => ({
+      policy,
+      counts: await worker.run("countLogRules", policy, run),
+    }));
+    this.#keep(this.evaluation, isAlone, [...question, fit], async (run) => {
+      const { isQuick, quick } = await plan(run);
+      const how = isQuick ? { estimators: quick } : { fit: modelFor([target]) };
+      return { ...(await evaluateTarget(worker, subject, how, run)), isQuick };
+    });
+    this.#keep(this.comparison, !isAlone, [...[...piece.targets].flat(), ...settings, fit], async (run) => {
+      await pause(delay, run);
+      return compareTargets(worker, subject, modelFor([...piece.targets.values()]), run);
+    });
+    this.#keep(
+      this.windows,
+      isAlone && log.horizon > 1 && this.folds.has("windows"),
+      question,
+      async (run) => {
+        const { isQuick, windows } = await plan(run);
+        return isQuick ? undefined : evaluateTarget(worker, subject, { estimators: windows }, run);
+      },
+    );
+    this.#keep(
+      this.radii,
+      isAlone && Boolean(fit) && this.folds.has("model"),
+      [...question, fit],
+      async (run) => evaluateTarget(worker, subject, { estimators: (await plan(run)).radii, fit }, run),
+    );
   }
 }

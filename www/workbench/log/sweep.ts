@@ -10,8 +10,9 @@ import {
   responsive,
   type Series,
 } from "../../charts/index.ts";
+import type { Answer } from "./answers.ts";
 import { answerDownloads, nameOf } from "./exports.ts";
-import type { Answer, LogSession } from "./session.ts";
+import type { LogSession } from "./session.ts";
 
 export type Sweep = {
   name: string;

@@ -1,34 +1,45 @@
-// The second step: the policy to evaluate, and the steps that its value sums.
+// The policies to evaluate, and the steps that its value sums.
 import { html, nothing, type TemplateResult } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { control } from "../../controls/control.ts";
-import { choice, seed } from "../../controls/settings.ts";
+import { seed } from "../../controls/settings.ts";
+import type { Offer } from "../downloads.ts";
 import { button } from "../widgets.ts";
-import { field, menu, numberInput } from "./fields.ts";
-import { actionsOf, columnOf, columnsOf, formOf, type Subject } from "./requests.ts";
+import { field, menu, numberInput, withChosen } from "./fields.ts";
+import { actionsOf, columnOf, columnsOf, formOf, policyOf, type Subject } from "./requests.ts";
+import { ruleEditor } from "./rule-editor.ts";
 import type { LogSession } from "./session.ts";
 import { tableEditor } from "./table-editor.ts";
+import { targetList } from "./target-list.ts";
 import type { Form } from "./work.ts";
 
-const FORM = choice<Form>({
-  label: "Give it as",
-  value: "table",
-  options: { table: "A table", column: "A column", columns: "Columns" },
-});
-
-const ALLOWS: Record<Form, string> = {
-  table:
-    "The probability of each action after each observation, or after a longer window. This allows every estimator.",
-  column:
+const FORMS: Record<Form, [label: string, help: string]> = {
+  rules: ["Rules on columns", "In each row, the first rule that holds gives the action."],
+  table: ["A table", "The probability of each action after each observation, or after a longer window."],
+  tilted: [
+    "The logger, with other odds",
+    "The logger’s own policy, with an action’s odds multiplied: 2 turns a probability of 1/2 into 2/3. It stays near the log, so it is the easiest kind to evaluate.",
+  ],
+  column: [
+    "A column of the file",
     "One column with the target’s probability of the logged action. This allows importance sampling, its windowed and marginalised forms, and FDVF, but not FQE or doubly robust.",
-  columns: "One column for each action. This allows every estimator.",
+  ],
+  columns: ["A column for each action", "Columns with the target’s probability of each action."],
 };
 
+const HIDDEN_STATES = [["", "choose for me"], ...[2, 3, 4, 5, 6].map((states) => [String(states)])];
+
+function oddsFields(session: LogSession, { log, target: { odds } }: Subject): TemplateResult {
+  const change = (action: string) => (text: string) =>
+    session.changeTarget({ form: "tilted", odds: new Map(odds).set(action, text) }, { typing: true });
+  return html`<div class="controls">${[...new Set([...log.actions, ...(odds?.keys() ?? [])])].map((action) =>
+    field(`Multiply the odds of ${action} by`, numberInput(odds?.get(action) ?? "", change(action), "1")),
+  )}</div>`;
+}
+
 function columnFields(session: LogSession, subject: Subject, form: Form): TemplateResult {
-  const columnMenu = (blank: string, chosen: string, choose: (name: string) => void): TemplateResult => {
-    const { columns } = subject.log;
-    const lost = chosen && !columns.includes(chosen) ? [[chosen, `${chosen} (not usable)`]] : [];
-    return menu([["", blank], ...columns.map((name) => [name]), ...lost], chosen, choose);
-  };
+  const columnMenu = (blank: string, chosen: string, choose: (name: string) => void): TemplateResult =>
+    menu([["", blank], ...withChosen(subject.log.columns, chosen)], chosen, choose);
   if (form === "column") {
     const choose = (column: string): void => session.changeTarget({ form, column });
     return html`<div class="controls">${field("Column", columnMenu("choose…", columnOf(subject), choose))}</div>`;
@@ -63,15 +74,18 @@ function moreActions(session: LogSession, { target: { moreActions } }: Subject):
   </form>`;
 }
 
-function targetMenu(session: LogSession): unknown {
-  const { targets, target } = session.piece;
-  if (targets.size < 2) return nothing;
-  const names = [...targets.keys()].sort().map((name) => [name]);
-  return html`<div class="forms">${field(
-    "Target to evaluate",
-    menu(names, target, (chosen) => session.change({ target: chosen })),
-  )}</div>`;
+function editor(session: LogSession, subject: Subject, form: Form): TemplateResult {
+  if (form === "rules") return ruleEditor(session, subject);
+  if (form === "table") return tableEditor(session, subject);
+  return form === "tilted" ? oddsFields(session, subject) : columnFields(session, subject, form);
 }
+
+/** The target on view, as the command's `--target` takes it. */
+const targetOffer = (subject: Subject): Offer => ({
+  label: "JSON",
+  suffix: `-${subject.piece.target}.json`,
+  make: async () => ({ blob: new Blob([JSON.stringify(policyOf(subject), null, 2), "\n"]), warnings: [] }),
+});
 
 export function targetStep(session: LogSession, subject: Subject): TemplateResult {
   const [{ log, piece }, form] = [subject, formOf(subject)];
@@ -79,15 +93,24 @@ export function targetStep(session: LogSession, subject: Subject): TemplateResul
     session.change({ [key]: text }, { typing: true });
   const sums = html`${field(html`Discount <var>γ</var>`, numberInput(piece.discount, type("discount")), "1 counts every step alike.")}
     ${field(html`Horizon <var>H</var>`, numberInput(piece.horizon, type("horizon"), `all ${log.horizon} steps`), "The steps that count.")}`;
-  const hasChoice = log.columns.length > 0 || form !== "table";
-  return html`${targetMenu(session)}
-    ${hasChoice ? html`<div class="forms">${control("targetForm", FORM, form, (form) => session.changeTarget({ form }))}</div>` : nothing}
-    <p>${ALLOWS[form]} ${hasChoice ? "" : "A column of the target’s probabilities would serve too, if the file had one."}</p>
-    ${form === "table" ? tableEditor(session, subject) : columnFields(session, subject, form)}
+  const forms = Object.entries(FORMS)
+    .filter(([key]) => key === form || log.columns.length > 0 || !key.startsWith("column"))
+    .map(([key, [label]]) => [key, label]);
+  const states = menu(HIDDEN_STATES, piece.hiddenStates, (hiddenStates) => session.change({ hiddenStates }));
+  return html`${targetList(session, subject)}
+    <div class="row forms">
+      <label class="check">Give it as ${menu(forms, form, (chosen) => session.changeTarget({ form: chosen as Form }))}</label>
+      <span class="small">${FORMS[form][1]}</span>
+    </div>
+    ${keyed(piece.target, editor(session, subject, form))}
     ${log.horizon > 1 || piece.discount !== "1" || piece.horizon ? html`<div class="controls">${sums}</div>` : nothing}
     <details>
       <summary>More</summary>
-      ${form === "column" ? nothing : moreActions(session, subject)}
-      <div class="controls">${control("logSeed", seed(), piece.seed, (seed) => session.change({ seed }))}</div>
+      ${form === "column" || form === "tilted" ? nothing : moreActions(session, subject)}
+      <div class="controls">
+        ${control("logSeed", seed(), piece.seed, (seed) => session.change({ seed }))}
+        ${log.horizon > 1 || piece.hiddenStates ? field("Hidden states behind the beliefs", states) : nothing}
+      </div>
+      ${session.downloads.row("the target", [targetOffer(subject)])}
     </details>`;
 }

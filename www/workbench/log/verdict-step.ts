@@ -1,29 +1,14 @@
-// The third step: whether the log can answer, why, and what would help.
+// The checks of the log: whether it can answer with no assumption about memory, and why.
 import { html, nothing, type TemplateResult } from "lit";
-import type { Advice, Evaluation, Level } from "#wasm";
+import type { Evaluation } from "#wasm";
 import { type DataTable, lineChart, responsive } from "../../charts/index.ts";
-import { button, messages } from "../widgets.ts";
+import type { Answer } from "./answers.ts";
+import { badge } from "./card-parts.ts";
 import { answerDownloads } from "./exports.ts";
-import { isStillTheLogger, type Subject } from "./requests.ts";
-import type { Answer, LogSession } from "./session.ts";
+import type { Subject } from "./requests.ts";
+import type { LogSession } from "./session.ts";
 
 const POINTS_DRAWN = 300;
-const MARKS: Record<Level, string> = { supported: "✓", weak: "!", unsupported: "✕" };
-
-export const badge = (level: Level): TemplateResult =>
-  html`<span class="badge ${level}" role="img" aria-label=${level} title=${level}>${MARKS[level]}</span>`;
-
-function meaning({ verdict, headline, estimates }: Evaluation): string {
-  const isAssumed = headline && estimates[headline.index].assumption;
-  if (verdict.level === "supported") return "This log can tell what the target is worth.";
-  if (verdict.level === "weak" && headline)
-    return isAssumed
-      ? "This log can answer only under an assumption."
-      : "This log gives a guide, not a firm answer.";
-  return isAssumed
-    ? "This log can’t answer by itself. The estimate below holds only under an assumption."
-    : "This log can’t tell what the target is worth.";
-}
 
 function weightsChart({ diagnostics, checks }: Evaluation, episodes: number, width: number): TemplateResult {
   const steps = diagnostics.byStep;
@@ -62,32 +47,21 @@ const weightsTable = ({ diagnostics }: Evaluation): DataTable => ({
   ]),
 });
 
-function adviceItem(session: LogSession, { remedy, amount, text }: Advice): TemplateResult {
-  const shorten = () => session.change({ horizon: String(amount?.value) });
-  return html`<li>${text} ${remedy === "shorterHorizon" ? button(`Set the horizon to ${amount?.value}`, shorten, "chip") : nothing}</li>`;
-}
-
 export function verdictStep(session: LogSession, subject: Subject, answer: Answer): TemplateResult {
   const { evaluation } = answer;
-  const { verdict, checks, diagnostics, advice, warnings } = evaluation;
+  const { verdict, checks, diagnostics, assumptions } = evaluation;
   const steps = diagnostics.byStep;
   const chart = html`<div>
     ${responsive((width) => weightsChart(evaluation, subject.log.episodes, width))}
     ${answerDownloads(session, "weights", answer, () => weightsTable(evaluation))}
   </div>`;
-  const unedited = html`<p class="message">The target is still ${evaluation.headline?.difference?.direction === "same" ? "the logger’s own policy" : "the first table, of what the logger did after each observation"}. Edit the table above to ask about another.</p>`;
-  const fitting = html`<li>Use a fitted model’s beliefs in place of histories. This assumes that the model is right.
-    ${button("Fit a model now", () => session.fit(), "chip")} ${session.fitting.status === "busy" ? "Fitting…" : nothing}</li>`;
-  const mayFit = verdict.level !== "supported" && subject.log.horizon > 1 && !session.fitting.result;
-  return html`${isStillTheLogger(subject) ? unedited : nothing} ${messages(warnings)}
-    <p class="verdict ${verdict.level}" data-level=${verdict.level}>
-      <strong>${verdict.level}.</strong> ${meaning(evaluation)}
-    </p>
+  return html`<p class="log-verdict" data-level=${verdict.level}>${steps.length > 1 ? "With no assumption about how long effects last" : "On these checks"}, the verdict is <strong>${verdict.level}</strong>.</p>
     <div class="beside">
       <ul class="findings">${checks.map(
         ({ level, text }) => html`<li>${badge(level)}<div>${text}</div></li>`,
       )}</ul>
       ${steps.length > 1 ? chart : nothing}
     </div>
-    ${advice.length > 0 || mayFit ? html`<h3>What would help</h3><ul class="advice">${advice.map((one) => adviceItem(session, one))}${mayFit ? fitting : nothing}</ul>` : nothing}`;
+    <h3>What every estimate assumes</h3>
+    <ul>${assumptions.map((text) => html`<li>${text}</li>`)}</ul>`;
 }

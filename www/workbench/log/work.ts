@@ -4,15 +4,31 @@ import type { TablePolicy } from "../../engine/operations/log.ts";
 import type { ResultOf } from "../../engine/protocol.ts";
 import { blob, flag, listOf, mapOf, number, object, oneOf, optional, text } from "../work/shapes.ts";
 
-/** A log's file. `stamp` differs between any two, and `sampleTarget` marks one of our samples. */
-export type LogSource = { name: string; blob: Blob; stamp: string; sampleTarget?: TablePolicy };
+/** A log's file. `stamp` differs between any two. `sampleTarget` or `isTrial` marks one of our samples. */
+export type LogSource = {
+  name: string;
+  blob: Blob;
+  stamp: string;
+  sampleTarget?: TablePolicy;
+  isTrial?: boolean;
+};
 
 /** A row of the target's table, as typed. An empty window stands for everything else. */
 export type Row = { window: string[]; cells: Map<string, string> };
 /** `actions` are the log's when the table was last typed in. */
 export type Table = { actions: string[]; rows: Row[] };
 
-export type Form = "column" | "columns" | "table";
+const TEST_NAMES = ["is", "oneOf", "above", "atLeast", "below", "atMost", "missing"] as const;
+export type Test = (typeof TEST_NAMES)[number];
+/** `values` are for "oneOf", and `value` for the other tests. */
+export type Condition = { column: string; test: Test; value: string; values: string[] };
+/** One action, or if `isMixed` a probability for each, as typed. */
+export type Choice = { action?: string; isMixed?: boolean; cells?: Map<string, string> };
+export type RuleRow = { conditions: Condition[]; choice: Choice };
+export type Rules = { rows: RuleRow[]; otherwise: Choice };
+
+const FORMS = ["rules", "table", "tilted", "column", "columns"] as const;
+export type Form = (typeof FORMS)[number];
 
 /** A policy to evaluate. What is left out is guessed from the log, and every form keeps what it was last given. */
 export type Target = {
@@ -21,6 +37,9 @@ export type Target = {
   /** The column of each action. */
   columns?: Map<string, string>;
   table?: Table;
+  rules?: Rules;
+  /** What the logger's odds of each action are multiplied by. */
+  odds?: Map<string, string>;
   /** Actions that the target takes and the log doesn't. */
   moreActions: string[];
 };
@@ -39,9 +58,16 @@ export type LogWork = {
   targets: Map<string, Target>;
   /** The name of the target on view. */
   target: string;
+  /** Whether the answer compares all the targets, if there are several. */
+  isComparing: boolean;
+  /** Its seed is not the resamples', so that a new one of those can't move training episodes into the held-out part. */
+  split: { seed: number; share: number };
+  isHeldOut: boolean;
   discount: string;
   horizon: string;
   seed: number;
+  /** The number of hidden states behind the ladder of memory, and that of the fitted POMDP. */
+  hiddenStates: string;
   states: string;
   fit?: StoredFit;
 };
@@ -55,20 +81,37 @@ export const FIRST_LOG_WORK: Omit<LogWork, "source"> = {
   estimateBehavior: false,
   targets: new Map([[TARGET, FIRST_TARGET]]),
   target: TARGET,
+  isComparing: false,
+  split: { seed: 1, share: 0.5 },
+  isHeldOut: false,
   discount: "1",
   horizon: "",
   seed: 1,
+  hiddenStates: "",
   states: "",
 };
 
 export const targetOf = ({ targets, target }: LogWork): Target => targets.get(target) ?? FIRST_TARGET;
 
+/** In alphabetical order, since storage keeps no other. */
+export const targetNames = ({ targets }: Pick<LogWork, "targets">): string[] =>
+  [...targets.keys()].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+
+export const isCompared = ({ isComparing, targets }: LogWork): boolean => isComparing && targets.size > 1;
+
+export const isSample = ({ source }: LogWork): boolean => Boolean(source.sampleTarget || source.isTrial);
+
+const isCondition = object({ column: text, test: oneOf(...TEST_NAMES), value: text, values: listOf(text) });
+const isChoice = object({ action: optional(text), isMixed: optional(flag), cells: optional(mapOf(text)) });
+const isRuleRow = object({ conditions: listOf(isCondition), choice: isChoice });
 const isRow = object({ window: listOf(text), cells: mapOf(text) });
 const isTarget = object({
-  form: oneOf(undefined, "column", "columns", "table"),
+  form: oneOf(undefined, ...FORMS),
   column: optional(text),
   columns: optional(mapOf(text)),
   table: optional(object({ actions: listOf(text), rows: listOf(isRow) })),
+  rules: optional(object({ rows: listOf(isRuleRow), otherwise: isChoice })),
+  odds: optional(mapOf(text)),
   moreActions: listOf(text),
 });
 const isSampleTarget = object({ rules: listOf(object({ window: listOf(text), probabilities: object() })) });
@@ -82,9 +125,13 @@ export const isLogWork = object({
   estimateBehavior: flag,
   targets: mapOf(isTarget),
   target: text,
+  isComparing: flag,
+  split: object({ seed: number, share: number }),
+  isHeldOut: flag,
   discount: text,
   horizon: text,
   seed: number,
+  hiddenStates: text,
   states: text,
   fit: optional(object({ request: object(), result: optional(isFitted) })),
 });

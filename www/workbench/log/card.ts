@@ -1,0 +1,51 @@
+// The card at the top of the page, with the answer for one target or for all of them.
+import { html, nothing, type TemplateResult } from "lit";
+import type { Task } from "../../engine/task.ts";
+import { taskResult, taskStatus } from "../task-view.ts";
+import { button } from "../widgets.ts";
+import { answerView } from "./answer-view.ts";
+import { comparisonView } from "./comparison-view.ts";
+import { afterActionWarnings } from "./covariates.ts";
+import { sizeOf } from "./file-step.ts";
+import { Incomplete } from "./incomplete.ts";
+import type { Subject } from "./requests.ts";
+import type { LogSession } from "./session.ts";
+import { isCompared, TARGET } from "./work.ts";
+
+function scopeSwitch(session: LogSession): unknown {
+  const { piece } = session;
+  if (piece.targets.size < 2) return nothing;
+  const option = (label: string, isComparing: boolean): TemplateResult =>
+    html`<button type="button" class="chip" aria-pressed=${isComparing === piece.isComparing} title=${label}
+      @click=${() => session.change({ isComparing })}>${label}</button>`;
+  return html`<div class="row scope" role="group" aria-label="What to answer">
+    ${option(`Compare all ${piece.targets.size}`, true)} ${option(`${piece.target} alone`, false)}</div>`;
+}
+
+function status<T>(session: LogSession, task: Task<T>, doing: string): TemplateResult {
+  if (!(task.error instanceof Incomplete)) return taskStatus(task, doing);
+  return html`<p class="prompt">${task.error.message} ${button("Go to the target", () => session.reveal("targets"), "chip")}</p>`;
+}
+
+export function card(session: LogSession, subject: Subject): TemplateResult {
+  const { piece, preview, log } = subject;
+  const { evaluation, comparison } = session;
+  const isOne = !isCompared(piece);
+  const name = piece.target === TARGET && piece.targets.size === 1 ? "the target" : `“${piece.target}”`;
+  const isReady = (isOne ? evaluation : comparison).status === "ready";
+  return html`<section class="answer-card" aria-label="The answer">
+    <header>
+      <div><h2 tabindex="-1">${isOne ? `What is ${name} worth?` : "Which target is best?"}</h2>
+        <p class="small">From ${piece.isHeldOut ? "the held-out part: " : ""}${sizeOf(log)}${piece.horizon.trim() ? `, to a horizon of ${piece.horizon}` : ""}${piece.discount === "1" ? "" : `, with a discount of ${piece.discount}`}.</p></div>
+      ${scopeSwitch(session)}
+    </header>
+    <p class="unseen" role="status">${isReady ? "The answer is ready." : ""}</p>
+    ${afterActionWarnings(session, preview)}
+    <div class="progress">${isOne ? status(session, evaluation, "Evaluating") : status(session, comparison, "Comparing")}</div>
+    ${
+      isOne
+        ? taskResult(evaluation, (answer) => answerView(session, subject, answer))
+        : taskResult(comparison, (answer) => comparisonView(session, subject, answer))
+    }
+  </section>`;
+}
