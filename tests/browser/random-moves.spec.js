@@ -252,7 +252,7 @@ async function check(user, window, message) {
     .toEqual({ names: names.sort(), open, typed: text, policies: policies.toSorted(), target, cell, note });
 }
 
-test("no run of moves loses anything, or gives it to another file", async ({ page, context }) => {
+test("no run of moves loses anything, or gives it to another file @slow", async ({ page, context }) => {
   test.setTimeout(600_000);
   const user = new User();
   const windows = [new BrowserTab(page), new BrowserTab(await context.newPage())];
