@@ -96,7 +96,9 @@ test("the held-out part and the training part make up the log, and the study jud
   expect(shown).toContain(`,${study.estimates[study.headline.index].value.value},`);
 });
 
-test("a wide table is read by its stages, with a percentage fall as its reward", async ({ page }) => {
+test("a wide table is read by its stages, with a percentage fall as its reward, and its regimes are compared", async ({
+  page,
+}) => {
   // Weight falls by 10% under diet and then gym, and by 2% otherwise, give or take 1%.
   const rows = Array.from({ length: 800 }, (_, i) => {
     const [start, first, second] = [80 + (i % 25), i % 2 ? "diet" : "gym", i % 4 < 2 ? "diet" : "gym"];
@@ -105,13 +107,16 @@ test("a wide table is read by its stages, with a percentage fall as its reward",
   });
   const tab = await openTab(page, "log");
   await give(tab, file("weights.csv", csv(["start", "A1", "A2", "end"], rows)));
+  await expect(tab.locator(".prompt")).toContainText("Give a stage its reward");
   await fillIn(tab, { "Stage 2: reward": "percentFall", "Stage 2: reward from": "start" });
   await page.reload();
   await expect(tab).toContainText("Choose the two columns");
   await fillIn(tab, { "Stage 2: reward to": "end", "It was always": "1/2" });
-  await press(tab, "Add a rule");
-  await fillIn(tab, { "Rule 1: column": "stage", "Rule 1: test": "is", "Rule 1: value": "1" });
-  await fillIn(tab, { "Rule 1: action": "diet", "Otherwise: action": "gym" });
+  await press(tab.locator(".answer-card"), "Compare every sequence of actions");
+  await expect(tab.locator(".conclusion")).toHaveText("“diet then gym” is the best of these.");
+  await expect(tab.locator(".target-name")).toHaveCount(4);
+  await press(tab, "diet then gym");
+  await press(tab, "diet then gym alone");
   await expect(headline(tab)).toHaveText(/^≈\s(10|9\.99)/);
   await expectAccessible(page);
 });
@@ -146,13 +151,18 @@ test.describe("on a phone, in the dark", () => {
     const tab = await openTab(page, "log");
     await press(tab, "A trial with measurements");
     await expect(tab.locator(".conclusion")).toContainText("“Visit if in pain” is the best");
+    await expect(tab.locator(".conclusion")).not.toContainText("Never visit");
     await expect(tab.locator(".conclusion")).toBeInViewport();
     await expect(tab.locator(".standings")).toContainText(/Visit if in pain.*true value 62\.45/s);
 
     await press(tab, "Always visit alone");
-    await expect(tab.locator(".ladder .whisker")).toHaveCount(4);
+    await expect(tab.locator(".ladder .whisker")).toHaveCount(5);
+    // A visit costs 1.2 in its own week.
+    await expect(tab.locator(".immediate")).toContainText(
+      /“wait”, against “visit”, is\s+≈\s1\.[12]|“visit”, against “wait”, is\s+≈\s−1\.[12]/,
+    );
     for (const name of ["targets", "overlap", "states"]) await openFold(tab, name);
-    await expect(tab.locator(".states thead th")).toHaveCount(3);
+    await expect(tab.locator(".states tbody")).toContainText(/pain.*sleep/s);
     await expect(tab.locator(".planes .ball").first()).toBeVisible();
     await expect(tab).not.toContainText(/NaN|undefined/);
     expect(await sidewaysScroll(page)).toBe(0);

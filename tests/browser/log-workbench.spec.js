@@ -87,7 +87,7 @@ test("columns with unknown names can be given their roles, and missing probabili
     bench,
     `Anrufe im März\n\n${csv(["wann", "action", "Gewinn", "pi_call", "pi_wait"], rows, ";")}`,
   );
-  await expect(bench.locator(".message.error")).toContainText("No column is known to hold the reward");
+  await expect(bench.locator(".prompt")).toContainText("say which column holds the reward");
   await bench.getByLabel("What Gewinn holds").selectOption("reward");
   await bench.getByLabel("What wann holds").selectOption("observation");
   await expect(bench.getByLabel("Chance of call")).toHaveValue("pi_call");

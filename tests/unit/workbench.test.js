@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { carried } from "../../www/workbench/log/carry.ts";
 import { Incomplete } from "../../www/workbench/log/incomplete.ts";
 import { parseEdges, parseNumber } from "../../www/workbench/log/numbers.ts";
+import { fixedRegimes } from "../../www/workbench/log/regimes.ts";
 import {
   compareRequestOf,
   fitRequestOf,
@@ -199,6 +200,38 @@ describe("rules", () => {
         ["b", { ...good, rules: undefined }],
       ]),
     ).toThrow(/^“b”: To state/);
+  });
+});
+
+describe("the fixed regimes", () => {
+  const trial = {
+    actions: ["a", "b"],
+    horizon: 2,
+    roles: { step: "visit" },
+    ruleColumns: [{ name: "visit", range: [1, 2] }],
+  };
+  const names = (log) => fixedRegimes({ ...trial, ...log })?.targets.map(([name]) => name);
+
+  test("are every sequence of a short trial's actions, on the file's own count of steps", () => {
+    const [name, target] = fixedRegimes(trial).targets[1];
+    expect([name, names().length]).toEqual(["a then b", 4]);
+    expect(policy({ target, log: trial })).toEqual({
+      kind: "rules",
+      rules: [{ when: { visit: { is: 1 } }, probabilities: { a: 1 } }],
+      otherwise: { b: 1 },
+    });
+  });
+
+  test("take at each stage of a wide table only its own actions", () => {
+    const logged = { rules: [rule("1", [0.5, 0.5, 0]), rule("2", [0, 0, 1])] };
+    const wide = { roles: { stages: [] }, ruleColumns: [{ name: "stage", range: [1, 2] }], logged };
+    expect(names({ ...wide, actions: ["a", "b", "c"] })).toEqual(["a then c", "b then c"]);
+  });
+
+  test("are single actions where steps are many or not counted, and none where actions are many", () => {
+    for (const log of [{ horizon: 30 }, { horizon: 1 }, { ruleColumns: [{ name: "visit", range: [0, 12] }] }])
+      expect(names(log)).toEqual(["Always a", "Always b"]);
+    expect(names({ actions: [..."abcdefghijklm"] })).toBeUndefined();
   });
 });
 

@@ -4,12 +4,13 @@ import type { Difference, Estimate, Evaluation } from "#wasm";
 import { formatNumber, quantity, responsive } from "../../charts/index.ts";
 import { button, messages } from "../widgets.ts";
 import type { Answer } from "./answers.ts";
-import { nextSteps, trust } from "./card-parts.ts";
+import { cautionsOf, nextSteps, trust } from "./card-parts.ts";
 import { answerOffers, nameOf } from "./exports.ts";
 import { digitsFor, intervalNote } from "./intervals.ts";
 import { ladderChart } from "./ladder.ts";
 import { isStillTheLogger, type Subject } from "./requests.ts";
 import type { LogSession } from "./session.ts";
+import { regimesButton } from "./target-list.ts";
 
 const figure = (name: string, value: unknown, note: string): TemplateResult =>
   html`<div><dt>${name}</dt><dd><span class="big">${value}</span><span class="small">${note}</span></dd></div>`;
@@ -54,10 +55,7 @@ function trustIn(session: LogSession, { evaluation }: Answer): TemplateResult {
   if (!headline) return trust("unsupported", false, html`<p>${evaluation.verdict.reasons[0]} ${more}</p>`);
   const estimate = estimates[headline.index];
   const { verdict, assumption } = estimate;
-  // The reason for the choice already states the assumption.
-  const isStated = (reason: string): boolean =>
-    Boolean(assumption && reason.includes(assumption) && headline.why.includes(assumption));
-  const cautions = verdict.level === "supported" ? [] : verdict.reasons.filter((reason) => !isStated(reason));
+  const cautions = cautionsOf(estimate, headline.why);
   return trust(
     verdict.level,
     Boolean(assumption),
@@ -68,24 +66,28 @@ function trustIn(session: LogSession, { evaluation }: Answer): TemplateResult {
 
 export function answerView(session: LogSession, subject: Subject, answer: Answer): TemplateResult {
   const { evaluation, truth, isQuick } = answer;
-  const { headline, ladder, advice, warnings } = evaluation;
-  const first =
+  const { headline, estimates, verdict, ladder, advice, warnings } = evaluation;
+  const isAssumed =
+    Boolean(headline && estimates[headline.index].assumption) && verdict.level !== "supported";
+  const start =
     headline?.difference?.direction === "same"
       ? "the logger’s own policy"
       : "the first table, of what the logger did after each observation";
-  const steps = [
-    isStillTheLogger(subject) &&
-      html`The target is still ${first}. Edit the table below to ask about another.`,
+  const first = [
     isQuick &&
       html`This log is large, so only the quick estimators have run. ${button("Run the others", () => session.runEveryEstimator(), "chip")}`,
   ];
-  return html`<div class="card-row">
+  const isUnasked = isStillTheLogger(subject);
+  const invitation = html`<p class="message caution">The target is still ${start}. Edit the table below to ask about another.
+    ${regimesButton(session, subject, "chip")}</p>`;
+  return html`${isUnasked ? invitation : nothing}
+    <div class="card-row">
       <div>${headlineFigures(evaluation)} ${immediateEffect(evaluation)}
         ${truth ? html`<p class="small">This log is simulated, and the target’s true value is ${quantity(truth, { digits: 4, basis: true })}.</p>` : nothing}
       </div>
       ${ladder.length > 0 ? html`<div class="ladder">${responsive((width) => ladderChart(evaluation, width))}</div>` : nothing}
     </div>
     ${messages(warnings)}
-    <div class="card-row ruled">${trustIn(session, answer)} ${nextSteps(session, subject, advice, steps)}</div>
+    <div class="card-row ruled">${trustIn(session, answer)} ${nextSteps(session, subject, isUnasked ? [] : advice, { isAssumed, first })}</div>
     ${session.downloads.row("the estimates", answerOffers(session, answer))}`;
 }

@@ -1,6 +1,6 @@
 // What the card says under any answer: how far to trust it, and what to do next.
 import { html, type TemplateResult } from "lit";
-import type { Advice, Level } from "#wasm";
+import type { Advice, ComparedTarget, Estimate, Level } from "#wasm";
 import { button } from "../widgets.ts";
 import { suggestedCovariates } from "./covariates.ts";
 import { hasPropensities, type Subject } from "./requests.ts";
@@ -19,6 +19,13 @@ function meaning(level: Level, isAssumed: boolean): string {
     : "This log gives a guide, not a firm answer.";
 }
 
+/** The reasons for a verdict below "supported", less the assumption if `why` already states it. */
+export function cautionsOf({ verdict, assumption }: Estimate | ComparedTarget, why: string): string[] {
+  const isStated = (reason: string): boolean =>
+    Boolean(assumption && reason.includes(assumption) && why.includes(assumption));
+  return verdict.level === "supported" ? [] : verdict.reasons.filter((reason) => !isStated(reason));
+}
+
 /** `level` is that of the answer on the card. */
 export const trust = (level: Level, isAssumed: boolean, reasons: unknown): TemplateResult =>
   html`<div class="trust"><h3>How far to trust it</h3>
@@ -31,28 +38,35 @@ function adviceText(session: LogSession, { remedy, amount, text }: Advice): Temp
   return html`${text} ${remedy === "shorterHorizon" ? button(`Set the horizon to ${amount?.value}`, shorten, "chip") : ""}`;
 }
 
-/** `first` are steps that only this answer calls for. Those that are false are left out. */
+/**
+ * `first` are steps that only this answer calls for; those that are false are left out. The core's advice is on the weights,
+ * so under an answer that has done without them (`isAssumed`) it is the way to drop the assumption.
+ */
 export function nextSteps(
   session: LogSession,
   subject: Subject,
   advice: Advice[],
-  first: unknown[] = [],
+  { isAssumed = false, first = [] as unknown[] },
 ): TemplateResult {
   const { piece, preview, log } = subject;
   const show = (label: string, fold: string): TemplateResult =>
     button(label, () => session.reveal(fold), "chip");
+  const remedies = advice.map((one) => adviceText(session, one));
+  const list = (items: unknown[]): unknown => items.map((item) => html`<li>${item}</li>`);
   const steps = [
     ...first,
     !hasPropensities(preview) &&
       html`If you know the logger’s probabilities, as in a randomised trial, give them. ${show("Give the probabilities", "log")}`,
     // While the log's fold is open, it makes the same offer.
     log.covariates.length === 0 && !session.folds.has("log") && suggestedCovariates(session, preview),
-    ...advice.map((one) => adviceText(session, one)),
+    ...(isAssumed && remedies.length > 0
+      ? [html`To do without the assumption:<ul>${list(remedies)}</ul>`]
+      : remedies),
     !piece.isHeldOut &&
       html`A policy that was learned on this log must be judged on other episodes. ${show("Split the log", "split")}`,
   ].filter(Boolean);
   return html`<div class="next"><h3>What to do next</h3>
-    <ul class="advice">${steps.map((step) => html`<li>${step}</li>`)}
+    <ul class="advice">${list(steps)}
       <li>Send a colleague the report: one HTML file with the question, the answer and the checks.</li></ul>
   </div>`;
 }

@@ -8,8 +8,9 @@ import { comparisonView } from "./comparison-view.ts";
 import { afterActionWarnings } from "./covariates.ts";
 import { sizeOf } from "./file-step.ts";
 import { Incomplete } from "./incomplete.ts";
-import type { Subject } from "./requests.ts";
+import { isUnstated, type Subject } from "./requests.ts";
 import type { LogSession } from "./session.ts";
+import { regimesButton } from "./target-list.ts";
 import { isCompared, TARGET } from "./work.ts";
 
 function scopeSwitch(session: LogSession): unknown {
@@ -22,13 +23,14 @@ function scopeSwitch(session: LogSession): unknown {
     ${option(`Compare all ${piece.targets.size}`, true)} ${option(`${piece.target} alone`, false)}</div>`;
 }
 
-function status<T>(session: LogSession, task: Task<T>, doing: string): TemplateResult {
+function status<T>(session: LogSession, subject: Subject, task: Task<T>, doing: string): TemplateResult {
   if (!(task.error instanceof Incomplete)) return taskStatus(task, doing);
-  return html`<p class="prompt">${task.error.message} ${button("Go to the target", () => session.reveal("targets"), "chip")}</p>`;
+  return html`<p class="prompt">${task.error.message} ${button("Go to the target", () => session.reveal("targets"), "chip")}
+    ${isUnstated(subject) && !isCompared(subject.piece) ? regimesButton(session, subject, "chip") : nothing}</p>`;
 }
 
 export function card(session: LogSession, subject: Subject): TemplateResult {
-  const { piece, preview, log } = subject;
+  const { piece, log } = subject;
   const { evaluation, comparison } = session;
   const isOne = !isCompared(piece);
   const name = piece.target === TARGET && piece.targets.size === 1 ? "the target" : `“${piece.target}”`;
@@ -40,8 +42,8 @@ export function card(session: LogSession, subject: Subject): TemplateResult {
       ${scopeSwitch(session)}
     </header>
     <p class="unseen" role="status">${isReady ? "The answer is ready." : ""}</p>
-    ${afterActionWarnings(session, preview)}
-    <div class="progress">${isOne ? status(session, evaluation, "Evaluating") : status(session, comparison, "Comparing")}</div>
+    ${afterActionWarnings(session, subject)}
+    <div class="progress">${isOne ? status(session, subject, evaluation, "Evaluating") : status(session, subject, comparison, "Comparing")}</div>
     ${
       isOne
         ? taskResult(evaluation, (answer) => answerView(session, subject, answer))

@@ -37,5 +37,6 @@ export function carried(
     ...{ estimateBehavior, discount, horizon, seed, hiddenStates, states, split, isHeldOut, fit: undefined },
     ...{ options: { ...options, ...(columns && { columns }) }, constant, targets, target },
     isComparing: work.isComparing,
+    estimator: work.estimator,
   };
 }

@@ -17,7 +17,7 @@ import {
   withRole,
 } from "./roles.ts";
 import type { LogSession } from "./session.ts";
-import { LONG_ROLES, stageRoleOf } from "./stages.ts";
+import { isInChange, LONG_ROLES, stageRoleOf } from "./stages.ts";
 
 const COLUMNS_SHOWN = 200;
 const ROWS_SHOWN = 4;
@@ -52,8 +52,9 @@ function roleMenu(session: LogSession, name: string, role: Role): TemplateResult
     session.tab.requestUpdate();
   };
   const shown = pending() ?? role;
-  const isWide = Boolean(session.preview?.columns.stages);
-  const roles = Object.entries(ROLES).filter(([key]) => !(isWide && LONG_ROLES.includes(key)));
+  const { columns } = session.preview as LogPreview;
+  const labels = isInChange(name, columns) ? { ...ROLES, "": "only in the reward" } : ROLES;
+  const roles = Object.entries(labels).filter(([key]) => !(columns.stages && LONG_ROLES.includes(key)));
   return html`<select aria-label="What ${name} holds" @keydown=${press} @change=${change}
     @pointerdown=${() => finish(undefined)} @blur=${() => session.pendingRole && queueMicrotask(() => finish(pending()))}>
     ${roles.map(([key, label]) => html`<option value=${key} .selected=${live(key === shown)}>${label}</option>`)}
@@ -111,7 +112,7 @@ function treatmentField(session: LogSession, { columns, names, rows }: LogPrevie
 export function columnTable(session: LogSession, preview: LogPreview): TemplateResult {
   const { names, rows, columns } = preview;
   const shown = names.slice(0, COLUMNS_SHOWN);
-  const style = (name: string): string => (roleOf(name, columns) ? "" : "muted");
+  const style = (name: string): string => (roleOf(name, columns) || isInChange(name, columns) ? "" : "muted");
   const heading = (name: string): TemplateResult => {
     const staged = stageRoleOf(name, columns);
     return html`<th scope="col" class=${style(name)}><div>${name}</div>

@@ -4,7 +4,7 @@ import type { Comparison, Level } from "#wasm";
 import { type Bar, barChart, formatQuantity, quantity, responsive } from "../../charts/index.ts";
 import { button, messages } from "../widgets.ts";
 import type { ComparedAnswer } from "./answers.ts";
-import { badge, nextSteps, trust } from "./card-parts.ts";
+import { badge, cautionsOf, nextSteps, trust } from "./card-parts.ts";
 import { comparisonOffers } from "./exports.ts";
 import { digitsFor, range } from "./intervals.ts";
 import type { Subject } from "./requests.ts";
@@ -14,8 +14,8 @@ import type { LogSession } from "./session.ts";
 const CONTRASTS_ON_THE_CARD = 6;
 const WORST_FIRST: Level[] = ["unsupported", "weak", "supported"];
 
-const quoted = (names: string[]): string =>
-  new Intl.ListFormat("en-GB").format(names.map((name) => `“${name}”`));
+const quoted = (names: string[], type?: "disjunction"): string =>
+  new Intl.ListFormat("en-GB", { type }).format(names.map((name) => `“${name}”`));
 
 const isAssumed = ({ targets }: Comparison): boolean => targets.some(({ assumption }) => assumption);
 
@@ -23,11 +23,11 @@ function conclusion(comparison: Comparison, level: Level): string {
   const { best, targets } = comparison;
   if (targets.every(({ interval }) => !interval))
     return "No target has an interval, so none can be ruled out as the best.";
-  if (best.length === targets.length) return "The log can’t rule out any of these targets as the best.";
+  if (best.length === targets.length) return "The log can’t tell which of these is best.";
   const finding =
     best.length === 1
       ? `${quoted(best)} is the best of these.`
-      : `${quoted(best)} can’t be ruled out as the best.`;
+      : `${quoted(best, "disjunction")} is the best of these, and the log can’t tell which.`;
   if (isAssumed(comparison)) return `If the assumption holds, ${finding}`;
   return level === "supported" ? finding : `On weak evidence, ${finding}`;
 }
@@ -83,9 +83,11 @@ export function comparisonView(
   const { targets, contrasts, label, why, advice, warnings } = comparison;
   const level =
     WORST_FIRST.find((each) => targets.some(({ verdict }) => verdict.level === each)) ?? "unsupported";
-  const weakest = targets.filter(({ verdict }) => verdict.level === level).map(({ name }) => name);
-  const reasons = html`${weakest.length < targets.length ? html`<p>This is the verdict on ${quoted(weakest)}. The others fare better.</p>` : nothing}
-    <p>The estimator is <strong>${label}</strong>. ${why}
+  const weakest = targets.filter(({ verdict }) => verdict.level === level);
+  const cautions = cautionsOf(weakest[0], why);
+  const reasons = html`${weakest.length < targets.length ? html`<p>This is the verdict on ${quoted(weakest.map(({ name }) => name))}. The others fare better.</p>` : nothing}
+    <p>The estimator is <strong>${label}</strong>. ${why}</p>
+    <p>${cautions.length > 0 ? `On ${quoted([weakest[0].name])}: ${cautions.join(" ")}` : nothing}
       ${button("See the checks", () => session.reveal("each"), "quiet")}</p>`;
   return html`<p class="conclusion">${conclusion(comparison, level)}</p>
     <div class="card-row">
@@ -94,7 +96,7 @@ export function comparisonView(
       ${contrasts.length <= CONTRASTS_ON_THE_CARD ? responsive((width) => contrastsChart(comparison, width)) : nothing}
     </div>
     ${messages(warnings)}
-    <div class="card-row ruled">${trust(level, isAssumed(comparison), reasons)} ${nextSteps(session, subject, advice)}</div>
+    <div class="card-row ruled">${trust(level, isAssumed(comparison), reasons)} ${nextSteps(session, subject, advice, { isAssumed: isAssumed(comparison) })}</div>
     ${session.downloads.row("the comparison", comparisonOffers(session, answer))}`;
 }
 

@@ -38,10 +38,16 @@ const DECIMALS = [
 export const sizeOf = (log: LogSummary): string =>
   `${count(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${count(log.horizon, "step")}`;
 
-const summary = (log: LogSummary, isHeldOut: boolean): string =>
-  `${isHeldOut ? "The held-out part has " : ""}${sizeOf(log)}, in ${count(log.rows, "row")}, with ` +
-  `${log.covariates.length > 0 ? `${count(log.covariates.length, "covariate")}, ` : ""}` +
-  `${count(log.observationCount, "observation")} and ${count(log.actions.length, "action")}.`;
+function summary(log: LogSummary, isHeldOut: boolean): string {
+  const { covariates, observationCount, actions, rows } = log;
+  const parts = [
+    ...(covariates.length > 0 ? [count(covariates.length, "covariate")] : []),
+    ...(observationCount > 1 ? [count(observationCount, "observation")] : []),
+    count(actions.length, "action"),
+  ];
+  const start = isHeldOut ? "The held-out part has " : "";
+  return `${start}${sizeOf(log)}, in ${count(rows, "row")}, with ${new Intl.ListFormat("en-GB").format(parts)}.`;
+}
 
 const samples = (tab: Tab<"log">): TemplateResult =>
   html`${button("A trial with measurements", () => openTrial(tab), "chip")}
@@ -55,9 +61,12 @@ function probabilityFields(session: LogSession, preview: LogPreview): unknown {
   const { piece } = session;
   const constant = constantOf(piece);
   const estimate = (estimateBehavior: boolean): void => session.change({ estimateBehavior });
+  const otherwise = isEstimated
+    ? "it is estimated from the covariates"
+    : "importance sampling can’t run, and any answer needs an assumption";
   return html`<div class="message">
-    <p>No column holds the logger’s probability of the action that it took. Without them,
-      ${isEstimated ? "they are estimated from the covariates" : "only estimators that assume a short memory can run"}.</p>
+    <p>No column holds the logger’s probability of the action that it took.
+      ${constant || (piece.estimateBehavior && !isEstimated) ? nothing : `Until you give it, ${otherwise}.`}</p>
     <div class="row">
       <label class="check">It was always
         <input type="text" inputmode="decimal" size="7" placeholder="such as 1/2" aria-invalid=${Number.isNaN(constant)}
@@ -70,7 +79,8 @@ function probabilityFields(session: LogSession, preview: LogPreview): unknown {
 
 function readingOptions(session: LogSession): TemplateResult {
   const { separator, decimal, dropInvalid = false } = session.piece.options;
-  return html`<details ?open=${session.reading.status === "failed"}>
+  const { status, error } = session.reading;
+  return html`<details ?open=${status === "failed" && !(error instanceof Incomplete)}>
     <summary>Separators and faulty rows</summary>
     <div class="controls">
       ${field(
@@ -130,8 +140,8 @@ export function fileStep(session: LogSession): TemplateResult {
     </div>
     ${isSample(piece) ? html`<div class="row"><span class="small">Simulated, so the true values are known. Samples:</span> ${samples(tab)}</div>` : nothing}
     ${preview ? columnTable(session, preview) : nothing}
-    ${preview ? [covariateNotes(session, preview), stageEditor(session, preview)] : nothing}
-    ${reading.error instanceof Incomplete ? html`<p class="message" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
+    ${reading.error instanceof Incomplete ? html`<p class="message caution prompt" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
+    ${preview && log ? covariateNotes(session, preview) : nothing} ${preview ? stageEditor(session, preview) : nothing}
     ${log ? html`<p class="log-summary">${summary(log, piece.isHeldOut)}</p>` : nothing}
     ${messages(log?.warnings ?? (reading.status === "failed" ? preview?.warnings : undefined) ?? [])}
     ${preview ? probabilityFields(session, preview) : nothing}

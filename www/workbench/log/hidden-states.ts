@@ -76,7 +76,9 @@ export const heldOutChart = (heldOut: Quantity[], chosen: number, width: number)
 function episodeChart({ states, episode }: HiddenStates, width: number): TemplateResult {
   const { beliefs, actions } = episode;
   const taken = [...new Set(actions)].sort().slice(0, ACTIONS_SHOWN);
-  const labels = [...states.map(({ name }) => name), ...taken].map((name) => shorten(name, 110));
+  const labels = [...states.map(({ name }) => name), ...taken.map((name) => `“${name}”`)].map((name) =>
+    shorten(name, 110),
+  );
   const left = 12 + Math.max(...labels.map(textWidth));
   const [across, split] = [(width - left - 8) / beliefs.length, STATE_ROW * states.length + 6];
   const foot = split + ACTION_ROW * taken.length;
@@ -142,7 +144,7 @@ function coverView(cover: Cover, placed: PlacedBeliefs): TemplateResult {
   );
   return html`<h3>The beliefs, and their cover</h3>
     <p>Dots are a sample of the log’s beliefs, which ${count(balls.length, "ball")} of radius <var>ε</var> = ${formatNumber(epsilon)} cover.
-      A darker ball holds more steps.
+      A ball’s shade is its share of the steps, which for the target is an estimate.
       ${coverage ? html`The coverage is <strong>${quantity(coverage)}</strong>: 1 is best, and 5 means that the log is worth a fifth of its rows.` : nothing}</p>
     <div class="planes">${responsive((width) => panels(width, draws))}</div>`;
 }

@@ -22,13 +22,13 @@ export function ladderChart(
     mark: "dots",
     title: "The ladder of memory: as effects are allowed to last longer",
     description: "The target’s difference from the logger, as effects are allowed to last longer",
-    axis: { label: `The target less the logger${perStep ? ", over all steps" : ""}` },
+    axis: { label: `The target less the logger${perStep ? ", summed over all steps" : ""}` },
     bars,
     rules: [{ value: 0, label: "logger", tone: "muted" }],
   });
-  return html`${chart}<p class="small">A longer memory has less bias and more noise. Lines are 95% ranges of the noise alone.
+  return html`${chart}<p class="small">A longer memory assumes less, and is noisier. Lines are 95% ranges of the noise alone.
     ${ladder.some(({ index }) => index === headline?.index) ? "▸ marks the answer." : ""}
-    ${ladder.some(({ index }) => isDoubted(index)) ? "Grey rungs failed a check." : ""}</p>
+    ${ladder.some(({ index }) => isDoubted(index)) ? "Grey rungs can’t be trusted: “Every estimator” says why." : ""}</p>
     <details><summary>How long each rung lets an effect last</summary>
       <ul class="small">${ladder.map(({ name, lasts }) => html`<li><strong>${name}:</strong> ${lasts}</li>`)}</ul>
     </details>`;

@@ -1,6 +1,7 @@
 // Turns what the user has typed and chosen for a log into the core's requests.
 import type {
   CompareRequest,
+  Estimator,
   EvaluateRequest,
   FitRequest,
   LogColumns,
@@ -18,6 +19,15 @@ import { type Form, type LogWork, type Target, targetNames } from "./work.ts";
 
 /** All that a request is made from. */
 export type Subject = { piece: LogWork; target: Target; preview: LogPreview; log: LogSummary };
+
+/** Those that a comparison can be told to use. */
+export const ESTIMATORS = new Map<string, [label: string, Estimator]>([
+  ["wis", ["Weighted IS", { kind: "wis" }]],
+  ["wpdis", ["Weighted per-decision IS", { kind: "wpdis" }]],
+  ["doublyRobust", ["Weighted doubly robust", { kind: "doublyRobust", weighted: true }]],
+  ["fqe", ["FQE", { kind: "fqe" }]],
+  ["linearFqe", ["Linear FQE", { kind: "linearFqe" }]],
+]);
 
 const isColumn = (role: unknown): boolean => role != null && typeof role !== "number";
 
@@ -96,6 +106,11 @@ export const isStillTheLogger = (subject: Subject): boolean =>
   !subject.piece.source.sampleTarget &&
   !subject.log.tabulated;
 
+/** Whether neither the user nor the file has said anything of the target. */
+export const isUnstated = (subject: Subject): boolean =>
+  Object.entries(subject.target).every(([key, value]) => key === "form" || key === "moreActions" || !value) &&
+  (isStillTheLogger(subject) || formOf(subject) === "rules");
+
 export function policyOf(subject: Subject): Policy {
   const form = formOf(subject);
   if (form === "table") return tablePolicy(tableOf(subject));
@@ -147,7 +162,8 @@ export function compareRequestOf(subject: Subject): CompareRequest {
     const target = piece.targets.get(name) as Target;
     return [name, within(`“${name}”:`, () => policyOf({ ...subject, target }))];
   });
-  return { ...settingsOf(subject), targets: Object.fromEntries(targets) };
+  const [, estimator] = ESTIMATORS.get(piece.estimator) ?? [];
+  return { ...settingsOf(subject), estimator, targets: Object.fromEntries(targets) };
 }
 
 /** Throws as `requestOf` does. The discount only labels the model, so one that can't be read is left out. */

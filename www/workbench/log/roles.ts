@@ -1,5 +1,5 @@
 // The role of each of a file's columns, as one menu's choice.
-import type { LogColumns, ObservationColumn } from "#wasm";
+import type { LogColumns, LogPreview, ObservationColumn } from "#wasm";
 import { columnsOfStage, type Stage, stageRoleOf } from "./stages.ts";
 
 export const DEFAULT_BINS = 4;
@@ -56,6 +56,17 @@ export function roleOf(name: string, columns: LogColumns): Role {
   const seen = observed(columns).find((column) => nameOf(column) === name);
   if (seen !== undefined) return typeof seen === "string" ? "observation" : "binned";
   return (Object.entries(columns).find(([, value]) => nameOf(value) === name)?.[0] ?? "") as Role;
+}
+
+/** Asks for the action and the reward, if either has no column. A file of one column has some other fault. */
+export function rolePrompt({ columns, names }: LogPreview): string | undefined {
+  const { stages, action, reward, cost } = columns;
+  const hasReward = reward || cost || stages?.some((stage) => stage.reward);
+  if (stages)
+    return hasReward ? undefined : "Give a stage its reward, below: a column, or the change between two.";
+  const lacking = [!action && "the action", !hasReward && "the reward or the cost"].filter(Boolean);
+  if (lacking.length === 0 || names.length < 2) return undefined;
+  return `Use the menus above to say which column holds ${lacking.join(", and which ")}.`;
 }
 
 /** The probability that was typed for every row is stored apart from the roles. */

@@ -77,7 +77,7 @@ function choiceView(name: string, choice: Choice, actions: string[], save: Save<
     save({ cells, isMixed: key === MIX, action: key.startsWith(ACTION) ? key.slice(1) : undefined });
   const cell = (each: string): TemplateResult => {
     const change: Save<string> = (text) => save({ ...choice, cells: new Map(cells).set(each, text) }, true);
-    return html`<label class="check">${each} ${textInput(`${name}: probability of ${each}`, cells.get(each) ?? "", "0", change)}</label>`;
+    return html`<label class="check">“${each}” ${textInput(`${name}: probability of ${each}`, cells.get(each) ?? "", "0", change)}</label>`;
   };
   return html`${menu([["", "choose…"], ...options, [MIX, "an action at random…"]], chosen, choose, `${name}: action`)}
     ${isMixed ? html`<span class="mix">${[...new Set([...actions, ...cells.keys()])].map(cell)}</span>` : nothing}`;
@@ -147,5 +147,6 @@ export function ruleEditor(session: LogSession, subject: Subject): TemplateResul
         <div class="rule-tools">${matched(matches.otherwise)}</div></li>
     </ol>
     <div class="row">${button("Add a rule", add)}
-      <span class="small">A rule can test any covariate, observation or step. For another column, give it the role “covariate”.</span></div>`;
+      <span class="small">A rule can test any covariate, observation or step. For another column, give it the role “covariate”.</span></div>
+    ${log.roles.available ? html`<p class="small">Where “${log.roles.available}” is 0, no target treats, whatever its rules say. The counts include those rows.</p>` : nothing}`;
 }

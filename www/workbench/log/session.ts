@@ -19,7 +19,7 @@ import {
 } from "./answers.ts";
 import { Incomplete } from "./incomplete.ts";
 import { actionsOf, fitRequestOf, formOf, optionsOf, type Subject } from "./requests.ts";
-import type { Role } from "./roles.ts";
+import { type Role, rolePrompt } from "./roles.ts";
 import { countablePolicy, FIRST_RULES, type RulesPolicy } from "./rules.ts";
 import { isUnfinished } from "./stages.ts";
 import { isCompared, isSample, type Target, targetOf } from "./work.ts";
@@ -234,7 +234,11 @@ export class LogSession implements Session {
       this.tab.requestUpdate();
       if (options !== file.options)
         throw new Incomplete("Choose the two columns between which the reward is the change.");
-      const { worker, result } = await PinnedWorker.open("openLog", file, run);
+      const { worker, result } = await PinnedWorker.open("openLog", file, run).catch((error) => {
+        // The core's message for a missing role is written for a program's options.
+        const prompt = error?.code === "invalidLog" && rolePrompt(preview);
+        throw prompt ? new Incomplete(prompt) : error;
+      });
       this.#worker?.close();
       this.#worker = worker;
       // The whole file can settle a guess otherwise than its head did.
@@ -287,7 +291,8 @@ export class LogSession implements Session {
       const how = isQuick ? { estimators: quick } : { fit: modelFor([target]) };
       return { ...(await evaluateTarget(worker, subject, how, run)), isQuick };
     });
-    this.#keep(this.comparison, !isAlone, [...[...piece.targets].flat(), ...settings, fit], async (run) => {
+    const compared = [...[...piece.targets].flat(), piece.estimator];
+    this.#keep(this.comparison, !isAlone, [...compared, ...settings, fit], async (run) => {
       await pause(delay, run);
       return compareTargets(worker, subject, modelFor([...piece.targets.values()]), run);
     });

@@ -16,6 +16,10 @@ export const isUnfinished = (stage: Stage): boolean => {
   return change !== undefined && !(change.from && change.to);
 };
 
+/** Whether some stage's reward is a change from or to this column. */
+export const isInChange = (name: string, { stages }: LogColumns): boolean =>
+  stages?.map(changeOf).some((change) => change?.from === name || change?.to === name) ?? false;
+
 /** What a column is to the stages, such as "stage 2: action". The two columns of a change may have other roles too. */
 export function stageRoleOf(name: string, { stages }: LogColumns): string | undefined {
   for (const [i, stage] of (stages ?? []).entries()) {

@@ -132,13 +132,13 @@ export function tableOf(subject: Subject): TableState {
 export function tablePolicy({ rows, actions, strays, faults, uncovered }: TableState): TablePolicy {
   if (strays.length > 0)
     throw new Error(
-      `The target’s table takes the action “${strays[0]}”, which the log doesn’t have. Say above what it should be.`,
+      `The target’s table takes the action “${strays[0]}”, which the log doesn’t have. Say beside the table what it should be.`,
     );
   const faulty = faults.findIndex(Boolean);
   if (faulty >= 0) throw new Error(`In the target’s row for “${nameOfRow(rows[faulty])}”, ${faults[faulty]}`);
   if (uncovered.total > 0)
     throw new Error(
-      `The target’s table has no row for ${count(uncovered.total, "observation")} of the log. Add rows above, or one row for anything else.`,
+      `The target’s table has no row for ${count(uncovered.total, "observation")} of the log. Add those rows, or one row for anything else.`,
     );
   const named = (row: Row): Record<string, number> =>
     Object.fromEntries(probabilitiesOf(row, actions).map((probability, i) => [actions[i], probability]));

@@ -3,7 +3,8 @@ import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { button } from "../widgets.ts";
 import { freeName, without } from "../work/names.ts";
-import { formOf, type Subject } from "./requests.ts";
+import { fixedRegimes, isSameRegime } from "./regimes.ts";
+import { formOf, isUnstated, type Subject } from "./requests.ts";
 import type { LogSession } from "./session.ts";
 import { FIRST_TARGET, TARGET, type Target, targetNames, targetOf } from "./work.ts";
 
@@ -21,6 +22,27 @@ function add(session: LogSession, wanted: string, added: Target): void {
   const { targets } = session.piece;
   const target = freeName(wanted, targets.keys());
   session.change({ targets: new Map(targets).set(target, added), target, isComparing: true });
+}
+
+/** A button that adds the fixed regimes which are not yet among the targets, if there are any. */
+export function regimesButton(
+  session: LogSession,
+  subject: Subject,
+  style: string,
+): TemplateResult | undefined {
+  const { piece, log } = subject;
+  const { isStaged, targets = [] } = fixedRegimes(log) ?? {};
+  const present = [...piece.targets.values()];
+  const added = targets
+    .filter(([, regime]) => !present.some((target) => isSameRegime(target, regime)))
+    .map(([name, regime]): [string, Target] => [freeName(name, piece.targets.keys()), regime]);
+  if (added.length === 0) return undefined;
+  const addAll = (): void => {
+    const isBlank = piece.targets.size === 1 && piece.target === TARGET && isUnstated(subject);
+    const kept = isBlank ? [] : piece.targets;
+    session.change({ targets: new Map([...kept, ...added]), target: added[0][0], isComparing: true });
+  };
+  return button(isStaged ? "Compare every sequence of actions" : "Compare the actions", addAll, style);
 }
 
 function remove({ piece, tab }: LogSession): void {
@@ -77,6 +99,7 @@ export function targetList(session: LogSession, subject: Subject): TemplateResul
     <div class="row" role="group" aria-label="Targets">
       ${repeat(names, (name) => name, chip)}
       ${button("+ Another target", () => add(session, `${TARGET} ${names.length + 1}`, blank), "quiet")}
+      ${regimesButton(session, subject, "quiet") ?? nothing}
     </div>
     ${session.isRenaming ? renameForm(session) : tools}
   </div>`;

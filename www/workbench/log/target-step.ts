@@ -6,12 +6,12 @@ import { seed } from "../../controls/settings.ts";
 import type { Offer } from "../downloads.ts";
 import { button } from "../widgets.ts";
 import { field, menu, numberInput, withChosen } from "./fields.ts";
-import { actionsOf, columnOf, columnsOf, formOf, policyOf, type Subject } from "./requests.ts";
+import { actionsOf, columnOf, columnsOf, ESTIMATORS, formOf, policyOf, type Subject } from "./requests.ts";
 import { ruleEditor } from "./rule-editor.ts";
 import type { LogSession } from "./session.ts";
 import { tableEditor } from "./table-editor.ts";
 import { targetList } from "./target-list.ts";
-import type { Form } from "./work.ts";
+import { type Form, isCompared } from "./work.ts";
 
 const FORMS: Record<Form, [label: string, help: string]> = {
   rules: ["Rules on columns", "In each row, the first rule that holds gives the action."],
@@ -27,7 +27,7 @@ const FORMS: Record<Form, [label: string, help: string]> = {
   columns: ["A column for each action", "Columns with the target’s probability of each action."],
 };
 
-const HIDDEN_STATES = [["", "choose for me"], ...[2, 3, 4, 5, 6].map((states) => [String(states)])];
+const HIDDEN_STATES = [["", "choose for me"], ...[2, 3, 4, 5, 6, 7, 8].map((states) => [String(states)])];
 
 function oddsFields(session: LogSession, { log, target: { odds } }: Subject): TemplateResult {
   const change = (action: string) => (text: string) =>
@@ -97,6 +97,11 @@ export function targetStep(session: LogSession, subject: Subject): TemplateResul
     .filter(([key]) => key === form || log.columns.length > 0 || !key.startsWith("column"))
     .map(([key, [label]]) => [key, label]);
   const states = menu(HIDDEN_STATES, piece.hiddenStates, (hiddenStates) => session.change({ hiddenStates }));
+  const estimator = menu(
+    [["", "choose for me"], ...[...ESTIMATORS].map(([key, [label]]) => [key, label])],
+    piece.estimator,
+    (estimator) => session.change({ estimator }),
+  );
   return html`${targetList(session, subject)}
     <div class="row forms">
       <label class="check">Give it as ${menu(forms, form, (chosen) => session.changeTarget({ form: chosen as Form }))}</label>
@@ -110,6 +115,7 @@ export function targetStep(session: LogSession, subject: Subject): TemplateResul
       <div class="controls">
         ${control("logSeed", seed(), piece.seed, (seed) => session.change({ seed }))}
         ${log.horizon > 1 || piece.hiddenStates ? field("Hidden states behind the beliefs", states) : nothing}
+        ${isCompared(piece) ? field("Estimator of the comparison", estimator, "Trying several until one gives a winner spoils the intervals.") : nothing}
       </div>
       ${session.downloads.row("the target", [targetOffer(subject)])}
     </details>`;

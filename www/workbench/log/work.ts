@@ -60,6 +60,8 @@ export type LogWork = {
   target: string;
   /** Whether the answer compares all the targets, if there are several. */
   isComparing: boolean;
+  /** The comparison's estimator. If it is blank, the core chooses. */
+  estimator: string;
   /** Its seed is not the resamples', so that a new one of those can't move training episodes into the held-out part. */
   split: { seed: number; share: number };
   isHeldOut: boolean;
@@ -82,6 +84,7 @@ export const FIRST_LOG_WORK: Omit<LogWork, "source"> = {
   targets: new Map([[TARGET, FIRST_TARGET]]),
   target: TARGET,
   isComparing: false,
+  estimator: "",
   split: { seed: 1, share: 0.5 },
   isHeldOut: false,
   discount: "1",
@@ -126,6 +129,7 @@ export const isLogWork = object({
   targets: mapOf(isTarget),
   target: text,
   isComparing: flag,
+  estimator: text,
   split: object({ seed: number, share: number }),
   isHeldOut: flag,
   discount: text,
