@@ -94,6 +94,7 @@ test("the held-out part and the training part make up the log, and the study jud
   const study = runStudy(await saveBeside(tab, "Download the estimates: Study", info));
   expect(study.rules.rows[0] + study.rules.otherwise).toBe(240);
   expect(shown).toContain(`,${study.estimates[study.headline.index].value.value},`);
+  expect(String(await downloaded(tab, "the estimates: Report"))).toMatch(/240 episodes.*heldOut/s);
 });
 
 test("a wide table is read by its stages, with a percentage fall as its reward, and its regimes are compared", async ({

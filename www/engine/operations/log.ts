@@ -23,8 +23,10 @@ import {
   previewColumns,
   previewLog,
   type Quantity,
+  type ReportRequest,
   type RuleMatches,
   readLogBlob,
+  report,
   simulate,
   splitLog,
   type TrialTarget,
@@ -153,6 +155,16 @@ export const compareLog = async (
   request: WithModel<CompareRequest>,
   progress: Progress,
 ): Promise<Comparison> => compare(log, await withModel(request), progress);
+
+export async function reportLog({
+  request,
+  ...rest
+}: Omit<ReportRequest, "request"> & {
+  request: WithModel<EvaluateRequest> | WithModel<CompareRequest>;
+}): Promise<Export> {
+  const { html } = report(log, { ...rest, request: (await withModel(request)) as ReportRequest["request"] });
+  return { blob: new Blob([html], { type: "text/html" }), warnings: [] };
+}
 
 export const countLogRules = (policy: Policy & { kind: "rules" }) => countRules(log, policy) as RuleMatches;
 

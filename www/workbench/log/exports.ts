@@ -1,12 +1,13 @@
 // A result as a report, as CSV, and as a study that repeats it.
 import type { TemplateResult } from "lit";
-import type { Difference, Estimate } from "#wasm";
+import type { Difference, Estimate, SplitChoice } from "#wasm";
 import type { Cell, DataTable } from "../../charts/index.ts";
 import type { Study } from "../../controls/study.ts";
 import { csvOffer, type Offer, studyOffer } from "../downloads.ts";
 import type { Answer, ComparedAnswer } from "./answers.ts";
 import { optionsOf } from "./requests.ts";
 import type { LogSession } from "./session.ts";
+import { type LogWork, TARGET } from "./work.ts";
 
 /** In the workbench, beliefs can only come from a fitted model. */
 export const nameOf = ({ label, details }: Estimate): string =>
@@ -84,9 +85,11 @@ function comparisonTable({ comparison, truths }: ComparedAnswer): DataTable {
 
 type Call = Omit<Study, "log">;
 
+const splitOf = ({ isHeldOut, split }: LogWork): SplitChoice | undefined =>
+  isHeldOut ? { ...split, part: "heldOut" } : undefined;
+
 function studyOf({ piece }: LogSession, call: Call): Study {
-  const split = piece.isHeldOut ? { ...piece.split, part: "heldOut" } : undefined;
-  const log = { path: piece.source.name, ...optionsOf(piece), split };
+  const log = { path: piece.source.name, ...optionsOf(piece), split: splitOf(piece) };
   return { ...call, log };
 }
 
@@ -108,7 +111,28 @@ function resultOffers(
   return [csvOffer(suffix, table), studyOffer(suffix, async () => studyOf(session, call()), studyNotes)];
 }
 
+/** The core writes up the very result that is on view. */
+const reportOffer = (session: LogSession, answer: Answer | ComparedAnswer): Offer => ({
+  label: "Report",
+  suffix: "-report.html",
+  isChief: true,
+  make: (run) => {
+    const { piece } = session;
+    const isOne = "evaluation" in answer;
+    const request = {
+      request: { ...answer.request, model: answer.fit?.file },
+      result: isOne ? answer.evaluation : answer.comparison,
+      file: piece.source.name,
+      options: optionsOf(piece),
+      split: splitOf(piece),
+      title: isOne && piece.target !== TARGET ? `What is “${piece.target}” worth?` : undefined,
+    };
+    return session.run("reportLog", request, run);
+  },
+});
+
 export const answerOffers = (session: LogSession, answer: Answer): Offer[] => [
+  reportOffer(session, answer),
   ...resultOffers(
     session,
     "estimates",
@@ -118,6 +142,7 @@ export const answerOffers = (session: LogSession, answer: Answer): Offer[] => [
 ];
 
 export const comparisonOffers = (session: LogSession, answer: ComparedAnswer): Offer[] => [
+  reportOffer(session, answer),
   ...resultOffers(
     session,
     "comparison",

@@ -65,7 +65,7 @@ function probabilityFields(session: LogSession, preview: LogPreview): unknown {
     ? "it is estimated from the covariates"
     : "importance sampling can’t run, and any answer needs an assumption";
   return html`<div class="message">
-    <p>No column holds the logger’s probability of the action that it took.
+    <p>No column is taken as the logger’s probability of the action that it took, or of treatment.
       ${constant || (piece.estimateBehavior && !isEstimated) ? nothing : `Until you give it, ${otherwise}.`}</p>
     <div class="row">
       <label class="check">It was always
