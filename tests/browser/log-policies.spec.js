@@ -113,6 +113,16 @@ test("a wide table is read by its stages, with a percentage fall as its reward, 
   await page.reload();
   await expect(tab).toContainText("Choose the two columns");
   await fillIn(tab, { "Stage 2: reward to": "end", "It was always": "1/2" });
+
+  // The arrow keys take no column for a stage until Enter is pressed.
+  await expect(tab.locator(".answer-card .prompt")).toBeVisible();
+  await ready(tab);
+  const adder = tab.getByLabel("Stage 2: add a covariate");
+  for (const key of ["ArrowDown", "ArrowDown", "Escape"]) await adder.press(key);
+  await expect(tab.locator(".staged")).toHaveText(["stage 1: action", "stage 2: action"]);
+  for (const key of ["ArrowDown", "Enter"]) await adder.press(key);
+  await expect(tab.locator(".staged").first()).toHaveText("stage 2: covariate");
+
   await press(tab.locator(".answer-card"), "Compare every sequence of actions");
   await expect(tab.locator(".conclusion")).toHaveText("“diet then gym” is the best of these.");
   await expect(tab.locator(".target-name")).toHaveCount(4);
@@ -124,7 +134,14 @@ test("a wide table is read by its stages, with a percentage fall as its reward, 
 
 test("a Parquet file gives the answer of its CSV, with the user's own bins and a tilted target", async ({
   page,
+  context,
 }) => {
+  const scripts = new Set();
+  context.on("request", (request) => /\.js(\?|$)/.test(request.url()) && scripts.add(request.url()));
+  const hasDecoder = async () => {
+    const texts = await Promise.all([...scripts].map(async (url) => (await context.request.get(url)).text()));
+    return texts.some((text) => text.includes("RLE_DICTIONARY"));
+  };
   const tab = await openTab(page, "log");
   const answers = [];
   for (const name of ["visits.csv", "pandas.parquet"]) {
@@ -134,6 +151,7 @@ test("a Parquet file gives the answer of its CSV, with the user's own bins and a
     await tab.getByLabel("Multiply the odds").first().fill("2");
     await ready(tab);
     answers.push(String(await downloaded(tab, "the estimates: CSV")));
+    expect(await hasDecoder()).toBe(name.endsWith(".parquet"));
   }
   expect(answers[1]).toBe(answers[0]);
 

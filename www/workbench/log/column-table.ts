@@ -4,7 +4,7 @@ import { live } from "lit/directives/live.js";
 import type { LogPreview, ObservationColumn } from "#wasm";
 import { explain } from "../../engine/protocol.ts";
 import { wideTable } from "../widgets.ts";
-import { field, menu, typed } from "./fields.ts";
+import { field, isBrowsingKey, menu, typed } from "./fields.ts";
 import { parseEdges } from "./numbers.ts";
 import {
   DEFAULT_BINS,
@@ -22,8 +22,6 @@ import { isInChange, LONG_ROLES, stageRoleOf } from "./stages.ts";
 const COLUMNS_SHOWN = 200;
 const ROWS_SHOWN = 4;
 const BINS = [2, 3, 4, 5, 6, 8, 10, 15, 20].map((count) => [String(count)]);
-/** The keys that move through a closed menu, which reports a change at every option that it passes. */
-const BROWSING_KEY = /^(Arrow\w+|Home|End|Page\w+|\S)$/;
 
 function assign(session: LogSession, name: string, role: Role): void {
   const preview = session.preview as LogPreview;
@@ -40,10 +38,11 @@ function roleMenu(session: LogSession, name: string, role: Role): TemplateResult
     if (chosen !== undefined) assign(session, name, chosen);
     session.tab.requestUpdate();
   };
-  const press = ({ key, altKey }: KeyboardEvent): void => {
+  const press = (event: KeyboardEvent): void => {
+    const { key } = event;
     if (key === "Enter") finish(pending());
     else if (key === "Escape") finish(undefined);
-    else if (BROWSING_KEY.test(key) && !altKey) session.pendingRole = { column: name, role: pending() };
+    else if (isBrowsingKey(event)) session.pendingRole = { column: name, role: pending() };
   };
   const change = (event: Event): void => {
     const chosen = typed(event) as Role;

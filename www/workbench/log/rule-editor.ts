@@ -4,7 +4,7 @@ import { live } from "lit/directives/live.js";
 import type { RuleColumn } from "#wasm";
 import { count, formatNumber } from "../../charts/index.ts";
 import { button } from "../widgets.ts";
-import { checkBox, menu, typed, withChosen } from "./fields.ts";
+import { checkBox, confirmedMenu, menu, typed, withChosen } from "./fields.ts";
 import { actionsOf, type Subject } from "./requests.ts";
 import { countablePolicy, FIRST_RULES, TESTS, testsFor, withColumn } from "./rules.ts";
 import type { LogSession } from "./session.ts";
@@ -64,7 +64,7 @@ function conditionView(
     if (other) save(withColumn(condition, other));
   };
   const tests = [...new Set([...testsFor(column), condition.test])].map((test) => [test, TESTS[test]]);
-  return html`${menu(names, condition.column, chooseColumn, `${name}: column`)}
+  return html`${confirmedMenu(names, condition.column, chooseColumn, `${name}: column`)}
     ${menu(tests, condition.test, (test) => save({ ...condition, test: test as Test }), `${name}: test`)}
     ${operand(`${name}: value`, condition, column, save)}`;
 }

@@ -2,7 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { LogPreview } from "#wasm";
 import { button } from "../widgets.ts";
-import { field, menu, withChosen } from "./fields.ts";
+import { confirmedMenu, field, withChosen } from "./fields.ts";
 import type { LogSession } from "./session.ts";
 import { type Change, changeOf, type Stage, stageRoleOf, withStages } from "./stages.ts";
 
@@ -32,14 +32,14 @@ function rewardFields(label: string, stage: Stage, names: string[], save: Save):
     change &&
     field(
       title,
-      menu(
+      confirmedMenu(
         [["", "choose…"], ...withChosen(names, change[key])],
         change[key],
         (name) => save({ reward: { ...change, [key]: name } }),
         `${label}: reward ${key}`,
       ),
     );
-  return html`${field("Reward", menu(options, change?.change ?? keyOf(stage.reward), choose, `${label}: reward`))}
+  return html`${field("Reward", confirmedMenu(options, change?.change ?? keyOf(stage.reward), choose, `${label}: reward`))}
     ${end("from", "From")} ${end("to", "To")}`;
 }
 
@@ -53,7 +53,7 @@ function probabilityField(label: string, stage: Stage, names: string[], save: Sa
   const title =
     stage.treatmentProbability == null ? "Probability of the action taken" : "Probability of treatment";
   const options = [["", "as for the whole log"], ...EVEN_ODDS, ...keyed(names)];
-  return field(title, menu(options, keyOf(given), choose, `${label}: probability`));
+  return field(title, confirmedMenu(options, keyOf(given), choose, `${label}: probability`));
 }
 
 function covariateList(label: string, { covariates }: Stage, free: string[], save: Save): TemplateResult {
@@ -66,7 +66,7 @@ function covariateList(label: string, { covariates }: Stage, free: string[], sav
     );
   const add = (name: string): void => void (name && save({ covariates: [...names, name] }));
   return html`<div class="row"><span class="control-name">First known just before this action</span>
-    ${names.map(chip)} ${menu([["", "add a column…"], ...free.map((name) => [name])], "", add, `${label}: add a covariate`)}</div>`;
+    ${names.map(chip)} ${confirmedMenu([["", "add a column…"], ...free.map((name) => [name])], "", add, `${label}: add a covariate`)}</div>`;
 }
 
 export function stageEditor(session: LogSession, { names, columns }: LogPreview): TemplateResult {
@@ -90,7 +90,7 @@ export function stageEditor(session: LogSession, { names, columns }: LogPreview)
       <div class="controls">
         ${field(
           "Action",
-          menu(actions, stage.action, (action) => change({ action }), `${label}: action`),
+          confirmedMenu(actions, stage.action, (action) => change({ action }), `${label}: action`),
         )}
         ${probabilityField(label, stage, names, change)} ${rewardFields(label, stage, names, change)}
       </div>
@@ -99,7 +99,7 @@ export function stageEditor(session: LogSession, { names, columns }: LogPreview)
   };
   const add = (action: string): void => void (action && save([...stages, { action }]));
   const adder = html`<label class="check">Add a stage whose action is
-    ${menu([["", "choose…"], ...free.map((name) => [name])], "", add)}</label>`;
+    ${confirmedMenu([["", "choose…"], ...free.map((name) => [name])], "", add)}</label>`;
   return html`<details class="stages" ?open=${stages.length > 0}>
     <summary>A wide table, with a row for each person and columns for each stage</summary>
     ${stages.length > 0 ? html`<ol>${stages.map(stageView)}</ol>` : nothing}
