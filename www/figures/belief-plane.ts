@@ -21,10 +21,19 @@ export type Plane = {
   at(position: Position, row?: number): Position;
   /** The outline of an L1 ball. */
   ball(center: Position, radius: number): string;
+  /** Whether a position is drawn inside that outline. A projection can't tell. */
+  holds?(center: Position, radius: number, position: Position): boolean;
   /** The pixels from a ball's centre to its right-hand corner, for each unit of radius. A projection has no such scale. */
   scale?: number;
   outline: string;
   labels: unknown;
+};
+
+/** What a ball looks like on each kind of plane. */
+export const BALL_SHAPES: Record<BeliefPlane["kind"], string> = {
+  simplex: "hexagon",
+  line: "band",
+  projection: "ring",
 };
 
 /** Every kind takes the same room, so that changing the model moves nothing else. */
@@ -45,6 +54,10 @@ function simplex({ corners }: BeliefPlane, { left, top, width }: Box): Plane {
     at,
     ball: (center, radius) =>
       `M${[0, 1, 2, 3, 4, 5].map((turn) => corner(center, radius / 2, turn)).join("L")}Z`,
+    holds: ([x0, y0], radius, [x, y]) => {
+      const up = Math.abs(y - y0) / TRIANGLE_HEIGHT;
+      return Math.max(up, Math.abs(x - x0) + up / 2) <= radius / 2;
+    },
     scale: width / 2,
     outline: `M${xy(at([0, 0]))}L${xy(at([1, 0]))}L${xy(at([0.5, TRIANGLE_HEIGHT]))}Z`,
     labels: [
@@ -61,6 +74,7 @@ function line({ corners }: BeliefPlane, { left, top, width, rows = 1 }: Box): Pl
     at: ([x], row = (rows - 1) / 2) => [left + width * x, head + ((foot - head) * (row + 0.5)) / rows],
     ball: ([x], radius) =>
       `M${left + width * (x - radius / 2)},${head}h${width * radius}V${foot}h${-width * radius}Z`,
+    holds: ([x0], radius, [x]) => Math.abs(x - x0) <= radius / 2,
     scale: width / 2,
     outline: `M${left},${head}h${width}V${foot}H${left}Z`,
     labels: [

@@ -3,6 +3,7 @@ import type { BeliefUpdateData } from "#wasm";
 import { formatNumber, formatPercent, lineChart, quantity, toNumber } from "../../charts/index.ts";
 import { shorten } from "../../charts/text.ts";
 import { builtIn, choice, defineFigure, numbers } from "../../element/figure.ts";
+import { BALL_SHAPES } from "../belief-plane.ts";
 import { markStyles } from "../marks.ts";
 import { type BeliefView, routes } from "./routes.ts";
 
@@ -61,9 +62,9 @@ function caption({ data }: BeliefView): unknown {
   const { states, allStates, goal, sameAs } = data;
   const shares = states.map(({ name, path }) => `${formatPercent(toNumber(path.at(-1)))} ${name}`);
   return html`Your belief is ${shares.join(", ")}${allStates > states.length ? ` (the ${states.length} likeliest of ${allStates} states)` : ""}.
-    ${goal ? html`It is ${quantity(goal.distance, { digits: 2 })} from the other history’s, and the ball’s radius is ${goal.radius}.` : nothing}
+    ${goal ? html`It is ${quantity(goal.distance, { digits: 2 })} from the other history’s, adding the differences in every state, and the ${BALL_SHAPES[data.plane.kind]} marks the ball of radius ${goal.radius} around that.` : nothing}
     ${sameAs == null ? nothing : `It is just what it was ${sameAs === 0 ? "at the start" : `after step ${sameAs}`}.`}
-    Every number here is exact.`;
+    Every number here is exact, but for rounding.`;
 }
 
 export default defineFigure({

@@ -3,7 +3,7 @@ import { html, nothing, svg } from "lit";
 import type { BeliefUpdateData, BeliefUpdateSettings, BeliefUpdateStep } from "#wasm";
 import { panels, quantity } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
-import { beliefPlane, type Plane, planeHeight, withBalls } from "../belief-plane.ts";
+import { BALL_SHAPES, beliefPlane, type Plane, planeHeight, withBalls } from "../belief-plane.ts";
 import { between, type Position, xy } from "../marks.ts";
 
 export type BeliefView = View<BeliefUpdateSettings, BeliefUpdateData>;
@@ -60,7 +60,7 @@ const beatKey = (dash: string, name: string, meaning: string): unknown =>
   html`<div><svg width="26" height="10" aria-hidden="true"><path class="line ${dash}" d="M2,5H24" /></svg>
     <b>${name}</b> ${meaning}</div>`;
 
-function histories({ data: { goal, taken } }: BeliefView): unknown {
+function histories({ data: { goal, taken, plane } }: BeliefView): unknown {
   return html`<div class="histories">
     <div class="beats">
       ${beatKey("dotted", "Predict:", "the action may change the state.")}
@@ -72,8 +72,8 @@ function histories({ data: { goal, taken } }: BeliefView): unknown {
       goal
         ? html`<div class="abstract challenge">${
             goal.reached
-              ? html`You are in the blue ball, ${quantity(goal.distance, { digits: 2 })} from its centre: two histories, nearly one belief.`
-              : "Can you reach the blue ball by a different history?"
+              ? html`You are in the blue ${BALL_SHAPES[plane.kind]}, ${quantity(goal.distance, { digits: 2 })} from its centre: two histories, nearly one belief.`
+              : `Can you reach the blue ${BALL_SHAPES[plane.kind]} by a different history?`
           }</div>`
         : nothing
     }

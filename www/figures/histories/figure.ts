@@ -32,7 +32,7 @@ function oneBall(view: HistoriesView): unknown {
     <button type="button" aria-label="Previous ball" @click=${turn(-1)}>‹</button>
     <button type="button" aria-label="Next ball" @click=${turn(1)}>›</button>
     <div>
-      <div role="status"><b class="abstract">Ball ${ball + 1}</b> holds ${quantity(bins[ball].drawn)} of the
+      <div role="status"><b class="abstract">Ball ${ball + 1}</b> is the nearest for ${quantity(bins[ball].drawn)} of the
         ${quantity(data.drawn)} ${plural(data.drawn, "history", "histories")} drawn at step ${settings.horizon}${members.length > 1 ? ", such as" : ""}</div>
       ${[...new Set([members[0], members.at(-1)])].map((i) => (i === undefined ? nothing : html`<div class="spelled">${spell(data, i)}</div>`))}
     </div>
@@ -50,12 +50,12 @@ function caption({ data, settings }: HistoriesView): unknown {
         ? html`Every belief up to that step lies within ${radius} of ${data.bins.length > 1 ? "one of " : ""}${quantity(balls)} ${centres}.`
         : html`A sample of their beliefs lies within ${radius} of ${data.bins.length} ${centres}; the rest may need more.`
     }
-    ${data.bins[0].drawn > 1 ? "The histories marked in blue share one ball." : nothing}`;
+    ${data.bins[0].drawn > 1 ? "Blue dots are the histories that end in the highlighted ball." : nothing}`;
 }
 
 export default defineFigure({
   title: "Histories multiply; beliefs crowd together",
-  hint: html`Raise the horizon, or drag the blue ball’s corner to resize them all.`,
+  hint: html`Raise the horizon, or drag the ring marked ${tex`\varepsilon`} to resize the balls.`,
   own: {
     title: "Histories, and the cover of their beliefs",
     hint: html`Raise the horizon, and compare the <span class="history">histories</span> with the

@@ -1,10 +1,10 @@
 // The tree of histories beside belief space. As it plays, each step's histories fly to their beliefs.
 import { html, nothing, svg } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { HistoriesData, HistoriesSettings } from "#wasm";
+import type { BeliefPlane, HistoriesData, HistoriesSettings } from "#wasm";
 import { count, formatNumber, handle, pointerPosition, svgText, toNumber } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
-import { type Box, beliefPlane, type Plane, planeHeight, withBalls } from "../belief-plane.ts";
+import { BALL_SHAPES, type Box, beliefPlane, type Plane, planeHeight, withBalls } from "../belief-plane.ts";
 import { batched, between, clamp01, dots, nearest, type Position } from "../marks.ts";
 import { type FanShape, fan } from "./fan.ts";
 
@@ -20,10 +20,11 @@ type Layout = {
   tree: FanShape;
   space: Box;
   /** Where each half's count goes, and what is written under it. */
-  headings: { at: Position; anchor: string; note: string }[];
+  headings: { at: Position; anchor: string; notes: string[] }[];
 };
 
-function layOut(width: number, rows: number, isTriangle: boolean): Layout {
+function layOut(width: number, rows: number, kind: BeliefPlane["kind"]): Layout {
+  const [isTriangle, shape] = [kind === "simplex", BALL_SHAPES[kind]];
   if (width < SIDE_BY_SIDE) {
     // A triangle leaves room beside its tip for the count.
     const [side, top] = [Math.min(width - 70, 290), isTriangle ? 136 : 170];
@@ -32,8 +33,12 @@ function layOut(width: number, rows: number, isTriangle: boolean): Layout {
       tree: { center: [width / 2, 30], radii: [Math.min(width / 2 - 4, 200), 96], turns: [0.24, -0.24] },
       space: { left: isTriangle ? width / 2 - side / 2 + 28 : (width - side) / 2, top, width: side, rows },
       headings: [
-        { at: [0, 18], anchor: "start", note: "" },
-        { at: [0, isTriangle ? 182 : 154], anchor: "start", note: "hold their beliefs" },
+        { at: [0, 18], anchor: "start", notes: [] },
+        {
+          at: [0, isTriangle ? 182 : 154],
+          anchor: "start",
+          notes: isTriangle ? ["(the hexagons) hold", "their beliefs"] : [],
+        },
       ],
     };
   }
@@ -45,8 +50,12 @@ function layOut(width: number, rows: number, isTriangle: boolean): Layout {
     tree: { center: [middles[0], top + radius + 8], radii: [radius, radius], turns: [0.025, 0.975] },
     space: { left: middles[1] - side / 2, top, width: side, rows },
     headings: [
-      { at: [middles[0], 18], anchor: "middle", note: "each branch is what was seen and done" },
-      { at: [middles[1], 18], anchor: "middle", note: "hold their beliefs about the hidden state" },
+      { at: [middles[0], 18], anchor: "middle", notes: ["each branch is what was seen and done"] },
+      {
+        at: [middles[1], 18],
+        anchor: "middle",
+        notes: [`(the ${shape}s) hold their beliefs about the hidden state`],
+      },
     ],
   };
 }
@@ -79,11 +88,7 @@ function radiusHandle({ data, live, set }: HistoriesView, plane: Plane): unknown
 export function picture(view: HistoriesView): unknown {
   const { data, settings, live, width, time, point } = view;
   const { tree, bins } = data;
-  const { height, space, headings, ...layout } = layOut(
-    width,
-    settings.horizon,
-    data.plane.kind === "simplex",
-  );
+  const { height, space, headings, ...layout } = layOut(width, settings.horizon, data.plane.kind);
   const [branches, plane] = [fan(tree, layout.tree), beliefPlane(data.plane, space)];
   const beliefs = tree.position.map((position, i) => plane.at(position, tree.step[i] - 1));
 
@@ -117,7 +122,10 @@ export function picture(view: HistoriesView): unknown {
     );
 
   const ball = chosenBall(view);
-  const members = atRest ? all.filter((i) => tree.bin[i] === ball) : [];
+  // Balls overlap, so one holds more than the beliefs that are nearest to its centre.
+  const isInside = (i: number): boolean =>
+    plane.holds?.(bins[ball].position, live.epsilon, tree.position[i]) ?? tree.bin[i] === ball;
+  const members = atRest ? all.filter(isInside) : [];
   const leaves = members.filter((i) => tree.step[i] === settings.horizon);
   const pick = (event: PointerEvent): void => {
     const index = nearest([...branches.positions, ...beliefs], pointerPosition(event));
@@ -145,9 +153,9 @@ export function picture(view: HistoriesView): unknown {
     <g class="abstract points chosen" stroke-width=${leaves.length > 30 ? 4 : 6}>${dots(leaves.map((i) => branches.positions[i]))}</g>
     <g class="abstract points" stroke-width=${dotSize(all.length)}>${dots(members.map((i) => beliefs[i]))}</g>
     ${headings.map(
-      ({ at: [x, y], anchor, note }, i) => svg`
+      ({ at: [x, y], anchor, notes }, i) => svg`
         <text class="headline ${i ? "abstract" : "history"}" x=${x} y=${y} text-anchor=${anchor}>${svgText(counts[i])}</text>
-        <text class="axis-name" x=${x} y=${y + 19} text-anchor=${anchor}>${note}</text>`,
+        ${notes.map((note, line) => svg`<text class="axis-name" x=${x} y=${y + 19 + 16 * line} text-anchor=${anchor}>${note}</text>`)}`,
     )}
     <rect class="sensor" width=${width} height=${height} @pointermove=${pick} @click=${pick} />
     ${radiusHandle(view, plane)}

@@ -5,10 +5,10 @@ import { formatNumber } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
 import { type Box, beliefPlane, planeHeight, withBalls } from "../belief-plane.ts";
 import { batched, type Position, xy } from "../marks.ts";
+import { type Disc, jostle } from "./jostle.ts";
 
 export type WeightsView = View<Required<WeightsSettings> & { rank: number }, WeightsData>;
 
-type Dot = { at: Position; radius: number };
 type Grid = { left: number; top: number; columns: number; cell: number; height: number };
 
 const SIDE_BY_SIDE = 620;
@@ -22,12 +22,23 @@ function grid(episodes: number, left: number, width: number, aspect: number): Gr
   return { left, top: HEADING, columns, cell, height: cell * Math.ceil(episodes / columns) };
 }
 
-/** A dot too large for its cell is moved in from the grid's edge. */
-function inGrid({ left, top, columns, cell, height }: Grid, index: number, radius: number): Dot {
-  const inside = (at: number, size: number): number =>
-    2 * radius > size ? size / 2 : Math.min(size - radius, Math.max(radius, at));
-  const [x, y] = [((index % columns) + 0.5) * cell, (Math.floor(index / columns) + 0.5) * cell];
-  return { at: [left + inside(x, columns * cell), top + inside(y, height)], radius };
+/** Each episode's dot starts in its own cell, and is never given less room than `least`. */
+function inGrid(
+  { left, top, columns, cell, height }: Grid,
+  cells: number[],
+  radii: number[],
+  least: number,
+): Disc[] {
+  const wanted = cells.map(
+    (index, i): Disc => ({
+      at: [left + ((index % columns) + 0.5) * cell, top + (Math.floor(index / columns) + 0.5) * cell],
+      radius: Math.max(least, radii[i]),
+    }),
+  );
+  return jostle(wanted, { left, top, width: columns * cell, height }).map((at, i) => ({
+    at,
+    radius: radii[i],
+  }));
 }
 
 /** The balls, and each episode's dot in its ball, packed as a sunflower's seeds are. */
@@ -36,10 +47,10 @@ function inBalls(
   box: Box,
   epsilon: number,
   unit: number,
-): { space: unknown; dots: Dot[] } {
+): { space: unknown; dots: Disc[] } {
   const plane = beliefPlane(pool.plane, box);
   const foot = plane.at([0, 0], 0.5)[1];
-  const dots: Dot[] = [];
+  const dots: Disc[] = [];
   for (const { position, relative, members } of pool.balls) {
     const [center, radius] = [plane.at(position), unit * Math.sqrt(relative)];
     const reach = (seed: number): number => 1.2 * radius * Math.sqrt(seed + 0.4);
@@ -75,15 +86,20 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
   const poolAt: Position = wide ? [width / 2 + 10, 0] : [0, log.top + log.height + 14];
   // Both halves share one scale, and each has the same total area.
   const unit = pool ? (0.15 * side) / Math.sqrt(total) : 0.25 * log.cell;
-  const own = episodes.map(({ index }, i) => inGrid(log, index, unit * Math.sqrt(weights[i])));
+  const own = inGrid(
+    log,
+    episodes.map(({ index }) => index),
+    weights.map((weight) => unit * Math.sqrt(weight)),
+    unit,
+  );
   const box = { left: wide ? poolAt[0] : (width - side) / 2, top: poolAt[1] + HEADING - 4, width: side };
   const balls = pool && inBalls(pool, box, settings.epsilon, unit);
   const atEnd = time >= settings.horizon;
   const pooled = balls && atEnd;
-  const height = Math.ceil(pool ? box.top + planeHeight(side) : log.top + log.height + 26);
+  const height = Math.ceil(pool ? box.top + planeHeight(side) : log.top + log.height + 42);
 
-  const ring = (index: number): string =>
-    `M${xy(inGrid(log, index, 0).at)}m${-unit},0a${unit},${unit} 0 1 0 ${2 * unit},0a${unit},${unit} 0 1 0 ${-2 * unit},0`;
+  const ring = ({ at }: Disc): string =>
+    `M${xy(at)}m${-unit},0a${unit},${unit} 0 1 0 ${2 * unit},0a${unit},${unit} 0 1 0 ${-2 * unit},0`;
   const carry = (carriers: number): string =>
     `${carriers} of ${total} ${carriers === 1 ? "carries" : "carry"} 90%`;
   const [up, down] = data.factors.map((factor) => formatNumber(factor));
@@ -105,7 +121,7 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
             `of the weight, after ${steps}. A dot’s area is its weight.`,
           )
     }
-    <g class="start">${batched(episodes.map(({ index }) => ring(index)))}</g>
+    <g class="start">${batched(own.map(ring))}</g>
     ${pool ? heading(poolAt, "abstract", pooled ? carry(pool.spread.carriers) : "Pooled", "once each takes its ball’s average weight") : nothing}
     ${balls?.space}
     <g class="history weights">${pooled ? own.map(({ at, radius }) => svg`<circle cx=${at[0]} cy=${at[1]} r=${radius} />`) : nothing}</g>
@@ -115,6 +131,11 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
       ({ at: [x, y], radius }) =>
         svg`<circle r="10" .style=${`transform: translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${(radius / 10).toFixed(4)})`} />`,
     )}</g>
-    ${pool ? nothing : svg`<text class="axis-name" x="0" y=${height - 5}>Each step: × ${up} if the target ${wide ? "prefers the logged action" : "agrees"}, × ${down} if not.</text>`}
+    ${
+      pool
+        ? nothing
+        : svg`<text class="axis-name" x="0" y=${height - 21}>${time > 0 ? "A grey ring is the weight that an episode began with." : nothing}</text>
+      <text class="axis-name" x="0" y=${height - 5}>Each step: × ${up} if the target ${wide ? "prefers the logged action" : "agrees"}, × ${down} if not.</text>`
+    }
   </svg>`;
 }

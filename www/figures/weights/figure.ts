@@ -18,7 +18,8 @@ function caption({ data, settings, revealed }: WeightsView): unknown {
   if (data.pool)
     return html`${worth}, or ${quantity(data.pool.spread.effectiveSize, { digits: 2 })} once pooled. The largest possible
       weight is ${largest} for a <span class="history">history</span>, and ${quantity(data.pool.largest, { digits: 2 })} for a
-      <span class="abstract">ball</span>. A ball’s weight is the average over every history that ends in it, in this log or not.`;
+      <span class="abstract">ball</span>. A ball’s weight is the average over every history that ends in it, in this log or not,
+      so it takes the model to compute. Pooling also adds some bias.`;
   return html`${worth}. Over all possible episodes the largest weight is ${largest} and the mean squared weight
     ${quantity(data.secondMoment)}: the ${tex`L_\infty`} and ${tex`L_2`} coverage of the
     <span class="history">histories</span> at step ${horizon + 1}, which follows the last action.`;
@@ -41,7 +42,7 @@ export default defineFigure({
   hint: html`Add steps, and count the episodes that still matter. Then pool those whose beliefs share a
     <span class="abstract">ball</span>.`,
   settings: {
-    horizon: integer({ label: "Steps taken", value: 20, min: 1, max: 60 }),
+    horizon: integer({ label: "Steps to take", value: 20, min: 1, max: 60 }),
     lean: real({
       label: "Target’s preference",
       format: (probability) => `${Math.round(100 * probability)} : ${Math.round(100 - 100 * probability)}`,
