@@ -3,7 +3,7 @@ import type { Example2Data, Example2Tapes, Measured } from "#wasm";
 import { panels, quantity, tex } from "../../charts/index.ts";
 import type { AnyValues } from "../../controls/settings.ts";
 import { builtIn, choice, defineFigure, integer, numbers, real, seed } from "../../element/figure.ts";
-import { curveRows } from "../curves.ts";
+import { curveRows, errorRate } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
 import { clamp01 } from "../marks.ts";
 import { reuse } from "../reuse.ts";
@@ -21,13 +21,16 @@ const TAPE_SETTINGS = ["firstTape", "secondTape", "windowLength"];
 
 const isNoisy = ({ model }: AnyValues, own: boolean): boolean => !own && model !== "one-hot";
 
-const whichRate = ({ oneHot, ratioStep }: Example2Data): unknown =>
-  oneHot
-    ? html`Beliefs here are one-hot, so ${tex`L_\infty`} may stand in for the ratio that Theorem 10 uses.`
-    : html`${tex`L_\infty`} stands in for Theorem 10’s ratio only when beliefs are one-hot, and these are not: the last bar, which is that ratio squared at step ${ratioStep}, decides.`;
+function whichRate({ oneHot, ratioStep, races: [simple, own] }: Example2Data): unknown {
+  const rate = own.rate ? html`Theorem 10’s bound falls as about ${errorRate(own.rate)}.` : nothing;
+  if (oneHot)
+    return html`${rate} Beliefs here are one-hot, so the largest weight (${tex`L_\infty`} coverage) may stand in for the theorem’s own measure.`;
+  return html`${rate} The largest weight (${tex`L_\infty`} coverage) ${simple.rate ? html`would give an error of about ${errorRate(simple.rate)} from ${tex`n`} episodes, but it` : nothing}
+    applies only if the past reveals the state (one-hot beliefs), and here it doesn’t. Theorem 10’s cost is measured ${ratioStep} steps into an episode.`;
+}
 
 export default defineFigure({
-  title: "Example 2: a window will do, if the past fades faster than coverage grows",
+  title: "Example 2: a longer window mimics the policy better, but needs more data",
   hint: html`Drag the edge of the <span class="abstract">window</span>, or click an <span class="history">old symbol</span> to
     flip it, and watch the <span class="gap">gaps</span> at the end.`,
   own: {
@@ -103,6 +106,7 @@ export default defineFigure({
     .pressable:hover .slot { stroke-opacity: 1; }
     .symbol { fill: none; stroke: currentColor; stroke-width: 2px; stroke-linecap: round; stroke-linejoin: round; }
     .window { fill: currentColor; fill-opacity: 0.07; stroke: currentColor; stroke-width: 1.5px; }
+    .gain { fill: currentColor; fill-opacity: 0.14; stroke: currentColor; stroke-dasharray: 3 3; }
     svg .band.gap { fill-opacity: 0.2; }
   `,
   async compute(job): Promise<Data> {
@@ -123,10 +127,11 @@ export default defineFigure({
         // A user's model has no pair of tapes that is sure to be possible, so all its windows are shown at once.
         const fading = (wide: number): unknown =>
           data.tapes
-            ? tapes(data.tapes, view, wide, width < 620 ? 56 : 92)
+            ? html`<div class="chart-title">A shared window narrows the gap between two pasts</div>
+                ${tapes(data.tapes, view, wide, width < 620 ? 56 : 92)}`
             : forgetting(data, settings.epsilon, wide);
         const progress = data.tapes ? clamp01((time - TAPE_LENGTH + 1) / RACE_STEPS) : 1;
-        return panels(width, [fading, (wide) => race(data, wide, width < 620 ? 62 : 84, progress)], {
+        return panels(width, [fading, (wide) => race(data, wide, width < 620 ? 50 : 76, progress)], {
           shares: [3, 2],
           minWidth: 280,
         });
@@ -151,14 +156,14 @@ export default defineFigure({
     steps: ({ data }) => (data.tapes ? TAPE_LENGTH - 1 + RACE_STEPS : 0),
     seconds: 0.35,
     label: (step, { data }) =>
-      !data.tapes ? "" : step < TAPE_LENGTH ? `Observation ${step + 1}` : "The race",
+      !data.tapes ? "" : step < TAPE_LENGTH ? `Observation ${step + 1}` : "Gain and cost",
   },
   names: ({ settings }) => ({ target: `fading average, k = ${settings.keep}, β = ${settings.beta}` }),
   caption: ({ data, settings }) =>
     html`${
       data.tapes
-        ? html`After ${settings.windowLength} shared ${settings.windowLength === 1 ? "observation" : "observations"}, the beliefs are
-          ${quantity(data.tapes.beliefGaps.at(-1), { digits: 2 })} apart and the policy’s choices
+        ? html`This policy acts on a fading average of what it observes. After ${settings.windowLength} shared ${settings.windowLength === 1 ? "observation" : "observations"}, the beliefs are
+          ${quantity(data.tapes.beliefGaps.at(-1), { digits: 2 })} apart (adding both states’ differences) and the policy’s choices
           ${quantity(data.tapes.policyGaps.at(-1), { digits: 2 })}${
             data.tapes.policyBound
               ? html` (${quantity(data.tapes.policyBound, { digits: 2 })} for any two pasts)`

@@ -1,70 +1,63 @@
-// How fast the past fades, against how fast coverage grows: bars of ln(1/k) and ln g.
+// What one more observation in the window gains, against what it costs: bars of ln(1/k) and ln g.
 import { html, nothing, svg } from "lit";
 import type { Example2Data, Fading, Quantity, Race } from "#wasm";
-import { count, formatNumber, formatQuantity, svgText, type Tone, toNumber } from "../../charts/index.ts";
+import { count, formatQuantity, svgText, type Tone, toNumber } from "../../charts/index.ts";
 
 type Lane = {
   name: string;
   tone: Tone;
   speed?: Quantity | null;
-  symbol: string;
   endless: boolean;
-  remark: string;
+  /** Written at the end of the bar's row. */
+  result: string;
 };
 
-/** The last bar decides, since it is the ratio that Theorem 10 uses. */
-const ANSWERS: Record<Race["outcome"], string> = {
-  fading: "Here it does.",
-  coverage: "Not here.",
-  infinite: "Not here.",
-  unknown: "That is not measured.",
+const [TOP, RESULT_WIDTH] = [24, 84];
+
+const WINNERS: Record<Race["outcome"], string> = {
+  fading: "gain wins",
+  coverage: "cost wins",
+  infinite: "cost wins",
+  unknown: "not known",
 };
 
-/** `decides` is false for L∞ on a model whose beliefs are not one-hot, where no guarantee rests on it. */
-function outcome({ outcome, rate }: Race, fading: Fading, decides: boolean): string {
-  if (outcome === "fading") {
-    const winner = fading.kind === "finite" ? "a fixed window will do" : "fading wins";
-    return `${winner}: ${decides ? "the bound falls as" : "if one-hot,"} about n^−${formatNumber(rate, 2)}`;
-  }
-  if (outcome === "coverage") return "coverage wins: no rate follows";
-  return outcome === "infinite"
-    ? "it is infinite: no rate follows"
-    : "not enough is measured to call the race";
-}
+/** By the ratio that Theorem 10 uses. */
+const VERDICTS: Record<Race["outcome"], [string, string]> = {
+  fading: ["Here the gain outruns Theorem 10’s cost,", "so its bound falls as the data grows."],
+  coverage: ["Here Theorem 10’s cost outruns the gain,", "so no rate of learning follows from it."],
+  infinite: ["Here Theorem 10’s cost is infinite,", "so it promises nothing."],
+  unknown: ["Here too little is measured", "to say which wins."],
+};
 
-function fadingLane(fading: Fading): Lane {
-  const lane = {
-    name: "Fading of the policy’s gap",
-    tone: "target",
-    symbol: "ln(1/k)",
-    endless: false,
-  } as const;
-  if (fading.kind === "geometric")
+function gainLane(fading: Fading): Lane {
+  const lane = { tone: "target", endless: false, result: "" } as const;
+  if (fading.kind === "finite")
     return {
       ...lane,
-      name: `${lane.name}: × ${formatQuantity(fading.factor, 2)}`,
-      speed: fading.speed,
-      remark: "",
+      endless: true,
+      name: `Gain: no gap is left after ${count(fading.window, "observation")}`,
     };
-  if (fading.kind === "finite")
-    return { ...lane, endless: true, remark: `is zero, given ${count(fading.window, "observation")}` };
-  return { ...lane, remark: "has only bounds, so no speed is given" };
+  if (fading.kind === "unknown") return { ...lane, name: "Gain: known only by loose bounds" };
+  // Shown as a divisor, so that it can be set against the costs' factors.
+  const divisor = {
+    ...fading.factor,
+    value: 1 / toNumber(fading.factor),
+    log10: -(fading.factor.log10 ?? 0),
+  };
+  return {
+    ...lane,
+    name: `Gain: the policy’s gap gets ${formatQuantity(divisor, 2)}× smaller`,
+    speed: fading.speed,
+  };
 }
 
-const costLane = (name: string, race: Race, fading: Fading, decides: boolean): Lane => ({
-  name: race.growth ? `${name}: × ${formatQuantity(race.growth.factor)}` : name,
+const costLane = (measure: string, { growth, speed, outcome }: Race): Lane => ({
+  name: `Cost, by ${measure}${growth ? `: ${formatQuantity(growth.factor, 2)}× the data` : outcome === "infinite" ? ": infinite" : ""}`,
   tone: "abstract",
-  speed: race.speed,
-  symbol: "ln g",
-  endless: race.outcome === "infinite",
-  remark: outcome(race, fading, decides),
+  speed,
+  endless: outcome === "infinite",
+  result: WINNERS[outcome],
 });
-
-/** Text in which ^ raises the rest. */
-function raised(text: string): unknown {
-  const [base, power] = text.split("^");
-  return svg`${base}${power ? svg`<tspan class="exponent" dy="-5">${power}</tspan>` : nothing}`;
-}
 
 /** `progress` runs from 0 to 1 as the bars grow. */
 export function race(
@@ -73,36 +66,37 @@ export function race(
   laneHeight: number,
   progress: number,
 ): unknown {
-  const lanes = [
-    fadingLane(fading),
-    costLane("Cost in L∞ coverage", races[0], fading, oneHot),
-    costLane("Cost in the paper’s Theorem 10", races[1], fading, true),
+  const simple = costLane("the largest weight", races[0]);
+  const lanes: Lane[] = [
+    gainLane(fading),
+    costLane("Theorem 10’s measure", races[1]),
+    // No guarantee rests on the largest weight unless beliefs are one-hot.
+    oneHot ? simple : { ...simple, tone: "muted", result: "doesn’t apply" },
   ];
   const speeds = lanes.map(({ speed }) => Math.max(0, toNumber(speed) || 0));
-  const [longest, room] = [Math.max(0.1, ...speeds), width - 104];
+  const [longest, room] = [Math.max(0.1, ...speeds), width - RESULT_WIDTH - 14];
   // An infinite speed ends in a point, well beyond every finite one.
   const finite = lanes.some(({ endless }) => endless) ? room / 2 : room;
-  const lengths = lanes.map(({ endless }, i) => (endless ? room : (finite * speeds[i]) / longest));
-  const height = laneHeight * lanes.length;
-  const lane = ({ name, tone, speed, symbol, endless, remark }: Lane, i: number): unknown => {
-    const [top, length] = [laneHeight * (i + 1) - 56, progress * lengths[i]];
-    const value = endless ? "∞" : speed ? formatQuantity(speed, 2) : "";
+  const lengths = lanes.map(({ endless }, i) => progress * (endless ? room : (finite * speeds[i]) / longest));
+  const [foot, finished] = [TOP + laneHeight * lanes.length, progress >= 1];
+  const verdict = VERDICTS[races[1].outcome];
+  const lane = ({ name, tone, speed, endless, result }: Lane, i: number): unknown => {
+    const top = TOP + laneHeight * i;
     return svg`<g class=${tone}>
-      <text class="label" x="0" y=${top + 11}>${svgText(name)}</text>
-      <rect class="bar ${speed?.basis === "estimate" ? "inexact" : ""}" x="0" y=${top + 17} width=${length} height="16" />
-      ${endless ? svg`<path class="bar" d="M${length},${top + 13}l14,12l-14,12Z" />` : nothing}
-      ${i > 0 && fading.kind === "geometric" ? svg`<path class="whisker target" d="M${progress * lengths[0]},${top + 14}v22" />` : nothing}
-      ${
-        progress < 1
-          ? nothing
-          : svg`<text class="note" x=${width} y=${top + 30} text-anchor="end">${value && `${symbol} ${value.startsWith("≈") ? "" : "= "}${value}`}</text>
-            <text class="note ink" x="0" y=${top + 50}>${raised(remark)}</text>`
-      }
+      <text class="label" x="0" y=${top + 13}>${svgText(name)}</text>
+      ${i > 0 ? svg`<rect class="target gain" x="0" y=${top + 19} width=${lengths[0]} height="24" />` : nothing}
+      <rect class="bar ${speed?.basis === "estimate" ? "inexact" : ""}" x="0" y=${top + 23} width=${lengths[i]} height="16" />
+      ${endless ? svg`<path class="bar" d="M${lengths[i]},${top + 19}l14,12l-14,12Z" />` : nothing}
+      ${finished ? svg`<text class="label ${result === WINNERS.fading ? "target" : ""}" x=${Math.max(lengths[0], lengths[i]) + (endless || lanes[0].endless ? 20 : 8)} y=${top + 35}>${result}</text>` : nothing}
     </g>`;
   };
   return html`<div class="chart">
-    <div class="chart-title">As the window grows, does fading outrun its cost? <span .style=${progress < 1 ? "visibility: hidden" : ""}>${ANSWERS[races[1].outcome]}</span></div>
-    <svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
-      aria-label="${lanes.map(({ name, remark }) => `${name} ${remark}`).join(". ")}">${lanes.map(lane)}</svg>
+    <div class="chart-title">But is a longer window worth its cost?</div>
+    <svg width=${width} height=${foot + 42} viewBox="0 0 ${width} ${foot + 42}" role="img"
+      aria-label="${lanes.map(({ name, result }) => `${name} ${result}`).join(". ")}. ${verdict.join(" ")}">
+      <text class="axis-name" x="0" y="13">For each observation added to it (log scale):</text>
+      ${lanes.map(lane)}
+      ${finished ? verdict.map((line, i) => svg`<text class="label ink" font-size="14" x="0" y=${foot + 16 + 19 * i}>${line}</text>`) : nothing}
+    </svg>
   </div>`;
 }
