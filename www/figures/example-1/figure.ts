@@ -1,6 +1,6 @@
 import { css, html, nothing } from "lit";
 import type { CoveringSlope, Example1Data, Example1Picture, Example1Rings, Measured } from "#wasm";
-import { type Cell, plural, quantity, tex } from "../../charts/index.ts";
+import { type Cell, count, plural, quantity, tex } from "../../charts/index.ts";
 import { builtIn, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
@@ -8,7 +8,7 @@ import { markStyles } from "../marks.ts";
 import { reuse } from "../reuse.ts";
 import { sensorAccuracy, sharpness } from "../ring-settings.ts";
 import { counts, coverage } from "./charts.ts";
-import { type Data, type Example1View, ownSlope, picture, SHORTFALLS } from "./picture.ts";
+import { type Data, type Example1View, ownSlope, picture, SHAPES, SHORTFALLS } from "./picture.ts";
 
 function caption(view: Example1View): unknown {
   const { histories, covers, bound } = view.data.picture;
@@ -22,8 +22,8 @@ function caption(view: Example1View): unknown {
     ${
       dimension
         ? html`${steps < horizon ? `Up to step ${steps}, where every belief can be listed, the` : "The"} count grows as
-          ${tex`(1/\varepsilon)^d`} with ${tex`d`} ${quantity(dimension, { digits: 2 })}${blocks ? html`; the beliefs have ${tex`m - 1`} = ${blocks - 1} ${plural(blocks - 1, "dimension")}` : nothing}.`
-        : `No slope is given: up to step ${steps}, too few radii need several balls, yet far fewer than there are beliefs.`
+          ${tex`(1/\varepsilon)^d`} with slope ${tex`d`} ${quantity(dimension, { digits: 2 })}${blocks ? html`; mixtures of ${tex`m`} = ${blocks} basic beliefs fill at most ${count(blocks - 1, "dimension")}` : nothing}.`
+        : `No slope can be measured up to step ${steps}. That takes several radii with many balls, and many beliefs in each.`
     }
     ${bound ? html`The paper’s bound on the count, ${tex`(C|\mathcal S|m/\varepsilon)^m`} with ${tex`C = 1`} and ${Math.max(4, blocks ?? 0)} states, is ${quantity({ log10: bound.log10 })}.` : nothing}`;
 }
@@ -46,15 +46,23 @@ const slopeRows = ({ blocks, steps, curve, dimension }: CoveringSlope): Cell[][]
 };
 
 export default defineFigure({
-  title: "Example 1: beliefs of few dimensions need few balls",
-  hint: html`Drag the ring along the plot to shrink the balls. Then change ${tex`m`}: a line, a sheet, a volume.`,
+  title: "Example 1: the fewer dimensions the beliefs fill, the fewer balls cover them",
+  hint: html`Drag the ring on the plot to shrink the balls, and see how fast their number climbs on a line, on a sheet and in a volume.`,
   own: {
     title: "Covering numbers",
     hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} hold this model’s beliefs? The
       fewer, the better its <span class="history">histories</span> compress.`,
   },
   settings: {
-    blocks: integer({ label: "Basic beliefs", symbol: "m", value: 3, min: 2, max: 5, when: builtIn }),
+    blocks: integer({
+      label: "Shape",
+      symbol: "m",
+      format: (blocks) => `${blocks} (${SHAPES[blocks] ?? "4-D"})`,
+      value: 3,
+      min: 2,
+      max: 5,
+      when: builtIn,
+    }),
     epsilon: real({
       label: "Radius",
       symbol: "ε",
@@ -91,7 +99,6 @@ export default defineFigure({
   takesModel: true,
   styles: css`
     ${markStyles}
-    .cover-title { overflow: hidden; white-space: nowrap; }
     .edges { fill: none; stroke: var(--muted); }
     .span { fill: var(--wash); stroke: var(--edge); stroke-dasharray: 3 3; }
     .exponent { margin: 24px 0 0; }

@@ -18,7 +18,7 @@ import {
   lineChart,
   panels,
   type Series,
-  tex,
+  svgText,
   toNumber,
 } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
@@ -50,7 +50,7 @@ function plot(view: Example1View, width: number, height: number): unknown {
   const covers = data.picture.covers.slice(0, Math.floor(time) + 1);
   const own = ownSlope(view);
   const line = (slope: CoveringSlope): Series => ({
-    label: `${slope.blocks ? (SHAPES[slope.blocks] ?? `m = ${slope.blocks}`) : `to step ${slope.steps}`}${slope.dimension ? `: ${width < 420 ? "" : "slope "}${formatQuantity(slope.dimension, 2)}` : ""}`,
+    label: `${slope.blocks ? (SHAPES[slope.blocks] ?? `m = ${slope.blocks}`) : `to step ${slope.steps}`}${slope.dimension && width >= 440 ? `: slope ${formatQuantity(slope.dimension, 2)}` : ""}`,
     tone: slope === own ? "abstract" : "muted",
     dash: "dotted",
     points: slope.curve,
@@ -72,10 +72,10 @@ function plot(view: Example1View, width: number, height: number): unknown {
   return lineChart({
     width,
     height,
-    title: width < 420 ? "Balls needed, with the slopes" : "Balls needed as they shrink",
+    title: "Smaller balls: how many are needed?",
     description: "The number of balls against the precision, both on logarithmic axes",
-    x: { label: "Precision 1/ε", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
-    y: { label: "Balls N", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
+    x: { label: "1/ε: smaller balls →", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
+    y: { label: "Balls needed", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
     series: [
       ...data.slopes.filter(({ curve }) => curve.length > 0).map(line),
       {
@@ -91,15 +91,18 @@ function plot(view: Example1View, width: number, height: number): unknown {
 export function picture(view: Example1View): unknown {
   const { data, settings, live, inputs, width, time } = view;
   const cover = data.picture.covers[Math.floor(time)];
-  const height = width < 620 ? 250 : 370;
+  const height = width < 620 ? 270 : 380;
   const shape = inputs.model ? undefined : SHAPES[settings.blocks];
   const some = cover.centers.length < toNumber(cover.balls) ? ` (${cover.centers.length} drawn)` : "";
+  const where = shape ? `, all ${settings.blocks < 4 ? "on" : "in"} a ${shape}` : "";
+  // The count changes as the picture plays, so it is in an SVG, where it can't wrap.
+  const heading = (wide: number): unknown => html`<svg width=${wide} height="44" viewBox="0 0 ${wide} 44">
+    <text class="label history" font-size="14.5" x="0" y="14">Each dot is one history’s belief${where}</text>
+    <text class="label abstract" font-size="14.5" x="0" y="34">${svgText(`Covered by ${count(cover.balls, "ball")} of radius ${cover.epsilon}${some}`)}</text>
+  </svg>`;
   return panels(width, [
-    (wide) => html`<div class="chart">
-      <div class="chart-title cover-title"><span class="history">Beliefs${shape ? ` ${settings.blocks < 4 ? "on" : "in"} a ${shape}` : ""}</span>, under
-        <span class="abstract">${count(cover.balls, "ball")}</span> of ${tex`\varepsilon`} = ${cover.epsilon}${some}</div>
-      ${solid(data.picture, cover, live.turn, wide, height)}
-    </div>`,
-    (wide) => plot(view, wide, height - (width < 620 ? 50 : 0)),
+    (wide) =>
+      html`<div class="chart">${heading(wide)}${solid(data.picture, cover, live.turn, wide, height - 20)}</div>`,
+    (wide) => plot(view, wide, height - (width < 620 ? 30 : 0)),
   ]);
 }

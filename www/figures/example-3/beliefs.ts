@@ -76,7 +76,12 @@ export function beliefRows(view: Example3View): unknown {
   const heading = (text: string, y: number): unknown =>
     svg`<text class="label ink" x="0" y=${y - 8}>${svgText(text)}</text><path class="grid" d="M0,${y - 2}H${width}" />`;
 
-  const after = BEFORE + CERTAIN + HEADING + 4;
+  // A line shows probabilities, from 0 to 1. Otherwise the width is a distance, which runs to 2.
+  const ticks = (width < 480 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1]).map(
+    (share) => svg`<path class="axis" d="M${x(share)},${BEFORE + CERTAIN}v4" />
+      <text class="tick" x=${x(share)} y=${BEFORE + CERTAIN + 17} text-anchor="middle">${onLine ? share : 2 * share}</text>`,
+  );
+  const after = BEFORE + CERTAIN + HEADING + 20;
   let top = after;
   const rows = data.outcomes.map(({ observation, probabilities, posteriors, distance, ratio }, index) => {
     const probability = toNumber(probabilities[under]);
@@ -101,9 +106,10 @@ export function beliefRows(view: Example3View): unknown {
     ${heading(onLine ? "Two beliefs, by their probability of state 1" : "The distance between two beliefs over four states", BEFORE - 12)}
     <text class="axis-name" x="0" y=${BEFORE + CERTAIN / 2 + 4}>Before</text>
     ${gap(before, BEFORE + CERTAIN / 2, CERTAIN)}
+    ${ticks}${factor("gap × 1", BEFORE + CERTAIN / 2, "muted")}
     ${onLine ? svg`<text class="tick" x=${x(1) - 5} y=${BEFORE + CERTAIN / 2 - 6} text-anchor="end">sure of state 1</text>` : nothing}
     ${onLine ? handles(view, x, (pixel) => (pixel - LEFT) / span) : before.map((share, belief) => mark(belief, x(share), BEFORE + CERTAIN / 2))}
-    ${heading("After each observation, as thick as it is likely", after)}
+    ${heading("After each observation (thicker is likelier)", after)}
     ${rows}
     ${heading("On average: the same area, in one block", mean)}
     <text class="axis-name" x="0" y=${mean + 4 + CERTAIN / 2 + 4}>Mean</text>

@@ -45,7 +45,7 @@ function caption(view: Example3View): unknown {
   const worst = data.worst[under];
   if (worst == null) return "The two beliefs are the same, so no observation can part them. Drag one away.";
   const { observation, ratio, probabilities } = data.outcomes[worst];
-  return html`The beliefs start ${quantity(data.distance)} apart. At worst, seeing ${htmlText(lowered(observation))} multiplies that by
+  return html`The beliefs start ${quantity(data.distance)} apart${data.beliefs[0].length === 2 ? ", adding the differences in both states" : nothing}. At worst, seeing ${htmlText(lowered(observation))} multiplies that by
     <span class="gap">${quantity(ratio)}</span>, and ${htmlText(BELIEFS[under])} expects it with probability ${quantity(probabilities[under])}.
     On average the factor is ${quantity(data.expected[under])}, where ${limitName(data)} allows ${quantity(data.limit)}${data.limit.value === 1 ? " for one-hot beliefs" : nothing}.
     ${data.flagged[under] ? "An observation that the other belief rules out counts as the greatest distance, 2, in both figures." : nothing}
@@ -53,8 +53,9 @@ function caption(view: Example3View): unknown {
 }
 
 export default defineFigure({
-  title: "Example 3: a rare observation can tear near beliefs apart, but not on average",
-  hint: html`Drag the beliefs, or shrink the slider: the <span class="gap">worst gap</span> stays wide, but grows thin.`,
+  title:
+    "Example 3: a rare observation can pull close beliefs far apart; on average, the gap at most doubles",
+  hint: html`Drag the beliefs, or lower the slider: the <span class="gap">worst gap</span> stays large, but its observation gets rarer.`,
   settings: {
     pair: choice({
       label: "Beliefs",
