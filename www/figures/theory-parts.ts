@@ -120,7 +120,7 @@ export const sampledCaveat = ({ coverage }: Guarantee): string =>
 export const notes = (sentences: string[]): unknown =>
   sentences.length > 0 ? html`<p class="small">${sentences.join(" ")}</p>` : nothing;
 
-export type KeyEntry = { label: string; tone: Tone; mark?: "dashed" | "dotted" | "block"; opacity?: number };
+export type KeyEntry = { label: string; tone: Tone; mark?: "dashed" | "beads" | "block"; opacity?: number };
 
 const KEY_ROW = 18;
 

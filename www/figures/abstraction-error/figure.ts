@@ -1,6 +1,6 @@
-import { html, nothing } from "lit";
+import { css, html, nothing } from "lit";
 import type { CoverCost, AbstractionErrorData as Data, Quantity } from "#wasm";
-import { count, formatNumber, lineChart, quantity, type Series, tex } from "../../charts/index.ts";
+import { count, formatNumber, lineChart, quantity, type Series, tex, toNumber } from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, integer, real } from "../../element/figure.ts";
 import { notes, ownDiscount } from "../theory-parts.ts";
 import { GAPS, type Theorem, VALUES, type Value } from "./gaps.ts";
@@ -99,7 +99,7 @@ export default defineFigure({
   more: "the gap at every radius",
   settings: {
     upTo: choice<Value>({
-      label: "Values, one at a time",
+      label: "Draw values, up to",
       value: "binned",
       options: { true: "True", lifted: "Lifted", binned: "Binned" },
       drawOnly: true,
@@ -152,6 +152,9 @@ export default defineFigure({
     { label: "A steep policy", settings: { sharpness: 5, bins: 5, theorem: "12" } },
     { label: "A model that never forgets", settings: { model: "tiger", sharpness: 5, bins: 12 } },
   ],
+  styles: css`
+    svg .line.beads { stroke-width: 5.5px; stroke-dasharray: 0.1 12; }
+  `,
   takesModel: true,
   takesPolicies: ["target"],
   compute: (job) => job.call<Data>({ ...job.settings, sweep: job.shows("sweep") }),
@@ -193,10 +196,12 @@ export default defineFigure({
       theorem === "12"
         ? html`with ${tex`L_\pi`} ${quantity(data.policyLipschitz)}`
         : html`with the slope of the true value (${quantity(data.valueLipschitz)}) in place of ${tex`L_V`}`;
-    return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} of radius ${formatNumber(cover.epsilon)}, the
+    const vacuous =
+      toNumber(bound) > toNumber(data.trivial) ? ": more than the range of all values" : nothing;
+    return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} (${tex`\varepsilon`} = ${formatNumber(cover.epsilon)}), the
       ${between[0]} and the ${between[1]} value ${differ}.
-      ${theorem === "2" && cover.certificate ? html`Our certificate proves that the gap is ${quantity(cover.certificate)}.` : nothing}
-      Theorem ${theorem} gives ${bound.basis === "infinite" ? "no bound" : html`${quantity(bound)}, ${constant}`}.`;
+      ${theorem === "2" && cover.certificate ? html`A bound of our own, the certificate, proves that the gap is ${quantity(cover.certificate)}.` : nothing}
+      Theorem ${theorem} gives ${bound.basis === "infinite" ? "no bound" : html`${quantity(bound)}, ${constant}${vacuous}`}.`;
   },
   table: ({ data }) => ({
     columns: ["curve", "at", "value"],

@@ -5,8 +5,13 @@ export type Value = "true" | "lifted" | "binned";
 
 export const VALUES: Record<Value, KeyEntry & { key: `${Value}Values` }> = {
   true: { key: "trueValues", label: "true value", tone: "ink" },
-  lifted: { key: "liftedValues", label: "lifted: policy binned", tone: "abstract", mark: "dotted" },
-  binned: { key: "binnedValues", label: "binned: policy and world", tone: "abstract" },
+  lifted: {
+    key: "liftedValues",
+    label: "lifted: only the policy is binned",
+    tone: "abstract",
+    mark: "beads",
+  },
+  binned: { key: "binnedValues", label: "binned: the world is too", tone: "abstract" },
 };
 
 /** `index` is the gap's position in the core's lists. */

@@ -17,6 +17,8 @@ type Drawing = {
 
 const [LEFT, RIGHT] = [40, 10];
 const POLICY = { top: 24, bottom: 108 };
+/** The lifted value often lies on the true one, so it is drawn last, as beads. */
+const LAYERS: Value[] = ["binned", "true", "lifted"];
 /** With more bins than this, their stripes would only grey the plot. */
 const MOST_STRIPES = 60;
 
@@ -103,7 +105,7 @@ export function values(drawing: Drawing): unknown {
     <path class="line target" d=${line(curves.policy, probability)} />
     ${binned ? svg`<path class="whisker abstract" d=${steps(curves.liftedPolicy, x, probability)} />` : nothing}
     ${legend.marks}
-    ${shown.toReversed().map((name) => {
+    ${LAYERS.filter((name) => shown.includes(name)).map((name) => {
       const { key, tone, mark } = VALUES[name];
       return svg`<path class="line ${tone} ${mark ?? ""}" d=${line(curves[key], y)} />`;
     })}

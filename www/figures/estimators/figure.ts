@@ -93,7 +93,7 @@ function chosen(data: Measured, methods: Method[], free: (setting: "epsilon" | "
 export default defineFigure({
   title: "Estimates from many logs, against the truth",
   hint: html`Each dot is one log’s estimate, and closer to the line is better. Raise the horizon, and compare how the estimators on
-    <span class="history">histories</span> and on <span class="abstract">abstractions</span> scatter.`,
+    <span class="history">histories</span> and on <span class="abstract">abstractions</span> scatter. Some are given more than the log.`,
   own: {
     title: "Estimates from many logs, against the truth",
     hint: html`Logs are drawn from the behaviour policy, and each dot is one log’s estimate. Closer to the line is better.`,
@@ -304,13 +304,13 @@ export default defineFigure({
     const error = (index: number): unknown =>
       html`${named(methods[index])} (${quantity(data.methods[index].error, { digits: 2 })})`;
     const least = data.close
-      ? html`${error(best)} and ${error(second)} have the least error, and are too close to rank`
-      : html`${error(best)} ${second === undefined ? "is the only method shown" : "has the least error"}`;
-    const swept = sweep === "epsilon" || sweep === "window";
+      ? html`${error(best)} and ${error(second)} have the least root mean square error, and are too close to rank`
+      : html`${error(best)} ${second === undefined ? "is the only method shown" : "has the least root mean square error"}`;
+    const swept = methods.some((method) => METHODS[method].reads === sweep);
     return html`The true value over ${count(data.horizon, "step")}${data.discount < 1 ? `, with a discount of ${data.discount},` : nothing}
       is ${quantity(data.truth, { digits: 4 })}${data.truth?.basis === "exact" ? ", exactly" : " (itself an estimate)"}. On ${count(data.methods[best].estimates.length, "log")} of
       ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[sweep].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
-      ${least}${worst === best || (data.close && worst === second) ? nothing : html`; ${error(worst)} has the greatest`}.
+      ${least}${worst === best || (data.close && worst === second) ? nothing : html`; ${error(worst)} has the most`}.
       ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;
   },
   table: ({ data, settings: { methods, sweep } }) => {

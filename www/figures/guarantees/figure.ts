@@ -52,7 +52,7 @@ function verdict({ contest, abstractions, histories, least }: GuaranteesAt, wind
   }
   const { epsilon, size } = abstractions[contest.index];
   const best = windows
-    ? `a window of ${size}`
+    ? html`${tex`T`} = ${size}`
     : html`${tex`\varepsilon`} = ${formatNumber(epsilon, 2)}, ${count(size ?? 0, "ball")}`;
   const norm = contest.bothL2 ? html`With ${tex`L_2`} coverage on both sides, the` : "The";
   return html`${norm} best <span class="abstract">${windows ? "window" : "cover"}</span>
@@ -60,13 +60,13 @@ function verdict({ contest, abstractions, histories, least }: GuaranteesAt, wind
     <span class="history">histories</span> ${contest.abstractionWins ? "give" : "do better, with"} ${quantity(contest.histories)}.
     ${windows && contest.histories.basis === "infinite" ? "The FDVF ratio on histories is finite only for one-hot beliefs." : nothing}
     ${sampledCaveat(abstractions[contest.index])}
-    ${contest.informative ? nothing : "Neither is below the trivial bound."}`;
+    ${contest.informative ? nothing : "Neither is below the trivial bound, so neither rules out any value."}`;
 }
 
 export default defineFigure({
-  title: "Pooling can shrink the bound a great deal, though it stays loose",
-  hint: html`With Theorem 7, raise the horizon: the bounds on <span class="history">histories</span> climb, and the
-    <span class="abstract">curve</span> hardly moves. Lower the discount, and histories can win.`,
+  title: "Pooling can cut the error bound a great deal, yet often not below the trivial bound",
+  hint: html`Raise the horizon, and compare the bounds on <span class="history">histories</span> with the lowest point of the
+    <span class="abstract">curve</span>; then see whether a low discount lets histories win.`,
   own: {
     title: "The guarantee, for each abstraction",
     hint: html`Compare the lowest point of the <span class="abstract">curve</span> with the bounds on

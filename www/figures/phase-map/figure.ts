@@ -13,9 +13,10 @@ const showsErrors = ({ maps }: { maps?: string }): boolean => maps !== "bounds";
 
 function aboutBounds({ whenCursed, otherwise, beatTrivial, cells }: BoundsMap): unknown {
   if (cells.length === 0) return nothing;
+  const useful = cells.filter(({ coverWins, beatsTrivial }) => coverWins && beatsTrivial).length;
   return html`Theorem 7’s bound is the smaller in ${whenCursed[0]} of the ${count(whenCursed[1], "cell")} where
     the weights outgrow the discount (${tex`\gamma\lambda > 1`}), and in ${otherwise[0]} of the other ${otherwise[1]}. It beats the trivial bound in
-    ${beatTrivial || "none"}.`;
+    ${beatTrivial ? html`${count(beatTrivial, "cell")}, and in ${useful || "none"} of those that it wins` : "none"}.`;
 }
 
 function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unknown {
@@ -28,8 +29,8 @@ function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unkno
 }
 
 export default defineFigure({
-  title: "Covers pay when the past and the future both matter",
-  hint: html`<span class="abstract">Blue</span> is where the cover wins. Press a cell to open that case.`,
+  title: "Covers win when the far future counts, and when the hidden state changes slowly",
+  hint: html`Each cell is one problem, and <span class="abstract">blue</span> is where the cover wins. Press one to open it.`,
   more: "the model, and the number of logs",
   settings: {
     beliefs: choice<BeliefSource>({
@@ -84,7 +85,9 @@ export default defineFigure({
       draw: ({ data: { bounds, errors }, settings, width, open }) =>
         panels(width, [
           ...(bounds ? [(wide: number) => boundsMap(bounds, wide, open)] : []),
-          ...(errors ? [(wide: number) => errorsMap(errors, settings.rival, wide, open)] : []),
+          ...(errors
+            ? [(wide: number) => errorsMap(errors, settings.rival, settings.beliefs, wide, open)]
+            : []),
         ]),
     },
   },

@@ -41,7 +41,7 @@ export function grid(spec: Grid): unknown {
   const bottom = TOP + PLOT_HEIGHT;
   const x = (column: number): number => LEFT + (column + 0.5) * wide;
   const y = (row: number): number => bottom - (row + 0.5) * tall;
-  const legend = key(spec.key, -4, width, bottom + 58);
+  const legend = key(spec.key, 0, width, bottom + 58);
   const height = bottom + 64 + legend.height;
   const drawCell = ({ column, row, tone, strength, text, description, onPress }: GridCell): unknown =>
     pressable(

@@ -1,6 +1,6 @@
 // The two maps: where Theorem 7 beats the bound on histories, and where a cover beats the baselines' measured errors.
 import { nothing, svg } from "lit";
-import type { BoundsMap, ErrorsMap, Quantity } from "#wasm";
+import type { BeliefSource, BoundsMap, ErrorsMap, Quantity } from "#wasm";
 import { formatNumber, formatQuantity } from "../../charts/index.ts";
 import { METHODS } from "../estimators/methods.ts";
 import { through } from "../theory-parts.ts";
@@ -10,14 +10,16 @@ type Open = (figure: string, settings: object) => void;
 
 /** `index` is the rival's position in the core's lists. */
 export const RIVALS = {
-  best: { index: 2, option: "Better one", name: "the better of two baselines" },
+  best: { index: 2, option: "Better one", name: "the better baseline" },
   wpdis: { index: 0, option: "IS", name: "importance sampling" },
   window: { index: 1, option: "Window", name: "a window of 2" },
 } as const;
 export type Rival = keyof typeof RIVALS;
 
 /** The powers of ten by which one side must win for the deepest colour. */
-const [BOUND_DECADES, ERROR_DECADES] = [4, 1.2];
+const [BOUND_DECADES, ERROR_DECADES] = [4, 1.4];
+/** The least depth of colour for a win, which sets it apart from a tie. */
+const WINNING_STRENGTH = 0.25;
 
 const decades = ({ log10 }: Quantity): number => Math.abs(log10 ?? 0);
 
@@ -41,28 +43,37 @@ export function boundsMap(map: BoundsMap, width: number, open: Open): unknown {
   return grid({
     width,
     name: "bounds",
-    title: "In theory: whose bound is lower?",
-    subtitle: "Theorem 7, against L₂ coverage on histories",
+    title: "In theory: whose error bound is lower?",
+    subtitle: "A cover’s (Theorem 7), or that on whole histories",
     columns: { label: "Discount γ: the future counts more →", values: discounts },
     rows: { label: "Sharpness β: a bolder target →", values: betas },
     cells,
-    key: [
-      { label: "cover wins", tone: "abstract", mark: "block", opacity: 0.6 },
-      { label: "histories win", tone: "history", mark: "block", opacity: 0.35 },
-      { label: "weights outgrow the discount", tone: "ink", mark: "dashed" },
-    ],
-    footnote: "Dashed: γλ = 1.  • Below the trivial bound.",
+    key: [{ label: "past this, weights outgrow the discount (γλ > 1)", tone: "ink", mark: "dashed" }],
+    footnote: "Only at a • does the cover’s bound beat the trivial one.",
     overlay(x, y) {
       const inside = (column: number): number => Math.max(-0.5, Math.min(discounts.length - 0.5, column));
       const points = map.boundary.flatMap((discount, row): [number, number][] =>
         discount == null ? [] : [[x(inside(columnOf(discount))), y(row)]],
       );
-      return points.length > 1 ? svg`<path class="line dashed ink" d=${through(points)} />` : nothing;
+      // Each side is named in its own corner, if it has won there.
+      const name = (text: string, column: number, row: number, coverWins: boolean): unknown =>
+        map.cells.some((cell) => cell.column === column && cell.row === row && cell.coverWins === coverWins)
+          ? svg`<text class="label halo ink" font-size="14" x=${x(column + (coverWins ? 0.2 : -0.2))} y=${y(row) + 5}
+              text-anchor=${coverWins ? "end" : "start"}>${text}</text>`
+          : nothing;
+      return svg`${points.length > 1 ? svg`<path class="line dashed ink" d=${through(points)} />` : nothing}
+        ${name("cover wins", discounts.length - 1, betas.length - 2, true)}${name("histories win", 0, 1, false)}`;
     },
   });
 }
 
-export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Open): unknown {
+export function errorsMap(
+  map: ErrorsMap,
+  rival: Rival,
+  beliefs: BeliefSource,
+  width: number,
+  open: Open,
+): unknown {
   const { index, name } = RIVALS[rival];
   const cells = map.cells.map(({ column, row, errors, advantages, close }): GridCell => {
     const [mixing, accuracy, advantage] = [map.mixings[column], map.accuracies[row], advantages[index]];
@@ -72,8 +83,8 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
     return {
       column,
       row,
-      tone: (advantage.log10 ?? 0) > 0 ? "abstract" : "muted",
-      strength: decades(advantage) / ERROR_DECADES,
+      tone: !close[index] && (advantage.log10 ?? 0) > 0 ? "abstract" : "muted",
+      strength: close[index] ? 0 : WINNING_STRENGTH + decades(advantage) / ERROR_DECADES,
       text: close[index] ? `(${formatNumber(advantage, 2)})` : `${formatNumber(advantage, 2)}×`,
       description: `Mixing ${mixing}, accuracy ${accuracy}: the error is ${each.join("; ")}`,
       onPress: () => open("estimators", { ...map.case, mixing, accuracy }),
@@ -82,15 +93,16 @@ export function errorsMap(map: ErrorsMap, rival: Rival, width: number, open: Ope
   return grid({
     width,
     name: "errors",
-    title: "In practice: whose error is lower?",
-    subtitle: `Ten balls, against ${name}`,
-    columns: { label: "Mixing ρ: the past fades faster →", values: map.mixings },
+    title: "In practice: whose measured error is lower?",
+    subtitle: `A cover ${beliefs === "true" ? "given the true model" : "fitted to the log"}, or ${name}`,
+    columns: { label: "Mixing ρ: the state changes faster →", values: map.mixings },
     rows: { label: "Accuracy: a better sensor →", values: map.accuracies },
     cells,
     key: [
-      { label: "cover lower", tone: "abstract", mark: "block", opacity: 0.6 },
-      { label: "baseline lower", tone: "muted", mark: "block", opacity: 0.35 },
+      { label: "cover wins", tone: "abstract", mark: "block", opacity: 0.6 },
+      { label: "(within noise)", tone: "muted", mark: "block", opacity: 0.14 },
+      { label: "baseline wins", tone: "muted", mark: "block", opacity: 0.45 },
     ],
-    footnote: "Baseline’s error ÷ cover’s; (within noise).",
+    footnote: "3×: the baseline’s error is 3 times the cover’s.",
   });
 }

@@ -1,6 +1,6 @@
-import { html, nothing } from "lit";
+import { css, html, nothing } from "lit";
 import type { PipelineData, Route, Theorem } from "#wasm";
-import { count, formatNumber, quantity, tex } from "../../charts/index.ts";
+import { count, formatNumber, quantity, tex, toNumber } from "../../charts/index.ts";
 import { ask, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import {
   discountUsed,
@@ -39,7 +39,7 @@ export default defineFigure({
   more: "the model and the amount of data",
   settings: {
     theorem: choice<Theorem>({
-      label: "The paper’s Figure 1 or 2",
+      label: "Simplify by (the paper’s Figures 1 and 2)",
       value: "7",
       options: { "7": "Balls", "9": "Windows", "10": "Policy only" },
     }),
@@ -74,6 +74,11 @@ export default defineFigure({
     seed: seed(),
   },
   takesModel: true,
+  styles: css`
+    @container (max-width: 620px) {
+      .main-controls .control { grid-column: 1 / -1; }
+    }
+  `,
   compute: (job) => job.call<PipelineData>(),
   names: ({ settings, inputs }) => (inputs.model ? {} : policyNames(settings)),
   panels: {
@@ -99,20 +104,29 @@ export default defineFigure({
   caption({ data, settings, revealed, inputs }) {
     const index = chosen(data, settings);
     const route = data.routes[index];
-    const direct = html`With no abstraction, the best bound${onCovers(settings) ? html` (with ${tex`L_2`} coverage)` : nothing}
-      is ${quantity(data.direct)}.`;
+    const direct = html`On whole histories, the best bound is ${quantity(data.direct)}${
+      onCovers(settings) && route
+        ? html`; that may use ${tex`L_2`} coverage, while the detour uses the larger ${tex`L_\infty`}, as the paper does`
+        : nothing
+    }.`;
     if (!route) return html`There is no detour for this target. ${direct}`;
     const failed = route.guarantee.conditions.filter(({ met }) => !met).map(({ name }) => name);
     const best =
       data.best == null
-        ? "No abstraction that is computed here gives a bound."
+        ? `None of the ${onCovers(settings) ? "covers" : "windows"} that are computed here gives a bound.`
         : data.best === index
           ? "That is the best of those computed."
           : html`The best of those computed is ${describe(data.routes[data.best], settings)}.`;
+    const vacuous = [route.guarantee.bound, data.direct].every(
+      (bound) => toNumber(bound) > toNumber(data.trivial),
+    );
     return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${discountUsed(data.constants, inputs.model)}${memoryKept(settings, inputs)}, at
       ${describe(route, settings)}, the three steps of Theorem ${settings.theorem} add up to ${quantity(route.guarantee.bound)}${
-        failed.length > 0 ? `, but that is no promise: it fails ${failed.join(", ")}` : nothing
-      }. ${sampledCaveat(route.guarantee)} ${onWindows(settings) || revealed("best") ? best : nothing} ${direct}`;
+        failed.length > 0
+          ? `. That is no promise, since it fails ${new Intl.ListFormat("en-GB").format(failed)}`
+          : nothing
+      }. ${sampledCaveat(route.guarantee)} ${onWindows(settings) || revealed("best") ? best : nothing} ${direct}
+      ${vacuous ? "The trivial bound is lower than both routes drawn here." : nothing}`;
   },
   table: ({ data }) => ({
     columns: ["figure", "ε", "balls or window", "value"],
