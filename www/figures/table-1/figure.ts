@@ -20,7 +20,7 @@ function caption({ data, settings, live }: Table1View): unknown {
   const [first, second] = [history, binned].map(trendInWords);
   return html`At ${tex`H`} = ${formatNumber(settings.horizon)}, ${htmlText(name)} is ${quantity(history.last)} on
     <span class="history">histories</span>, and ${quantity(binned.last)} on the <span class="abstract">${bins}</span> for the abstract target.
-    ${htmlText(first === second ? `Each ${first}.` : `The first ${first}; the second ${second}.`)}
+    ${htmlText(first === second ? `Each ${first}.` : `On histories it ${first}; on the ${bins} it ${second}.`)}
     ${
       baseline
         ? html`<b>For FDVF, histories are an unfair baseline here.</b> These policies use at most ${count(baseline.window, "observation")}, so the
@@ -31,8 +31,9 @@ function caption({ data, settings, live }: Table1View): unknown {
 }
 
 export default defineFigure({
-  title: "Table 1: coverage explodes on histories; on a cover or a window it need not",
-  hint: html`Raise ${tex`H`}: the data that a guarantee asks for grows with coverage. Choose a row to chart it.`,
+  title: "Table 1: weights explode on histories; on a cover or a window they need not",
+  hint: html`Raise ${tex`H`}, or choose a row to chart. “Coverage” is how large the weights get: at 1,000, a guarantee asks for
+    1,000 times the data, or more.`,
   own: {
     title: "Table 1: coverage on histories, and on a cover or a window",
     hint: html`Raise ${tex`H`}, and compare <span class="history">histories</span> with

@@ -77,7 +77,7 @@ function bellmanRows(data: Table1Data, { epsilon, samples }: Settings): unknown 
     ${heading("Bellman error minimisation", html`such as double sampling, against a cover of radius ${tex`\varepsilon`} = ${epsilon}`)}
     ${row(
       "Coverage",
-      "the worst ratio of visits",
+      "the largest weight of a history or a ball, with its action",
       left(
         tex`\displaystyle\Big\|\frac{d^{\pi_e}(\history{\tau_h},a)}{d^{D}(\history{\tau_h},a)}\Big\|_\infty`,
         bellman.history.last,
@@ -127,7 +127,7 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
     )}
     ${row(
       html`${tex`L_2`} coverage`,
-      "the mean squared ratio; one-hot beliefs (Theorem 4)",
+      "the mean squared weight; one-hot beliefs (Theorem 4)",
       left(
         tex`\displaystyle\mathrm E_{\pi_b}\Big[\Big(\frac{d^{\pi_e}(s_H,\history{\tau_H})}{d^{\pi_b}(s_H,\history{\tau_H})}\Big)^2\Big]`,
         l2.history.last,
@@ -140,7 +140,7 @@ function windowRows(data: Table1Data, { windowLength }: Settings): unknown {
     )}
     ${row(
       html`${tex`L_\infty`} coverage`,
-      "the largest ratio; one-hot beliefs (Theorem 5)",
+      "the largest weight of a history or a window, with its state; one-hot beliefs (Theorem 5)",
       left(
         tex`\displaystyle\Big\|\frac{d^{\pi_e}(s_H,\history{\tau_H})}{d^{\pi_b}(s_H,\history{\tau_H})}\Big\|_\infty`,
         linf.history.last,
