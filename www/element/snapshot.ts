@@ -8,7 +8,7 @@ const PANEL_GAP = 24;
 const CREDIT_SIZE = 12;
 const PNG_SCALE = 2;
 const SKIPPED =
-  ".unseen, .katex-mathml, .sensor, .readout, .reach, .ask, button:not([data-keep]), input, select, .control-help";
+  ".unseen, .katex-mathml, .sensor, .readout, .reach, .ask, button:not([data-keep]), input, select, summary, .control-help";
 const STROKE_STYLES = ["width", "dasharray", "dashoffset", "linecap", "linejoin"].map(
   (name) => `stroke-${name}`,
 );

@@ -8,7 +8,7 @@ import { markStyles } from "../marks.ts";
 import { charts } from "./charts.ts";
 import * as sketches from "./sketches.ts";
 
-// Each card draws its own slider.
+// Each card folds away its own slider, and only one is open at a time.
 const settings = {
   depth: integer({ label: "Depth of the tree", value: 6, min: 2, max: 9, control: "placed" }),
   samples: real({
@@ -43,6 +43,8 @@ type LimitsView = View<Values<typeof settings>, LimitsData>;
 
 type Card = {
   title: string;
+  /** The model, in a sentence or two. */
+  setting: string;
   slider: "depth" | "samples" | "lockLength" | "tigerWindow";
   abstraction: "cover" | "window";
   helps: boolean;
@@ -52,7 +54,8 @@ type Card = {
 
 const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): Card[] => [
   {
-    title: "Every history has a state of its own",
+    title: "No two histories are alike",
+    setting: "Each history leads to a state of its own, and you see which. So each needs a ball of its own.",
     slider: "depth",
     abstraction: "cover",
     helps: tree.helps,
@@ -61,7 +64,8 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
       ${tex`\varepsilon < 2`}. Coverage is ${quantity(tree.coverage[0])} on histories and ${quantity(tree.coverage[1])} on the cover.`,
   },
   {
-    title: "So much data that the best balls are tiny",
+    title: "The log is too large to need pooling",
+    setting: "The more data, the smaller the best balls, until each holds a single belief and pools nothing.",
     slider: "samples",
     abstraction: "cover",
     helps: sample.helps,
@@ -70,7 +74,9 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
       take ${quantity(sample.balls)} ${plural(sample.balls, "ball")}.`,
   },
   {
-    title: "The log never goes where the target goes",
+    title: "The log seldom goes where the target goes",
+    setting:
+      "A combination lock. The target knows the code; the log guesses, and one wrong key jams the lock.",
     slider: "lockLength",
     abstraction: "window",
     helps: lock.helps,
@@ -79,22 +85,24 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
       Table 1’s worst case, ${quantity(lock.count)}, assumes ideal data.`,
   },
   {
-    title: "The model never forgets: Tiger",
+    title: "The model never forgets",
+    setting: "A tiger stays behind the left or the right door, so old growls count as much as the last few.",
     slider: "tigerWindow",
     abstraction: "window",
     helps: tiger.helps,
     sketch: (width) => sketches.tiger(tiger, settings.tigerWindow, width),
-    finding: html`These beliefs share a window, yet are ${quantity(tiger.distance)} apart, of a possible 2. The FDVF ratio is
-      ${quantity(tiger.ratios[0].ratio)} at ${tex`T = 2`} and ${quantity(tiger.ratios[1].ratio)} at ${tex`T = 3`}.`,
+    finding: html`These beliefs share a window, yet are ${quantity(tiger.distance)} apart, of a possible 2. The coverage that Theorem 10’s
+      guarantee needs is ${quantity(tiger.ratios[0].ratio)} at ${tex`T = 2`} and ${quantity(tiger.ratios[1].ratio)} at ${tex`T = 3`}.`,
   },
 ];
 
 function card(
   view: LimitsView,
-  { title, slider, abstraction, helps, sketch, finding }: Card,
+  { title, setting, slider, abstraction, helps, sketch, finding }: Card,
   width: number,
 ): unknown {
   const inner = width - 26;
+  const control = view.control(slider);
   const question = ask(view, {
     id: slider,
     question: `Will a ${abstraction} help?`,
@@ -102,29 +110,31 @@ function card(
   });
   return html`<div class="case">
     <div class="chart-title">${title}</div>
+    <p class="setting">${setting}</p>
     <svg class="drawing" width=${inner} height=${sketches.HEIGHT} viewBox="0 0 ${inner} ${sketches.HEIGHT}" role="img" aria-label=${title}>
       ${sketch(inner)}
     </svg>
-    ${view.control(slider)}
     ${question}
     <p class="finding" aria-live="polite">${
       view.revealed(slider)
         ? html`<b>A ${abstraction} ${helps ? "still helps" : "does not help"}.</b> ${finding}`
         : nothing
     }</p>
+    ${control === nothing ? nothing : html`<details name="sliders"><summary>Vary this case</summary>${control}</details>`}
   </div>`;
 }
 
 export default defineFigure({
-  title: "Four places where covers and windows stop helping",
-  hint: "Guess, then move each card’s slider. Only one of the four can be rescued that way.",
+  title: "Four hard cases: pooling needs histories that are alike, and data that reaches them",
+  hint: "Guess for each case, then open “Vary this case”. In only one of the four can the slider change the answer.",
   settings,
   styles: css`
     ${markStyles}
     .case { height: 100%; padding: 12px; border: 1px solid var(--rule); border-radius: 8px; }
     .case .controls { display: block; }
     .case .ask-outcome { display: none; }
-    .finding { min-height: 2.9em; margin: 6px 0 0; font-size: 14px; }
+    .setting { min-height: 2.7em; margin: 0 0 6px; font-size: 14px; line-height: 1.35; }
+    .finding { margin: 6px 0 0; font-size: 14px; }
     .branches { fill: none; stroke: currentColor; stroke-opacity: 0.55; }
     .slot { fill: var(--paper); stroke: currentColor; stroke-opacity: 0.5; }
   `,

@@ -1,7 +1,7 @@
 // A sketch of each limiting case's model. Each fills a box of the given width and of height HEIGHT.
 import { nothing, svg } from "lit";
 import type { LimitsLock, LimitsSample, LimitsTiger } from "#wasm";
-import { formatPercent, formatQuantity, svgText, toNumber } from "../../charts/index.ts";
+import { count, formatPercent, formatQuantity, svgText, toNumber } from "../../charts/index.ts";
 import { beliefPlane, withBalls } from "../belief-plane.ts";
 import { batched, dots, type Position, xy } from "../marks.ts";
 
@@ -28,16 +28,20 @@ export function tree(depth: number, width: number): unknown {
     .join("")} />
     <g class="abstract balls">${nodes.map((node) => svg`<circle cx=${at(node)[0]} cy=${at(node)[1]} r=${radius(node)} />`)}</g>
     <g class="history points" stroke-width="4.5">${dots(nodes.map(at))}</g>
-    ${note(`every node is seen, and has its own ball${depth > levels ? `; ${levels} levels drawn` : ""}`, width / 2, HEIGHT - 6, "middle")}`;
+    ${note(`each dot is a history, in its ball${depth > levels ? `; ${levels} levels drawn` : ""}`, width / 2, HEIGHT - 6, "middle")}`;
 }
 
-export function sample({ plane, positions, centers, radius }: LimitsSample, width: number): unknown {
+export function sample(
+  { plane, positions, centers, radius, balls, beliefs }: LimitsSample,
+  width: number,
+): unknown {
   const side = 168;
   const space = beliefPlane(plane, { left: (width - side) / 2, top: 0, width: side });
-  const balls = svg`<g class="balls">${batched(centers.map((center) => space.ball(center, toNumber(radius))))}</g>`;
+  const outlines = svg`<g class="balls">${batched(centers.map((center) => space.ball(center, toNumber(radius))))}</g>`;
   return svg`<g class="history points" stroke-width="1.6">${dots(positions.map((position) => space.at(position)))}</g>
-    ${withBalls(space, "sample", balls)}
-    ${note("the best radius", 0, 60)}${note(`ε = ${formatQuantity(radius, 2)}`, 0, 78, "start", "abstract")}`;
+    ${withBalls(space, "sample", outlines)}
+    ${note(count(beliefs, "belief"), 0, 44, "start", "history")}${note(`in ${count(balls, "ball")}`, 0, 62, "start", "abstract")}
+    ${note(`of ε = ${formatQuantity(radius, 2)}`, 0, 79, "start", "abstract")}`;
 }
 
 export function lock({ reached }: LimitsLock, width: number): unknown {
@@ -52,9 +56,9 @@ export function lock({ reached }: LimitsLock, width: number): unknown {
       ${i > 0 ? svg`<path class="muted whisker ${skipped ? "dotted" : ""}" d="M${x - cell + 14},${floor + 18}H${x - 14}" />` : nothing}
       <circle class="muted hollow" cx=${x} cy=${floor + 18} r="11" />${note(String(index + 1), x, floor + 22, "middle")}`;
   };
-  return svg`${note("visits by the target", 0, 16, "start", "target")}${note("and in the log", 122, 16, "start", "behavior")}
+  return svg`${note("visits by the target", 0, 16, "start", "target")}${note("visits in the log", 130, 16, "start", "behavior")}
     ${shown.map(position)}
-    ${note("one wrong key jams the lock for good", width / 2, HEIGHT - 6, "middle")}`;
+    ${note("positions of the lock", width / 2, HEIGHT - 6, "middle")}`;
 }
 
 export function tiger({ tapes, left }: LimitsTiger, window: number, width: number): unknown {
@@ -70,5 +74,5 @@ export function tiger({ tapes, left }: LimitsTiger, window: number, width: numbe
   };
   return svg`${note("old growls", 1, 16, "start", "history")}${note(`same last ${window}`, Math.max(76, cell * old + 1), 16, "start", "abstract")}
     ${tapes.map(tape)}
-    ${note("the tiger never moves while you listen", width / 2, HEIGHT - 6, "middle")}`;
+    ${note("two listeners; L is a growl on the left", width / 2, HEIGHT - 6, "middle")}`;
 }
