@@ -1,21 +1,15 @@
 import { awaitFigures } from "../../scripts/lib/pictures.mjs";
 import { figureNames } from "../../scripts/lib/project.mjs";
+import { heightsOfSteps, unsteadyFigures, watchHeights } from "./heights.js";
 import { expectDraggingAndDownloads, expectStillAndAccessible } from "./other-browsers.js";
-import { expect, expectAccessible, ready, sidewaysScroll, test } from "./support.js";
+import { expect, expectAccessible, FEWER_LOGS, ready, resize, sidewaysScroll, test } from "./support.js";
 import { BROWSERS, drive } from "./webdriver.js";
 
-/** Runs in the page: notes every height that each figure is shown at. */
-function watchHeights() {
-  window.heights = {};
-  const observer = new ResizeObserver((entries) => {
-    for (const { target } of entries) {
-      const name = `${target.getAttribute("figure")}#${target.id}`;
-      window.heights[name] = [...(window.heights[name] ?? []), target.offsetHeight];
-    }
-  });
-  addEventListener("DOMContentLoaded", () => {
-    for (const figure of document.querySelectorAll("belief-cover")) observer.observe(figure);
-  });
+/** Runs in the page, before those figures have loaded. */
+async function setAttributes(byFigure) {
+  for (const [figure, attributes] of Object.entries(byFigure))
+    for (const [name, value] of Object.entries(attributes))
+      document.querySelector(`belief-cover[figure=${figure}]`).setAttribute(name, value);
 }
 
 /** Runs in the page: wakes a figure, and gives its state and its numbers. */
@@ -28,49 +22,28 @@ async function readFigure(index) {
   element.scrollIntoView();
   await finished();
   const root = element.shadowRoot;
-  root.querySelector(".toolbar button")?.click();
+  const flipNumbers = () => root.querySelector(".toolbar button")?.click();
+  flipNumbers();
   await element.updateComplete;
   await finished();
-  return {
+  const read = {
     name: element.getAttribute("figure"),
     state: element.dataset.state,
     drawn: root.querySelector(".stage")?.offsetHeight > 100,
     text: (root.querySelector(".message.error") ?? root.querySelector(".numbers")).textContent,
   };
+  // While the numbers are shown, every change computes the folded panels too.
+  flipNumbers();
+  return read;
 }
 
 /** One call for each figure, since WebDriver limits the time of a single script. */
 async function readFigures(browser) {
+  await browser.evaluate(setAttributes, FEWER_LOGS);
   const count = await browser.evaluate(async () => document.querySelectorAll("belief-cover").length);
   const figures = [];
   while (figures.length < count) figures.push(await browser.evaluate(readFigure, figures.length));
   return figures;
-}
-
-async function expectSteadyAndAccessible(page, width, colorScheme) {
-  await page.setViewportSize({ width, height: 800 });
-  await page.emulateMedia({ colorScheme });
-  await page.addInitScript(watchHeights);
-  await page.goto("index.html");
-  await ready(page.locator("belief-cover").first());
-  await expect(page.locator("belief-cover").last().locator(".stage")).toHaveCount(0);
-
-  await awaitFigures(page);
-  const shown = await page
-    .locator("belief-cover[data-state=ready]")
-    .evaluateAll((all) => all.map((one) => one.getAttribute("figure")));
-  expect(new Set(shown)).toEqual(new Set(figureNames()));
-  expect(page.workers().length).toBeLessThanOrEqual(6);
-  expect(await sidewaysScroll(page)).toBe(0);
-  const anchors = await page
-    .locator('a[href^="#"]:not([href^="#figure="])')
-    .evaluateAll((all) => all.map(({ hash }) => hash));
-  await expect(page.locator(anchors.join())).toHaveCount(new Set(anchors).size);
-  await expect(page.locator("article")).not.toContainText("\\(");
-  await expectAccessible(page);
-  const heights = Object.entries(await page.evaluate(() => window.heights));
-  expect(heights).toHaveLength(shown.length);
-  expect(heights.filter(([, seen]) => Math.max(...seen) - Math.min(...seen) > 2)).toEqual([]);
 }
 
 async function expectLinksToSetFigures(page) {
@@ -93,21 +66,21 @@ async function expectLinksToSetFigures(page) {
 }
 
 // The whole article takes long to compute, so these run in order in one process, and Chromium's numbers are read once.
-test.describe("on a desktop", () => {
+test.describe("on a desktop @slow", () => {
   test.describe.configure({ mode: "default" });
   let inChromium;
 
-  test("the article is accessible, nothing moves as it loads, and its links set its figures", async ({
-    page,
-  }) => {
-    test.setTimeout(2 * test.info().timeout);
-    await test.step("loads", () => expectSteadyAndAccessible(page, 1280, "light"));
+  test("the article gives its numbers, and its links set its figures", async ({ page }) => {
+    test.slow();
+    await page.emulateMedia({ reducedMotion: "reduce" });
+    await page.goto("index.html");
     inChromium = await test.step("gives its numbers", () => readFigures(page));
+    await test.step("is accessible", () => expectAccessible(page));
     await test.step("follows its links", () => expectLinksToSetFigures(page));
   });
 
   for (const [name, { missing, pointerTypes }] of Object.entries(BROWSERS)) {
-    test(`the article comes alive in ${name}, with the same numbers as in Chromium @slow`, async ({
+    test(`the article comes alive in ${name}, with the same numbers as in Chromium`, async ({
       page,
       baseURL,
     }) => {
@@ -124,8 +97,47 @@ test.describe("on a desktop", () => {
   }
 });
 
-test("on a phone the article is accessible, and nothing moves as it loads", ({ page }) =>
-  expectSteadyAndAccessible(page, 375, "dark"));
+test("on a phone the article is accessible, and nothing moves as it loads", async ({ page }) => {
+  test.slow();
+  await page.setViewportSize({ width: 375, height: 800 });
+  await page.emulateMedia({ colorScheme: "dark" });
+  await watchHeights(page);
+  await page.goto("index.html");
+  const figures = page.locator("belief-cover");
+  await ready(figures.first());
+  await expect(figures.last().locator(".stage")).toHaveCount(0);
+
+  await awaitFigures(page);
+  const states = await figures.evaluateAll((all) =>
+    all.map((one) => `${one.getAttribute("figure")} ${one.dataset.state}`),
+  );
+  expect(new Set(states)).toEqual(new Set(figureNames().map((name) => `${name} ready`)));
+  // Stepping would answer a question, which may change the height.
+  const played = figures.filter({ has: page.locator(".player"), hasNot: page.locator(".ask") });
+  for (const figure of await played.all()) await figure.evaluate(heightsOfSteps);
+  expect(await unsteadyFigures(page)).toEqual([]);
+
+  expect(page.workers().length).toBeLessThanOrEqual(6);
+  expect(await sidewaysScroll(page)).toBe(0);
+  const anchors = await page
+    .locator('a[href^="#"]:not([href^="#figure="])')
+    .evaluateAll((all) => all.map(({ hash }) => hash));
+  await expect(page.locator(anchors.join())).toHaveCount(new Set(anchors).size);
+  await expect(page.locator("article")).not.toContainText("\\(");
+  await expectAccessible(page);
+
+  await test.step("on a desktop too, each figure fills the room that is kept for it", async () => {
+    await resize(page, { width: 1280, height: 800 });
+    await figures.evaluateAll((all) => {
+      for (const figure of all) {
+        const kept = Number.parseFloat(getComputedStyle(figure).getPropertyValue("--belief-cover-height"));
+        figure.heights = new Set([kept, figure.shadowRoot.querySelector(".frame").offsetHeight]);
+      }
+    });
+    expect(await unsteadyFigures(page)).toEqual([]);
+    expect(await sidewaysScroll(page)).toBe(0);
+  });
+});
 
 test("without WebAssembly a figure shows its picture", async ({ page }) => {
   await page.addInitScript(() => delete window.WebAssembly);

@@ -1,35 +1,38 @@
 // Figures whose runs stream in from the workers.
 import { at } from "../../scripts/lib/project.mjs";
-import { expect, numbersOf, openFigure, press, ready, test } from "./support.js";
+import { expect, numbersOf, openFigure, press, ready, stallAfter, test } from "./support.js";
 
 const QUICK = "estimators&horizon=16&methods=wpdis,double-sampling";
 const dots = (figure) => figure.locator(".stage .run");
 
-test("runs stream in, stay when stopped, and end as an unbroken run does", async ({ page }) => {
-  const query = `${QUICK}&runs=100`;
+test("runs stream in, stay when stopped, and end as an unbroken run does", async ({ page, context }) => {
+  const query = "estimators&defaults=current&horizon=16&methods=wpdis,double-sampling&runs=6";
+  const resume = await stallAfter(page, 2);
   await page.goto(`embed.html?figure=${query}`);
   const figure = page.locator("belief-cover");
   await expect(dots(figure).first()).toBeVisible();
   await expect(figure.getByRole("progressbar")).toBeVisible();
   await press(figure, "Stop");
   await expect(figure.locator(".message")).toContainText("The drawing is unfinished");
-  expect(await dots(figure).count()).toBeLessThan(200);
+  expect(await dots(figure).count()).toBeLessThan(12);
 
+  await resume();
   await press(figure, "Run again");
   await ready(figure);
-  await expect(dots(figure)).toHaveCount(200);
-  const resumed = await numbersOf(figure);
-  expect(await numbersOf(await openFigure(page, query))).toBe(resumed);
+  await expect(dots(figure)).toHaveCount(12);
+  expect(await numbersOf(figure)).toBe(await numbersOf(await openFigure(await context.newPage(), query)));
 });
 
-test("a moved slider abandons a run that would take minutes", async ({ page }) => {
-  await page.goto(`embed.html?figure=${QUICK}&runs=200&episodes=10000`);
+test("a moved slider abandons a run that would never end", async ({ page, context }) => {
+  const resume = await stallAfter(page, 1);
+  await page.goto(`embed.html?figure=${QUICK}&runs=4&episodes=100`);
   const figure = page.locator("belief-cover");
-  await expect(figure.getByRole("progressbar")).toBeVisible();
+  await expect(figure.getByRole("progressbar")).toHaveAttribute("value", /^0\.\d/);
+  await resume();
   await figure.locator("input[name=episodes]").press("Home");
   await ready(figure);
-  const numbers = await numbersOf(figure);
-  expect(await numbersOf(await openFigure(page, `${QUICK}&runs=200&episodes=10`))).toBe(numbers);
+  const fresh = await openFigure(await context.newPage(), `${QUICK}&runs=4&episodes=10`);
+  expect(await numbersOf(figure)).toBe(await numbersOf(fresh));
 });
 
 test("the figure runs again on the reader's model, and says what a method needs", async ({ page }) => {

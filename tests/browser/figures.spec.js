@@ -7,10 +7,13 @@ import {
   downloaded,
   expect,
   expectAccessible,
+  FEWER_LOGS,
+  frames,
   numbersOf,
   openFigure,
   press,
   ready,
+  resize,
   settingsOf,
   sidewaysScroll,
   swipe,
@@ -49,7 +52,7 @@ async function expectDownloads(page, figure) {
   const svg = String(await downloaded(figure, "SVG"));
   const screen = await figure
     .locator(".stage")
-    .screenshot({ style: ".ask, .reach, button, input { opacity: 0 }" });
+    .screenshot({ style: ".ask, .reach, button, input, summary { opacity: 0 }" });
   for (const [name, picture] of Object.entries({ "the first PNG": png, "the SVG": drawnByRsvg(svg) })) {
     const { inked, different } = await difference(page, screen, picture);
     expect(inked).toBeGreaterThan(50);
@@ -57,6 +60,9 @@ async function expectDownloads(page, figure) {
   }
   expect(svg).not.toMatch(/foreignObject|var\(--|color\(srgb|currentcolor/i);
   expect(svg).toMatch(/<desc>Model: \S/);
+}
+
+async function expectTable(figure) {
   const [header, ...rows] = (await numbersOf(figure)).trim().split("\r\n");
   expect(header).toMatch(/,(figure’s )?model(,|$)/);
   expect(rows.length).toBeGreaterThan(0);
@@ -80,7 +86,7 @@ async function expectPictureFirst(figure) {
 }
 
 /** A scroll that starts on anything that a finger can change must scroll, and change nothing. */
-async function expectScrollingToChangeNothing(page, figure) {
+async function expectScrollingToChangeNothing(page, figure, most = Infinity) {
   const before = await settingsOf(figure);
   await page.evaluate(() => document.body.style.setProperty("padding-block", "100vh"));
   const marks = [
@@ -88,7 +94,7 @@ async function expectScrollingToChangeNothing(page, figure) {
     ...(await figure.locator(".pressable").all()).slice(0, 1),
     ...(await figure.locator("input[type=range]:visible").all()).slice(0, 1),
   ];
-  for (const mark of marks) {
+  for (const mark of marks.slice(0, most)) {
     await mark.evaluate((element) => element.scrollIntoView({ block: "center" }));
     const top = await page.evaluate(() => scrollY);
     await swipe(page, await centreOf(mark), [12, -100]);
@@ -97,9 +103,6 @@ async function expectScrollingToChangeNothing(page, figure) {
   }
   await page.evaluate(() => document.body.style.removeProperty("padding-block"));
 }
-
-const twoFrames = (page) =>
-  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 
 /** Each mark of the picture goes where a finger or a mouse takes it, within two frames, whether or not the core has answered. */
 async function expectMarksToFollow(page, figure) {
@@ -119,7 +122,7 @@ async function expectMarksToFollow(page, figure) {
       for (const by of [-45, 45]) {
         if (String(to) !== String(from)) break;
         await drag(page, from, vertical ? [0, by] : [by, 0], vertical ? 400 : 0);
-        await twoFrames(page);
+        await frames(page, 2);
         to = await centreOf(mark.locator(".reach"));
       }
       expect.soft(to, `${await mark.getAttribute("aria-label")}, by ${drag.name}`).not.toEqual(from);
@@ -129,17 +132,10 @@ async function expectMarksToFollow(page, figure) {
   }
 }
 
-async function resize(page, size) {
-  await page.setViewportSize(size);
-  await twoFrames(page);
-  await twoFrames(page);
-}
-
 /** Leaves the page as it was found, but with "More" open. */
 async function expectToFitAnywhere(page, figure) {
   const desktop = page.viewportSize();
   await resize(page, PHONE);
-  await expectPictureFirst(figure);
   await expectMarksToFollow(page, figure);
   await unfold(figure);
   for (const panel of await figure.locator(".panel").all())
@@ -160,7 +156,9 @@ async function expectToFitAnywhere(page, figure) {
 
 async function expectKeyboardAndLink(page, figure) {
   const opening = await settingsOf(figure);
-  for (const slider of await figure.getByRole("slider").all()) {
+  for (const slider of await figure.locator(".handle, .control input[type=range]:not(.dock *)").all()) {
+    // A card of `limits` folds its slider away.
+    await slider.evaluate((element) => element.closest("details")?.setAttribute("open", ""));
     const before = JSON.stringify(await settingsOf(figure));
     for (const key of ["ArrowLeft", "ArrowRight", "ArrowUp"]) {
       if (JSON.stringify(await settingsOf(figure)) === before) await slider.press(key);
@@ -184,7 +182,8 @@ async function expectKeyboardAndLink(page, figure) {
 }
 
 async function expectExamples(figure) {
-  await unfold(figure);
+  // Unlike `unfold`, this doesn't wait for the opening settings to be computed a second time.
+  for (const summary of await figure.locator(".more > summary").all()) await summary.press("Enter");
   for (const preset of await figure.locator(".presets button").all()) {
     await preset.click();
     await expect(preset).toHaveAttribute("aria-pressed", "true");
@@ -192,15 +191,25 @@ async function expectExamples(figure) {
   }
 }
 
-// One test for each figure, since its opening settings take seconds to compute.
 for (const name of figureNames()) {
-  test(`${name} does what every figure must`, async ({ page }) => {
-    test.setTimeout(2 * test.info().timeout);
-    const figure = await openFigure(page, name);
+  const query = `${name}&${new URLSearchParams(FEWER_LOGS[name])}`;
+
+  test(`${name} opens on its picture, which downloads whole and fits a phone`, async ({ page }) => {
+    const figure = await openFigure(page, query);
     await expectSound(figure);
-    await test.step("downloads", () => expectDownloads(page, figure));
-    await test.step("opens on its picture, fits a phone, and is accessible in both themes", () =>
+    await expectDownloads(page, figure);
+    await resize(page, PHONE);
+    await expectPictureFirst(figure);
+    expect.soft(await misplacedLabels(figure), "labels on a phone").toEqual([]);
+    await expectScrollingToChangeNothing(page, figure, 1);
+  });
+
+  test(`${name} works with every panel, control and example @slow`, async ({ page }) => {
+    test.slow();
+    const figure = await openFigure(page, query);
+    await test.step("fits a phone, and is accessible in both themes", () =>
       expectToFitAnywhere(page, figure));
+    await test.step("gives its numbers", () => expectTable(figure));
     await test.step("works from the keyboard, and repeats from its link", () =>
       expectKeyboardAndLink(page, figure));
     await test.step("draws its examples", () => expectExamples(figure));

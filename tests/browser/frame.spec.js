@@ -1,27 +1,23 @@
 // What every figure's frame offers: the player, questions, "More", the seed, and unfinished downloads.
 import { readFileSync } from "node:fs";
 import { at, figureNames } from "../../scripts/lib/project.mjs";
-import { downloadBy, expect, openFigure, press, ready, settingsOf, test, unfold } from "./support.js";
+import { heightsOfSteps } from "./heights.js";
+import {
+  downloadBy,
+  expect,
+  frames,
+  openFigure,
+  press,
+  ready,
+  resize,
+  settingsOf,
+  stallAfter,
+  test,
+  unfold,
+} from "./support.js";
 
 const button = (figure, name) => figure.getByRole("button", { name, exact: true });
 const pictureOf = (figure) => figure.locator(".stage").innerHTML();
-const frames = (page, count) =>
-  page.evaluate(async (left) => {
-    for (let i = 0; i < left; i++) await new Promise(requestAnimationFrame);
-  }, count);
-
-/** Runs in the page: the figure's height at each step of its player, from one end to the other. */
-async function heightsOfSteps(element) {
-  const button = (name) => element.shadowRoot.querySelector(`[aria-label="Step ${name}"]`);
-  const step = button(button("back").ariaDisabled === "true" ? "forward" : "back");
-  const heights = [element.offsetHeight];
-  do {
-    step.click();
-    await element.updateComplete;
-    heights.push(element.offsetHeight);
-  } while (step.ariaDisabled !== "true");
-  return heights;
-}
 
 test("a picture plays when it is first seen, and can be paused and stepped", async ({ page }) => {
   await page.addInitScript(() =>
@@ -32,9 +28,14 @@ test("a picture plays when it is first seen, and can be paused and stepped", asy
   await frames(page, 10);
   expect(await pictureOf(figure)).toBe(start);
 
-  await figure.locator(".player").scrollIntoViewIfNeeded();
-  await expect.poll(() => pictureOf(figure), { intervals: [20] }).not.toBe(start);
-  await button(figure, "Pause").press("Enter");
+  // This is one call, since the animation could end between two.
+  await figure.evaluate(async (element) => {
+    const find = (selector) => element.shadowRoot.querySelector(selector);
+    const start = find(".stage").innerHTML;
+    element.scrollIntoView();
+    while (find(".stage").innerHTML === start) await new Promise(requestAnimationFrame);
+    find('[aria-label="Pause"]').click();
+  });
   const paused = await pictureOf(figure);
   await frames(page, 10);
   expect(await pictureOf(figure)).toBe(paused);
@@ -107,8 +108,7 @@ test.describe("under reduced motion", () => {
       const figure = await openFigure(page, `${name}&${settings}`);
       if (name === "weights") await press(figure, "Just show me");
       for (const width of [360, 375, 412, 640, 1200]) {
-        await page.setViewportSize({ width, height: 800 });
-        await frames(page, 4);
+        await resize(page, { width, height: 800 });
         const heights = await figure.evaluate(heightsOfSteps);
         expect.soft(new Set(heights).size, `${name} at ${width} px: ${heights}`).toBe(1);
       }
@@ -138,7 +138,8 @@ test.describe("under reduced motion", () => {
   });
 
   test("a CSV saved before the computation ends says so", async ({ page }) => {
-    await page.goto("embed.html?figure=estimators&runs=200");
+    await stallAfter(page, 1);
+    await page.goto("embed.html?figure=estimators&horizon=4&methods=wpdis");
     const figure = page.locator("belief-cover");
     await expect(button(figure, "Download CSV")).toBeEnabled();
     await press(figure, "Stop");

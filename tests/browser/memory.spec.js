@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { launchOptions } from "../../scripts/lib/browsers.mjs";
 import { expect, numbersOf, openFigure, ready, test } from "./support.js";
 
@@ -8,11 +9,9 @@ test.use({ launchOptions: { ...usual, args: [...usual.args, "--js-flags=--wasm-m
 test("a file for which there is no memory is refused, and the figure keeps what it had", async ({ page }) => {
   const figure = await openFigure(page, "table-1&horizon=5");
   const numbers = await numbersOf(figure);
-  const file = {
-    name: "long.pomdp",
-    mimeType: "text/plain",
-    buffer: Buffer.alloc(40e6, "# A long comment.\n"),
-  };
+  // The file is given by its path, since Playwright takes many seconds to send a buffer of this size.
+  const file = test.info().outputPath("long.pomdp");
+  writeFileSync(file, Buffer.alloc(40e6, "# A long comment.\n"));
   await figure.locator("input[type=file]").setInputFiles(file);
   await expect(figure.locator(".message.error")).toContainText(/long\.pomdp was not used.*memory/s);
   expect(await numbersOf(figure)).toBe(numbers);

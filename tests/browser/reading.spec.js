@@ -4,6 +4,7 @@ import {
   centreOf,
   downloaded,
   expect,
+  fontsLoaded,
   NO_CORPUS,
   openFigure,
   press,
@@ -28,6 +29,7 @@ test("a phone's first screen holds both halves of the opening picture", async ({
   await page.goto("index.html");
   const figure = page.locator("belief-cover").first();
   await ready(figure);
+  await fontsLoaded(page);
   await expect(figure.locator(".stage")).toContainText(/23,328 histories.*16 balls/s);
   await expect(figure.locator(".stage svg")).toBeInViewport({ ratio: 1 });
 
@@ -80,11 +82,13 @@ test("in Example 2, old symbols matter less as the window grows, and the prose's
   await expect.poll(gap).toBeGreaterThan(opening);
 
   const race = figure.locator(".stage");
-  await expect(race).toContainText(/fading wins.*coverage wins/s);
+  await expect(race).toContainText(/cost wins.*doesn’t apply.*cost outruns the gain/s);
+  await expect(figure.locator(".caption")).toContainText("would give an error of about");
   await openFigure(page, "example-2&defaults=current&keep=0.7");
-  await expect(race).toContainText(/coverage wins.*coverage wins/s);
+  await expect(race).toContainText("cost wins");
+  await expect(figure.locator(".caption")).not.toContainText("would give an error of about");
   await openFigure(page, "example-2&defaults=current&model=one-hot");
-  await expect(race).toContainText(/fading wins.*fading wins/s);
+  await expect(race).toContainText(/gain wins.*gain wins.*gain outruns/s);
 });
 
 test("Example 3 counts a ruled-out observation in its row, its worst case and its mean", async ({ page }) => {
@@ -104,7 +108,7 @@ test("Table 1 is exact at a thousand steps, names the fair baseline, and downloa
   const figure = await openFigure(page, "table-1&model=A&horizon=1000");
   await expect(figure.locator(".caption")).toContainText(/unfair baseline.*1\.216.*2\.557/s);
   await unfold(figure);
-  await expect(figure.getByRole("row", { name: "the largest ratio" })).toContainText(
+  await expect(figure.getByRole("row", { name: "Theorem 5" })).toContainText(
     /8\.24.*203\s*exact.*1\.905\s*exact/s,
   );
   expect(String(await downloaded(figure, "LaTeX"))).toMatch(
@@ -118,11 +122,14 @@ test("a card of the limits keeps its answer until it is asked for", async ({ pag
   await expect(card.locator(".finding")).toHaveText("");
   await press(card, "Yes");
   await expect(card.locator(".finding")).toContainText("does not help");
+  await card.locator("summary").click();
   await card.getByRole("slider").press("Home");
   await expect(card.locator(".finding")).toContainText("still helps");
+  for (const summary of await figure.locator(".case summary").all()) await summary.click();
+  await expect(figure.getByRole("slider")).toHaveCount(1);
 });
 
-test("public models fill Table 1, with every number labelled", async ({ page }) => {
+test("public models fill Table 1, with every number labelled @slow", async ({ page }) => {
   test.skip(!CORPUS, NO_CORPUS);
   const figure = await openFigure(page, "table-1");
   await unfold(figure);

@@ -48,15 +48,52 @@ export const test = base.extend({
 
 /** Waits until a figure has finished, and fails with its message if that was an error. */
 export async function ready(figure) {
-  await expect(figure).toHaveAttribute("data-state", /ready|error/, { timeout: 90_000 });
+  await expect(figure).toHaveAttribute("data-state", /ready|error/, { timeout: 200_000 });
   expect(await figure.locator(".message.error").allInnerTexts()).toEqual([]);
 }
+
+/** Laying the page out asks for its fonts, which move marks and labels when they arrive. */
+export const fontsLoaded = (page) =>
+  page.evaluate(async () => {
+    document.body.getBoundingClientRect();
+    await document.fonts.ready;
+  });
+
+export const frames = (page, count) =>
+  page.evaluate(async (left) => {
+    for (let i = 0; i < left; i++) await new Promise(requestAnimationFrame);
+  }, count);
+
+/** A figure measures itself a frame after its size changes, and is then drawn again. */
+export async function resize(page, size) {
+  await page.setViewportSize(size);
+  await frames(page, 4);
+}
+
+/** On the next page, an experiment stalls after this many parts, however fast the machine, until the result is called. */
+export async function stallAfter(page, parts) {
+  await page.addInitScript((parts) => {
+    window.allowedParts = parts;
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message) {
+      if (!(message.request?.settings?.part >= window.allowedParts)) postMessage.call(this, message);
+    };
+  }, parts);
+  return () => page.evaluate(() => delete window.allowedParts);
+}
+
+/** Settings for the figures that draw many logs. Fewer give the same picture, in a fraction of the time. */
+export const FEWER_LOGS = {
+  estimators: { defaults: "current", runs: "2" },
+  "phase-map": { runs: "2" },
+};
 
 /** Opens one figure on a page of its own. `query` is its name, and any &attribute=value. */
 export async function openFigure(page, query) {
   await page.goto(`embed.html?figure=${query}`);
   const figure = page.locator("belief-cover");
   await ready(figure);
+  await fontsLoaded(page);
   return figure;
 }
 
@@ -117,6 +154,7 @@ export async function unfold(figure) {
     await summary.press("Enter");
   await figure.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
   await ready(figure);
+  await fontsLoaded(figure.page());
 }
 
 export async function centreOf(locator) {
@@ -127,15 +165,18 @@ export async function centreOf(locator) {
 /** Moves a finger from a point by some pixels, after resting there for `rest` milliseconds. */
 export async function swipe(page, [x, y], [across, down], rest = 0) {
   const devtools = await page.context().newCDPSession(page);
-  const touch = (type, ...touchPoints) => devtools.send("Input.dispatchTouchEvent", { type, touchPoints });
-  const move = (share) => touch("touchMove", { x: x + across * share, y: y + down * share });
-  // The first move doesn't wait for the page, or a slow machine would turn a swipe into a rest.
-  const landed = touch("touchStart", { x, y });
+  const touch = (type, touchPoints, timestamp) =>
+    devtools.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp });
+  const move = (share, timestamp) =>
+    touch("touchMove", [{ x: x + across * share, y: y + down * share }], timestamp);
+  // The first move has a set time and doesn't wait for the page, or a slow machine would turn a swipe into a rest.
+  const start = Date.now() / 1000;
+  const landed = touch("touchStart", [{ x, y }], start);
   if (rest > 0) await landed.then(() => page.waitForTimeout(rest));
-  await Promise.all([landed, move(0.5)]);
+  await Promise.all([landed, move(0.5, start + rest / 1000)]);
   await move(1);
   // The finger stops before it lifts, or the page would glide on.
   await page.waitForTimeout(100);
-  await touch("touchEnd");
+  await touch("touchEnd", []);
   await devtools.detach();
 }

@@ -37,7 +37,7 @@ test("the theorems take the reader's own model", async ({ page }) => {
     const figure = await openFigure(page, name);
     const before = await caption(figure).innerText();
     await figure.locator("input[type=file]").setInputFiles(at("docs/example-site/pump.pomdp"));
-    await expect(caption(figure)).not.toHaveText(before);
+    await expect(caption(figure)).not.toHaveText(before, { useInnerText: true });
     await ready(figure);
     await expect(figure.locator(".stage")).not.toContainText(/NaN|undefined/);
   }
@@ -53,7 +53,7 @@ test("another log adds one dot to each row", async ({ page }) => {
 test("a cell of the map opens its case, with the same error", async ({ page, context }) => {
   const figure = await openFigure(page, "phase-map&maps=errors&runs=2");
   const cell = figure.getByRole("button", { name: /^Mixing 0.05, accuracy 0.75/ });
-  const [error] = (await cell.getAttribute("aria-label")).match(/[\d.]+(?= for FQE, equal bins)/);
+  const [error] = (await cell.getAttribute("aria-label")).match(/[\d.]+(?= for FQE on equal bins)/);
   const [opened] = await Promise.all([context.waitForEvent("page"), cell.click()]);
   const estimators = opened.locator("belief-cover[figure=estimators]");
   await ready(estimators);
