@@ -20,11 +20,11 @@ function calibrate(families, runsAtEachSize) {
     const [answered, missed] = [share(runs, "answered"), share(runs, "missed")];
     if (missed > (family.mostMissed ?? MOST_MISSED) || (family.mustAnswer && answered < LEAST_ANSWERED))
       failed.push(family.name);
-    if (family.reference) {
+    if (family.isLong) {
       const given = bySize.at(-1).filter((run) => run.answered);
       const error = Math.sqrt(given.reduce((sum, run) => sum + run.error ** 2, 0) / given.length);
-      if (!(error <= 1.5 * family.reference)) failed.push(family.name);
-      errors.push([family.name, count(family.sizes.at(-1)), error.toFixed(2), family.reference]);
+      if (family.reference && !(error <= 1.5 * family.reference)) failed.push(family.name);
+      errors.push([family.name, count(family.sizes.at(-1)), error.toFixed(2), family.reference ?? "–"]);
     }
     const supported =
       runs.filter(({ headline }) => headline?.verdict.level === "supported").length / runs.length;

@@ -83,21 +83,25 @@ export function clinic({
   };
 }
 
-/** People with a lasting level, who are prompted at random when available. `fatigue` is the cost of a fading average of prompts. */
-export function trial({ horizon = 210, fatigue = 0 } = {}) {
+/**
+ * People with a lasting level and a passing mood, who are prompted at random when available. `fatigue` is the cost of a fading
+ * average of prompts, `persistence` the mood's correlation from step to step, and `noise` that of the measured activity.
+ */
+export function trial({ horizon = 210, fatigue = 0, persistence = 0.5, noise = 0 } = {}) {
   const [available, effect, kept] = [0.8, 0.15, 0.8];
   const trueValue = (p) =>
     sum(horizon, (step) => 2 + available * p * (effect - fatigue * (1 - kept ** step)));
   return (random, n) => {
     const rows = episodes(n, horizon, () => {
       const level = 0.4 * random.normal();
-      let [mood, prompts] = [0.85 * random.normal(), 0];
+      let [mood, prompts] = [random.normal(), 0];
       return () => {
         const free = random.flip(available);
         const action = free * random.flip(0.6);
-        const activity = level + mood + 0.5 * random.normal();
-        const reward = 2 + level + 0.45 * mood + effect * action - fatigue * prompts + random.normal();
-        [mood, prompts] = [0.7 * mood + 0.6 * random.normal(), kept * prompts + (1 - kept) * action];
+        const activity = level + mood + noise * random.normal();
+        const reward = 2 + level + 0.4 * mood + effect * action - fatigue * prompts + random.normal();
+        mood = persistence * mood + Math.sqrt(1 - persistence ** 2) * random.normal();
+        prompts = kept * prompts + (1 - kept) * action;
         return { available: free, activity, action, reward, send_prob: 0.6 };
       };
     });
@@ -146,6 +150,7 @@ const long = (name, sizes, draw, reference) => ({
   sizes,
   draw,
   reference,
+  isLong: true,
   mustAnswer: true,
   mostMissed: 0.15,
 });
@@ -162,6 +167,11 @@ export const MEASURED = [
   long("Clinic, blanks and no propensities", [200, 500], clinic({ logged: false, blank: 0.2 })),
   long("Trial", [20, 37], trial(), 7),
   long("Trial with fatigue", [20, 37], trial({ fatigue: 0.4 }), 7.1),
+  long(
+    "Trial with fatigue and a slow, hidden mood",
+    [20, 37],
+    trial({ fatigue: 0.4, persistence: 0.7, noise: 0.5 }),
+  ),
   { name: "Numeric confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => 2 * x), mustAnswer: true },
   { name: "Curved confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => x * x - 1) },
   { name: "Product of confounders", sizes: ONE_STEP_SIZES, draw: confounded((x, y) => x * y) },

@@ -24,8 +24,9 @@ use crate::ope::input::returns::{step_means, weighted_sums};
 
 /// In standard errors. Where the past has any effect, its interactions may be far larger, so the Markov test is strict.
 const MARKOV_TEST: f64 = 2.2;
-/// The fewest episodes that the variance of its statistic may rest on.
+/// The fewest episodes that the variance of its statistic may rest on, and the share that is enough in a small log.
 const TELLING_EPISODES: f64 = 3.0;
+const TELLING_SHARE: f64 = 0.1;
 const DISTANCE_TEST: f64 = 3.0;
 /// Where an estimator can be right while Q is wrong, the interactions are allowed this share of the first-order effect.
 const INTERACTIONS: f64 = 0.5;
@@ -194,7 +195,8 @@ fn test_power(effects: &[f64]) -> Option<Check> {
     let mean = Sample::new(effects).mean;
     let telling = effective_count(effects.iter().map(|effect| (effect - mean) * (effect - mean)));
     (telling > 0.0).then_some(())?;
-    Check::of(CheckCode::MarkovPower, telling, &[NoInterval.below(TELLING_EPISODES)]).if_failed(|| {
+    let least = TELLING_EPISODES.min(TELLING_SHARE * effects.len() as f64);
+    Check::of(CheckCode::MarkovPower, telling, &[NoInterval.below(least)]).if_failed(|| {
         "The evidence on whether forgotten actions matter rests on one or two episodes, so its assumption can't be tested, and there is no interval.".into()
     })
 }
