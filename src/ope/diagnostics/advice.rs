@@ -101,9 +101,9 @@ pub fn advise(input: &EvaluationInput, overlap: &Overlap, quoted: Option<&Estima
         match quoted.filter(|quoted| quoted.interval.is_some() && quoted.details.memory.is_some()) {
             // The regression has answered, so the weights are only a way to check it.
             Some(_) => {
-                advice.iter_mut().for_each(|advice| {
-                    advice.text.insert_str(0, "The estimate's assumption can be avoided. ")
-                });
+                if let Some(first) = advice.first_mut() {
+                    first.text.insert_str(0, "The estimate's assumption can be avoided. ");
+                }
                 advice.extend(to_tell_apart);
             }
             None => advice.push(more_episodes(ratios, steps)),

@@ -66,9 +66,7 @@ function trustIn(session: LogSession, { evaluation }: Answer): TemplateResult {
 
 export function answerView(session: LogSession, subject: Subject, answer: Answer): TemplateResult {
   const { evaluation, truth, isQuick } = answer;
-  const { headline, estimates, verdict, ladder, advice, warnings } = evaluation;
-  const isAssumed =
-    Boolean(headline && estimates[headline.index].assumption) && verdict.level !== "supported";
+  const { headline, ladder, advice, warnings } = evaluation;
   const start =
     headline?.difference?.direction === "same"
       ? "the logger’s own policy"
@@ -88,6 +86,6 @@ export function answerView(session: LogSession, subject: Subject, answer: Answer
       ${ladder.length > 0 ? html`<div class="ladder">${responsive((width) => ladderChart(evaluation, width))}</div>` : nothing}
     </div>
     ${messages(warnings)}
-    <div class="card-row ruled">${trustIn(session, answer)} ${nextSteps(session, subject, isUnasked ? [] : advice, { isAssumed, first })}</div>
+    <div class="card-row ruled">${trustIn(session, answer)} ${nextSteps(session, subject, isUnasked ? [] : advice, first)}</div>
     ${session.downloads.row("the estimates", answerOffers(session, answer))}`;
 }

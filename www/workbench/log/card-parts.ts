@@ -38,35 +38,28 @@ function adviceText(session: LogSession, { remedy, amount, text }: Advice): Temp
   return html`${text} ${remedy === "shorterHorizon" ? button(`Set the horizon to ${amount?.value}`, shorten, "chip") : ""}`;
 }
 
-/**
- * `first` are steps that only this answer calls for; those that are false are left out. The core's advice is on the weights,
- * so under an answer that has done without them (`isAssumed`) it is the way to drop the assumption.
- */
+/** `first` are steps that only this answer calls for; those that are false are left out. */
 export function nextSteps(
   session: LogSession,
   subject: Subject,
   advice: Advice[],
-  { isAssumed = false, first = [] as unknown[] },
+  first: unknown[] = [],
 ): TemplateResult {
   const { piece, preview, log } = subject;
   const show = (label: string, fold: string): TemplateResult =>
     button(label, () => session.reveal(fold), "chip");
-  const remedies = advice.map((one) => adviceText(session, one));
-  const list = (items: unknown[]): unknown => items.map((item) => html`<li>${item}</li>`);
   const steps = [
     ...first,
     !hasPropensities(preview) &&
       html`If you know the logger’s probabilities, as in a randomised trial, give them. ${show("Give the probabilities", "log")}`,
     // While the log's fold is open, it makes the same offer.
     log.covariates.length === 0 && !session.folds.has("log") && suggestedCovariates(session, preview),
-    ...(isAssumed && remedies.length > 0
-      ? [html`To do without the assumption:<ul>${list(remedies)}</ul>`]
-      : remedies),
+    ...advice.map((one) => adviceText(session, one)),
     !piece.isHeldOut &&
       html`A policy that was learned on this log must be judged on other episodes. ${show("Split the log", "split")}`,
   ].filter(Boolean);
   return html`<div class="next"><h3>What to do next</h3>
-    <ul class="advice">${list(steps)}
+    <ul class="advice">${steps.map((step) => html`<li>${step}</li>`)}
       <li>Send a colleague the report: one HTML file with the question, the answer and the checks.</li></ul>
   </div>`;
 }

@@ -96,7 +96,7 @@ export function comparisonView(
       ${contrasts.length <= CONTRASTS_ON_THE_CARD ? responsive((width) => contrastsChart(comparison, width)) : nothing}
     </div>
     ${messages(warnings)}
-    <div class="card-row ruled">${trust(level, isAssumed(comparison), reasons)} ${nextSteps(session, subject, advice, { isAssumed: isAssumed(comparison) })}</div>
+    <div class="card-row ruled">${trust(level, isAssumed(comparison), reasons)} ${nextSteps(session, subject, advice)}</div>
     ${session.downloads.row("the comparison", comparisonOffers(session, answer))}`;
 }
 
