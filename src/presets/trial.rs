@@ -130,7 +130,8 @@ mod tests {
         let text = simulate(30_000);
         let rows: Vec<Vec<&str>> = text.lines().skip(1).map(|line| line.split(',').collect()).collect();
         let number = |row: &[&str], column: usize| row[column].parse::<f64>().unwrap();
-        let rules: [&dyn Fn(&[&str]) -> bool; 4] =
+        type Rule<'a> = &'a dyn Fn(&[&str]) -> bool;
+        let rules: [Rule; 4] =
             [&|_| true, &|_| false, &|row| number(row, 4) >= 5.0, &|row| number(row, 5) < 6.0];
         for (target, visits) in trial_targets(0.9, 2).iter().zip(rules) {
             let truth = target.value.to_f64();

@@ -69,7 +69,7 @@ pub enum SplitPart {
 /// A request and its result, decoded. A comparison's targets are in the order of its result.
 pub enum Outcome {
     One(EvaluateRequest, Box<results::Evaluation>),
-    Several(CompareRequest, results::Comparison),
+    Several(CompareRequest, Box<results::Comparison>),
 }
 
 impl ReportRequest {
@@ -130,7 +130,7 @@ impl ReportRequest {
         if names.is_empty() || !request.targets.iter().map(|target| &target.0).eq(&names) {
             return Err(results::not_of("compare"));
         }
-        Ok(Outcome::Several(request, result))
+        Ok(Outcome::Several(request, Box::new(result)))
     }
 }
 
