@@ -7,7 +7,6 @@ import { timeBest } from "./lib/measure.mjs";
 import { count, rough, table } from "./lib/report.mjs";
 
 const LOADS = 5;
-const TARGET_SECONDS = 1;
 
 /** From asking for the page, with an empty cache, to the first estimate drawn. The median of a few loads. */
 async function secondsToFirstPoints(browser, url) {
@@ -79,8 +78,8 @@ await main(async () => {
   ];
   table(
     "estimators-time",
-    ["Task", "Seconds", `Within ${TARGET_SECONDS}`],
-    times.map(([task, seconds]) => [task, rough(seconds), seconds <= TARGET_SECONDS ? "yes" : "no"]),
+    ["Task", "Seconds"],
+    times.map(([task, seconds]) => [task, rough(seconds)]),
   );
   sumsKept();
 });
