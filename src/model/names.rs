@@ -78,7 +78,11 @@ impl<'a> NameIndex<'a> {
 }
 
 fn unknown(name: &str, names: &[String], what: &str) -> Error {
-    Error::request(format!("There is no {what} \"{name}\". Use one of: {}.", listed(names)))
+    let remedy = match names.iter().find(|other| other.eq_ignore_ascii_case(name)) {
+        Some(near) => format!("Names are case-sensitive: write \"{near}\"."),
+        None => format!("Use one of: {}.", listed(names)),
+    };
+    Error::request(format!("There is no {what} \"{name}\". {remedy}"))
 }
 
 /// `s0`, `s1`, … for the prefix `s`.

@@ -65,11 +65,20 @@ describe("policies", () => {
 
   test.each([
     [{ weight: { above: 1 } }, /rules\[0\].*weight/],
+    [{ Age: { above: 1 } }, /case-sensitive: write "age"/],
     [{ site: { above: 1 } }, /no order/],
     [{ age: { is: "old" } }, /Give a number/],
     [{ age: {} }, /is empty/],
   ])("the rule %j is refused", (when, message) => {
     expect(() => evaluate(wardLog(), { target: treatIf(when), discount: 1 })).toThrow(message);
+  });
+
+  test("a rule on an empty column finds it missing, whatever it looks for", () => {
+    const blank = rows.map((row) => ({ ...row, site: "" }));
+    const log = logFromColumns(blank, { columns: { covariates: ["site"] } });
+    const found = evaluate(log, { target: treatIf({ site: { is: "north" } }), discount: 1 });
+    expect(found.rules.rows).toEqual([0]);
+    expect(found.warnings.join()).toMatch(/missing in 600 rows/);
   });
 
   test("a tilted logger has its odds multiplied", () => {

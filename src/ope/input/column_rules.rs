@@ -66,6 +66,10 @@ impl AppliedRules {
         let if_missing = test.missing.map_or(Outcome::Unknown, Outcome::of);
         let if_known = |holds: bool| Outcome::of(holds && test.missing != Some(true));
         match &*log.values(name)? {
+            // An empty column is of neither kind.
+            Values::Numbers(numbers) if numbers.iter().all(|number| number.is_nan()) => {
+                outcomes.iter_mut().for_each(|outcome| *outcome = (*outcome).max(if_missing));
+            }
             Values::Numbers(numbers) => {
                 let parse = |list: &[ColumnValue]| list.iter().map(|value| as_number(name, value)).collect();
                 let lists = lists().map(parse).collect::<Result<Vec<Vec<f64>>>>()?;
