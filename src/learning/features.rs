@@ -46,8 +46,10 @@ impl<'a> Regressors<'a> {
 pub fn standardized(values: &[f64]) -> Option<Feature> {
     let known = || values.iter().copied().filter(|value| !value.is_nan());
     // Dividing by the largest first keeps the squares finite.
-    let unit = 1.0 / known().fold(0.0, |largest: f64, value| largest.max(value.abs()));
-    let count = known().count() as f64;
+    let (largest, count) = known().fold((0.0, 0usize), |(largest, count), value| {
+        (if value.abs() > largest { value.abs() } else { largest }, count + 1)
+    });
+    let (unit, count) = (1.0 / largest, count as f64);
     let mean = known().map(|value| value * unit).sum::<f64>() / count;
     let squares: f64 = known().map(|value| (value * unit - mean) * (value * unit - mean)).sum();
     let (first, scale) = (known().next()?, (count / squares).sqrt());

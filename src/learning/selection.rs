@@ -56,7 +56,7 @@ impl Selection<'_> {
             let residuals = self.residuals(&self.base.clone().with(&chosen));
             let strength = |&term: &Term| {
                 let values = self.values(term, self.rows.len(), |c, at| sampled[c][at], |at| self.rows[at]);
-                residuals.iter().fold(0.0, |best: f64, residuals| best.max(score_test(&values, residuals)))
+                score_test(values, &residuals)
             };
             let best = terms.iter().map(strength).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
             let Some((index, _)) = best.filter(|best| best.1 > SIGNIFICANT) else { break };
@@ -130,10 +130,14 @@ impl Selection<'_> {
     }
 }
 
-/// How many standard errors the covariance of a term with the residuals lies from 0.
-fn score_test(values: &[f64], residuals: &[f64]) -> f64 {
+/// The most standard errors by which the covariance of a term with one list of residuals lies from 0.
+fn score_test(mut values: Vec<f64>, residuals: &[Vec<f64>]) -> f64 {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let products: Vec<f64> =
-        values.iter().zip(residuals).map(|(value, residual)| (value - mean) * residual).collect();
-    crate::numeric::standard_score(&products).abs()
+    values.iter_mut().for_each(|value| *value -= mean);
+    let score = |residuals: &Vec<f64>| {
+        let products: Vec<f64> =
+            values.iter().zip(residuals).map(|(value, residual)| value * residual).collect();
+        dot(&values, residuals).abs() / dot(&products, &products).sqrt()
+    };
+    residuals.iter().map(score).filter(|score| score.is_finite()).fold(0.0, f64::max)
 }

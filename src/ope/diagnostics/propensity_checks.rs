@@ -91,9 +91,12 @@ fn of_two_actions(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, 
     let implied = |row: usize| (1.0 - taken(row) - propensities[row]).abs();
     let within = |[low, high]: [f64; 2], p: f64| low < p && p <= high;
     let mut sums = [[0.0; 4]; BANDS.len()];
-    for (row, p) in (0..log.rows()).map(|row| (row, implied(row))).filter(|&(_, p)| within(BANDS[0], p)) {
-        let sums = &mut sums[BANDS[1..].iter().filter(|band| p > band[0]).count()];
-        *sums = [sums[0] + 1.0, sums[1] + taken(row), sums[2] + p, sums[3] + p * (1.0 - p)];
+    for (&action, &logged) in log.action.iter().zip(propensities) {
+        // Arithmetic on the action's number, since a branch on it would be mispredicted in half the rows.
+        let other = f64::from(action);
+        let p = (other - logged).abs();
+        let sums = &mut sums[BANDS[1..].iter().map(|band| usize::from(p > band[0])).sum::<usize>()];
+        *sums = [sums[0] + 1.0, sums[1] + (1.0 - other), sums[2] + p, sums[3] + p * (1.0 - p)];
     }
     sums[0] = std::array::from_fn(|index| sums[1..].iter().map(|band| band[index]).sum());
     let misfit = |(band, [rows, found, expected, variance]): ([f64; 2], [f64; 4])| {
@@ -163,10 +166,12 @@ fn drift(input: &EvaluationInput, estimated: &[f64]) -> Option<Check> {
     let mean_reward = Sample::new(&log.reward).mean;
     let ratio = |row: usize| input.probability(row) / estimated[row];
     let mean_ratio = (0..log.rows()).map(ratio).sum::<f64>() / log.rows() as f64;
+    // Rounding alone must not make a trend, where every ratio is the same.
+    let surplus = |row| Some(ratio(row) - mean_ratio).filter(|gap| gap.abs() > 1e-9).unwrap_or(0.0);
+    let surpluses: Vec<f64> = (0..log.rows()).map(surplus).collect();
     let test = |trend: &dyn Fn(usize, usize) -> f64, along: &str| {
-        // Rounding alone must not make a trend, where every ratio is the same.
-        let surplus = |row| Some(ratio(row) - mean_ratio).filter(|gap| gap.abs() > 1e-9).unwrap_or(0.0);
-        let of_logger = score(input, &|episode, row| trend(episode, row) * surplus(row));
+        let of_logger = score(input, &|episode, row| trend(episode, row) * surpluses[row]);
+        (of_logger.abs() > SUSPECT).then_some(())?;
         let of_rewards = score(input, &|episode, row| trend(episode, row) * (log.reward[row] - mean_reward));
         let threshold = if of_rewards.abs() > SHARED { SUSPECT } else { CLEARLY };
         Check::of(CheckCode::LoggerDrift, of_logger.abs(), &[NoInterval.above(threshold)]).if_failed(|| {
@@ -183,7 +188,7 @@ fn drift(input: &EvaluationInput, estimated: &[f64]) -> Option<Check> {
     // A regression has already adjusted for the step, and for the time if it is among its features.
     let shapes = if input.has_covariates() && input.design().follows_order { &[][..] } else { &shapes };
     (shapes.iter().find_map(|shape| test(&|episode, _| shape(position(episode)), over_episodes)))
-        .or_else(|| test(&step, "from step to step").filter(|_| !input.has_covariates()))
+        .or_else(|| (!input.has_covariates()).then(|| test(&step, "from step to step"))?)
 }
 
 /// None unless one state-action pair is logged with several propensities: then the logger used something that the

@@ -171,13 +171,8 @@ struct Proof {
 
 impl Proof {
     fn find(input: &EvaluationInput) -> Self {
-        let logged = input
-            .log
-            .behavior_probability
-            .iter()
-            .flatten()
-            .enumerate()
-            .filter(|_| !input.estimates_propensities);
+        let logged = input.log.behavior_probability.as_deref().filter(|_| !input.estimates_propensities);
+        let logged = logged.unwrap_or_default().iter().enumerate();
         let gaps = logged.filter(|(_, p)| **p >= CERTAIN).map(|(row, _)| 1.0 - input.probability(row));
         gaps.filter(|&gap| gap > 1.0 - CERTAIN).fold(Self::default(), |proof, gap| Self {
             rows: proof.rows + 1,

@@ -167,18 +167,16 @@ fn size_check(size: f64, for_interval: f64) -> Check {
 /// Whether single ratios clearly don't average 1. Products may miss 1 through a heavy tail alone; so may single ratios, if
 /// a few of them hold most of the variance.
 fn single_ratios_are_off(ratios: ImportanceRatios) -> bool {
-    let (log, mut squares) = (ratios.input.log, [0.0; 2]);
+    let log = ratios.input.log;
     let gaps = ratios.input.sum_by_unit(log.spans().map(|rows| {
         let mut gap = 0.0;
-        ratios.each(rows, |_, ratio| {
-            gap += ratio - 1.0;
-            squares = [squares[0] + ratio * ratio, squares[1] + ratio * ratio * ratio * ratio];
-        });
+        ratios.each(rows, |_, ratio| gap += ratio - 1.0);
         gap
     }));
-    squares[0] * squares[0] >= SIZE_FOR_INTERVAL * squares[1]
-        && standard_score(&gaps).abs() > CLEARLY
+    let squares = (0..log.rows()).map(|row| ratios.at(row) * ratios.at(row));
+    standard_score(&gaps).abs() > CLEARLY
         && gaps.iter().sum::<f64>().abs() > MEAN_TOLERANCE / ratios.input.horizon as f64 * log.rows() as f64
+        && !(f64::MIN_POSITIVE..SIZE_FOR_INTERVAL).contains(&effective_count(squares))
 }
 
 /// None if the log has no clusters. `weights` has one number for each episode.

@@ -18,6 +18,7 @@ use serde::Serialize;
 const SOLVE_WORK: f64 = 3e10;
 /// The most numbers that a [`Resampler`] keeps.
 const KEPT_MOMENTS: usize = 8_000_000;
+const CACHED_MOMENTS: usize = 16_000;
 
 pub trait Method {
     /// The number of moments.
@@ -163,9 +164,16 @@ impl<'r> Fit<'r> {
         let size = self.method.size();
         let by_group = self.keeps(groups.len()).then(|| {
             let mut kept = vec![0.0; groups.len() * size];
-            // Group by group, so that the sums being added to stay in the cache.
-            for (group, sums) in groups.iter().zip(kept.chunks_exact_mut(size)) {
-                group.iter().for_each(|&episode| self.method.add(episode as usize, 1.0, sums));
+            // Neighbouring groups hold neighbouring episodes, so a batch reads the log in runs while its sums stay in the cache.
+            let batch = (CACHED_MOMENTS / size).max(1);
+            for (groups, kept) in groups.chunks(batch).zip(kept.chunks_mut(batch * size)) {
+                for index in 0..groups.iter().map(Vec::len).max().unwrap_or(0) {
+                    for (group, sums) in groups.iter().zip(kept.chunks_exact_mut(size)) {
+                        if let Some(&episode) = group.get(index) {
+                            self.method.add(episode as usize, 1.0, sums);
+                        }
+                    }
+                }
             }
             kept
         });

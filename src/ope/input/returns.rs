@@ -74,12 +74,13 @@ pub fn weighted_sums(
 /// The least and the greatest return of any policy, if it earns only rewards like the log's, and where the log does.
 /// Rewards that come only on an episode's last row, such as survival, count once and not at every step.
 pub fn possible_returns(log: &Log, discount: f64) -> [f64; 2] {
-    let (horizon, anywhere) = (log.horizon(), range(log.reward.iter().copied()));
+    let (horizon, lasts) = (log.horizon(), range(log.spans().map(|rows| log.reward[rows.end - 1])));
     if horizon == 1 {
-        return anywhere;
+        return lasts;
     }
     let before_last = log.spans().flat_map(|rows| log.reward[rows.start..rows.end - 1].iter().copied());
     let before_last = range(before_last);
+    let anywhere = range([before_last, lasts].concat());
     let shortest = if log.terminated.contains(&true) { 1 } else { horizon };
     let extremes = [shortest, horizon].into_iter().flat_map(|length| {
         let (earlier, last) =
