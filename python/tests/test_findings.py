@@ -23,7 +23,11 @@ def test_an_evaluation_gives_its_headline_and_a_frame(trial):
     )
     assert result.value == pytest.approx(trial["reward"].mean())
     assert np.isnan([unavailable.value, unavailable.low, unavailable.difference_high]).all()
-    assert (result.difference.direction, result.estimate.unavailable, result.estimate.assumption) == ("same", None, None)
+    assert (result.difference.direction, result.estimate.unavailable, result.estimate.assumption) == (
+        "same",
+        None,
+        None,
+    )
     assert list(result.checks.to_frame()["code"]) == [check.code for check in result.checks] != []
     assert bc.evaluate(log, UNIFORM, discount=1, estimators=result.estimate.estimator).value == result.value
     assert "behavior_value" in dir(result)
