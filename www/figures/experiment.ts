@@ -50,12 +50,16 @@ export async function measure<Summary extends { parts: number } = Measured>(
   show(first);
   if (patient) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
 
-  let [due, wait] = [0, FIRST_REDRAW_MS];
+  let [due, wait, drawn] = [0, FIRST_REDRAW_MS, 0];
   const gather = async (results: unknown[]): Promise<void> => {
     for (const [i, result] of results.entries()) parts[missing[i]] ??= result;
-    if (performance.now() < due) return;
+    const done = parts.filter(Boolean).length;
+    // One part is only the true value, so the first run may come second, and is not kept waiting.
+    if (done > 2 && performance.now() < due) return;
     due = Infinity;
-    show(await summarise());
+    const summary = await summarise();
+    if (done > drawn) show(summary);
+    drawn = Math.max(drawn, done);
     [due, wait] = [performance.now() + wait, Math.min(2 * wait, LAST_REDRAW_MS)];
   };
   await job.stream(
