@@ -1,27 +1,9 @@
-// npm run bench -- estimators: how soon the figure of estimators draws, FDVF's time on a large log, and each estimator's memory.
+// npm run bench -- estimators: FDVF's time on a large log, and each estimator's memory.
 import init, { evaluate, preset, simulate } from "../dist/package/node.js";
 import { figure } from "../dist/wasm/beliefcover.js";
 import { main, step } from "../scripts/lib/shell.mjs";
-import { withSite } from "./lib/browser.mjs";
 import { timeBest } from "./lib/measure.mjs";
 import { count, rough, table } from "./lib/report.mjs";
-
-const LOADS = 5;
-
-/** From asking for the page, with an empty cache, to the first estimate drawn. The median of a few loads. */
-async function secondsToFirstPoints(browser, url) {
-  const times = [];
-  for (let load = 0; load < LOADS; load++) {
-    const page = await browser.newPage();
-    await page.goto(`${url}embed.html?figure=estimators`, { waitUntil: "commit" });
-    const drawn = () =>
-      document.querySelector("belief-cover")?.shadowRoot?.querySelector(".stage .line[d^=M]") &&
-      performance.now();
-    times.push(await (await page.waitForFunction(drawn)).jsonValue());
-    await page.close();
-  }
-  return times.sort((a, b) => a - b)[LOADS >> 1] / 1000;
-}
 
 /** All of `evaluate`, with its checks and its interval. */
 function secondsOfFdvf(name, window) {
@@ -71,7 +53,6 @@ await main(async () => {
   await init();
   step("Timing");
   const times = [
-    ["The figure's first points, from loading the page", await withSite("none", secondsToFirstPoints)],
     ["FDVF on 100,000 episodes of 20 steps: `wear`, T = 1", secondsOfFdvf("wear", 1)],
     ["The same on `drift`, T = 4", secondsOfFdvf("drift", 4)],
     ["The same on `drift`, with T chosen from the data", secondsOfFdvf("drift")],
