@@ -1,5 +1,5 @@
-// The second promise: the drafts that release 0.1.0 stored open whole. The records here are in its exact form.
-import { expect, press, test } from "./support.js";
+// The drafts that the first release stored open whole. The records here are in its exact form.
+import { expect, press, ready, test } from "./support.js";
 import {
   CALLS,
   card,
@@ -7,6 +7,7 @@ import {
   headline,
   openTab,
   policyOf,
+  putRecords,
   sampleText,
   saved,
   storedRecords,
@@ -51,20 +52,10 @@ const TABLE = {
   ],
 };
 
-/** Stores drafts as the release did, from a page of the same origin. This browser tab is the release's tab "own". */
+/** This browser tab is the release's tab "own". */
 async function store(page, drafts) {
-  await page.goto("embed.html");
-  await page.evaluate(async (json) => {
-    const revive = (_, value) =>
-      value?.$blob ? new Blob([value.$blob]) : value?.$map ? new Map(value.$map) : value;
-    sessionStorage.beliefcoverTab = "own";
-    const request = indexedDB.open("beliefcover", 1);
-    request.onupgradeneeded = () => request.result.createObjectStore("drafts", { keyPath: ["name", "tab"] });
-    await new Promise((resolve) => request.addEventListener("success", resolve));
-    const transaction = request.result.transaction("drafts", "readwrite");
-    for (const record of JSON.parse(json, revive)) transaction.objectStore("drafts").put(record);
-    await new Promise((resolve) => transaction.addEventListener("complete", resolve));
-  }, JSON.stringify(drafts));
+  await putRecords(page, drafts, ["beliefcover", "drafts", ["name", "tab"]]);
+  await page.evaluate(() => sessionStorage.setItem("beliefcoverTab", "own"));
 }
 
 test("every tab's models open, with their texts, policies, bounds and settings", async ({ page }) => {
@@ -179,15 +170,13 @@ test("work of a later release is named, and left as it is", async ({ page }) => 
 
   await press(tab, "Short episodes");
   await expect(saved(tab)).toHaveCount(1);
-  await page.evaluate(async () => {
-    const request = indexedDB.open("beliefcover-work");
-    await new Promise((resolve) => request.addEventListener("success", resolve));
-    const transaction = request.result.transaction("records", "readwrite");
-    for (const [field, value] of Object.entries({ version: 2, kind: "log", name: "From the future" }))
-      transaction.objectStore("records").put({ key: ["future", field], value });
-    await new Promise((resolve) => transaction.addEventListener("complete", resolve));
-  });
-  await page.reload();
+  await ready(tab);
+  const fields = Object.entries({ version: 2, kind: "log", name: "From the future" });
+  await putRecords(
+    page,
+    fields.map(([field, value]) => ({ key: ["future", field], value })),
+  );
+  await openTab(page, "log");
   await expect(page.locator("#shell-message")).toContainText(
     "“From the future” was saved by a later release",
   );

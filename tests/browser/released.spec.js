@@ -1,16 +1,20 @@
-// Links, addresses and embed code written against version 0.1.0 keep working. That version made tests/released/links.json.
+// Links, addresses and embed code from earlier releases keep working. Those releases made the links in tests/released.
 import { readFileSync } from "node:fs";
+import { PINNED } from "../../cli/site.js";
 import { at, readJson } from "../../scripts/lib/project.mjs";
 import { expect, ready, settingsOf, test } from "./support.js";
 
-const LINKS = Object.entries(readJson("tests/released/links.json"));
+const LINKS = ["links.json", "7fbff6d/links.json"].flatMap((name) =>
+  Object.entries(readJson(`tests/released/${name}`)),
+);
 const SECTIONS =
   "beliefs coverage comparison dimensions forgetting stability bins guarantees estimators where-it-fails";
 
 test("each link opens its figure in the article, with the settings that it had", async ({ page }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
   const drawn = new Set();
-  for (const [link, settings] of LINKS) {
+  // `curves` chose only the order of two charts.
+  for (const [link, { curves, ...settings }] of LINKS) {
     await test.step(link, async () => {
       const name = new URLSearchParams(link.slice(1)).get("figure");
       await page.goto(`index.html${link}`);
@@ -46,7 +50,7 @@ test("the element keeps its attributes, properties, event and CSS properties", a
   baseURL,
 }) => {
   // The sources are served without a build under DEV=1.
-  const script = `${baseURL}${process.env.DEV ? "embed.ts" : "v0.1.0/embed.js"}`;
+  const script = `${baseURL}${process.env.DEV ? "embed.ts" : `${PINNED}/embed.js`}`;
   const style = `--belief-cover-background: rgb(1, 2, 3); --belief-cover-text: rgb(201, 202, 203); --belief-cover-font: cursive;
     --belief-cover-history: rgb(7, 8, 9); --belief-cover-abstract: rgb(10, 11, 12); --belief-cover-padding: 5px; --belief-cover-top: 33px`;
   const body = `<!doctype html><script type="module" src="${script}"></script>

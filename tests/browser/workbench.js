@@ -96,3 +96,25 @@ export const storedRecords = (page, name = "beliefcover-work") =>
     };
     return plain(records);
   }, name);
+
+/** Stores records as an earlier release did, from a page of the same origin. `{ $blob }` and `{ $map }` stand for those types. */
+export async function putRecords(
+  page,
+  records,
+  [name, store, keyPath] = ["beliefcover-work", "records", "key"],
+) {
+  await page.goto("embed.html");
+  await page.evaluate(
+    async ([json, name, store, keyPath]) => {
+      const revive = (_, value) =>
+        value?.$blob ? new Blob([value.$blob]) : value?.$map ? new Map(value.$map) : value;
+      const request = indexedDB.open(name, 1);
+      request.onupgradeneeded = () => request.result.createObjectStore(store, { keyPath });
+      await new Promise((resolve) => request.addEventListener("success", resolve));
+      const transaction = request.result.transaction(store, "readwrite");
+      for (const record of JSON.parse(json, revive)) transaction.objectStore(store).put(record);
+      await new Promise((resolve) => transaction.addEventListener("complete", resolve));
+    },
+    [JSON.stringify(records), name, store, keyPath],
+  );
+}

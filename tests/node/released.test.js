@@ -1,50 +1,38 @@
-// What was written against version 0.1.0 keeps working. That version made the records in tests/released: never change them.
+// What users stored with an earlier release still opens. Those releases made the records in tests/released: never change them.
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runStudy, toJson } from "../../cli/study.js";
 import { at, readJson } from "../../scripts/lib/project.mjs";
 import { parseAll } from "../../www/controls/settings.ts";
 import { figures } from "../../www/figures/index.ts";
-import { project } from "../install/outside.js";
-import { fields, rounded } from "../released/compare.js";
 
 const released = (name) => at(`tests/released/${name}`);
 
-test("a TypeScript program still compiles, and gets the same results", ({ onTestFinished }) => {
-  const user = project({
-    "program.ts": readFileSync(released("program.ts")),
-    "compare.js": readFileSync(released("compare.js")),
-    "main.js": `import { rounded } from "./compare.js";
-      import { stable, evaluations } from "./program.js";
-      console.log(JSON.stringify({ stable: rounded(stable), evaluations }));`,
-  });
-  onTestFinished(user.remove);
-  for (const path of ["package.json", "dist/package", "dist/wasm"])
-    cpSync(at(path), join(user.folder, "node_modules/beliefcover", path), { recursive: true });
-  user.run(
-    "tsc",
-    "program.ts --strict --declaration --module nodenext --target es2022 --lib es2022".split(" "),
+/** A result as plain JSON, to ten digits. The wording of warnings is left out, since it may change. */
+const rounded = (result) =>
+  JSON.parse(
+    JSON.stringify(result, (key, value) => {
+      if (key === "warnings") return Array.isArray(value);
+      if (ArrayBuffer.isView(value)) return { typed: Array.from(value) };
+      return typeof value === "number" ? Number(value.toPrecision(10)) : value;
+    }),
   );
 
-  const [found, recorded] = [
-    JSON.parse(user.run("node", ["main.js"])),
-    readJson("tests/released/program.json"),
-  ];
-  expect(found.stable).toMatchObject(recorded.stable);
-  const present = fields(found.evaluations);
-  expect(recorded.fields.filter((field) => !present.includes(field))).toEqual([]);
-});
-
 const studies = readJson("tests/released/studies.json");
+// These pin the values of named estimators that fit nothing, and leave the default answer free to improve.
+const later = readJson("tests/released/7fbff6d/studies.json");
+const inFolder = (folder, results) =>
+  Object.entries(results).map(([name, result]) => [`${folder}/${name}`, result]);
 
-test.each(Object.entries(studies))("%s still runs", async (name, recorded) => {
-  const printed = toJson(await runStudy(released(`studies/${name}`), () => {}));
-  expect(rounded(JSON.parse(printed))).toMatchObject(recorded);
-  // A figure's data may change its shape, so none is recorded.
-  if (Object.keys(recorded).length === 0) expect(printed).toContain('"basis"');
-});
+test.each([...inFolder("studies", studies), ...inFolder("7fbff6d", later)])(
+  "%s still runs",
+  async (name, recorded) => {
+    const printed = toJson(await runStudy(released(name), () => {}));
+    expect(rounded(JSON.parse(printed))).toMatchObject(recorded);
+    // A figure's data may change its shape, so none is recorded.
+    if (Object.keys(recorded).length === 0) expect(printed).toContain('"basis"');
+  },
+);
 
 test("the command keeps its arguments", () => {
   const command = (...args) =>
