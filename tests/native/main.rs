@@ -21,8 +21,6 @@ mod phase_map;
 mod policy_files;
 mod properties;
 mod reference;
-#[path = "../released/program.rs"]
-mod released;
 mod solving;
 mod support;
 mod surface;
