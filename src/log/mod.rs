@@ -55,6 +55,12 @@ pub struct Log {
     pub(crate) starts: Vec<u32>,
     /// For each episode: whether it ended by itself, as opposed to being cut off.
     pub(crate) terminated: Vec<bool>,
+    /// For each episode, its sampling weight. A row that stands for a count of episodes is repeated instead.
+    pub(crate) weights: Option<Vec<f64>>,
+    /// For each episode, whether the reward of its last row was not recorded. That is stored as 0, and ends the episode.
+    pub(crate) unrecorded: Option<Vec<bool>>,
+    /// The share of the file's episodes that were left out.
+    pub(crate) left_out: f64,
     /// For each row, what was seen before acting.
     pub(crate) observation: Vec<u32>,
     pub(crate) action: Vec<u32>,
@@ -107,6 +113,9 @@ impl Log {
             action_names: Vec::new(),
             starts: Vec::new(),
             terminated: Vec::new(),
+            weights: None,
+            unrecorded: None,
+            left_out: 0.0,
             observation: Vec::new(),
             action: Vec::new(),
             reward: Vec::new(),

@@ -132,6 +132,11 @@ impl Log {
             terminated: spans()
                 .map(|(episode, rows)| self.terminated[episode] && rows.len() <= steps)
                 .collect(),
+            weights: self.weights.as_ref().map(|weights| spans().map(|span| weights[span.0]).collect()),
+            unrecorded: self.unrecorded.as_ref().map(|unrecorded| {
+                spans().map(|(episode, rows)| unrecorded[episode] && rows.len() <= steps).collect()
+            }),
+            left_out: self.left_out,
             observation: labels(&self.observation),
             action: labels(&self.action),
             reward: numbers(&self.reward),

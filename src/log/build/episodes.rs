@@ -62,6 +62,7 @@ pub fn group(rows: &mut Rows, action: &Column) -> Result<Episodes> {
     remove_closing_rows(rows, &mut grouping, action);
     check_ends(rows, &grouping);
     rows.stop_at_fault()?;
+    let before = grouping.len();
     leave_out_invalid(rows, &mut grouping)?;
 
     let horizon = grouping.episodes().map(<[u32]>::len).max().unwrap_or(0);
@@ -75,7 +76,7 @@ pub fn group(rows: &mut Rows, action: &Column) -> Result<Episodes> {
         let time = |row: usize| times.map_or(0.0, |times| times.readings[0][row]);
         sort_indices(&mut grouping.rows, &|a, b| time(a).total_cmp(&time(b)));
     }
-    let mut log = Log::blank();
+    let mut log = Log { left_out: 1.0 - grouping.len() as f64 / before as f64, ..Log::blank() };
     let known = rows.position.flags.iter().fold(0, |known, column| known | column.1);
     let terminated = |episode: &[u32]| {
         is_terminated(rows.flags[episode[episode.len() - 1] as usize], known, episode.len() < horizon)
