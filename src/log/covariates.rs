@@ -100,16 +100,23 @@ impl Values {
     }
 
     /// Categories from labels, of which those that spell a missing value are none.
-    pub(super) fn categories(mut names: Vec<String>, mut codes: Vec<u32>) -> Self {
-        let absent = |name: &str| name == BLANK || is_missing_category(name);
-        let mut next = 0..;
-        let renumbered: Vec<u32> = names
-            .iter()
-            .map(|name| if absent(name) { MISSING } else { next.next().unwrap_or(MISSING) })
-            .collect();
-        codes.iter_mut().for_each(|code| *code = renumbered[*code as usize]);
-        names.retain(|name| !absent(name));
-        Self::Categories { names, codes }
+    pub(super) fn categories(names: Vec<String>, codes: Vec<u32>) -> Self {
+        let mut values = Self::Categories { names, codes };
+        values.retain_categories(|_, name| name != BLANK && !is_missing_category(name));
+        values
+    }
+
+    /// Keeps the categories for whose code and name `keep` holds. The rows of the others are then missing.
+    pub(super) fn retain_categories(&mut self, keep: impl Fn(usize, &str) -> bool) {
+        let Self::Categories { names, codes } = self else { return };
+        let mut renumbered = vec![MISSING; names.len()];
+        for (code, name) in std::mem::take(names).into_iter().enumerate() {
+            if keep(code, &name) {
+                renumbered[code] = names.len() as u32;
+                names.push(name);
+            }
+        }
+        codes.iter_mut().for_each(|code| *code = renumbered.get(*code as usize).copied().unwrap_or(MISSING));
     }
 
     /// The values at these indices.

@@ -15,6 +15,7 @@ mod names;
 mod narrow;
 mod number;
 mod options;
+mod privacy;
 mod screen;
 mod subset;
 mod suggest;
@@ -33,6 +34,7 @@ pub use options::{
     Change, ColumnNames, FittedValues, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
     ObservationColumns, Stage, StageReward, TreatmentProbability,
 };
+pub use privacy::{Disclosure, WITHHELD};
 pub use screen::ColumnWarning;
 pub use subset::{Split, SplitRequest, split_log};
 pub use suggest::suggest;
@@ -91,6 +93,8 @@ pub struct Log {
     pub(crate) second_samples: Option<SecondSamples>,
     /// For each row, its index in the table, if the caller asked for that.
     pub(crate) table_rows: Option<Vec<u32>>,
+    /// The names of all the file's columns, and of any that the reader made.
+    pub(crate) header: Vec<String>,
     pub(crate) roles: LogColumns,
     pub(crate) warnings: Vec<String>,
 }
@@ -134,6 +138,7 @@ impl Log {
             roles: LogColumns::default().settled(),
             second_samples: None,
             table_rows: None,
+            header: Vec::new(),
             warnings: Vec::new(),
         }
     }

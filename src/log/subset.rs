@@ -1,10 +1,12 @@
 //! Logs made from part of another: some of its episodes, or the first steps of each.
 
-use super::covariates::{Availability, Covariate, Kept};
+use super::covariates::{Availability, Covariate, Kept, MISSING, Values};
 use super::labels::Labels;
+use super::privacy::Disclosure;
 use super::{Log, SecondSamples};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::numeric::words::quoted;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use serde::Deserialize;
 
@@ -91,7 +93,27 @@ impl Log {
             episodes.iter().for_each(|&episode| names.push(self.cluster_ids.get(clusters[episode] as usize)));
             log.set_clusters(&names);
         }
+        let mut is_selected = vec![false; count];
+        episodes.iter().for_each(|&episode| is_selected[episode] = true);
+        if is_selected.contains(&false) {
+            log.forget_others(&Disclosure::of(self));
+        }
         Ok(log)
+    }
+
+    /// Removes from part of a log what it still holds of single episodes of the rest, since a part may be passed on.
+    fn forget_others(&mut self, whole: &Disclosure) {
+        self.warnings.iter_mut().for_each(|warning| *warning = whole.redacted(warning));
+        for (name, why) in &mut self.unkept_columns {
+            *why = Error::policy(format!("The column {} was not kept as probabilities.", quoted(name)));
+        }
+        for covariate in &mut self.covariates {
+            if let Values::Categories { names, codes } = &mut covariate.values {
+                let mut is_used = vec![false; names.len()];
+                codes.iter().filter(|&&code| code != MISSING).for_each(|&code| is_used[code as usize] = true);
+                covariate.values.retain_categories(|code, name| is_used[code] || !whole.is_rare(name));
+            }
+        }
     }
 
     /// The same log with every longer episode cut off after this many steps.
@@ -160,6 +182,7 @@ impl Log {
             kept: self.kept.iter().map(kept).collect(),
             second_samples,
             table_rows: self.table_rows.as_deref().map(labels),
+            header: self.header.clone(),
             roles: self.roles.clone(),
             ..Self::blank()
         }

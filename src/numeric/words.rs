@@ -57,12 +57,17 @@ pub fn listed(names: &[String]) -> String {
     names[..names.len().min(LONGEST_LIST)].join(", ") + if names.len() > LONGEST_LIST { ", …" } else { "" }
 }
 
-/// In quotation marks, and cut short so that a message stays readable.
+/// The first few labels, each quoted.
+pub fn listed_labels(labels: &[String]) -> String {
+    listed(&Vec::from_iter(labels.iter().take(LONGEST_LIST + 1).map(|label| quoted(label))))
+}
+
+/// In quotation marks, and cut short so that a message stays readable. A sentence must give a log's cell in this way and no
+/// other, since that is how a report finds what to withhold.
 pub fn quoted(name: &str) -> String {
-    match name.char_indices().nth(LONGEST_NAME) {
-        Some((cut, _)) => format!("\"{}…\"", &name[..cut]),
-        None => format!("\"{name}\""),
-    }
+    let shown: String = name.chars().take(LONGEST_NAME).collect();
+    let more = if shown.len() < name.len() { "…" } else { "" };
+    format!("\"{}{more}\"", shown.replace('"', "”").replace(char::is_control, " "))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::request::{ReportRequest, SplitPart};
 use crate::log::{Change, Log, LogColumns, NumberOrColumn, Stage, StageReward, TreatmentProbability};
-use crate::numeric::words::{count, listed, number, quoted};
+use crate::numeric::words::{count, listed, listed_labels, number, quoted};
 
 pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
     let available = log.available.as_ref().map(|available| {
@@ -19,7 +19,8 @@ pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
         ("Logging policy", Some(propensities(log, request.request["estimateBehavior"] == true))),
         (
             "Observations",
-            observations.map(|names| format!("{} in all: {}", number(names.len() as f64), listed(names))),
+            observations
+                .map(|names| format!("{} in all: {}", number(names.len() as f64), listed_labels(names))),
         ),
         ("Covariates", Some(log.covariate_names().join(", ")).filter(|names| !names.is_empty())),
     ];

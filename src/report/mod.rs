@@ -10,6 +10,7 @@ mod digits;
 mod evaluation;
 mod html;
 mod picture;
+mod privacy;
 mod question;
 mod request;
 mod results;
@@ -37,7 +38,7 @@ pub struct Report {
 }
 
 /// Writes up the result of [`evaluate`](crate::evaluate) or [`compare`](crate::compare), given the same log and model.
-/// The wording and the markup may change in any release.
+/// It holds no id, and no label that few episodes share. The wording and the markup may change in any release.
 ///
 /// ```
 /// use beliefcover::{EvaluateRequest, PresetRequest, Progress, ReportRequest, SimulateRequest};
@@ -76,5 +77,6 @@ pub fn report(log: &Log, model: Option<&Model>, request: &ReportRequest) -> Resu
         ),
         Section::new("To repeat it", study::blocks(log, model, request, &outcome)?),
     ];
-    Ok(Report { html: html::write(title, &sections), summary })
+    let (html, summary) = privacy::redacted(&html::write(title, &sections), &summary, log, request);
+    Ok(Report { html, summary })
 }

@@ -4,7 +4,7 @@ use super::blocks::Block;
 use super::request::Outcome;
 use crate::log::Log;
 use crate::numeric::words::{count, quoted};
-use crate::policy::{ColumnRule, ColumnTest, Policy, Probabilities};
+use crate::policy::{ColumnRule, ColumnTest, ColumnValue, Policy, Probabilities};
 
 /// The study holds the rest.
 const MOST_RULES: usize = 8;
@@ -101,12 +101,9 @@ fn conditions(rule: &ColumnRule) -> String {
 
 fn test_in_words(ColumnTest { is, one_of, above, at_least, below, at_most, missing }: &ColumnTest) -> String {
     let bounds = [("above", above), ("at least", at_least), ("below", below), ("at most", at_most)];
-    let mut parts = Vec::from_iter(is.as_ref().map(ToString::to_string));
-    parts.extend(
-        one_of
-            .as_ref()
-            .map(|values| format!("one of {}", joined(values.iter().map(ToString::to_string), " / "))),
-    );
+    let shown = |value: &ColumnValue| quoted(&value.to_string());
+    let mut parts = Vec::from_iter(is.as_ref().map(shown));
+    parts.extend(one_of.as_ref().map(|values| format!("one of {}", joined(values.iter().map(shown), " / "))));
     parts.extend(bounds.into_iter().filter_map(|(words, bound)| Some(format!("{words} {}", (*bound)?))));
     parts.extend(missing.map(|missing| if missing { "missing" } else { "not missing" }.into()));
     if parts.is_empty() { "anything".into() } else { parts.join(" and ") }

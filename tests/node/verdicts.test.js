@@ -203,7 +203,7 @@ describe("the target", () => {
   test("each rule's rows are counted, and one that matches none is named", () => {
     const { rules, warnings } = ofCase("misspelt-rule.csv");
     expect(rules).toEqual({ rows: [200, 0], otherwise: 200 });
-    expect(warnings.join()).toMatch(/"Low" is read as the log's "low".*no row of the log: \[hihg\]/);
+    expect(warnings.join()).toMatch(/"Low" is read as the log's "low".*no row of the log: \["hihg"\]/);
   });
 
   test("rows that fall to a default are supported only if it was given", () => {
@@ -214,7 +214,7 @@ describe("the target", () => {
   });
 
   test("probabilities by position say which order was used", () => {
-    expect(ofCase("positional.csv").warnings.join()).toContain("in this order: treat, wait");
+    expect(ofCase("positional.csv").warnings.join()).toContain('in this order: "treat", "wait"');
   });
 
   test("with a model, an unknown name is refused, in a rule and in the log", () => {

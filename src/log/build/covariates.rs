@@ -6,7 +6,7 @@ use crate::log::column::Column;
 use crate::log::covariates::{Covariate, Values};
 use crate::log::guess::is_action;
 use crate::log::kinds::{self, Census, Kind, is_padded};
-use crate::log::number::{Decimal, is_missing_number, parse_number, shows_comma};
+use crate::log::number::{Decimal, is_missing_number, shows_comma};
 use crate::model::LARGEST_REWARD;
 use crate::numeric::words::{count, listed, quoted};
 use std::rc::Rc;
@@ -56,9 +56,8 @@ fn reading_warning(column: &Column, kind: Kind, decimal: Decimal) -> Option<Stri
         Kind::Numbers => {
             let has_comma = |text: &&str| decimal == Decimal::Point && shows_comma(text);
             let example = column.texts().find(|text| is_padded(text) || has_comma(text))?;
-            let number = parse_number(example, decimal).ok()?;
             Some(format!(
-                "The covariate {name} was read as numbers, so {} is {number}. If its values are codes, name it in categorical.",
+                "The covariate {name} was read as numbers, even {}. If its values are codes, name it in categorical.",
                 quoted(example)
             ))
         }

@@ -172,7 +172,7 @@ fn check_ends(rows: &mut Rows, grouping: &Grouping) {
 }
 
 fn leave_out_invalid(rows: &mut Rows, grouping: &mut Grouping) -> Result<()> {
-    let Some((_, fault)) = &rows.first_fault else { return Ok(()) };
+    let Some((row, fault)) = &rows.first_fault else { return Ok(()) };
     let before = grouping.len();
     let is_valid = |episode: &[u32]| episode.iter().all(|&row| rows.flags[row as usize] & INVALID == 0);
     grouping.keep(|episode| if is_valid(episode) { episode.len() } else { 0 });
@@ -180,9 +180,11 @@ fn leave_out_invalid(rows: &mut Rows, grouping: &mut Grouping) -> Result<()> {
         return Err(fault.clone().within("Every episode has a fault, such as this"));
     }
     let dropped = before - grouping.len();
-    rows.source
-        .warnings
-        .push(format!("Faults left out {dropped} of the {before} episodes. The first is this. {fault}"));
+    // The fault's own message names an episode and quotes a cell, and a warning may be passed on in a report.
+    let place = rows.source.name_of(*row);
+    rows.source.warnings.push(format!(
+        "Faults left out {dropped} of the {before} episodes. The first is on {place}: keep faulty episodes to see what it is."
+    ));
     Ok(())
 }
 

@@ -66,6 +66,7 @@ pub fn build_and_screen(mut table: Table, options: &LogOptions) -> Result<(Log, 
     let Guess { roles, decimal, warnings, .. } = guess(&table, options)?;
     let late_keys = table.late_key_warning();
     table.source.warnings.extend(late_keys.into_iter().chain(warnings));
+    let header: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
     let mut findings = Findings::default();
     let covariates = roles.covariate_names();
     screen::by_name(covariates.iter().copied().filter(|name| roles.first_stage_of(name) == 0), &mut findings);
@@ -88,6 +89,7 @@ pub fn build_and_screen(mut table: Table, options: &LogOptions) -> Result<(Log, 
     };
     screen::by_values(&log, &mut findings);
     screen::defects(&log, &mut findings);
+    log.header = header.into_iter().chain(log.kept.iter().map(|kept| kept.0.clone())).collect();
     log.roles = roles;
     Ok((log, findings))
 }

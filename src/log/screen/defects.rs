@@ -4,6 +4,7 @@ use super::{ColumnWarning, Findings};
 use crate::log::Log;
 use crate::log::covariates::{Covariate, MISSING, Values};
 use crate::log::names::is_id_name;
+use crate::log::privacy::units_with;
 use crate::numeric::words::{count, listed, number, quoted};
 
 /// With fewer rows or episodes than this, values are often unique or in line by chance.
@@ -75,24 +76,12 @@ fn is_copy(values: &Values, other: &Values) -> bool {
     }
 }
 
-/// For each category, the number of episodes that have it.
-fn episodes_with(log: &Log, categories: usize, codes: &[u32]) -> Vec<usize> {
-    let (mut episodes, mut latest) = (vec![0; categories], vec![usize::MAX; categories]);
-    for (episode, rows) in log.spans().enumerate() {
-        for &code in codes[rows].iter().filter(|&&code| code != MISSING) {
-            episodes[code as usize] +=
-                usize::from(std::mem::replace(&mut latest[code as usize], episode) != episode);
-        }
-    }
-    episodes
-}
-
 /// Text of which nearly every episode has its own, or whole numbers that count the rows or the episodes.
 fn is_id(log: &Log, values: &Values) -> bool {
     match values {
         Values::Categories { names, codes } => {
             let own =
-                episodes_with(log, names.len(), codes).into_iter().filter(|&episodes| episodes == 1).count();
+                units_with(log, names.len(), codes).into_iter().filter(|&episodes| episodes == 1).count();
             own >= FEW && 2 * own > if log.episodes() >= FEW { log.episodes() } else { log.rows() }
         }
         Values::Numbers(numbers) => {
@@ -132,7 +121,7 @@ fn doubt(log: &Log, name: &str, values: &Values) -> Option<String> {
             let mut seen = vec![0; names.len()];
             codes.iter().filter(|&&code| code != MISSING).for_each(|&code| seen[code as usize] += 1);
             if log.episodes() >= FEW {
-                seen = episodes_with(log, names.len(), codes);
+                seen = units_with(log, names.len(), codes);
             }
             let rare: Vec<String> = names.iter().zip(seen).filter(|name| name.1 == 1).map(|name| quoted(name.0)).collect();
             (!rare.is_empty()).then(|| {

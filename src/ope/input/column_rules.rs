@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::log::{Log, Values, label_number};
-use crate::numeric::words::{count, listed, quoted};
+use crate::numeric::words::{count, listed_labels, quoted};
 use crate::policy::{ColumnRule, ColumnTest, ColumnValue};
 
 pub struct AppliedRules {
@@ -111,7 +111,7 @@ impl AppliedRules {
                 "A rule looks for {} in {}, which never holds it. Its categories are {}.",
                 quoted(&text),
                 quoted(column),
-                listed(names)
+                listed_labels(names)
             ));
         }
         found
@@ -139,7 +139,7 @@ fn within_bounds(column: &str, test: &ColumnTest, names: &[String]) -> Result<Ve
         Error::policy(format!(
             "{} holds categories ({}), which have no order. Test it with is or oneOf.",
             quoted(column),
-            listed(names)
+            listed_labels(names)
         ))
     })
 }

@@ -6,7 +6,7 @@ use super::target::label_windows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::log::Log;
-use crate::numeric::words::listed;
+use crate::numeric::words::{listed, listed_labels};
 use crate::policy::{ColumnRule, CompiledPolicy, Policy, Table};
 use serde::Serialize;
 
@@ -53,12 +53,12 @@ impl RuleMatches {
         of_row.iter().for_each(|&rule| rows[rule as usize] += 1);
         let unmatched = rules.iter().zip(&rows).filter(|(_, rows)| **rows == 0);
         let unmatched: Vec<String> =
-            unmatched.map(|(rule, _)| format!("[{}]", rule.window.join(", "))).collect();
+            unmatched.map(|(rule, _)| format!("[{}]", listed_labels(&rule.window))).collect();
         let warning = (!unmatched.is_empty()).then(|| {
             format!(
                 "These rules of the target match no row of the log: {}. The log's observations are {}.",
                 listed(&unmatched),
-                listed(input.log.observations())
+                listed_labels(input.log.observations())
             )
         });
         Ok(Some(Self {

@@ -3,7 +3,7 @@
 use super::prepared_log::PreparedLog;
 use crate::abstraction::Centers;
 use crate::error::Result;
-use crate::numeric::words::{listed, quoted};
+use crate::numeric::words::{listed_labels, quoted};
 use crate::policy::{CompiledPolicy, Domain, Policy, Probabilities};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -40,7 +40,7 @@ impl TargetNames {
             }
             if prepared.model.is_none() {
                 if matches!(kind, Kind::Action) && !unknown.is_empty() {
-                    let (unknown, logged) = (listed(&unknown), listed(names));
+                    let (unknown, logged) = (listed_labels(&unknown), listed_labels(names));
                     warnings.push(format!(
                         "The target names actions that the log lacks: {unknown}. The log has {logged}."
                     ));
@@ -58,7 +58,7 @@ impl TargetNames {
         if prepared.model.is_none() && is_positional(policy) {
             warnings.push(format!(
                 "The target gives its actions by position. They are taken in this order: {}. Give them by name to be sure.",
-                listed(&actions)
+                listed_labels(&actions)
             ));
         }
         Self { actions, observations, warnings }
