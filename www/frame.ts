@@ -5,6 +5,7 @@ import { ELEMENT_ATTRIBUTES, SOURCE_ATTRIBUTES } from "./element/attributes.ts";
 import type { Figure } from "./element/figure.ts";
 import { fragmentFields, versionProblem } from "./element/link.ts";
 import { DownloadError, loadFigure } from "./element/load.ts";
+import { migrate, VERSION } from "./element/migrations.ts";
 import { policyAddresses } from "./element/sources.ts";
 
 const query = new URLSearchParams(location.search);
@@ -25,7 +26,7 @@ function show(figure?: Figure): void {
   const allowed = [...ELEMENT_ATTRIBUTES, ...Object.keys(figure?.settings ?? {}).map(attributeName)];
   const problem = query.has("v") && versionProblem(query.get("v") ?? "");
   if (problem) warn(`The settings in this address were not used: ${problem}.`);
-  for (const [key, value] of problem ? [] : query) {
+  for (const [key, value] of problem ? [] : migrate(query, name, Number(query.get("v") ?? VERSION))) {
     if (key === "figure" || key === "v") continue;
     if (SOURCE_ATTRIBUTES.includes(key) && ![value, ...policyAddresses(value)].every(isLocal))
       warn(

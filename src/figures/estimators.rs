@@ -22,6 +22,8 @@ const POINTS: usize = 6;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum Sweep {
+    /// Only the chosen case, whose x is its number of episodes.
+    None,
     Horizon,
     Episodes,
     Epsilon,
@@ -107,7 +109,7 @@ impl EstimatorsSettings {
         Self {
             model: String::new(),
             member: FamilyMember::default(),
-            sweep: Sweep::Episodes,
+            sweep: Sweep::None,
             horizon: 1,
             episodes: 1,
             epsilon: 0.0,
@@ -117,7 +119,7 @@ impl EstimatorsSettings {
             penalty: 0.0,
             runs: 1,
             seed: 0,
-            sweep_values: Some(Vec::new()),
+            sweep_values: None,
         }
     }
 
@@ -177,6 +179,7 @@ impl EstimatorsSettings {
             (last.into(), earlier.filter(|&x| x >= least).collect::<Vec<_>>())
         };
         let (chosen, usual) = match self.sweep {
+            Sweep::None => (self.episodes.into(), Vec::new()),
             Sweep::Horizon => up_to(self.horizon, 2.0, 1.0),
             Sweep::Episodes => up_to(self.episodes, 10f64.sqrt(), 10.0),
             Sweep::Epsilon => (if self.epsilon == 0.0 { RADII[3] } else { self.epsilon }, RADII.into()),
@@ -196,7 +199,7 @@ impl EstimatorsSettings {
         let mut here = self.clone();
         match self.sweep {
             Sweep::Horizon => here.horizon = x as u32,
-            Sweep::Episodes => here.episodes = x as u32,
+            Sweep::None | Sweep::Episodes => here.episodes = x as u32,
             Sweep::Epsilon => here.epsilon = x,
             Sweep::Window => here.window_length = x as u32,
         }

@@ -120,8 +120,8 @@ test("no attribute is hidden by a property, which a framework would set in its p
 });
 
 test("embed.html says that an address is of a later version", async ({ page }) => {
-  await openFigure(page, "belief-update&v=2");
-  await expect(page.getByText("version “2”, and this page reads version 1")).toBeVisible();
+  await openFigure(page, "belief-update&v=3");
+  await expect(page.getByText("version “3”, and this page reads up to version 2")).toBeVisible();
 });
 
 test("figures share one engine, and wait until they are near the screen", async ({ page, serve }) => {

@@ -6,7 +6,7 @@ const QUICK = "estimators&horizon=16&methods=wpdis,double-sampling";
 const dots = (figure) => figure.locator(".stage .run");
 
 test("runs stream in, stay when stopped, and end as an unbroken run does", async ({ page, context }) => {
-  const query = "estimators&defaults=current&horizon=16&methods=wpdis,double-sampling&runs=6";
+  const query = "estimators&horizon=16&methods=wpdis,double-sampling&runs=6";
   const resume = await stallAfter(page, 2);
   await page.goto(`embed.html?figure=${query}`);
   const figure = page.locator("belief-cover");

@@ -104,8 +104,8 @@ test.describe("under reduced motion", () => {
     expect(played.length).toBeGreaterThan(3);
     for (const name of played) {
       // A history gives that figure's player steps to show.
-      const settings = name === "belief-update" ? "history=0,0,1,1" : "defaults=current";
-      const figure = await openFigure(page, `${name}&${settings}`);
+      const settings = name === "belief-update" ? "&history=0,0,1,1" : "";
+      const figure = await openFigure(page, `${name}${settings}`);
       if (name === "weights") await press(figure, "Just show me");
       for (const width of [360, 375, 412, 640, 1200]) {
         await resize(page, { width, height: 800 });
@@ -117,7 +117,7 @@ test.describe("under reduced motion", () => {
 
   test("partial results don't change a figure's height", async ({ page }) => {
     await page.setViewportSize({ width: 375, height: 800 });
-    const figure = await openFigure(page, "estimators&defaults=current&horizon=4&episodes=20&runs=3");
+    const figure = await openFigure(page, "estimators&horizon=4&episodes=20&runs=3");
     await frames(page, 4);
     const { before, partial } = await figure.evaluate(async (element) => {
       const [before, partial] = [element.offsetHeight, []];

@@ -49,7 +49,7 @@ test("a link in the prose changes only what it names, Back undoes it, and a relo
   // The test's own link stands where the article's do, so that it needn't follow the prose.
   await page.route("**/index.html", async (route) => {
     const html = await (await route.fetch()).text();
-    const link = '<a href="#figure=example-3&amp;eta=0.02&amp;v=1">Our link</a>';
+    const link = '<a href="#figure=example-3&amp;eta=0.02&amp;v=2">Our link</a>';
     await route.fulfill({ contentType: "text/html", body: html.replace("</header>", `${link}</header>`) });
   });
   await page.goto("index.html");
@@ -108,7 +108,7 @@ test("a damaged link says so, keeps markup as text, and is forgotten after a goo
   const defaults = await settingsOf(figure);
   const damages = {
     "xi=0.1": "its end is missing",
-    "xi=0.1&v=2": "version “2”",
+    "xi=0.1&v=3": "version “3”",
     "xi=0.1&colour=red&v=1": "no setting “colour”",
     "xi=-1&v=1": "xi must be a number",
     "xi=<b>7</b>&v=1": "not “<b>7</b>”",

@@ -55,7 +55,7 @@ test("another history reaches the goal, and opposite growls cancel", async ({ pa
   await press(figure, "Show me a way");
   await expect(figure.locator(".challenge")).toContainText("two histories, nearly one belief");
 
-  figure = await openFigure(page, "belief-update&history=0,0,0,0,0,1");
+  figure = await openFigure(page, "belief-update&model=tiger&history=0,0,0,0,0,1&goal=");
   await expect(figure.locator(".caption")).toContainText("85% tiger-left");
   await figure.getByRole("group", { name: "listen" }).getByRole("button", { name: "hear-right" }).click();
   await expect(figure.locator(".caption")).toContainText("at the start");
@@ -84,10 +84,10 @@ test("in Example 2, old symbols matter less as the window grows, and the prose's
   const race = figure.locator(".stage");
   await expect(race).toContainText(/cost wins.*doesn’t apply.*cost outruns the gain/s);
   await expect(figure.locator(".caption")).toContainText("would give an error of about");
-  await openFigure(page, "example-2&defaults=current&keep=0.7");
+  await openFigure(page, "example-2&keep=0.7");
   await expect(race).toContainText("cost wins");
   await expect(figure.locator(".caption")).not.toContainText("would give an error of about");
-  await openFigure(page, "example-2&defaults=current&model=one-hot");
+  await openFigure(page, "example-2&model=one-hot");
   await expect(race).toContainText(/gain wins.*gain wins.*gain outruns/s);
 });
 

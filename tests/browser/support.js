@@ -84,7 +84,7 @@ export async function stallAfter(page, parts) {
 
 /** Settings for the figures that draw many logs. Fewer give the same picture, in a fraction of the time. */
 export const FEWER_LOGS = {
-  estimators: { defaults: "current", runs: "2" },
+  estimators: { runs: "2" },
   "phase-map": { runs: "2" },
 };
 

@@ -27,7 +27,7 @@ test("the pipeline keeps its best radius back until the reader has guessed", asy
 
 test("the guarantee says when histories win, and when a theorem promises nothing", async ({ page }) => {
   const says = async (query, words) =>
-    expect(caption(await openFigure(page, `guarantees&defaults=current&${query}`))).toContainText(words);
+    expect(caption(await openFigure(page, `guarantees&${query}`))).toContainText(words);
   await says("discount=0.3&beta=0.5", /histories\s+do better/);
   await says("theorem=10&keep=0.3&horizon=20", "the theorem promises nothing");
 });
@@ -44,7 +44,7 @@ test("the theorems take the reader's own model", async ({ page }) => {
 });
 
 test("another log adds one dot to each row", async ({ page }) => {
-  const figure = await openFigure(page, "estimators&defaults=current&runs=2&horizon=8");
+  const figure = await openFigure(page, "estimators&runs=2&horizon=8");
   await press(figure, "Draw another log");
   await expect(figure.locator(".run")).toHaveCount(9);
   await expect(caption(figure)).toContainText("On 3 logs");

@@ -56,7 +56,7 @@ fn a_cell_opens_with_the_same_errors_in_the_estimators_figure() {
         let map = with("parts", json!([with("part", json!(13))]));
         let (cell, mut case) = (&map["cells"][0], map["case"].clone());
         let rest = json!({
-            "mixing": map["mixings"][1], "accuracy": map["accuracies"][2], "sweep": "episodes", "places": [],
+            "mixing": map["mixings"][1], "accuracy": map["accuracies"][2], "sweep": "none",
             "features": "tents", "penalty": 0,
         });
         case.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { runStudy, toJson } from "../../cli/study.js";
 import { at, readJson } from "../../scripts/lib/project.mjs";
 import { parseAll } from "../../www/controls/settings.ts";
+import { retired } from "../../www/element/migrations.ts";
 import { figures } from "../../www/figures/index.ts";
 
 const released = (name) => at(`tests/released/${name}`);
@@ -49,6 +50,7 @@ test.each(Object.entries(readJson("tests/released/attributes.json")))(
   async (name, attributes) => {
     const { settings } = await figures.get(name)();
     for (const [attribute, texts] of Object.entries(attributes)) {
+      if (retired(name, "settings").includes(attribute)) continue;
       for (const text of texts) {
         const { values, problems } = parseAll(settings, (asked) => (asked === attribute ? text : null));
         expect({ problems, read: Object.keys(values).length }, `${attribute}="${text}"`).toEqual({

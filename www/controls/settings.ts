@@ -7,8 +7,6 @@ type Common<T> = {
   label: string;
   /** The value on opening. */
   value: T;
-  /** The value on opening when the figure was first released, if it was another. Links and embeds rely on it. */
-  released?: T;
   /** The paper's letter for it, shown after the label. */
   symbol?: string;
   /** A sentence under the control. */
@@ -158,10 +156,6 @@ export const builtIn = (_: unknown, own: boolean): boolean => !own;
 
 export const defaults = (table: Table): AnyValues =>
   Object.fromEntries(Object.entries(table).map(([key, { value }]) => [key, value]));
-
-/** What a link, or an embed that names some settings, means by omitting the rest. */
-export const releasedDefaults = (table: Table): AnyValues =>
-  Object.fromEntries(Object.entries(table).map(([key, { value, released }]) => [key, released ?? value]));
 
 /** The name of a setting as an attribute, and in a link. */
 export const attributeName = (key: string): string =>

@@ -2,6 +2,7 @@
 import { type AnyValues, defaults, printAll } from "../controls/settings.ts";
 import { fragmentFields, writeFragment } from "./link.ts";
 import { loadFigure } from "./load.ts";
+import { VERSION } from "./migrations.ts";
 import { siteUrl } from "./site.ts";
 
 /** Fired at a figure's element, with a fragment, to show a case in it. A page that handles the link itself cancels it. */
@@ -62,6 +63,10 @@ export async function openCase(from: Element, name: string, changes: AnyValues):
     element.dispatchEvent(new CustomEvent(OPEN_EVENT, { detail: fragment, bubbles: true, cancelable: true }));
     return;
   }
-  const query = new URLSearchParams([["figure", name], ...printAll(settings, values)]);
+  const query = new URLSearchParams([
+    ["figure", name],
+    ...printAll(settings, values),
+    ["v", String(VERSION)],
+  ]);
   open(siteUrl(`embed.html?${query}`), "_blank", "noopener");
 }

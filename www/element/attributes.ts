@@ -1,11 +1,12 @@
 // The attributes of <belief-cover>, other than its figure's settings, and what can be wrong with them.
 import { attributeName, real } from "../controls/settings.ts";
 import { type Figure, panelsOf } from "./figure.ts";
+import { retired } from "./migrations.ts";
 
 export const SOURCE_ATTRIBUTES = ["src", "target-src", "behavior-src"];
 
 export const ELEMENT_ATTRIBUTES = [
-  ...["figure", "panel", "caption", "controls", "defaults", "scale", "theme", "loading", "no-toolbar"],
+  ...["figure", "panel", "caption", "controls", "scale", "theme", "loading", "no-toolbar"],
   ...SOURCE_ATTRIBUTES,
 ];
 
@@ -28,15 +29,9 @@ export const words = (text: string): string[] => text.split(/[\s,]+/).filter(Boo
 
 const settingNames = (figure: Figure): string[] => Object.keys(figure.settings).map(attributeName);
 
-/**
- * Whether the settings that an element omits take their first released defaults. An embed that names some settings
- * was written for those defaults, and must go on showing the same case.
- */
-export function keepsReleasedDefaults(element: Element, figure: Figure): boolean {
-  const defaults = element.getAttribute("defaults");
-  if (defaults === "current" || defaults === "released") return defaults === "released";
-  return ["src", ...settingNames(figure)].some((name) => element.hasAttribute(name));
-}
+/** Whether the page's author chose the case to show. */
+export const choosesCase = (element: Element, figure: Figure): boolean =>
+  ["src", ...settingNames(figure)].some((name) => element.hasAttribute(name));
 
 const quoted = (text: string): string => `“${text.slice(0, 40)}”`;
 
@@ -44,7 +39,12 @@ const quoted = (text: string): string => `“${text.slice(0, 40)}”`;
 export function attributeProblems(element: Element, figure: Figure): string[] {
   const settings = settingNames(figure);
   const known = [...settings, ...ELEMENT_ATTRIBUTES];
-  const unknown = element.getAttributeNames().filter((name) => !known.includes(name) && !isForeign(name));
+  const [oldSettings, oldPanels] = (["settings", "panels"] as const).map((kind) =>
+    retired(element.getAttribute("figure") ?? "", kind),
+  );
+  const unknown = element
+    .getAttributeNames()
+    .filter((name) => ![...known, ...oldSettings].includes(name) && !isForeign(name));
   const problems =
     unknown.length > 0
       ? [
@@ -53,7 +53,6 @@ export function attributeProblems(element: Element, figure: Figure): string[] {
       : [];
   const choices = {
     panel: Object.keys(panelsOf(figure)),
-    defaults: ["current", "released"],
     theme: ["light", "dark", "auto"],
     loading: ["eager", "lazy"],
     controls: [...settings, ...PARTS],
@@ -61,7 +60,8 @@ export function attributeProblems(element: Element, figure: Figure): string[] {
   for (const [name, allowed] of Object.entries(choices)) {
     const text = element.getAttribute(name);
     const given = text === null ? [] : name === "controls" ? words(text) : [text];
-    const wrong = given.find((word) => !allowed.includes(word));
+    const old = name === "panel" ? oldPanels : name === "controls" ? oldSettings : [];
+    const wrong = given.find((word) => ![...allowed, ...old].includes(word));
     if (wrong !== undefined)
       problems.push(`The attribute ${name} can't be ${quoted(wrong)}. Choose from: ${allowed.join(", ")}.`);
   }

@@ -1,5 +1,5 @@
 // On a page of many figures, keeps every figure's settings through links, Back, Forward and a reload.
-import { type AnyValues, defaults, parseAll, printAll, releasedDefaults } from "../controls/settings.ts";
+import { type AnyValues, defaults, parseAll, printAll } from "../controls/settings.ts";
 import { linkedElement, OPEN_EVENT, scrollToAndHold } from "./address.ts";
 import { BeliefCover, follow, load, restore } from "./belief-cover.ts";
 import { fragmentFields } from "./link.ts";
@@ -99,7 +99,7 @@ function travel(): void {
 }
 
 /**
- * A click leaves alone the settings that a link omits, but a new tab would give them their first released defaults.
+ * A click leaves alone the settings that a link omits, but a new tab would give them their opening values.
  * So before the link can be copied or opened there, this adds to its address those that differ.
  */
 async function spellOut(link: HTMLAnchorElement, fragment: string): Promise<void> {
@@ -111,9 +111,9 @@ async function spellOut(link: HTMLAnchorElement, fragment: string): Promise<void
     ...defaults(settings),
     ...parseAll(settings, (name) => element.getAttribute(name)).values,
   };
-  const released = new Map(printAll(settings, releasedDefaults(settings)));
+  const usual = new Map(printAll(settings, opening));
   const added = printAll(settings, { ...opening, ...entry.settings[keyOf(element)] })
-    .filter(([name, text]) => !fields.has(name) && text !== released.get(name))
+    .filter(([name, text]) => !fields.has(name) && text !== usual.get(name))
     .map(([name, text]) => `&${name}=${text}`);
   link.setAttribute("href", fragment.replace(/(?=&v=)/, added.join("")));
 }

@@ -1,6 +1,6 @@
 // The state of one live figure: its settings, its data, what is unfolded, and what to tell the reader.
-import { type AnyValues, clamp, defaults, parseAll, releasedDefaults } from "../controls/settings.ts";
-import { attributeProblems, keepsReleasedDefaults, words } from "./attributes.ts";
+import { type AnyValues, clamp, defaults, parseAll } from "../controls/settings.ts";
+import { attributeProblems, choosesCase, words } from "./attributes.ts";
 import { Computation, type Request } from "./computation.ts";
 import { type Figure, panelsOf } from "./figure.ts";
 import { readFragment } from "./link.ts";
@@ -28,7 +28,6 @@ export class Session {
   asks: boolean;
   guesses: ReadonlyMap<string, string | undefined> = new Map();
   readonly #element: Element;
-  readonly #keepsReleased: boolean;
   readonly #onChange: () => void;
   #request?: Request;
   /** Downloads that are waiting for the data of every panel. */
@@ -42,9 +41,7 @@ export class Session {
       if (this.state !== "busy") for (const resume of this.#waiting.splice(0)) resume();
       onChange();
     };
-    // This is decided once, so that setting an attribute later changes only that setting.
-    this.#keepsReleased = keepsReleasedDefaults(element, figure);
-    this.asks = !this.#keepsReleased && this.allows("player");
+    this.asks = !choosesCase(element, figure) && this.allows("player");
     this.values = this.opening = defaults(figure.settings);
     this.computation = new Computation(name, figure, this.#onChange);
     this.sources = new Sources(figure, () => this.refresh());
@@ -94,7 +91,7 @@ export class Session {
   readAttributes(): void {
     const { settings } = this.figure;
     const { values, problems } = parseAll(settings, (name) => this.#element.getAttribute(name));
-    const opening = { ...(this.#keepsReleased ? releasedDefaults : defaults)(settings), ...values };
+    const opening = { ...defaults(settings), ...values };
     const changed = Object.entries(opening).filter(
       ([key, value]) => String(value) !== String(this.opening[key]),
     );
@@ -123,16 +120,15 @@ export class Session {
     this.values = Object.fromEntries(valid);
   }
 
-  /** Takes a link's settings. Those that it omits are taken from `others`, or else are as they were first released. */
-  readLink(fragment: string, others?: AnyValues): void {
-    const link = readFragment(fragment, this.figure.settings);
+  /** Takes a link's settings. Those that it omits are taken from `others`. */
+  readLink(fragment: string, others = this.opening): void {
+    const link = readFragment(fragment, this.figure.settings, (name) => this.#element.hasAttribute(name));
     if ("damage" in link) {
       this.values = this.opening;
       this.linkProblem = `This link is damaged: ${link.damage}. The figure shows its default settings.`;
       return;
     }
-    const released = this.#keepsReleased ? this.opening : releasedDefaults(this.figure.settings);
-    this.values = { ...(others ?? released), ...link.values };
+    this.values = { ...others, ...link.values };
     this.linkProblem = "";
     this.asks = false;
   }

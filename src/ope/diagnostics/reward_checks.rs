@@ -14,8 +14,8 @@ use crate::ope::input::returns::range;
 pub const TELLING_EPISODES: f64 = 20.0;
 /// They are not rare if it rests on this share of the episodes. For normal returns the share is 2/π.
 const ORDINARY: f64 = 0.45;
-/// Among the episodes that the target gives weight, half as many are enough if they are at least this share.
-const COMMON: f64 = 0.05;
+/// The same among the episodes that the target gives weight.
+const TELLING_FOR_TARGET: f64 = 10.0;
 /// With fewer, the log has no power to test what an estimator assumes about memory.
 const TELLING_FOR_ASSUMPTION: f64 = 10.0;
 /// The largest returns whose spacing measures the tail.
@@ -50,8 +50,7 @@ impl RewardTail {
         (self.telling >= TELLING_EPISODES && size >= AMPLE_SIZE).then_some(())?;
         // With none at all the target's return is constant, which the interval's allowance for skew covers.
         let telling = diagnostics.telling_episodes.filter(|&telling| telling > 0.0)?;
-        let enough = (COMMON * size).clamp(TELLING_EPISODES / 2.0, TELLING_EPISODES);
-        Check::of(CheckCode::RareRewards, telling, &[Weak.below(enough)]).if_failed(|| {
+        Check::of(CheckCode::RareRewards, telling, &[Weak.below(TELLING_FOR_TARGET)]).if_failed(|| {
             format!(
                 "Most episodes that the target would produce have the same return, and the few that differ count as {}. One more would move the estimate.",
                 number(telling)

@@ -125,7 +125,6 @@ export default defineFigure({
       label: "Model",
       menu: true,
       value: "workshop-2",
-      released: "B",
       options: {
         "workshop-2": "Machine: good, worn",
         B: "Ring of two",

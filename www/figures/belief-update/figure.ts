@@ -74,19 +74,16 @@ export default defineFigure({
     history: numbers({
       label: "Actions and observations, by number",
       value: [],
-      released: [0, 0, 0, 0, 0, 1],
       ...HISTORY,
     }),
     goal: numbers({
       label: "The history whose belief is the goal",
       value: [1, 0, 0, 1, 0, 1],
-      released: [],
       ...HISTORY,
     }),
     model: choice({
       label: "Model",
       value: "workshop",
-      released: "tiger",
       options: {
         workshop: "Machine: good, worn, broken",
         "workshop-2": "Machine: good, worn",

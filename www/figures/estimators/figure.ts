@@ -10,7 +10,7 @@ import {
   type Series,
   toNumber,
 } from "../../charts/index.ts";
-import { builtIn, choice, choices, defineFigure, integer, real, seed, toggle } from "../../element/figure.ts";
+import { builtIn, choice, choices, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { measure } from "../experiment.ts";
 import { FAMILIES } from "../theory-parts.ts";
 import { dots } from "./dots.ts";
@@ -18,7 +18,9 @@ import { EVERY_METHOD, lineStyles, METHODS } from "./methods.ts";
 
 const MOST_RUNS = 200;
 
-const AXES: Record<Sweep, AxisSpec & { symbol: string }> = {
+type Swept = Exclude<Sweep, "none">;
+
+const AXES: Record<Swept, AxisSpec & { symbol: string }> = {
   horizon: { label: "Horizon H", symbol: "H", scale: "log", whole: true },
   episodes: { label: "Episodes n", symbol: "n", scale: "log", whole: true },
   epsilon: { label: "Radius ε", symbol: "ε", scale: "log" },
@@ -40,7 +42,7 @@ const inFamily = ({ model }: { model?: string }, own: boolean): boolean =>
   !own && model !== undefined && model in FAMILIES;
 const ofFamily = { control: "more", when: inFamily } as const;
 
-function errors(data: Measured, methods: Method[], sweep: Sweep, width: number): unknown {
+function errors(data: Measured, methods: Method[], sweep: Swept, width: number): unknown {
   const styles = lineStyles(methods);
   const series: Series[] = methods.map((method, i) => ({
     ...METHODS[method],
@@ -98,13 +100,11 @@ export default defineFigure({
     title: "Estimates from many logs, against the truth",
     hint: html`Logs are drawn from the behaviour policy, and each dot is one log’s estimate. Closer to the line is better.`,
   },
-  more: "every method, and error against H, n, ε or T",
   settings: {
     model: choice({
       label: "Model",
       menu: true,
       value: "workshop-2",
-      released: "machine",
       options: {
         ...FAMILIES,
         machine: "Machine that breaks",
@@ -117,17 +117,15 @@ export default defineFigure({
       when: builtIn,
     }),
     sweep: choice({
-      label: "Error against",
-      value: "horizon",
-      options: { horizon: "H", episodes: "n", epsilon: "ε", window: "T" },
+      label: "Chart the error against",
+      value: "none",
+      options: { none: "Nothing", horizon: "H", episodes: "n", epsilon: "ε", window: "T" },
       control: "more",
     }),
-    curves: toggle({ label: "Show that chart first", value: false, released: true, control: "more" }),
     horizon: integer({
       label: "Horizon",
       symbol: "H",
       value: 40,
-      released: 64,
       min: 2,
       max: 256,
       stops: [2, 4, 8, 12, 16, 20, 32, 40, 48, 64, 128, 256],
@@ -155,7 +153,6 @@ export default defineFigure({
     methods: choices<Method>({
       label: "Methods",
       value: ["wpdis", "fqe-cover", "double-sampling"],
-      released: ["is", "wpdis", "fqe-history", "truncated-is", "fdvf", "fqe-cover", "double-sampling"],
       options: Object.fromEntries(EVERY_METHOD.map((method) => [method, METHODS[method].name])) as Record<
         Method,
         string
@@ -215,7 +212,7 @@ export default defineFigure({
     {
       label: "The curse of horizon",
       settings: {
-        curves: true,
+        sweep: "horizon",
         horizon: 64,
         methods: ["is", "wpdis", "fqe-history", "truncated-is", "fqe-cover"],
       },
@@ -225,7 +222,6 @@ export default defineFigure({
       label: "Windows too short and too long",
       settings: {
         model: "drift",
-        curves: true,
         sweep: "window",
         windowLength: 4,
         horizon: 20,
@@ -237,7 +233,6 @@ export default defineFigure({
       label: "Where short windows mislead",
       settings: {
         model: "wear",
-        curves: true,
         sweep: "episodes",
         horizon: 20,
         episodes: 5000,
@@ -248,7 +243,6 @@ export default defineFigure({
     {
       label: "Why two samples",
       settings: {
-        curves: true,
         sweep: "epsilon",
         epsilon: 0.2,
         horizon: 20,
@@ -272,26 +266,13 @@ export default defineFigure({
       }
     }
   `,
-  compute(job) {
-    // The dots need only the chosen setting, so the rest of the sweep waits until its chart is on view.
-    const swept = job.settings.curves || job.shows("sweep");
-    const settings = swept ? job.settings : { ...job.settings, places: [] };
-    return measure<Measured>(job, "estimators", job.show, { settings, ignore: ["runs", "curves"] });
-  },
+  compute: (job) => measure<Measured>(job, "estimators", job.show, { ignore: ["runs"] }),
   names: ({ settings, inputs }) =>
     inFamily(settings, Boolean(inputs.model)) ? { target: `softmax, β = ${settings.beta}` } : {},
-  panels: {
-    chart: {
-      draw({ data, settings: { methods, sweep, curves }, width }) {
-        const draws = [(w: number) => errors(data, methods, sweep, w), (w: number) => dots(data, methods, w)];
-        return html`${curves ? panels(width, draws, { minWidth: 340 }) : dots(data, methods, width)}
-          ${methods.map((method, i) => (data.methods[i].unavailable ? html`<p class="small">${named(method)}: ${data.methods[i].unavailable}</p>` : nothing))}`;
-      },
-    },
-    sweep: {
-      draw: ({ data, settings: { methods, sweep, curves }, width }) =>
-        curves ? nothing : errors(data, methods, sweep, width),
-    },
+  draw({ data, settings: { methods, sweep }, width }) {
+    const estimates = (wide: number) => dots(data, methods, wide);
+    return html`${sweep === "none" ? estimates(width) : panels(width, [(wide) => errors(data, methods, sweep, wide), estimates], { minWidth: 340 })}
+      ${methods.map((method, i) => (data.methods[i].unavailable ? html`<p class="small">${named(method)}: ${data.methods[i].unavailable}</p>` : nothing))}`;
   },
   actions: ({ live, set }) =>
     html`<button type="button" ?disabled=${live.runs >= MOST_RUNS} @click=${() => set({ runs: live.runs + 1 })}>Draw another log</button>`,
@@ -306,17 +287,17 @@ export default defineFigure({
     const least = data.close
       ? html`${error(best)} and ${error(second)} have the least root mean square error, and are too close to rank`
       : html`${error(best)} ${second === undefined ? "is the only method shown" : "has the least root mean square error"}`;
-    const swept = methods.some((method) => METHODS[method].reads === sweep);
+    const swept = methods.map((method) => METHODS[method].reads).find((reads) => reads === sweep);
     return html`The true value over ${count(data.horizon, "step")}${data.discount < 1 ? `, with a discount of ${data.discount},` : nothing}
       is ${quantity(data.truth, { digits: 4 })}${data.truth?.basis === "exact" ? ", exactly" : " (itself an estimate)"}. On ${count(data.methods[best].estimates.length, "log")} of
-      ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[sweep].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
+      ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[swept].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
       ${least}${worst === best || (data.close && worst === second) ? nothing : html`; ${error(worst)} has the most`}.
       ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;
   },
   table: ({ data, settings: { methods, sweep } }) => {
     const error = sweep === "horizon" ? "error for each step" : "error";
     return {
-      columns: ["method", "figure", AXES[sweep].symbol, "value"],
+      columns: ["method", "figure", AXES[sweep === "none" ? "episodes" : sweep].symbol, "value"],
       rows: [
         ...data.truths.map(({ x, y }) => [
           "",

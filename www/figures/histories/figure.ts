@@ -62,12 +62,11 @@ export default defineFigure({
       <span class="abstract">balls</span> that hold their beliefs. Point at a ball to see its histories.`,
   },
   settings: {
-    horizon: integer({ label: "Horizon", symbol: "H", value: 6, released: 4, min: 1, max: 12 }),
+    horizon: integer({ label: "Horizon", symbol: "H", value: 6, min: 1, max: 12 }),
     epsilon: real({
       label: "Radius",
       symbol: "ε",
       value: 0.3,
-      released: 0.25,
       min: 0.05,
       max: 1,
       step: 0.01,
@@ -75,7 +74,6 @@ export default defineFigure({
     model: choice({
       label: "Model",
       value: "workshop",
-      released: "C",
       options: {
         workshop: "Machine: good, worn, broken",
         "workshop-2": "Machine: good, worn",

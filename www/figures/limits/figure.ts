@@ -33,7 +33,6 @@ const settings = {
   model: choice({
     label: "Model of the growing sample",
     value: "workshop",
-    released: "C",
     options: { workshop: "Machine: good, worn, broken", C: "Ring of three" },
     control: "more",
   }),

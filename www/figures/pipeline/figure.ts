@@ -64,13 +64,7 @@ export default defineFigure({
       when: onWindows,
     }),
     power: real({ ...samples, value: 5, format: samplesAt, control: "more" }),
-    // This figure has no earlier release whose defaults it must keep.
-    ...(Object.fromEntries(
-      Object.entries(problemSettings("more")).map(([name, setting]) => [
-        name,
-        { ...setting, released: undefined },
-      ]),
-    ) as ReturnType<typeof problemSettings>),
+    ...problemSettings("more"),
     seed: seed(),
   },
   takesModel: true,

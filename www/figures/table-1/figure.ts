@@ -54,7 +54,6 @@ export default defineFigure({
     model: choice({
       label: "Model",
       value: "workshop-2",
-      released: "A",
       options: {
         "workshop-2": "Machine: good, worn",
         workshop: "Machine: good, worn, broken",

@@ -75,7 +75,6 @@ export default defineFigure({
     model: choice({
       label: "Model",
       value: "workshop",
-      released: "A",
       options: { workshop: "Machine: good, worn, broken", A: "Ring of two" },
       control: "more",
     }),

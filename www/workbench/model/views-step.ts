@@ -28,7 +28,7 @@ const VIEWS: Record<string, View> = {
   coverage: {
     label: "Covering and coverage",
     figures: [
-      { name: "example-1", study: "the covering numbers", attributes: { horizon: "20" } },
+      { name: "example-1", study: "the covering numbers", attributes: { horizon: "20", epsilon: "0.1" } },
       {
         name: "table-1",
         study: "Table 1",
@@ -44,7 +44,16 @@ const VIEWS: Record<string, View> = {
   estimators: {
     label: "Estimators",
     figures: [
-      { name: "estimators", attributes: { sweep: "episodes", horizon: "20", episodes: "1000", runs: "10" } },
+      {
+        name: "estimators",
+        attributes: {
+          sweep: "episodes",
+          horizon: "20",
+          episodes: "1000",
+          runs: "10",
+          methods: "is,wpdis,fqe-history,truncated-is,fdvf,fqe-cover,double-sampling",
+        },
+      },
     ],
   },
   episode: { label: "An episode", draw: episodeView },
