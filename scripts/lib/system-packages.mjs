@@ -1,8 +1,10 @@
 // Installs the browsers and other programs that only tests need. `npm test` alone imports this file, since nothing else
 // may call sudo or a system's package manager.
+import { cpSync, rmSync } from "node:fs";
 import { findChromium, findFirefox, hasWebKit } from "./browsers.mjs";
+import { at } from "./project.mjs";
 import { ensure, fromCondaForge, fromCrates } from "./setup.mjs";
-import { attempt, step, which } from "./shell.mjs";
+import { attempt, output, step, which } from "./shell.mjs";
 
 const mac = process.platform === "darwin";
 
@@ -32,12 +34,28 @@ export function ensureChromium() {
   });
 }
 
+/** The first three numbers of a version, which Chrome and its driver must share. @param {string} program */
+const buildOf = (program) => output(program, ["--version"]).match(/\d+\.\d+\.\d+/)?.[0];
+
+/** Takes Google's own driver for the installed Chrome. Its installer's version 3 needs Node 22. */
+function fromChromeForTesting() {
+  const driver = `chromedriver@${buildOf(findChromium())}`;
+  const where = ["--path", at(".tools/chromedriver"), "--format", "{{path}}"];
+  const path = output("npx", ["--yes", "@puppeteer/browsers@2", "install", driver, ...where]).split("\n").at(-1);
+  if (!path) return;
+  rmSync(at(".tools/bin/chromedriver"), { force: true });
+  cpSync(path, at(".tools/bin/chromedriver"));
+}
+
+/** Homebrew has withdrawn its ChromeDriver, which is unsigned. On macOS Chrome updates itself, and outgrows its driver. */
 export function ensureChromeDriver() {
   ensure({
     name: "ChromeDriver",
-    present: () => which("chromedriver"),
-    ways: [() => fromApt("chromium-driver"), () => fromBrew("--cask", "chromedriver")],
-    remedy: mac ? "brew install --cask chromedriver" : "sudo apt-get install chromium-driver",
+    present: () => which("chromedriver") && (!mac || buildOf("chromedriver") === buildOf(findChromium())),
+    ways: [mac ? fromChromeForTesting : () => fromApt("chromium-driver")],
+    remedy: mac
+      ? "Put the chromedriver for your Chrome, from https://googlechromelabs.github.io/chrome-for-testing/, in .tools/bin"
+      : "sudo apt-get install chromium-driver",
   });
 }
 
