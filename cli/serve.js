@@ -57,12 +57,13 @@ export async function listen(port) {
   return { server, url: `http://127.0.0.1:${server.address().port}/` };
 }
 
-/** @param {{ port?: number, open: boolean }} options */
-export async function serve({ port, open }) {
-  const { url } = await listen(port ?? DEFAULT_PORT).catch((error) => {
+/** A browser keeps saved work by address, so a busy port is never swapped for another. @param {{ port?: number, open: boolean }} options */
+export async function serve({ port = DEFAULT_PORT, open }) {
+  const { url } = await listen(port).catch((error) => {
     if (error.code !== "EADDRINUSE") throw error;
-    if (port === undefined) return listen(0);
-    throw new Error(`Port ${port} is in use. Choose another with --port.`);
+    throw new Error(
+      `Port ${port} is in use. If beliefcover is already running, open http://127.0.0.1:${port}/. Otherwise stop the other program, or choose another port with --port. The workbench won't show there what you saved on this one.`,
+    );
   });
   console.log(`\nbeliefcover is at ${url}   (Ctrl+C stops it)`);
   if (open && process.stdout.isTTY) openBrowser(url);

@@ -1,6 +1,6 @@
 // The built site, and its pinned copy.
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -33,22 +33,24 @@ const digestOf = (file) => createHash("sha256").update(readFileSync(file)).diges
 /** The site's files that could have the name of another site's. The rest are in folders. */
 const topFiles = () => readdirSync(siteFolder()).filter((name) => /\.(html|js)$/.test(name));
 
-/** Whether a file is as some version of this command wrote it. @param {string} destination @param {string} name */
+/** Whether a file is the site's own, or as this command last wrote it. @param {string} destination @param {string} name */
 function isOurs(destination, name) {
   const [digest, record] = [digestOf(join(destination, name)), join(destination, RECORD)];
-  if (existsSync(record) && readFileSync(record, "utf8").includes(digest)) return true;
-  // The first release left no record, but its pinned copy has the same files.
-  const pinned = readdirSync(destination)
-    .filter((entry) => /^v\d/.test(entry))
-    .map((entry) => join(destination, entry));
-  return [siteFolder(), ...pinned]
-    .filter((copy) => [name, "embed.html", "workbench.html"].every((file) => existsSync(join(copy, file))))
-    .some((copy) => digestOf(join(copy, name)) === digest);
+  if (digest === digestOf(join(siteFolder(), name))) return true;
+  return existsSync(record) && readFileSync(record, "utf8").includes(digest);
+}
+
+/** A file of a pinned copy that is not what this build would write there. @param {string} pinned */
+function differingFile(pinned) {
+  return readdirSync(siteFolder(), { recursive: true }).find((name) => {
+    const isThere = statSync(join(pinned, name), { throwIfNoEntry: false })?.isFile();
+    return isThere && digestOf(join(pinned, name)) !== digestOf(join(siteFolder(), name));
+  });
 }
 
 /**
  * Writes the site into a folder, and says what it did. It deletes nothing, replaces no page or script that it didn't
- * write, and never rewrites a pinned copy, since other people's pages rely on those.
+ * write, and never changes a file of a pinned copy, since other people's pages rely on those.
  * @param {string} destination
  */
 export function writeSite(destination) {
@@ -61,6 +63,14 @@ export function writeSite(destination) {
       `${file} belongs to another site, or was edited. Move it, or name a folder of its own, such as ${join(destination, "beliefcover")}`,
     );
   }
+  const pinned = join(destination, PINNED);
+  const differing = differingFile(pinned);
+  if (differing) {
+    throw new Error(
+      `${join(pinned, differing)} differs from this build of ${VERSION}, so new embed code would load another script. Nothing was written. Give this build a new version number or, if no page embeds that copy, delete ${pinned}`,
+    );
+  }
+  copySite(pinned);
   copySite(destination);
   writeFileSync(
     join(destination, RECORD),
@@ -68,8 +78,5 @@ export function writeSite(destination) {
       .map((name) => `${digestOf(join(destination, name))}  ${name}\n`)
       .join(""),
   );
-  const pinned = join(destination, PINNED);
-  const kept = existsSync(pinned);
-  if (!kept) copySite(pinned);
-  return `Wrote the site to ${destination}, ${kept ? "and kept the" : "with a"} pinned copy in ${pinned}`;
+  return `Wrote the site to ${destination}, with a pinned copy in ${pinned}`;
 }

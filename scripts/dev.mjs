@@ -10,7 +10,8 @@ await main(async () => {
   const { createServer } = await import("vite");
   const server = await createServer({
     configFile: at("vite.config.mjs"),
-    server: { port: Number(values.port) },
+    // A browser keeps saved work by address, so another port would show none of it.
+    server: { port: Number(values.port), strictPort: true },
   });
   (await server.listen()).printUrls();
 });

@@ -1,8 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import init, * as core from "beliefcover";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { VERSION } from "../../cli/site.js";
@@ -11,7 +13,7 @@ import { at } from "../../scripts/lib/project.mjs";
 const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
 const uniform = { kind: "uniform" };
 const command = (...args) =>
-  spawnSync(process.execPath, [at("cli/main.js"), ...args], { cwd: folder, encoding: "utf8" });
+  spawnSync(process.execPath, [at("cli/main.js"), ...args], { cwd: folder, encoding: "utf8", timeout: 60_000 });
 
 /** Runs a study from outside its own folder. */
 function run(study) {
@@ -121,14 +123,26 @@ test.each([["serve"], ["run"], ["--port", "high"], ["--colour"], ["site", "out",
   },
 );
 
-test("site rewrites neither a pinned copy nor someone else's page", () => {
-  const pinned = join(folder, `site/v${VERSION}/embed.js`);
-  expect(command("site", "site").status).toBe(0);
-  expect(readFileSync(pinned, "utf8")).toBe(readFileSync(at("dist/site/embed.js"), "utf8"));
-  writeFileSync(pinned, "as first published");
-  expect(command("site", "site").status).toBe(0);
-  expect(readFileSync(pinned, "utf8")).toBe("as first published");
+test("site writes nothing when its pinned copy differs, and completes one that was cut short", () => {
+  const pinned = join(folder, `pins/v${VERSION}`);
+  expect(command("site", "pins").status).toBe(0);
+  rmSync(join(pinned, "embed.js"));
+  expect(command("site", "pins").status).toBe(0);
+  expect(readFileSync(join(pinned, "embed.js"), "utf8")).toBe(readFileSync(at("dist/site/embed.js"), "utf8"));
 
+  const asset = join(pinned, "assets", readdirSync(join(pinned, "assets"))[0]);
+  writeFileSync(asset, "as first published");
+  rmSync(join(folder, "pins/index.html"));
+  expect(command("site", "pins")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`${basename(asset)} differs from this build`),
+  });
+  expect(readFileSync(asset, "utf8")).toBe("as first published");
+  expect(readdirSync(join(folder, "pins"))).not.toContain("index.html");
+});
+
+test("site rewrites no one else's page", () => {
+  expect(command("site", "site").status).toBe(0);
   const page = '<script type="module" src="embed.js"></script><belief-cover figure="table-1"></belief-cover>';
   mkdirSync(join(folder, "blog"));
   writeFileSync(join(folder, "blog/embed.js"), "someone else's");
@@ -150,9 +164,12 @@ test("site rewrites neither a pinned copy nor someone else's page", () => {
 
 test("site updates a folder that an earlier version wrote", () => {
   mkdirSync(join(folder, "earlier/v0.0.1"), { recursive: true });
-  for (const name of ["index.html", "workbench.html", "embed.html", "embed.js"])
+  const names = ["index.html", "workbench.html", "embed.html", "embed.js"];
+  for (const name of names)
     for (const copy of ["earlier", "earlier/v0.0.1"])
       writeFileSync(join(folder, copy, name), `the earlier ${name}`);
+  const line = (name) => `${createHash("sha256").update(`the earlier ${name}`).digest("hex")}  ${name}\n`;
+  writeFileSync(join(folder, "earlier/.beliefcover.sha256"), names.map(line).join(""));
   expect(command("site", "earlier").status).toBe(0);
   expect(readFileSync(join(folder, "earlier/index.html"), "utf8")).toContain("<belief-cover");
   expect(readFileSync(join(folder, "earlier/v0.0.1/index.html"), "utf8")).toBe("the earlier index.html");
@@ -189,4 +206,13 @@ test("with no command it serves the site, and nothing outside it", async () => {
   } finally {
     server.kill();
   }
+});
+
+test("when its usual port is busy it stops, since another would show none of the saved work", async () => {
+  // If this fails, another program has made the port busy already.
+  const other = createServer().listen(4173, "127.0.0.1");
+  await once(other, "listening").catch(() => {});
+  const ran = command("--no-open");
+  other.close();
+  expect(ran).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(/4173 is in use.*saved/) });
 });
