@@ -54,9 +54,10 @@ async function expectDownloads(page, figure) {
     .locator(".stage")
     .screenshot({ style: ".ask, .reach, button, input, summary { opacity: 0 }" });
   for (const [name, picture] of Object.entries({ "the first PNG": png, "the SVG": drawnByRsvg(svg) })) {
-    const { inked, different } = await difference(page, screen, picture);
+    const { inked, different, lost } = await difference(page, screen, picture);
     expect(inked).toBeGreaterThan(50);
     expect.soft(different, name).toBeLessThan(0.02);
+    expect.soft(lost.join(" "), `pixels that ${name} lacks`).toBe("");
   }
   expect(svg).not.toMatch(/foreignObject|var\(--|color\(srgb|currentcolor/i);
   expect(svg).toMatch(/<desc>Model: \S/);

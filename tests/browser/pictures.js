@@ -8,33 +8,54 @@ const MARGIN = 16;
 export const drawnByRsvg = (svg) =>
   execFileSync("rsvg-convert", ["--zoom=2"], { input: svg, maxBuffer: 2 ** 26 });
 
-/** Runs in the page: the share of the inked squares of either picture that the other shades differently. */
+/**
+ * Runs in the page. `different` is the share of the inked squares of either picture that the other shades differently.
+ * `lost` lists the screen's inked pixels that have no such ink near them in the file, as those of a missing digit.
+ */
 async function compare([screen, file, margin, box]) {
-  const SQUARE = 8;
+  const [SQUARE, REACH] = [8, 1];
   const decode = (base64) =>
     createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
   const [whole, saved] = await Promise.all([screen, file].map(decode));
   const crop = box ? [box.x, box.y, box.width, box.height].map(Math.round) : [];
   const shown = await createImageBitmap(whole, ...crop);
   const [columns, rows] = [shown.width, shown.height].map((length) => Math.floor(length / SQUARE));
+  const [width, height] = [columns * SQUARE, rows * SQUARE];
   const darkness = (image, scale, offset) => {
-    const [width, height] = [columns * SQUARE * scale, rows * SQUARE * scale];
-    const context = new OffscreenCanvas(width, height).getContext("2d");
+    const context = new OffscreenCanvas(width * scale, height * scale).getContext("2d");
     context.drawImage(image, -offset * scale, -offset * scale);
-    const { data } = context.getImageData(0, 0, width, height);
-    const squares = new Float64Array(columns * rows);
-    const side = SQUARE * scale;
-    for (let i = 0; i < width * height; i++) {
-      const square = Math.floor(i / width / side) * columns + Math.floor((i % width) / side);
-      squares[square] += (1 - (data[4 * i] + data[4 * i + 1] + data[4 * i + 2]) / 765) / side ** 2;
-    }
-    return squares;
+    const { data } = context.getImageData(0, 0, width * scale, height * scale);
+    return (x, y) => {
+      const i = 4 * (y * width * scale + x);
+      return 1 - (data[i] + data[i + 1] + data[i + 2]) / 765;
+    };
   };
-  const [a, b] = [darkness(shown, 1, 0), darkness(saved, 2, margin)];
+  const [onScreen, inFile] = [darkness(shown, 1, 0), darkness(saved, 2, margin)];
+  const hasInkNear = (x, y, least) => {
+    for (let down = -2 * REACH; down < 2 * REACH + 2; down++)
+      for (let across = -2 * REACH; across < 2 * REACH + 2; across++)
+        if (inFile(2 * x + across, 2 * y + down) >= least) return true;
+    return false;
+  };
+  const [a, b] = [0, 1].map(() => new Float64Array(columns * rows));
+  const lost = [];
+  for (let y = 0; y < height; y++)
+    for (let x = 0; x < width; x++) {
+      const square = Math.floor(y / SQUARE) * columns + Math.floor(x / SQUARE);
+      a[square] += onScreen(x, y) / SQUARE ** 2;
+      for (let i = 0; i < 4; i++) b[square] += inFile(2 * x + (i & 1), 2 * y + (i >> 1)) / (2 * SQUARE) ** 2;
+      if (onScreen(x, y) > 0.3 && !hasInkNear(x, y, onScreen(x, y) / 2)) lost.push([x, y]);
+    }
   const inked = [...a.keys()].filter((i) => Math.max(a[i], b[i]) > 0.06);
   // Hinting and smoothing move a little ink between neighbouring squares.
   const differs = (i) => Math.abs(a[i] - b[i]) > 0.04 + 0.5 * Math.max(a[i], b[i]);
-  return { inked: inked.length, different: inked.filter(differs).length / inked.length };
+  // Hinting moves the odd pixel too, but never a letter's worth.
+  const isInPatch = ([x, y]) => lost.filter(([u, v]) => Math.hypot(x - u, y - v) <= SQUARE).length > 3;
+  return {
+    inked: inked.length,
+    different: inked.filter(differs).length / inked.length,
+    lost: lost.slice(0, 500).filter(isInPatch),
+  };
 }
 
 /** `screen` is a screenshot of a figure's picture, or holds it in `box`, and `png` a download of it at twice the size. */

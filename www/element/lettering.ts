@@ -11,11 +11,11 @@ import size1 from "katex/dist/fonts/KaTeX_Size1-Regular.woff?url";
 import size2 from "katex/dist/fonts/KaTeX_Size2-Regular.woff?url";
 import size3 from "katex/dist/fonts/KaTeX_Size3-Regular.woff?url";
 import size4 from "katex/dist/fonts/KaTeX_Size4-Regular.woff?url";
-import { type Font, parse } from "opentype.js";
+import { type Font, type Glyph, type PathCommand, parse } from "opentype.js";
 import { type Attributes, create } from "./svg-file.ts";
 
 /** The files of each family of styles/fonts.ts, in a format that opentype.js reads. A glyph comes from the first that has it. */
-const FILES: Record<string, (bold: boolean) => string[]> = {
+export const FILES: Record<string, (bold: boolean) => string[]> = {
   "Beliefcover Sans": (bold) => (bold ? [latin600, greek600, roman] : [latin400, greek400, roman]),
   KaTeX_Main: () => [roman],
   KaTeX_Math: () => [italic, roman],
@@ -43,6 +43,16 @@ async function fetchFont(url: string): Promise<Font> {
   const response = await fetch(url).catch(() => undefined);
   if (!response?.ok) throw new Error("Its fonts could not be downloaded. Check your connection.");
   return parse(await response.arrayBuffer());
+}
+
+/** A glyph's outline as path data. opentype.js's own writer joins two numbers when the second rounds up to 0. */
+export function outlineOf(glyph: Glyph, size: number): string {
+  const parts = glyph.getPath(0, 0, size).commands.flatMap((command) => {
+    const { x1, y1, x2, y2, x, y } = command as Partial<Extract<PathCommand, { type: "C" }>>;
+    const numbers = [x1, y1, x2, y2, x, y].filter((number) => number !== undefined);
+    return [command.type, ...numbers.map((number) => Number(number.toFixed(2)))];
+  });
+  return parts.join(" ");
 }
 
 export class Lettering {
@@ -105,7 +115,7 @@ export class Lettering {
         .filter(Boolean)
         .join("-");
       if (!this.#glyphs.has(id)) {
-        const d = font.charToGlyph(character).getPath(0, 0, size).toPathData(2);
+        const d = outlineOf(font.charToGlyph(character), size);
         this.#glyphs.set(id, create("path", { id, d, ...(slanted && { transform: SLANT }) }));
       }
       return [create("use", { "xlink:href": `#${id}`, x: x.toFixed(2), y: y.toFixed(2) })];
