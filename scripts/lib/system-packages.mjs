@@ -41,7 +41,9 @@ const buildOf = (program) => output(program, ["--version"]).match(/\d+\.\d+\.\d+
 function fromChromeForTesting() {
   const driver = `chromedriver@${buildOf(findChromium())}`;
   const where = ["--path", at(".tools/chromedriver"), "--format", "{{path}}"];
-  const path = output("npx", ["--yes", "@puppeteer/browsers@2", "install", driver, ...where]).split("\n").at(-1);
+  const path = output("npx", ["--yes", "@puppeteer/browsers@2", "install", driver, ...where])
+    .split("\n")
+    .at(-1);
   if (!path) return;
   rmSync(at(".tools/bin/chromedriver"), { force: true });
   cpSync(path, at(".tools/bin/chromedriver"));

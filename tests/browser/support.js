@@ -82,6 +82,29 @@ export async function stallAfter(page, parts) {
   return () => page.evaluate(() => delete window.allowedParts);
 }
 
+/**
+ * On the next page, `hold(test)` keeps from the workers each job that passes the test, which runs in the page, and
+ * `release()` sends them on. So a test can act during a computation, however fast the machine.
+ */
+export async function holdingJobs(page) {
+  await page.addInitScript(() => {
+    window.heldJobs = [];
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (job) {
+      if (job.operation && window.isHeld?.(job)) window.heldJobs.push(() => postMessage.call(this, job));
+      else postMessage.call(this, job);
+    };
+  });
+  return {
+    hold: (test = () => true) => page.evaluate(`void (window.isHeld = ${test})`),
+    release: () =>
+      page.evaluate(() => {
+        window.isHeld = undefined;
+        for (const send of window.heldJobs.splice(0)) send();
+      }),
+  };
+}
+
 /** Settings for the figures that draw many logs. Fewer give the same picture, in a fraction of the time. */
 export const FEWER_LOGS = {
   estimators: { runs: "2" },

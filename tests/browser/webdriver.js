@@ -1,5 +1,7 @@
 // Playwright drives only its own builds of Firefox and WebKit, so the system's are driven through WebDriver.
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
 import { findFirefox, hasWebKit } from "../../scripts/lib/browsers.mjs";
 import { expect } from "./support.js";
@@ -8,32 +10,38 @@ export const BROWSERS = {
   Firefox: {
     pointerTypes: ["mouse", "touch"],
     command: (port) => ["geckodriver", "--port", port],
-    capabilities: {
+    capabilities: (prefs) => ({
       "moz:firefoxOptions": {
         binary: findFirefox(),
         args: ["-headless"],
-        prefs: { "ui.prefersReducedMotion": 1 },
+        prefs: { "ui.prefersReducedMotion": 1, ...prefs },
       },
-    },
+    }),
   },
   WebKit: {
     pointerTypes: ["mouse", "touch"],
     missing: !hasWebKit() && "WebKitWebDriver or xvfb-run is not installed",
     command: (port) => ["xvfb-run", "-a", "WebKitWebDriver", `--port=${port}`],
-    capabilities: {},
+    capabilities: () => ({}),
   },
 };
 
 /** GTK's settings, from which WebKit takes the wish for reduced motion. */
 const GTK_SETTINGS = fileURLToPath(new URL("desktop", import.meta.url));
 
-/** Opens an address in one of those browsers, and gives the result of running an async function there. */
-export const evaluateIn = (name, url, inPage) => drive(name, url, (browser) => browser.evaluate(inPage));
+/** Tests run side by side, so each driver needs a port of its own. */
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return String(port);
+}
 
-/** Opens an address in one of those browsers, under reduced motion, and lets `use` drive it. */
-export async function drive(name, url, use) {
+/** Opens an address in one of those browsers, under reduced motion, and lets `use` drive it. `prefs` are Firefox's. */
+export async function drive(name, url, use, prefs = {}) {
   const { command, capabilities } = BROWSERS[name];
-  const port = String(Number(new URL(url).port) + 1 + Object.keys(BROWSERS).indexOf(name));
+  const port = await freePort();
   const [program, ...args] = command(port);
   const driver = spawn(program, args, {
     stdio: "ignore",
@@ -52,10 +60,20 @@ export async function drive(name, url, use) {
   };
   try {
     await expect(() => send("GET", "/status")).toPass({ timeout: 30_000 });
-    const alwaysMatch = { ...capabilities, timeouts: { script: 280_000 } };
+    const alwaysMatch = { ...capabilities(prefs), timeouts: { script: 280_000 } };
     const session = `/session/${(await send("POST", "/session", { capabilities: { alwaysMatch } })).sessionId}`;
     const browser = {
       goto: (path) => send("POST", `${session}/url`, { url: new URL(path, url).href }),
+      reload: () => send("POST", `${session}/refresh`, {}),
+      /** Gives a function that returns to the present tab. */
+      rememberTab: async () => {
+        const handle = await send("GET", `${session}/window`);
+        return () => send("POST", `${session}/window`, { handle });
+      },
+      newTab: async () => {
+        const { handle } = await send("POST", `${session}/window/new`, { type: "tab" });
+        await send("POST", `${session}/window`, { handle });
+      },
       /** Runs an async function in the page. */
       evaluate: (inPage, argument = null) => {
         const script = `(${inPage})(arguments[0]).then(arguments[1], (error) => arguments[1](String(error)))`;

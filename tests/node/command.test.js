@@ -13,7 +13,11 @@ import { at } from "../../scripts/lib/project.mjs";
 const folder = mkdtempSync(join(tmpdir(), "beliefcover-"));
 const uniform = { kind: "uniform" };
 const command = (...args) =>
-  spawnSync(process.execPath, [at("cli/main.js"), ...args], { cwd: folder, encoding: "utf8", timeout: 60_000 });
+  spawnSync(process.execPath, [at("cli/main.js"), ...args], {
+    cwd: folder,
+    encoding: "utf8",
+    timeout: 60_000,
+  });
 
 /** Runs a study from outside its own folder. */
 function run(study) {
@@ -214,5 +218,9 @@ test("when its usual port is busy it stops, since another would show none of the
   await once(other, "listening").catch(() => {});
   const ran = command("--no-open");
   other.close();
-  expect(ran).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(/4173 is in use.*saved/) });
+  expect(ran).toMatchObject({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/4173 is in use.*saved/),
+  });
 });

@@ -22,7 +22,7 @@ import { improves, stagesLeft } from "../../www/workbench/model/stages.ts";
 import { FIRST_MODEL_WORK, newSource } from "../../www/workbench/model/work.ts";
 import { newPiece } from "../../www/workbench/work/piece.ts";
 import { pieceFile, readPieceFile } from "../../www/workbench/work/piece-file.ts";
-import { changedRecords, withRecords } from "../../www/workbench/work/records.ts";
+import { changedRecords, reverted, withRecords } from "../../www/workbench/work/records.ts";
 
 const row = (window, cells) => ({ window, cells: new Map(Object.entries(cells)) });
 const typedTable = (rows, actions = ["call", "wait"]) => ({ form: "table", table: { actions, rows } });
@@ -335,6 +335,15 @@ describe("a piece of work", () => {
     expect(one).toEqual([{ key: ["id", "policies", "one"], value: 1 }]);
     const both = withRecords(piece, [...one, ...other]);
     expect([both.name, [...both.policies.keys()]]).toEqual(["new", ["one", "other"]]);
+  });
+
+  test("has a change undone without losing what was made since", () => {
+    const map = (entries) => new Map(Object.entries(entries));
+    const before = { role: "a", policies: map({ a: 1, b: 2 }), seed: 1 };
+    const changes = { role: "none", policies: map({ copy: 3 }) };
+    const now = { role: "none", policies: map({ copy: 3, b: 4, c: 5 }), seed: 2 };
+    const policies = map({ a: 1, b: 4, "b (2)": 2, c: 5 });
+    expect(reverted(before, changes, now)).toEqual({ role: "a", policies, seed: 2 });
   });
 
   test("comes back whole from its file, as a new piece", async () => {

@@ -30,15 +30,15 @@ export class Session {
   readonly #element: Element;
   readonly #onChange: () => void;
   #request?: Request;
-  /** Downloads that are waiting for the data of every panel. */
-  #waiting: (() => void)[] = [];
+  /** Downloads that are waiting for the current result, and whether each needs the data of every panel. */
+  #waiting: { resume: () => void; needsAll: boolean }[] = [];
 
   constructor(name: string, figure: Figure, element: Element, onChange: () => void) {
     this.name = name;
     this.figure = figure;
     this.#element = element;
     this.#onChange = () => {
-      if (this.state !== "busy") for (const resume of this.#waiting.splice(0)) resume();
+      if (this.state !== "busy") for (const { resume } of this.#waiting.splice(0)) resume();
       onChange();
     };
     this.asks = !choosesCase(element, figure) && this.allows("player");
@@ -50,7 +50,7 @@ export class Session {
 
   get state(): "busy" | "ready" | "error" {
     const { sources, computation } = this;
-    if (sources.reading || computation.status === "busy") return "busy";
+    if (sources.reading || sources.isStale || computation.status === "busy") return "busy";
     return sources.refusal || sources.failures.length > 0 || computation.status === "failed"
       ? "error"
       : "ready";
@@ -171,17 +171,25 @@ export class Session {
     if (this.computation.status === "failed" || this.computation.status === "stopped") this.refresh(true);
   }
 
-  /** Waits, if the last result left out a folded panel's data, for one that has it all. */
-  async computeEveryPanel(): Promise<void> {
-    if (!this.computation.result?.omitted.size) return;
+  /** Whether the result answers the settings and the files as they stand. If it was stopped, it may be unfinished. */
+  #hasResult(needsAll: boolean): boolean {
+    const { result } = this.computation;
+    if (this.state === "busy" || !result || result.settings !== this.#request?.settings) return false;
+    return !needsAll || result.omitted.size === 0;
+  }
+
+  /** Waits for that result, computing it if need be. Gives false if it fails, or is stopped before it has any. */
+  async awaitResult({ needsAll }: { needsAll: boolean }): Promise<boolean> {
+    if (this.#hasResult(needsAll)) return true;
     await new Promise<void>((resume) => {
-      this.#waiting.push(resume);
+      this.#waiting.push({ resume, needsAll });
       this.refresh(this.state !== "busy");
     });
+    return this.#hasResult(needsAll);
   }
 
   #shows(panel: string): boolean {
-    if (this.showsNumbers || this.#waiting.length > 0) return true;
+    if (this.showsNumbers || this.#waiting.some(({ needsAll }) => needsAll)) return true;
     return panel === this.picture || (this.unfolded && this.folded.includes(panel));
   }
 

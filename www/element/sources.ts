@@ -10,8 +10,8 @@ import { type Figure, type Names, type PolicyRole, policiesOf } from "./figure.t
 const SHOWN_WARNINGS = 3;
 const ROLE_WORDS = { target: "target", behavior: "behaviour" };
 
-/** A model and policies, with what to call them. */
-export type Supplied = { inputs: FigureInputs; names?: Names };
+/** A model and policies, with what to call them. `isStale` says that the workbench is reading newer ones. */
+export type Supplied = { inputs: FigureInputs; names?: Names; isStale?: boolean };
 
 /** The values of `src`, `target-src` and `behavior-src`. */
 export type Addresses = Record<"model" | PolicyRole, string | null>;
@@ -78,6 +78,10 @@ export class Sources {
     const policy = (role: PolicyRole): Names =>
       inputs[role] ? { [role]: names?.[role] ?? "chosen in the workbench" } : {};
     return { ...(inputs.model && { model: inputs.model.name }), ...policy("target"), ...policy("behavior") };
+  }
+
+  get isStale(): boolean {
+    return Boolean(this.#current.isStale);
   }
 
   get isLent(): boolean {

@@ -3,6 +3,7 @@ import { html, type LitElement, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { csvFile, dataTable } from "../charts/data-table.ts";
 import { latexFile } from "../charts/latex.ts";
+import { afterLayout } from "../charts/pieces.ts";
 import { download } from "../controls/download.ts";
 import { explain } from "../engine/protocol.ts";
 import { embedCode } from "./embed-code.ts";
@@ -15,7 +16,7 @@ const NOTICE_MS = 6000;
 export type Host = LitElement & { link: string };
 
 /** What the toolbar needs of the figure above it. */
-type Shown = { title: string; view?: AnyView; showResult(): void; reset(): void };
+type Shown = { title: string; view?: AnyView; isDrawn: boolean; showResult(): void; reset(): void };
 
 export class Toolbar {
   readonly #host: Host;
@@ -54,11 +55,23 @@ export class Toolbar {
     }
   }
 
+  async #awaitResult(needsAll: boolean): Promise<boolean> {
+    const isWaiting = this.#session.state === "busy";
+    if (isWaiting) this.#say("The download will start when the figure is ready.");
+    const hasResult = await this.#session.awaitResult({ needsAll });
+    if (!hasResult) this.#say("Nothing was downloaded, since these settings have no result.");
+    else if (isWaiting) this.#say("");
+    return hasResult;
+  }
+
   async #savePicture(format: "svg" | "png"): Promise<void> {
     try {
       const { snapshot } = await import("./snapshot.ts");
-      this.#shown.showResult();
-      await this.#host.updateComplete;
+      do {
+        if (!(await this.#awaitResult(false))) return;
+        this.#shown.showResult();
+        await afterLayout();
+      } while (this.#session.state === "busy" || !this.#shown.isDrawn);
       const source = provenance(this.#session, this.#shown.view as AnyView);
       const panels = [
         ...this.#host.renderRoot.querySelectorAll<HTMLElement>(".stage, .folded-panels > .panel"),
@@ -72,8 +85,7 @@ export class Toolbar {
 
   async #saveTable(format: "csv" | "tex"): Promise<void> {
     const session = this.#session;
-    await session.computeEveryPanel();
-    if (session.computation.result?.omitted.size) return this.#say("Not all the numbers have been computed.");
+    if (!(await this.#awaitResult(true))) return;
     const view = this.#shown.view as AnyView;
     const source = provenance(session, view);
     const latex = format === "tex" && session.figure.latex?.(view);

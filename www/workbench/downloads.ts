@@ -6,7 +6,7 @@ import { download } from "../controls/download.ts";
 import { type Study, studyFile } from "../controls/study.ts";
 import type { Export } from "../engine/operations/model.ts";
 import type { RunOptions } from "../engine/pool.ts";
-import { Task } from "../engine/task.ts";
+import { type Run, Task } from "../engine/task.ts";
 import { taskStatus } from "./task-view.ts";
 import { messages } from "./widgets.ts";
 import { stemOf } from "./work/names.ts";
@@ -17,6 +17,8 @@ export type Offer = {
   suffix: string;
   /** Whether it is the one that most users want, and so stands out. */
   isChief?: boolean;
+  /** Whether it is made from the user's input alone, and so waits for no result. */
+  isInput?: boolean;
   make(options: RunOptions): Promise<Export>;
 };
 
@@ -36,26 +38,39 @@ export const studyOffer = (
   make: async (options) => ({ blob: studyFile(await study(options)), warnings }),
 });
 
-/** One session's rows of downloads. The row that was used last shows its progress and its warnings. */
+/** What downloads need of their tab. */
+type Page = {
+  requestUpdate(): void;
+  /** Waits for a redraw after which `isMet` holds. */
+  until(isMet: () => boolean, signal: AbortSignal): Promise<void>;
+  notify(notice: { text: string }): void;
+  readonly isComputing: boolean;
+  readonly redraws: number;
+};
+
+/**
+ * One session's rows of downloads. A press records only which button it was. The file is made by that button as it is
+ * drawn once every result is up to date, so it never holds the result of earlier settings.
+ */
 export class Downloads {
-  readonly task: Task<Export>;
+  readonly task: Task<string[]>;
+  /** The row that was used last, which shows the progress and the warnings. */
   #used = "";
+  #asked: { what: string; label: string }[] = [];
+  readonly #rows = new Map<string, { offers: Offer[]; redraw: number }>();
+  readonly #page: Page;
   readonly #fileName: () => string | undefined;
 
-  constructor(onChange: () => void, fileName: () => string | undefined) {
-    this.task = new Task(onChange);
+  constructor(page: Page, fileName: () => string | undefined) {
+    this.task = new Task(() => page.requestUpdate());
+    this.#page = page;
     this.#fileName = fileName;
   }
 
   /** `what` is like "the model", and differs from row to row. */
   row(what: string, offers: Offer[]): TemplateResult {
     const { task } = this;
-    const start = ({ suffix, make }: Offer): void => {
-      const name = stemOf(this.#fileName() ?? "") + suffix;
-      this.#used = what;
-      task.clear();
-      task.run(make, ({ blob }) => download(name, blob));
-    };
+    this.#rows.set(what, { offers, redraw: this.#page.redraws });
     const isUsed = this.#used === what;
     return html`<div class="row downloads">
         <span aria-hidden="true">Download ${what}</span>
@@ -63,10 +78,48 @@ export class Downloads {
           (
             offer,
           ) => html`<button type="button" class=${offer.isChief ? "primary" : "quiet"} aria-label="Download ${what}: ${offer.label}"
-            @click=${() => start(offer)}>${offer.label}</button>`,
+            @click=${() => this.#ask(what, offer.label)}>${offer.label}</button>`,
         )}
       </div>
-      ${isUsed ? taskStatus(task, "Writing") : nothing}
-      <div role="status">${isUsed ? messages(task.result?.warnings ?? []) : nothing}</div>`;
+      ${isUsed ? taskStatus(task, "Preparing the file") : nothing}
+      <div role="status">${isUsed ? messages(task.result ?? []) : nothing}</div>`;
+  }
+
+  #ask(what: string, label: string): void {
+    const isBusy = this.task.status === "busy";
+    if (!isBusy) this.#asked = [];
+    if (!this.#asked.some((other) => other.what === what && other.label === label))
+      this.#asked.push({ what, label });
+    this.#used = what;
+    if (isBusy) return;
+    this.task.clear();
+    this.task.run((run) => this.#deliver(run));
+  }
+
+  #offerOnView(what: string, label: string): Offer | undefined {
+    const row = this.#rows.get(what);
+    return row?.redraw === this.#page.redraws ? row.offers.find((offer) => offer.label === label) : undefined;
+  }
+
+  /** Gives the warnings of the files. */
+  async #deliver(run: Run<string[]>): Promise<string[]> {
+    const [page, said]: [Page, string[]] = [this.#page, []];
+    while (this.#asked.length > 0) {
+      const [{ what, label }] = this.#asked;
+      await page.until(() => this.#offerOnView(what, label)?.isInput || !page.isComputing, run.signal);
+      const offer = this.#offerOnView(what, label);
+      if (offer) {
+        const name = stemOf(this.#fileName() ?? "") + offer.suffix;
+        const { blob, warnings } = await offer.make(run);
+        run.signal.throwIfAborted();
+        download(name, blob);
+        said.push(...warnings);
+      } else
+        page.notify({
+          text: `Nothing was downloaded for ${what}, since these settings have no such result.`,
+        });
+      this.#asked.shift();
+    }
+    return said;
   }
 }

@@ -82,8 +82,7 @@ async function showPiece(piece: Piece, notice?: Notice): Promise<void> {
 async function openSaved(file: File): Promise<void> {
   try {
     const piece = await readPieceFile(await copyOf(file));
-    await opened;
-    void library.add(piece);
+    (await show(piece.kind))?.add(piece);
     await showPiece(piece);
   } catch (error) {
     (await show(current()))?.refuse(file.name, error);

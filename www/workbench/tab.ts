@@ -10,6 +10,7 @@ import { button } from "./widgets.ts";
 import { library } from "./work/library.ts";
 import type { Kind, Piece, PieceOf } from "./work/piece.ts";
 import { pieceList } from "./work/piece-list.ts";
+import { reverted } from "./work/records.ts";
 
 /** Something that has just happened, with buttons for what the user may want to do about it. */
 export type Notice = { text: string; actions?: [label: string, act: () => unknown][]; isError?: boolean };
@@ -20,6 +21,8 @@ export type Session = {
   follow(): void;
   close(): void;
   readonly condition: "busy" | "ready" | "error";
+  /** Whether some result on view is not yet that of the piece as it stands. */
+  readonly isComputing: boolean;
 };
 
 /** The key, in this browser tab's own storage, of the piece that it has open. */
@@ -36,8 +39,12 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
   notices: Notice[] = [];
   /** Whether the open piece's name is being edited. */
   isRenaming = false;
+  /** The state of "Don’t keep this file" while no piece is open. */
+  isNextUnkept = false;
+  redraws = 0;
   #openId?: string;
   #isStarted = false;
+  readonly #afterRedraw: (() => void)[] = [];
   readonly #arrivals: Work<void>[] = [];
   readonly #opening = new Task<void>(() => this.requestUpdate());
 
@@ -50,10 +57,24 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
     return library.get(this.kind, this.#openId);
   }
 
+  get isComputing(): boolean {
+    return this.#opening.status === "busy" || Boolean(this.session?.isComputing);
+  }
+
+  /** Waits for a redraw after which `isMet` holds. Drawing a result is what starts its computation. */
+  async until(isMet: () => boolean, signal: AbortSignal): Promise<void> {
+    this.requestUpdate();
+    do {
+      await new Promise<void>((resume) => this.#afterRedraw.push(resume));
+      signal.throwIfAborted();
+    } while (this.isUpdatePending || !isMet());
+  }
+
   /** Opens a piece, or with none shows how to begin. */
   show(piece: PieceOf<K> | undefined): void {
     if (piece?.id !== this.#openId) {
       this.session?.close();
+      this.isNextUnkept = this.isUnkept;
       this.#openId = piece?.id;
       this.session = this.piece && this.newSession(this.piece);
       this.session?.follow();
@@ -68,9 +89,14 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
     this.requestUpdate();
   }
 
+  /** Whether "Don’t keep this file" is ticked. It holds for the next log that is opened too. */
+  get isUnkept(): boolean {
+    return this.kind === "log" && (this.piece ? Boolean(this.piece.isUnkept) : this.isNextUnkept);
+  }
+
   /** Stores a new piece, and opens it. */
   add(piece: PieceOf<K>): void {
-    void library.add(piece);
+    void library.add({ ...piece, isUnkept: this.isUnkept || undefined });
     this.show(piece);
   }
 
@@ -84,15 +110,21 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
     this.notify({ text: `${name} was not used. ${explain(error)}`, isError: true });
   }
 
-  /** Changes the open piece in a way that removes something, and offers to put it back. */
+  /**
+   * Changes the open piece in a way that removes something, and offers to put it back. Unless `undo` says otherwise, that
+   * restores only the fields, policies and targets that this changed, and leaves what has been made since.
+   */
   changeWithUndo(
     text: string,
     changes: Partial<PieceOf<K>>,
-    undo: (now: PieceOf<K>) => Partial<PieceOf<K>>,
+    undo?: (now: PieceOf<K>) => Partial<PieceOf<K>>,
   ): void {
     const piece = this.piece as PieceOf<K>;
     library.change(piece, changes);
-    const act = (): void => library.change(piece, undo(library.get(this.kind, piece.id) ?? piece));
+    const act = (): void => {
+      const now = library.get(this.kind, piece.id) ?? piece;
+      library.change(piece, undo?.(now) ?? (reverted(piece, changes, now) as PieceOf<K>));
+    };
     this.notify({ text, actions: [["Undo", act]] });
   }
 
@@ -163,12 +195,14 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
 
   protected override update(changed: PropertyValues): void {
     const restoreFocus = holdFocus(this);
+    this.redraws++;
     super.update(changed);
     restoreFocus();
     const condition = this.session?.condition ?? "ready";
     const isBusy = condition === "busy" || this.#opening.status === "busy" || library.isStoring;
     const hasError = this.#opening.status === "failed" || this.notices.some(({ isError }) => isError);
     this.dataset.state = isBusy ? "busy" : hasError ? "error" : condition;
+    for (const resume of this.#afterRedraw.splice(0)) resume();
   }
 
   #notice(notice: Notice): unknown {

@@ -1,5 +1,6 @@
 // Small parts of the page that both tabs use.
 import { html, type TemplateResult } from "lit";
+import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
 
 export const step = (title: string, content: unknown): TemplateResult =>
@@ -33,3 +34,11 @@ function watchWidth(scroller?: Element): void {
 export const wideTable = (label: string, table: unknown): TemplateResult =>
   html`<div class="scroller wide" tabindex="0" role="group" aria-label=${label} ${ref(watchWidth)}>${table}</div>
     <p class="small scroll-hint">Scroll the table sideways for more columns →</p>`;
+
+export const checkBox = (
+  label: unknown,
+  checked: boolean,
+  change: (checked: boolean) => void,
+): TemplateResult =>
+  html`<label class="check"><input type="checkbox" .checked=${live(checked)}
+    @change=${(event: Event) => change((event.target as HTMLInputElement).checked)} />${label}</label>`;

@@ -3,12 +3,13 @@
 use super::heat_map::{HeatMap, run_for};
 use crate::error::Result;
 use crate::figures::Subject;
-use crate::model::Reference;
+use crate::model::{Model, Reference};
 use crate::planning::default_target;
 use crate::policy::Policy;
 use crate::runtime::Progress;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -25,9 +26,28 @@ pub struct ModelSummary {
     /// The number of states in which an episode can start.
     starts: usize,
     warnings: Vec<String>,
+    /// The same for two texts that give one model, so that a solution outlives an edit of spaces or comments.
+    digest: String,
     /// The softmax of QMDP values that is the target until the user gives one.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Extract<Policy, { kind: 'softmax' }>"))]
     qmdp: Policy,
+}
+
+/// A hash of all that an optimal value depends on, and of the actions' names, which a policy holds.
+fn digest(model: &Model) -> String {
+    let mut hasher = DefaultHasher::new();
+    (model.actions(), model.discount().to_bits()).hash(&mut hasher);
+    let tables = (0..model.actions().len() as u32)
+        .flat_map(|action| [model.transition(action), model.emission(action)])
+        .chain(model.first_emission());
+    for row in tables.flat_map(|table| table.iter()).chain([model.initial_belief()]) {
+        row.len().hash(&mut hasher);
+        row.iter().for_each(|(index, p)| (index, p.to_bits()).hash(&mut hasher));
+    }
+    for state in 0..model.states().len() as u32 {
+        model.rewards(state).iter().for_each(|reward| reward.to_bits().hash(&mut hasher));
+    }
+    format!("{:016x}", hasher.finish())
 }
 
 pub fn summary(_: &IgnoredAny, subject: &Subject, _: Progress) -> Result<ModelSummary> {
@@ -44,6 +64,7 @@ pub fn summary(_: &IgnoredAny, subject: &Subject, _: Progress) -> Result<ModelSu
         rewards: (rounded(least), rounded(most)),
         starts: model.initial_belief().len(),
         warnings: model.warnings().to_vec(),
+        digest: digest(model),
         qmdp: default_target(model),
     })
 }

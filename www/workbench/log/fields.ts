@@ -66,11 +66,3 @@ export const numberInput = (
 ): TemplateResult =>
   html`<input type="text" inputmode="decimal" autocomplete="off" placeholder=${placeholder}
     .value=${live(value)} @input=${(event: Event) => change(typed(event))} />`;
-
-export const checkBox = (
-  label: unknown,
-  checked: boolean,
-  change: (checked: boolean) => void,
-): TemplateResult =>
-  html`<label class="check"><input type="checkbox" .checked=${live(checked)}
-    @change=${(event: Event) => change((event.target as HTMLInputElement).checked)} />${label}</label>`;

@@ -9,10 +9,11 @@ import { EngineError, explain } from "../../engine/protocol.ts";
 import { chooseFile, dropZone, filePicker } from "../files.ts";
 import type { Tab } from "../tab.ts";
 import { taskStatus } from "../task-view.ts";
-import { button, messages } from "../widgets.ts";
+import { button, checkBox, messages } from "../widgets.ts";
+import { keepingBox } from "../work/piece-list.ts";
 import { columnTable } from "./column-table.ts";
 import { covariateNotes } from "./covariates.ts";
-import { checkBox, field, menu, typed } from "./fields.ts";
+import { field, menu, typed } from "./fields.ts";
 import { Incomplete } from "./incomplete.ts";
 import { replaceFile } from "./opening.ts";
 import { constantOf, hasPropensityColumn, hasStagedPropensities } from "./requests.ts";
@@ -99,15 +100,14 @@ function readingOptions(session: LogSession): TemplateResult {
 
 /** Another separator gives other columns, so the roles that were given for these no longer apply. */
 function guessAgain(session: LogSession, changes: LogOptions = {}): void {
-  const before = session.piece.options;
-  const { columns, ...options } = { ...before, ...changes };
-  if (columns)
-    session.tab.changeWithUndo("The roles are guessed again.", { options }, () => ({ options: before }));
+  const { columns, ...options } = { ...session.piece.options, ...changes };
+  if (columns) session.tab.changeWithUndo("The roles are guessed again.", { options });
   else session.change({ options });
 }
 
 export const invitation = (tab: Tab<"log">): TemplateResult =>
   html`${dropZone("Choose a log", "CSV, TSV, JSON Lines or Parquet, or saved work. It is read in this browser, and nothing leaves it.")}
+    <p>${keepingBox(tab)} <span class="small">For a sensitive log. It and your work on it then go when this page is closed or reloaded.</span></p>
     <p>A log has one row for each step. It needs the action and the reward, and does best with the episode, what was
       seen or measured before acting, and the probability that the logging policy gave that action. A wide table, with a row for
       each person and columns for each stage, will do too.</p>
@@ -133,7 +133,7 @@ export function fileStep(session: LogSession): TemplateResult {
   const log = reading.result;
   return html`<div class="row">
       <strong class="file-name">${source.name}</strong>
-      <span class="small">${formatNumber(source.blob.size / 1e6, 2)} MB, kept in this browser only</span>
+      <span class="small">${formatNumber(source.blob.size / 1e6, 2)} MB, ${piece.isUnkept ? "not kept" : "kept in this browser only"}</span>
       ${filePicker("Open another")}
       ${button("Replace with a corrected file", replace, "quiet")}
       ${button("Download", () => download(source.name, source.blob), "quiet")}

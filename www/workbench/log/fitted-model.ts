@@ -29,7 +29,7 @@ async function open(
   fit: Fit,
   request: EvaluateRequest,
 ): Promise<void> {
-  const { id, source } = session.piece;
+  const { id, source, isUnkept } = session.piece;
   const { target, discount } = request;
   const horizon = Math.min(subject.log.horizon, request.horizon ?? Infinity);
   // The discount may have changed since the fit, which doesn't depend on it.
@@ -48,6 +48,7 @@ async function open(
   const piece = newPiece("model", name, {
     source: newSource(name, text),
     fittedTo: id,
+    isUnkept,
     log: { ...FIRST_MODEL_WORK.log, horizon },
     figures: new Map(FIGURES.map((figure) => [figure, { horizon }])),
     ...(policy && {

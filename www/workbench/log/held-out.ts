@@ -4,7 +4,8 @@ import { formatPercent } from "../../charts/index.ts";
 import { control } from "../../controls/control.ts";
 import { seed } from "../../controls/settings.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
-import { checkBox, field, menu } from "./fields.ts";
+import { checkBox } from "../widgets.ts";
+import { field, menu } from "./fields.ts";
 import { optionsOf } from "./requests.ts";
 import type { LogSession } from "./session.ts";
 
@@ -22,7 +23,7 @@ export function heldOutStep(session: LogSession): TemplateResult {
       ${field("Share held out", menu(SHARES, String(split.share), setShare))}
       ${control("splitSeed", { ...seed(), label: "Seed of the split" }, split.seed, (seed) => session.change({ split: { ...split, seed } }))}
     </div>
-    ${session.downloads.row("the training part", [{ label: "CSV", suffix: "-training.csv", make }])}
+    ${session.downloads.row("the training part", [{ label: "CSV", suffix: "-training.csv", isInput: true, make }])}
     <p>${checkBox("Judge on the held-out part only", isHeldOut, (isHeldOut) => session.change({ isHeldOut }))}</p>
     <p class="small">The parts stay the same while the share, the seed, and the log’s episodes and clusters do.</p>`;
 }

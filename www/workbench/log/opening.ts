@@ -5,10 +5,10 @@ import { pool, type RunOptions } from "../../engine/pool.ts";
 import { explain } from "../../engine/protocol.ts";
 import type { Tab } from "../tab.ts";
 import { library } from "../work/library.ts";
-import { newId } from "../work/names.ts";
+import { freeName, newId } from "../work/names.ts";
 import { type LogPiece, newPiece } from "../work/piece.ts";
 import { carried, isAlike } from "./carry.ts";
-import { FIRST_LOG_WORK, isSample, type LogSource, type LogWork } from "./work.ts";
+import { FIRST_LOG_WORK, isSample, type LogSource, type LogWork, type Target } from "./work.ts";
 
 type LogTab = Tab<"log">;
 
@@ -29,9 +29,6 @@ async function inheritance(earlier: LogWork, source: LogSource, isCertain: boole
   );
 }
 
-const workOf = (piece: LogPiece, like: object): Partial<LogPiece> =>
-  Object.fromEntries(Object.keys(like).map((field) => [field, piece[field as keyof LogPiece]]));
-
 /** Gives the open log another file, and keeps its roles and targets. */
 async function replace(tab: LogTab, { id }: LogPiece, source: LogSource, run: RunOptions): Promise<void> {
   const piece = library.get("log", id);
@@ -41,7 +38,6 @@ async function replace(tab: LogTab, { id }: LogPiece, source: LogSource, run: Ru
   tab.changeWithUndo(
     `${source.name} has replaced the earlier file, and keeps its roles and targets.`,
     changes,
-    () => workOf(piece, changes),
   );
 }
 
@@ -60,12 +56,38 @@ async function receive(tab: LogTab, file: File, run: RunOptions): Promise<LogSou
 const hasWork = (piece: LogPiece): boolean =>
   Boolean(piece.options.columns) || [...piece.targets.values()].some(({ form }) => form);
 
+/** The open log's targets that the user has stated, other than those in `copies`. */
+const ownTargets = ({ piece }: LogTab, copies?: LogWork["targets"]): [string, Target][] =>
+  [...(piece?.targets ?? [])].filter(([name, target]) => target.form && target !== copies?.get(name));
+
+/** Removes the roles, settings and targets that a piece began with. Targets that were added or edited since then stay. */
+function startAfresh(tab: LogTab, begun: LogPiece): void {
+  const own = ownTargets(tab, begun.targets);
+  const kept = own.length > 0 && { targets: new Map(own), target: own[0][0] };
+  tab.changeWithUndo("Removed what was copied from the earlier log.", { ...FIRST_LOG_WORK, ...kept });
+}
+
+/** Gives the open log the work of an earlier one, beside any targets of its own. */
+function copyWork(tab: LogTab, earlier: LogPiece, work: Omit<LogWork, "source">): void {
+  const targets = new Map(work.targets);
+  for (const [name, target] of ownTargets(tab)) targets.set(freeName(name, targets.keys()), target);
+  const changes = { ...work, targets, target: earlier.target };
+  tab.changeWithUndo(`Copied the roles and target of ${earlier.name}.`, changes);
+}
+
 async function open(tab: LogTab, source: LogSource, run: RunOptions): Promise<void> {
   const shown = tab.piece;
   const namesakes = [...(shown ? [shown] : []), ...library.recent("log")].filter(
     (piece) => piece.source.name === source.name,
   );
-  for (const piece of namesakes) if (await sameBytes(piece.source.blob, source.blob)) return tab.show(piece);
+  for (const piece of namesakes) {
+    if (!(await sameBytes(piece.source.blob, source.blob))) continue;
+    const isSurprise = tab.isUnkept && !piece.isUnkept;
+    tab.show(piece);
+    const text = "This browser already keeps this file. Tick “Don’t keep this file” to erase that copy.";
+    if (isSurprise) tab.notify({ text });
+    return;
+  }
 
   // A file of the same name and much the same columns is taken for a corrected copy.
   const [namesake] = source.name === "pasted.txt" ? [] : namesakes;
@@ -83,16 +105,13 @@ async function open(tab: LogTab, source: LogSource, run: RunOptions): Promise<vo
           ? "roles and target"
           : "roles, but its own target column is the one evaluated"
       }.`,
-      actions: [["Start afresh", () => library.change(piece, FIRST_LOG_WORK)]],
+      actions: [["Start afresh", () => startAfresh(tab, piece)]],
     });
   else if (hasWork(earlier))
     tab.notify({
       text: `${source.name} is a new log, with roles and a target of its own. ${earlier.name} is still saved.`,
       actions: [
-        [
-          `Copy the roles and target of ${earlier.name}`,
-          () => library.change(piece, { ...inherited.work, target: earlier.target }),
-        ],
+        [`Copy the roles and target of ${earlier.name}`, () => copyWork(tab, earlier, inherited.work)],
       ],
     });
 }

@@ -94,7 +94,7 @@ export class LogSession implements Session {
     this.windows = new Task(redraw);
     this.fitting = new Task(redraw);
     this.radii = new Task(redraw);
-    this.downloads = new Downloads(redraw, () => this.piece.source.name);
+    this.downloads = new Downloads(tab, () => this.piece.source.name);
     // The columns need checking only until a target has been stated.
     if (!isSample(piece) && ![...piece.targets.values()].some(({ form }) => form)) this.folds.add("log");
     if (!isCompared(piece)) this.folds.add("targets");
@@ -112,13 +112,18 @@ export class LogSession implements Session {
   }
 
   get condition(): Session["condition"] {
-    const states = this.#tasks.map(({ status, error }) => (error instanceof Incomplete ? "ready" : status));
+    const tasks = [...this.#tasks, this.downloads.task];
+    const states = tasks.map(({ status, error }) => (error instanceof Incomplete ? "ready" : status));
     return states.includes("busy") ? "busy" : states.includes("failed") ? "error" : "ready";
   }
 
+  get isComputing(): boolean {
+    return this.#tasks.some(({ status }) => status === "busy");
+  }
+
   get #tasks(): Pick<Task<unknown>, "status" | "error" | "clear">[] {
-    const { reading, matches, evaluation, comparison, windows, fitting, radii, downloads } = this;
-    return [reading, matches, evaluation, comparison, windows, fitting, radii, downloads.task];
+    const { reading, matches, evaluation, comparison, windows, fitting, radii } = this;
+    return [reading, matches, evaluation, comparison, windows, fitting, radii];
   }
 
   change(changes: Partial<LogPiece>, { typing = false } = {}): void {
@@ -181,6 +186,11 @@ export class LogSession implements Session {
   }
 
   close(): void {
+    this.downloads.task.clear();
+    this.#forgetResults();
+  }
+
+  #forgetResults(): void {
     for (const task of this.#tasks) task.clear();
     this.#questions.clear();
     this.#worker?.close();
@@ -225,7 +235,7 @@ export class LogSession implements Session {
 
   #read(delay: number): void {
     const file = fileOf(this.piece);
-    this.close();
+    this.#forgetResults();
     const work = async (run: RunOptions): Promise<LogSummary> => {
       await pause(delay, run);
       const options = previewable(file.options);

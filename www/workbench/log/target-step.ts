@@ -83,6 +83,7 @@ function editor(session: LogSession, subject: Subject, form: Form): TemplateResu
 /** The target on view, as the command's `--target` takes it. */
 const targetOffer = (subject: Subject): Offer => ({
   label: "JSON",
+  isInput: true,
   suffix: `-${subject.piece.target}.json`,
   make: async () => ({ blob: new Blob([JSON.stringify(policyOf(subject), null, 2), "\n"]), warnings: [] }),
 });

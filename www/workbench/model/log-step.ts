@@ -50,13 +50,38 @@ async function openAsLog({ source, summary }: Subject, blob: Blob): Promise<void
   handOver(piece);
 }
 
+const requestOf = ({ piece }: ModelSession, { behavior }: Subject) => ({
+  ...piece.log,
+  policy: behavior.policy,
+});
+
+const simulated = (session: ModelSession, subject: Subject, run: RunOptions): Promise<Export> =>
+  pool.run(
+    "exportLog",
+    { ...requestOf(session, subject), model: subject.file, target: subject.target.policy },
+    run,
+  );
+
+/** A CSV file has no place for the discount, and a log's is 1 unless it is given. */
+function discountNotes({ summary: { discount } }: Subject): string[] {
+  const note = `The file doesn’t hold the model’s discount. To estimate the values above, give ${discount} as the discount wherever you evaluate it.`;
+  return discount < 1 ? [note] : [];
+}
+
 export function logStep(session: ModelSession, subject: Subject): TemplateResult {
   const { log } = session.piece;
-  const request = { ...log, policy: subject.behavior.policy };
-  const make = (options: RunOptions): Promise<Export> =>
-    pool.run("exportLog", { ...request, model: subject.file, target: subject.target.policy }, options);
-  const task = session.task<Export>("simulating");
-  const evaluate = (): void => task.run(make, ({ blob }) => openAsLog(subject, blob));
+  const make = async (run: RunOptions): Promise<Export> => {
+    const { blob, warnings } = await simulated(session, subject, run);
+    return { blob, warnings: [...discountNotes(subject), ...warnings] };
+  };
+  const task = session.task<void>("simulating");
+  // The model and its policies are taken when it runs, which after Stop may be much later.
+  const evaluate = (): void =>
+    task.run(async (run) => {
+      await session.tab.until(() => !session.isReading, run.signal);
+      const now = session.subject;
+      if (now) await openAsLog(now, (await simulated(session, now, run)).blob);
+    });
   return html`<p>Episodes of the behaviour policy, one row for each step, with the probability that each of the two policies gives to the
       action taken.</p>
     <div class="controls">
@@ -73,6 +98,6 @@ export function logStep(session: ModelSession, subject: Subject): TemplateResult
     ${taskStatus(task, "Simulating")}
     ${session.downloads.row("the log", [
       { label: "CSV", suffix: "-log.csv", make },
-      modelStudy(subject, "-log", () => ({ call: "simulate", request })),
+      modelStudy(subject, "-log", () => ({ call: "simulate", request: requestOf(session, subject) })),
     ])}`;
 }

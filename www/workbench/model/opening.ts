@@ -96,17 +96,27 @@ async function addPolicy(piece: ModelPiece, added: PolicyFile[], run: RunOptions
   });
 }
 
+/** These policies, with those of the piece's roles that they can still fill. */
+function withPolicies(piece: ModelPiece, policies: ModelPiece["policies"]) {
+  const role = (name: "target" | "behavior") =>
+    [UNIFORM, QMDP, ...policies.keys()].includes(piece[name].policy) ? piece[name] : FIRST_MODEL_WORK[name];
+  return { policies, target: role("target"), behavior: role("behavior") };
+}
+
 /** What a new model can take of an earlier piece: the policies that fit it, and the roles that they had. */
 async function inheritance(earlier: ModelPiece, source: ModelSource, run: RunOptions) {
   const policies: ModelPiece["policies"] = new Map();
   for (const [name, entry] of earlier.policies)
     if (await fits(source, entry.files, run)) policies.set(name, entry);
-  const role = (name: "target" | "behavior") =>
-    [UNIFORM, QMDP, ...policies.keys()].includes(earlier[name].policy)
-      ? earlier[name]
-      : FIRST_MODEL_WORK[name];
   const { figures, log, effort } = earlier;
-  return { policies, target: role("target"), behavior: role("behavior"), figures, log, effort };
+  return { ...withPolicies(earlier, policies), figures, log, effort };
+}
+
+/** Removes the policies that a piece began with. Those that have been added or solved further since then stay. */
+function startAfresh(tab: ModelTab, begun: ModelPiece): void {
+  const now = latest(begun);
+  const own = [...now.policies].filter(([name, { files }]) => files !== begun.policies.get(name)?.files);
+  tab.changeWithUndo("Removed the copies of the earlier model’s policies.", withPolicies(now, new Map(own)));
 }
 
 /** Gives a model the policies that were waiting for one, if they fit it. */
@@ -151,7 +161,7 @@ async function openModel(tab: ModelTab, source: ModelSource, run: RunOptions): P
   if (inherits)
     tab.notify({
       text: "This file has the name of an earlier model, which is still saved. It starts with copies of that model’s policies.",
-      actions: [["Start afresh", () => library.change(piece, FIRST_MODEL_WORK)]],
+      actions: [["Start afresh", () => startAfresh(tab, piece)]],
     });
   return piece;
 }

@@ -12,7 +12,7 @@ import { filePicker } from "../files.ts";
 import { taskStatus } from "../task-view.ts";
 import { messages } from "../widgets.ts";
 import { without } from "../work/names.ts";
-import type { LoadedPolicy } from "./load.ts";
+import { holdFor, type LoadedPolicy } from "./load.ts";
 import { freePolicyName } from "./opening.ts";
 import { betaOf, labelOf, policyNames } from "./roles.ts";
 import type { ModelSession, Subject } from "./session.ts";
@@ -62,8 +62,8 @@ function listed(
   const remove = html`<button type="button" class="quiet" aria-label="Remove ${name}" @click=${discard}>Remove</button>`;
   if (!policy)
     return html`<p class="message error" role="alert"><strong>${name}</strong> was not used. ${explain(fault)} ${remove}</p>`;
-  const isEarlier = entry.solved && entry.solved.stamp !== subject.source.stamp;
-  return html`<p class="facts policy"><strong>${name}</strong> <span>${describe(policy)}${isEarlier ? ", solved for an earlier text of this model" : ""}</span> ${remove}</p>
+  const isEarlier = entry.solved && !holdFor(entry.solved, subject);
+  return html`<p class="facts policy"><strong>${name}</strong> <span>${describe(policy)}${isEarlier ? ", solved for an earlier version of this model" : ""}</span> ${remove}</p>
     ${messages(("warnings" in policy && policy.warnings) || [])}`;
 }
 
@@ -160,7 +160,7 @@ function roleCard(session: ModelSession, subject: Subject, name: RoleName): Temp
 
 export const policyStep = (session: ModelSession, subject: Subject): TemplateResult =>
   html`<div class="row solve">
-      ${solveControls(session, subject)}
+      ${solveControls(session)}
       <span class="muted">or</span> ${filePicker("Choose policy files")}
     </div>
     ${solution(session, subject)} ${session.loaded.policies.map((policy) => listed(session, subject, policy))}

@@ -28,7 +28,7 @@ const keyOf = (preset?: PresetRequest): string => String(Object.entries(preset ?
 const hasWork = (piece: ModelPiece): boolean =>
   isSolving(piece) ||
   [...piece.policies.keys()].some((name) => name !== BUILT_IN) ||
-  !piece.name.startsWith(piece.source?.name ?? "");
+  piece.name !== library.freeName("model", piece.source?.name ?? "", piece.id);
 
 async function build({ preset, stem, withTarget }: Choice, run: RunOptions) {
   const { extension, model, target } = await pool.run("presetFiles", preset, run);

@@ -7,7 +7,7 @@ import { Downloads } from "../downloads.ts";
 import type { Session, Tab } from "../tab.ts";
 import { library } from "../work/library.ts";
 import type { ModelPiece } from "../work/piece.ts";
-import { type Loaded, type LoadedModel, load } from "./load.ts";
+import { type Loaded, type LoadedModel, load, withFindings } from "./load.ts";
 import { PolicyResolver, type ResolvedPolicy } from "./roles.ts";
 import { solverOf } from "./solver.ts";
 import type { RoleName } from "./work.ts";
@@ -33,10 +33,7 @@ export class ModelSession implements Session {
     this.tab = tab;
     this.#piece = piece;
     this.reading = this.task("reading");
-    this.downloads = new Downloads(
-      () => tab.requestUpdate(),
-      () => this.piece.source?.name,
-    );
+    this.downloads = new Downloads(tab, () => this.piece.source?.name);
   }
 
   get piece(): ModelPiece {
@@ -46,17 +43,25 @@ export class ModelSession implements Session {
 
   get subject(): Subject | undefined {
     const { model, policies } = this.loaded;
-    if (!model) return undefined;
-    const isReading = this.reading.status === "busy" || this.#typing !== undefined;
+    // What was read before that is of an earlier text, or of other policies.
+    if (!model || this.reading.status === "stopped" || this.reading.status === "failed") return undefined;
     const resolve = (name: RoleName): ResolvedPolicy =>
-      this.#resolvers[name].resolve(name, this.piece[name], model, policies, isReading);
+      this.#resolvers[name].resolve(name, this.piece[name], model, policies, this.isReading);
     return { ...model, target: resolve("target"), behavior: resolve("behavior") };
   }
 
+  /** Whether `loaded` is behind the piece's text or its policies. */
+  get isReading(): boolean {
+    return this.reading.status === "busy" || this.#typing !== undefined;
+  }
+
+  get isComputing(): boolean {
+    return this.isReading || [...this.#tasks.values()].some(({ task }) => task.status === "busy");
+  }
+
   get condition(): Session["condition"] {
-    const tasks = [this.downloads, ...this.#tasks.values()].map(({ task }) => task);
-    const isBusy = [...tasks, solverOf(this)].some(({ status }) => status === "busy");
-    if (isBusy || this.#typing !== undefined) return "busy";
+    const others = [this.downloads.task, solverOf(this.piece, this.tab)];
+    if (this.isComputing || others.some(({ status }) => status === "busy")) return "busy";
     return this.loaded.fault || this.reading.status === "failed" ? "error" : "ready";
   }
 
@@ -110,11 +115,13 @@ export class ModelSession implements Session {
     this.reading.run(
       (run) => load(this.piece, this.loaded, run),
       (loaded) => {
-        if (loaded.model !== this.loaded.model) this.downloads.task.clear();
+        const { task } = this.downloads;
+        if (loaded.model !== this.loaded.model && task.status !== "busy") task.clear();
         this.loaded = loaded;
         const good = loaded.model?.source;
         if (!loaded.fault && good?.stamp !== this.piece.good?.stamp) this.change({ good });
         if (loaded.fault) this.change({ editing: true });
+        if (loaded.model) this.change({ policies: withFindings(this.piece.policies, loaded) });
       },
     );
   }

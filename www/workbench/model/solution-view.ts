@@ -9,8 +9,8 @@ import { taskStatus } from "../task-view.ts";
 import { button } from "../widgets.ts";
 import type { ModelSession, Subject } from "./session.ts";
 import { solutionFor, solve, solverOf } from "./solver.ts";
-import { BUDGETS } from "./stages.ts";
 import { modelStudy } from "./study.ts";
+import { asTarget } from "./work.ts";
 
 const DIGITS = 6;
 
@@ -66,17 +66,28 @@ function bounds(session: ModelSession, subject: Subject, stages: Bounds[]): Temp
   </div>`;
 }
 
-export const solveControls = (session: ModelSession, subject: Subject): TemplateResult =>
-  html`${button("Solve", () => solve(session, subject, BUDGETS[session.piece.effort]), "primary")}
+const startSolving = (session: ModelSession, goal?: number): void =>
+  solverOf(session.piece, session.tab).run((run) => solve(session.piece.id, session.loaded, run, goal));
+
+export const solveControls = (session: ModelSession): TemplateResult =>
+  html`${button("Solve", () => startSolving(session), "primary")}
     ${control("effort", effort, session.piece.effort, (chosen) => session.change({ effort: chosen }))}`;
 
 export function solution(session: ModelSession, subject: Subject): TemplateResult {
-  const task = solverOf(session);
-  const { stages = [], goal } = solutionFor(session.piece, subject.source.stamp).solved ?? {};
+  const { piece } = session;
+  const task = solverOf(piece, session.tab);
+  const { name, solved: { stages = [], goal } = {} } = solutionFor(piece, subject);
   const isInterrupted = goal && task.status === "idle";
   const hadNoWork = task.status === "ready" && !task.result && stages.at(-1)?.converged === false;
+  const hasEnded = task.status === "ready" || task.status === "stopped";
+  const adopt = button(
+    `Make ${name} the target`,
+    () => session.change({ target: asTarget(piece, name) }),
+    "chip",
+  );
   return html`${taskStatus(task, "Solving")}
-    ${isInterrupted ? html`<p class="message">This run of the solver has not finished. Its best policy so far is kept. ${button("Continue solving", () => solve(session, subject, goal), "chip")}</p>` : nothing}
+    ${isInterrupted ? html`<p class="message">This run of the solver has not finished. Its best policy so far is kept. ${button("Continue solving", () => startSolving(session, goal), "chip")}</p>` : nothing}
+    ${hasEnded && stages.length > 0 && piece.target.policy !== name ? html`<p class="message">The target is ${piece.target.policy}. Solve replaces a policy of yours only with a new one that it finds to be worth more. ${adopt}</p>` : nothing}
     ${hadNoWork ? html`<p class="message">The policy that you have has had at least this much work, so it is kept. Allow more work to improve it.</p>` : nothing}
     ${stages.length > 0 ? bounds(session, subject, stages) : nothing}`;
 }

@@ -95,10 +95,11 @@ function offers(session: ModelSession, source: ModelSource): Offer[] {
   const { model } = session.loaded;
   const own = {
     label: "Its own text",
+    isInput: true,
     suffix: source.name.slice(stemOf(source.name).length),
     make: async () => ({ blob: new Blob([source.content]), warnings: [] }),
   };
-  if (!model) return [own];
+  if (!model || !session.subject) return [own];
   const isStale = model.source.stamp !== source.stamp;
   const formats = (["pomdp", "json"] as const).map(
     (format): Offer => ({

@@ -80,7 +80,8 @@ function figure(session: ModelSession, subject: Subject, { name, study, attribut
       if (!shown.hasAttribute(key)) shown.setAttribute(key, value);
     const inputs = { model: file, target: target.policy, behavior: behavior.policy };
     const names = { target: labelOf(subject, "target"), behavior: labelOf(subject, "behavior") };
-    (shown as BeliefCover)[lend]({ inputs, names, settings: session.piece.figures.get(name) });
+    const settings = session.piece.figures.get(name);
+    (shown as BeliefCover)[lend]({ inputs, names, settings, isStale: session.isReading });
   };
   const remember = (): void => {
     session.change({ figures: new Map(session.piece.figures).set(name, element()?.settings ?? {}) });

@@ -22,12 +22,19 @@ export type PolicyFile = { kind: FileKind; name: string; blob: Blob };
 export type Solved = {
   /** Of the source that they hold for. */
   stamp: string;
+  /** The core's digest of that model. They hold for any other text that gives the same. */
+  digest?: string;
   stages: Bounds[];
   /** The work that was allowed, until the solver has finished. */
   goal?: number;
 };
 
-export type PolicyEntry = { files: PolicyFile[]; solved?: Solved };
+export type PolicyEntry = {
+  files: PolicyFile[];
+  solved?: Solved;
+  /** The first node of a graph, once it has agreed with its vectors on some text of the model, and so is a controller. */
+  start?: number;
+};
 
 export type RoleName = "target" | "behavior";
 type Softening = "none" | "softmax" | "epsilon";
@@ -93,7 +100,10 @@ const isStage = object({ lower: number, upper: number, work: number, beliefs: nu
 const isPolicy = object({
   files: (files) =>
     listOf(object({ kind: text, name: text, blob }))(files) && (files as unknown[]).length > 0,
-  solved: optional(object({ stamp: text, stages: listOf(isStage), goal: optional(number) })),
+  solved: optional(
+    object({ stamp: text, digest: optional(text), stages: listOf(isStage), goal: optional(number) }),
+  ),
+  start: optional(number),
 });
 const isRole = object({
   policy: text,

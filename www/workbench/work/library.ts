@@ -1,6 +1,7 @@
 // Every piece of work in this browser. Each change is stored at once, and the other tabs follow it.
 import { group } from "d3-array";
 import { type IDBPDatabase, openDB } from "idb";
+import { withBlobs, withBytes } from "./bytes.ts";
 import { freeName } from "./names.ts";
 import { DEFAULTS, type Kind, type Piece, type PieceOf, VERSION } from "./piece.ts";
 import { changedRecords, type Fields, type Key, type StoredRecord, withRecords } from "./records.ts";
@@ -18,18 +19,33 @@ type News = { id: string; keys?: Key[] };
 
 const recordsOf = (id: string): IDBKeyRange => IDBKeyRange.bound([id], [id, []]);
 
+/** Tries one, and leaves nothing. After `commit`, WebKit would drop a Blob that it can't store, and report success. */
+async function takesBlobs(database: IDBPDatabase): Promise<boolean> {
+  const { store, done } = database.transaction(STORE, "readwrite");
+  const steps = [store.put({ key: "trial", value: new Blob(["."]) }), store.delete("trial"), done];
+  return Promise.all(steps).then(
+    () => true,
+    () => false,
+  );
+}
+
 class Library {
   /** Whether some change could not be stored. */
   hasFailed = false;
+  /** Whether the browser has not promised to keep its storage. */
+  mayBeErased = false;
   /** The names of pieces that a later release stored. They are left as they are. */
   readonly later = new Map<string, string>();
   #database?: IDBPDatabase;
   #unstored = 0;
+  #persisting?: Promise<void>;
   readonly #pieces = new Map<string, Piece>();
   /** How often this tab has written each record. */
   readonly #writes = new Map<string, number>();
   readonly #listeners = new Set<() => void>();
-  readonly #channel = new BroadcastChannel(NAME);
+  #channel?: BroadcastChannel;
+  /** Only where Blobs can't be stored: the last conversion to bytes, which the next write must follow. */
+  #converting?: Promise<unknown>;
 
   get isStoring(): boolean {
     return this.#unstored > 0;
@@ -41,12 +57,16 @@ class Library {
       const database = await openDB(NAME, undefined, {
         upgrade: (created) => void created.createObjectStore(STORE, { keyPath: "key" }),
       });
+      if (!(await takesBlobs(database))) this.#converting = Promise.resolve();
       this.#database = database;
+      // Firefox refuses this too, where it refuses storage.
+      this.#channel = new BroadcastChannel(NAME);
       let hearing = this.#readAll(database);
       this.#channel.onmessage = ({ data }: MessageEvent<News>) => {
         hearing = hearing.then(() => this.#hear(database, data)).catch(() => this.#fail());
       };
       await hearing;
+      if (this.#pieces.size > 0) this.#persisting ??= this.#persist();
     } catch {
       this.#fail();
     }
@@ -86,9 +106,21 @@ class Library {
 
   /** Settles with whether the piece was stored. It can be used at once. */
   add(piece: Piece): Promise<boolean> {
-    const named = { ...piece, name: this.freeName(piece.kind, piece.name) };
+    const named = { ...piece, name: this.freeName(piece.kind, piece.name, piece.id) };
     this.#pieces.set(piece.id, named);
+    if (!piece.isUnkept) this.#persisting ??= this.#persist();
     return this.#write({ id: piece.id }, changedRecords(piece.id, {}, named));
+  }
+
+  /** Takes a log and the models fitted to it out of the browser's storage, or puts them back. They stay in this page. */
+  setKept({ id }: Piece, isKept: boolean): void {
+    for (const piece of [...this.#pieces.values()].filter((each) => each.id === id || each.fittedTo === id)) {
+      if (isKept) void this.add({ ...piece, isUnkept: undefined });
+      else {
+        this.#erase(piece.id);
+        this.#pieces.set(piece.id, { ...piece, isUnkept: true });
+      }
+    }
   }
 
   /** Call it on every change: a delay would lose the last keystrokes before a reload. */
@@ -137,12 +169,27 @@ class Library {
     void this.#write({ id }, [], recordsOf(id));
   }
 
+  /** Firefox asks the user, and may never answer. A page that is not secure can't ask at all. */
+  async #persist(): Promise<void> {
+    for (const ask of ["persisted", "persist"] as const) {
+      this.mayBeErased = !(await navigator.storage?.[ask]?.().catch(() => false));
+      this.#notify();
+      if (!this.mayBeErased) return;
+    }
+  }
+
   /** Writes without reading first, and commits at once, so that a reload in the next instant loses nothing. */
   async #write(news: News, records: StoredRecord[], erased?: IDBKeyRange): Promise<boolean> {
+    queueMicrotask(() => this.#notify());
+    if (this.#pieces.get(news.id)?.isUnkept) return false;
     for (const { key } of records) this.#writes.set(String(key), (this.#writes.get(String(key)) ?? 0) + 1);
     this.#unstored++;
-    queueMicrotask(() => this.#notify());
     try {
+      if (this.#converting) {
+        const converted = this.#converting.then(() => withBytes(records));
+        this.#converting = converted.catch(() => {});
+        records = await converted;
+      }
       const transaction = (this.#database as IDBPDatabase).transaction(STORE, "readwrite");
       const { store, done } = transaction;
       const requests = records.map((record) =>
@@ -151,7 +198,7 @@ class Library {
       if (erased) requests.push(store.delete(erased));
       transaction.commit();
       await Promise.all([...requests, done]);
-      this.#channel.postMessage(news);
+      this.#channel?.postMessage(news);
       return true;
     } catch {
       this.hasFailed = true;
@@ -175,7 +222,7 @@ class Library {
 
   /** Takes all of a piece's records. */
   #take(id: string, records: StoredRecord[]): void {
-    const fields = withRecords({}, records);
+    const fields = withRecords({}, withBlobs(records));
     this.#pieces.delete(id);
     this.later.delete(id);
     if (fields.version === undefined) return;
@@ -186,6 +233,8 @@ class Library {
 
   /** Reads what another tab stored. The database has put the two tabs' writes in order, so both come to agree. */
   async #hear(database: IDBPDatabase, { id, keys }: News): Promise<void> {
+    // Another tab wrote to it just as this one took it out of storage.
+    if (this.#pieces.get(id)?.isUnkept) return database.delete(STORE, recordsOf(id));
     if (!keys || !this.#pieces.has(id)) this.#take(id, await database.getAll(STORE, recordsOf(id)));
     else {
       const counts = keys.map((key) => this.#writes.get(String(key)));
@@ -196,7 +245,7 @@ class Library {
         .map((key, i) => ({ key, value: found[i]?.value }))
         .filter(({ key }, i) => this.#writes.get(String(key)) === counts[i]);
       const piece = this.#pieces.get(id);
-      if (piece) this.#pieces.set(id, withRecords(piece as Fields, records) as Piece);
+      if (piece) this.#pieces.set(id, withRecords(piece as Fields, withBlobs(records)) as Piece);
     }
     this.#notify();
   }

@@ -11,7 +11,7 @@ const LONGEST_FIRST_LINE = 64;
 const SHAPES = { model: isModelWork, log: isLogWork };
 
 export function pieceFile(piece: Piece): Blob {
-  const { id, version, created, changed, deleted, fittedTo, ...work } = piece;
+  const { id, version, created, changed, deleted, fittedTo, isUnkept, ...work } = piece;
   const blobs: Blob[] = [];
   let size = 0;
   const json = JSON.stringify(work, (_, value) => {
@@ -55,7 +55,7 @@ export async function readPieceFile(file: Blob): Promise<Piece> {
         ? file.slice(headEnd + value.$bytes[0], headEnd + value.$bytes[1])
         : value;
     });
-    const work = { ...DEFAULTS[kind as Kind], ...saved, fittedTo: undefined };
+    const work = { ...DEFAULTS[kind as Kind], ...saved, fittedTo: undefined, isUnkept: undefined };
     if (typeof name === "string" && Object.hasOwn(SHAPES, kind) && SHAPES[kind as Kind](work))
       return newPiece(kind as Kind, name, work);
   } catch {

@@ -5,7 +5,7 @@ import { repeat } from "lit/directives/repeat.js";
 import { count } from "../../charts/format.ts";
 import { download } from "../../controls/download.ts";
 import type { Tab } from "../tab.ts";
-import { button } from "../widgets.ts";
+import { button, checkBox } from "../widgets.ts";
 import { DAYS_KEPT, library } from "./library.ts";
 import type { Piece } from "./piece.ts";
 import { EXTENSION, pieceFile } from "./piece-file.ts";
@@ -50,11 +50,32 @@ function renameForm(tab: Tab, piece: Piece): TemplateResult {
   </form>`;
 }
 
+/** For the open log or, if there is none, the next. */
+export function keepingBox(tab: Pick<Tab, "piece" | "isUnkept" | "isNextUnkept">): TemplateResult {
+  const change = (isUnkept: boolean): void => {
+    if (tab.piece) library.setKept(tab.piece, !isUnkept);
+    else tab.isNextUnkept = isUnkept;
+  };
+  return checkBox("Don’t keep this file", tab.isUnkept, change);
+}
+
+function storageNote({ piece }: Tab, pieces: Piece[]): unknown {
+  const isAtRisk = library.mayBeErased && !library.hasFailed && pieces.some(({ isUnkept }) => !isUnkept);
+  const risk = piece?.isUnkept
+    ? `This ${piece.kind} is not in the browser’s storage. It and your work on it go when this page is closed or reloaded.`
+    : isAtRisk &&
+      "This browser has not promised to keep your work. It may erase it for space, and Safari does after seven days without a visit.";
+  return risk
+    ? html`<p class="small storage-note">${risk} Save as a file what you can’t afford to lose.</p>`
+    : nothing;
+}
+
 const tools = (tab: Tab, piece: Piece): TemplateResult =>
   html`<div class="row piece-tools" role="group" aria-label="The open ${piece.kind}">
     ${button("Rename", () => setRenaming(tab, true), "quiet")}
     ${button("Save as a file", () => download(piece.name + EXTENSION, pieceFile(piece)), "quiet")}
     ${button("Delete", () => remove(tab, piece), "quiet")}
+    ${piece.kind === "log" ? keepingBox(tab) : nothing}
   </div>`;
 
 function deletedList(tab: Tab): unknown {
@@ -76,7 +97,7 @@ export function pieceList(tab: Tab): TemplateResult {
   const { kind, piece: open } = tab;
   const pieces = library.list(kind);
   const chip = (piece: Piece): TemplateResult =>
-    html`<button type="button" class="chip piece" aria-current=${piece.id === open?.id} title=${piece.name}
+    html`<button type="button" class="chip piece ${piece.isUnkept ? "unkept" : ""}" aria-current=${piece.id === open?.id} title=${piece.name}
       @click=${() => tab.show(piece)}>${piece.name}</button>`;
   const isEmpty = pieces.length === 0 && library.deleted(kind).length === 0;
   return html`<section class="pieces" aria-label="Saved ${kind}s" ?hidden=${isEmpty}>
@@ -85,6 +106,6 @@ export function pieceList(tab: Tab): TemplateResult {
       ${repeat(pieces, ({ id }) => id, chip)}
       ${open ? button(`+ New ${kind}`, () => tab.show(undefined), "quiet") : nothing}
     </div>
-    ${open ? (tab.isRenaming ? renameForm : tools)(tab, open) : nothing} ${deletedList(tab)}
+    ${open ? (tab.isRenaming ? renameForm : tools)(tab, open) : nothing} ${storageNote(tab, pieces)} ${deletedList(tab)}
   </section>`;
 }

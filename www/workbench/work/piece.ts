@@ -17,6 +17,8 @@ type Header<K> = {
   deleted?: number;
   /** The id of the log that a model was fitted to. The model is deleted with it. */
   fittedTo?: string;
+  /** Whether it is held only in this page, and never written to the browser's storage. */
+  isUnkept?: boolean;
 };
 
 export type ModelPiece = Header<"model"> & ModelWork;

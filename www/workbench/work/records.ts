@@ -1,5 +1,6 @@
 // A piece as the database's records: one for each field, and one for each entry of a field that is a Map.
 // So a keystroke doesn't store the log again, and two tabs that change different things never overwrite each other.
+import { freeName } from "./names.ts";
 
 /** The piece's id, the field and, for a Map, the entry's key. */
 export type Key = [id: string, field: string, entry?: string];
@@ -32,4 +33,16 @@ export function withRecords(before: Fields, records: StoredRecord[]): Fields {
     }
   }
   return fields;
+}
+
+/** `now`, with what `changes` did to `before` undone. An entry whose name has since been used again gets another. */
+export function reverted(before: Fields, changes: Fields, now: Fields): Fields {
+  const earlier = Object.fromEntries(Object.keys(changes).map((field) => [field, before[field]]));
+  const records = changedRecords("", changes, earlier).flatMap((record): StoredRecord[] => {
+    const [id, field, entry] = record.key;
+    const [left, entries] = [changes[field], now[field]] as Map<string, unknown>[];
+    if (entry === undefined || entries.get(entry) === left.get(entry)) return [record];
+    return record.value ? [{ key: [id, field, freeName(entry, entries.keys())], value: record.value }] : [];
+  });
+  return withRecords(now, records);
 }
