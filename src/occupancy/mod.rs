@@ -9,7 +9,7 @@ mod propagation;
 mod value;
 
 pub use automaton::Automaton;
-pub use controller::node_values;
+pub use controller::{implied_rewards, node_values};
 pub use grid::Grid;
 pub use importance_error::ImportanceError;
 pub use propagation::{Mass, Propagation};

@@ -60,6 +60,7 @@ fn every_public_policy_has_its_value() {
         let Some(graph) = entry.get("graph").map(read) else { continue };
         let both = read_policy(&model, &[graph.clone(), read(&entry["file"])]).unwrap();
         assert_eq!(both.warnings().len(), usize::from(entry.get("horizon").is_some()), "{entry}");
+        assert_eq!(matches!(both, Policy::Graph { .. }), entry.get("horizon").is_none(), "{entry}");
         if let Some(expected) = number("controller_value") {
             assert_eq!(json!(both)["start"], entry["start_node"]);
             assert_close(worth(&model, both), expected, tolerance(expected));
@@ -88,6 +89,23 @@ fn a_graph_that_is_not_worth_its_vectors_gives_way_to_them_with_a_warning() {
     let policy = read_policy(&kiln(), &[sample("kiln.alpha"), "0 0 0 0\n1 1 0 0".into()]).unwrap();
     assert!(policy.warnings()[0].contains("worth 6.6667, and its vectors claim 8.0000"), "{policy:?}");
     assert_close(worth(&kiln(), policy), 8.0, 1e-9);
+}
+
+#[test]
+fn a_graph_is_still_a_controller_when_the_rewards_have_changed() {
+    // Listens until one side has been heard twice more than the other.
+    let (tiger, graph) = (named("tiger").model, "0 0 1 2\n1 0 3 0\n2 0 0 4\n3 2 0 0\n4 1 0 0".to_owned());
+    let alone = read_policy(&tiger, &[&graph]).unwrap();
+    let vectors = write_policy(&tiger, &alone, &parse(json!({ "format": "alpha" }))).unwrap().text;
+    let mut arrays = tiger.to_arrays().unwrap();
+    arrays.reward.iter_mut().for_each(|rewards| rewards[0] = -3.0);
+    let dearer = Model::from_arrays(arrays).unwrap();
+
+    let both = read_policy(&dearer, &[&vectors, &graph]).unwrap();
+    assert!(matches!(both, Policy::Graph { start: 0, .. }) && both.warnings()[0].contains("other rewards"));
+    assert_close(worth(&dearer, both), worth(&dearer, alone), 1e-9);
+    let other_graph = graph.replace("1 0 3 0", "1 0 3 2");
+    assert!(matches!(read_policy(&dearer, &[&vectors, &other_graph]).unwrap(), Policy::AlphaVectors { .. }));
 }
 
 #[test]

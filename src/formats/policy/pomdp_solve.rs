@@ -5,13 +5,14 @@ use crate::error::{Error, Result};
 use crate::formats::text::{content_lines, number, syntax, whole};
 use crate::model::{Model, dot};
 use crate::numeric::words::{listed, quoted};
-use crate::occupancy::node_values;
+use crate::occupancy::{implied_rewards, node_values};
 use crate::policy::{AlphaVector, Graph, GraphNode, Policy};
 
 /// Values within this of each other tie.
 const TIE: f64 = 1e-9;
 /// How far, relative to its size, a graph's value may be from what its vectors claim.
 const AGREEMENT: f64 = 1e-3;
+const FINITE_HORIZON: &str = "this looks like a finite-horizon solution, whose .pg file is not a controller";
 
 /// An action, by index or by name, and then a number for each state, repeated. The numbers may begin on the action's line,
 /// and may run over several lines.
@@ -81,8 +82,7 @@ pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Re
     let read = |(index, &(line, row))| node(model, index, row).map_err(|error| error.at_line(line));
     let nodes: Vec<_> = rows.iter().enumerate().map(read).collect::<Result<_>>()?;
     let start_value = |values: &Vec<f64>| dot(model.initial_belief(), values);
-    let finish = |mut nodes: Vec<GraphNode>, values: Vec<Vec<f64>>, warnings| {
-        let start = best(&values.iter().map(start_value).collect::<Vec<_>>());
+    let finish = |mut nodes: Vec<GraphNode>, values: Vec<Vec<f64>>, start: usize, warnings| {
         nodes.iter_mut().zip(values).for_each(|(node, values)| node.values = Some(values));
         Ok(Policy::Graph { nodes, start: start as u32, warnings })
     };
@@ -95,10 +95,14 @@ pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Re
             return Err(Error::policy(message).at_line(rows[index].0));
         }
         return match node_values(model, &Graph::new(&nodes, 0, model)?, model.planning_discount()) {
-            Some(values) => finish(nodes, values, Vec::new()),
+            Some(values) => {
+                let start = best(&values.iter().map(start_value).collect::<Vec<_>>());
+                finish(nodes, values, start, Vec::new())
+            }
             None => finish(
                 nodes,
                 Vec::new(),
+                0,
                 vec![
                     "The graph starts at node 0. Give its .alpha file too, to start at the best node.".into(),
                 ],
@@ -114,25 +118,45 @@ pub fn graph(model: &Model, text: &str, vectors: Option<Vec<AlphaVector>>) -> Re
     }
     let claims: Vec<f64> = vectors.iter().map(|vector| start_value(&vector.values)).collect();
     let start = best(&claims);
-    let mismatch = if dangling.is_some() {
-        Some("The graph leads to nodes that it doesn't hold".to_owned())
+    let claimed: Vec<_> = vectors.iter().map(|vector| vector.values.clone()).collect();
+    let (mismatch, causes) = if dangling.is_some() {
+        ("The graph leads to nodes that it doesn't hold".to_owned(), FINITE_HORIZON.to_owned())
     } else if model.discount() == 1.0 {
-        Some("The model has no discount".to_owned())
+        ("The model has no discount".to_owned(), FINITE_HORIZON.to_owned())
     } else {
-        let (claim, values) =
-            (claims[start], node_values(model, &Graph::new(&nodes, 0, model)?, model.discount()));
-        let found = values.map(|values| start_value(&values[start]));
-        let differing = found.filter(|found| (found - claim).abs() > AGREEMENT * claim.abs().max(1.0));
-        differing
-            .map(|found| format!("Running the graph is worth {found:.4}, and its vectors claim {claim:.4}"))
-    };
-    let Some(mismatch) = mismatch else {
-        return finish(nodes, vectors.into_iter().map(|vector| vector.values).collect(), Vec::new());
+        let (graph, claim) = (Graph::new(&nodes, 0, model)?, claims[start]);
+        let differs = |values: &Vec<Vec<f64>>| {
+            (start_value(&values[start]) - claim).abs() > AGREEMENT * claim.abs().max(1.0)
+        };
+        let Some(values) = node_values(model, &graph, model.discount()).filter(differs) else {
+            return finish(nodes, claimed, start, Vec::new());
+        };
+        let found = start_value(&values[start]);
+        let mismatch = format!("Running the graph is worth {found:.4}, and its vectors claim {claim:.4}");
+        if is_controller(model, &graph, &claimed) {
+            let warning =
+                format!("{mismatch}, since they were solved for other rewards. The graph is run as it is.");
+            return finish(nodes, values, start, vec![warning]);
+        }
+        (mismatch, format!("either the model has changed since it was solved, or {FINITE_HORIZON}"))
     };
     let warning = format!(
-        "{mismatch}, so this looks like a finite-horizon solution, whose .pg file is not a controller. The policy acts by the alpha vectors alone."
+        "{mismatch}, so {causes}. The policy acts by the alpha vectors alone. To run a graph as it is, give only its .pg file."
     );
     Ok(Policy::AlphaVectors { vectors, warnings: vec![warning] })
+}
+
+/// Whether the values are the graph's own under some rewards: nodes that take the same action must imply the same ones.
+/// A graph with no two such nodes shows nothing either way.
+fn is_controller(model: &Model, graph: &Graph, values: &[Vec<f64>]) -> bool {
+    let rewards = implied_rewards(model, graph, values);
+    let size = rewards.iter().flatten().fold(0.0, |size: f64, reward| size.max(reward.abs()));
+    let mut firsts = vec![None; model.actions().len()];
+    let agree = graph.nodes.iter().zip(&rewards).all(|(node, own)| {
+        let first: &Vec<f64> = firsts[node.0 as usize].get_or_insert(own);
+        first.iter().zip(own).all(|(one, other)| (one - other).abs() <= AGREEMENT * size)
+    });
+    agree && firsts.iter().flatten().count() < rewards.len()
 }
 
 /// The first index that ties with the largest value.
