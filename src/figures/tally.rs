@@ -50,10 +50,10 @@ pub struct Measured {
     importance_errors: Curve,
     reference: Curve,
     methods: Vec<MeasuredMethod>,
-    /// The methods that have an error at the focus, least first.
-    ranking: Vec<usize>,
-    /// Whether the runs are too few to tell the first two of those apart.
-    close: bool,
+    /// The method with the least error at the focus, and then those that the runs can't tell from it.
+    least: Vec<usize>,
+    /// Likewise for the most error, among the other methods.
+    most: Vec<usize>,
 }
 
 /// With its standard error, in units of `unit`.
@@ -130,14 +130,21 @@ impl Measured {
             (0..methods.len()).filter(|&method| methods[method].error.is_some()).collect();
         let error = |method: &usize| methods[*method].error.map_or(0.0, Quantity::to_f64);
         sort_by(&mut ranking, |a, b| error(a).total_cmp(&error(b)));
-        let close = match (&ranking[..], truths[*focus]) {
-            (&[first, second, ..], Some(truth)) => {
-                too_close(&methods[first].estimates, &methods[second].estimates, truth.to_f64())
-            }
-            _ => false,
+        let mut take_ties = || {
+            let (Some(&first), Some(truth)) = (ranking.first(), truths[*focus]) else { return Vec::new() };
+            let is_tied = |&other: &usize| {
+                other == first
+                    || too_close(&methods[first].estimates, &methods[other].estimates, truth.to_f64())
+            };
+            let tied;
+            (tied, ranking) = ranking.iter().copied().partition(is_tied);
+            ranking.reverse();
+            tied
         };
+        let (least, most) = (take_ties(), take_ties());
         Self {
-            close,
+            least,
+            most,
             parts: total,
             points: points.iter().map(|point| point.x).collect(),
             focus: points[*focus].x,
@@ -149,7 +156,6 @@ impl Measured {
             importance_errors,
             reference: methods.first().map(|method| experiment.reference(&method.errors)).unwrap_or_default(),
             methods,
-            ranking,
         }
     }
 }

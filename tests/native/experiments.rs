@@ -199,7 +199,22 @@ fn a_gap_that_is_only_rounding_is_reported_as_zero() {
     let one_step =
         json!({ "model": "lock", "horizon": 1, "sweep": "episodes", "methods": ["wpdis", "fqe-window"] });
     let exact = comparison(one_step);
-    assert!(number(&exact["methods"][0]["error"]) == 0.0 && exact["close"] == true, "{exact}");
+    assert!(number(&exact["methods"][0]["error"]) == 0.0 && exact["least"] == json!([0, 1]), "{exact}");
+}
+
+#[test]
+fn methods_are_ranked_only_where_the_runs_tell_them_apart() {
+    // No log opens the lock, so every estimate is 0.
+    let methods = ["is", "wpdis", "fqe-history", "fqe-window"];
+    let settings = |model| json!({ "model": model, "horizon": 32, "episodes": 50, "runs": 12, "sweep": "none", "methods": methods });
+    let lock = comparison(settings("lock"));
+    assert_eq!((&lock["least"], &lock["most"]), (&json!([0, 1, 2, 3]), &json!([])), "{lock}");
+    let machine = comparison(settings("machine"));
+    let first_error =
+        |group: &str| number(&machine["methods"][machine[group][0].as_u64().unwrap() as usize]["error"]);
+    let errors = (0..methods.len()).map(|method| number(&machine["methods"][method]["error"]));
+    assert_eq!(first_error("least"), errors.fold(f64::INFINITY, f64::min));
+    assert!(first_error("most") > first_error("least"));
 }
 
 #[test]

@@ -33,13 +33,13 @@ type LegendEntry = Omit<Series, "points"> & Partial<Pick<Series, "points">>;
 
 /** A sample of a series' marks, drawn as an estimate or a bound if its last point is one. */
 function swatch({ points = [], ...style }: LegendEntry): unknown {
-  const { mark = "line", dash = "" } = style;
+  const { mark = "line", dash = "", shade = "" } = style;
   const last = points.findLast(({ y }) => y != null) ?? { x: 0, y: 0 };
   const inexact = markOf(last, { ...style, points });
   const hollow = inexact && svg`<path class="hollow" d=${basisMark(inexact.basis, 13, 6, inexact.axis)} />`;
   if (mark === "dots") return hollow ?? svg`<path class="line swatch" d="M13,6h0" />`;
   if (mark === "columns") return svg`<path class="bar ${inexact ? "inexact" : ""}" d="M6,2h14v8h-14Z" />`;
-  return svg`<path class="line ${strokeOf([inexact?.basis])} ${dash}" d="M1,6H25" />${hollow}`;
+  return svg`<path class="line ${strokeOf([inexact?.basis])} ${dash} ${shade}" d="M1,6H25" />${hollow}`;
 }
 
 /** A key to marks that can't be labelled where they stand. */

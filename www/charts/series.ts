@@ -15,7 +15,9 @@ export type Series = {
   points: Point[];
   /** "line" unless given. Lines get a band for their intervals, and the others whiskers. */
   mark?: "line" | "dots" | "line-dots" | "columns";
-  dash?: "dashed" | "dotted";
+  dash?: "dashed" | "dotted" | "heavy-dashed" | "heavy-dotted";
+  /** For the line, where many share a tone. */
+  shade?: "darker" | "lighter";
   /** Thin and pale, for one of many. */
   faint?: boolean;
   /** What its values are, if they are plain numbers. A Quantity says so itself. */
@@ -116,7 +118,7 @@ function hollowMarks(series: Series, shown: Point[], { x, y }: Axes): string {
 }
 
 export function drawSeries(series: Series, axes: Axes): SVGTemplateResult {
-  const { points, tone, mark = "line", dash = "", faint } = series;
+  const { points, tone, mark = "line", dash = "", shade = "", faint } = series;
   const { x, y } = axes;
   const placed = points.filter((point) => Number.isFinite(x(point.x)));
   const shown = placed.filter((point) => Number.isFinite(y(point.y)));
@@ -129,7 +131,7 @@ export function drawSeries(series: Series, axes: Axes): SVGTemplateResult {
   return svg`<g class="${tone} ${faint ? "faint" : ""}">
     ${mark === "columns" ? columns(series, axes) : nothing}
     ${intervals(series, axes)}
-    ${lines.map(([style, path]) => svg`<path class="line ${style} ${dash}" d=${path} />`)}
+    ${lines.map(([style, path]) => svg`<path class="line ${style} ${dash} ${shade}" d=${path} />`)}
     ${dots.map((point) => svg`<circle class="dot" cx=${round(x(point.x))} cy=${round(y(point.y))} r="3.2" />`)}
     ${hollow ? svg`<path class="hollow" d=${hollow} />` : nothing}
     ${infinite.map((point, i) => (i % every ? nothing : svg`<text class="label" x=${x(point.x)} y=${y.range[1] + 9} text-anchor="middle">∞</text>`))}

@@ -80,6 +80,23 @@ function errors(data: Measured, methods: Method[], sweep: Swept, width: number):
 const named = (method: Method): unknown =>
   html`<span class=${METHODS[method].tone}>${METHODS[method].label}</span>`;
 
+/** Says which methods have the least error and the most, and never ranks those that the runs can't tell apart. */
+function ranking({ least, most, methods: measured }: Measured, methods: Method[]): unknown {
+  const error = (index: number): unknown => quantity(measured[index].error, { digits: 2 });
+  const one = (index: number): unknown => html`${named(methods[index])} (${error(index)})`;
+  const group = ([first, ...tied]: number[]): unknown =>
+    html`${one(first)}${tied.length > 0 ? html` and ${tied.length > 1 ? `${tied.length} others` : one(tied[0])}` : nothing}`;
+  if (most.length === 0) {
+    if (least.length === 1) return html`${one(least[0])} is the only method shown`;
+    return html`the methods are too close to rank: the least root mean square error is ${error(least[0])}`;
+  }
+  const best =
+    least.length > 1
+      ? "have the least root mean square error, and are too close to rank"
+      : "has the least root mean square error";
+  return html`${group(least)} ${best}; ${group(most)} ${most.length > 1 ? "have" : "has"} the most`;
+}
+
 /** The radius or window that each method chose on the first log, where none was given. */
 function chosen(data: Measured, methods: Method[], free: (setting: "epsilon" | "window") => boolean): string {
   const picks = methods.flatMap((method, i) => {
@@ -279,19 +296,14 @@ export default defineFigure({
   caption({ data, settings, partial }) {
     const { methods, sweep } = settings;
     const given = { epsilon: settings.epsilon, window: settings.windowLength };
-    const [best, second, worst] = [data.ranking[0], data.ranking[1], data.ranking.at(-1) ?? 0];
+    const [best] = data.least;
     if (best === undefined)
       return partial ? "No estimate has come in yet." : "None of these methods could run.";
-    const error = (index: number): unknown =>
-      html`${named(methods[index])} (${quantity(data.methods[index].error, { digits: 2 })})`;
-    const least = data.close
-      ? html`${error(best)} and ${error(second)} have the least root mean square error, and are too close to rank`
-      : html`${error(best)} ${second === undefined ? "is the only method shown" : "has the least root mean square error"}`;
     const swept = methods.map((method) => METHODS[method].reads).find((reads) => reads === sweep);
     return html`The true value over ${count(data.horizon, "step")}${data.discount < 1 ? `, with a discount of ${data.discount},` : nothing}
       is ${quantity(data.truth, { digits: 4 })}${data.truth?.basis === "exact" ? ", exactly" : " (itself an estimate)"}. On ${count(data.methods[best].estimates.length, "log")} of
       ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[swept].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
-      ${least}${worst === best || (data.close && worst === second) ? nothing : html`; ${error(worst)} has the most`}.
+      ${ranking(data, methods)}.
       ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;
   },
   table: ({ data, settings: { methods, sweep } }) => {

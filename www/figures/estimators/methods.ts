@@ -44,13 +44,14 @@ export const METHODS: Record<Method, Description> = {
 
 export const EVERY_METHOD = Object.keys(METHODS) as Method[];
 
-const DASHES = [undefined, "dashed", "dotted"] as const;
+const DASHES = [undefined, "dashed", "dotted", "heavy-dashed", "heavy-dotted"] as const;
+const SHADES = [undefined, "darker", "lighter"] as const;
 
-/** Tells apart the lines that share a colour: by their dashes, and past three by dots as well. */
-export const lineStyles = (methods: Method[]): Pick<Series, "dash" | "mark">[] =>
+/** Tells apart up to 15 lines of one colour, by dashes and shades. Marks can't do it: they say that a point is an estimate. */
+export const lineStyles = (methods: Method[]): Pick<Series, "dash" | "shade">[] =>
   methods.map((method, i) => {
     const earlier = methods
       .slice(0, i)
       .filter((other) => METHODS[other].tone === METHODS[method].tone).length;
-    return { dash: DASHES[earlier % 3], mark: earlier % 6 < 3 ? "line" : "line-dots" };
+    return { dash: DASHES[earlier % DASHES.length], shade: SHADES[earlier % SHADES.length] };
   });
