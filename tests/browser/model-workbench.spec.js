@@ -1,4 +1,5 @@
 // What a researcher does with a model in the workbench.
+import { readFileSync } from "node:fs";
 import { at } from "../../scripts/lib/project.mjs";
 import {
   CORPUS,
@@ -9,12 +10,13 @@ import {
   expectAccessible,
   NO_CORPUS,
   numbersOf,
+  openFigure,
   press,
   runStudy,
   sidewaysScroll,
   test,
 } from "./support.js";
-import { card, file, settled, switchTo, sampleText as text } from "./workbench.js";
+import { card, file, settled, switchTo, sampleText as text, WITH_PROBABILITIES } from "./workbench.js";
 
 const VIEWS = [
   "Covering and coverage",
@@ -101,6 +103,51 @@ test("a fault is marked on its line, and neither a reload nor another model lose
   await expect(card(page, "Target")).toContainText("Its value is 16 exact");
 });
 
+test("a policy graph stays one when the model is edited", async ({ page }) => {
+  await give(page, ...["kiln.pomdp", "kiln.alpha", "kiln.pg"].map(sample));
+  await show(page, "Tables");
+  await page.getByText("Edit the text").click();
+  await page.getByLabel("The model’s text").fill(text("kiln.pomdp").replace("* 5", "* 10"));
+  await expect(card(page, "Target")).toContainText("Its value is 16 exact");
+  await page.reload();
+  await expect(bench(page)).toContainText("kiln.alpha + kiln.pg a graph of 2 nodes");
+  await expect(bench(page)).not.toContainText("not a controller");
+});
+
+test("a model and a log each go to their own tab, whatever they are called", async ({ page }) => {
+  const json = readFileSync(at("tests/released/studies/dense.json"), "utf8");
+  const models = { "dense.json": json, "pond.xml": text("pond.pomdpx"), "kiln.txt": text("kiln.pomdp") };
+  for (const [name, content] of Object.entries(models)) {
+    await drop(page.locator("main"), [`log for ${name}`, WITH_PROBABILITIES]);
+    await expect(page.locator(".file-name")).toHaveText(`log for ${name}`);
+    await expect(bench(page)).toBeHidden();
+    await drop(page.locator("main"), [name, content]);
+    await expect(page.locator(".model-facts strong")).toHaveText(name);
+    await expect(bench(page)).toBeVisible();
+  }
+});
+
+test("on the lock, estimators whose errors are equal are not ranked, and no two lines look alike", async ({
+  page,
+}) => {
+  await press(page, "Lock");
+  await show(page, "Estimators");
+  await expect(page.locator("belief-cover .caption")).toContainText("the methods are too close to rank");
+  await expect(page.locator("belief-cover .caption")).not.toContainText("the most");
+
+  const methods = "truncated-is,fdvf,fqe-cover,double-sampling,lstd,fqe-window,single-sampling";
+  const figure = await openFigure(
+    page,
+    `estimators&sweep=horizon&horizon=4&episodes=30&runs=2&methods=${methods}`,
+  );
+  const looks = await figure
+    .locator(".stage g.abstract > path.line:first-of-type")
+    .evaluateAll((lines) =>
+      lines.map((line) => getComputedStyle(line)).map((style) => style.stroke + style.strokeDasharray),
+    );
+  expect(new Set(looks).size).toBe(7);
+});
+
 test("a figure's link opens its view, and gives way to what is changed afterwards", async ({ page }) => {
   await give(page, sample("kiln.pomdp"));
   await show(page, "Tables");
@@ -138,6 +185,7 @@ test("solving gives bounds and a policy, which can be softened, checked and logg
     ),
   );
   expect([...chances].sort()).toEqual(["0.100,0.000", "0.800,1.000"]);
+  await expect(bench(page)).toContainText("give 0.95 as the discount");
   await press(page, "Evaluate it as a log");
   await expect(page.locator("log-workbench")).toContainText("tiger-log.csv");
 });

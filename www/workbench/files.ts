@@ -2,7 +2,8 @@
 import { html, type TemplateResult } from "lit";
 
 /** Hands files to the shell, as a drop would. */
-const bring = (files: File[]): void => void dispatchEvent(new CustomEvent("bring-files", { detail: files }));
+export const bring = (files: File[]): void =>
+  void dispatchEvent(new CustomEvent("bring-files", { detail: files }));
 
 /** A button that opens the file chooser. */
 export function filePicker(label: string): TemplateResult {

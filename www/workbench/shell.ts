@@ -2,6 +2,7 @@
 
 import { fragmentFields } from "../element/link.ts";
 import { copyOf } from "../engine/blobs.ts";
+import { kindOfFile } from "./routing.ts";
 import { type Notice, openKey, type Tab } from "./tab.ts";
 import { library } from "./work/library.ts";
 import type { Kind, Piece } from "./work/piece.ts";
@@ -13,8 +14,6 @@ const MODULES = {
   model: () => import("./model/model-workbench.ts"),
   log: () => import("./log/log-workbench.ts"),
 };
-/** Files whose names say which tab they are for. Any other goes to the tab on view. */
-const FILE_NAMES = { model: /\.(pomdpx?|mdp|alpha|pg|policy)$/i, log: /\.(csv|tsv|jsonl|ndjson|parquet)$/i };
 const NOT_STORED =
   "This browser won’t store your work, so a reload will lose it. Press “Save as a file” for what you want to keep.";
 
@@ -94,7 +93,7 @@ async function open(files: File[]): Promise<void> {
   const byKind: Record<Kind, File[]> = { model: [], log: [] };
   for (const file of files)
     if (await isPieceFile(file)) await openSaved(file);
-    else byKind[KINDS.find((kind) => FILE_NAMES[kind].test(file.name)) ?? shown].push(file);
+    else byKind[await kindOfFile(file, shown)].push(file);
   // The tab on view goes last, so that it stays on view if it has a file.
   for (const kind of shown === "log" ? KINDS : KINDS.toReversed())
     if (byKind[kind].length > 0) (await show(kind))?.take(byKind[kind]);

@@ -4,6 +4,7 @@ import { html, LitElement, nothing, type PropertyValues } from "lit";
 import { count } from "../charts/format.ts";
 import { explain } from "../engine/protocol.ts";
 import { Task, type Work } from "../engine/task.ts";
+import { bring } from "./files.ts";
 import { holdFocus } from "./focus.ts";
 import { taskStatus } from "./task-view.ts";
 import { button } from "./widgets.ts";
@@ -139,7 +140,7 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
 
   /** Pasted text may be a slip of the hand, so it opens at once only if nothing else is open. */
   paste(text: string): void {
-    const open = (): void => this.take([new File([text], "pasted.txt")]);
+    const open = (): void => bring([new File([text], "pasted.txt")]);
     const question = `You pasted ${count(text.trim().split("\n").length, "line")} of text. Nothing has changed.`;
     if (this.piece) this.notify({ text: question, actions: [["Open the pasted text", open]] });
     else open();
