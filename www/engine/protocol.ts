@@ -1,8 +1,7 @@
 // The messages between the page and a worker.
 import type * as operations from "./operations/index.ts";
 
-/** Reports the fraction of a job that is done. */
-export type Progress = (fraction: number) => void;
+export type { Progress } from "#wasm";
 
 type Operations = typeof operations;
 export type Operation = keyof Operations;

@@ -8,7 +8,7 @@ import type { Export } from "../engine/operations/model.ts";
 import type { RunOptions } from "../engine/pool.ts";
 import { type Run, Task } from "../engine/task.ts";
 import { taskStatus } from "./task-view.ts";
-import { messages } from "./widgets.ts";
+import { messages, type Notice } from "./widgets.ts";
 import { stemOf } from "./work/names.ts";
 
 /** A file that is made when its button is pressed. Its name is the stem of the user's own file, and then `suffix`. */
@@ -43,7 +43,7 @@ type Page = {
   requestUpdate(): void;
   /** Waits for a redraw after which `isMet` holds. */
   until(isMet: () => boolean, signal: AbortSignal): Promise<void>;
-  notify(notice: { text: string }): void;
+  notify(notice: Notice): void;
   readonly isComputing: boolean;
   readonly redraws: number;
 };

@@ -3,7 +3,8 @@
 import { fragmentFields } from "../element/link.ts";
 import { copyOf } from "../engine/blobs.ts";
 import { kindOfFile } from "./routing.ts";
-import { type Notice, openKey, type Tab } from "./tab.ts";
+import { openKey, type Tab } from "./tab.ts";
+import type { Notice } from "./widgets.ts";
 import { library } from "./work/library.ts";
 import type { Kind, Piece } from "./work/piece.ts";
 import { isPieceFile, readPieceFile } from "./work/piece-file.ts";

@@ -7,14 +7,11 @@ import { Task, type Work } from "../engine/task.ts";
 import { bring } from "./files.ts";
 import { holdFocus } from "./focus.ts";
 import { taskStatus } from "./task-view.ts";
-import { button } from "./widgets.ts";
+import { button, type Notice } from "./widgets.ts";
 import { library } from "./work/library.ts";
 import type { Kind, Piece, PieceOf } from "./work/piece.ts";
 import { pieceList } from "./work/piece-list.ts";
 import { reverted } from "./work/records.ts";
-
-/** Something that has just happened, with buttons for what the user may want to do about it. */
-export type Notice = { text: string; actions?: [label: string, act: () => unknown][]; isError?: boolean };
 
 /** The results for one open piece, which follow its changes. */
 export type Session = {
@@ -218,7 +215,7 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
   }
 
   protected override render(): unknown {
-    return html`${pieceList(this as unknown as Tab)}
+    return html`${pieceList(this)}
       <div class="notices" role="status">${this.notices.map((notice) => this.#notice(notice))}</div>
       ${taskStatus(this.#opening, "Opening")} ${this.steps()}`;
   }

@@ -3,6 +3,9 @@ import { html, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
 
+/** Something that has just happened, with buttons for what the user may want to do about it. */
+export type Notice = { text: string; actions?: [label: string, act: () => unknown][]; isError?: boolean };
+
 export const step = (title: string, content: unknown): TemplateResult =>
   html`<section class="step" aria-label=${title}><h2 tabindex="-1">${title}</h2>${content}</section>`;
 

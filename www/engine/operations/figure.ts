@@ -1,7 +1,6 @@
-import { figure, type Policy } from "#wasm";
+import { figure, type Policy, type Progress } from "#wasm";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
-import type { Progress } from "../protocol.ts";
 
 export { freshSeed } from "#wasm";
 

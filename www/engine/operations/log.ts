@@ -17,6 +17,7 @@ import {
   logFromColumns,
   type PlacedBeliefs,
   type Policy,
+  type Progress,
   placeBeliefs,
   planEvaluation,
   preset,
@@ -42,7 +43,6 @@ import { isParquet, readParquet } from "../../../js/parquet.ts";
 import { bytesOf } from "../blobs.ts";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
-import type { Progress } from "../protocol.ts";
 import type { Export } from "./model.ts";
 
 const HEAD_BYTES = 2 ** 20;

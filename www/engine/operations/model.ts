@@ -3,7 +3,6 @@ import * as core from "#wasm";
 import { bytesOf } from "../blobs.ts";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
-import type { Progress } from "../protocol.ts";
 
 type On<T> = T & { model: ModelFile };
 
@@ -31,7 +30,7 @@ export function presetFiles(request: core.PresetRequest): { extension: string; m
 
 export async function modelView(
   { name, model, ...request }: On<{ name: string; settings: object; target?: core.Policy }>,
-  progress: Progress,
+  progress: core.Progress,
 ): Promise<unknown> {
   return core.modelView(name, { ...request, model: await loadModel(model) }, progress);
 }
@@ -45,14 +44,14 @@ export type Bounds = Omit<core.Solution, "policy">;
 
 export async function solve(
   { model: file, ...request }: On<core.SolveRequest>,
-  progress: Progress,
+  progress: core.Progress,
 ): Promise<{ bounds: Bounds; policy: Blob }> {
   const model = await loadModel(file);
   const { policy, ...bounds } = core.solve(model, request, progress);
   return { bounds, policy: exported(core.writePolicy(model, policy)).blob };
 }
 
-export const policyValue = async ({ model, ...request }: On<core.ValueRequest>, progress: Progress) =>
+export const policyValue = async ({ model, ...request }: On<core.ValueRequest>, progress: core.Progress) =>
   core.value(await loadModel(model), request, progress);
 
 export const exportModel = async ({ model, ...request }: On<core.WriteModelRequest>) =>
@@ -67,5 +66,5 @@ export const exportPolicy = async ({
 
 export const exportLog = async (
   { model, target, ...settings }: On<core.SimulateRequest & { target: core.Policy }>,
-  progress: Progress,
+  progress: core.Progress,
 ) => exported((await modelView({ name: "log", model, target, settings }, progress)) as core.Written);

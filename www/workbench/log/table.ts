@@ -2,10 +2,12 @@
 
 import type { Rule } from "#wasm";
 import { count } from "../../charts/format.ts";
-import type { TablePolicy } from "../../engine/operations/log.ts";
+import type { LogSummary, TablePolicy } from "../../engine/operations/log.ts";
 import { parseNumber } from "./numbers.ts";
-import type { Subject } from "./requests.ts";
-import type { Row } from "./work.ts";
+import type { LogWork, Row, Target } from "./work.ts";
+
+/** All that a table is made from. */
+type Subject = { piece: LogWork; target: Target; log: LogSummary };
 
 /** How far from 1 a row may sum, as the core allows. */
 export const SUM_TOLERANCE = 1e-5;

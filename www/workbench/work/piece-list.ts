@@ -1,14 +1,24 @@
 // The list of a tab's pieces of work, and the buttons that rename, save, delete and restore them.
 
-import { html, nothing, type TemplateResult } from "lit";
+import { html, type LitElement, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { count } from "../../charts/format.ts";
 import { download } from "../../controls/download.ts";
-import type { Tab } from "../tab.ts";
-import { button, checkBox } from "../widgets.ts";
+import { button, checkBox, type Notice } from "../widgets.ts";
 import { DAYS_KEPT, library } from "./library.ts";
-import type { Piece } from "./piece.ts";
+import type { Kind, Piece } from "./piece.ts";
 import { EXTENSION, pieceFile } from "./piece-file.ts";
+
+/** What the list needs of the tab that shows it. */
+type Tab = LitElement & {
+  readonly kind: Kind;
+  readonly piece: Piece | undefined;
+  readonly isUnkept: boolean;
+  isNextUnkept: boolean;
+  isRenaming: boolean;
+  show(piece: Piece | undefined): void;
+  notify(notice: Notice): void;
+};
 
 function restore(tab: Tab, piece: Piece): void {
   library.restore(piece);
@@ -51,7 +61,7 @@ function renameForm(tab: Tab, piece: Piece): TemplateResult {
 }
 
 /** For the open log or, if there is none, the next. */
-export function keepingBox(tab: Pick<Tab, "piece" | "isUnkept" | "isNextUnkept">): TemplateResult {
+export function keepingBox(tab: Tab): TemplateResult {
   const change = (isUnkept: boolean): void => {
     if (tab.piece) library.setKept(tab.piece, !isUnkept);
     else tab.isNextUnkept = isUnkept;
