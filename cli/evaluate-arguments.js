@@ -1,64 +1,61 @@
 // The arguments of `beliefcover evaluate`.
-
-export const EVALUATE_OPTIONS = {
-  target: { type: "string", multiple: true },
-  report: { type: "string" },
-  covariates: { type: "string", multiple: true },
-  role: { type: "string", multiple: true },
-  options: { type: "string" },
-  discount: { type: "string" },
-  horizon: { type: "string" },
-  seed: { type: "string" },
-};
+import { InvalidArgumentError } from "commander";
 
 const LISTS = ["covariates", "categorical", "observation"];
 const PROBABILITIES = ["behaviorProbability", "treatmentProbability"];
 
 const isNumber = (text) => text.trim() !== "" && Number.isFinite(Number(text));
 
-/** The roles as readLog takes them. A list that is given twice is joined. @param {string[]} assignments */
-function readRoles(assignments, refuse) {
-  const roles = new Map();
-  for (const assignment of assignments) {
-    const [, role, column] = assignment.match(/^([^=]+)=(.*)$/s) ?? refuse("--role takes ROLE=COLUMN");
-    if (column === "") roles.set(role, null);
-    else if (LISTS.includes(role))
-      roles.set(role, [...(roles.get(role) ?? []), ...column.split(",").map((name) => name.trim())]);
-    else if (roles.has(role)) refuse(`the role ${role} is given twice`);
-    else roles.set(role, PROBABILITIES.includes(role) && isNumber(column) ? Number(column) : column);
-  }
-  return Object.fromEntries(roles);
+/** @returns {never} */
+function refuse(problem) {
+  throw new InvalidArgumentError(`${problem}.`);
 }
 
-/**
- * @param {{ values: Record<string, any>, tokens: { kind: string, name?: string, value?: string }[] }} parsed
- * @param {(problem: string) => never} refuse
- */
-export function evaluateArguments({ values, tokens }, refuse) {
-  const [, log, ...more] = tokens.filter(({ kind }) => kind === "positional");
-  if (!log) refuse("evaluate takes a log file");
-  if (!values.target) refuse("evaluate needs --target, with a policy's JSON file");
-  // Several files may follow one --target, as a shell's wildcard gives them.
-  const targetPaths = [];
-  let option;
-  for (const token of tokens) {
-    if (token.kind === "option") option = token.name;
-    if (token === log && option === "target" && more.length) refuse("give the log before --target");
-    if (more.includes(token) && option !== "target")
-      refuse(`"${token.value}" is neither the log nor a --target. Separate a list's columns by commas`);
-    if (token.name === "target" || more.includes(token)) targetPaths.push(token.value);
-  }
-  const settings = { discount: 1 };
-  for (const name of ["discount", "horizon", "seed"].filter((name) => name in values))
-    settings[name] = isNumber(values[name]) ? Number(values[name]) : refuse(`--${name} takes a number`);
-  for (const name of ["report", "options"]) if (values[name] === "") refuse(`--${name} takes a file`);
-  const covariates = (values.covariates ?? []).map((names) => `covariates=${names}`);
+const number = (name) => (text) => (isNumber(text) ? Number(text) : refuse(`${name} takes a number`));
+const file = (name) => (text) => text || refuse(`${name} takes a file`);
+const names = (text, earlier) => [...(earlier ?? []), ...text.split(",").map((name) => name.trim())];
+
+/** Adds one to the roles, as readLog takes them. A list that is given twice is joined. @param {string} assignment */
+function addRole(assignment, roles = new Map()) {
+  const [, role, column] = assignment.match(/^([^=]+)=(.*)$/s) ?? refuse("--role takes ROLE=COLUMN");
+  if (column === "") return roles.set(role, null);
+  if (LISTS.includes(role)) return roles.set(role, names(column, roles.get(role)));
+  if (roles.has(role)) refuse(`The role ${role} is given twice`);
+  return roles.set(role, PROBABILITIES.includes(role) && isNumber(column) ? Number(column) : column);
+}
+
+/** @param {import("commander").Command} command */
+export const addEvaluateOptions = (command) =>
+  command
+    .usage("LOG --target FILE…")
+    .allowExcessArguments()
+    .option("--target <FILE...>", "policies, as JSON")
+    .option("--report <OUT.html>", "write a report to send or print", file("--report"))
+    .option("--covariates <A,B,…>", "columns that were known before acting", names)
+    .option("--role <ROLE=COLUMN>", "such as reward=profit or behaviorProbability=0.5", addRole)
+    .option("--options <FILE>", "readLog's options as JSON, for stages or bins", file("--options"))
+    .option("--discount <G>", "the discount", number("--discount"), 1)
+    .option("--horizon <N>", "the steps that count (default: all)", number("--horizon"))
+    .option("--seed <N>", "the seed (default: a fixed one)", number("--seed"))
+    .addHelpText("after", "\nThe log is CSV, JSON Lines or Parquet.");
+
+/** @param {import("commander").Command} command */
+export function evaluateArguments(command) {
+  const { target, report, options, covariates, role, ...settings } = command.opts();
+  if (!target) command.error("evaluate needs --target, with a policy's JSON file");
+  const [named, stray] = command.args;
+  if (stray)
+    command.error(`"${stray}" is neither the log nor a --target. Separate a list's columns by commas`);
+  // --target takes every word after it, as a shell's wildcard gives them, and so may have taken the log.
+  if (!named && target.length !== 2) command.error("give the log before --target");
+  const roles = Object.fromEntries(role ?? []);
+  if (covariates) roles.covariates = covariates.join() ? [...covariates, ...(roles.covariates ?? [])] : null;
   return {
-    logPath: log.value,
-    targetPaths,
-    optionsPath: values.options,
-    reportPath: values.report,
-    roles: readRoles([...covariates, ...(values.role ?? [])], refuse),
+    logPath: named ?? target[1],
+    targetPaths: named ? target : [target[0]],
+    optionsPath: options,
+    reportPath: report,
+    roles,
     settings,
   };
 }

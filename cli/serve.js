@@ -1,39 +1,11 @@
 // Serves the built site to this computer only.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname, join, sep } from "node:path";
+import sirv from "sirv";
 import { PINNED, siteFolder } from "./site.js";
 
-const DEFAULT_PORT = 4173;
-
-const TYPES = {
-  ".css": "text/css",
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".json": "application/json",
-  ".png": "image/png",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-  ".woff2": "font/woff2",
-};
-
-/**
- * The file of a folder that an address names, or undefined.
- * @param {string} folder @param {string} address
- * @returns {Promise<{ body: Buffer, type: string } | undefined>}
- */
-export async function findFile(folder, address) {
-  try {
-    const name = decodeURIComponent(address.replace(/\?.*/, "")).replace(`/${PINNED}/`, "/");
-    const path = join(folder, name.endsWith("/") ? `${name}index.html` : name);
-    if (!path.startsWith(folder + sep)) return undefined;
-    return { body: await readFile(path), type: TYPES[extname(path)] ?? "application/octet-stream" };
-  } catch {
-    return undefined;
-  }
-}
+export const DEFAULT_PORT = 4173;
 
 /** @param {string} url */
 function openBrowser(url) {
@@ -45,20 +17,23 @@ function openBrowser(url) {
 
 /** Starts a server, and returns it with its address. @param {number} port 0 for any that is free. */
 export async function listen(port) {
-  const folder = siteFolder();
-  const server = createServer(async (request, response) => {
-    const file = await findFile(folder, request.url);
+  // In `dev` mode it reads the folder anew for each request, and so follows a rebuild.
+  const send = sirv(siteFolder(), { dev: true, etag: true });
+  const server = createServer((request, response) => {
     // As on GitHub Pages, any page may load these files; that is what lets it embed a figure.
-    const headers = { "access-control-allow-origin": "*", "cache-control": "no-cache" };
-    response.writeHead(file ? 200 : 404, { ...headers, "content-type": file?.type ?? "text/plain" });
-    response.end(file?.body ?? "Not found");
+    response.setHeader("access-control-allow-origin", "*");
+    // The package holds no pinned copy, since that would be the same files again.
+    request.url = request.url.replace(`/${PINNED}/`, "/");
+    // sirv throws on a range that runs backwards, and no page needs a range.
+    delete request.headers.range;
+    send(request, response);
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
   return { server, url: `http://127.0.0.1:${server.address().port}/` };
 }
 
-/** A browser keeps saved work by address, so a busy port is never swapped for another. @param {{ port?: number, open: boolean }} options */
-export async function serve({ port = DEFAULT_PORT, open }) {
+/** A browser keeps saved work by address, so a busy port is never swapped for another. @param {{ port: number, open: boolean }} options */
+export async function serve({ port, open }) {
   const { url } = await listen(port).catch((error) => {
     if (error.code !== "EADDRINUSE") throw error;
     throw new Error(

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { findFile } from "../../cli/serve.js";
+import sirv from "sirv";
 import { launchChromium } from "../../scripts/lib/browsers.mjs";
 import { at } from "../../scripts/lib/project.mjs";
 
@@ -16,10 +16,8 @@ async function run({ module, script }, readFileSync) {
 
 async function inBrowser(script) {
   const browser = await launchChromium();
-  const server = createServer(async (request, response) => {
-    const file = await findFile(at("dist"), request.url);
-    response.writeHead(200, { "content-type": file?.type ?? "text/html" }).end(file?.body);
-  });
+  const blank = (_, response) => response.writeHead(200, { "content-type": "text/html" }).end();
+  const server = createServer(sirv(at("dist"), { onNoMatch: blank }));
   try {
     await once(server.listen(0, "127.0.0.1"), "listening");
     const page = await browser.newPage();

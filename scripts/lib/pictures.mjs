@@ -1,7 +1,6 @@
 // Opens the built site in a browser, for a picture of each figure and the room that it needs in the article.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { listen } from "../../cli/serve.js";
 import { findChromium, launchChromium } from "./browsers.mjs";
 import { at, figureNames } from "./project.mjs";
 import { Failure, step } from "./shell.mjs";
@@ -66,6 +65,8 @@ async function refreshCache(article) {
   rmSync(CACHE, { recursive: true, force: true });
   mkdirSync(`${CACHE}/pictures`, { recursive: true });
   const browser = await launchChromium();
+  // It needs a package that set-up may only just have installed.
+  const { listen } = await import("../../cli/serve.js");
   const { server, url } = await listen(0);
   try {
     const options = {

@@ -1,11 +1,20 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { findFile } from "../../cli/serve.js";
 import { VERSION } from "../../cli/site.js";
 import { at } from "../../scripts/lib/project.mjs";
 import { BUDGET_BYTES } from "../../scripts/lib/size.mjs";
-import { copied, downloaded, expect, numbersOf, openFigure, ready, settingsOf, test } from "./support.js";
+import {
+  copied,
+  downloaded,
+  expect,
+  numbersOf,
+  openFigure,
+  ready,
+  settingsOf,
+  siteFile,
+  test,
+} from "./support.js";
 
 const PUMP = readFileSync(at("docs/example-site/pump.pomdp"), "utf8");
 const POLICY = readFileSync(at("docs/embedding.md"), "utf8").match(/^script-src .*/m)[0];
@@ -14,7 +23,7 @@ const POLICY = readFileSync(at("docs/embedding.md"), "utf8").match(/^script-src 
 async function host(page, serve, body, files = {}) {
   const sent = new Map();
   const assets = await serve(async (path) => {
-    const file = path.startsWith("/a/b/") && (await findFile(at("dist/site"), path.slice(4)));
+    const file = path.startsWith("/a/b/") && (await siteFile(path.slice(4)));
     if (!file) return undefined;
     sent.set(path, file.body);
     return {
@@ -176,7 +185,7 @@ test("embed.html loads no model from another origin", async ({ page, serve }) =>
 test("the example of a paper's website works as its comment says", async ({ page, serve }, { outputDir }) => {
   cpSync(at("docs/example-site"), outputDir, { recursive: true });
   execFileSync(process.execPath, [at("cli/main.js"), "site", "beliefcover"], { cwd: outputDir });
-  await page.goto(await serve((path) => findFile(outputDir, path)));
+  await page.goto(await serve(outputDir));
   for (const figure of await page.locator("belief-cover").all()) {
     await figure.scrollIntoViewIfNeeded();
     await ready(figure);

@@ -2,7 +2,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, createServer } from "vite";
-import { findFile } from "../../cli/serve.js";
 import { VERSION } from "../../cli/site.js";
 import { at } from "../../scripts/lib/project.mjs";
 import { LISTEN, project } from "../install/outside.js";
@@ -75,7 +74,7 @@ test("the package's command writes the site", () => {
 test("the package works under Vite, built and in development", async ({ page, serve, origins }) => {
   const config = { root: user.folder, configFile: false, logLevel: "error" };
   await build(config);
-  await page.goto(await serve((path) => findFile(join(user.folder, "dist"), path)));
+  await page.goto(await serve(join(user.folder, "dist")));
   await expect(page).toHaveTitle("0.85");
 
   const server = await (await createServer({ ...config, server: { host: "127.0.0.1", port: 0 } })).listen();

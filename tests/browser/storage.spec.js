@@ -1,7 +1,7 @@
 // Saved work, two tabs and refused storage, in all three browsers: each has its own IndexedDB.
 import { readFileSync } from "node:fs";
 import { at } from "../../scripts/lib/project.mjs";
-import { expect, test } from "./support.js";
+import { expect, siteFile, test } from "./support.js";
 import { BROWSERS, drive } from "./webdriver.js";
 import { CALL_BY_DAY, WITH_PROBABILITIES } from "./workbench.js";
 
@@ -141,16 +141,11 @@ const REFUSALS = {
 };
 
 /** Serves the site on an origin of its own, with a script that runs first. */
-const refusing = (serve, baseURL, script) =>
+const refusing = (serve, script) =>
   serve(async (path) => {
-    const response = await fetch(new URL(path, baseURL));
-    const [type, body] = [response.headers.get("content-type"), Buffer.from(await response.arrayBuffer())];
-    return {
-      type,
-      body: path.endsWith(".html")
-        ? String(body).replace("<head>", `<head><script>${script}</script>`)
-        : body,
-    };
+    const file = await siteFile(path);
+    if (!path.endsWith(".html")) return file;
+    return { ...file, body: String(file.body).replace("<head>", `<head><script>${script}</script>`) };
   });
 
 /** Playwright's page, as `drive` gives the other browsers. */
@@ -188,8 +183,8 @@ for (const [name, { missing }] of Object.entries({ Chromium: {}, ...BROWSERS }))
       }));
 
     for (const [cause, script] of Object.entries(REFUSALS))
-      test(`with storage ${cause}, the page says so and still works`, async ({ page, serve, baseURL }) =>
-        visit(page, await refusing(serve, baseURL, script), expectWorkWithoutStorage));
+      test(`with storage ${cause}, the page says so and still works`, async ({ page, serve }) =>
+        visit(page, await refusing(serve, script), expectWorkWithoutStorage));
 
     if (name === "Firefox")
       test("with its own setting that blocks all site data, likewise", ({ page, baseURL }) =>

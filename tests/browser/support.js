@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import sirv from "sirv";
 import { at } from "../../scripts/lib/project.mjs";
 
 export { expect };
@@ -27,15 +28,16 @@ export const test = base.extend({
     expect(faults).toEqual([]);
   },
 
-  /** Starts a server on an origin of its own. `answer` gives { body, type, headers } for a path, or nothing. */
+  /** Starts a server on an origin of its own. `answer` is a folder, or gives { body, type, headers } for a path, or nothing. */
   serve: async ({ origins }, use) => {
     const servers = [];
     await use(async (answer) => {
-      const server = createServer(async (request, response) => {
+      const respond = async (request, response) => {
         const file = await answer(request.url);
         response.writeHead(file ? 200 : 404, { "content-type": file?.type ?? "text/html", ...file?.headers });
         response.end(file?.body);
-      });
+      };
+      const server = createServer(typeof answer === "string" ? sirv(answer) : respond);
       servers.push(server);
       await once(server.listen(0, "127.0.0.1"), "listening");
       const origin = `http://127.0.0.1:${server.address().port}`;
@@ -45,6 +47,13 @@ export const test = base.extend({
     for (const server of servers) server.close().closeAllConnections();
   },
 });
+
+/** A file of the site under test, as `serve` takes one. */
+export async function siteFile(path) {
+  const response = await fetch(new URL(path, test.info().project.use.baseURL));
+  const [type, body] = [response.headers.get("content-type"), Buffer.from(await response.arrayBuffer())];
+  return response.ok ? { type, body } : undefined;
+}
 
 /** Waits until a figure has finished, and fails with its message if that was an error. */
 export async function ready(figure) {

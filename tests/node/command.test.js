@@ -117,15 +117,20 @@ test.each([
   expect(stderr.trim().split("\n")).toHaveLength(1);
 });
 
-test.each([["serve"], ["run"], ["--port", "high"], ["--colour"], ["site", "out", "--port", "1"]])(
-  "misuse (%s) prints the usage",
-  (...args) => {
-    expect(command(...args)).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining("beliefcover site DIR"),
-    });
-  },
-);
+test.each([
+  ["serve"],
+  ["run"],
+  ["--port", "high"],
+  ["--colour"],
+  ["site", "out", "--port", "1"],
+  ["--port", "1", "site", "out"],
+  ["site", "a", "b"],
+])("misuse (%s) prints the usage", (...args) => {
+  expect(command(...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("beliefcover site DIR"),
+  });
+});
 
 test("site writes nothing when its pinned copy differs, and completes one that was cut short", () => {
   const pinned = join(folder, `pins/v${VERSION}`);
@@ -206,6 +211,11 @@ test("with no command it serves the site, and nothing outside it", async () => {
     const [url] = String(await once(server.stdout, "data")).match(/http\S+/);
     expect(await (await fetch(url)).text()).toContain("<belief-cover");
     expect((await fetch(`${url}..%2F..%2Fpackage.json`)).status).toBe(404);
+    const script = await fetch(`${url}v${VERSION}/embed.js`, { headers: { range: "bytes=5-1" } });
+    expect(Object.fromEntries(script.headers)).toMatchObject({
+      "access-control-allow-origin": "*",
+      "content-type": "text/javascript",
+    });
     expect(command("--port", new URL(url).port).stderr).toMatch(/is in use/);
   } finally {
     server.kill();
