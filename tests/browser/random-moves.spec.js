@@ -129,8 +129,11 @@ const ON_A_MODEL = {
   async edit(user, { tab, piece }) {
     const editor = tab.getByLabel("The model’s text");
     if (!(await editor.isVisible())) await tab.getByText("Edit the text").click();
-    piece.text = modelText(piece.states, user.mark());
-    piece.solution = undefined;
+    const mark = user.mark();
+    piece.text = piece.text.replace(/^.*/, `# ${mark}`);
+    // Every other edit changes a reward too, and so the model.
+    if (mark.slice(1) % 2)
+      [piece.text, piece.solution] = [piece.text.replace(/\d+\n$/, `${mark.slice(1)}0\n`), undefined];
     await editor.fill(piece.text);
   },
   dropPolicy: (user, window) => window.drop("model", window.piece, withPolicy(user, window.piece)),
@@ -143,12 +146,13 @@ const ON_A_MODEL = {
     await policyOf(tab).selectOption(piece.target);
   },
   async solve(_, { tab, piece }) {
-    // Until the typed text has been read, Solve is for the text before it.
-    await expect(tab).toHaveAttribute("data-state", "ready");
-    const count = piece.policies.filter((name) => name.startsWith("Point-based")).length;
-    if (!piece.solution) piece.policies.push(count > 0 ? `Point-based (${count + 1})` : "Point-based");
-    piece.solution ??= piece.policies.at(-1);
-    piece.target = piece.solution;
+    if (!piece.solution) {
+      const count = piece.policies.filter((name) => name.startsWith("Point-based")).length;
+      piece.solution = count > 0 ? `Point-based (${count + 1})` : "Point-based";
+      piece.policies.push(piece.solution);
+      // An imported policy never takes the action that pays, and every solution always does.
+      if (!piece.target.startsWith("Point-based")) piece.target = piece.solution;
+    }
     await press(tab, "Solve");
     await expect(tab).toHaveAttribute("data-state", "ready");
   },

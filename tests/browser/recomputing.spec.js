@@ -99,3 +99,13 @@ test("the model tab's files, and its figures', wait for the text that was typed"
   await settled(page);
   expect([table === before, table === (await text(figure, "CSV"))]).toEqual([false, true]);
 });
+
+test("a figure's file waits for the model that a gallery slider asks for", async ({ page }) => {
+  const jobs = await holdingJobs(page);
+  const tab = await openTab(page, "model");
+  await press(tab, "T-maze");
+  await settled(page);
+  const shorten = () => tab.getByRole("slider", { name: "Corridor" }).press("ArrowLeft");
+  const [table] = await askDuring(page, jobs, shorten, [[tab.locator("[figure=table-1]"), "CSV"]]);
+  expect(table).toContain("tMaze-4");
+});

@@ -55,8 +55,13 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
     return library.get(this.kind, this.#openId);
   }
 
+  /** Whether a file, or a gallery model's new setting, is on its way in. */
+  get isOpening(): boolean {
+    return this.#opening.status === "busy";
+  }
+
   get isComputing(): boolean {
-    return this.#opening.status === "busy" || Boolean(this.session?.isComputing);
+    return this.isOpening || Boolean(this.session?.isComputing);
   }
 
   /** Waits for a redraw after which `isMet` holds. Drawing a result is what starts its computation. */
@@ -83,7 +88,7 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
     } catch {
       // The shell has said that this browser stores nothing.
     }
-    this.notices = this.notices.filter(({ isError }) => isError && this.#opening.status === "busy");
+    this.notices = this.notices.filter(({ isError }) => isError && this.isOpening);
     this.requestUpdate();
   }
 
@@ -100,7 +105,7 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
 
   /** Takes the place of any earlier notice, unless both come from one batch of files. */
   notify(notice: Notice): void {
-    this.notices = [...(this.#opening.status === "busy" ? this.notices : []), notice];
+    this.notices = [...(this.isOpening ? this.notices : []), notice];
     this.requestUpdate();
   }
 
@@ -128,9 +133,9 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
 
   /** Runs work that opens something, after any such work before it, so that a quick second drop cancels nothing. */
   enqueue(work: Work<void>): void {
-    if (this.#opening.status !== "busy") this.#arrivals.length = 0;
+    if (!this.isOpening) this.#arrivals.length = 0;
     this.#arrivals.push(work);
-    if (this.#opening.status === "busy") return;
+    if (this.isOpening) return;
     this.notices = [];
     this.#drain();
   }
@@ -197,7 +202,7 @@ export abstract class Tab<K extends Kind = Kind, S extends Session = Session> ex
     super.update(changed);
     restoreFocus();
     const condition = this.session?.condition ?? "ready";
-    const isBusy = condition === "busy" || this.#opening.status === "busy" || library.isStoring;
+    const isBusy = condition === "busy" || this.isOpening || library.isStoring;
     const hasError = this.#opening.status === "failed" || this.notices.some(({ isError }) => isError);
     this.dataset.state = isBusy ? "busy" : hasError ? "error" : condition;
     for (const resume of this.#afterRedraw.splice(0)) resume();

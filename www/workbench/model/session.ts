@@ -50,9 +50,9 @@ export class ModelSession implements Session {
     return { ...model, target: resolve("target"), behavior: resolve("behavior") };
   }
 
-  /** Whether `loaded` is behind the piece's text or its policies. */
+  /** Whether `loaded` may be behind the text, the policies or the gallery's sliders. */
   get isReading(): boolean {
-    return this.reading.status === "busy" || this.#typing !== undefined;
+    return this.reading.status === "busy" || this.#typing !== undefined || this.tab.isOpening;
   }
 
   get isComputing(): boolean {
