@@ -1,6 +1,8 @@
 // A Parquet file as columns for logFromColumns. Each value is given as a CSV of the same table would spell it, so that both
 // make the same log. The decoder is loaded only when a file needs it.
-import type { ParquetParsers, SchemaElement } from "hyparquet";
+import type { DataType } from "@uwdata/flechette";
+import type { FileMetaData, SchemaTree } from "hyparquet";
+import { type Convert, converterOf, PARSERS } from "./parquet-values.js";
 
 /** Checked before anything is decoded, since a small file can hold a huge table. */
 const LIMITS = { rows: 20_000_000, "values in a Parquet file": 200_000_000 };
@@ -22,73 +24,90 @@ function check(what: keyof typeof LIMITS, count: number): void {
 export const isParquet = (bytes: Uint8Array): boolean =>
   String.fromCharCode(...bytes.subarray(0, 4)) === "PAR1";
 
-/** An instant in UTC. A Date would keep only its milliseconds, and so lose the order of close events. */
-function instant(ticks: bigint, digits: number): string {
-  const perSecond = 10n ** BigInt(digits);
-  const fraction = ((ticks % perSecond) + perSecond) % perSecond;
-  const clock = new Date(1000 * Number((ticks - fraction) / perSecond)).toISOString().slice(0, -5);
-  return `${clock}${`.${String(fraction).padStart(digits, "0")}`.replace(/\.?0*$/, "")}Z`;
-}
-
-/** Midnight is a date alone, since data frames hold dates as timestamps. */
-const timestamp = (ticks: bigint, digits: number) => instant(ticks, digits).replace("T00:00:00Z", "");
-
-const utf8 = new TextDecoder();
-
-/** Bytes that are not text, such as a hashed id, are spelled in hexadecimal so that they stay distinct. */
-function label(bytes: Uint8Array): string {
-  const text = utf8.decode(bytes);
-  return text.includes("\ufffd")
-    ? Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")
-    : text;
-}
-
-const PARSERS: Partial<ParquetParsers> = {
-  timestampFromMilliseconds: (ticks) => timestamp(ticks, 3),
-  timestampFromMicroseconds: (ticks) => timestamp(ticks, 6),
-  timestampFromNanoseconds: (ticks) => timestamp(ticks, 9),
-  dateFromDays: (days) => timestamp(86_400n * BigInt(days), 0),
-};
-
-/** A half goes to the even neighbour, as it does when NumPy or Arrow prints a number. */
-const rounded = (number: number) =>
-  Math.abs(number % 1) === 0.5 ? 2 * Math.round(number / 2) : Math.round(number);
-
-/** The shortest decimal that rounds to a single. Widened, 0.7 would be 0.69999999, and would fail "at least 0.7". */
-function shortest(single: number): number {
-  if (single === 0 || !Number.isFinite(single)) return single;
-  const exponent = Math.floor(Math.log10(Math.abs(single)));
-  for (let places = 5 - exponent; places < 9 - exponent; places++) {
-    const scale = 10 ** Math.abs(places);
-    const decimal = places < 0 ? rounded(single / scale) * scale : rounded(single * scale) / scale;
-    if (Math.fround(decimal) === single) return decimal;
-  }
-  return single;
-}
+/** A column's values. `categorical` says that they are categories, even if they are numbers. */
+export type ParquetColumn = ArrayLike<unknown> & { categorical?: boolean };
 
 const isNumber = (value: unknown) =>
   typeof value === "number" || (typeof value === "bigint" && Number.isSafeInteger(Number(value)));
 
-/** How to give the values that hyparquet leaves in their stored form. */
-function converter({ type, logical_type }: SchemaElement): (value: unknown) => unknown {
-  if (type === "FLOAT") return (value) => shortest(value as number);
-  if (logical_type?.type === "TIME") {
-    const digits = { MILLIS: 3, MICROS: 6, NANOS: 9 }[logical_type.unit];
-    return (value) => instant(BigInt(value as number), digits).slice(11, -1);
-  }
-  return (value) => (value instanceof Uint8Array ? label(value) : value);
-}
-
 /** Joins a column's row groups. Numbers go into a typed array, which the core copies at once; a long id stays a BigInt. */
-function joined(groups: ArrayLike<unknown>[], rows: number, element: SchemaElement): ArrayLike<unknown> {
-  const [convert, column] = [converter(element), new Array<unknown>(rows)];
+function joined(groups: ArrayLike<unknown>[], rows: number, convert: Convert): ArrayLike<unknown> {
+  const column = new Array<unknown>(rows);
   let row = 0;
   for (const group of groups) {
-    for (let index = 0; index < group.length; index++)
-      column[row++] = group[index] == null ? Number.NaN : convert(group[index]);
+    for (let index = 0; index < group.length; index++) column[row++] = convert(group[index]);
   }
   if (row !== rows) throw new Error(`a column has ${row} values for ${rows} rows`);
   return column.every(isNumber) ? new Float64Array(column.map(Number)) : column;
+}
+
+const leavesOf = (node: SchemaTree): SchemaTree[] =>
+  node.children.length > 0 ? node.children.flatMap(leavesOf) : [node];
+
+/** The converter of a field of any depth. A missing list or struct is an empty one, which fills no column. */
+function nested(node: SchemaTree, ofLeaf: (leaf: SchemaTree) => Convert): Convert {
+  const { element, children } = node;
+  const [first] = children;
+  const each = (convert: Convert) => (value: unknown) =>
+    Array.isArray(value) ? value.map(convert) : convert(value);
+  if (!first) {
+    const convert = ofLeaf(node);
+    return each((value) => (value == null ? Number.NaN : convert(value)));
+  }
+  if (element.converted_type === "LIST") {
+    const item = nested(first.children.length === 1 ? first.children[0] : first, ofLeaf);
+    return (value) => Array.from((value ?? []) as unknown[], item);
+  }
+  const ofValue = element.converted_type === "MAP" && nested(first.children.at(-1) as SchemaTree, ofLeaf);
+  const fields = new Map(ofValue ? [] : children.map((child) => [child.element.name, nested(child, ofLeaf)]));
+  const converted = ([key, inner]: [string, unknown]) => [key, (ofValue || fields.get(key))?.(inner)];
+  return each((value) => Object.fromEntries(Object.entries(value ?? {}).map(converted)));
+}
+
+const noteOf = (metadata: FileMetaData, key: string) =>
+  metadata.key_value_metadata?.find((note) => note.key === key)?.value;
+
+/** The Arrow type of each leaf, if the writer noted them. Only they tell a duration or a category from a number. */
+async function arrowTypes(
+  metadata: FileMetaData,
+): Promise<{ ticksInASecond?: number; isCategorical: boolean }[]> {
+  const note = noteOf(metadata, "ARROW:schema");
+  if (!note) return [];
+  const { tableFromIPC, Type } = await import("@uwdata/flechette");
+  const leaves = (type: DataType): DataType[] =>
+    "children" in type ? type.children.flatMap((child) => leaves(child.type)) : [type];
+  const { fields } = tableFromIPC(Uint8Array.from(atob(note), (letter) => letter.charCodeAt(0))).schema;
+  return fields
+    .flatMap(({ type }) => leaves(type))
+    .map((type) => ({
+      ticksInASecond: type.typeId === Type.Duration ? 1000 ** type.unit : undefined,
+      isCategorical: type.typeId === Type.Dictionary,
+    }));
+}
+
+/** pandas stores an index that only counts as its ends. */
+function countedIndexes(metadata: FileMetaData, rows: number): [string, Float64Array][] {
+  type Range = { name?: string; start: number; stop: number; step: number };
+  const indexes: Range[] = JSON.parse(noteOf(metadata, "pandas") ?? "{}").index_columns ?? [];
+  return indexes
+    .filter(({ name, start, stop, step }) => name != null && Math.ceil((stop - start) / step) === rows)
+    .map(({ name, start, step }) => [
+      String(name),
+      Float64Array.from({ length: rows }, (_, row) => start + row * step),
+    ]);
+}
+
+/** Columns are read by name, so a name gains a null character each time that it recurs. logFromColumns takes those off. */
+function tellApart(fields: SchemaTree[], metadata: FileMetaData): void {
+  const names = new Set<string>();
+  for (const { element } of fields) {
+    while (names.has(element.name)) element.name += "\0";
+    names.add(element.name);
+  }
+  const ofLeaf = fields.flatMap((field) => leavesOf(field).map(() => field.element.name));
+  for (const { columns } of metadata.row_groups)
+    for (const [leaf, { meta_data }] of columns.entries())
+      meta_data?.path_in_schema.splice(0, 1, ofLeaf[leaf]);
 }
 
 /**
@@ -99,7 +118,7 @@ function joined(groups: ArrayLike<unknown>[], rows: number, element: SchemaEleme
 export async function readParquet(
   source: Uint8Array | ArrayBuffer,
   progress?: (fraction: number) => void,
-): Promise<Record<string, ArrayLike<unknown>>> {
+): Promise<Record<string, ParquetColumn>> {
   if (!(source instanceof ArrayBuffer || ArrayBuffer.isView(source)))
     throw failure("invalidRequest", "The source is not bytes. Give the file's content as a Uint8Array.");
   const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
@@ -118,23 +137,31 @@ export async function readParquet(
   };
   const options = { file, compressors, parsers: PARSERS, utf8: false };
   const { metadata } = await parquetScan(options).catch(unreadable);
-  const fields = parquetSchema(metadata).children.filter(({ element }) => !UNNAMED_INDEX.test(element.name));
-  const rows = Number(metadata.num_rows);
+  const [schema, rows] = [parquetSchema(metadata), Number(metadata.num_rows)];
+  const fields = schema.children.filter(({ element }) => !UNNAMED_INDEX.test(element.name));
   check("rows", rows);
   check("values in a Parquet file", rows * fields.length);
+  tellApart(schema.children, metadata);
+  const [leaves, types] = [leavesOf(schema), await arrowTypes(metadata).catch(unreadable)];
+  const typeOf = (leaf: SchemaTree) =>
+    types.length === leaves.length ? types[leaves.indexOf(leaf)] : undefined;
 
-  async function column(element: SchemaElement): Promise<ArrayLike<unknown>> {
-    const { name } = element;
+  async function column(field: SchemaTree): Promise<ParquetColumn> {
+    const { name } = field.element;
+    const convert = nested(field, (leaf) => converterOf(leaf.element, typeOf(leaf)?.ticksInASecond));
     // A scan keeps what it has read, so each column has its own.
     const scan = await parquetScan({ ...options, metadata, columns: [name] });
     const groups = [];
     for (const range of scan.ranges) groups.push(await scan.readColumn({ column: name, ...range }));
-    return joined(groups, rows, element);
+    return Object.assign(
+      joined(groups, rows, convert),
+      typeOf(field)?.isCategorical && { categorical: true },
+    );
   }
-  const columns: [string, ArrayLike<unknown>][] = [];
-  for (const { element } of fields) {
-    columns.push([element.name, await column(element).catch(unreadable)]);
-    progress?.(columns.length / fields.length);
+  const columns: [string, ParquetColumn][] = countedIndexes(metadata, rows);
+  for (const [index, field] of fields.entries()) {
+    columns.push([field.element.name, await column(field).catch(unreadable)]);
+    progress?.((index + 1) / fields.length);
   }
   return Object.fromEntries(columns);
 }

@@ -108,7 +108,7 @@ pub use wasm::solve;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::figures::{Subject, figure, model_view, place_beliefs};
-    pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log};
+    pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log, read_log_with_rows};
     pub use crate::learning::{FitReport, em_rounds, fit_and_report};
     pub use crate::log::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
     pub use crate::log::{column_table, logged_table};

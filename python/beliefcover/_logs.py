@@ -24,10 +24,11 @@ class Log:
 
     __module__ = "beliefcover"
 
-    def __init__(self, handle: _core.Log, table: Any = None, table_length: int = 0) -> None:
+    def __init__(self, handle: _core.Log, table: Any = None, held_rows: NDArray[np.intp] | None = None) -> None:
         self._handle = handle
         self._table = table
-        self._table_length = table_length
+        # For each row of `_table`, its position in the table that was read.
+        self._held_rows = held_rows
 
     @property
     def episodes(self) -> int:
@@ -99,14 +100,24 @@ class Log:
         return pandas.DataFrame(frame).infer_objects()
 
     def _part(self, handle: _core.Log) -> Log:
-        return Log(handle, self._table, self._table_length)
+        """Holds only its own rows of the table, since neither its pickle nor a target may see the rest."""
+        if self._held_rows is None or handle.table_rows is None:
+            return Log(handle)
+        from . import _tables
 
-    def _table_for_a_target(self) -> tuple[Any, int, NDArray[np.uint32] | slice]:
+        rows = np.unique(handle.table_rows).astype(np.intp)
+        return Log(handle, _tables.rows_of(self._table, self._held_rows.searchsorted(rows)), rows)
+
+    def _table_for_a_target(self) -> tuple[Any, int, NDArray[np.intp]]:
         """The table, its length, and its rows in the log's order."""
         rows = self._handle.table_rows
-        if self._table is None or rows is None:
-            return self.to_frame(), self.rows, slice(None)
-        return copy.copy(self._table), self._table_length, rows
+        if self._held_rows is not None and rows is not None:
+            return copy.copy(self._table), len(self._held_rows), self._held_rows.searchsorted(rows)
+        frame = self.to_frame()
+        if rows is not None:
+            # Labelled as pandas would label the file's rows, so that a Series from there finds its own.
+            frame.index = rows.astype(np.int64)
+        return frame, self.rows, np.arange(self.rows)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Log) and self._handle == other._handle
@@ -147,7 +158,7 @@ def _from_table(table: Any, options: dict[str, Any], keep: bool) -> Log:
     table = _tables.snapshot(table)
     handle, length = _core.log_from_columns(_tables.columns(table), options)
     warn(handle.warnings)
-    return Log(handle, table if keep and handle.table_rows is not None else None, length)
+    return Log(handle, table, np.arange(length)) if keep and handle.table_rows is not None else Log(handle)
 
 
 def read_log(

@@ -5,6 +5,7 @@ Each type is given as js/parquet.ts gives it, so that a DataFrame, its Parquet f
 
 from __future__ import annotations
 
+import base64
 import copy
 import re
 import sys
@@ -29,6 +30,10 @@ EXACT_INTEGERS = 2**53
 # As in a JSON log.
 MOST_ITEMS_OF_A_LIST = 1024
 TICKS_IN_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+# The years 1 to 9999. Databases write a time beyond them for "never".
+SECONDS_OF_THE_CALENDAR = (-62_135_596_800, 253_402_300_800)
+# A categorical column with more categories than this is of ids or of free text.
+MOST_SHARED_CATEGORIES = 100
 
 
 def is_from(library: str, value: object, *classes: str) -> bool:
@@ -42,7 +47,16 @@ def read_parquet(source: Path | bytes) -> Any:
     import pyarrow.parquet as pq
 
     try:
-        return pq.read_table(pa.BufferReader(source) if isinstance(source, bytes) else source)
+        # In nanoseconds, Spark's timestamps would overflow past the year 2262.
+        if not isinstance(source, bytes):
+            return pq.read_table(source, coerce_int96_timestamp_unit="us")
+        file = pq.ParquetFile(pa.BufferReader(source), coerce_int96_timestamp_unit="us")
+        table, stored = file.read(), (file.metadata.metadata or {}).get(b"ARROW:schema")
+        # Arrow restores only the categories that are text.
+        for index, field in enumerate(pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored))) if stored else []):
+            if pa.types.is_dictionary(field.type) and not pa.types.is_dictionary(table.field(index).type):
+                table = table.set_column(index, field.name, table.column(index).dictionary_encode())
+        return table
     except (pa.ArrowException, OSError) as error:
         remedy = "It may be damaged or cut short. Save it again, as Parquet or CSV."
         raise BeliefcoverError(f"This could not be read as Parquet ({error}). {remedy}", "syntax") from error
@@ -67,15 +81,44 @@ def snapshot(table: Any) -> Any:
     )
 
 
-def columns(table: Any) -> Iterator[Column]:
-    for name, values in _named_arrays(table):
+def rows_of(table: Any, rows: NDArray[np.intp]) -> Any:
+    """A table of the same kind with these rows, and with nothing of the others."""
+    if isinstance(table, Mapping):
+        return {name: rows_of(values, rows) for name, values in table.items()}
+    if isinstance(table, Sequence):
+        return [table[row] for row in rows]
+    if is_from("pandas", table, "Series", "DataFrame"):
+        part = table.iloc[rows].copy()
+        if hasattr(part.index, "remove_unused_levels"):
+            part.index = part.index.remove_unused_levels()
+        return _without_others(part) if part.ndim == 1 else part.apply(_without_others)
+    if is_from("polars", table, "DataFrame", "Series"):
+        return table[rows]
+    if isinstance(table, pa.Table):
+        return pa.Table.from_arrays([rows_of(values, rows) for values in table.columns], schema=table.schema)
+    if isinstance(table, pa.Array | pa.ChunkedArray):
+        taken = table.take(rows)
+        return taken.cast(taken.type.value_type).cast(taken.type) if pa.types.is_dictionary(taken.type) else taken
+    return np.asarray(table)[rows]
+
+
+def _without_others(column: Any) -> Any:
+    """A few categories stay whole, since a classifier may go by their codes."""
+    is_of_ids = len(getattr(column.dtype, "categories", ())) > MOST_SHARED_CATEGORIES
+    return column.cat.remove_unused_categories() if is_of_ids else column
+
+
+def columns(table: Any) -> Iterator[tuple[str, Values, bool]]:
+    """Each column's name and values, and whether they are categories."""
+    for name, array in _named_arrays(table):
         # pandas stores an index that has no name under one of these.
         if not re.fullmatch(r"__index_level_\d+__", name):
-            yield from _flattened(name, values)
+            for path, values in _flattened(name, array):
+                yield path, values, pa.types.is_dictionary(array.type)
 
 
 def is_text(table: Any, name: str) -> bool:
-    return next((isinstance(values, tuple) for found, values in columns(table) if found == name), False)
+    return next((isinstance(values, tuple) for found, values, _ in columns(table) if found == name), False)
 
 
 def _named_arrays(table: Any) -> Iterator[tuple[str, Any]]:
@@ -95,6 +138,11 @@ def _named_arrays(table: Any) -> Iterator[tuple[str, Any]]:
     else:
         arrow = pa.table(table)
         items = list(zip(arrow.column_names, arrow.columns))
+        # pandas stores an index that only counts as its ends.
+        for index in (arrow.schema.pandas_metadata or {}).get("index_columns", []):
+            if isinstance(index, dict) and index["name"] not in [None, *arrow.column_names]:
+                counted = np.arange(index["start"], index["stop"], index["step"])
+                items += [(index["name"], counted)] if len(counted) == arrow.num_rows else []
     for key, values in items:
         name = ".".join(label(part) for part in key if part != "") if isinstance(key, tuple) else label(key)
         yield name, _array(name, values)
@@ -115,7 +163,8 @@ def _array(name: str, values: Any) -> Any:
     except (pa.ArrowException, TypeError, OverflowError):
         pass
     # Values of mixed types, or of one that Arrow lacks, such as the intervals of pandas.cut.
-    return _spelled(values)
+    spelled = _spelled(values)
+    return spelled.dictionary_encode() if hasattr(getattr(values, "dtype", None), "categories") else spelled
 
 
 def _spelled(values: Any) -> Any:
@@ -123,9 +172,16 @@ def _spelled(values: Any) -> Any:
 
 
 def _flattened(name: str, array: Any) -> Iterator[Column]:
-    """A list or a struct becomes the columns `obs.0`, `obs.1` and so on."""
+    """A list, a struct or a map becomes the columns `obs.0`, `obs.1` and so on."""
     kind = array.type
-    if pa.types.is_struct(kind):
+    if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
+        chunks = [chunk.storage for chunk in pa.chunked_array(array).chunks]
+        yield from _flattened(name, pa.chunked_array(chunks, kind.storage_type))
+    elif pa.types.is_map(kind):
+        keys = pa.chunked_array([chunk.keys for chunk in pa.chunked_array(array).chunks], kind.key_type).unique()
+        for key in keys[:MOST_ITEMS_OF_A_LIST]:
+            yield from _flattened(f"{name}.{label(key.as_py())}", pc.map_lookup(array, key, "last"))
+    elif pa.types.is_struct(kind):
         for field, inner in zip(kind, array.flatten()):
             yield from _flattened(f"{name}.{field.name}", inner)
     elif pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
@@ -169,14 +225,31 @@ def _holds_exact_integers(array: Any) -> bool:
 
 def _labels(array: Any) -> Any:
     """Long ids, times and whatever else is not a number. The core reads a time from its text, as it does a CSV's."""
-    if pa.types.is_timestamp(array.type):
-        utc = array.cast(pa.timestamp(array.type.unit)).cast(pa.large_string())
-        spelled = pc.replace_substring_regex(utc, r" (\d\d:\d\d:\d\d)(?:(\.\d*[1-9])0*|\.0+)?$", r"T\1\2Z")
+    kind = array.type
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        unit = getattr(kind, "unit", "s")
+        utc = array.cast(pa.timestamp(unit))
+        seconds = pc.divide(utc.cast(pa.int64()).cast(pa.float64(), safe=False), TICKS_IN_A_SECOND[unit])
+        first, last = map(float, SECONDS_OF_THE_CALENDAR)
+        dated = pc.if_else(pc.and_(pc.greater_equal(seconds, first), pc.less_equal(seconds, last)), utc, None)
+        spelled = pc.replace_substring_regex(_without_last_zeros(dated), r" (.*)$", r"T\1Z")
         return pc.replace_substring(spelled, "T00:00:00Z", "")
-    if isinstance(array.type, pa.BaseExtensionType):
+    if pa.types.is_time(kind) or pa.types.is_decimal(kind):
+        return pc.replace_substring_regex(_without_last_zeros(array), r"^0E.*", "0")
+    if isinstance(kind, pa.BaseExtensionType):
         return _spelled(array.to_pylist())
     try:
         return array.cast(pa.large_string())
     except pa.ArrowException:
-        # Bytes that are not text, and maps.
-        return _spelled(value.hex() if isinstance(value, bytes) else value for value in array.to_pylist())
+        return _spelled(map(_text_or_hexadecimal, array.to_pylist()))
+
+
+def _without_last_zeros(array: Any) -> Any:
+    return pc.replace_substring_regex(array.cast(pa.large_string()), r"(?:(\.\d*[1-9])0*|\.0+)$", r"\1")
+
+
+def _text_or_hexadecimal(value: object) -> object:
+    try:
+        return value.decode() if isinstance(value, bytes) else value
+    except UnicodeDecodeError as error:
+        return error.object.hex()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import reprlib
 from collections.abc import Callable, Mapping
 from numbers import Real
@@ -43,10 +44,12 @@ def resolve(log: Log, handle: _core.Log, target: Target) -> tuple[_core.Log, Pol
 
 def _columns(log: Log, function: Callable[[Any], Any]) -> list[tuple[str, NDArray[np.float64]]]:
     table, length, rows = log._table_for_a_target()
-    # Taken first, since the function may sort its table in place.
-    index = table.index if hasattr(table, "reindex") else None
+    # A copy, since the function may sort its table in place.
+    returned = function(copy.copy(table))
+    if _is_labelled(table) and any(_has_two_readings(values, table.index) for values in _parts(returned)):
+        returned = _as_meant(returned, function(table.iloc[::-1].copy()), table.index)
     columns = []
-    for action, values in _by_action(function(table), log, table, lambda values: _aligned(values, index)):
+    for action, values in _by_action(returned, log, table, lambda values: _aligned(values, table, length)):
         try:
             probabilities = np.asarray(values, dtype=np.float64)
         except (TypeError, ValueError) as error:
@@ -57,15 +60,57 @@ def _columns(log: Log, function: Callable[[Any], Any]) -> list[tuple[str, NDArra
     return columns
 
 
-def _aligned(values: Any, index: Any) -> Any:
-    """Matches pandas' rows by label, since groupby and sorting reorder them. A fresh index is in the table's order."""
-    if index is None or not hasattr(values, "reindex") or values.index.equals(index):
+def _is_labelled(values: Any) -> bool:
+    return hasattr(values, "reindex")
+
+
+def _parts(returned: Any) -> list[Any]:
+    return list(returned.values()) if isinstance(returned, Mapping) else [returned]
+
+
+def _counts_rows(index: Any) -> bool:
+    return bool(np.array_equal(index, np.arange(len(index))))
+
+
+def _has_two_readings(values: Any, index: Any) -> bool:
+    """An index of 0, 1, 2… may be a new one, or may hold the labels of a table that has since been shuffled."""
+    if not _is_labelled(values) or len(values) != len(index) or values.index.equals(index):
+        return False
+    return _counts_rows(values.index) and bool(index.isin(values.index).all())
+
+
+def _as_meant(returned: Any, from_reversed: Any, index: Any) -> Any:
+    """An answer that turns round with the table is in the table's order. One that doesn't goes by its labels."""
+    if isinstance(returned, Mapping):
+        return {action: _as_meant(values, from_reversed[action], index) for action, values in returned.items()}
+    if not _has_two_readings(returned, index):
+        return returned
+    if _are_alike(returned, from_reversed):
+        return returned.loc[index]
+    if _are_alike(returned, from_reversed[::-1]):
+        return returned.set_axis(index)
+    raise _refusal("rows numbered from 0 for a shuffled table, so their order is in doubt (give them table.index)")
+
+
+def _are_alike(first: Any, second: Any) -> bool:
+    first, second = np.asarray(first), np.asarray(second)
+    if first.dtype.kind == second.dtype.kind == "f":
+        return bool(np.allclose(first, second, equal_nan=True))
+    return bool(np.array_equal(first.astype(str), second.astype(str)))
+
+
+def _aligned(values: Any, table: Any, length: int) -> Any:
+    """Matches pandas' rows by label. A new index that lacks the table's labels is in the table's order."""
+    if not _is_labelled(values):
         return values
-    if type(values.index).__name__ == "RangeIndex" and values.index.start == 0 and values.index.step == 1:
+    if _is_labelled(table):
+        if values.index.equals(table.index):
+            return values
+        if values.index.is_unique and table.index.isin(values.index).all():
+            return values.reindex(table.index)
+    if len(values) == length and _counts_rows(values.index):
         return values
-    if not values.index.is_unique or not index.isin(values.index).all():
-        raise _refusal("rows whose index is not the table's")
-    return values.reindex(index)
+    raise _refusal("rows whose index is not the table's")
 
 
 def _by_action(returned: Any, log: Log, table: Any, align: Callable[[Any], Any]) -> list[tuple[Any, Any]]:

@@ -3,7 +3,7 @@
 use crate::convert::{Object, pickled, raised, read, unpickled, write};
 use crate::running::{Callback, run, run_quietly};
 use beliefcover::Column;
-use beliefcover::internal::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
+use beliefcover::internal::{MISSING, Values, add_target, log_frame, log_from_frame, read_log_with_rows, table_rows};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -111,7 +111,7 @@ impl Log {
 #[pyfunction]
 pub fn read_log(py: Python, source: &[u8], options: &Object, progress: Callback) -> PyResult<Log> {
     let options = read(options)?;
-    run(py, progress, |progress| beliefcover::read_log(source, &options, progress)).map(Log)
+    run(py, progress, |progress| read_log_with_rows(source, &options, progress)).map(Log)
 }
 
 /// Numbers, or labels with the index of each row's.
@@ -127,8 +127,8 @@ pub fn log_from_columns(py: Python, columns: &Object, options: &Object) -> PyRes
     let (options, mut converted, mut rows) = (read(options)?, Vec::new(), 0);
     for column in columns.try_iter()? {
         py.check_signals()?;
-        let (name, values): (String, GivenColumn) = column?.extract()?;
-        converted.push(match &values {
+        let (name, values, is_categorical): (String, GivenColumn, bool) = column?.extract()?;
+        let column = match &values {
             GivenColumn::Numbers(numbers) => {
                 let numbers = numbers.as_slice()?;
                 rows = numbers.len();
@@ -139,7 +139,8 @@ pub fn log_from_columns(py: Python, columns: &Object, options: &Object) -> PyRes
                 rows = codes.len();
                 py.detach(|| Column::labels(name, codes.iter().map(|&code| &labels[code as usize])))
             }
-        });
+        };
+        converted.push(if is_categorical { column.into_categories() } else { column });
     }
     Ok((Log(run_quietly(py, || log_from_frame(converted, &options))?), rows))
 }

@@ -1,8 +1,12 @@
 """A target that is a function of the table, and the user's own models as columns."""
 
+import pickle
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.linear_model import LogisticRegression
 
@@ -111,3 +115,57 @@ def test_doubly_robust_takes_the_users_own_propensities_and_fitted_values(trial)
     logged, chosen = (np.where(action, trial["q1"], trial["q0"]) for action in (treated, wanted))
     [found] = bc.evaluate(log, older, discount=1, estimators="doubly_robust").estimates
     assert found.value == pytest.approx((chosen + weight * (trial["reward"] - logged)).mean(), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda frame: lambda _: frame["age"] >= 50,
+        lambda frame: lambda _: {1: frame["age"] >= 50, 0: frame["age"] < 50},
+        lambda _: lambda table: table.sort_index()["age"] >= 50,
+        lambda _: lambda table: pd.Series(older(table)),
+        lambda _: lambda table: pd.DataFrame(np.column_stack([~older(table), older(table)])),
+    ],
+)
+@pytest.mark.parametrize("read", [lambda frame: frame.sample(frac=1, random_state=0), lambda frame: frame.to_csv()])
+def test_a_series_goes_by_its_labels_and_a_new_one_by_the_tables_order(trial, target, read):
+    trial["episode"] = np.random.default_rng(0).permutation(len(trial)) // 2
+    log = bc.read_log(read(trial), {"covariates": ["age"]})
+    for part in [log, bc.split_log(log).held_out]:
+        assert importance_sampling(part, target(trial)) == importance_sampling(part, older)
+
+
+def test_an_order_that_is_in_doubt_is_refused(trial):
+    shuffled = trial.sample(frac=1, random_state=0)
+    with pytest.raises(bc.BeliefcoverError, match="order is in doubt"):
+        importance_sampling(bc.read_log(shuffled), lambda table: pd.Series(older(table)).shift(fill_value=False))
+    with pytest.raises(bc.BeliefcoverError, match="index is not the table's"):
+        importance_sampling(bc.read_log(pl.from_pandas(shuffled)), lambda _: shuffled["age"] >= 50)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        lambda frame: frame,
+        lambda frame: frame.astype({"name": "category"}),
+        lambda frame: frame.set_index(["name", "age"], drop=False),
+        lambda frame: frame.to_dict("list"),
+        lambda frame: frame.to_dict("records"),
+        lambda frame: pa.table(frame.astype({"name": "category"})),
+        lambda frame: pl.from_pandas(frame),
+        lambda frame: pl.from_pandas(frame.astype({"name": "category"})),
+        lambda frame: frame.to_csv(),
+    ],
+)
+def test_part_of_a_log_holds_nothing_of_the_rest(trial, kind):
+    trial["name"] = [f"the patient called {row:04}" for row in trial.index]
+    log = bc.read_log(kind(trial), {"covariates": ["name"]})
+    part = log.select(range(100, 400)).select(range(200))
+    assert {int(row) for row in re.findall(rb"called (\d{4})", pickle.dumps(part))} == set(range(100, 300))
+
+    def nobody(table):
+        assert len(table["name"] if isinstance(table, dict) else table) == 200
+        return 0
+
+    expected = (2 * trial["reward"] * (trial["action"] == 0))[100:300].mean()
+    assert importance_sampling(pickle.loads(pickle.dumps(part)), nobody) == pytest.approx(expected)

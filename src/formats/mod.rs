@@ -18,7 +18,7 @@ mod xml;
 
 pub use kind::{FileInspection, inspect_file};
 use kind::{FileKind, kind_of};
-pub use log::{LogPreview, preview_log, read_log, write_log};
+pub use log::{LogPreview, preview_log, read_log, read_log_with_rows, write_log};
 #[cfg(target_arch = "wasm32")]
 pub use log::{preview_table, read_log_from};
 pub use model::{ModelFormat, WriteModelRequest, read_model, write_model};

@@ -14,6 +14,8 @@ pub struct Column {
     values: Values,
     /// Whether the column is known not to be needed, so that further values are discarded.
     pub(super) discarded: bool,
+    /// Whether its source says that its values are categories, even if they are numbers.
+    pub(super) categorical: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,9 +51,19 @@ impl Column {
         column
     }
 
+    /// Says that the values are categories, even if they are numbers, as a data frame's categorical column does.
+    pub fn into_categories(self) -> Self {
+        Self { categorical: true, ..self }
+    }
+
     /// An empty column, which holds numbers until it is given text.
     pub(crate) fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), values: Values::Numbers(Numbers::default()), discarded: false }
+        Self {
+            name: name.into(),
+            values: Values::Numbers(Numbers::default()),
+            discarded: false,
+            categorical: false,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -218,6 +230,11 @@ impl Column {
     /// The labels, with the spellings of each joined.
     pub(super) fn unified(&self, decimal: Decimal) -> Cow<'_, Labels> {
         Labels::unified(self.to_labels(), decimal)
+    }
+
+    /// The same in one letter case, as actions are compared.
+    pub(super) fn choices(&self, decimal: Decimal) -> Cow<'_, Labels> {
+        Labels::in_one_case(self.unified(decimal))
     }
 
     /// Each row's flag, or None if it is neither true nor false.

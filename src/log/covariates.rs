@@ -2,7 +2,8 @@
 
 use super::Log;
 use super::labels::BLANK;
-use super::number::{is_missing, is_missing_category, label_number};
+use super::names::as_headed;
+use super::number::{is_missing, label_number, missing_among};
 use super::options::set;
 use crate::error::{Error, Result};
 use crate::model::Reference;
@@ -101,8 +102,9 @@ impl Values {
 
     /// Categories from labels, of which those that spell a missing value are none.
     pub(super) fn categories(names: Vec<String>, codes: Vec<u32>) -> Self {
+        let is_missing = missing_among(names.iter().map(String::as_str));
         let mut values = Self::Categories { names, codes };
-        values.retain_categories(|_, name| name != BLANK && !is_missing_category(name));
+        values.retain_categories(|_, name| name != BLANK && !is_missing(name));
         values
     }
 
@@ -168,6 +170,8 @@ impl Log {
 
     /// Each row's value in one of the [`rule_columns`](Self::rule_columns).
     pub(crate) fn values(&self, name: &str) -> Result<Cow<'_, Values>> {
+        let names = self.rule_column_names();
+        let name = as_headed(name, &names);
         if let Some(covariate) = self.covariates.iter().find(|covariate| covariate.name == name) {
             return Ok(Cow::Borrowed(&covariate.values));
         }

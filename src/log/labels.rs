@@ -1,10 +1,10 @@
 //! Columns of text, held as a code for each row and each distinct text once.
 
-use super::number::{Decimal, parse_number};
+use super::number::{Decimal, is_missing_category, parse_number};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::borrow::Cow;
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::hash::BuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
@@ -135,8 +135,25 @@ impl Labels {
         Cow::Owned(unified)
     }
 
+    /// Joins the labels that differ only in letter case, under the commonest spelling.
+    pub fn in_one_case(labels: Cow<Self>) -> Cow<Self> {
+        let mut folded = Self::default();
+        let groups: Vec<usize> = labels.texts().map(|text| folded.code(&fold_case(text)) as usize).collect();
+        if folded.distinct() == labels.distinct() {
+            return labels;
+        }
+        let (mut rows, mut commonest) =
+            (vec![0; labels.distinct()], vec![(0, Reverse("")); folded.distinct()]);
+        labels.codes.iter().for_each(|&code| rows[code as usize] += 1);
+        for ((text, &group), rows) in labels.texts().zip(&groups).zip(rows) {
+            commonest[group] = commonest[group].max((rows + 1, Reverse(text)));
+        }
+        let keys = labels.codes.iter().map(|&code| groups[code as usize] as u64);
+        Cow::Owned(Self::keyed(keys, |group| commonest[group as usize].1.0.to_owned()))
+    }
+
     #[inline]
-    fn find(&self, text: &str) -> Option<u32> {
+    pub fn find(&self, text: &str) -> Option<u32> {
         self.index.find(FxBuildHasher.hash_one(text), |&code| self.text(code) == text).copied()
     }
 
@@ -178,6 +195,16 @@ pub fn renumber(codes: &mut [u32], count: usize, compare: &dyn Fn(usize, usize) 
 /// Sorts indices by the items that they refer to, and ties by index. It is not generic, to keep the WebAssembly small.
 pub fn sort_indices(indices: &mut [u32], compare: &dyn Fn(usize, usize) -> Ordering) {
     indices.sort_unstable_by(|&a, &b| compare(a as usize, b as usize).then(a.cmp(&b)));
+}
+
+/// What a label's spellings in any letter case have in common. Case is all that tells the genotypes AA, Aa and aa apart,
+/// or the name Nan from a missing value, so those keep it.
+pub fn fold_case(label: &str) -> String {
+    let is_genotype = matches!(label.as_bytes(), [first, second] if first.is_ascii_alphabetic() && first.eq_ignore_ascii_case(second));
+    match is_genotype || is_missing_category(label) {
+        true => format!("\0{label}"),
+        false => label.to_lowercase(),
+    }
 }
 
 /// Two names that differ only in case, in a final full stop, or in the width of their letters.

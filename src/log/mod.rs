@@ -17,6 +17,7 @@ mod number;
 mod options;
 mod privacy;
 mod screen;
+mod spellings;
 mod subset;
 mod suggest;
 mod table;
@@ -28,8 +29,9 @@ pub use column::Column;
 pub use covariates::{Availability, Covariate, MISSING, RuleColumn, Values};
 pub use frame::{add_target, log_frame, log_from_frame, table_rows};
 pub use guess::{guess, is_action, is_action_name, is_reward_name};
+pub use labels::fold_case;
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
-pub use number::{is_number, label_number};
+pub use number::{is_missing_label, is_number, label_number};
 pub use options::{
     Change, ColumnNames, FittedValues, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
     ObservationColumns, Stage, StageReward, TreatmentProbability,
@@ -45,6 +47,8 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::Reference;
 use covariates::Kept;
 use labels::{Labels, Texts};
+use names::as_headed;
+use spellings::Spellings;
 use std::ops::Range;
 
 /// Logged episodes. There is at least one, and each has at least one step.
@@ -66,6 +70,7 @@ pub struct Log {
     /// For each row, what was seen before acting.
     pub(crate) observation: Vec<u32>,
     pub(crate) action: Vec<u32>,
+    pub(crate) spellings: Spellings,
     pub(crate) reward: Vec<f64>,
     /// For each row, the propensity: the behaviour policy's probability of the logged action.
     pub(crate) behavior_probability: Option<Vec<f64>>,
@@ -122,6 +127,7 @@ impl Log {
             left_out: 0.0,
             observation: Vec::new(),
             action: Vec::new(),
+            spellings: Spellings::default(),
             reward: Vec::new(),
             behavior_probability: None,
             behavior_column: None,
@@ -180,10 +186,11 @@ impl Log {
 
     /// For each row, its value in one of [`columns`](Self::columns).
     pub fn column(&self, name: &str) -> Result<&[f64]> {
+        let names = self.columns();
+        let name = as_headed(name, names.iter().chain(self.unkept_columns.iter().map(|column| &column.0)));
         if let Some((_, why)) = self.unkept_columns.iter().find(|column| column.0 == name) {
             return Err(why.clone());
         }
-        let names = self.columns();
         if names.is_empty() {
             return Err(Error::policy(format!(
                 "The log has no column \"{name}\", nor any other of probabilities. Give the target as a table."

@@ -168,3 +168,12 @@ pub fn numbered(name: &str) -> Option<(String, u32)> {
     let number = numbers.next().filter(|_| numbers.next().is_none())?.parse().ok()?;
     Some((name.replace("stage", "").chars().filter(|c| c.is_alphabetic()).collect(), number))
 }
+
+/// The column that a name means: itself, or else the only one that differs from it in letter case alone.
+pub fn as_headed<'a>(name: &'a str, header: impl IntoIterator<Item = &'a String>) -> &'a str {
+    let lower = name.to_lowercase();
+    match header.into_iter().filter(|column| column.to_lowercase() == lower).collect::<Vec<_>>()[..] {
+        [only] => only,
+        _ => name,
+    }
+}

@@ -156,7 +156,9 @@ pub fn is_missing_label(text: &str) -> bool {
 /// The same for an id or a number, which fewer words can be.
 pub fn is_missing(text: &str) -> bool {
     is_missing_label(text)
-        || matches!(text, "na" | "n/a" | "NAN" | "null" | "Null" | "None" | "missing" | ".")
+        || matches!(text, "na" | "n/a" | "NAN" | "null" | "Null" | "None" | "missing" | "." | "#NULL!")
+        // Stata and SAS have .a to .z, for the reasons that a value is missing.
+        || matches!(text.as_bytes(), [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
 }
 
 /// The same for a covariate's category, which may well be "None".
@@ -164,12 +166,21 @@ pub fn is_missing_category(text: &str) -> bool {
     is_missing(text) && !matches!(text, "None" | "missing")
 }
 
-/// The same for a covariate's number.
+/// Tells which of a column's labels are missing. Among codes such as EU and APAC, NA is one more.
+pub fn missing_among<'a>(labels: impl Iterator<Item = &'a str>) -> impl Fn(&str) -> bool + 'static {
+    let is_code =
+        |label: &str| (2..=5).contains(&label.len()) && label.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_answer = |label: &str| word_flag(label).is_some();
+    let mut others = labels.filter(|label| !is_missing_category(label) && !label.starts_with('(')).peekable();
+    let na_is_code = others.peek().is_some() && others.all(|label| is_code(label) && !is_answer(label));
+    move |label: &str| is_missing_category(label) && !(na_is_code && label == "NA")
+}
+
+/// The same for a number, which a spreadsheet may also give as a dash or an error.
 pub fn is_missing_number(text: &str) -> bool {
-    is_missing(text)
-        || ["nan", "na", "n/a", "null", "none", "missing", "?"]
-            .iter()
-            .any(|word| text.eq_ignore_ascii_case(word))
+    const WORDS: [&str; 13] =
+        ["nan", "na", "n/a", "null", "none", "missing", "?", "-", "--", "–", "#DIV/0!", "#VALUE!", "#NUM!"];
+    is_missing(text) || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::covariates::{Availability, Covariate, Kept, MISSING, Values};
 use super::labels::Labels;
 use super::privacy::Disclosure;
+use super::spellings::{Coded, Spellings};
 use super::{Log, SecondSamples};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -131,6 +132,7 @@ impl Log {
         let spans = || episodes.iter().map(|&episode| (episode, self.span(episode)));
         let rows: Vec<usize> = spans().flat_map(|(_, rows)| rows.take(steps)).collect();
         let labels = |column: &[u32]| rows.iter().map(|&row| column[row]).collect();
+        let coded = |(names, codes): &Coded| (names.clone(), labels(codes));
         let numbers = |column: &[f64]| rows.iter().map(|&row| column[row]).collect();
         let kept = |(name, kept): &(String, Kept)| match kept {
             Kept::OfRow(values) => (name.clone(), Kept::OfRow(values.at(rows.iter().copied()))),
@@ -161,6 +163,10 @@ impl Log {
             left_out: self.left_out,
             observation: labels(&self.observation),
             action: labels(&self.action),
+            spellings: Spellings {
+                actions: self.spellings.actions.as_ref().map(coded),
+                observations: self.spellings.observations.as_ref().map(coded),
+            },
             reward: numbers(&self.reward),
             behavior_probability: self.behavior_probability.as_deref().map(numbers),
             behavior_column: self.behavior_column.clone(),

@@ -121,7 +121,8 @@ impl Table {
             if count == MOST_COLUMNS {
                 return None;
             }
-            let needed = is_known_name(key) || self.wanted.iter().flatten().any(|name| name == key);
+            let needed =
+                is_known_name(key) || self.wanted.iter().flatten().any(|name| name.eq_ignore_ascii_case(key));
             self.columns.push(Column::new(key));
             self.columns[index].discarded = self.wanted.is_some() && !needed;
             if self.wanted.is_some() {

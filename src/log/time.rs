@@ -6,10 +6,16 @@ use super::number::Decimal;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::{SignedDuration, civil};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-const DAY: f64 = 86_400.0;
+pub const DAY: f64 = 86_400.0;
+const CENTURY: f64 = 36_525.0 * DAY;
+/// Years of two digits end by this one. It is fixed, so that a file reads the same on any day.
+const LAST_SHORT_YEAR: i16 = 2035;
+/// With no gap of this many years among them, it is unclear where they begin.
+const CLEAR_GAP: i16 = 5;
 /// Dates that have one reading. Wherever points separate its parts, the day comes before the month.
-const DATES: [&str; 13] = [
+const DATES: [&str; 15] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -20,12 +26,14 @@ const DATES: [&str; 13] = [
     "%d-%b-%Y",
     "%d-%b-%y",
     "%d%b%Y",
+    "%d%b%y",
+    "%d %b %y",
     "%b %d, %Y",
     "%B %d, %Y",
     "%b %d %Y",
 ];
-const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"];
-const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"];
+const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%m-%d-%y"];
+const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y", "%d-%m-%y"];
 const CLOCKS: [&str; 6] = ["%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H:%M:%S%.f", "%H:%M", "%H"];
 
 /// A column of steps or times.
@@ -85,11 +93,27 @@ pub fn is_date(text: &str) -> bool {
 
 /// Each row's seconds since 1970, or NaN, with the month first or the day first: whichever reads more rows, or both.
 pub fn date_readings(labels: &Labels) -> Vec<Vec<f64>> {
-    let read = |formats: [&str; 3]| labels.map(|text| timestamp(text, &formats).unwrap_or(f64::NAN));
+    let read = |formats: [&str; 4]| seconds_or(labels, &formats, |_| None);
     let mut readings = vec![read(MONTH_FIRST), read(DAY_FIRST)];
     let fewest = unreadable(&readings[0]).min(unreadable(&readings[1]));
     readings.retain(|reading| unreadable(reading) == fewest);
     readings
+}
+
+/// Whether years of two digits leave no gap to show where they begin.
+pub fn spans_a_century(labels: &Labels) -> bool {
+    let stamps = labels
+        .texts()
+        .filter_map(|text| timestamp(text, &MONTH_FIRST).or_else(|| timestamp(text, &DAY_FIRST)));
+    last_short_year(stamps).is_some_and(|(_, gap)| gap < CLEAR_GAP)
+}
+
+/// The latest of the years that have two digits, and the widest gap among them. They are taken to end at that gap.
+fn last_short_year(stamps: impl Iterator<Item = Timestamp>) -> Option<(i16, i16)> {
+    let years: BTreeSet<i16> = stamps.filter_map(|stamp| stamp.short_year).collect();
+    let following = years.iter().copied().skip(1).chain(years.first().map(|first| first + 100));
+    let (gap, last) = years.iter().zip(following).map(|(&year, next)| (next - year, year)).max()?;
+    Some((LAST_SHORT_YEAR - (LAST_SHORT_YEAR - last).rem_euclid(100), gap))
 }
 
 fn unreadable(numbers: &[f64]) -> usize {
@@ -97,11 +121,31 @@ fn unreadable(numbers: &[f64]) -> usize {
 }
 
 fn seconds(labels: &Labels, formats: &[&str]) -> Vec<f64> {
-    labels.map(|text| timestamp(text, formats).or_else(|| duration(text)).unwrap_or(f64::NAN))
+    seconds_or(labels, formats, duration)
 }
 
-/// Seconds since 1970, from a date with or without a time of day. `formats` says whether the day or the month is first.
-fn timestamp(text: &str, formats: &[&str]) -> Option<f64> {
+fn seconds_or(labels: &Labels, formats: &[&str], otherwise: fn(&str) -> Option<f64>) -> Vec<f64> {
+    let stamps: Vec<_> = labels.texts().map(|text| timestamp(text, formats)).collect();
+    let last = last_short_year(stamps.iter().flatten().copied()).map_or(0, |found| found.0);
+    let in_its_century = |Timestamp { seconds, short_year }| {
+        seconds + CENTURY * f64::from(short_year.map_or(0, |year| (last - year).div_euclid(100)))
+    };
+    let mut stamps = stamps.into_iter();
+    labels.map(|text| {
+        stamps.next().flatten().map(in_its_century).or_else(|| otherwise(text)).unwrap_or(f64::NAN)
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Timestamp {
+    /// Since 1970.
+    seconds: f64,
+    /// The year as it was read, if it has only two digits.
+    short_year: Option<i16>,
+}
+
+/// From a date with or without a time of day. `formats` says whether the day or the month is first.
+fn timestamp(text: &str, formats: &[&str]) -> Option<Timestamp> {
     DATES.iter().chain(formats).find_map(|format| {
         let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
         let date = parsed.to_date().ok().filter(|date| date.year() >= 1000)?;
@@ -109,7 +153,10 @@ fn timestamp(text: &str, formats: &[&str]) -> Option<f64> {
             "" => 0.0,
             rest => clock(rest.strip_prefix(['T', ' ', ',', ':', '_'])?.trim_start())?,
         };
-        Some(date.duration_since(civil::date(1970, 1, 1)).as_secs_f64() + time)
+        Some(Timestamp {
+            seconds: date.duration_since(civil::date(1970, 1, 1)).as_secs_f64() + time,
+            short_year: format.ends_with("%y").then(|| date.year()),
+        })
     })
 }
 

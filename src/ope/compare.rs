@@ -110,6 +110,7 @@ pub fn compare(
         return Err(Error::request(format!("Two targets are named {}. Rename one.", quoted(name))));
     }
     let settings = request.settings();
+    let log = &*log.spelt_for(model);
     let log = settings.shortened(log)?;
     let prepared = settings.prepare(&log, model)?;
     let input = |(name, policy): &(String, Policy)| {

@@ -76,6 +76,7 @@ pub fn evaluate(
     request: &EvaluateRequest,
     progress: Progress,
 ) -> Result<Evaluation> {
+    let log = &*log.spelt_for(model);
     let log = request.shortened(log)?;
     let prepared = request.prepare(&log, model)?;
     let input = &EvaluationInput::new(&prepared, &request.target, request.discount)?;

@@ -26,7 +26,9 @@ pub fn table(source: &JsValue) -> Result<Table> {
         ));
     }
     let mut columns = Vec::new();
-    for (name, values) in entries(source) {
+    for (key, values) in entries(source) {
+        // An object can't have one key twice, so readParquet adds a null character to a name each time that it recurs.
+        let name = key.trim_end_matches('\0').to_owned();
         let rows = length(&values).ok_or_else(|| {
             Error::request(format!(
                 "Column {} is not an array. Give it one value for each step.",
@@ -34,13 +36,15 @@ pub fn table(source: &JsValue) -> Result<Table> {
             ))
         })?;
         limits::ROWS.check(rows.into())?;
+        let is_coded = Reflect::get(&values, &"categorical".into()).is_ok_and(|flag| flag.is_truthy());
+        let marked = |column: Column| if is_coded { column.into_categories() } else { column };
         let whole = values.is_instance_of::<BigInt64Array>() || values.is_instance_of::<BigUint64Array>();
         if ArrayBuffer::is_view(&values) && !whole {
             let values = values.dyn_into().unwrap_or_else(|values| Float64Array::new(&values));
-            columns.push(Column::numbers(name, values.to_vec()));
+            columns.push(marked(Column::numbers(name, values.to_vec())));
         } else {
             let found = table_of(&Array::from(&values), &name)?.columns;
-            columns.extend(if rows == 0 { vec![Column::new(name)] } else { found });
+            columns.extend(if rows == 0 { vec![Column::new(name)] } else { found }.into_iter().map(marked));
         }
     }
     Table::new(columns)

@@ -96,7 +96,7 @@ test("a user's text stays text", () => {
     columns: { ...OPTIONS.columns, covariates: [odd] },
   });
   const rules = [{ when: { [odd]: { above: 30 } }, probabilities: { [odd]: 1 } }];
-  const request = { targets: { [odd]: { kind: "rules", rules }, wait: always("wait") }, discount: 1 };
+  const request = { targets: { [odd]: { ...always("wait"), rules }, wait: always("wait") }, discount: 1 };
   const { html, summary } = report(log, { request, result: compare(log, request), file: odd, title: odd });
   expect(html).not.toMatch(/<(script|img|link|iframe)|url\(|@import/);
   expect(asText(html.match(/<h1>(.*)<\/h1>/)[1])).toBe(odd);

@@ -5,7 +5,7 @@
 
 use super::blocks::Blocks;
 use super::dialect::{Dialect, csv_reader, push_field};
-use super::{Rows, never_closed};
+use super::{Rows, never_closed, syntax};
 use crate::error::{Error, Result};
 use crate::log::{Column, Table, is_number};
 use crate::numeric::words::count;
@@ -110,7 +110,7 @@ impl<'a> DelimitedRows<'a> {
             parsing: false,
             lines_split: 0,
             bytes_split: 0,
-            header: Header { dialect, width, repeated: false },
+            header: Header { dialect, width, repeated: false, has_stray_quotes: false },
         }
     }
 
@@ -153,6 +153,11 @@ impl<'a> DelimitedRows<'a> {
             let unclosed = found.then(|| never_closed("A row or a quotation mark", next_line - swallowed));
             return stream.fault.take().or(unclosed).map_or(Ok(false), Err);
         }
+        if self.record.as_slice().contains('\n')
+            && self.header.add_swallowed(&self.record, next_line, table)?
+        {
+            return Ok(true);
+        }
         let mut row = Vec::with_capacity(self.record.len());
         self.record.iter().for_each(|field| push_field(&mut row, field, self.header.dialect.separator));
         self.header.add(&row, next_line - 1, table).map(|()| true)
@@ -177,6 +182,7 @@ struct Header {
     /// The fields that a row must have: up to the last that the header names.
     width: usize,
     repeated: bool,
+    has_stray_quotes: bool,
 }
 
 impl Header {
@@ -194,6 +200,46 @@ impl Header {
             column.push(row.get(index).copied().unwrap_or_default());
         }
         table.end_row(Some(line))
+    }
+
+    /// A stray quotation mark makes one cell of every line up to the next. If those lines are rows, adds them and returns true.
+    #[cold]
+    fn add_swallowed(&mut self, record: &StringRecord, next_line: u32, table: &mut Table) -> Result<bool> {
+        let separator = self.dialect.separator;
+        let text = record.iter().collect::<Vec<_>>().join(char::from(separator).encode_utf8(&mut [0; 4]));
+        let fields = |line| {
+            let mut row = Vec::new();
+            str::split(line, char::from(separator)).for_each(|field| push_field(&mut row, field, separator));
+            row
+        };
+        let lines: Vec<Vec<&str>> = text.split('\n').map(fields).collect();
+        let first_line = next_line - lines.len() as u32;
+        // A line of prose may have a row's commas by chance, but not its numbers in their places too.
+        let numeric: Vec<usize> = (0..lines[0].len()).filter(|&index| is_number(lines[0][index])).collect();
+        let is_row = |row: &&Vec<&str>| {
+            row.len() == self.dialect.names.len()
+                && (numeric.is_empty()
+                    || numeric.iter().any(|&index| row.get(index).is_some_and(|field| is_number(field))))
+        };
+        let rows = lines[1..].iter().filter(is_row).count();
+        let filled = lines[1..].iter().filter(|row| row.iter().any(|field| !field.is_empty())).count();
+        if first_line <= self.dialect.header_line || 2 * rows <= filled || (numeric.is_empty() && rows < 2) {
+            return Ok(false);
+        }
+        if rows < filled || lines[0].len() != self.dialect.names.len() {
+            return Err(syntax(format!(
+                "A quotation mark here makes one cell of all the rows down to line {}. Remove it, or close it on this line.",
+                next_line - 1
+            ))
+            .at_line(first_line));
+        }
+        if !std::mem::replace(&mut self.has_stray_quotes, true) {
+            let warning = format!(
+                "Quotation marks that are not closed on their line, as on line {first_line}, were passed over."
+            );
+            table.source.warnings.push(warning);
+        }
+        lines.iter().zip(first_line..).try_for_each(|(row, line)| self.add(row, line, table)).map(|()| true)
     }
 
     /// False for blank rows, comments, rules under a header, and the headers of files that were joined.

@@ -89,7 +89,9 @@ fn under(separator: u8, head: &str, wanted: &[&str]) -> Option<((usize, usize), 
     let as_wide = |width: usize| rows.iter().filter(|row| row.1.len() == width).count();
     let width = rows.iter().map(|row| row.1.len()).max_by_key(|&width| (as_wide(width), width))?;
     let recognised = |row: usize| {
-        let known = rows[row].1.iter().filter(|name| is_known_name(name) || wanted.contains(&name.as_str()));
+        let known = rows[row].1.iter().filter(|name| {
+            is_known_name(name) || wanted.iter().any(|given| given.eq_ignore_ascii_case(name))
+        });
         Some(known.count()).filter(|&count| count >= 2 && width >= 2).unwrap_or(0)
     };
     let names_rows = |header: usize| has_row_names(&rows[header..], separator, head);

@@ -40,9 +40,18 @@ pub fn read_log(source: impl AsRef<[u8]>, options: &LogOptions, progress: Progre
 
 /// Reads a log of `size` bytes, which `fetch` supplies a block at a time.
 pub fn read_log_from(size: u64, fetch: Fetch, options: &LogOptions, progress: Progress) -> Result<Log> {
-    let file = File::new(size, fetch)?;
-    let head = file.head(HEAD)?;
+    read_into(Table::default(), File::new(size, fetch)?, options, progress)
+}
+
+/// As [`read_log`], and the log remembers the file's row for each of its own.
+pub fn read_log_with_rows(source: &[u8], options: &LogOptions, progress: Progress) -> Result<Log> {
     let mut table = Table::default();
+    table.source.keeps_rows = true;
+    read_into(table, File::new(source.len() as u64, &fetch_from(source))?, options, progress)
+}
+
+fn read_into(mut table: Table, file: File, options: &LogOptions, progress: Progress) -> Result<Log> {
+    let head = file.head(HEAD)?;
     let mut rows = open(&file, &head, options, progress.part(0.0, 0.9), &mut table)?;
     if read_head(&mut *rows, &mut table)? {
         if table.source.separator.is_some() {

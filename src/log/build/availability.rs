@@ -15,7 +15,7 @@ pub fn check(
     propensities: Option<&Propensities>,
 ) -> Option<String> {
     let flags = column.to_labels().map(|text| parse_flag(text).filter(|_| !text.is_empty()));
-    let actions = action.unified(rows.decimal);
+    let actions = action.choices(rows.decimal);
     let treatment = match propensities {
         Some(Propensities { form: Form::Treatment(treatment), .. }) => Some(treatment.as_str()),
         _ => None,

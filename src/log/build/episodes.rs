@@ -11,7 +11,7 @@ use crate::log::column::Column;
 use crate::log::covariates::{Kept, Values};
 use crate::log::ids::{episode_ids, is_rounded};
 use crate::log::labels::{Labels, sort_indices};
-use crate::log::number::is_missing;
+use crate::log::number::{is_missing, missing_among};
 use crate::log::time::Times;
 use crate::numeric::words::{count, quoted};
 
@@ -204,10 +204,12 @@ fn is_terminated(flags: u8, known: u8, shorter_than_longest: bool) -> bool {
 /// An episode without a cluster is alone in one of its own.
 fn fill_clusters(log: &mut Log, rows: &mut Rows, grouping: &Grouping, column: &Column) {
     let labels = column.unified(rows.decimal);
-    let mut names = Labels::default();
+    let (mut names, is_missing) = (Labels::default(), missing_among(labels.texts()));
     for episode in grouping.episodes() {
         let mut given = episode.iter().map(|&row| labels.text(labels.codes[row as usize]));
-        names.push(given.find(|name| !is_missing(name)).unwrap_or_default());
+        names.push(
+            given.find(|name| !is_missing(name) && !matches!(*name, "None" | "missing")).unwrap_or_default(),
+        );
     }
     log.set_clusters(&names);
     if let Some(clusters) = log.clusters.as_ref().map(|_| log.cluster_ids.len()) {

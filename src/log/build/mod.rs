@@ -17,6 +17,7 @@ use super::labels::nearly_alike;
 use super::number::{Decimal, is_probability};
 use super::options::{LogColumns, LogOptions, set};
 use super::screen::{self, Findings};
+use super::spellings::coded;
 use super::table::Table;
 use super::{Log, invalid};
 use crate::error::{Error, Result};
@@ -146,7 +147,8 @@ fn from_steps(
     let others: Vec<&Column> = others.map(|column| &**column).collect();
     screen::by_next_row(&log, &order, &others[..covariates.len()], &others, findings);
 
-    (log.action_names, log.action) = action.unified(decimal).sorted(&order);
+    ((log.action_names, log.action), log.spellings.actions) =
+        coded(&action, &order, decimal, &mut rows.source.warnings);
     limits::ACTIONS.check(log.action_names.len() as u64).map_err(|mut error| {
         error.message += " Actions must be a few distinct choices, not measurements.";
         error.within(&format!("Column {}", quoted(&action.name)))
@@ -154,7 +156,7 @@ fn from_steps(
     drop(action);
     let covariates = covariates.into_iter().zip(kinds);
     log.covariates =
-        covariates.map(|(column, kind)| covariates::covariate(&column, kind, &order, decimal)).collect();
+        covariates.map(|(column, kind)| covariates::covariate(&column, kind, &order, &mut rows)).collect();
     observations::fill(&mut log, observed, &order, decimal, &mut rows.source.warnings)?;
     let gather = |column: &Column| gather(&column.to_numbers(decimal), &order);
     if !fitted.is_empty() {

@@ -7,8 +7,9 @@ use crate::log::Log;
 use crate::log::column::Column;
 use crate::log::covariates::{Kept, Values};
 use crate::log::labels::{BLANK, renumber};
-use crate::log::number::{Decimal, is_missing_label};
+use crate::log::number::{Decimal, is_missing_label, missing_among};
 use crate::log::options::ObservationColumn;
+use crate::log::spellings::{Coded, coded};
 use crate::numeric::words::{listed, number, quoted};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -18,9 +19,6 @@ const MOST_BINS: f64 = 1000.0;
 const NOTHING: &str = "(none)";
 /// In a smaller log, observations are often unique by chance.
 const FEW_ROWS: usize = 20;
-
-/// The names of some values, in order, and each row's index among them.
-type Coded = (Vec<String>, Vec<u32>);
 
 /// Gives the log its observations. `order` holds the table's row for each of the log's.
 pub fn fill(
@@ -37,7 +35,8 @@ pub fn fill(
     let steps = std::mem::take(&mut log.kept);
     for (column, how) in columns {
         log.binned |= !matches!(how, ObservationColumn::Labels(_));
-        let mut values = values(&column, &how, order, decimal, warnings)?;
+        let (mut values, spelt) = values(&column, &how, order, decimal, warnings)?;
+        log.spellings.observations = spelt.filter(|_| names.len() == 1);
         too_many(values.0.len())
             .map_err(|error| error.within(&format!("Column {}", quoted(&column.name))))?;
         let kept = match how {
@@ -83,28 +82,31 @@ pub fn fill(
     Ok(())
 }
 
+/// A column's values and, if some labels were joined, the same as they were spelt.
 fn values(
     column: &Column,
     how: &ObservationColumn,
     order: &[u32],
     decimal: Decimal,
     warnings: &mut Vec<String>,
-) -> Result<Coded> {
+) -> Result<(Coded, Option<Coded>)> {
     let name = quoted(&column.name);
-    let mut warn_of_missing = |shown: &str, count: usize| {
+    let warn_of_missing = |warnings: &mut Vec<String>, shown: &str, count: usize| {
         let warning = || format!("{name} is {shown} in {count} of the rows, which counts as an observation.");
         warnings.extend((count > 0).then(warning));
     };
     let (edges, numbers) = match how {
         ObservationColumn::Labels(_) => {
-            let (names, codes) = column.unified(decimal).sorted(order);
-            for (code, label) in
-                (0..).zip(&names).filter(|label| label.1 == BLANK || is_missing_label(label.1))
+            let ((names, codes), spelt) = coded(column, order, decimal, warnings);
+            let is_missing = missing_among(names.iter().map(String::as_str));
+            for (code, label) in (0..)
+                .zip(&names)
+                .filter(|label| label.1 == BLANK || (is_missing_label(label.1) && is_missing(label.1)))
             {
                 let shown = if label == BLANK { "blank".to_owned() } else { format!("missing ({label})") };
-                warn_of_missing(&shown, codes.iter().filter(|&&other| other == code).count());
+                warn_of_missing(warnings, &shown, codes.iter().filter(|&&other| other == code).count());
             }
-            return Ok((names, codes));
+            return Ok(((names, codes), spelt));
         }
         ObservationColumn::Edges { edges, .. } if edges.is_sorted_by(|a, b| a < b) => {
             (edges.clone(), column.to_numbers(decimal))
@@ -119,7 +121,7 @@ fn values(
         }
     };
     let mut codes: Vec<u32> = order.iter().map(|&row| bin(numbers[row as usize], &edges)).collect();
-    warn_of_missing("blank", codes.iter().filter(|&&bin| bin as usize > edges.len()).count());
+    warn_of_missing(warnings, "blank", codes.iter().filter(|&&bin| bin as usize > edges.len()).count());
     if matches!(how, ObservationColumn::Quantiles { .. }) {
         warnings.push(format!("The numbers in {name} were put into {} bins.", edges.len() + 1));
     }
@@ -134,7 +136,7 @@ fn values(
             ));
         }
     }
-    Ok((used.into_iter().map(|bin| names[bin as usize].clone()).collect(), codes))
+    Ok(((used.into_iter().map(|bin| names[bin as usize].clone()).collect(), codes), None))
 }
 
 fn too_many(count: usize) -> Result<()> {

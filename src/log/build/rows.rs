@@ -146,7 +146,7 @@ impl Rows {
         if let Some(Propensities { column, constant, form }) = propensities {
             let treated = match form {
                 Form::Treatment(treatment) => {
-                    action.unified(self.decimal).map(|name| is_action(name, treatment))
+                    action.choices(self.decimal).map(|name| is_action(name, treatment))
                 }
                 _ => Vec::new(),
             };

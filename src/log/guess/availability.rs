@@ -36,7 +36,7 @@ impl Guesser<'_> {
         let candidates = self.candidates(&[AVAILABLE]);
         let Some((column, action)) = candidates.first().zip(self.column(&self.roles.action)) else { return };
         let flags = column.to_labels().map(|text| parse_flag(text).filter(|_| !text.is_empty()));
-        let actions = action.unified(self.decimal);
+        let actions = action.choices(self.decimal);
         let untreated = untreated_action(&actions, &flags, None);
         let steps = || {
             actions

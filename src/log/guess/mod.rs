@@ -14,8 +14,8 @@ pub use propensities::is_action;
 use super::column::Column;
 use super::kinds::Kind;
 use super::names::{
-    ACTION, AVAILABLE, CLUSTER, COST, CUSTOMER, EPISODE, NUMERIC, REWARD, STEP, TARGET, TIME, USER, is_among,
-    plain,
+    ACTION, AVAILABLE, CLUSTER, COST, CUSTOMER, EPISODE, NUMERIC, REWARD, STEP, TARGET, TIME, USER,
+    as_headed, is_among, plain,
 };
 use super::number::Decimal;
 use super::options::{LogColumns, LogOptions, Names, ObservationColumn, Role, set};
@@ -44,7 +44,7 @@ struct Guesser<'a> {
 }
 
 pub fn guess(table: &Table, options: &LogOptions) -> Result<Guess> {
-    let given = &options.columns;
+    let given = &as_in_table(&options.columns, table);
     let mut guesser = Guesser {
         table,
         given,
@@ -74,15 +74,30 @@ pub fn guess(table: &Table, options: &LogOptions) -> Result<Guess> {
     Ok(guesser.finish())
 }
 
+/// The roles with the table's own spelling of each name, and with the covariates that it holds as categories.
+fn as_in_table(given: &LogColumns, table: &Table) -> LogColumns {
+    let mut roles = given.clone();
+    roles.rename(&|name| as_headed(name, table.columns.iter().map(|column| &column.name)).to_owned());
+    let is_coded = |name: &&str| {
+        table.column(name).is_some_and(|column| column.categorical) && !roles.is_categorical(name)
+    };
+    let coded: Vec<String> =
+        roles.covariate_names().into_iter().filter(is_coded).map(str::to_owned).collect();
+    if !coded.is_empty() {
+        roles.categorical.get_or_insert_default().get_or_insert_default().0.extend(coded);
+    }
+    roles
+}
+
 /// Whether a JSON key would be taken as the action.
 pub fn is_action_name(name: &str, given: &LogColumns) -> bool {
-    set(&given.action).map_or_else(|| is_among(name, &[ACTION]), |action| action == name)
+    set(&given.action).map_or_else(|| is_among(name, &[ACTION]), |action| action.eq_ignore_ascii_case(name))
 }
 
 /// Whether a JSON key would be taken as the reward or the cost.
 pub fn is_reward_name(name: &str, given: &LogColumns) -> bool {
     let reward = set(&given.reward).or(set(&given.cost));
-    reward.map_or_else(|| is_among(name, &[REWARD, COST]), |reward| reward == name)
+    reward.map_or_else(|| is_among(name, &[REWARD, COST]), |reward| reward.eq_ignore_ascii_case(name))
 }
 
 /// The column of dates that may stand beside a column of times of day.

@@ -125,7 +125,7 @@ impl<'a> Guesser<'a> {
             if !levels.contains(&fraction) {
                 levels.push(fraction);
             }
-            if levels.len() > MOST_LEVELS {
+            if levels.len() > MOST_LEVELS && !column.categorical {
                 return ObservationColumn::Quantiles { name: column.name.clone(), bins: DEFAULT_BINS };
             }
         }

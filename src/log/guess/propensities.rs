@@ -2,6 +2,7 @@
 
 use super::Guesser;
 use crate::log::column::Column;
+use crate::log::labels::fold_case;
 use crate::log::names::{BEHAVIOR, BEHAVIOR_LOG, PROPENSITY_SCORE, TREATMENT, is_among};
 use crate::log::number::is_probability;
 use crate::log::number::{Decimal, is_missing_label, parse_number};
@@ -26,7 +27,7 @@ struct TwoActions {
 
 impl TwoActions {
     fn new(action: &Column, decimal: Decimal) -> Option<Self> {
-        let labels = action.unified(decimal);
+        let labels = action.choices(decimal);
         let mut names: Vec<_> =
             labels.texts().filter(|name| !is_missing_label(name)).take(3).map(str::to_owned).collect();
         if names.len() == 1 && is_action(&names[0], "0") {
@@ -84,7 +85,7 @@ impl TwoActions {
 /// Whether a label is this action: by name, or as the same number. True counts as 1.
 pub fn is_action(label: &str, action: &str) -> bool {
     let number = |text| parse_number(text, Decimal::Point).ok();
-    label == action || (number(label).is_some() && number(label) == number(action))
+    fold_case(label) == fold_case(action) || (number(label).is_some() && number(label) == number(action))
 }
 
 fn treatment(column: NumberOrColumn, action: &str) -> Option<Option<TreatmentProbability>> {

@@ -1,7 +1,9 @@
 //! What a caller may say about a log's columns. Whatever is left out is guessed.
 
+mod references;
 mod stages;
 
+pub(super) use references::Names;
 pub use stages::{Change, Stage, StageReward};
 
 use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
@@ -115,6 +117,11 @@ macro_rules! log_columns {
             /// The same, with no column for any role that was left out.
             pub(crate) fn settled(self) -> Self {
                 Self { $($role: self.$role.or(Some(None)),)* }
+            }
+
+            /// Gives each column that has a role a new name.
+            pub(super) fn rename(&mut self, new: &dyn Fn(&str) -> String) {
+                $(self.$role.iter_mut().flatten().for_each(|role| role.rename(new));)*
             }
 
             /// The names of the columns that have a role.
@@ -360,45 +367,4 @@ conversions! {
     &str => ObservationColumns: Self::One,
     ObservationColumn => ObservationColumns: Self::One,
     Vec<ObservationColumn> => ObservationColumns: Self::Several,
-}
-
-/// The columns that the value of a role refers to.
-pub(super) trait Names {
-    fn names(&self) -> Vec<&str>;
-}
-
-impl Names for String {
-    fn names(&self) -> Vec<&str> {
-        vec![self]
-    }
-}
-
-impl Names for ColumnNames {
-    fn names(&self) -> Vec<&str> {
-        self.0.iter().map(String::as_str).collect()
-    }
-}
-
-impl Names for FittedValues {
-    fn names(&self) -> Vec<&str> {
-        self.0.values().map(String::as_str).collect()
-    }
-}
-
-impl Names for NumberOrColumn {
-    fn names(&self) -> Vec<&str> {
-        if let Self::Column(name) = self { vec![name] } else { Vec::new() }
-    }
-}
-
-impl Names for TreatmentProbability {
-    fn names(&self) -> Vec<&str> {
-        self.column().names()
-    }
-}
-
-impl Names for ObservationColumns {
-    fn names(&self) -> Vec<&str> {
-        self.as_slice().iter().map(ObservationColumn::name).collect()
-    }
 }

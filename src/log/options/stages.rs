@@ -1,6 +1,6 @@
 //! The columns of a wide table, which has a row for each episode and columns for each stage.
 
-use super::{Names, NumberOrColumn, TreatmentProbability};
+use super::{NumberOrColumn, TreatmentProbability};
 use serde::{Deserialize, Serialize};
 
 /// One decision of a wide table.
@@ -132,28 +132,5 @@ impl Change {
             Self::PercentRise => 100.0 * (to - from) / from.abs(),
             Self::PercentFall => 100.0 * (from - to) / from.abs(),
         }
-    }
-}
-
-impl Names for StageReward {
-    fn names(&self) -> Vec<&str> {
-        match self {
-            Self::Column(name) => vec![name],
-            Self::Change { from, to, .. } => vec![from, to],
-        }
-    }
-}
-
-impl Names for Vec<Stage> {
-    fn names(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for stage in self {
-            names.push(stage.action.as_str());
-            names.extend(stage.covariates.iter().map(String::as_str));
-            names.extend(stage.reward.iter().flat_map(Names::names));
-            names.extend(stage.behavior_probability.iter().flat_map(Names::names));
-            names.extend(stage.treatment_probability.iter().flat_map(Names::names));
-        }
-        names
     }
 }

@@ -1,7 +1,7 @@
 //! Applies a policy's rules to the columns of a log.
 
 use crate::error::{Error, Result};
-use crate::log::{Log, Values, label_number};
+use crate::log::{Log, MISSING, Values, is_missing_label, label_number};
 use crate::numeric::words::{count, listed_labels, quoted};
 use crate::policy::{ColumnRule, ColumnTest, ColumnValue};
 
@@ -80,14 +80,28 @@ impl AppliedRules {
             }
             Values::Categories { names, codes } => {
                 let mut holds = within_bounds(name, test, names)?;
+                // Where NA was read as missing, a rule that looks for it means those rows; and the other way round.
+                let is_mark = |value: &ColumnValue| {
+                    let text = value.to_string();
+                    is_missing_label(&text) && !names.contains(&text) && codes.contains(&MISSING)
+                };
                 for list in lists() {
+                    let labels = list.iter().filter(|value| !is_mark(value));
                     let named: Vec<usize> =
-                        list.iter().flat_map(|value| self.categories(name, value, names)).collect();
+                        labels.flat_map(|value| self.categories(name, value, names)).collect();
                     (0..).zip(&mut holds).for_each(|(code, holds)| *holds &= named.contains(&code));
                 }
+                let if_missing = if lists().flatten().any(is_mark) { Outcome::Holds } else { if_missing };
                 for (outcome, &code) in outcomes.iter_mut().zip(codes) {
-                    *outcome =
-                        (*outcome).max(holds.get(code as usize).map_or(if_missing, |&holds| if_known(holds)));
+                    let found = match holds.get(code as usize) {
+                        Some(&holds)
+                            if !(test.missing.is_some() && is_missing_label(&names[code as usize])) =>
+                        {
+                            if_known(holds)
+                        }
+                        _ => if_missing,
+                    };
+                    *outcome = (*outcome).max(found);
                 }
             }
         }

@@ -108,7 +108,7 @@ fn each_episode(
     progress: Progress,
     follow: &mut dyn FnMut(&mut dyn BatchFilter, Steps, usize) -> usize,
 ) -> Result<LoggedBeliefs> {
-    let dimension = model.states().len();
+    let (dimension, log) = (model.states().len(), &*log.spelt_for(Some(model)));
     let Vocabulary { observation_of, action_of, .. } = Vocabulary::new(log, Some(model))?;
     let (mut batch_filter, mut impossible_rows) = (filter_for(model), 0);
     for (episode, rows) in log.spans().enumerate() {

@@ -9,6 +9,7 @@ use crate::limits::TARGET_PROBABILITIES;
 use crate::log::Log;
 use crate::model::{NameIndex, Window};
 use crate::numeric::vector::normalize;
+use crate::numeric::words::count;
 use crate::policy::{ColumnRule, CompiledPolicy, Memory, Policy, Probabilities, View};
 use crate::runtime::WHOLE_CORE;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -125,12 +126,18 @@ impl<'a> Target<'a> {
         probabilities.extend(
             otherwise.map_or(Ok(vec![1.0 / actions as f64; actions]), |given| resolve(given, "otherwise"))?,
         );
-        Ok(Self::Table {
-            actions,
-            probabilities,
-            of_row: AppliedRules::new(log, rules)?.of_row,
-            uses_beliefs: false,
-        })
+        let of_row = AppliedRules::new(log, rules)?.of_row;
+        // A row with no choice needs no rule.
+        let has_choice = |row: &usize| log.available.as_ref().is_none_or(|available| available.of_row[*row]);
+        let left =
+            (0..log.rows()).filter(has_choice).filter(|&row| of_row[row] as usize == rules.len()).count();
+        if otherwise.is_none() && left > 0 {
+            return Err(Error::policy(format!(
+                "No rule holds in {} of the log. Give otherwise, with the action to take there.",
+                count(left, "row")
+            )));
+        }
+        Ok(Self::Table { actions, probabilities, of_row, uses_beliefs: false })
     }
 
     /// Where the factors leave the logger no action, it acts as it did.

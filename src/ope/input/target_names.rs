@@ -30,7 +30,8 @@ impl TargetNames {
         let mut warnings = Vec::new();
         let respellings = [Kind::Observation, Kind::Action].map(|kind| {
             let (names, used) = (&mut names[kind as usize], &used[kind as usize]);
-            let (respelled, unknown) = respell(used, names, prepared.model.is_none());
+            let (respelled, unknown) =
+                respell(used, names, prepared.model.is_none(), matches!(kind, Kind::Action));
             if let Some((given, logged)) = respelled.iter().find(|(given, _)| given.parse::<f64>().is_err()) {
                 warnings.push(format!(
                     "The target's {} is read as the log's {}.",
@@ -86,6 +87,7 @@ fn respell(
     used: &BTreeSet<String>,
     names: &[String],
     any_case: bool,
+    may_join: bool,
 ) -> (BTreeMap<String, String>, Vec<String>) {
     let mut missing: BTreeSet<&String> = used.iter().collect();
     names.iter().for_each(|name| _ = missing.remove(name));
@@ -102,8 +104,10 @@ fn respell(
     let mut spellings = BTreeMap::<String, Vec<&String>>::new();
     names.iter().for_each(|name| spellings.entry(plain(name)).or_default().push(name));
     for label in missing {
-        match spellings.remove(&plain(label)).as_deref() {
-            Some(&[name]) if !used.contains(name) => _ = respelled.insert(label.clone(), name.clone()),
+        match spellings.get(&plain(label)).map(Vec::as_slice) {
+            Some(&[name]) if may_join || !used.contains(name) => {
+                _ = respelled.insert(label.clone(), name.clone())
+            }
             _ => unknown.push(label.clone()),
         }
     }
@@ -119,7 +123,11 @@ fn visit_labels(policy: &mut Policy, visit: &mut dyn FnMut(Kind, &mut String)) {
     }
     for distribution in distributions(policy) {
         if let Probabilities::ByName(by_action) = distribution {
-            visit_keys(by_action, visit);
+            // The probabilities of two spellings of one action add up.
+            for (mut action, probability) in std::mem::take(by_action) {
+                visit(Kind::Action, &mut action);
+                *by_action.entry(action).or_default() += probability;
+            }
         }
     }
     match policy {

@@ -1,7 +1,7 @@
 //! Matches a log's labels with a model's names.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::log::Log;
+use crate::log::{Log, fold_case};
 use crate::model::{Model, NameIndex};
 use crate::numeric::words::{listed, quoted};
 
@@ -54,8 +54,15 @@ impl Vocabulary {
         what: &str,
     ) -> Result<Vec<u32>> {
         let by_name = NameIndex::new(names, what);
-        let unnamed =
-            || (0..labels.len()).filter(|&label| used[label] && by_name.get(&labels[label]).is_none());
+        let folded: Vec<String> = names.iter().map(|name| fold_case(name)).collect();
+        let in_any_case = NameIndex::new(&folded, what);
+        let is_clear = in_any_case.repeated().is_none();
+        let named = |label: usize| {
+            by_name
+                .get(&labels[label])
+                .or_else(|| in_any_case.get(&fold_case(&labels[label])).filter(|_| is_clear))
+        };
+        let unnamed = || (0..labels.len()).filter(|&label| used[label] && named(label).is_none());
         let are_words = names.iter().all(|name| name.parse::<u32>().is_err());
         let number = |label: usize| labels[label].parse::<u32>().ok().filter(|_| are_words);
         let (least, most) = (unnamed().filter_map(number).min(), unnamed().filter_map(number).max());
@@ -63,7 +70,7 @@ impl Vocabulary {
         let index = |label: usize| {
             let by_number =
                 || number(label)?.checked_sub(base).filter(|&index| (index as usize) < names.len());
-            by_name.get(&labels[label]).or_else(by_number)
+            named(label).or_else(by_number)
         };
         if let Some(label) = unnamed().find(|&label| index(label).is_none()) {
             let (label, names) = (quoted(&labels[label]), listed(names));

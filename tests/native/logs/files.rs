@@ -187,7 +187,7 @@ fn labels_keep_their_spelling_unless_they_are_one_whole_number() {
     }
     assert_eq!(actions(&["1.0", "1", "0.5", "2.000e+00", "start"]).actions(), ["0.5", "1", "2", "start"]);
     assert_eq!(actions(&["a\u{a0}b", "a b"]).actions(), ["a b"]);
-    for pair in [["Wait", "wait"], ["wait", "wait."], ["wait", "ｗａｉｔ"]] {
+    for pair in [["wait", "wait."], ["wait", "ｗａｉｔ"]] {
         assert_warns(&actions(&pair), &["count as different actions"]);
     }
     // Pairs of coordinates are not decimals to be binned.

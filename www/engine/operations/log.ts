@@ -83,7 +83,10 @@ export async function previewLogFile({ blob, options }: LogFile): Promise<LogPre
   const head = await bytesOf(blob.slice(0, HEAD_BYTES));
   if (isParquet(head)) {
     const columns = Object.entries(await readParquet(await bytesOf(blob)));
-    const first = columns.map(([name, values]) => [name, Array.prototype.slice.call(values, 0, HEAD_ROWS)]);
+    const first = columns.map(([name, values]) => [
+      name,
+      Object.assign(Array.prototype.slice.call(values, 0, HEAD_ROWS), { categorical: values.categorical }),
+    ]);
     return previewColumns(Object.fromEntries(first), options);
   }
   try {

@@ -172,7 +172,8 @@ fn read_batch(
             }
             Some(list)
                 if !list.values.is_empty()
-                    && (is_known_name(&key) || given.named().contains(&key.as_str())) =>
+                    && (is_known_name(&key)
+                        || given.named().iter().any(|name| name.eq_ignore_ascii_case(&key))) =>
             {
                 let (key, other, length) = (quoted(&key), quoted(rows_key), list.values.len());
                 return Err(syntax(format!(
