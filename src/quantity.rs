@@ -21,6 +21,23 @@ pub enum Basis {
     Infinite,
 }
 
+impl Basis {
+    /// The basis of a figure that rises with each of its inputs. It is a bound only if they all err on the same side.
+    pub(crate) fn rising_with(inputs: impl IntoIterator<Item = Self>) -> Self {
+        let inexact = inputs.into_iter().filter(|basis| !matches!(basis, Self::Exact | Self::Infinite));
+        inexact.reduce(|a, b| if a == b { a } else { Self::Estimate }).unwrap_or(Self::Exact)
+    }
+
+    /// What an input counts as there, if the figure falls with it.
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::AtLeast => Self::AtMost,
+            Self::AtMost => Self::AtLeast,
+            other => other,
+        }
+    }
+}
+
 /// A number with its [`Basis`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -73,6 +90,16 @@ impl Quantity {
 
     pub(crate) fn negated(self) -> Self {
         Self { value: self.value.map(|value| 0.0 - value), sign: -self.sign, ..self }
+    }
+
+    /// The ratio of two positive numbers, of which at most one is infinite.
+    pub(crate) fn over(self, other: Self) -> Self {
+        Self::from_ln(self.ln() - other.ln(), Basis::rising_with([self.basis, other.basis.reversed()]))
+    }
+
+    /// A positive power of a non-negative number.
+    pub(crate) fn to_the(self, power: f64) -> Self {
+        Self::from_ln(power * self.ln(), self.basis)
     }
 
     pub(crate) fn with_standard_error(self, standard_error: f64) -> Self {
@@ -139,4 +166,27 @@ impl std::fmt::Display for Quantity {
 fn a_mantissa_that_rounds_to_ten_is_carried() {
     let shown = [9.9996e7, -9.9996, 9.9994e-9].map(|value| Quantity::exact(value).to_string());
     assert_eq!(shown, ["1.000e8", "-10.00", "9.999e-9"]);
+}
+
+/// Every true pair that the labels allow must give a ratio that the result's label allows.
+#[test]
+fn a_ratio_is_called_exact_or_a_bound_just_when_its_inputs_prove_it() {
+    let truths = |basis| match basis {
+        Basis::Exact => vec![4.0],
+        Basis::AtLeast => vec![4.0, 9.0],
+        Basis::AtMost => vec![4.0, 1.0],
+        _ => vec![1.0, 4.0, 9.0],
+    };
+    let bases = [Basis::Exact, Basis::Estimate, Basis::AtLeast, Basis::AtMost];
+    for (top, bottom) in bases.into_iter().flat_map(|top| bases.map(|bottom| (top, bottom))) {
+        let ratios: Vec<f64> =
+            truths(top).into_iter().flat_map(|a| truths(bottom).into_iter().map(move |b| a / b)).collect();
+        let expected = match (ratios.iter().any(|&r| r < 1.0), ratios.iter().any(|&r| r > 1.0)) {
+            (false, false) => Basis::Exact,
+            (false, true) => Basis::AtLeast,
+            (true, false) => Basis::AtMost,
+            (true, true) => Basis::Estimate,
+        };
+        assert_eq!(Quantity::new(4.0, top).over(Quantity::new(4.0, bottom)), Quantity::new(1.0, expected));
+    }
 }

@@ -67,7 +67,13 @@ fn results() -> Vec<(&'static str, String)> {
             .to_string(),
         ),
         ("histories", drawn("histories", json!({ "model": "C", "horizon": 8, "epsilon": 0.2, "seed": 7 }))),
-        ("weights", drawn("weights", json!({ "horizon": 20, "lean": 0.8, "episodes": 50, "seed": 7 }))),
+        (
+            "weights",
+            drawn(
+                "weights",
+                json!({ "model": "A", "horizon": 20, "lean": 0.8, "episodes": 50, "seed": 7, "pool": false, "epsilon": 0.4 }),
+            ),
+        ),
     ]
 }
 

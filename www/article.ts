@@ -1,4 +1,5 @@
 // The article: keeps its figures' settings in the browser's history, and reports a link to a figure that it lacks.
+import "./article/contents.ts";
 import "./article/layout.ts";
 import { keepSettingsInHistory } from "./element/history.ts";
 import { fragmentFields } from "./element/link.ts";

@@ -5,7 +5,7 @@ import { ELEMENT_ATTRIBUTES, SOURCE_ATTRIBUTES } from "./element/attributes.ts";
 import type { Figure } from "./element/figure.ts";
 import { fragmentFields, versionProblem } from "./element/link.ts";
 import { DownloadError, loadFigure } from "./element/load.ts";
-import { migrate, VERSION } from "./element/migrations.ts";
+import { migrate, retired, VERSION } from "./element/migrations.ts";
 import { policyAddresses } from "./element/sources.ts";
 
 const query = new URLSearchParams(location.search);
@@ -33,7 +33,8 @@ function show(figure?: Figure): void {
         `The ${key === "src" ? "model" : "policy"} was not loaded: ${key} must be on the same site as embed.html.`,
       );
     else if (allowed.includes(key)) element.setAttribute(key, value);
-    else if (figure) warn(`This figure has no setting “${key.slice(0, 40)}”.`);
+    else if (figure && !retired(name, "settings").includes(key))
+      warn(`This figure has no setting “${key.slice(0, 40)}”.`);
   }
   if (figure) document.title = figure.title;
   main.append(element);

@@ -108,9 +108,11 @@ export async function addPictures({ required }) {
 
   let index = 0;
   article = article.replace(/<belief-cover([^>]*\bfigure="([\w-]+)"[^>]*)>/g, (_, attributes, name) => {
-    const picture = made
-      ? `<img src="./pictures/${name}.png" alt="A still picture of the figure “${name}”">`
-      : "";
+    // An element with an id is a second view of its figure, which that figure’s picture would misrepresent.
+    const picture =
+      made && !attributes.includes(' id="')
+        ? `<img src="./pictures/${name}.png" alt="A still picture of the figure “${name}”">`
+        : "";
     const note = '<p class="small">Turn on JavaScript to use this figure.</p>';
     return `<belief-cover${attributes} data-index="${index++}"><noscript>${picture}${note}</noscript>`;
   });

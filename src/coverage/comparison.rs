@@ -25,11 +25,14 @@ pub struct Ratios {
     /// The ratio that governs future-dependent value functions, if it was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fdvf: Option<FdvfRatio>,
+    /// On an abstraction, the mean square of the ratios whose largest is `bellman`.
+    #[serde(skip)]
+    pub(crate) bellman_l2: Option<Quantity>,
 }
 
 impl Ratios {
     pub(super) fn new(bellman: Quantity, l2: Quantity, linf: Quantity) -> Self {
-        Self { bellman, l2, linf, fdvf: None }
+        Self { bellman, l2, linf, fdvf: None, bellman_l2: None }
     }
 }
 

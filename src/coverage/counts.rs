@@ -7,6 +7,7 @@ use crate::numeric::Scaled;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
 use crate::simulation::{Interner, Reachable, Signature};
+use serde::Serialize;
 
 /// A net stops growing when its centres times the states reach this, which takes 100 MB.
 const MOST_CELLS: usize = 50_000_000;
@@ -73,7 +74,7 @@ pub fn history_counts(model: &Model, horizon: usize, mut budget: Budget) -> Vec<
     (0..horizon).map(count_at).collect()
 }
 
-/// An ε-net of the reachable beliefs.
+/// A greedy ε-net of the reachable beliefs. Its size is not the covering number: see [`CoveringNumber`].
 pub struct Net {
     /// In order of the step at which each was first needed.
     pub centers: Centers,
@@ -122,6 +123,24 @@ pub fn cover_within(reachable: &Reachable, epsilon: f64, budget: Budget) -> Resu
 /// A [`Net`]'s size at the horizon.
 pub fn cover_size(reachable: &Reachable, epsilon: f64, budget: Budget) -> Result<Quantity> {
     Ok(Net::within(reachable, epsilon, budget)?.size())
+}
+
+/// What is known of N(ε), the fewest balls that hold every reachable belief.
+#[derive(Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct CoveringNumber {
+    /// N(ε) from below: no ball holds two beliefs that are more than 2ε apart.
+    packing: Quantity,
+    /// The size of the greedy net. Where that is exact, it bounds N(ε) from above.
+    greedy: Quantity,
+}
+
+impl CoveringNumber {
+    pub fn new(reachable: &Reachable, epsilon: f64, greedy: Quantity, budget: Budget) -> Result<Self> {
+        // The margin keeps rounding from parting beliefs that are just 2ε apart.
+        let packing = cover_size(reachable, 2.0 * epsilon + 1e-12, budget)?.labelled(Basis::AtLeast);
+        Ok(Self { packing, greedy })
+    }
 }
 
 #[cfg(test)]

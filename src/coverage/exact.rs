@@ -147,7 +147,7 @@ pub fn ratios(
                 figure(l2, unbounded_before),
                 figure(linf, unbounded_before),
             ));
-            sides.iter_mut().for_each(|side| side.found.push(side.occupancy.ratios(Basis::Exact)));
+            sides.iter_mut().for_each(|side| side.found.push(side.occupancy.ratios()));
         }
         sides.iter_mut().for_each(|side| side.occupancy.next_step());
         if step < last && !propagation.advance(last - step, &mut budget) {

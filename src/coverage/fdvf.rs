@@ -69,8 +69,7 @@ impl Comparison<'_> {
                 break;
             }
         }
-        let root = |square: Scaled| Quantity::from_ln(square.ln() / 2.0, Basis::Exact);
-        squares.map(|square| FdvfRatio { ratio: square.map_or(Quantity::INFINITE, root), step })
+        squares.map(|square| FdvfRatio { ratio: root(square), step })
     }
 
     /// The squared ratio on histories and on bins, at the step after this layer; an infinite one is `None`. Returns `None`
@@ -115,6 +114,17 @@ impl Comparison<'_> {
         }
         Some([on_histories, Some(on_bins)])
     }
+}
+
+/// The ratio for one window whose older histories lead to these beliefs, and are equally likely under both policies.
+pub fn fdvf_ratio_of(beliefs: Vec<Belief>) -> Quantity {
+    let branch = |prediction| Branch { bin: (0, 0), prediction, target: Scaled::ONE, behavior: Scaled::ONE };
+    let branches: Vec<_> = beliefs.into_iter().map(branch).collect();
+    root(largest_eigenvalue(&branches, &mut Budget::new(f64::INFINITY)).flatten())
+}
+
+fn root(square: Option<Scaled>) -> Quantity {
+    square.map_or(Quantity::INFINITE, |square| square.quantity(Basis::Exact).to_the(0.5))
 }
 
 /// `None` if the budget does not allow it, and `Some(None)` if the eigenvalue is infinite.

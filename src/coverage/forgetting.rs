@@ -16,32 +16,49 @@ const MOST_STATES: usize = 128;
 pub struct Forgetting {
     /// From filtering each window from reachable beliefs.
     pub lower: Vec<Quantity>,
-    /// From filtering each window from every state, whose hull holds every belief at any horizon. Where there are too
-    /// many windows, only the widest are followed, and this is an estimate of that bound.
+    /// From filtering each window from every state, whose hull holds every belief at any horizon. Longer windows than
+    /// the budget can list are bounded by how the shorter ones contract.
     pub upper: Vec<Quantity>,
 }
 
 impl Forgetting {
     pub fn new(model: &Model, reachable: &Reachable, longest: usize, budget: Budget) -> Self {
-        let lower = diameters(model, &extremes(reachable), longest, budget.share(0.4));
-        let lower: Vec<_> = lower.iter().map(|found| Quantity::new(found.0, Basis::AtLeast)).collect();
-        let mut upper = vec![Quantity::new(2.0, Basis::AtMost); longest];
-        if model.states().len() <= MOST_STATES {
-            let corners: Vec<Belief> =
-                (0..model.states().len() as u32).map(|state| vec![(state, 1.0)]).collect();
-            let found = diameters(model, &corners, longest, budget.share(0.6));
-            for (length, &(diameter, complete)) in found.iter().enumerate() {
-                // A longer window never widens a bin, so the last bound stands in for a search that fell short.
-                let before = upper[length.saturating_sub(1)];
-                upper[length] = match complete {
-                    true => Quantity::new(diameter, Basis::AtMost),
-                    false if diameter < lower[length].to_f64() => before,
-                    false => Quantity::estimate(diameter),
-                };
-            }
+        let lower = widest_found(model, &extremes(reachable), longest, budget.share(0.4));
+        let listed = if model.states().len() <= MOST_STATES {
+            every_window(model, longest, budget.share(0.6))
+        } else {
+            Vec::new()
+        };
+        let labelled = |diameters: Vec<f64>, basis| {
+            diameters.into_iter().map(|each| Quantity::new(each, basis)).collect()
+        };
+        Self {
+            lower: labelled(lower, Basis::AtLeast),
+            upper: labelled(extended(listed, longest), Basis::AtMost),
         }
-        Self { lower, upper }
     }
+}
+
+/// L1 diameters for every length, from the L1 and Hilbert diameters of the first few. By Birkhoff's theorem, steps whose
+/// own Hilbert diameter is Δ shrink any other by tanh(Δ/4), and beliefs within Δ are within 2 tanh(Δ/4) in L1.
+fn extended(mut known: Vec<[f64; 2]>, longest: usize) -> Vec<f64> {
+    while known.len() < longest {
+        let splits =
+            known.iter().zip(known.iter().rev()).map(|(first, rest)| first[1] * libm::tanh(rest[1] / 4.0));
+        let hilbert = splits.fold(f64::INFINITY, f64::min);
+        let shorter = known.last().map_or(2.0, |last| last[0]);
+        known.push([shorter.min(2.0 * libm::tanh(hilbert / 4.0)), hilbert]);
+    }
+    known.into_iter().map(|[l1, _]| l1).collect()
+}
+
+/// Hilbert's projective distance.
+fn hilbert(first: &[Entry], second: &[Entry]) -> f64 {
+    if !first.iter().map(|entry| entry.0).eq(second.iter().map(|entry| entry.0)) {
+        return f64::INFINITY;
+    }
+    let ratios = first.iter().zip(second).map(|(a, b)| a.1 / b.1);
+    libm::log(ratios.clone().fold(0.0, f64::max) / ratios.fold(f64::INFINITY, f64::min))
 }
 
 /// A few reachable beliefs that lie far apart, by farthest-point selection.
@@ -102,37 +119,86 @@ impl Layer {
     }
 }
 
-/// For each length, the widest bundle from these beliefs before the window, and whether every window was tried.
-fn diameters(model: &Model, before: &[Belief], longest: usize, mut budget: Budget) -> Vec<(f64, bool)> {
-    let mut filter = Filter::new(model);
-    let actions = 0..model.actions().len() as u32;
-    // A window doesn't show the action before its first observation, nor whether the episode began there.
-    let mut first = filter.starts();
-    for belief in before {
-        first.extend(actions.clone().flat_map(|action| filter.successors(belief, action)));
-    }
-    let mut layer = Layer::default();
-    budget.spend(layer.add(first));
-    let (mut found, mut complete) = (Vec::new(), true);
-    loop {
-        sort_by(&mut layer.bundles, |a, b| b.diameter.total_cmp(&a.diameter));
-        found.push((layer.bundles.first().map_or(0.0, |widest| widest.diameter), complete));
-        if found.len() >= longest {
-            return found;
+impl Layer {
+    /// Windows of one observation, after these beliefs. A window doesn't show the action before it, nor whether the
+    /// episode began there.
+    fn first(filter: &mut Filter, actions: u32, before: &[Belief], budget: &mut Budget) -> Self {
+        let mut branches = filter.starts();
+        for belief in before {
+            branches.extend((0..actions).flat_map(|action| filter.successors(belief, action)));
         }
-        let floor = budget.left() * (1.0 - 1.0 / (longest - found.len()) as f64);
-        for (index, bundle) in std::mem::take(&mut layer).bundles.iter().enumerate() {
+        let mut layer = Self::default();
+        budget.spend(layer.add(branches));
+        layer.sorted()
+    }
+
+    /// Windows that are one step longer. The widest are extended first, until only `floor` is left of the budget.
+    /// Also tells whether all were.
+    fn next(&self, filter: &mut Filter, actions: u32, budget: &mut Budget, floor: f64) -> (Self, bool) {
+        let mut layer = Self::default();
+        for (index, bundle) in self.bundles.iter().enumerate() {
             if index > 0 && budget.left() <= floor {
-                complete = false;
-                break;
+                return (layer.sorted(), false);
             }
-            for action in actions.clone() {
+            for action in 0..actions {
                 let branches =
                     bundle.beliefs.iter().flat_map(|belief| filter.successors(belief, action)).collect();
                 budget.spend(layer.add(branches) + std::mem::take(&mut filter.work));
             }
         }
+        (layer.sorted(), true)
     }
+
+    fn sorted(mut self) -> Self {
+        sort_by(&mut self.bundles, |a, b| b.diameter.total_cmp(&a.diameter));
+        self
+    }
+
+    fn diameter(&self) -> f64 {
+        self.bundles.first().map_or(0.0, |widest| widest.diameter)
+    }
+
+    fn hilbert_diameter(&self) -> f64 {
+        let mut widest: f64 = 0.0;
+        for Bundle { beliefs, .. } in &self.bundles {
+            for (index, first) in beliefs.iter().enumerate() {
+                if widest.is_finite() {
+                    widest =
+                        beliefs[..index].iter().map(|second| hilbert(first, second)).fold(widest, f64::max);
+                }
+            }
+        }
+        widest
+    }
+}
+
+/// For each length, the widest bundle that a search finds from these beliefs before the window.
+fn widest_found(model: &Model, before: &[Belief], longest: usize, mut budget: Budget) -> Vec<f64> {
+    let (mut filter, actions) = (Filter::new(model), model.actions().len() as u32);
+    let mut layer = Layer::first(&mut filter, actions, before, &mut budget);
+    let mut found = vec![layer.diameter()];
+    while found.len() < longest {
+        let floor = budget.left() * (1.0 - 1.0 / (longest - found.len()) as f64);
+        layer = layer.next(&mut filter, actions, &mut budget, floor).0;
+        found.push(layer.diameter());
+    }
+    found
+}
+
+/// The L1 and Hilbert diameters from every state, for each length whose windows can all be listed.
+fn every_window(model: &Model, longest: usize, mut budget: Budget) -> Vec<[f64; 2]> {
+    let (mut filter, actions) = (Filter::new(model), model.actions().len() as u32);
+    let corners: Vec<Belief> = (0..model.states().len() as u32).map(|state| vec![(state, 1.0)]).collect();
+    let (mut layer, mut complete) = (Layer::first(&mut filter, actions, &corners, &mut budget), true);
+    let mut found = Vec::new();
+    while complete {
+        found.push([layer.diameter(), layer.hilbert_diameter()]);
+        if found.len() == longest {
+            break;
+        }
+        (layer, complete) = layer.next(&mut filter, actions, &mut budget, 0.0);
+    }
+    found
 }
 
 /// An upper bound on how far apart the policy's distributions can be within one window's bin, where beliefs can be
@@ -147,7 +213,7 @@ pub fn policy_diameter(
         _ if compiled.memory_needed().fits_window(length) => Quantity::exact(0.0),
         Policy::Softmax { weights, beta } => {
             let bound = softmax_lipschitz(weights, *beta) * belief_diameter.to_f64();
-            Quantity::new(bound.min(2.0), belief_diameter.basis)
+            Quantity::new(bound.min(2.0), Basis::rising_with([Basis::AtMost, belief_diameter.basis]))
         }
         Policy::Leaky { weights, keep, beta } => {
             // The average of older observations lies in the hull of the one-hot vectors and zero, and is scaled by keep^T.

@@ -1,7 +1,7 @@
-//! Chooses, for each horizon, the best method that the budget allows: exact, on a grid, or sampled.
+//! Chooses, for each horizon, the best method that the budget allows: exact, or sampled.
 
 use super::comparison::{Comparison, Ratios, needs};
-use super::{exact, occupancy, paths, sampled};
+use super::{exact, paths, sampled};
 use crate::abstraction::Bins;
 use crate::error::Result;
 use crate::policy::Memory;
@@ -51,10 +51,7 @@ impl Comparison<'_> {
             };
             for (index, (bins, binned)) in abstractions.iter_mut().zip(&mut binned).enumerate() {
                 let part = progress.part(0.5, 1.0).part(index as f64 / count, (index + 1) as f64 / count);
-                binned.extend(match occupancy::on_grid(self, bins, rest) {
-                    Some(ratios) => ratios,
-                    None => sampled::ratios(self, bins, rest, part)?,
-                });
+                binned.extend(sampled::ratios(self, bins, rest, part)?);
             }
         }
         progress.report(1.0)?;
@@ -97,20 +94,18 @@ fn ratios_of_one() -> Ratios {
 }
 
 fn at_least(figure: Quantity, floor: Quantity) -> Quantity {
-    if floor.ln() > figure.ln() { floor.labelled(figure.basis) } else { figure }
+    if floor.ln() > figure.ln() + 1e-12 { floor.labelled(figure.basis) } else { figure }
 }
 
 /// Binning can't raise a ratio (Theorems 4 and 5), so an approximation that says otherwise is corrected.
 fn reconciled(mut history: Ratios, mut binned: Ratios) -> (Ratios, Ratios) {
     // The mean square is the target's mean of the ratio, so it bounds the largest ratio from below.
-    if binned.linf.basis == Basis::AtLeast && matches!(binned.l2.basis, Basis::AtLeast | Basis::Exact) {
-        binned.linf = at_least(binned.linf, binned.l2);
-    }
+    binned.linf = at_least(binned.linf, binned.l2);
     for (history, binned) in history.rows().into_iter().zip(binned.rows()) {
         match (history.basis, binned.basis) {
             (_, Basis::Infinite) => *history = Quantity::INFINITE,
             (Basis::Exact, Basis::Estimate | Basis::AtLeast) if binned.ln() > history.ln() => {
-                *binned = history.labelled(binned.basis);
+                *binned = Quantity { basis: binned.basis, standard_error: binned.standard_error, ..*history };
             }
             (Basis::AtLeast | Basis::Estimate, Basis::Exact | Basis::AtLeast) => {
                 *history = at_least(*history, *binned)

@@ -10,9 +10,10 @@ mod occupancy;
 mod paths;
 mod request;
 mod sampled;
+mod tally;
 
 pub use comparison::{Comparison, FdvfRatio, Ratios};
-pub use counts::{Net, cover_size, cover_within, history_counts};
-pub use fdvf::beliefs_are_one_hot;
+pub use counts::{CoveringNumber, Net, cover_size, cover_within, history_counts};
+pub use fdvf::{beliefs_are_one_hot, fdvf_ratio_of};
 pub use forgetting::{Forgetting, policy_diameter};
 pub use request::{Coverage, CoverageRequest, coverage};

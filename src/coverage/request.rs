@@ -1,7 +1,7 @@
 //! The public function for the coverage coefficients of Table 1.
 
 use super::comparison::{Comparison, Ratios};
-use super::sampled::ROUND_EPISODES;
+use super::tally::RUNS;
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::Result;
 use crate::limits;
@@ -106,7 +106,7 @@ pub fn coverage(model: &Model, request: &CoverageRequest, progress: Progress) ->
     let domain = Domain::of(model, &net);
     let mut bins = Bins::new(&request.abstraction, domain.cover_source())
         .map_err(|error| error.within("abstraction"))?;
-    bins.check_room(ROUND_EPISODES * horizon).map_err(|error| error.within("abstraction"))?;
+    bins.check_room(RUNS * horizon).map_err(|error| error.within("abstraction"))?;
     let cover_basis = cover_basis.get();
     if let Some(centers) = bins.centers() {
         limits::ENTRIES

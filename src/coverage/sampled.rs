@@ -1,75 +1,165 @@
-//! Lower bounds on the binned ratios, from episodes of both policies.
+//! The binned ratios past the exact pass, by a weighted ensemble of histories (Huber and Kim, 1996).
 //!
-//! A plain ratio of sampled occupancies is infinite or noise. So half of the episodes rank the cells, and the other half
-//! measure them in groups large enough to be measured. Merging cells can only lower a ratio: hence "at least".
+//! Each history carries its mass under both policies, and is followed through every observation. When there are too many,
+//! some are dropped at random, and the rest take their mass. So the pass is exact until then, and its masses are unbiased
+//! afterwards. The largest ratio is in a bin that the behaviour policy seldom reaches, so such bins keep histories too.
 
 use super::comparison::{Comparison, Ratios, needs};
+use super::tally::{RUNS, Tally};
 use crate::abstraction::Bins;
 use crate::error::Result;
+use crate::model::Filter;
 use crate::numeric::Rng;
-use crate::numeric::sort_by;
-use crate::policy::Memory;
-use crate::quantity::{Basis, Quantity};
-use crate::runtime::MOST_CELLS;
+use crate::policy::{AgentState, Memory, Tracker};
 use crate::runtime::Progress;
-use crate::simulation::Episode;
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 
-/// The behaviour mass of a group, and the fewest episodes' worth that it may hold.
-const GROUP_MASS: f64 = 0.05;
-const GROUP_EPISODES: f64 = 10.0;
-const MOST_ROUNDS: usize = 20_000;
-/// One for each half and policy.
-pub const ROUND_EPISODES: usize = 4;
+/// A largest ratio needs more samples than a mean does, so this pass may spend this multiple of the budget.
+const ALLOWANCE: f64 = 10.0;
+/// The work of keeping one history, and one cell of a tally. Budgets are capped, so these bound the memory too.
+const HISTORY_WORK: usize = 60;
+const CELL_WORK: usize = 600;
+/// The most work of one step.
+const STEP_WORK: f64 = 6e7;
+/// A step matters to a later horizon by this factor for each step between them, and to every horizon by at least the floor.
+const FADING: f64 = 0.85;
+const FLOOR: f64 = 0.02;
 
-/// For each (key, state) or (key, action): its mass by half, then by policy.
-#[derive(Clone, Default)]
-struct Cells(IndexMap<(u32, u32), [[f64; 2]; 2], FxBuildHasher>);
+struct History {
+    agent_state: AgentState,
+    key: u32,
+    /// Under the target, and under the behaviour policy.
+    mass: [f64; 2],
+}
 
-impl Cells {
-    fn add(&mut self, cell: (u32, u32), half: usize, policy: usize, mass: f64) {
-        self.0.entry(cell).or_default()[half][policy] += mass;
+/// A history with its next action.
+#[derive(Clone, Copy)]
+struct Move {
+    history: u32,
+    /// The history's key, and the action.
+    cell: (u32, u32),
+    mass: [f64; 2],
+}
+
+/// For each step, the share of the remaining work that it may use.
+fn shares(horizons: &[usize], discount: f64) -> Vec<f64> {
+    let last = horizons[horizons.len() - 1];
+    let (mut shares, mut nearness, mut later) = (vec![0.0; last], 0.0, 0.0);
+    for step in (1..=last).rev() {
+        nearness = FADING * nearness + f64::from(horizons.contains(&step)) / horizons.len() as f64;
+        let own = libm::pow(discount, step as f64) + nearness + FLOOR;
+        later += own;
+        shares[step - 1] = own / later;
     }
+    shares
+}
 
-    fn absorb(&mut self, other: &Self) {
-        for (&cell, masses) in &other.0 {
-            (0..4).for_each(|index| self.add(cell, index / 2, index % 2, masses[index / 2][index % 2]));
+/// The probability of keeping each of some moves, which are sorted by cell, so that `quota` are kept on average.
+fn chances(moves: &[Move], quota: f64) -> Vec<f64> {
+    let mut scores = Vec::with_capacity(moves.len());
+    for cell in moves.chunk_by(|a, b| a.cell == b.cell) {
+        let totals = [0, 1].map(|policy| cell.iter().map(|each| each.mass[policy]).sum::<f64>());
+        // A cell's share goes as the root of its mass, which favours rare cells, and as the root of its ratio.
+        let boost = (totals[0] / totals[1]).clamp(1.0, 1e6).sqrt();
+        let scales = totals.map(|total| if total > 0.0 { total.sqrt().recip() } else { 0.0 });
+        scores.extend(cell.iter().map(|each| boost * (each.mass[0] * scales[0] + each.mass[1] * scales[1])));
+    }
+    let mut scale = 0.0;
+    // Moves that are sure to be kept leave their excess to the others.
+    for _ in 0..4 {
+        let unsure = scores.iter().filter(|&&score| score * scale < 1.0);
+        let sure = scores.len() - unsure.clone().count();
+        scale = ((quota - sure as f64) / unsure.sum::<f64>()).max(scale);
+    }
+    scores.into_iter().map(|score| (score * scale).min(1.0)).collect()
+}
+
+/// Systematic sampling. Similar moves are neighbours, so each cell keeps close to its share of every kind.
+fn thinned(moves: &[Move], quota: f64, rng: &mut Rng) -> Vec<Move> {
+    if moves.len() as f64 <= quota {
+        return moves.to_vec();
+    }
+    let (mut kept, mut due) = (Vec::new(), rng.uniform());
+    for (each, chance) in moves.iter().zip(chances(moves, quota)) {
+        due -= chance;
+        if due < 0.0 {
+            due += 1.0;
+            kept.push(Move { mass: each.mass.map(|mass| mass / chance), ..*each });
         }
     }
+    let totals =
+        [0, 1].map(|policy| kept.iter().map(|each| each.mass[policy]).sum::<f64>().max(f64::MIN_POSITIVE));
+    kept.iter_mut().for_each(|each| each.mass = [each.mass[0] / totals[0], each.mass[1] / totals[1]]);
+    kept
+}
 
-    /// L2 and L∞, averaged over the two ways round. Each half has this many episodes of each policy.
-    fn moments(&self, episodes: usize) -> [Quantity; 2] {
-        let [first, second] = [0, 1].map(|half| self.measured_on(half, episodes as f64));
-        [0, 1].map(|row| Quantity::new(((first[row] + second[row]) / 2.0).max(1.0), Basis::AtLeast))
+struct Ensemble<'a> {
+    tracker: Tracker<'a>,
+    filter: Filter<'a>,
+    bins: &'a mut Bins,
+    actions: usize,
+    work: usize,
+}
+
+impl Ensemble<'_> {
+    fn history(
+        &mut self,
+        agent_state: AgentState,
+        before: Option<(u32, u32)>,
+        observation: u32,
+        mass: [f64; 2],
+    ) -> History {
+        let (belief, known) = (&agent_state.belief, self.bins.count());
+        let key = self.bins.next(before, observation, belief);
+        self.work += HISTORY_WORK
+            + self.bins.centers().map_or(belief.len(), |centers| centers.search_work(belief))
+            + (self.bins.count() - known)
+                * CELL_WORK
+                * (self.actions + agent_state.window.symbols().len() / 40);
+        History { agent_state, key, mass }
     }
 
-    fn measured_on(&self, half: usize, episodes: f64) -> [f64; 2] {
-        let total: f64 = self.0.values().map(|masses| masses[half][1]).sum();
-        let rank = |[target, behavior]: [f64; 2]| (target + total / episodes) / (behavior + total / episodes);
-        let mut cells: Vec<_> =
-            self.0.values().map(|masses| (rank(masses[1 - half]), masses[half])).collect();
-        sort_by(&mut cells, |a, b| b.0.total_cmp(&a.0));
-        let least = total * GROUP_MASS.max(GROUP_EPISODES / episodes);
-        let mut groups = vec![[0.0; 2]];
-        let mut left = total;
-        for (_, [target, behavior]) in cells {
-            // What remains joins the last group unless it can fill one of its own.
-            if groups[groups.len() - 1][1] >= least && left >= least {
-                groups.push([0.0; 2]);
+    fn starts(&mut self) -> Vec<History> {
+        let starts = self.filter.starts().into_iter();
+        let start = |(observation, probability, _)| {
+            let mut agent_state = AgentState::default();
+            self.tracker.start(&mut agent_state, observation);
+            self.history(agent_state, None, observation, [probability; 2])
+        };
+        starts.map(start).collect()
+    }
+
+    /// Every action that either policy takes, sorted by cell and then by ratio.
+    fn moves(&mut self, histories: &[History]) -> Vec<Move> {
+        let (mut moves, mut rows) = (Vec::new(), [0, 1].map(|_| vec![0.0; self.actions]));
+        for (index, History { agent_state, key, mass }) in (0..).zip(histories) {
+            (0..2).for_each(|policy| self.tracker.act(policy, agent_state, &mut rows[policy]));
+            moves.extend((0..self.actions).map(|action| Move {
+                history: index,
+                cell: (*key, action as u32),
+                mass: [0, 1].map(|policy| mass[policy] * rows[policy][action]),
+            }));
+        }
+        moves.retain(|each| each.mass != [0.0; 2]);
+        let ratio = |each: &Move| each.mass[0] / each.mass[1];
+        moves.sort_by(|a, b| a.cell.cmp(&b.cell).then_with(|| ratio(a).total_cmp(&ratio(b))));
+        self.work += 20 * moves.len();
+        moves
+    }
+
+    fn successors(&mut self, histories: &[History], moves: &[Move]) -> Vec<History> {
+        let mut next = Vec::new();
+        for &Move { history, cell, mass } in moves {
+            let parent = &histories[history as usize].agent_state;
+            for (observation, probability, belief) in self.filter.successors(&parent.belief, cell.1) {
+                let child = self.tracker.follow(parent, cell.1, observation, belief);
+                next.push(self.history(child, Some(cell), observation, mass.map(|mass| mass * probability)));
             }
-            let last = groups.len() - 1;
-            groups[last] = [groups[last][0] + target, groups[last][1] + behavior];
-            left -= behavior;
         }
-        groups.retain(|group| group[1] > 0.0);
-        // Sampling noise biases a square and a reciprocal upwards. Shifting each by one episode's mass removes that bias.
-        let one = total / episodes;
-        let l2 = groups
-            .iter()
-            .map(|[target, behavior]| target * (target - one).max(0.0) / (behavior + one) / total)
-            .sum();
-        [l2, groups.first().map_or(1.0, |[target, behavior]| target / (behavior + one))]
+        next
+    }
+
+    fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work) + std::mem::take(&mut self.filter.work) + self.tracker.take_work()
     }
 }
 
@@ -79,53 +169,54 @@ pub fn ratios(
     horizons: &[usize],
     progress: Progress,
 ) -> Result<Vec<Ratios>> {
-    let model = comparison.model;
-    let mut tracker = comparison.tracker(Memory { belief: true, ..needs(bins) });
-    let mut budget = comparison.budget;
-    let mut rng = Rng::stream(comparison.seed, 5);
-    // For each horizon: the states at it, and the actions since the horizon before.
-    let mut tallies = vec![[Cells::default(), Cells::default()]; horizons.len()];
-    let (mut episode, mut probabilities) = (Episode::default(), vec![0.0; model.actions().len()]);
-    let mut rounds = 0;
-    let fits = |bins: &Bins, tallies: &[[Cells; 2]]| {
-        tallies.iter().flatten().map(|cells| cells.0.len()).sum::<usize>() < MOST_CELLS
-            && bins.check_room(ROUND_EPISODES * horizons[horizons.len() - 1]).is_ok()
-    };
-    while rounds == 0 || (budget.left() > 0.0 && rounds < MOST_ROUNDS && fits(bins, &tallies)) {
-        progress.report(1.0 - budget.left() / comparison.budget.left())?;
-        rounds += 1;
-        for (half, policy) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            episode.restart(model, &mut tracker, &mut rng);
-            let (mut before, mut weight, mut stage) = (None, 1.0, 0);
-            for step in 1.. {
-                let belief = &episode.agent_state.belief;
-                let key = bins.next(before, episode.observation, belief);
-                tracker.act(policy, &episode.agent_state, &mut probabilities);
-                let [states, actions] = &mut tallies[stage];
-                (0..).zip(&probabilities).for_each(|(action, probability)| {
-                    actions.add((key, action), half, policy, weight * probability)
-                });
-                let search = bins.centers().map_or(0, |centers| centers.search_work(belief));
-                budget.spend(tracker.take_work() + search + 8 * probabilities.len());
-                if step == horizons[stage] {
-                    belief.iter().for_each(|&(state, mass)| states.add((key, state), half, policy, mass));
-                    budget.spend(12 * belief.len());
-                    stage += 1;
-                    if stage == horizons.len() {
-                        break;
+    let (model, last) = (comparison.model, horizons[horizons.len() - 1]);
+    let tracker = comparison.tracker(Memory { belief: true, ..needs(bins) });
+    let mut ensemble =
+        Ensemble { tracker, filter: Filter::new(model), bins, actions: model.actions().len(), work: 0 };
+    let (mut budget, mut rng) =
+        (comparison.budget.share(ALLOWANCE).keeping(), Rng::stream(comparison.seed, 5));
+    let shares = shares(horizons, model.discount());
+    // The runs are one until the first history is dropped.
+    let mut runs = vec![ensemble.starts()];
+    let (mut by_action, mut found, mut weight, mut followed) = (Tally::default(), Vec::new(), 1.0, 1);
+    for step in 1..=last {
+        progress.report((step - 1) as f64 / last as f64)?;
+        let columns = |run: usize| if runs.len() == 1 { 0..RUNS } else { run..run + 1 };
+        let moves: Vec<_> = runs.iter().map(|histories| ensemble.moves(histories)).collect();
+        for (run, moves) in moves.iter().enumerate() {
+            moves
+                .iter()
+                .for_each(|each| by_action.add(each.cell, columns(run), each.mass.map(|mass| weight * mass)));
+        }
+        if horizons[found.len()] == step {
+            let mut by_state = Tally::default();
+            for (run, histories) in runs.iter().enumerate() {
+                for History { agent_state, key, mass } in histories {
+                    for &(state, share) in &agent_state.belief {
+                        by_state.add((*key, state), columns(run), mass.map(|mass| share * mass));
                     }
                 }
-                let action = rng.choose(probabilities.iter().copied()) as u32;
-                episode.step(model, &mut tracker, action, &mut rng);
-                (before, weight) = (Some((key, action)), weight * model.discount());
             }
+            let ([bellman_l2, bellman], [l2, linf]) =
+                (by_action.moments(runs.len() == 1), by_state.moments(runs.len() == 1));
+            found.push(Ratios { bellman_l2: Some(bellman_l2), ..Ratios::new(bellman, l2, linf) });
         }
+        if step == last {
+            break;
+        }
+        let work = ensemble.take_work();
+        budget.spend(work);
+        let quota = (budget.left() * shares[step]).min(STEP_WORK) * followed as f64 / work as f64;
+        let count = if runs.len() == 1 && moves[0].len() as f64 <= quota { 1 } else { RUNS };
+        followed = 0;
+        let advance = |run: usize| {
+            let kept = thinned(&moves[run % runs.len()], (quota / count as f64).max(2.0), &mut rng);
+            ensemble.bins.check_room(kept.len())?;
+            followed += kept.len();
+            Ok(ensemble.successors(&runs[run % runs.len()], &kept))
+        };
+        runs = (0..count).map(advance).collect::<Result<_>>()?;
+        weight *= model.discount();
     }
-    let mut so_far = Cells::default();
-    let read = |[states, actions]: &[Cells; 2]| {
-        so_far.absorb(actions);
-        let [l2, linf] = states.moments(rounds);
-        Ratios::new(so_far.moments(rounds)[1], l2, linf)
-    };
-    Ok(tallies.iter().map(read).collect())
+    Ok(found)
 }

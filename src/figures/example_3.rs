@@ -1,12 +1,15 @@
 //! Example 3: one observation can drive near beliefs far apart, but on average no further than twice their distance.
 
 use super::Subject;
-use super::curve::{Curve, log_spaced};
 use crate::error::{Result, in_range};
 use crate::model::{Model, ModelParts, RewardTable, Separation, SparseMatrix, l1, to_dense, to_sparse};
+use crate::presets::Workshop;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
+
+const STATES: [&str; 4] = ["state 1", "state 2", "state 3", "state 4"];
+const OBSERVATIONS: [&str; 4] = ["o1", "o2", "o3", "o4"];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -14,17 +17,28 @@ use serde::{Deserialize, Serialize};
 pub enum Example3Pair {
     /// b₁ = (0, 1) and b₂ = (2ξ, 1 − 2ξ).
     Paper,
-    /// The paper's model, with `first` and `second` as the probabilities of state 1.
+    /// With `first` and `second` as the probabilities of state 1.
     Dragged,
     /// Four states, on which Lemma 1's factor 2 is reached as η → 0.
     Sharp,
-    /// The paper's model, with beliefs that are each sure of one state (Proposition 1).
+    /// Beliefs that are each sure of one state (Proposition 1).
     OneHot,
+}
+
+/// The sensor of a pair on two states.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Example3Model {
+    /// The article's machine, with a third sound that it makes half of the time when worn, and with probability ξ when good.
+    Machine,
+    Paper,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Example3Settings {
+    model: Example3Model,
     pair: Example3Pair,
     xi: f64,
     eta: f64,
@@ -48,6 +62,7 @@ pub struct Example3Outcome {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Example3Data {
+    states: Vec<String>,
     beliefs: [Vec<f64>; 2],
     distance: Quantity,
     outcomes: Vec<Example3Outcome>,
@@ -61,19 +76,16 @@ pub struct Example3Data {
     /// The most that the expected ratio can be: 2 by Lemma 1, or 1 for one-hot beliefs. And the distance that this allows.
     limit: Quantity,
     limit_distance: Quantity,
-    /// Against ξ, or η for the sharp pair.
-    worst_curves: [Curve; 2],
-    expected_curves: [Curve; 2],
 }
 
 /// A model with one action, whose state never changes.
-fn still_model(sensor: &[&[f64]]) -> Result<Model> {
+fn still_model(state_names: &[&str], observation_names: &[&str], sensor: &[&[f64]]) -> Result<Model> {
     let (states, observations) = (sensor.len(), sensor[0].len());
-    let from_one = |prefix: &str, count: usize| (1..=count).map(|index| format!("{prefix}{index}")).collect();
+    let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     Model::new(ModelParts {
-        states: from_one("s", states),
-        actions: from_one("a", 1),
-        observations: from_one("o", observations),
+        states: owned(&state_names[..states]),
+        actions: owned(&["wait"]),
+        observations: owned(&observation_names[..observations]),
         discount: 1.0,
         initial: vec![1.0 / states as f64; states],
         transition: vec![SparseMatrix::from_fn(states, states, |from, to| f64::from(from == to))],
@@ -84,19 +96,38 @@ fn still_model(sensor: &[&[f64]]) -> Result<Model> {
     })
 }
 
-/// The figure without its curves, at this ξ or η.
+/// The figure at this ξ or η.
 fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
     let (model, beliefs) = if settings.pair == Example3Pair::Sharp {
         let rest = (1.0 - small) / 2.0;
         let (odd, even): (&[f64], &[f64]) = (&[1.0, 0.0], &[0.0, 1.0]);
-        (still_model(&[odd, even, odd, even])?, [vec![small, 0.0, rest, rest], vec![0.0, small, rest, rest]])
+        (
+            still_model(&STATES, &OBSERVATIONS, &[odd, even, odd, even])?,
+            [vec![small, 0.0, rest, rest], vec![0.0, small, rest, rest]],
+        )
     } else {
         let first_state = match settings.pair {
             Example3Pair::Dragged => [settings.first, settings.second],
             Example3Pair::OneHot => [0.0, 1.0],
             Example3Pair::Paper | Example3Pair::Sharp => [0.0, 2.0 * small],
         };
-        let model = still_model(&[&[0.5, 0.0, 0.5 - small, small], &[0.0, 0.5, small, 0.5 - small]])?;
+        let model = match settings.model {
+            Example3Model::Paper => still_model(
+                &STATES,
+                &OBSERVATIONS,
+                &[&[0.5, 0.0, 0.5 - small, small], &[0.0, 0.5, small, 0.5 - small]],
+            )?,
+            Example3Model::Machine => {
+                let right = Workshop::USUAL.accuracy;
+                let sounds =
+                    |grind: f64, quiet: f64| [grind, (1.0 - grind) * (1.0 - quiet), (1.0 - grind) * quiet];
+                still_model(
+                    &["worn", "good"],
+                    &["grind", "rattle", "quiet"],
+                    &[&sounds(0.5, 1.0 - right), &sounds(small, right)],
+                )?
+            }
+        };
         (model, first_state.map(|probability| vec![probability, 1.0 - probability]))
     };
     let sparse = [to_sparse(&beliefs[0]), to_sparse(&beliefs[1])];
@@ -125,6 +156,7 @@ fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
     };
     let limit = if sparse.iter().all(|belief| belief.len() == 1) { 1.0 } else { 2.0 };
     Ok(Example3Data {
+        states: model.states().to_vec(),
         beliefs,
         distance: Quantity::exact(distance),
         worst: [0, 1].map(worst),
@@ -135,28 +167,17 @@ fn at(settings: &Example3Settings, small: f64) -> Result<Example3Data> {
         expected: [0, 1].map(|under| ratio(Separation::expected(&separations, under))),
         flagged: [0, 1]
             .map(|under| separations.iter().any(|s| s.probabilities[under] > 0.0 && s.distance().is_none())),
-        worst_curves: Default::default(),
-        expected_curves: Default::default(),
     })
 }
 
 pub fn compute(settings: &Example3Settings, _: &Subject, _: Progress) -> Result<Example3Data> {
     in_range("first", settings.first, 0.0, 1.0)?;
     in_range("second", settings.second, 0.0, 1.0)?;
-    let (small, largest) = match settings.pair {
-        Example3Pair::Sharp => (in_range("eta", settings.eta, 1e-6, 0.9)?, 0.9),
-        _ => (in_range("xi", settings.xi, 1e-6, 0.25)?, 0.25),
+    let small = match settings.pair {
+        Example3Pair::Sharp => in_range("eta", settings.eta, 1e-6, 0.9)?,
+        _ => in_range("xi", settings.xi, 1e-6, 0.25)?,
     };
-    let mut data = at(settings, small)?;
-    for x in log_spaced(0.001, largest, 48) {
-        let point = at(settings, x)?;
-        for under in 0..2 {
-            let worst = point.worst[under].and_then(|worst| point.outcomes[worst].ratio);
-            data.worst_curves[under].push_some(x, worst);
-            data.expected_curves[under].push_some(x, point.expected[under]);
-        }
-    }
-    Ok(data)
+    at(settings, small)
 }
 
 #[cfg(test)]
@@ -164,8 +185,13 @@ mod tests {
     use super::*;
 
     fn ratios(pair: Example3Pair, small: f64) -> ([f64; 2], [f64; 2], [bool; 2]) {
+        ratios_on(Example3Model::Paper, pair, small)
+    }
+
+    fn ratios_on(model: Example3Model, pair: Example3Pair, small: f64) -> ([f64; 2], [f64; 2], [bool; 2]) {
         let data =
-            at(&Example3Settings { pair, xi: small, eta: small, first: 0.0, second: 0.0 }, small).unwrap();
+            at(&Example3Settings { model, pair, xi: small, eta: small, first: 0.0, second: 0.0 }, small)
+                .unwrap();
         let worst = data.worst.map(|worst| data.outcomes[worst.unwrap()].ratio.unwrap().to_f64());
         (worst, data.expected.map(|ratio| ratio.unwrap().to_f64()), data.flagged)
     }
@@ -182,6 +208,16 @@ mod tests {
             assert!((expected[0] - under_first / (4.0 * xi)).abs() < 1e-12);
             assert!((expected[1] - 1.0).abs() < 1e-12);
             assert_eq!(flagged, [false, true]);
+        }
+    }
+
+    #[test]
+    fn a_grind_takes_a_faint_doubt_to_about_even_odds() {
+        for xi in [0.001, 0.04, 0.2] {
+            let (worst, expected, _) = ratios_on(Example3Model::Machine, Example3Pair::Paper, xi);
+            // By Bayes' rule the doubt becomes 2ξ·½ / (2ξ·½ + (1 − 2ξ)ξ).
+            assert!((worst[0] * 2.0 * xi - 1.0 / (2.0 - 2.0 * xi)).abs() < 1e-12);
+            assert!(expected[0] < 1.0);
         }
     }
 

@@ -6,10 +6,9 @@ use crate::policy::Policy;
 use crate::presets::{Ring, Workshop};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub enum Family {
-    #[default]
     #[serde(rename = "ring")]
     Ring,
     #[serde(rename = "workshop-2")]

@@ -1,17 +1,14 @@
 //! Four cases in which a cover or a window may not help.
 
 use super::Subject;
-use super::curve::{Curve, log_spaced, steps_up_to};
 use super::projection::{BeliefPlane, Projection};
 use crate::abstraction::{Abstraction, Bins};
-use crate::coverage::{
-    Comparison, FdvfRatio, Forgetting, Net, Ratios, cover_size, cover_within, history_counts,
-};
+use crate::coverage::{Comparison, FdvfRatio, Net, Ratios, cover_within, history_counts};
 use crate::error::{Result, in_range};
 use crate::model::{Filter, l1, to_dense};
 use crate::numeric::DEFAULT_SEED;
 use crate::presets::{self, Preset, preset_named};
-use crate::quantity::Quantity;
+use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
 use crate::simulation::{Reachable, compile_on};
 use serde::{Deserialize, Serialize};
@@ -45,9 +42,9 @@ pub struct LimitsSettings {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct LimitsTree {
     helps: bool,
-    /// Against the horizon: histories up to it, and balls of radius 1.99.
-    histories: Curve,
-    balls: Curve,
+    /// The histories of every step, and their balls of radius 1.99.
+    histories: Quantity,
+    balls: Quantity,
     /// Bellman coverage on histories, and on the cover.
     coverage: [Quantity; 2],
 }
@@ -58,10 +55,9 @@ pub struct LimitsTree {
 pub struct LimitsSample {
     helps: bool,
     horizon: usize,
-    /// The radius n^(−1/2), and the size of its cover: at the chosen n, and against n.
+    /// The radius n^(−1/2), and the size of its greedy cover.
     radius: Quantity,
     balls: Quantity,
-    by_samples: Curve,
     beliefs: Quantity,
     plane: BeliefPlane,
     positions: Vec<[f64; 2]>,
@@ -75,8 +71,8 @@ pub struct LimitsLock {
     helps: bool,
     /// The share of the log that reaches each position. The target reaches them all.
     reached: Vec<Quantity>,
-    /// L∞ on windows against the horizon, and on histories at the last step.
-    coverage: Curve,
+    /// L∞ at the last step, on windows and on histories.
+    coverage: Quantity,
     history_coverage: Quantity,
     /// The count (|O||A|)^T.
     count: Quantity,
@@ -92,9 +88,6 @@ pub struct LimitsTiger {
     /// The probability that each then gives to the left door, and their L1 distance.
     left: [Quantity; 2],
     distance: Quantity,
-    /// A window's diameter against T: Tiger's from below, and a mixing ring's from above.
-    diameter: Curve,
-    ring_diameter: Curve,
     /// The FDVF ratio for Tiger's target lifted to windows of 2 and of 3.
     ratios: Vec<FdvfRatio>,
 }
@@ -118,23 +111,23 @@ fn compare<T>(preset: &Preset, measure: impl FnOnce(Comparison) -> Result<T>) ->
     measure(Comparison { model, target: &*target, behavior: &*behavior, seed, budget })
 }
 
-fn ratios(preset: &Preset, mut bins: Bins, horizons: &[usize]) -> Result<Vec<(Ratios, Ratios)>> {
-    compare(preset, |comparison| comparison.ratios(&mut bins, horizons, Progress::none()))
+fn ratios(preset: &Preset, mut bins: Bins, horizon: usize) -> Result<(Ratios, Ratios)> {
+    compare(preset, |comparison| Ok(comparison.ratios(&mut bins, &[horizon], Progress::none())?[0]))
 }
 
 fn tree(depth: usize) -> Result<LimitsTree> {
     let (tree, budget) = (presets::tree(Some(depth as u32))?, Budget::new(WORK));
     let reachable = Reachable::by_any_policy(&tree.model, depth, DEFAULT_SEED, budget)?;
     let (centers, balls) = cover_within(&reachable, WIDEST_RADIUS, budget)?;
-    let (on_histories, on_cover) = ratios(&tree, Bins::Cover(centers), &[depth])?[0];
-    let up_to = history_counts(&tree.model, depth, budget).into_iter().scan(0.0, |sum, count| {
-        *sum += count.to_f64();
-        Some(Quantity::new(*sum, count.basis))
-    });
+    let (on_histories, on_cover) = ratios(&tree, Bins::Cover(centers), depth)?;
+    let histories = history_counts(&tree.model, depth, budget);
     Ok(LimitsTree {
         helps: helps(on_cover.bellman, on_histories.bellman),
-        histories: Curve::by_step(up_to),
-        balls: Curve::by_step(balls),
+        histories: Quantity::new(
+            histories.iter().map(|count| count.to_f64()).sum(),
+            Basis::rising_with(histories.iter().map(|count| count.basis)),
+        ),
+        balls: balls[depth - 1],
         coverage: [on_histories.bellman, on_cover.bellman],
     })
 }
@@ -142,17 +135,15 @@ fn tree(depth: usize) -> Result<LimitsTree> {
 fn sample(name: &str, samples: f64) -> Result<LimitsSample> {
     let (model, budget) = (preset_named(name)?.model, Budget::new(WORK));
     let reachable = Reachable::by_any_policy(&model, FIXED_HORIZON, DEFAULT_SEED, budget)?;
-    let radius = |samples: f64| 1.0 / samples.sqrt();
-    let net = Net::within(&reachable, radius(samples), budget)?;
+    let radius = 1.0 / samples.sqrt();
+    let net = Net::within(&reachable, radius, budget)?;
     let beliefs = Quantity::new(reachable.beliefs.rows() as f64, reachable.basis());
-    let by_samples = log_spaced(1.0, 1e8, 17).map(|n| Ok((n, cover_size(&reachable, radius(n), budget)?)));
     let projection = Projection::new(&model, reachable.beliefs.iter());
     Ok(LimitsSample {
         helps: helps(net.size(), beliefs),
         horizon: FIXED_HORIZON,
-        radius: Quantity::exact(radius(samples)),
+        radius: Quantity::exact(radius),
         balls: net.size(),
-        by_samples: by_samples.collect::<Result<_>>()?,
         beliefs,
         positions: reachable.beliefs.iter().map(|belief| projection.position(belief)).collect(),
         centers: net.centers.iter().map(|center| projection.position(center)).collect(),
@@ -161,27 +152,16 @@ fn sample(name: &str, samples: f64) -> Result<LimitsSample> {
 }
 
 fn lock(length: usize, window: usize) -> Result<LimitsLock> {
-    let horizons = steps_up_to(length, 40);
-    let found = ratios(&presets::lock(Some(length as u32))?, Bins::window(window), &horizons)?;
-    let (on_histories, on_windows) = found[found.len() - 1];
+    let (on_histories, on_windows) =
+        ratios(&presets::lock(Some(length as u32))?, Bins::window(window), length)?;
     Ok(LimitsLock {
         helps: helps(on_windows.linf, on_histories.linf),
         // A coin picks the correct key half of the time.
         reached: (0..length).map(|turns| Quantity::exact(libm::exp2(-(turns as f64)))).collect(),
-        coverage: horizons
-            .iter()
-            .zip(found)
-            .map(|(&horizon, sides)| (horizon as f64, sides.1.linf))
-            .collect(),
+        coverage: on_windows.linf,
         history_coverage: on_histories.linf,
         count: Quantity::exact(libm::exp2(window as f64)),
     })
-}
-
-fn forgetting(name: &str) -> Result<Forgetting> {
-    let (model, budget) = (preset_named(name)?.model, Budget::new(8e5));
-    let reachable = Reachable::by_any_policy(&model, LONGEST, DEFAULT_SEED, budget.share(0.2))?;
-    Ok(Forgetting::new(&model, &reachable, LONGEST, budget))
 }
 
 fn tiger(window: usize) -> Result<LimitsTiger> {
@@ -204,8 +184,6 @@ fn tiger(window: usize) -> Result<LimitsTiger> {
         left: beliefs.map(|belief| Quantity::exact(to_dense(&belief, 2)[0])),
         tapes,
         distance,
-        diameter: Curve::by_step(forgetting("tiger")?.lower),
-        ring_diameter: Curve::by_step(forgetting("A")?.upper),
         ratios: vec![ratio(2)?, ratio(3)?],
     })
 }

@@ -9,6 +9,7 @@ mod example_2;
 mod example_3;
 mod experiment;
 mod family;
+mod fdvf;
 mod fitted_beliefs;
 mod guarantees;
 mod histories;
@@ -36,8 +37,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+/// The share of its usual work that a figure gets while a slider moves.
+const ROUGH: f64 = 0.06;
+
 /// The data of the figure of this name, as JSON.
-pub fn figure(name: &str, settings: Value, subject: Subject, progress: Progress) -> Result<String> {
+pub fn figure(name: &str, settings: Value, mut subject: Subject, progress: Progress) -> Result<String> {
+    if settings["rough"] == true {
+        subject.effort = Some(ROUGH);
+    }
     let call = Call { settings, subject, progress };
     match name {
         "histories" => call.run(histories::compute),
@@ -53,6 +60,7 @@ pub fn figure(name: &str, settings: Value, subject: Subject, progress: Progress)
         "example-2-tapes" => call.run(example_2::tapes),
         "example-2-error" => call.measure(example_2::experiment),
         "example-3" => call.run(example_3::compute),
+        "fdvf" => call.run(fdvf::compute),
         "abstraction-error" => call.run(abstraction_error::compute),
         "pipeline" => call.run(pipeline::compute),
         "guarantees" => call.run(guarantees::compute),

@@ -1,7 +1,7 @@
 //! The paper's Figures 1 and 2: the three steps of Theorem 3, and what each costs at each ε.
 
 use super::Subject;
-use super::guarantees::{GuaranteesProblem, best_on_histories};
+use super::guarantees::GuaranteesProblem;
 use crate::error::{Result, in_range};
 use crate::guarantees::{Constant, Conventions, Guarantee, best_guarantee};
 use crate::quantity::Quantity;
@@ -29,9 +29,6 @@ pub struct Route {
     steps: [Quantity; 3],
     /// The two halves of step 1: the policy's (Theorem 12) and the model's (Theorem 11).
     halves: [Quantity; 2],
-    /// The whole bound in two parts: what scarce data costs, and what ε adds in all three steps.
-    for_data: Quantity,
-    for_epsilon: Quantity,
 }
 
 #[derive(Serialize)]
@@ -42,7 +39,7 @@ pub struct PipelineData {
     routes: Vec<Route>,
     /// The index of the least bound among those that apply.
     best: Option<usize>,
-    /// The direct route: the best bound with no abstraction.
+    /// The direct route: the bound with no abstraction.
     direct: Quantity,
     trivial: Quantity,
     samples: f64,
@@ -62,15 +59,13 @@ pub fn compute(settings: &PipelineSettings, subject: &Subject, progress: Progres
             applies: guarantee.applies(),
             steps: [guarantee.abstraction_error, estimation, legs.transfer],
             halves: [legs.policy, legs.model],
-            for_data: legs.sampling,
-            for_epsilon: legs.price_of_epsilon(),
             guarantee,
         }
     };
     Ok(PipelineData {
         routes: guarantees.into_iter().zip(&analysis.abstractions).map(route).collect(),
         best,
-        direct: best_on_histories(&analysis.guarantee(&analysis.histories, samples)),
+        direct: analysis.guarantee(&analysis.histories, samples).bound,
         trivial: analysis.trivial(),
         samples,
         constants: analysis.constants,

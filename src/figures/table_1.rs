@@ -6,7 +6,8 @@ use super::subject::Problem;
 use super::trend::Trend;
 use crate::abstraction::{Abstraction, Bins, check_epsilon, window_length};
 use crate::coverage::{
-    Comparison, FdvfRatio, Ratios, beliefs_are_one_hot, cover_size, cover_within, history_counts,
+    Comparison, CoveringNumber, FdvfRatio, Ratios, beliefs_are_one_hot, cover_size, cover_within,
+    history_counts,
 };
 use crate::error::{Result, in_range};
 use crate::guarantees::DoubleSamplingBound;
@@ -91,14 +92,15 @@ pub struct Table1Baseline {
 pub struct Table1Data {
     /// |S|, |A| and |O|.
     sizes: [usize; 3],
+    discount: f64,
     /// Against the cover.
     bellman: Table1Row,
     /// Whether the target acts at the cover's centres. One that doesn't act on beliefs is taken as given.
     at_centers: bool,
     histories: Quantity,
-    balls: Quantity,
+    balls: CoveringNumber,
     corollary_epsilon: Quantity,
-    corollary_balls: Quantity,
+    corollary_balls: CoveringNumber,
     /// Against windows.
     l2: Table1Row,
     linf: Table1Row,
@@ -222,8 +224,10 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let horizons: Vec<usize> = (1..=horizon.min(FIRST_HORIZONS)).chain(later).collect();
     let target = compile_on(model, &problem.target, horizon).map_err(|error| error.within("target"))?;
     let behavior = compile_on(model, &problem.behavior, horizon).map_err(|error| error.within("behavior"))?;
-    // Samples and grids need work for every step, or a long horizon would leave only trivial bounds.
-    let for_steps = (QUICK * horizon as f64 / QUICK_STEPS).max(subject.model.map_or(QUICK, |_| THOROUGH));
+    // Samples need work for every step, or a long horizon would leave only trivial bounds.
+    let (least, longer) =
+        (subject.model.map_or(QUICK, |_| THOROUGH), (horizon as f64 / QUICK_STEPS).max(1.0));
+    let for_steps = least.max(QUICK * longer);
     let given = Comparison {
         model,
         target: &*target,
@@ -240,8 +244,9 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let on_cover = at_centers
         .then(|| problem.target.lifted(Abstraction::cover(epsilon)).compile(Domain::of(model, &net)))
         .transpose()?;
+    // The Bellman row sums over the steps, so each needs fewer samples when there are more.
     let cover = Binned::new(
-        given,
+        Comparison { budget: subject.allowance(least * longer.sqrt()), ..given },
         on_cover.as_deref(),
         &mut Bins::Cover(centers),
         &horizons,
@@ -259,9 +264,9 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
         progress.part(0.4, 0.65),
     )?;
 
-    let history = match [&window, &cover].into_iter().find(|side| !side.lifted) {
-        Some(side) => side.found.iter().map(|sides| sides.0).collect(),
-        None => given.on_histories(&horizons, progress.part(0.65, 0.85))?,
+    let history = match fits {
+        true => window.found.iter().map(|sides| sides.0).collect(),
+        false => given.on_histories(&horizons, progress.part(0.65, 0.85))?,
     };
     let given = Comparison { budget, ..given };
     let mut fdvf = Comparison { target: on_window.as_deref().unwrap_or(&*target), ..given }
@@ -272,12 +277,18 @@ pub fn compute(settings: &Table1Settings, subject: &Subject, progress: Progress)
     let (actions, observations) = (model.actions().len(), model.observations().len());
     Ok(Table1Data {
         sizes: [model.states().len(), actions, observations],
+        discount: model.discount(),
         bellman: cover.row(&history, &horizons, |ratios| ratios.bellman),
         at_centers,
         histories: history_counts(model, horizon, budget)[horizon - 1],
-        balls: balls[horizon - 1],
+        balls: CoveringNumber::new(&reachable, epsilon, balls[horizon - 1], budget)?,
         corollary_epsilon: Quantity::exact(corollary_epsilon),
-        corollary_balls: cover_size(&reachable, corollary_epsilon, budget)?,
+        corollary_balls: CoveringNumber::new(
+            &reachable,
+            corollary_epsilon,
+            cover_size(&reachable, corollary_epsilon, budget)?,
+            budget,
+        )?,
         l2: window.row(&history, &horizons, |ratios| ratios.l2),
         linf: window.row(&history, &horizons, |ratios| ratios.linf),
         fdvf,

@@ -26,8 +26,7 @@ pub struct Growth {
 
 impl Growth {
     fn between(first: CurvePoint, last: CurvePoint) -> Self {
-        let exact = [first.y.basis, last.y.basis] == [Basis::Exact; 2];
-        let basis = if exact { Basis::Exact } else { Basis::Estimate };
+        let basis = last.y.over(first.y).basis;
         let change = without_rounding_error(last.y.ln() - first.y.ln());
         Self {
             from: first.x,
@@ -53,6 +52,8 @@ pub enum TrendKind {
     /// Fewer than three of its points are measured.
     OnlyBounds,
     Level,
+    /// It moves, but by less than its sampling error.
+    WithinNoise,
     /// The stretch ends where it began, but is not level in between.
     Uneven,
     Falling,
@@ -87,8 +88,13 @@ impl Trend {
         let late = Growth::between(points[middle], points[end]);
         let slack = LEVEL_POWER * libm::log(late.to / late.from);
         let strays = |point: &CurvePoint| (point.y.ln() - points[end].y.ln()).abs() > slack;
+        let noise = |index: usize| {
+            points[index].y.standard_error.map_or(0.0, |error| error / points[index].y.to_f64())
+        };
         let kind = if !points[middle..].iter().any(strays) {
             TrendKind::Level
+        } else if late.total.ln().abs() < 2.0 * libm::hypot(noise(middle), noise(end)) {
+            TrendKind::WithinNoise
         } else if late.total.ln().abs() <= slack {
             TrendKind::Uneven
         } else if late.total.ln() < 0.0 {

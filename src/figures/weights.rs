@@ -1,7 +1,6 @@
 //! What coverage means: importance weights multiply until a few episodes carry them all, and pooling evens them out.
 
 use super::Subject;
-use super::curve::Curve;
 use super::projection::{BeliefPlane, Projection};
 use crate::abstraction::{Bins, check_epsilon};
 use crate::coverage::Comparison;
@@ -22,19 +21,17 @@ const COVERED_STEPS: usize = 5;
 /// Work for each step of the grid that finds the balls' weights: enough for every cell of its widest triangle.
 const GRID_WORK: f64 = 8e5;
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub enum WeightsModel {
     #[serde(rename = "workshop")]
     Workshop,
-    #[default]
     A,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct WeightsSettings {
-    #[serde(default)]
     model: WeightsModel,
     /// The number of actions, and so of ratios in each weight.
     horizon: u32,
@@ -43,9 +40,7 @@ pub struct WeightsSettings {
     episodes: u32,
     seed: u32,
     /// Whether to pool the episodes in balls, and their radius.
-    #[serde(default)]
     pool: bool,
-    #[serde(default)]
     epsilon: f64,
 }
 
@@ -54,9 +49,8 @@ pub struct WeightsSettings {
 pub struct WeightsEpisode {
     /// Its position in the log.
     index: usize,
-    /// μ at each step.
-    ratios: Vec<f64>,
-    /// log₁₀ of their product, after 0, 1, … steps.
+    /// log₁₀ of its weight, after 0, 1, … steps.
+    #[serde(skip)]
     path: Vec<f64>,
     /// Its weight over the log's mean weight, after 0, 1, … steps.
     relative: Vec<f32>,
@@ -109,8 +103,8 @@ pub struct WeightsData {
     spread: Vec<WeightsSpread>,
     /// μ for the action that the target prefers, and for the other.
     factors: [Quantity; 2],
-    /// The largest weight that any episode could have, after each number of steps.
-    largest: Curve,
+    /// The largest weight that any episode could have.
+    largest: Quantity,
     /// The mean square of the weight, over all possible episodes.
     second_moment: Quantity,
     pool: Option<WeightsPool>,
@@ -159,7 +153,7 @@ fn simulate(comparison: &Comparison, count: usize, horizon: usize) -> Vec<Weight
             episode.step(model, &mut tracker, action as u32, &mut rng);
         }
         let (weight, belief) = (Quantity::exact(ratios.iter().product()), episode.agent_state.belief);
-        WeightsEpisode { index, ratios, path, relative: Vec::new(), weight, share: 0.0, belief }
+        WeightsEpisode { index, path, relative: Vec::new(), weight, share: 0.0, belief }
     };
     (0..count).map(run).collect()
 }
@@ -236,7 +230,7 @@ pub fn compute(settings: &WeightsSettings, _: &Subject, _: Progress) -> Result<W
         episodes,
         spread: spreads,
         factors: factors.map(Quantity::exact),
-        largest: (0..=horizon).map(|steps| (steps as f64, power(factors[0], steps))).collect(),
+        largest: power(factors[0], horizon),
         second_moment: power((factors[0] * factors[0] + factors[1] * factors[1]) / 2.0, horizon),
     })
 }

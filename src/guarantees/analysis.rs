@@ -5,7 +5,7 @@ use super::bound::{BoundTerms, Condition, product};
 use super::double_sampling::DoubleSamplingBound;
 use super::fdvf::{FdvfBound, Pipeline};
 use crate::quantity::{Basis, Quantity};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// One of the numbers that a bound is made of.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -73,6 +73,15 @@ pub struct Candidate {
     pub l2_coverage: Option<Quantity>,
 }
 
+/// How Theorem 7 measures coverage: by the mean squared ratio, which its proof allows, or by the largest, as printed.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Norm {
+    L2,
+    Linf,
+}
+
 pub(super) enum Formula {
     DoubleSampling(DoubleSamplingBound),
     Fdvf(FdvfBound),
@@ -90,14 +99,6 @@ pub struct Legs {
     pub transfer: Quantity,
 }
 
-impl Legs {
-    /// All that ε adds to the bound.
-    pub fn price_of_epsilon(&self) -> Quantity {
-        let parts = [self.policy, self.model, self.loss, self.transfer];
-        Analysis::cost(parts.map(Quantity::to_f64).iter().sum(), 1.0)
-    }
-}
-
 pub struct Analysis {
     pub(super) formula: Formula,
     /// Finest first. Empty if the theorem's assumptions fail.
@@ -111,6 +112,14 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// With this norm as the only one, on histories and on covers alike, so that no bound is set against one in the other.
+    pub fn in_norm(mut self, norm: Norm) -> Self {
+        for each in self.abstractions.iter_mut().chain([&mut self.histories]) {
+            each.coverage = each.l2_coverage.take().filter(|_| norm == Norm::L2).unwrap_or(each.coverage);
+        }
+        self
+    }
+
     fn smoothness(&self) -> Smoothness {
         match &self.formula {
             Formula::DoubleSampling(formula) => formula.smoothness,
@@ -136,10 +145,9 @@ impl Analysis {
         if epsilon > 0.0 {
             return Quantity::estimate(self.terms(epsilon, coverage.to_f64(), samples).total());
         }
-        let (power, basis) = match (&self.formula, coverage.basis) {
-            (Formula::DoubleSampling(_), Basis::Exact | Basis::AtMost) => (0.5, Basis::AtMost),
-            (Formula::DoubleSampling(_), _) => (0.5, Basis::Estimate),
-            (Formula::Fdvf(_), _) => (1.0, Basis::Estimate),
+        let (power, basis) = match &self.formula {
+            Formula::DoubleSampling(_) => (0.5, Basis::rising_with([Basis::AtMost, coverage.basis])),
+            Formula::Fdvf(_) => (1.0, Basis::Estimate),
         };
         // In logarithms, since coverage on histories can pass the range of a double.
         Quantity::from_ln(libm::log(self.terms(0.0, 1.0, samples).total()) + power * coverage.ln(), basis)

@@ -20,7 +20,7 @@ mod setup;
 mod tests;
 
 pub use abstraction::Smoothness;
-pub use analysis::{Analysis, Constant, Guarantee, best_guarantee};
+pub use analysis::{Analysis, Constant, Guarantee, Norm, best_guarantee};
 pub use bound::{Condition, samples_needed};
 pub use covers::Covers;
 pub use double_sampling::DoubleSamplingBound;

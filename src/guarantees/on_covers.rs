@@ -20,7 +20,6 @@ use crate::runtime::Progress;
 const CELL_POWERS: [f64; 2] = [8.0, 16.0];
 /// The narrowest bin holds 2² cells.
 const NARROWEST: u32 = 2;
-const GRID_STATES: usize = 4;
 const VALUE_INTERVALS: usize = 1_000;
 
 /// What is measured on covers.
@@ -133,10 +132,8 @@ fn on_nets(
         return Ok(Measured { stability, smoothness, q_lipschitz: f64::INFINITY, abstractions, notes });
     }
     let slopes = covers.slopes(comparison.target, stability.constant().to_f64(), model.discount());
-    // With few states, more work buys a grid, whose estimates are better than sampling's lower bounds.
-    let share = if model.states().len() <= GRID_STATES { 1.0 } else { 0.25 };
     let mut bins: Vec<_> = covers.nets.iter().map(|(_, centers)| Bins::Cover(centers.clone())).collect();
-    let ratios = Comparison { budget: budget.share(share), ..*comparison }.ratios_on_each(
+    let ratios = Comparison { budget: budget.share(1.0 / bins.len() as f64), ..*comparison }.ratios_on_each(
         &mut bins,
         &[horizon],
         progress,
@@ -146,7 +143,7 @@ fn on_nets(
             epsilon: *epsilon,
             size: Some(centers.len()),
             coverage: ratios[0].1.bellman,
-            l2_coverage: None,
+            l2_coverage: ratios[0].1.bellman_l2,
         })
         .collect();
     let mut finest = abstractions[abstractions.len() - 1];
@@ -172,7 +169,6 @@ fn on_nets(
     if stability.constant().basis == Basis::AtLeast {
         notes.push("The target jumps between actions, so its Lipschitz constant holds only for the beliefs reached within the horizon.".into());
     }
-    notes.push("L2 coverage on a cover is computed only for two states, with policies that are smooth in the belief.".into());
     Ok(Measured {
         stability,
         smoothness: slopes.smoothness,
@@ -208,7 +204,7 @@ fn on_histories(
     if last.basis == Basis::Infinite {
         return Ok((histories(last), None));
     }
-    let basis = if last.basis == Basis::Exact { Basis::Exact } else { Basis::Estimate };
+    let basis = Basis::rising_with(moments.iter().map(|moment| moment.basis));
     let terms =
         moments.iter().enumerate().map(|(step, moment)| moment.ln() + step as f64 * libm::log(discount));
     let top = terms.clone().fold(f64::NEG_INFINITY, f64::max);

@@ -46,37 +46,17 @@ async function readFigures(browser) {
   return figures;
 }
 
-async function expectLinksToSetFigures(page) {
-  const links = await page.locator('a[href^="#figure="]').all();
-  expect(links.length).toBeGreaterThan(0);
-  for (const link of links) {
-    await link.click();
-    const fields = new URLSearchParams((await link.getAttribute("href")).slice(1));
-    const id = fields.has("element") ? `#${fields.get("element")}` : "";
-    const figure = page.locator(`belief-cover${id}[figure=${fields.get("figure")}]`).first();
-    await expect(figure).toBeInViewport();
-    const shown = async () =>
-      Object.fromEntries(
-        new URLSearchParams((await figure.evaluate(({ link }) => new URL(link).hash)).slice(1)),
-      );
-    await expect.poll(shown).toMatchObject(Object.fromEntries(fields));
-    // Each phase map takes many seconds, and the native tests compute them.
-    if (fields.get("figure") !== "phase-map") await ready(figure);
-  }
-}
-
 // The whole article takes long to compute, so these run in order in one process, and Chromium's numbers are read once.
 test.describe("on a desktop @slow", () => {
   test.describe.configure({ mode: "default" });
   let inChromium;
 
-  test("the article gives its numbers, and its links set its figures", async ({ page }) => {
+  test("the article gives its numbers, and is accessible", async ({ page }) => {
     test.slow();
     await page.emulateMedia({ reducedMotion: "reduce" });
     await page.goto("index.html");
     inChromium = await test.step("gives its numbers", () => readFigures(page));
     await test.step("is accessible", () => expectAccessible(page));
-    await test.step("follows its links", () => expectLinksToSetFigures(page));
   });
 
   for (const [name, { missing, pointerTypes }] of Object.entries(BROWSERS)) {

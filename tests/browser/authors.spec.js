@@ -107,6 +107,12 @@ test("panel, caption and scale make a slide, and an unknown attribute is reporte
   );
 });
 
+test("an embed that names a panel or a setting which has gone opens on the picture", async ({ page }) => {
+  const figure = await openFigure(page, "weights&panel=paths&rank=3&controls=rank%20horizon");
+  await expect(figure.locator(".stage")).toContainText(/of 100 carr/);
+  await expect(page.locator(".message, main > [role=alert]")).toHaveCount(0);
+});
+
 test("without WebAssembly, an author's model gets the author's picture or none, and never ours", async ({
   page,
 }) => {

@@ -27,7 +27,7 @@ for (const [way, drag] of Object.entries(WAYS)) {
 
     await drag(page, await centre(), line.x + line.width + 40);
     await expect(mark).toHaveAttribute("aria-valuenow", "1");
-    await expect(figure.locator(".caption")).toContainText("The beliefs start 2 apart");
+    await expect(figure.locator(".stage")).toContainText("b2: 100%");
     expect(await page.evaluate(() => scrollY)).toBe(0);
   });
 }

@@ -1,7 +1,10 @@
 // Getting to a figure, and back: links, the browser's history, the Tab key, and a lost connection.
-import { copied, expect, openFigure, ready, settingsOf, test } from "./support.js";
+import { copied, expect, openFigure, ready, settingsOf, test, unfold } from "./support.js";
 
 test.use({ reducedMotion: "reduce" });
+
+/** A figure that is scrolled to stands this far down, below the list of contents. */
+const TOP = 60;
 
 const named = (page, name) => page.locator(`belief-cover[figure=${name}]`).first();
 const topOf = (figure) => figure.evaluate((element) => Math.round(element.getBoundingClientRect().top));
@@ -27,20 +30,20 @@ test("a copied link opens at its figure, and stays there while those above it lo
   await page.goto(link);
   await ready(figure);
   expect(await settingsOf(figure)).toEqual(settings);
-  await expect.poll(() => topOf(figure)).toBe(24);
+  await expect.poll(() => topOf(figure)).toBe(TOP);
   // Safari does not itself keep the reader's place when something above it grows.
   await page.evaluate(() => {
     document.documentElement.style.overflowAnchor = "none";
     document.querySelector("belief-cover").style.marginTop = "900px";
   });
-  await expect.poll(() => topOf(figure)).toBe(24);
+  await expect.poll(() => topOf(figure)).toBe(TOP);
 
   await page.mouse.wheel(0, 300);
-  await expect.poll(() => topOf(figure)).toBe(-276);
+  await expect.poll(() => topOf(figure)).toBe(TOP - 300);
   await page.evaluate(() => document.querySelector("belief-cover").style.setProperty("padding-top", "118px"));
-  await expect.poll(() => topOf(figure)).toBe(-176);
+  await expect.poll(() => topOf(figure)).toBe(TOP - 200);
   await page.evaluate(() => location.assign(location.href));
-  await expect.poll(() => topOf(figure)).toBe(24);
+  await expect.poll(() => topOf(figure)).toBe(TOP);
 });
 
 test("a link in the prose changes only what it names, Back undoes it, and a reload loses nothing", async ({
@@ -64,7 +67,7 @@ test("a link in the prose changes only what it names, Back undoes it, and a relo
 
   await link.click();
   await expect.poll(() => settingsOf(linked)).toEqual({ ...before, eta: 0.02 });
-  await expect.poll(() => topOf(linked)).toBe(24);
+  await expect.poll(() => topOf(linked)).toBe(TOP);
   const since = await nudge(opening);
   await page.goBack();
   await expect.poll(() => settingsOf(linked)).toEqual(before);
@@ -85,6 +88,41 @@ test("a link in the prose changes only what it names, Back undoes it, and a relo
     await figure.scrollIntoViewIfNeeded();
     await expect.poll(() => settingsOf(figure)).toEqual(settings);
   }
+});
+
+test("a reload after a change under More comes back to that figure, and Back to the link that was followed", async ({
+  page,
+}) => {
+  await page.goto("index.html#figure=table-1&v=2");
+  const [above, figure] = [named(page, "example-3"), named(page, "table-1")];
+  for (const each of [above, figure]) {
+    await each.scrollIntoViewIfNeeded();
+    await ready(each);
+    await unfold(each);
+  }
+  await figure.locator("[data-panel=notes]").scrollIntoViewIfNeeded();
+  await figure.locator("input[name=samples]").press("ArrowLeft");
+  await page.reload();
+  await ready(figure);
+  await expect(figure).toBeInViewport({ ratio: 0.2 });
+  expect((await settingsOf(figure)).samples).toBe(500);
+
+  const link = page.locator(".exercises").getByRole("link", { name: "Figure 2" });
+  await link.click();
+  await expect(page.locator("#figure-2")).toBeInViewport();
+  await page.goBack();
+  await expect(link).toBeInViewport();
+});
+
+test("the list of contents follows the reader", async ({ page }) => {
+  await page.goto("index.html#future");
+  const contents = page.getByRole("navigation", { name: "Contents" });
+  await expect(contents.locator("summary")).toContainText("III. Memory › The future as a witness");
+  await contents.locator("summary").click();
+  await contents.getByRole("link", { name: "Exercises" }).click();
+  await expect(page.locator("#exercises")).toBeInViewport();
+  await expect(contents.locator("summary")).toBeInViewport();
+  await expect(contents.locator("summary")).toContainText("To finish › Exercises");
 });
 
 test("Tab stops at a figure that hasn't loaded, and goes on to its controls", async ({ page }) => {

@@ -11,7 +11,6 @@ import {
   ready,
   settingsOf,
   test,
-  unfold,
 } from "./support.js";
 
 test.use({ contextOptions: { reducedMotion: "reduce" } });
@@ -32,11 +31,14 @@ test("a phone's first screen holds both halves of the opening picture", async ({
   await fontsLoaded(page);
   await expect(figure.locator(".stage")).toContainText(/23,328 histories.*16 balls/s);
   await expect(figure.locator(".stage svg")).toBeInViewport({ ratio: 1 });
+  for (const name of ["Table 1", "Example 1", "Example 2", "Example 3"])
+    await expect(page.getByRole("link", { name, exact: true })).toBeInViewport();
 
   await press(figure, "Step back");
   await expect(figure.locator(".stage")).toContainText("3,888 histories");
   await dragBy(page, figure.getByRole("slider", { name: "Radius of the balls" }), 200);
-  await expect(figure.locator(".caption")).toContainText("= 1 of one of 3 centres");
+  await expect(figure.locator(".caption")).toContainText("= 1 of the centre");
+  await expect(figure.locator(".stage")).toContainText("3 balls");
 });
 
 test("the weights wait for a guess, and pooling evens them out", async ({ page }) => {
@@ -47,6 +49,32 @@ test("the weights wait for a guess, and pooling evens them out", async ({ page }
   await expect(figure.locator(".ask-outcome")).toContainText("Under a quarter");
   await figure.getByRole("checkbox", { name: "Pool" }).check();
   await expect(headlines).toHaveText([/^1?\d of 100/, /^[78]\d of 100/]);
+});
+
+test("a slider shows the weights at once, with no guess", async ({ page }) => {
+  const figure = await openFigure(page, "weights");
+  await figure.locator("input[name=horizon]").press("End");
+  await expect(figure.locator(".stage")).toContainText(/of 100 carr.*after 60 steps/s);
+});
+
+test("while the opening picture plays, its caption gives no other counts", async ({ page }) => {
+  const figure = await openFigure(page, "histories");
+  await press(figure, "Step back");
+  await expect(figure.locator(".stage")).toContainText("3,888 histories");
+  await expect(figure.locator(".caption")).not.toContainText(/23,328|\b16\b/);
+});
+
+test("prices that are dragged to the right place land both averages", async ({ page }) => {
+  const figure = await openFigure(page, "fdvf");
+  await expect(figure.locator(".caption")).toContainText("Not yet");
+  const [quiet, rattle] = ["quiet", "rattle"].map((name) => figure.getByRole("slider", { name }));
+  const unit = ((await centreOf(quiet))[0] - (await centreOf(rattle))[0]) / 10;
+  // The values 5.74 and 0.47 are 5.26 apart, so with a sensor of 75% the prices are twice as far apart.
+  await dragBy(page, quiet, (8.37 - 11) * unit);
+  await dragBy(page, rattle, (-2.16 - 1) * unit);
+  await expect(figure.locator(".caption")).toContainText("Both land");
+  await figure.locator("input[name=accuracy]").press("Home");
+  await expect(figure.locator(".caption")).toContainText("Not yet");
 });
 
 test("another history reaches the goal, and opposite growls cancel", async ({ page }) => {
@@ -63,16 +91,23 @@ test("another history reaches the goal, and opposite growls cancel", async ({ pa
 
 test("dragging Example 1's point to a finer radius adds balls", async ({ page }) => {
   const figure = await openFigure(page, "example-1");
-  const balls = async () => Number((await figure.locator(".caption").innerText()).match(/take (\d+)/)[1]);
+  const balls = async () =>
+    Number((await figure.locator(".caption").innerText()).match(/has (\d+)\s+balls/)[1]);
   const before = await balls();
   await dragBy(page, figure.getByRole("slider", { name: "Precision of the cover" }), 50);
   await expect.poll(balls).toBeGreaterThan(1.5 * before);
 });
 
-test("in Example 2, old symbols matter less as the window grows, and the prose's races come out as it says", async ({
+test("in Example 2, the gain wins until the sensor is blurred, and old symbols matter less as the window grows", async ({
   page,
 }) => {
   const figure = await openFigure(page, "example-2");
+  await expect(figure.locator(".stage")).toContainText(/÷ 2.5 each time.*× 1.6 each time.*gain outruns/s);
+  await press(figure, "Blur the sensor");
+  await expect(figure.locator(".stage")).toContainText("cost outruns");
+  await expect(figure.locator(".caption")).toContainText("largest weight alone would suggest");
+
+  await openFigure(page, "example-2&model=workshop&panel=tapes");
   const gap = async () => Number((await figure.locator("text.gap").last().textContent()).replace("gap ", ""));
   const opening = await gap();
   await figure.getByRole("button", { name: "History 2, observation 7" }).click();
@@ -80,26 +115,14 @@ test("in Example 2, old symbols matter less as the window grows, and the prose's
   await dragBy(page, figure.getByRole("slider", { name: "Start of the shared window" }), 400);
   expect((await settingsOf(figure)).windowLength).toBe(1);
   await expect.poll(gap).toBeGreaterThan(opening);
-
-  const race = figure.locator(".stage");
-  await expect(race).toContainText(/cost wins.*doesn’t apply.*cost outruns the gain/s);
-  await expect(figure.locator(".caption")).toContainText("would give an error of about");
-  await openFigure(page, "example-2&keep=0.7");
-  await expect(race).toContainText("cost wins");
-  await expect(figure.locator(".caption")).not.toContainText("would give an error of about");
-  await openFigure(page, "example-2&model=one-hot");
-  await expect(race).toContainText(/gain wins.*gain wins.*gain outruns/s);
 });
 
 test("Example 3 counts a ruled-out observation in its row, its worst case and its mean", async ({ page }) => {
-  const figure = await openFigure(page, "example-3&xi=0.04&under=second");
-  await expect(figure.locator(".caption")).toContainText(/seeing o1 multiplies that by\s+12.5/);
-  const areas = await figure
-    .locator(".stage .area")
-    .evaluateAll((all) => all.map(({ width, height }) => width.baseVal.value * height.baseVal.value));
-  const rows = areas.slice(1, -1);
-  expect(rows).toHaveLength(4);
-  expect(rows.reduce((sum, area) => sum + area) / areas.at(-1)).toBeCloseTo(1, 4);
+  const figure = await openFigure(page, "example-3&model=paper&xi=0.04&under=second");
+  await expect(figure.locator(".caption")).toContainText(
+    /“o1” multiplies the gap by\s+12.5.*the factor is\s+1\..*rules this out/s,
+  );
+  await expect(figure.locator(".stage")).toContainText("4% of the time †");
 });
 
 test("Table 1 is exact at a thousand steps, names the fair baseline, and downloads as LaTeX", async ({
@@ -107,7 +130,6 @@ test("Table 1 is exact at a thousand steps, names the fair baseline, and downloa
 }) => {
   const figure = await openFigure(page, "table-1&model=A&horizon=1000");
   await expect(figure.locator(".caption")).toContainText(/unfair baseline.*1\.216.*2\.557/s);
-  await unfold(figure);
   await expect(figure.getByRole("row", { name: "Theorem 5" })).toContainText(
     /8\.24.*203\s*exact.*1\.905\s*exact/s,
   );
@@ -116,11 +138,9 @@ test("Table 1 is exact at a thousand steps, names the fair baseline, and downloa
   );
 });
 
-test("a card of the limits keeps its answer until it is asked for", async ({ page }) => {
+test("a card of the limits changes its answer with its slider", async ({ page }) => {
   const figure = await openFigure(page, "limits");
   const card = figure.locator(".case").nth(1);
-  await expect(card.locator(".finding")).toHaveText("");
-  await press(card, "Yes");
   await expect(card.locator(".finding")).toContainText("does not help");
   await card.locator("summary").click();
   await card.getByRole("slider").press("Home");
@@ -131,8 +151,7 @@ test("a card of the limits keeps its answer until it is asked for", async ({ pag
 
 test("public models fill Table 1, with every number labelled @slow", async ({ page }) => {
   test.skip(!CORPUS, NO_CORPUS);
-  const figure = await openFigure(page, "table-1");
-  await unfold(figure);
+  const figure = await openFigure(page, "table-1&horizon=20");
   for (const name of ["tiger.original", "hallway.original"]) {
     await test.step(name, async () => {
       const before = await figure.locator(".caption").innerText();
@@ -144,7 +163,7 @@ test("public models fill Table 1, with every number labelled @slow", async ({ pa
       await ready(figure);
       await expect(figure.locator(".table-1 tbody td .basis")).toHaveCount(12);
       // Only the FDVF ratio, which is enumerated, may be infinite.
-      await expect(figure.getByRole("row").filter({ hasText: "infinite" })).toHaveText([/residual/]);
+      await expect(figure.getByRole("row").filter({ hasText: "infinite" })).toHaveText([/FDVF ratio/]);
     });
   }
 });

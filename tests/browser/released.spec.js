@@ -13,8 +13,8 @@ const SECTIONS =
 test("each link opens its figure in the article, with the settings that it had", async ({ page }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
   const drawn = new Set();
-  for (const [link, { curves, ...settings }] of LINKS) {
-    // A chart that `curves` kept out of sight is now no sweep at all.
+  for (const [link, { curves, rank, ...settings }] of LINKS) {
+    // The panel that `rank` served has gone. A chart that `curves` kept out of sight is now no sweep at all.
     if (curves === false && ["horizon", "episodes"].includes(settings.sweep)) settings.sweep = "none";
     await test.step(link, async () => {
       const name = new URLSearchParams(link.slice(1)).get("figure");

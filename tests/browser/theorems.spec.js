@@ -1,6 +1,6 @@
 // The figures about the theorems, and the map of where covers win.
 import { at } from "../../scripts/lib/project.mjs";
-import { expect, openFigure, press, ready, settingsOf, test } from "./support.js";
+import { expect, openFigure, press, ready, settingsOf, test, unfold } from "./support.js";
 
 const caption = (figure) => figure.locator(".caption");
 
@@ -8,8 +8,9 @@ test("the policy's curve is made steeper from the keyboard, and Theorem 2's cons
   page,
 }) => {
   const figure = await openFigure(page, "abstraction-error");
+  await unfold(figure);
   const bound = async () =>
-    Number((await caption(figure).innerText()).match(/Theorem 2 gives ≈\s([\d.]+)/)[1]);
+    Number((await figure.locator("[data-panel=ruler]").innerText()).match(/Theorem 2 gives ≈\s([\d.]+)/)[1]);
   const before = await bound();
   await figure.getByRole("slider", { name: "The steepness of the policy" }).press("Shift+ArrowUp");
   await ready(figure);
@@ -17,19 +18,34 @@ test("the policy's curve is made steeper from the keyboard, and Theorem 2's cons
   await expect.poll(bound).toBeGreaterThan(1.2 * before);
 });
 
-test("the pipeline keeps its best radius back until the reader has guessed", async ({ page }) => {
-  const figure = await openFigure(page, "pipeline");
-  await expect(caption(figure)).not.toContainText("best of those computed");
-  await press(figure, "The finest");
-  await expect(figure.locator(".ask")).toContainText("the answer is: One in between");
-  await expect(caption(figure)).toContainText("best of those computed");
+test("the pipeline's two routes are in the norm that is chosen, and its sum is the guarantee's", async ({
+  page,
+}) => {
+  const routes = async (query) =>
+    (await caption(await openFigure(page, query)).innerText()).match(/≈\s[\d.,]*\d/g).slice(0, 2);
+  const [detour, straight] = await routes("pipeline");
+  expect(await routes("guarantees")).toEqual([straight, detour]);
+  const printed = await routes("pipeline&norm=linf");
+  expect([printed[0] === detour, printed[1] === straight]).toEqual([false, false]);
 });
 
-test("the guarantee says when histories win, and when a theorem promises nothing", async ({ page }) => {
-  const says = async (query, words) =>
-    expect(caption(await openFigure(page, `guarantees&${query}`))).toContainText(words);
-  await says("discount=0.3&beta=0.5", /histories\s+do better/);
-  await says("theorem=10&keep=0.3&horizon=20", "the theorem promises nothing");
+test("a moved slider is answered by a rough result first, and then by the one that its link gives", async ({
+  page,
+}) => {
+  const figure = await openFigure(page, "guarantees");
+  await figure.evaluate((element) => {
+    const caption = element.shadowRoot.querySelector(".caption");
+    new MutationObserver(() => {
+      if (caption.matches(".unfinished")) element.rough = element.dataset.state;
+    }).observe(caption, { attributes: true });
+  });
+  await figure.locator("input[name=horizon]").press("ArrowLeft");
+  await ready(figure);
+  expect(await figure.evaluate(({ rough }) => rough)).toBe("busy");
+  const refined = await caption(figure).innerText();
+  await expect(caption(await openFigure(page, "guarantees&horizon=50"))).toHaveText(refined, {
+    useInnerText: true,
+  });
 });
 
 test("the theorems take the reader's own model", async ({ page }) => {

@@ -54,6 +54,10 @@ impl Tally {
                 let change = spanned[spanned.len() - 1].1.to_f64() / spanned[0].1.to_f64();
                 let agrees = match trend["kind"].as_str().unwrap() {
                     "level" | "uneven" => (change - 1.0).abs() < 0.04,
+                    "withinNoise" => {
+                        spanned[spanned.len() - 1].1.standard_error.is_some()
+                            || spanned[0].1.standard_error.is_some()
+                    }
                     "falling" => change < 1.0,
                     _ => change > 1.0,
                 };

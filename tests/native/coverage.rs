@@ -1,8 +1,9 @@
-use crate::support::{always, assert_close, lifted, named, window};
+use crate::support::{always, assert_close, lifted, named, parse, window};
 use beliefcover::{
-    Abstraction, Basis, Coverage, CoverageRequest, ErrorCode, Policy, Preset, PresetRequest, Probabilities,
-    Progress, Quantity, Rule, coverage, preset,
+    Abstraction, Basis, Coverage, CoverageRequest, ErrorCode, Model, Policy, Preset, PresetRequest,
+    Probabilities, Progress, Quantity, Rule, coverage, preset, read_model,
 };
+use serde_json::{Value, json};
 
 /// The coverage of a preset's target by its behaviour policy, after `adjust` has changed the request.
 fn compare_with(
@@ -94,13 +95,12 @@ fn approximations_agree_with_enumeration_and_say_what_they_are() {
             assert_figure(rough, Basis::AtLeast, exact.to_f64(), 0.05);
             assert!(rough.to_f64() <= exact.to_f64() * (1.0 + 1e-9));
         }
-        // Only B fits on a grid. Merging cells into groups costs a sampled bound a few per cent.
-        let (basis, tolerance) = if name == "B" { (Basis::Estimate, 0.01) } else { (Basis::AtLeast, 0.1) };
         for (rough, exact) in
             [(rough.r#abstract.l2, exact.r#abstract.l2), (rough.r#abstract.linf, exact.r#abstract.linf)]
         {
-            assert_figure(rough, basis, exact.to_f64(), tolerance);
-            assert!(rough.to_f64() <= 1.01 * exact.to_f64(), "{name}: {rough:?} against {exact:?}");
+            let tolerance = if rough.basis == Basis::Exact { 1e-9 } else { 0.01 };
+            assert!(rough.basis == Basis::Exact || rough.standard_error.is_some());
+            assert_close(rough.to_f64() / exact.to_f64(), 1.0, tolerance);
         }
     }
 }
@@ -119,17 +119,76 @@ fn the_sampled_second_moment_holds_at_a_thousand_steps() {
 }
 
 #[test]
-fn sampled_bins_give_finite_figures_just_under_the_truth() {
-    // Too many states for a grid, but the same beliefs as with three.
+fn sampled_bins_are_as_good_with_many_states() {
+    // It has the same beliefs as with three.
     let wide = preset(&PresetRequest::C { states: Some(36) }).unwrap();
-    let [exact, sampled] = [(named("C"), 1e9), (wide, 4e7)].map(|(ring, budget)| {
+    let [exact, sampled] = [(named("C"), 1e9), (wide, 4e6)].map(|(ring, budget)| {
         compare_with(&ring, 7, window(2), |request| request.with_budget(budget)).r#abstract
     });
     for (sampled, exact) in
         [(sampled.l2, exact.l2), (sampled.linf, exact.linf), (sampled.bellman, exact.bellman)]
     {
-        assert_eq!((sampled.basis, exact.basis), (Basis::AtLeast, Basis::Exact));
-        assert!((0.75..1.03).contains(&(sampled.to_f64() / exact.to_f64())), "{sampled:?} against {exact:?}");
+        assert_eq!(exact.basis, Basis::Exact);
+        assert_figure(sampled, Basis::Estimate, exact.to_f64(), 0.03);
+    }
+}
+
+/// A model of sticky states with seeded random tables, and a softmax target.
+fn random_problem(states: usize, seed: u64) -> (Model, Policy) {
+    let mut last = seed;
+    let mut row = |length: usize| {
+        let mut draw = || {
+            last = last.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            ((last >> 11) as f64 / 2f64.powi(53)).powi(3)
+        };
+        let weights: Vec<f64> = (0..length).map(|_| draw()).collect();
+        weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect::<Vec<_>>()
+    };
+    let mut sticky = |from: usize| {
+        (0..).zip(row(states)).map(|(to, p)| 0.4 * p + 0.6 * f64::from(from == to)).collect::<Vec<_>>()
+    };
+    let transition = [0, 1].map(|_| (0..states).map(&mut sticky).collect::<Vec<_>>());
+    let emission: Vec<_> = (0..states).map(|_| row(2)).collect();
+    let names = |count: usize| (0..count).map(|index| format!("n{index}")).collect::<Vec<_>>();
+    let model = json!({
+        "version": 1, "states": names(states), "actions": names(2), "observations": names(2), "discount": 0.9,
+        "initial": vec![1.0 / states as f64; states], "transition": transition, "emission": [emission, emission], "reward": emission,
+    });
+    (
+        read_model(model.to_string()).unwrap(),
+        Policy::Softmax { weights: vec![row(states), row(states)], beta: 2.0 * states as f64 },
+    )
+}
+
+#[test]
+fn coverage_on_a_cover_goes_on_past_the_budget_as_an_estimate_near_the_exact_figure() {
+    let case = |name: &str| {
+        std::fs::read(format!("{}/tests/cases/models/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let four = read_model(case("four-states.json")).unwrap();
+    let target =
+        parse(serde_json::from_slice::<Value>(&case("four-states-target.json")).unwrap()["policy"].clone());
+    let random = [3, 5, 8, 16, 32].map(|states| (random_problem(states, states as u64), 8));
+    for ((model, target), horizon) in [((four, target), 7)].into_iter().chain(random) {
+        let request =
+            CoverageRequest::new(Policy::Uniform {}, Policy::Uniform {}, 6, Abstraction::cover(0.2));
+        let cover = Abstraction::Cover {
+            centers: coverage(&model, &request, Progress::none()).unwrap().centers,
+            epsilon: None,
+        };
+        let request = CoverageRequest::new(Policy::Uniform {}, lifted(target, cover.clone()), horizon, cover);
+        let [exact, sampled] = [1e10, 2e5].map(|budget| {
+            coverage(&model, &request.clone().with_budget(budget), Progress::none())
+                .unwrap()
+                .r#abstract
+                .bellman
+        });
+        assert_eq!(exact.basis, Basis::Exact);
+        assert_figure(sampled, Basis::Estimate, exact.to_f64(), 0.2);
+        assert!(
+            sampled.standard_error.is_some_and(|error| error > 0.0 && error < 0.2 * exact.to_f64()),
+            "{sampled:?}"
+        );
     }
 }
 

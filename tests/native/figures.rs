@@ -1,8 +1,10 @@
 //! The numbers behind the article's figures.
 
-use crate::support::{assert_close, parse};
+use crate::support::{assert_close, named, parse};
 use beliefcover::internal::{Subject, figure};
-use beliefcover::{Basis, Model, Progress, Quantity, read_model};
+use beliefcover::{
+    Basis, Model, Policy, Preset, PresetRequest, Progress, Quantity, preset, reachable_beliefs, read_model,
+};
 use serde_json::{Value, json};
 
 fn drawn(name: &str, opening: Value, changes: Value, model: Option<&Model>) -> Value {
@@ -30,7 +32,7 @@ fn example_1(part: &str, changes: Value) -> Value {
 }
 
 fn example_2(part: &str, changes: Value) -> Value {
-    let opening = json!({ "mixing": 0.4, "keep": 0.3, "epsilon": 0.01, "beta": 2, "accuracy": 0.8, "horizon": 20, "seed": 1 });
+    let opening = json!({ "model": "ring", "mixing": 0.4, "keep": 0.3, "epsilon": 0.01, "beta": 2, "accuracy": 0.8, "horizon": 20, "seed": 1 });
     drawn(part, opening, changes, None)
 }
 
@@ -155,9 +157,9 @@ fn the_way_that_is_offered_reaches_the_goal_by_another_history() {
 
 #[test]
 fn weights_after_h_actions_are_table_1s_at_the_next_step() {
-    let weights = json!({ "horizon": 20, "lean": 0.8, "episodes": 20, "seed": 1 });
+    let weights = json!({ "model": "A", "horizon": 20, "lean": 0.8, "episodes": 20, "seed": 1, "pool": false, "epsilon": 0.4 });
     let (data, table) = (drawn("weights", weights, json!({}), None), table_1(json!({ "horizon": 21 }), None));
-    assert_exact(&data["largest"][20]["y"], number(&table["linf"]["history"]["last"]));
+    assert_exact(&data["largest"], number(&table["linf"]["history"]["last"]));
     assert_exact(&data["secondMoment"], number(&table["l2"]["history"]["last"]));
 }
 
@@ -255,7 +257,7 @@ fn opposite_pasts_leave_the_policy_within_its_bound() {
 fn nothing_compresses_the_tree() {
     let opening = json!({ "depth": 6, "model": "C", "samples": 1e8, "lockLength": 20, "windowLength": 1, "tigerWindow": 6 });
     let data = drawn("limits", opening.clone(), json!({}), None);
-    assert_exact(&data["tree"]["balls"][5]["y"], 63.0);
+    assert_exact(&data["tree"]["balls"], 63.0);
     (0..2).for_each(|side| assert_exact(&data["tree"]["coverage"][side], 16.777216));
     assert_eq!(data["sample"]["balls"], data["sample"]["beliefs"]);
     (0..2).for_each(|index| assert_eq!(data["tiger"]["ratios"][index]["ratio"]["basis"], "infinite"));
@@ -263,4 +265,156 @@ fn nothing_compresses_the_tree() {
     assert_eq!(helps(&data), [false; 4]);
     let gentlest = json!({ "depth": 2, "samples": 1, "lockLength": 2, "tigerWindow": 12 });
     assert_eq!(helps(&drawn("limits", opening, gentlest, None)), [false, true, false, false]);
+}
+
+#[test]
+fn table_1_brackets_the_covering_number() {
+    let model = preset(&PresetRequest::Workshop { states: Some(2) }).unwrap().model;
+    for (horizon, epsilon) in [(3, 0.1), (5, 0.2), (5, 0.05), (4, 0.5)] {
+        let request = parse(json!({ "policy": { "kind": "uniform" }, "horizon": horizon }));
+        let listed = reachable_beliefs(&model, &request, Progress::none()).unwrap().beliefs;
+        let mut line: Vec<f64> = listed.into_iter().step_by(2).collect();
+        line.sort_by(f64::total_cmp);
+        // On a line, a sweep from the left is the best cover. A ball of radius ε spans ε in one coordinate.
+        let (mut fewest, mut reach) = (0.0, -1.0);
+        for point in line {
+            if point > reach {
+                (fewest, reach) = (fewest + 1.0, point + epsilon);
+            }
+        }
+        let balls =
+            &table_1(json!({ "model": "workshop-2", "horizon": horizon, "epsilon": epsilon }), None)["balls"];
+        assert_eq!([&balls["packing"]["basis"], &balls["greedy"]["basis"]], ["atLeast", "exact"]);
+        assert!(
+            (number(&balls["packing"])..=number(&balls["greedy"])).contains(&fewest),
+            "{fewest}: {balls}"
+        );
+        assert!(2.0 * number(&balls["packing"]) >= fewest, "{fewest}: {balls}");
+    }
+}
+
+#[test]
+fn a_slope_of_example_1_is_that_of_the_curve_beside_it() {
+    let mut given = 0;
+    for (blocks, horizon) in (2..=5).flat_map(|blocks| [2, 3, 4].map(|horizon| (blocks, horizon))) {
+        let slopes = example_1("example-1-slopes", json!({ "blocks": blocks, "horizon": horizon }));
+        let slope = &slopes[blocks - 2];
+        let (true, Some(curve)) = (!slope["dimension"].is_null(), slope["curve"].as_array()) else {
+            continue;
+        };
+        let logs = |point: &Value| [point["x"].as_f64().unwrap().ln(), number(&point["y"]).ln()];
+        let [first, last] = [&curve[0], &curve[curve.len() - 1]].map(logs);
+        let drawn = (last[1] - first[1]) / (last[0] - first[0]);
+        assert_close((number(&slope["dimension"]) / drawn).ln(), 0.0, 2f64.ln());
+        given += 1;
+    }
+    assert!(given >= 4);
+}
+
+#[test]
+fn the_prices_that_work_average_to_each_states_value() {
+    // Running keeps a good machine good with probability 0.91, and mends a worn one with 0.01.
+    let lead = 1.0 / (1.0 - 0.9 * (0.91 - 0.01));
+    let worn = 0.9 * 0.01 * lead / (1.0 - 0.9);
+    for (accuracy, spread) in [(0.75, 0.25), (0.6, 0.1), (1.0, 1.0)] {
+        let settings = json!({ "accuracy": accuracy, "prices": [6, 1], "solve": false, "spread": spread });
+        let [guessed, solved] =
+            [false, true].map(|solve| drawn("fdvf", settings.clone(), json!({ "solve": solve }), None));
+        assert_exact(&guessed["states"][0]["average"], 6.0 * accuracy + 1.0 - accuracy);
+        assert_eq!([&guessed["states"][0]["landed"], &solved["states"][0]["landed"]], [false, true]);
+        for (state, value) in [worn + lead, worn].into_iter().enumerate() {
+            assert_exact(&solved["states"][state]["value"], value);
+            assert_exact(&solved["states"][state]["average"], value);
+        }
+        assert_close(
+            number(&solved["solution"][0]) - number(&solved["solution"][1]),
+            lead / (2.0 * accuracy - 1.0),
+            1e-9,
+        );
+        // Errors of e and −e in the two states leave an error of e·spread in each mixture.
+        assert_exact(&solved["ratio"], 1.0 / spread);
+    }
+}
+
+/// The largest distances between two beliefs, and two choices of a softmax, whose histories of `steps` steps end alike.
+fn diameters_by_brute_force(model: &Model, target: &Policy, steps: usize, window: usize) -> [f64; 2] {
+    let Policy::Softmax { weights, beta } = target else { panic!("the target is no softmax") };
+    let (states, mut layer) = (model.states().len(), vec![(Vec::new(), model.initial())]);
+    for _ in 0..steps {
+        let mut next = Vec::new();
+        for (history, belief) in &layer {
+            for (action, seen) in
+                (0..model.actions().len()).flat_map(|a| (0..model.observations().len()).map(move |o| (a, o)))
+            {
+                let mut after = vec![0.0; states];
+                for (from, &(to, p)) in (0..states)
+                    .flat_map(|s| model.transition_row(action, s).unwrap().iter().map(move |e| (s, e)))
+                {
+                    let emitted = model
+                        .emission_row(action, to as usize)
+                        .unwrap()
+                        .iter()
+                        .find(|e| e.0 as usize == seen);
+                    after[to as usize] += belief[from] * p * emitted.map_or(0.0, |e| e.1);
+                }
+                let total: f64 = after.iter().sum();
+                if total > 0.0 {
+                    next.push((
+                        [history.as_slice(), &[action, seen]].concat(),
+                        after.iter().map(|p| p / total).collect(),
+                    ));
+                }
+            }
+        }
+        layer = next;
+    }
+    let choice = |belief: &[f64]| {
+        let odds =
+            weights.iter().map(|row| (beta * row.iter().zip(belief).map(|(w, p)| w * p).sum::<f64>()).exp());
+        odds.clone().map(|each| each / odds.clone().sum::<f64>()).collect::<Vec<_>>()
+    };
+    let l1 = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>();
+    let mut bins = std::collections::BTreeMap::<&[usize], Vec<&[f64]>>::new();
+    layer.iter().for_each(|(history, belief)| {
+        bins.entry(&history[2 * (steps - window) + 1..]).or_default().push(belief)
+    });
+    let pairs = bins.values().flat_map(|bin| bin.iter().flat_map(move |a| bin.iter().map(move |b| (a, b))));
+    pairs.fold([0.0; 2], |[beliefs, choices], (a, b)| {
+        [l1(a, b).max(beliefs), l1(&choice(a), &choice(b)).max(choices)]
+    })
+}
+
+#[test]
+fn forgetting_is_bounded_from_the_side_that_it_says_at_any_budget() {
+    let settings = json!({ "mixing": 0.4, "keep": 0.3, "epsilon": 0.01, "beta": 2, "accuracy": 0.8, "horizon": 2, "seed": 1 });
+    for (name, steps) in [("maintenance", 5), ("B", 8), ("workshop", 6)] {
+        let Preset { model, target, .. } = named(name);
+        let truths: Vec<_> = (steps - 2..steps)
+            .map(|window| (window, diameters_by_brute_force(&model, &target, steps, window)))
+            .collect();
+        for effort in [0.0002, 0.01, 1.0] {
+            let subject = Subject {
+                model: Some(&model),
+                target: Some(target.clone()),
+                effort: Some(effort),
+                ..Subject::default()
+            };
+            let data: Value = serde_json::from_str(
+                &figure("example-2", settings.clone(), subject, Progress::none()).unwrap(),
+            )
+            .unwrap();
+            for (side, curve) in ["upper", "policy"].into_iter().enumerate() {
+                assert!(
+                    data[curve].as_array().unwrap().iter().all(|point| point["y"]["basis"] == "atMost"),
+                    "{name}"
+                );
+                truths.iter().for_each(|(window, truth)| {
+                    assert!(truth[side] <= number(&data[curve][window - 1]["y"]) + 1e-12, "{name}")
+                });
+            }
+            (0..16).for_each(|at| {
+                assert!(number(&data["lower"][at]["y"]) <= number(&data["upper"][at]["y"]) + 1e-12, "{name}")
+            });
+        }
+    }
 }

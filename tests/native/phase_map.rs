@@ -14,11 +14,40 @@ fn number(figure: &Value) -> f64 {
 }
 
 #[test]
-fn theorem_7_beats_histories_wherever_the_weights_outgrow_the_discount() {
-    let map = computed("phase-map-bounds", json!({ "model": "ring" }));
+fn in_one_norm_a_cover_never_loses_and_gains_wherever_the_weights_outgrow_the_discount() {
+    let map = computed("phase-map-bounds", json!({ "model": "ring", "norm": "l2" }));
+    let cells = map["cells"].as_array().unwrap();
     assert_eq!(map["whenCursed"], json!([34, 34]));
-    assert_eq!(map["otherwise"], json!([5, 46]));
-    assert_eq!(map["beatTrivial"], 2);
+    assert!(cells.iter().all(|cell| number(&cell["advantage"]) >= 1.0 - 1e-12));
+    // The independent table for β = 2, at discounts of 0.7, 0.8 and 0.9.
+    for (column, expected) in [(4, [4.28, 6.18]), (6, [10.2, 158.0]), (8, [43.3, 84_500.0])] {
+        for (side, expected) in ["cover", "histories"].into_iter().zip(expected) {
+            assert_close(number(&cells[30 + column][side]) / expected, 1.0, 0.06);
+        }
+    }
+    let printed = computed("phase-map-bounds", json!({ "model": "ring", "norm": "linf", "part": 36 }));
+    assert_close(number(&printed["cover"]) / 21.1, 1.0, 0.06);
+    assert!(number(&printed["histories"]) > 1e3 * 158.0);
+}
+
+#[test]
+fn a_cell_opens_with_the_same_bounds_in_the_guarantee() {
+    let settings = json!({ "model": "ring", "norm": "l2", "parts": [] });
+    for part in [0, 22, 34, 79] {
+        let (map, cell) = (
+            computed("phase-map-bounds", settings.clone()),
+            computed("phase-map-bounds", json!({ "model": "ring", "norm": "l2", "part": part })),
+        );
+        let mut case = json!({
+            "theorem": "7", "discount": map["discounts"][part % 10], "beta": map["betas"][part / 10], "ownDiscount": 0, "keep": 0.01,
+            "seed": 1, "goal": 3, "logClass": 10, "failure": 0.05, "slack": 1000, "firstConstant": 1, "secondConstant": 1,
+        });
+        case.as_object_mut().unwrap().extend(map["case"].as_object().unwrap().clone());
+        let opened = &computed("guarantees", case)["bySamples"][6];
+        let histories = number(&opened["histories"]["bound"]);
+        let cover = number(&opened["abstractions"][opened["best"].as_u64().unwrap() as usize]["bound"]);
+        assert_close(histories / cover.min(histories) / number(&cell["advantage"]), 1.0, 0.03);
+    }
 }
 
 #[test]

@@ -3,11 +3,13 @@ import { afterLayout } from "../charts/pieces.ts";
 
 const sections = [...document.querySelectorAll("article > :is(section, footer)")];
 
+const isReturning = Boolean(history.state);
+
 async function release(): Promise<void> {
   for (const section of sections) {
     section.classList.add("laid-out");
     // A place to jump to must be where it will stay.
-    if (location.hash) continue;
+    if (location.hash || isReturning) continue;
     await afterLayout();
     // A font that arrives has all text laid out again, so each is awaited while there is little.
     await document.fonts.ready;

@@ -22,8 +22,11 @@ export const hasKeptSettings = (): boolean => Boolean(history.state?.beliefCover
 
 let holding: AbortController | undefined;
 
-/** Scrolls to an element, and keeps it there while what is above it loads, until the reader takes over. */
-export function scrollToAndHold(element: Element): void {
+/**
+ * Scrolls to an element, and keeps it there while what is above it loads, until the reader takes over. It begins `top`
+ * pixels down the screen, unless it has become too short to be seen so.
+ */
+export function scrollToAndHold(element: Element, top?: number): void {
   holding?.abort();
   const controller = new AbortController();
   holding = controller;
@@ -34,7 +37,10 @@ export function scrollToAndHold(element: Element): void {
   ];
   let [settled, restingAt] = [layout(), scrollY];
   const align = (): void => {
-    element.scrollIntoView({ behavior: "instant" });
+    const box = element.getBoundingClientRect();
+    if (top === undefined || top + box.height < innerHeight / 3)
+      element.scrollIntoView({ behavior: "instant" });
+    else scrollBy({ top: box.top - top, behavior: "instant" });
     [settled, restingAt] = [layout(), scrollY];
   };
   const sizes = new ResizeObserver(align);

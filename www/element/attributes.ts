@@ -6,7 +6,7 @@ import { retired } from "./migrations.ts";
 export const SOURCE_ATTRIBUTES = ["src", "target-src", "behavior-src"];
 
 export const ELEMENT_ATTRIBUTES = [
-  ...["figure", "panel", "caption", "controls", "scale", "theme", "loading", "no-toolbar"],
+  ...["figure", "number", "panel", "caption", "controls", "scale", "theme", "loading", "no-toolbar"],
   ...SOURCE_ATTRIBUTES,
 ];
 

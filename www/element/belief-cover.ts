@@ -24,6 +24,7 @@ const sharedStyles = unsafeCSS(shadowStyles);
 export const lend = Symbol("lend");
 export const restore = Symbol("restore");
 export const follow = Symbol("follow");
+export const enter = Symbol("enter");
 export const load = Symbol("load");
 
 export class BeliefCover extends LitElement {
@@ -98,6 +99,12 @@ export class BeliefCover extends LitElement {
     await this[load]();
     this.#session?.readLink(fragment, this.#session.values);
     this.#session?.refresh();
+  }
+
+  /** Takes the keyboard's focus, so that the next Tab goes to the first control. */
+  [enter](): void {
+    this.#frame?.setAttribute("tabindex", "-1");
+    this.#frame?.focus({ preventScroll: true });
   }
 
   /** Loads the figure, unless that has been done. It never rejects. */

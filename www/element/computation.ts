@@ -6,6 +6,9 @@ import type { Progress } from "../engine/protocol.ts";
 import { type Run, Task } from "../engine/task.ts";
 import type { Figure, Job, Names } from "./figure.ts";
 
+/** After a rough result, a slider gets this long to move again before the full work starts. */
+const SETTLE_MS = 120;
+
 export type Request = {
   settings: AnyValues;
   inputs: FigureInputs;
@@ -14,6 +17,8 @@ export type Request = {
   shows(panel: string): boolean;
   /** The panels that the job asked about while they were out of view, and so may have no data for. */
   omitted: Set<string>;
+  /** Whether to draw a rough result first. */
+  rough: boolean;
 };
 
 /** Data, with the request that it answers, so that the two are never drawn apart. */
@@ -70,8 +75,13 @@ export class Computation extends Task<Result> {
   start(request: Request): void {
     this.#inputs = request.inputs;
     this.run(async (run) => {
-      const data = await this.#figure.compute(jobOf(this.#name, request, run));
-      return { ...request, data, partial: false };
+      const compute = (settings: AnyValues) =>
+        this.#figure.compute(jobOf(this.#name, { ...request, settings }, run));
+      if (request.rough) {
+        run.show({ ...request, data: await compute({ ...request.settings, rough: true }), partial: true });
+        await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+      }
+      return { ...request, data: await compute(request.settings), partial: false };
     });
   }
 

@@ -67,6 +67,9 @@ export type View<V, Data> = {
 export type Panel<V, Data> = {
   /** Its heading under "More", and the figure's title when it is shown alone. */
   title?: string;
+  /** In place of the figure's own, when it is shown alone. Under "More", its caption follows it. */
+  hint?: unknown;
+  caption?(view: View<V, Data>): unknown;
   draw(view: View<V, Data>): unknown;
 };
 
@@ -92,6 +95,8 @@ export type Preset<V> = {
 
 export type Figure<S extends Table = Table, Data = unknown> = {
   title: string;
+  /** Another title, for settings of which the usual one would be untrue. */
+  heading?(settings: Values<NoInfer<S>>): string | undefined;
   /** One sentence that says what to try. */
   hint: unknown;
   /** What to say instead with a user's own model, of which the usual claims may be untrue. */
@@ -105,6 +110,8 @@ export type Figure<S extends Table = Table, Data = unknown> = {
   takesPolicies?: PolicyRole[];
   styles?: CSSResult;
   compute(job: Job<Values<S>>): Promise<Data>;
+  /** When a setting changes, `compute` is first run with the setting `rough`, which cuts the core's budgets. */
+  roughFirst?: boolean;
   /** The first is the picture that the figure opens on. The rest are folded under "More". Their names are public. */
   panels?: Record<string, Panel<Values<S>, Data>>;
   /** Short for a single panel, named "chart". */
@@ -120,6 +127,8 @@ export type Figure<S extends Table = Table, Data = unknown> = {
   table(view: View<Values<S>, Data>): DataTable;
   /** A table to download as LaTeX. Its data was computed for every panel. */
   latex?(view: View<Values<S>, Data>): LatexTable;
+  /** The discount behind its numbers, if they depend on one. */
+  discount?(view: View<Values<S>, Data>): number | undefined;
   /** Names the built-in model and policies in downloads, where the settings `model` and `target` don't. */
   names?(view: View<Values<S>, Data>): Names;
 };

@@ -1,9 +1,10 @@
 // On a page of many figures, keeps every figure's settings through links, Back, Forward and a reload.
 import { type AnyValues, defaults, parseAll, printAll } from "../controls/settings.ts";
 import { linkedElement, OPEN_EVENT, scrollToAndHold } from "./address.ts";
-import { BeliefCover, follow, load, restore } from "./belief-cover.ts";
+import { BeliefCover, enter, follow, load, restore } from "./belief-cover.ts";
 import { fragmentFields } from "./link.ts";
 import { loadFigure } from "./load.ts";
+import { currentPlace, type Place, returnTo } from "./place.ts";
 
 /** Browsers limit how often a page may rewrite its address. */
 const WRITE_INTERVAL_MS = 350;
@@ -14,6 +15,7 @@ type Entry = {
   settings: Record<string, AnyValues | undefined>;
   /** For each link followed to reach this entry, the key of the figure that it set, or "" if it set none. */
   links: string[];
+  place?: Place;
 };
 
 const elements = (): BeliefCover[] => [...document.querySelectorAll("belief-cover")];
@@ -33,6 +35,7 @@ function note(element: BeliefCover): void {
 }
 
 function write(): void {
+  entry.place = currentPlace();
   history.replaceState({ beliefCover: entry }, "", unwritten?.link);
   unwritten = undefined;
   address = location.href;
@@ -68,7 +71,9 @@ async function openLink(element: BeliefCover, fragment: string): Promise<void> {
   address = location.href;
   // A figure drops its complaint about an earlier link on this event, which pushState doesn't send.
   dispatchEvent(new HashChangeEvent("hashchange"));
+  element[enter]();
   scrollToAndHold(element);
+  write();
 }
 
 /** Back and Forward undo and redo the links between two entries. What the reader changed in other figures stays. */
@@ -95,6 +100,7 @@ function travel(): void {
     entry.settings[keyOf(figure)] = to.settings[keyOf(figure)];
     figure[restore](to.settings[keyOf(figure)]);
   }
+  returnTo(to.place);
   write();
 }
 
@@ -133,10 +139,22 @@ function handleLink(link: HTMLAnchorElement): void {
 export function keepSettingsInHistory(): void {
   if (storedEntry()) {
     for (const element of elements()) element[restore](entry.settings[keyOf(element)]);
+    returnTo(entry.place);
   } else void adopt();
+  history.scrollRestoration = "manual";
+  let resting: ReturnType<typeof setTimeout> | undefined;
+  const notePlace = (): unknown => storedEntry() && write();
+  addEventListener("scroll", () => {
+    clearTimeout(resting);
+    resting = setTimeout(notePlace, WRITE_INTERVAL_MS);
+  });
+  // A link to a section or to a figure's number may be followed before scrolling has rested.
+  addEventListener("click", ({ target }) => (target as Element).closest("a") && notePlace(), {
+    capture: true,
+  });
   for (const link of document.querySelectorAll<HTMLAnchorElement>('a[href^="#figure="]')) handleLink(link);
   addEventListener("popstate", travel);
-  addEventListener("pagehide", () => unwritten && write());
+  addEventListener("pagehide", notePlace);
   document.addEventListener(OPEN_EVENT, (event) => {
     event.preventDefault();
     void openLink(event.target as BeliefCover, (event as CustomEvent<string>).detail);

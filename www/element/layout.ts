@@ -9,6 +9,7 @@ import { Drawings } from "./drawings.ts";
 import { type AnyView, panelsOf } from "./figure.ts";
 import { messages, progress } from "./messages.ts";
 import { Player, prefersStillness } from "./player.ts";
+import { about } from "./provenance.ts";
 import type { Session } from "./session.ts";
 import { type Host, Toolbar } from "./toolbar.ts";
 
@@ -85,9 +86,11 @@ export class Layout {
   }
 
   get title(): string {
-    const { figure, sources, picture, showsOpeningPicture } = this.#session;
+    const { figure, sources, picture, showsOpeningPicture, values } = this.#session;
     const panelTitle = showsOpeningPicture ? undefined : panelsOf(figure)[picture].title;
-    return panelTitle ?? ((sources.inputs.model && figure.own) || figure).title;
+    return (
+      panelTitle ?? (sources.inputs.model && figure.own?.title) ?? figure.heading?.(values) ?? figure.title
+    );
   }
 
   /** The view with the player at its end, which is what all but the picture are drawn from. */
@@ -135,7 +138,9 @@ export class Layout {
   }
 
   #announce(): void {
-    if (!this.#awaitsAnswer) this.#player.finish();
+    // A reader who moves a control wants to see what it does.
+    if (this.#awaitsAnswer) this.#session.guess(this.#session.figure.player?.after ?? "");
+    this.#player.finish();
     this.#host.dispatchEvent(new Event("change", { bubbles: true }));
   }
 
@@ -243,9 +248,10 @@ export class Layout {
       ([key, { control }]) => control !== "more" || key === this.#dock.lastChanged,
     );
     const panel = (name: string): TemplateResult => {
-      const { title } = panelsOf(figure)[name];
+      const { title, caption } = panelsOf(figure)[name];
       return html`<div class="panel" data-panel=${name}>
         ${title ? html`<div class="panel-title">${title}</div>` : nothing}${this.#panel(name, view)}
+        ${caption && view && this.#drawable.includes(name) ? html`<p class="small">${caption(view)}</p>` : nothing}
       </div>`;
     };
     return html`<details class="more" @toggle=${toggle}>
@@ -262,15 +268,16 @@ export class Layout {
   }
 
   #caption(view: AnyView | undefined): unknown {
-    const { figure, sources, state } = this.#session;
+    const { figure, sources, state, picture } = this.#session;
     // An author's caption describes the author's model and policies, and no others.
     const own = sources.dropped || sources.failures.length > 0 ? null : this.#host.getAttribute("caption");
     if (own === "") return nothing;
     const unfinished = own === null && state === "busy" && view?.partial;
     const room = unfinished && this.#captionHeight ? `flex: 0 0 ${this.#captionHeight}` : "";
     return html`<p class="caption ${unfinished ? "unfinished" : ""}" .style=${room}>${
-      own ?? this.#whenChanged(() => view && figure.caption(view))
-    }</p>`;
+      own ??
+      this.#whenChanged(() => view && (panelsOf(figure)[picture].caption ?? figure.caption)(view), picture)
+    }</p>${own === null ? html`<p class="about">${view && about(this.#session, view)}</p>` : nothing}`;
   }
 
   readonly #setAndDock = (changes: object): void => {
@@ -283,10 +290,12 @@ export class Layout {
     const { figure, sources, picture, showsOpeningPicture } = session;
     const { view } = this;
     const frame = view && this.#plays ? { ...view, time: this.#player.time } : view;
-    const { hint } = (sources.inputs.model && figure.own) || figure;
-    const interactive =
-      showsOpeningPicture && (offeredSettings(session).length > 0 || !session.listsControls);
-    return html`<div class="title" id="title">${this.title}</div>
+    const { hint } = showsOpeningPicture
+      ? (sources.inputs.model && figure.own) || figure
+      : panelsOf(figure)[picture];
+    const interactive = hint && (offeredSettings(session).length > 0 || !session.listsControls);
+    const number = this.#host.getAttribute("number");
+    return html`<div class="title" id="title">${number ? html`<span class="muted">Figure ${number}.</span> ` : nothing}${this.title}</div>
       ${ownFiles(session)}
       ${messages(session)}
       <div class="stage-box">

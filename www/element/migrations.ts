@@ -18,7 +18,7 @@ type Migration = {
 const MIGRATIONS: Record<number, Record<string, Migration | undefined>> = {
   1: {
     "abstraction-error": { omitted: "model=B" },
-    "belief-update": { omitted: "model=tiger&history=0,0,0,0,0,1&goal=" },
+    "belief-update": { omitted: "model=tiger&history=0,0,0,0,0,1&goal=", panels: ["chart"] },
     estimators: {
       omitted:
         "model=machine&sweep=horizon&horizon=64&methods=is,wpdis,fqe-history,truncated-is,fdvf,fqe-cover,double-sampling",
@@ -32,11 +32,17 @@ const MIGRATIONS: Record<number, Record<string, Migration | undefined>> = {
     },
     "example-1": { omitted: "epsilon=0.1&horizon=20" },
     "example-2": { omitted: "model=ring&keep=0.3&mixing=0.4&beta=2&accuracy=0.8" },
-    guarantees: { omitted: "model=ring&horizon=40&discount=0.7&mixing=0.4&beta=2" },
+    "example-3": { omitted: "model=paper", panels: ["ratios", "probabilities"] },
+    guarantees: {
+      omitted: "model=ring&horizon=40&discount=0.7&mixing=0.4&beta=2",
+      panels: ["terms", "rivals"],
+    },
     histories: { omitted: "model=C&horizon=4&epsilon=0.25" },
-    limits: { omitted: "model=C" },
-    "table-1": { omitted: "model=A" },
-    weights: { omitted: "model=A" },
+    limits: { omitted: "model=C", panels: ["charts"] },
+    "phase-map": { omitted: "maps=both" },
+    pipeline: { omitted: "discount=0.8&epsilon=0.0625&norm=linf" },
+    "table-1": { omitted: "model=A&horizon=20&row=bellman", panels: ["rows"] },
+    weights: { omitted: "model=A", settings: ["rank"], panels: ["paths"] },
   },
 };
 

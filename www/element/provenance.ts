@@ -62,6 +62,14 @@ export function provenance(session: Session, view: AnyView): Provenance {
   };
 }
 
+/** The line under a caption, which names the model and the discount. */
+export function about(session: Session, view: AnyView): string {
+  const model = session.computation.result?.names.model ?? builtInNames(session, view).model;
+  const discount = session.figure.discount?.(view);
+  const counted = discount === undefined ? "" : discount < 1 ? ` · Discount ${discount}` : " · No discount";
+  return `Model: ${model}${counted}`;
+}
+
 /** Each fact as a phrase: "Model: ward.pomdp". */
 export const phrases = ({ facts }: Provenance): string[] =>
   facts.map(([what, which]) => `${what[0].toUpperCase()}${what.slice(1)}: ${which}`);

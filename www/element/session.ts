@@ -215,7 +215,11 @@ export class Session {
       if (!this.#shows(panel)) omitted.add(panel);
       return !omitted.has(panel);
     };
-    this.#request = { settings, inputs, names, shows, omitted };
+    // A rough result is of the picture alone, and follows a change of settings.
+    const alone = this.showsOpeningPicture && !this.folded.some((panel) => this.#shows(panel));
+    const moved = last && JSON.stringify(settings) !== JSON.stringify(last.settings);
+    const rough = Boolean(this.figure.roughFirst && alone && moved);
+    this.#request = { settings, inputs, names, shows, omitted, rough };
     this.computation.start(this.#request);
   }
 }

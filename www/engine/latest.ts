@@ -24,6 +24,12 @@ export class Latest {
     else this.#advance();
   }
 
+  /** The running task has drawn something, so a newer one need not wait for it. */
+  giveWay(): void {
+    if (this.#running) this.#running.started = -Infinity;
+    if (this.#waiting) this.#advance();
+  }
+
   cancel(): void {
     this.#waiting = undefined;
     this.#advance();

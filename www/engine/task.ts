@@ -98,6 +98,7 @@ export class Task<T> {
         if (signal.aborted) return;
         this.result = result;
         this.#onChange();
+        this.#latest.giveWay();
       },
     };
   }

@@ -6,11 +6,13 @@ const lastResults = new Map<string, { source: unknown[]; data: unknown }>();
 /** Calls the core's function of this name, unless only the `ignored` settings have changed since the last call. */
 export async function reuse<Data>(job: Job<object>, name: string, ignored: string[]): Promise<Data> {
   const { settings, inputs } = job;
-  const text = JSON.stringify(settings, (key, value) => (ignored.includes(key) ? undefined : value));
+  const text = JSON.stringify(settings, (key, value) =>
+    [...ignored, "rough"].includes(key) ? undefined : value,
+  );
   const source = [text, inputs.model, inputs.target, inputs.behavior];
   const last = lastResults.get(name);
   if (last?.source.every((each, i) => each === source[i])) return last.data as Data;
   const data = await job.call<Data>(settings, name);
-  lastResults.set(name, { source, data });
+  if (!("rough" in settings)) lastResults.set(name, { source, data });
   return data;
 }

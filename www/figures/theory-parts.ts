@@ -1,11 +1,20 @@
 // What the figures about the theorems share: settings, notes, and parts of their drawings.
 import { html, nothing, svg } from "lit";
-import type { Constant, Family, Guarantee } from "#wasm";
-import { type Axis, formatNumber, svgText, type Tone, textWidth } from "../charts/index.ts";
+import type { Constant, Family, Guarantee, Norm, Quantity } from "#wasm";
+import {
+  type Axis,
+  type Bar,
+  barChart,
+  formatNumber,
+  svgText,
+  type Tone,
+  textWidth,
+  toNumber,
+} from "../charts/index.ts";
 import { builtIn, choice, integer, type Names, real } from "../element/figure.ts";
 import type { FigureInputs } from "../engine/operations/figure.ts";
 
-export const FAMILIES: Record<Family, string> = { "workshop-2": "Machine: good, worn", ring: "Ring of two" };
+export const FAMILIES: Record<Family, string> = { "workshop-2": "Machine (good, worn)", ring: "Ring of two" };
 
 export const onCovers = ({ theorem }: { theorem?: string }): boolean => theorem === "7";
 export const onWindows = (settings: { theorem?: string }): boolean => !onCovers(settings);
@@ -27,6 +36,17 @@ export const ownDiscount = (when: (settings: object) => boolean = () => true) =>
 export const samples = { label: "Data", symbol: "n", min: 2, max: 12, step: 0.5 } as const;
 export const samplesAt = (power: number): string => formatNumber(Math.round(10 ** power));
 
+/** One norm serves histories and covers alike. */
+export const norm = (when: (settings: object) => boolean) =>
+  choice<Norm>({
+    label: "Coverage, on both sides",
+    value: "l2",
+    options: { l2: "Mean square", linf: "Largest" },
+    when,
+  });
+
+export const NORMS: Record<Norm, string> = { l2: "the mean squared weight", linf: "the largest weight" };
+
 /** The settings of the problem that `guarantees` and `pipeline` analyse. `control` places the three that matter most. */
 export const problemSettings = (control: "main" | "more") => ({
   horizon: integer({
@@ -41,7 +61,7 @@ export const problemSettings = (control: "main" | "more") => ({
   discount: real({
     label: "Discount",
     symbol: "γ",
-    value: 0.8,
+    value: 0.9,
     min: 0.3,
     max: 0.95,
     step: 0.05,
@@ -49,6 +69,7 @@ export const problemSettings = (control: "main" | "more") => ({
     when: (settings, own) => onCovers(settings) && !own,
   }),
   ownDiscount: ownDiscount(onCovers),
+  norm: norm(onCovers),
   keep: real({
     label: "Share of its memory that the target keeps",
     value: 0.01,
@@ -93,11 +114,30 @@ export const policyNames = (settings: { theorem: string; beta: number; keep: num
   behavior: "uniform",
 });
 
-/** A user's model may bring a discount that no slider shows. */
-export function discountUsed(constants: Constant[], own: unknown): string {
-  const discount = constants.find(({ name }) => name === "gamma");
-  return own && discount ? ` and a discount of ${formatNumber(discount.value)}` : "";
-}
+/** Theorems 9 and 10 take no discount. */
+export const discountOf = (constants: Constant[]): number =>
+  constants.find(({ name }) => name === "gamma")?.value.value ?? 1;
+
+/** An estimate to three digits. A large one would otherwise be printed with every digit before the point. */
+export const rounded = (figure: Quantity): Quantity =>
+  figure.basis === "estimate" && figure.value
+    ? { ...figure, value: Number(figure.value.toPrecision(3)) }
+    : figure;
+
+/** Errors and their bounds on one logarithmic axis, against the range of possible values. `reach` keeps the axis still. */
+export const againstRange = (width: number, bars: Bar[], range: Quantity, reach: number[]): unknown =>
+  barChart({
+    width,
+    description: "Bounds on an error, against the range of possible values",
+    axis: {
+      label: "Error in value (log scale)",
+      scale: "log",
+      include: reach.map((times) => times * toNumber(range)),
+    },
+    // A bar to the end of the axis would make an infinite bound look close to the others.
+    bars: bars.map((bar) => (toNumber(bar.value) === Infinity ? { ...bar, value: null, text: "∞" } : bar)),
+    rules: [{ value: range, label: `range of possible values: ${formatNumber(range)}` }],
+  });
 
 /** Whether Theorems 9 and 10 apply turns on this setting, so a caption states it. */
 export const memoryKept = (settings: { theorem: string; keep: number }, inputs: FigureInputs): string =>

@@ -18,7 +18,7 @@ const RADII: [f64; 13] = [1.6, 1.2, 0.8, 0.6, 0.4, 0.3, 0.2, 0.15, 0.1, 0.07, 0.
 const SATURATED: f64 = 0.3;
 /// The curve begins to bend well before that, so a slope is fitted only below this share.
 const RESOLVED: f64 = 0.1;
-/// It is fitted to the finest such radii: at most this many, and at least that many.
+/// It is fitted to the finest such radii: at most this many, with at least that many different counts.
 const FITTED_POINTS: usize = 5;
 const LEAST_POINTS: usize = 3;
 
@@ -106,7 +106,9 @@ impl CoveringSlope {
         let resolved = 2.0..=RESOLVED * listed.beliefs.rows() as f64;
         let finest = curve.0.iter().rev().filter(|point| resolved.contains(&point.y.to_f64()));
         let fitted = Curve(finest.take(FITTED_POINTS).copied().collect());
-        let dimension = fitted.log_slope(|_| fitted.0.len() >= LEAST_POINTS).map(Quantity::estimate);
+        // A level stretch only counts a few clusters, and says nothing of the dimension that they fill.
+        let rises = fitted.0.windows(2).filter(|pair| pair[0].y != pair[1].y).count();
+        let dimension = fitted.log_slope(|_| rises + 1 >= LEAST_POINTS).map(Quantity::estimate);
         Ok(Self { blocks, steps: listed.horizon, curve, dimension })
     }
 }

@@ -45,6 +45,8 @@ pub struct Example2Data {
     /// The lifted target's FDVF ratio against T, at this step.
     ratio: Curve,
     ratio_step: u32,
+    /// Its square, to which the data that Theorem 10 asks for is proportional.
+    cost: Curve,
     /// Whether L∞ equals the square of that ratio by the paper's hypothesis.
     one_hot: bool,
     fading: Fading,
@@ -55,10 +57,7 @@ pub struct Example2Data {
 /// The shortest window that a bound from above shows to be enough.
 fn enough(upper: &Curve, epsilon: f64) -> Option<Quantity> {
     let point = upper.0.iter().find(|point| point.y.to_f64() <= epsilon)?;
-    Some(Quantity::new(
-        point.x,
-        if point.y.basis == Basis::Estimate { Basis::Estimate } else { Basis::AtMost },
-    ))
+    Some(Quantity::new(point.x, Basis::AtMost))
 }
 
 /// One more than the longest window that a bound from below shows to be too short.
@@ -114,8 +113,7 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
     }
     let (ratio, ratio_step) =
         fdvf_ratios(Comparison { budget: subject.budget(6e6), ..comparison }, &lifted, horizon);
-    let square = |ratio: Quantity| Quantity::from_ln(2.0 * ratio.ln(), ratio.basis);
-    let squares: Curve = ratio.0.iter().map(|point| (point.x, square(point.y))).collect();
+    let squares: Curve = ratio.0.iter().map(|point| (point.x, point.y.to_the(2.0))).collect();
     let (upper, lower) = (Curve::by_step(forgetting.upper), Curve::by_step(forgetting.lower));
     Ok(Example2Data {
         model_window: enough(&upper, settings.epsilon).or_else(|| needed(&lower, settings.epsilon)),
@@ -128,6 +126,7 @@ pub fn compute(settings: &Example2Settings, subject: &Subject, progress: Progres
         history_coverage: comparison.on_histories(&[horizon], progress.part(0.85, 1.0))?[0].linf,
         ratio,
         ratio_step,
+        cost: squares,
         one_hot: beliefs_are_one_hot(model),
         fading,
     })

@@ -37,13 +37,12 @@ impl Fading {
             Policy::Leaky { keep: 0.0, .. } => Self::Finite { window: 1 },
             Policy::Leaky { keep, .. } => geometric(-libm::log(keep), Basis::Exact),
             // A Lipschitz policy forgets as fast as the belief does (Lemma 2).
-            Policy::Softmax { .. } => {
-                match beliefs.upper.iter().position(|bound| bound.sign == 0 && bound.basis == Basis::AtMost) {
-                    Some(index) => Self::Finite { window: index + 1 },
-                    None => belief_speed(beliefs)
-                        .map_or(Self::Unknown {}, |speed| geometric(speed, Basis::Estimate)),
+            Policy::Softmax { .. } => match beliefs.upper.iter().position(|bound| bound.sign == 0) {
+                Some(index) => Self::Finite { window: index + 1 },
+                None => {
+                    belief_speed(beliefs).map_or(Self::Unknown {}, |speed| geometric(speed, Basis::Estimate))
                 }
-            }
+            },
             _ => Self::Unknown {},
         }
     }
@@ -69,7 +68,7 @@ pub enum RaceOutcome {
     /// Coverage grows at least as fast, so no rate follows.
     Coverage,
     Infinite,
-    /// One of the two speeds was not measured.
+    /// One of the two speeds was not measured, or has not settled.
     Unknown,
 }
 
@@ -89,6 +88,12 @@ impl Race {
         let infinite = cost.0.last().is_some_and(|point| point.y.basis == Basis::Infinite);
         let growth = Growth::at_end(cost).filter(|_| !infinite);
         let speed = growth.map(|growth| Quantity::new(growth.factor.ln(), growth.factor.basis));
+        // A lead counts only if it would survive ln g changing twice more as it last did.
+        let earlier = Growth::at_end(&Curve(
+            cost.0.iter().copied().filter(|point| Some(point.x) < growth.map(|growth| growth.to)).collect(),
+        ));
+        let drift =
+            earlier.zip(growth).map_or(0.0, |(earlier, last)| (last.factor.ln() - earlier.factor.ln()).abs());
         let (outcome, rate) = match (fading, speed) {
             // The window need not grow, so only its own coverage matters.
             (Fading::Finite { window }, _) => match cost.0.iter().find(|point| point.x == window as f64) {
@@ -99,10 +104,12 @@ impl Race {
             _ if infinite => (RaceOutcome::Infinite, None),
             (Fading::Geometric { speed: fading, .. }, Some(cost)) => {
                 let (fading, cost) = (fading.to_f64(), cost.to_f64().max(0.0));
-                if cost < fading {
+                if cost >= fading {
+                    (RaceOutcome::Coverage, None)
+                } else if fading - cost > 2.0 * drift {
                     (RaceOutcome::Fading, Some((1.0 - cost / fading) / 2.0))
                 } else {
-                    (RaceOutcome::Coverage, None)
+                    (RaceOutcome::Unknown, None)
                 }
             }
             _ => (RaceOutcome::Unknown, None),

@@ -5,7 +5,6 @@ mod problem;
 pub use problem::GuaranteesProblem;
 
 use super::Subject;
-use super::curve::Curve;
 use super::experiment::Experiment;
 use crate::error::Result;
 use crate::guarantees::{
@@ -30,22 +29,6 @@ pub struct GuaranteesSettings {
     goal: f64,
 }
 
-/// The best bound on an abstraction against the best on histories, in the same norm where both are computed.
-#[derive(Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub struct Contest {
-    /// The index of that abstraction.
-    index: usize,
-    abstraction: Quantity,
-    histories: Quantity,
-    /// Whether both use L2 coverage. Otherwise the abstraction's bound is as printed.
-    both_l2: bool,
-    abstraction_wins: bool,
-    /// Whether the lesser of the two is below the trivial bound.
-    informative: bool,
-}
-
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Corollary {
@@ -65,15 +48,11 @@ pub struct GuaranteesAt {
     /// Finest first.
     abstractions: Vec<Guarantee>,
     histories: Guarantee,
-    /// Against ε: the bound if abstraction cost nothing, and what it does cost.
-    coverage_term: Curve,
-    abstraction_term: Curve,
     /// The indices of the abstractions whose bounds are finite and whose conditions are met.
     allowed: Vec<usize>,
     /// The index of the least bound among those, and of the least finite bound with the conditions set aside.
     best: Option<usize>,
     least: Option<usize>,
-    contest: Option<Contest>,
     corollary: Option<Corollary>,
 }
 
@@ -85,52 +64,23 @@ pub struct GuaranteesData {
     constants: Vec<Constant>,
     notes: Vec<String>,
     by_samples: Vec<GuaranteesAt>,
-    /// The n at which the bound reaches the goal: with the best ε that was computed, and with no abstraction in the
-    /// better norm.
-    needed: Option<Quantity>,
-    needed_on_histories: Option<Quantity>,
-}
-
-/// The best that can be said with no abstraction: L2 coverage is never above L∞.
-pub fn best_on_histories(histories: &Guarantee) -> Quantity {
-    histories.l2_bound.unwrap_or(histories.bound)
-}
-
-fn contest(abstractions: &[Guarantee], best: usize, histories: &Guarantee, trivial: Quantity) -> Contest {
-    let in_l2 = abstractions.iter().enumerate().filter_map(|(index, each)| Some((index, each.l2_bound?)));
-    let in_l2 = in_l2.min_by(|a, b| a.1.ln().total_cmp(&b.1.ln()));
-    let ((index, abstraction), histories) =
-        (in_l2.unwrap_or((best, abstractions[best].bound)), best_on_histories(histories));
-    Contest {
-        index,
-        abstraction,
-        histories,
-        both_l2: in_l2.is_some(),
-        abstraction_wins: abstraction.ln() < histories.ln(),
-        informative: abstraction.ln().min(histories.ln()) < trivial.ln(),
-    }
+    /// The n at which the bound falls to the range of values, and to the goal: with the best abstraction that was
+    /// computed, its conditions aside, and on histories.
+    informative_from: [Option<Quantity>; 2],
+    needed: [Option<Quantity>; 2],
 }
 
 fn at(analysis: &Analysis, power: f64) -> GuaranteesAt {
     let samples = libm::round(libm::exp10(power));
     let (abstractions, histories) =
         (analysis.guarantees(samples), analysis.guarantee(&analysis.histories, samples));
-    let (mut coverage_term, mut abstraction_term) = (Curve::default(), Curve::default());
-    for candidate in &analysis.abstractions {
-        let legs = analysis.legs(candidate, samples);
-        coverage_term.push(candidate.epsilon, legs.sampling);
-        abstraction_term.push(candidate.epsilon, legs.price_of_epsilon());
-    }
     let best = best_guarantee(&abstractions, Guarantee::applies);
     GuaranteesAt {
         power,
         samples,
-        coverage_term,
-        abstraction_term,
         allowed: (0..abstractions.len()).filter(|&index| abstractions[index].applies()).collect(),
         best,
         least: best_guarantee(&abstractions, |each| each.bound.basis != Basis::Infinite),
-        contest: best.map(|best| contest(&abstractions, best, &histories, analysis.trivial())),
         corollary: analysis.corollary(samples).map(|(epsilon, bound, condition)| Corollary {
             epsilon: Quantity::estimate(epsilon),
             bound: Quantity::estimate(bound),
@@ -147,16 +97,21 @@ pub fn compute(
     progress: Progress,
 ) -> Result<GuaranteesData> {
     let analysis = settings.problem.analyse(subject, settings.conventions, 1.0, progress)?;
-    let needed = |bound: &dyn Fn(f64) -> f64| samples_needed(settings.goal, bound).map(Quantity::estimate);
-    let on_histories =
-        |samples| best_on_histories(&analysis.guarantee(&analysis.histories, samples)).to_f64();
+    let on_histories = |samples| analysis.guarantee(&analysis.histories, samples).bound.to_f64();
+    let needed = |error: f64| {
+        [
+            samples_needed(error, &|samples| analysis.least_bound(samples)),
+            samples_needed(error, &on_histories),
+        ]
+        .map(|samples| samples.map(Quantity::estimate))
+    };
     Ok(GuaranteesData {
         trivial: analysis.trivial(),
         by_samples: (2 * POWERS[0]..=2 * POWERS[1])
             .map(|halves| at(&analysis, f64::from(halves) / 2.0))
             .collect(),
-        needed: needed(&|samples| analysis.least_bound(samples)),
-        needed_on_histories: needed(&on_histories),
+        informative_from: needed(analysis.trivial().to_f64()),
+        needed: needed(settings.goal),
         constants: analysis.constants,
         notes: analysis.notes,
     })

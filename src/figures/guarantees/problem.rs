@@ -4,9 +4,9 @@ use crate::error::{Result, in_range};
 use crate::figures::Subject;
 use crate::figures::family::{Family, own_discount};
 use crate::figures::subject::Problem;
-use crate::guarantees::{Analysis, Conventions, Setup, Theorem};
+use crate::guarantees::{Analysis, Conventions, Norm, Setup, Theorem};
 use crate::presets::Ring;
-use crate::runtime::{Budget, Progress};
+use crate::runtime::Progress;
 use serde::Deserialize;
 use std::borrow::Cow;
 
@@ -18,13 +18,12 @@ const BUDGET: f64 = 4e7;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct GuaranteesProblem {
-    #[serde(default)]
     pub model: Family,
     pub theorem: Theorem,
+    pub norm: Norm,
     pub horizon: u32,
     pub discount: f64,
     /// For a user's model, in place of `discount`. With 0 it is the model's own.
-    #[serde(default)]
     pub own_discount: f64,
     pub mixing: f64,
     pub beta: f64,
@@ -77,9 +76,9 @@ impl GuaranteesProblem {
             horizon: self.horizon as usize,
             conventions,
             seed: self.seed,
-            budget: Budget::new(share * BUDGET),
+            budget: subject.allowance(share * BUDGET),
         };
-        let mut analysis = Analysis::new(&setup, progress)?;
+        let mut analysis = Analysis::new(&setup, progress)?.in_norm(self.norm);
         analysis.notes.extend(note);
         Ok(analysis)
     }

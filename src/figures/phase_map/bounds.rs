@@ -1,13 +1,13 @@
-//! Theorem 7 as printed against the best bound on histories, over the discount and the target's sharpness.
+//! What a cover gains on histories in Theorem 7, with one norm for both, over the discount and the target's sharpness.
 
 use super::Map;
 use crate::error::Result;
 use crate::figures::Subject;
 use crate::figures::family::Family;
-use crate::figures::guarantees::{GuaranteesProblem, best_on_histories};
-use crate::guarantees::{Conventions, Theorem};
+use crate::figures::guarantees::GuaranteesProblem;
+use crate::guarantees::{Conventions, Norm, Theorem};
 use crate::numeric::DEFAULT_SEED;
-use crate::quantity::{Basis, Quantity};
+use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
@@ -16,12 +16,15 @@ const BETAS: [f64; 8] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0];
 const HORIZON: u32 = 100;
 /// n is ten to this power.
 const POWER: f64 = 5.0;
+/// A smaller factor prints as 1.
+const LEAST_GAIN: f64 = 1.05;
 /// This reaches ε = 2⁻¹², which is finer than the best ε in every cell.
 const BUDGET_SHARE: f64 = 0.25;
 
 #[derive(Deserialize)]
 pub struct BoundsSettings {
     model: Family,
+    norm: Norm,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,12 +33,12 @@ pub struct BoundsSettings {
 pub struct BoundsCell {
     column: usize,
     row: usize,
-    /// Theorem 7's least bound, and the bound on histories with L2 coverage.
+    /// Theorem 7's least bound, and its bound on histories. Those are the cover of radius 0, so the first is never larger.
     cover: Quantity,
     histories: Quantity,
     /// The second over the first.
     advantage: Quantity,
-    cover_wins: bool,
+    gains: bool,
     beats_trivial: bool,
     /// λ, and whether γλ > 1, so that the bound on histories grows without limit in H.
     growth: Quantity,
@@ -47,6 +50,7 @@ pub struct BoundsCell {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct BoundsCase {
     model: Family,
+    norm: Norm,
     mixing: f64,
     horizon: u32,
     power: f64,
@@ -65,7 +69,7 @@ pub struct BoundsMap {
     cells: Vec<BoundsCell>,
     /// For each row that has a cell, the discount at which γλ = 1.
     boundary: Vec<Option<f64>>,
-    /// The cells that the cover wins, and all cells: where γλ > 1, and elsewhere.
+    /// The cells in which a cover gains, and all cells: where γλ > 1, and elsewhere.
     when_cursed: [usize; 2],
     otherwise: [usize; 2],
     beat_trivial: usize,
@@ -84,6 +88,7 @@ impl Map for BoundsSettings {
         let problem = GuaranteesProblem {
             model: self.model,
             theorem: Theorem::Seven,
+            norm: self.norm,
             horizon: HORIZON,
             discount: DISCOUNTS[column],
             own_discount: 0.0,
@@ -94,16 +99,17 @@ impl Map for BoundsSettings {
         };
         let analysis =
             problem.analyse(&Subject::default(), Conventions::USUAL, BUDGET_SHARE, Progress::none())?;
-        let cover = Quantity::estimate(analysis.least_bound(samples));
-        let histories = best_on_histories(&analysis.guarantee(&analysis.histories, samples));
+        let histories = analysis.guarantee(&analysis.histories, samples).bound;
+        let cover = Quantity::estimate(analysis.least_bound(samples).min(histories.to_f64()));
+        let advantage = histories.over(cover);
         let growth = analysis.growth.unwrap_or(Quantity::INFINITE);
         Ok(BoundsCell {
             column,
             row,
             cover,
             histories,
-            advantage: Quantity::from_ln(histories.ln() - cover.ln(), Basis::Estimate),
-            cover_wins: cover.ln() < histories.ln(),
+            advantage,
+            gains: advantage.to_f64() >= LEAST_GAIN,
             beats_trivial: cover.ln() < analysis.trivial().ln(),
             growth,
             cursed: problem.discount * growth.to_f64() > 1.0,
@@ -113,7 +119,7 @@ impl Map for BoundsSettings {
     fn summary(&self, cells: &[BoundsCell]) -> Result<BoundsMap> {
         let wins = |cursed: bool| {
             let those = cells.iter().filter(move |cell| cell.cursed == cursed);
-            [those.clone().filter(|cell| cell.cover_wins).count(), those.count()]
+            [those.clone().filter(|cell| cell.gains).count(), those.count()]
         };
         let boundary =
             |row| cells.iter().find(|cell| cell.row == row).map(|cell| cell.growth.to_f64().recip());
@@ -121,6 +127,7 @@ impl Map for BoundsSettings {
             parts: self.parts()?,
             case: BoundsCase {
                 model: self.model,
+                norm: self.norm,
                 mixing: self.model.usual()[0],
                 horizon: HORIZON,
                 power: POWER,

@@ -1,10 +1,18 @@
 import { css, html, nothing } from "lit";
 import type { CoverCost, AbstractionErrorData as Data, Quantity } from "#wasm";
-import { count, formatNumber, lineChart, quantity, type Series, tex, toNumber } from "../../charts/index.ts";
+import {
+  type Bar,
+  count,
+  formatNumber,
+  lineChart,
+  quantity,
+  type Series,
+  tex,
+  toNumber,
+} from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, integer, real } from "../../element/figure.ts";
-import { notes, ownDiscount } from "../theory-parts.ts";
+import { againstRange, notes, ownDiscount } from "../theory-parts.ts";
 import { GAPS, type Theorem, VALUES, type Value } from "./gaps.ts";
-import { type Mark, ruler } from "./ruler.ts";
 import { values } from "./values.ts";
 
 const ORDER: Value[] = ["true", "lifted", "binned"];
@@ -41,14 +49,35 @@ function valuesAtStart(data: Data, shown: Value[], width: number): unknown {
   });
 }
 
-function gapAndBounds(data: Data, theorem: Theorem | undefined, width: number): unknown {
-  if (!theorem) return nothing;
+function ruler(data: Data, theorem: Theorem, width: number): unknown {
   const cover = data.covers[data.chosen];
   const { measured, bound } = cover[GAPS[theorem].gap];
-  const bounds: Mark[] = [{ label: `Theorem ${theorem}`, value: bound, tone: "bound", hollow: true }];
-  if (theorem === "2" && cover.certificate)
-    bounds.unshift({ label: "our certificate", value: cover.certificate, tone: "bound" });
-  return ruler(width, bounds, [{ label: "measured gap", value: measured, tone: "gap" }], data.trivial);
+  const bars: Bar[] = [
+    { label: "the measured gap", value: measured, tone: "gap" },
+    { label: "our bound, for this model", value: theorem === "2" ? cover.certificate : null, tone: "bound" },
+    { label: `Theorem ${theorem}, for any model`, value: bound, tone: "bound" },
+  ];
+  return againstRange(
+    width,
+    bars.filter(({ value }) => value),
+    data.trivial,
+    [0.001, 30],
+  );
+}
+
+function aboutBounds(data: Data, theorem: Theorem): unknown {
+  const cover = data.covers[data.chosen];
+  const { measured, bound } = cover[GAPS[theorem].gap];
+  const constant =
+    theorem === "12"
+      ? html`with ${tex`L_\pi`} ${quantity(data.policyLipschitz)}`
+      : html`with the slope of the true value (${quantity(data.valueLipschitz)}) in place of ${tex`L_V`}`;
+  const vacuous =
+    toNumber(bound) > toNumber(data.trivial)
+      ? ". That is more than the range of values, and so says nothing"
+      : nothing;
+  return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} the gap is ${quantity(measured)}.
+    Theorem ${theorem} gives ${bound.basis === "infinite" ? "no bound" : html`${quantity(bound)}, ${constant}${vacuous}`}.`;
 }
 
 function sweep(data: Data, theorem: Theorem, width: number, onPick: (epsilon: number) => void): unknown {
@@ -90,13 +119,12 @@ function sweep(data: Data, theorem: Theorem, width: number, onPick: (epsilon: nu
 export default defineFigure({
   title: "Narrow bins shift the value only a little",
   hint: html`Add bins, and the <span class="abstract">staircase</span> closes in on the true value. Drag the
-    <span class="target">policy</span> steeper, and compare what that does to the <span class="gap">gap</span> and to its
-    <span class="bound">bounds</span>.`,
+    <span class="target">policy</span> steeper, and watch the <span class="gap">gap</span>.`,
   own: {
     title: "What binning beliefs costs",
-    hint: html`Add bins, and compare the measured <span class="gap">gap</span> with its <span class="bound">bounds</span>.`,
+    hint: html`Add bins, and watch the <span class="gap">gap</span>. Its <span class="bound">bounds</span> are under “More”.`,
   },
-  more: "the gap at every radius",
+  more: "the bounds on the gap",
   settings: {
     upTo: choice<Value>({
       label: "Draw values, up to",
@@ -126,7 +154,7 @@ export default defineFigure({
       menu: true,
       value: "workshop-2",
       options: {
-        "workshop-2": "Machine: good, worn",
+        "workshop-2": "Machine (good, worn)",
         B: "Ring of two",
         machine: "Machine that breaks",
         tiger: "Tiger",
@@ -172,8 +200,14 @@ export default defineFigure({
               onSharpness: (sharpness) => set({ sharpness }),
             })
           : valuesAtStart(data, shown, width);
-        return html`${picture}${gapAndBounds(data, theorem, width)}${notes(data.notes)}`;
+        return html`${picture}${notes(data.notes)}`;
       },
+    },
+    ruler: {
+      title: "What pooling really costs is far below what the theorem allows",
+      hint: "Add bins, until the theorem’s bound comes inside the range of values.",
+      draw: ({ data, settings, width }) => ruler(data, settings.theorem, width),
+      caption: ({ data, settings }) => aboutBounds(data, settings.theorem),
     },
     sweep: {
       title: "The gap and its bounds, at every radius",
@@ -186,22 +220,15 @@ export default defineFigure({
     if (!theorem)
       return html`From the start, with a discount of ${data.discount}, the target’s value is ${quantity(data.value)}.`;
     const [cover, { gap, between }] = [data.covers[data.chosen], GAPS[theorem]];
-    const { measured, bound } = cover[gap];
+    const { measured } = cover[gap];
     const differ =
       measured.sign === 0
         ? "are equal, to the accuracy of the computation"
         : html`differ ${data.curves ? "by up to" : "at the start by"} ${quantity(measured, { basis: !data.curves })}`;
-    const constant =
-      theorem === "12"
-        ? html`with ${tex`L_\pi`} ${quantity(data.policyLipschitz)}`
-        : html`with the slope of the true value (${quantity(data.valueLipschitz)}) in place of ${tex`L_V`}`;
-    const vacuous =
-      toNumber(bound) > toNumber(data.trivial) ? ": more than the range of all values" : nothing;
     return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} (${tex`\varepsilon`} = ${formatNumber(cover.epsilon)}), the
-      ${between[0]} and the ${between[1]} value ${differ}.
-      ${theorem === "2" && cover.certificate ? html`A bound of our own, the certificate, proves that the gap is ${quantity(cover.certificate)}.` : nothing}
-      Theorem ${theorem} gives ${bound.basis === "infinite" ? "no bound" : html`${quantity(bound)}, ${constant}${vacuous}`}.`;
+      ${between[0]} and the ${between[1]} value ${differ}, where possible values span ${formatNumber(data.trivial)}.`;
   },
+  discount: ({ data }) => data.discount,
   table: ({ data }) => ({
     columns: ["curve", "at", "value"],
     rows: [

@@ -1,14 +1,12 @@
 import { css, html, nothing } from "lit";
 import type { BeliefUpdateData } from "#wasm";
-import { formatNumber, formatPercent, lineChart, quantity, toNumber } from "../../charts/index.ts";
-import { shorten } from "../../charts/text.ts";
+import { formatPercent, quantity, toNumber } from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, numbers } from "../../element/figure.ts";
 import { BALL_SHAPES } from "../belief-plane.ts";
 import { markStyles } from "../marks.ts";
 import { type BeliefView, routes } from "./routes.ts";
 
 const MOST_STEPS = 40;
-const DASHES = [undefined, "dashed", "dotted"] as const;
 const HISTORY = { min: 0, max: 1e6, whole: true, maxLength: 2 * MOST_STEPS };
 
 function moves({ data, settings, set, play }: BeliefView): unknown {
@@ -41,23 +39,6 @@ function moves({ data, settings, set, play }: BeliefView): unknown {
     </div>`;
 }
 
-const chart = ({ data, width }: BeliefView): unknown =>
-  lineChart({
-    width,
-    height: 260,
-    description: "The probability of each state after each step",
-    x: { label: "Steps taken", whole: true, include: [0, 6] },
-    y: { label: "Probability", min: 0, max: 1.12, ticks: [0, 0.25, 0.5, 0.75, 1] },
-    series: data.states.map(({ name, path }, i) => ({
-      label: `${shorten(name, 150)} ${formatNumber(path.at(-1))}`,
-      tone: i < DASHES.length ? "ink" : "muted",
-      dash: DASHES[i % DASHES.length],
-      mark: "line-dots",
-      points: path.map((y, x) => ({ x, y })),
-    })),
-    rules: data.sameAs == null ? [] : [{ x: data.sameAs, label: "the same belief", tone: "abstract" }],
-  });
-
 function caption({ data }: BeliefView): unknown {
   const { states, allStates, goal, sameAs } = data;
   const shares = states.map(({ name, path }) => `${formatPercent(toNumber(path.at(-1)))} ${name}`);
@@ -85,8 +66,8 @@ export default defineFigure({
       label: "Model",
       value: "workshop",
       options: {
-        workshop: "Machine: good, worn, broken",
-        "workshop-2": "Machine: good, worn",
+        workshop: "Machine (good, worn, broken)",
+        "workshop-2": "Machine (good, worn)",
         tiger: "Tiger",
       },
       control: "more",
@@ -111,9 +92,7 @@ export default defineFigure({
   compute: (job) => job.call<BeliefUpdateData>(),
   panels: {
     picture: { draw: routes },
-    chart: { title: "Your belief after each step", draw: chart },
   },
-  more: "settings, and the belief as a chart",
   actions: moves,
   player: {
     steps: ({ data }) => 2 * data.taken.length,

@@ -17,6 +17,8 @@ import { dots } from "./dots.ts";
 import { EVERY_METHOD, lineStyles, METHODS } from "./methods.ts";
 
 const MOST_RUNS = 200;
+const OPENING: Method[] = ["wpdis", "fqe-cover", "double-sampling"];
+const NEUTRAL = "Estimates from many logs, against the truth";
 
 type Swept = Exclude<Sweep, "none">;
 
@@ -97,24 +99,14 @@ function ranking({ least, most, methods: measured }: Measured, methods: Method[]
   return html`${group(least)} ${best}; ${group(most)} ${most.length > 1 ? "have" : "has"} the most`;
 }
 
-/** The radius or window that each method chose on the first log, where none was given. */
-function chosen(data: Measured, methods: Method[], free: (setting: "epsilon" | "window") => boolean): string {
-  const picks = methods.flatMap((method, i) => {
-    const { label, reads } = METHODS[method];
-    const value = reads && free(reads) && data.methods[i].first?.[reads];
-    return value ? [`${AXES[reads].symbol} = ${value} (${label})`] : [];
-  });
-  return picks.length > 0 && picks.length < 5
-    ? `On the first log, the data chose ${new Intl.ListFormat("en-GB").format(picks)}.`
-    : "";
-}
-
 export default defineFigure({
-  title: "Estimates from many logs, against the truth",
-  hint: html`Each dot is one log’s estimate, and closer to the line is better. Raise the horizon, and compare how the estimators on
-    <span class="history">histories</span> and on <span class="abstract">abstractions</span> scatter. Some are given more than the log.`,
+  title: "Over many steps, estimators that pool beliefs land nearer the truth",
+  heading: ({ model, methods, horizon }) =>
+    model === "workshop-2" && String(methods) === String(OPENING) && horizon >= 20 ? undefined : NEUTRAL,
+  hint: html`Each dot is one log’s estimate, and closer to the line is better. Raise the horizon, and compare
+    <span class="history">histories</span> with <span class="abstract">abstractions</span>.`,
   own: {
-    title: "Estimates from many logs, against the truth",
+    title: NEUTRAL,
     hint: html`Logs are drawn from the behaviour policy, and each dot is one log’s estimate. Closer to the line is better.`,
   },
   settings: {
@@ -169,7 +161,7 @@ export default defineFigure({
     }),
     methods: choices<Method>({
       label: "Methods",
-      value: ["wpdis", "fqe-cover", "double-sampling"],
+      value: OPENING,
       options: Object.fromEntries(EVERY_METHOD.map((method) => [method, METHODS[method].name])) as Record<
         Method,
         string
@@ -284,6 +276,7 @@ export default defineFigure({
     }
   `,
   compute: (job) => measure<Measured>(job, "estimators", job.show, { ignore: ["runs"] }),
+  discount: ({ data }) => data.discount,
   names: ({ settings, inputs }) =>
     inFamily(settings, Boolean(inputs.model)) ? { target: `softmax, β = ${settings.beta}` } : {},
   draw({ data, settings: { methods, sweep }, width }) {
@@ -295,7 +288,6 @@ export default defineFigure({
     html`<button type="button" ?disabled=${live.runs >= MOST_RUNS} @click=${() => set({ runs: live.runs + 1 })}>Draw another log</button>`,
   caption({ data, settings, partial }) {
     const { methods, sweep } = settings;
-    const given = { epsilon: settings.epsilon, window: settings.windowLength };
     const [best] = data.least;
     if (best === undefined)
       return partial ? "No estimate has come in yet." : "None of these methods could run.";
@@ -303,8 +295,7 @@ export default defineFigure({
     return html`The true value over ${count(data.horizon, "step")}${data.discount < 1 ? `, with a discount of ${data.discount},` : nothing}
       is ${quantity(data.truth, { digits: 4 })}${data.truth?.basis === "exact" ? ", exactly" : " (itself an estimate)"}. On ${count(data.methods[best].estimates.length, "log")} of
       ${count(data.episodes, "episode")}${swept ? html`, at <var>${AXES[swept].symbol}</var> = ${formatNumber(data.focus)}` : nothing},
-      ${ranking(data, methods)}.
-      ${chosen(data, methods, (setting) => given[setting] === 0 && sweep !== setting)}`;
+      ${ranking(data, methods)}.`;
   },
   table: ({ data, settings: { methods, sweep } }) => {
     const error = sweep === "horizon" ? "error for each step" : "error";

@@ -27,7 +27,7 @@ const byHorizon = (data: Example1Data, width: number): unknown =>
   })}${
     data.enumerated < data.histories.length
       ? note(
-          `Past step ${data.enumerated} beliefs are sampled, so the count is a lower bound, and a level stretch proves nothing.`,
+          `Past step ${data.enumerated} beliefs are sampled, so a greedy cover of them all would be at least this large, and a level stretch proves nothing.`,
         )
       : nothing
   }${data.shortfall === "budget" ? stops(data.shortfall) : nothing}`;

@@ -1,6 +1,6 @@
 import { css, html, nothing } from "lit";
 import type { CoveringSlope, Example1Data, Example1Picture, Example1Rings, Measured } from "#wasm";
-import { type Cell, count, plural, quantity, tex } from "../../charts/index.ts";
+import { type Cell, plural, quantity, tex, toNumber } from "../../charts/index.ts";
 import { builtIn, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
@@ -11,21 +11,22 @@ import { counts, coverage } from "./charts.ts";
 import { type Data, type Example1View, ownSlope, picture, SHAPES, SHORTFALLS } from "./picture.ts";
 
 function caption(view: Example1View): unknown {
-  const { histories, covers, bound } = view.data.picture;
+  const { histories, covers } = view.data.picture;
   const { balls, shortfall, epsilon } = covers[covers.length - 1];
-  const { dimension, steps, blocks } = ownSlope(view);
+  const { dimension, steps } = ownSlope(view);
   const { horizon } = view.settings;
-  return html`Step ${horizon} has ${quantity(histories)} <span class="history">${plural(histories, "history", "histories")}</span>,
-    and the beliefs up to it take ${quantity(balls)} <span class="abstract">${plural(balls, "ball")}</span> of radius ${epsilon}${
-      shortfall ? html`. <b>The true count may be far larger</b>: ${SHORTFALLS[shortfall]}` : nothing
+  const sampled = balls.basis !== "exact";
+  return html`Step ${horizon} has ${quantity(histories)} <span class="history">${plural(histories, "history", "histories")}</span>.
+    A greedy cover of ${sampled ? "a sample of " : nothing}the beliefs up to it has ${quantity(toNumber(balls))}
+    <span class="abstract">${plural(balls, "ball")}</span> of radius ${epsilon}${
+      shortfall ? html`. <b>All the beliefs may need far more</b>: ${SHORTFALLS[shortfall]}` : nothing
     }.
     ${
       dimension
         ? html`${steps < horizon ? `Up to step ${steps}, where every belief can be listed, the` : "The"} count grows as
-          ${tex`(1/\varepsilon)^d`} with slope ${tex`d`} ${quantity(dimension, { digits: 2 })}${blocks ? html`; mixtures of ${tex`m`} = ${blocks} basic beliefs fill at most ${count(blocks - 1, "dimension")}` : nothing}.`
-        : `No slope can be measured up to step ${steps}. That takes several radii with many balls, and many beliefs in each.`
-    }
-    ${bound ? html`The paper’s bound on the count, ${tex`(C|\mathcal S|m/\varepsilon)^m`} with ${tex`C = 1`} and ${Math.max(4, blocks ?? 0)} states, is ${quantity({ log10: bound.log10 })}.` : nothing}`;
+          ${tex`(1/\varepsilon)^d`}, with slope <span class="number">${tex`d`} ${quantity(dimension, { digits: 2 })}</span>.`
+        : `Up to step ${steps} there are too few beliefs to measure a slope.`
+    }`;
 }
 
 const detailRows = (details: Example1Data): Cell[][] => [
@@ -46,11 +47,11 @@ const slopeRows = ({ blocks, steps, curve, dimension }: CoveringSlope): Cell[][]
 };
 
 export default defineFigure({
-  title: "Example 1: the fewer dimensions the beliefs fill, the fewer balls cover them",
+  title: "The fewer dimensions the beliefs fill, the fewer balls cover them",
   hint: html`Drag the ring on the plot to shrink the balls, and see how fast their number climbs on a line, on a sheet and in a volume.`,
   own: {
-    title: "Covering numbers",
-    hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} hold this model’s beliefs? The
+    title: "The size of a greedy cover",
+    hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} does a greedy cover of this model’s beliefs have? The
       fewer, the better its <span class="history">histories</span> compress.`,
   },
   settings: {
@@ -101,6 +102,7 @@ export default defineFigure({
     .span { fill: var(--wash); stroke: var(--edge); stroke-dasharray: 3 3; }
     .exponent { margin: 24px 0 0; }
   `,
+  roughFirst: true,
   async compute(job): Promise<Data> {
     const { settings, inputs } = job;
     const [showsCounts, showsCoverage, showsError] = ["counts", "coverage", "error"].map((name) =>
@@ -142,14 +144,15 @@ export default defineFigure({
     label: (step, { data }) => `ε = ${data.picture.covers[step].epsilon}`,
   },
   names: ({ settings }) => ({
-    model: `ring of ${settings.blocks} blocks`,
+    model: `Ring of ${settings.blocks} blocks`,
     target: `softmax, β = ${settings.beta}`,
   }),
   caption,
-  table: ({ data: { slopes, details, rings, measured } }) => ({
+  table: ({ data: { picture, slopes, details, rings, measured } }) => ({
     columns: ["curve", "at", "value"],
     rows: [
       ...(details ? detailRows(details) : []),
+      ["the paper’s bound on balls", null, picture.bound],
       ...slopes.flatMap(slopeRows),
       ...curveRows({
         "balls, by m": rings?.byBlocks ?? [],

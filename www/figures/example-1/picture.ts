@@ -72,10 +72,15 @@ function plot(view: Example1View, width: number, height: number): unknown {
   return lineChart({
     width,
     height,
-    title: "Smaller balls: how many are needed?",
+    title: "Smaller balls: how many more?",
     description: "The number of balls against the precision, both on logarithmic axes",
     x: { label: "1/ε: smaller balls →", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
-    y: { label: "Balls needed", scale: "log", min: 1, include: [10, data.picture.covers.at(-1)?.balls] },
+    y: {
+      label: "Balls in a greedy cover",
+      scale: "log",
+      min: 1,
+      include: [10, data.picture.covers.at(-1)?.balls],
+    },
     series: [
       ...data.slopes.filter(({ curve }) => curve.length > 0).map(line),
       {
@@ -98,7 +103,7 @@ export function picture(view: Example1View): unknown {
   // The count changes as the picture plays, so it is in an SVG, where it can't wrap.
   const heading = (wide: number): unknown => html`<svg width=${wide} height="44" viewBox="0 0 ${wide} 44">
     <text class="label history" font-size="14.5" x="0" y="14">Each dot is one history’s belief${where}</text>
-    <text class="label abstract" font-size="14.5" x="0" y="34">${svgText(`Covered by ${count(cover.balls, "ball")} of radius ${cover.epsilon}${some}`)}</text>
+    <text class="label abstract" font-size="14.5" x="0" y="34">${svgText(`${cover.balls.basis === "exact" ? "Covered" : "A sample, covered"} by ${count(toNumber(cover.balls), "ball")} of radius ${cover.epsilon}${some}`)}</text>
   </svg>`;
   return panels(width, [
     (wide) =>

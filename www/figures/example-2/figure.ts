@@ -1,11 +1,10 @@
 import { css, html, nothing } from "lit";
 import type { Example2Data, Example2Tapes, Measured } from "#wasm";
-import { panels, quantity, tex } from "../../charts/index.ts";
+import { panels, tex } from "../../charts/index.ts";
 import type { AnyValues } from "../../controls/settings.ts";
 import { builtIn, choice, defineFigure, integer, numbers, real, seed } from "../../element/figure.ts";
 import { curveRows, errorRate } from "../curves.ts";
 import { errorAgainstEpisodes, errorRows, measure, measureOwn } from "../experiment.ts";
-import { clamp01 } from "../marks.ts";
 import { reuse } from "../reuse.ts";
 import { sensorAccuracy, sharpness } from "../ring-settings.ts";
 import { cost, forgetting, growthMeasured, windowsNeeded } from "./charts.ts";
@@ -14,25 +13,25 @@ import { TAPE_LENGTH, tapes } from "./tapes.ts";
 
 type Data = Example2Data & { tapes?: Example2Tapes; measured?: Measured };
 
-/** The player spends this many steps on the race, after one for each observation. */
-const RACE_STEPS = 4;
 const TAPE = { min: 0, max: 1, whole: true };
 const TAPE_SETTINGS = ["firstTape", "secondTape", "windowLength"];
 
 const isNoisy = ({ model }: AnyValues, own: boolean): boolean => !own && model !== "one-hot";
 
 function whichRate({ oneHot, ratioStep, races: [simple, own] }: Example2Data): unknown {
-  const rate = own.rate ? html`Theorem 10’s bound falls as about ${errorRate(own.rate)}.` : nothing;
-  if (oneHot)
-    return html`${rate} Beliefs here are one-hot, so the largest weight (${tex`L_\infty`} coverage) may stand in for the theorem’s own measure.`;
-  return html`${rate} The largest weight (${tex`L_\infty`} coverage) ${simple.rate ? html`would give an error of about ${errorRate(simple.rate)} from ${tex`n`} episodes, but it` : nothing}
-    applies only if the past reveals the state (one-hot beliefs), and here it doesn’t. Theorem 10’s cost is measured ${ratioStep} steps into an episode.`;
+  const rate = own.rate
+    ? html`With ${tex`n`} episodes and the best window for them, Theorem 10’s bound falls as about ${errorRate(own.rate)}.`
+    : own.outcome === "unknown"
+      ? "No rate is measured."
+      : "No rate follows from Theorem 10.";
+  if (oneHot) return html`Each past here is sure of the state (one-hot), so no error can hide. ${rate}`;
+  return html`Beliefs here are not one-hot, so errors can hide from the past; the cost is measured at step ${ratioStep}. ${rate}
+    ${simple.rate ? html`The largest weight alone would suggest ${errorRate(simple.rate)}, but it does not apply.` : nothing}`;
 }
 
 export default defineFigure({
-  title: "Example 2: a longer window mimics the policy better, but needs more data",
-  hint: html`Drag the edge of the <span class="abstract">window</span>, or click an <span class="history">old symbol</span> to
-    flip it, and watch the <span class="gap">gaps</span> at the end.`,
+  title: "A longer window mimics the policy better, but needs more data. Which grows faster?",
+  hint: html`Shorten the <span class="target">policy’s</span> memory, and then blur the sensor.`,
   own: {
     title: "Forgetting, against the growth of coverage",
     hint: html`The quicker the model and the <span class="target">policy</span> forget, the shorter the window that can stand
@@ -45,6 +44,7 @@ export default defineFigure({
       value: 5,
       min: 1,
       max: TAPE_LENGTH - 1,
+      control: "more",
       when: builtIn,
     }),
     keep: real({
@@ -58,8 +58,13 @@ export default defineFigure({
     }),
     model: choice({
       label: "Model",
-      value: "workshop",
-      options: { workshop: "Machine", "one-hot": "One-hot", ring: "Ring" },
+      value: "one-hot",
+      options: {
+        "one-hot": "Machine with a clear sensor and certain wear",
+        workshop: "Machine (good, worn)",
+        ring: "Ring of two",
+      },
+      control: "more",
       when: builtIn,
     }),
     mixing: real({
@@ -103,14 +108,14 @@ export default defineFigure({
     .pressable:hover .slot { stroke-opacity: 1; }
     .symbol { fill: none; stroke: currentColor; stroke-width: 2px; stroke-linecap: round; stroke-linejoin: round; }
     .window { fill: currentColor; fill-opacity: 0.07; stroke: currentColor; stroke-width: 1.5px; }
-    .gain { fill: currentColor; fill-opacity: 0.14; stroke: currentColor; stroke-dasharray: 3 3; }
     svg .band.gap { fill-opacity: 0.2; }
   `,
+  roughFirst: true,
   async compute(job): Promise<Data> {
     const { settings, inputs } = job;
     const [data, tapes] = await Promise.all([
       reuse<Example2Data>(job, "example-2", TAPE_SETTINGS),
-      inputs.model ? undefined : job.call<Example2Tapes>(settings, "example-2-tapes"),
+      !inputs.model && job.shows("tapes") ? job.call<Example2Tapes>(settings, "example-2-tapes") : undefined,
     ]);
     const joined = (measured?: Measured): Data => ({ ...data, tapes, measured });
     if (!job.shows("error") || (inputs.model && !settings.measureOwn)) return joined();
@@ -119,20 +124,16 @@ export default defineFigure({
   },
   panels: {
     picture: {
-      draw(view) {
-        const { data, settings, width, time } = view;
-        // A user's model has no pair of tapes that is sure to be possible, so all its windows are shown at once.
-        const fading = (wide: number): unknown =>
-          data.tapes
-            ? html`<div class="chart-title">A shared window narrows the gap between two pasts</div>
-                ${tapes(data.tapes, view, wide, width < 620 ? 56 : 92)}`
-            : forgetting(data, settings.epsilon, wide);
-        const progress = data.tapes ? clamp01((time - TAPE_LENGTH + 1) / RACE_STEPS) : 1;
-        return panels(width, [fading, (wide) => race(data, wide, width < 620 ? 50 : 76, progress)], {
-          shares: [3, 2],
-          minWidth: 280,
-        });
-      },
+      draw: ({ data, settings, inputs, width }) =>
+        html`${inputs.model ? forgetting(data, settings.epsilon, width) : nothing}${race(data, width)}`,
+    },
+    tapes: {
+      title: "Two pasts that share a window",
+      draw: (view) =>
+        view.data.tapes
+          ? html`${tapes(view.data.tapes, view, Math.min(view.width, 720), 70)}
+              <p class="small">Drag the edge of the window, or press an old symbol to flip it.</p>`
+          : html`<p class="small">Your model has no pair of pasts that is sure to be possible.</p>`,
     },
     windows: {
       title: "Every length of window",
@@ -148,27 +149,18 @@ export default defineFigure({
           : html`<p class="small">Tick “${measureOwn.label}” to run it.</p>`,
     },
   },
-  more: "every window, and measured error",
-  player: {
-    steps: ({ data }) => (data.tapes ? TAPE_LENGTH - 1 + RACE_STEPS : 0),
-    seconds: 0.35,
-    label: (step, { data }) =>
-      !data.tapes ? "" : step < TAPE_LENGTH ? `Observation ${step + 1}` : "Gain and cost",
+  more: "two pasts, every window, and measured error",
+  actions({ live, inputs, set }) {
+    if (inputs.model) return nothing;
+    const clear = live.model === "one-hot";
+    return html`<button type="button" @click=${() => set({ model: clear ? "workshop" : "one-hot" })}>${
+      clear ? "Blur the sensor" : "Make the sensor clear"
+    }</button>`;
   },
   names: ({ settings }) => ({ target: `fading average, k = ${settings.keep}, β = ${settings.beta}` }),
-  caption: ({ data, settings }) =>
-    html`${
-      data.tapes
-        ? html`This policy acts on a fading average of what it observes. After ${settings.windowLength} shared ${settings.windowLength === 1 ? "observation" : "observations"}, the beliefs are
-          ${quantity(data.tapes.beliefGaps.at(-1), { digits: 2 })} apart (adding both states’ differences) and the policy’s choices
-          ${quantity(data.tapes.policyGaps.at(-1), { digits: 2 })}${
-            data.tapes.policyBound
-              ? html` (${quantity(data.tapes.policyBound, { digits: 2 })} for any two pasts)`
-              : nothing
-          }.`
-        : html`${windowsNeeded(data, settings.epsilon)} ${growthMeasured(data)}`
-    }
-    ${whichRate(data)}`,
+  discount: () => 1,
+  caption: ({ data, settings, inputs }) =>
+    html`${inputs.model ? html`${windowsNeeded(data, settings.epsilon)} ${growthMeasured(data)}` : nothing} ${whichRate(data)}`,
   table: ({ data, settings }) => ({
     columns: ["curve", "window T, or step", "value"],
     rows: [

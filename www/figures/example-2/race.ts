@@ -1,102 +1,98 @@
-// What one more observation in the window gains, against what it costs: bars of ln(1/k) and ln g.
+// For each length of window: what it gains in mimicking the policy, what it costs in data, and which of the two wins.
 import { html, nothing, svg } from "lit";
-import type { Example2Data, Fading, Quantity, Race } from "#wasm";
-import { count, formatQuantity, svgText, type Tone, toNumber } from "../../charts/index.ts";
+import type { Curve, Example2Data, Fading, Race } from "#wasm";
+import { formatNumber, formatQuantity, svgText, toNumber } from "../../charts/index.ts";
 
-type Lane = {
-  name: string;
-  tone: Tone;
-  speed?: Quantity | null;
-  endless: boolean;
-  /** Written at the end of the bar's row. */
-  result: string;
-};
+const [TOP, ROW, WINDOWS] = [50, 36, 5];
+/** The observations that are drawn before each choice. */
+const PAST = 8;
+const NUMBER_WIDTH = 62;
 
-const [TOP, RESULT_WIDTH] = [24, 84];
+type Column = { tone: string; name: string; detail: string; curve: Curve; pace: string };
 
-const WINNERS: Record<Race["outcome"], string> = {
-  fading: "gain wins",
-  coverage: "cost wins",
-  infinite: "cost wins",
-  unknown: "not known",
-};
-
-/** By the ratio that Theorem 10 uses. */
-const VERDICTS: Record<Race["outcome"], [string, string]> = {
-  fading: ["Here the gain outruns Theorem 10’s cost,", "so its bound falls as the data grows."],
-  coverage: ["Here Theorem 10’s cost outruns the gain,", "so no rate of learning follows from it."],
-  infinite: ["Here Theorem 10’s cost is infinite,", "so it promises nothing."],
-  unknown: ["Here too little is measured", "to say which wins."],
-};
-
-function gainLane(fading: Fading): Lane {
-  const lane = { tone: "target", endless: false, result: "" } as const;
-  if (fading.kind === "finite")
-    return {
-      ...lane,
-      endless: true,
-      name: `Gain: no gap is left after ${count(fading.window, "observation")}`,
-    };
-  if (fading.kind === "unknown") return { ...lane, name: "Gain: known only by loose bounds" };
-  // Shown as a divisor, so that it can be set against the costs' factors.
-  const divisor = {
-    ...fading.factor,
-    value: 1 / toNumber(fading.factor),
-    log10: -(fading.factor.log10 ?? 0),
-  };
-  return {
-    ...lane,
-    name: `Gain: the policy’s gap gets ${formatQuantity(divisor, 2)}× smaller`,
-    speed: fading.speed,
-  };
+function gainPace(fading: Fading): string {
+  if (fading.kind === "finite") return `0 from T = ${fading.window}`;
+  if (fading.kind === "unknown") return "pace not known";
+  return `÷ ${formatQuantity({ ...fading.factor, value: 1 / toNumber(fading.factor), log10: -(fading.factor.log10 ?? 0) }, 2)} each time`;
 }
 
-const costLane = (measure: string, { growth, speed, outcome }: Race): Lane => ({
-  name: `Cost, by ${measure}${growth ? `: ${formatQuantity(growth.factor, 2)}× the data` : outcome === "infinite" ? ": infinite" : ""}`,
-  tone: "abstract",
-  speed,
-  endless: outcome === "infinite",
-  result: WINNERS[outcome],
-});
+const costPace = ({ growth, outcome }: Race): string =>
+  growth
+    ? `× ${formatQuantity(growth.factor, 2)} each time`
+    : outcome === "infinite"
+      ? "infinite"
+      : "pace not known";
 
-/** `progress` runs from 0 to 1 as the bars grow. */
-export function race(
-  { fading, races, oneHot }: Example2Data,
-  width: number,
-  laneHeight: number,
-  progress: number,
-): unknown {
-  const simple = costLane("the largest weight", races[0]);
-  const lanes: Lane[] = [
-    gainLane(fading),
-    costLane("Theorem 10’s measure", races[1]),
-    // No guarantee rests on the largest weight unless beliefs are one-hot.
-    oneHot ? simple : { ...simple, tone: "muted", result: "doesn’t apply" },
-  ];
-  const speeds = lanes.map(({ speed }) => Math.max(0, toNumber(speed) || 0));
-  const [longest, room] = [Math.max(0.1, ...speeds), width - RESULT_WIDTH - 14];
-  // An infinite speed ends in a point, well beyond every finite one.
-  const finite = lanes.some(({ endless }) => endless) ? room / 2 : room;
-  const lengths = lanes.map(({ endless }, i) => progress * (endless ? room : (finite * speeds[i]) / longest));
-  const [foot, finished] = [TOP + laneHeight * lanes.length, progress >= 1];
-  const verdict = VERDICTS[races[1].outcome];
-  const lane = ({ name, tone, speed, endless, result }: Lane, i: number): unknown => {
-    const top = TOP + laneHeight * i;
-    return svg`<g class=${tone}>
-      <text class="label" x="0" y=${top + 13}>${svgText(name)}</text>
-      ${i > 0 ? svg`<rect class="target gain" x="0" y=${top + 19} width=${lengths[0]} height="24" />` : nothing}
-      <rect class="bar ${speed?.basis === "estimate" ? "inexact" : ""}" x="0" y=${top + 23} width=${lengths[i]} height="16" />
-      ${endless ? svg`<path class="bar" d="M${lengths[i]},${top + 19}l14,12l-14,12Z" />` : nothing}
-      ${finished ? svg`<text class="label ${result === WINNERS.fading ? "target" : ""}" x=${Math.max(lengths[0], lengths[i]) + (endless || lanes[0].endless ? 20 : 8)} y=${top + 35}>${result}</text>` : nothing}
-    </g>`;
+const VERDICTS: Record<Race["outcome"], [string, string]> = {
+  fading: ["The gain outruns the cost,", "so the error bound falls as"],
+  coverage: ["The cost outruns the gain,", "so the theorem gives no rate."],
+  infinite: ["The cost is infinite,", "so the theorem promises nothing."],
+  unknown: ["Five windows are too few", "to say which wins."],
+};
+
+/** The last `window` of some past observations, which is all that the cut policy sees. */
+const tape = (window: number, y: number, room: number): unknown =>
+  Array.from({ length: PAST }, (_, i) => {
+    const [kept, cell] = [i >= PAST - window, room / PAST];
+    return svg`<rect class=${kept ? "abstract" : "muted"} x=${46 + cell * i} y=${y + 5} width=${cell - 4} height="20" rx="4"
+      fill="currentColor" fill-opacity=${kept ? 0.55 : 0.12} />`;
+  });
+
+function column({ tone, name, detail, curve, pace }: Column, left: number, wide: number): unknown {
+  const points = curve.filter(({ x }) => x <= WINDOWS);
+  const longest = Math.max(1e-9, ...points.map(({ y }) => toNumber(y)).filter(Number.isFinite));
+  const bar = ({ x, y }: Curve[number]): unknown => {
+    const [top, length] = [
+      TOP + ROW * (x - 1),
+      Math.max(1.5, (wide - NUMBER_WIDTH) * Math.min(1, toNumber(y) / longest)),
+    ];
+    return svg`<rect class="bar" x=${left} y=${top + 6} width=${length} height="18" />
+      <text class="label" x=${left + length + 6} y=${top + 20}>${svgText(formatQuantity(y, 2))}</text>`;
   };
-  return html`<div class="chart">
-    <div class="chart-title">But is a longer window worth its cost?</div>
-    <svg width=${width} height=${foot + 42} viewBox="0 0 ${width} ${foot + 42}" role="img"
-      aria-label="${lanes.map(({ name, result }) => `${name} ${result}`).join(". ")}. ${verdict.join(" ")}">
-      <text class="axis-name" x="0" y="13">For each observation added to it (log scale):</text>
-      ${lanes.map(lane)}
-      ${finished ? verdict.map((line, i) => svg`<text class="label ink" font-size="14" x="0" y=${foot + 16 + 19 * i}>${line}</text>`) : nothing}
-    </svg>
-  </div>`;
+  return svg`<g class=${tone}><text class="label" font-size="14.5" x=${left} y="15">${name}</text>
+    <text class="axis-name" x=${left} y="33">${detail}</text>${points.map(bar)}
+    <text class="label" font-size=${wide < 200 ? 14.5 : 19} x=${left} y=${TOP + ROW * WINDOWS + 24}>${svgText(pace)}</text></g>`;
+}
+
+export function race({ fading, races: [, own], policy, cost }: Example2Data, width: number): unknown {
+  const roomy = width >= 700;
+  const first = roomy ? Math.round(0.3 * width) : 44;
+  const wide = (width - first) / 2 - 6;
+  const columns: Column[] = [
+    {
+      tone: "target",
+      name: roomy ? "Gain: the policy is mimicked better" : "Gain",
+      detail: roomy ? "how far off the choice can be, given only the window" : "choice is off by",
+      curve: policy,
+      pace: gainPace(fading),
+    },
+    {
+      tone: "behavior",
+      name: roomy ? "Cost: more data is needed" : "Cost",
+      detail: roomy ? "how many times as much (the FDVF ratio, squared)" : "times the data",
+      curve: cost,
+      pace: costPace(own),
+    },
+  ];
+  const [foot, [finding, result]] = [TOP + ROW * WINDOWS + 42, VERDICTS[own.outcome]];
+  const height = foot + (roomy ? 40 : 60);
+  return html`<div class="chart"><svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
+      aria-label="For each observation added to the window, the policy’s gap is ${columns[0].pace} and the data ${columns[1].pace}. ${finding}">
+    ${
+      roomy
+        ? svg`<text class="label abstract" font-size="14.5" x="0" y="15">Keep only the last T observations</text>
+          <text class="axis-name" x="46" y="33">older</text><text class="axis-name" x=${first - 38} y="33" text-anchor="end">newer</text>`
+        : nothing
+    }
+    ${Array.from(
+      { length: WINDOWS },
+      (_, i) => svg`<text class="label abstract" x="0" y=${TOP + ROW * i + 20}>T = ${i + 1}</text>
+        ${roomy ? tape(i + 1, TOP + ROW * i, first - 80) : nothing}`,
+    )}
+    ${columns.map((each, i) => column(each, first + (wide + 12) * i, wide))}
+    <path class="axis" d="M0,${foot}H${width}" />
+    <text class="label ink verdict" font-size="17" x="0" y=${foot + 27}>${finding} <tspan x=${roomy ? nothing : 0} dy=${roomy ? 0 : 22}>${result}${
+      own.rate ? svg` n<tspan font-size="12.5" dy="-7">−${formatNumber(own.rate, 2)}</tspan>` : nothing
+    }</tspan></text>
+  </svg></div>`;
 }

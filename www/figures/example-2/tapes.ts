@@ -8,19 +8,19 @@ import { type Position, xy } from "../marks.ts";
 export const TAPE_LENGTH = 12;
 
 type TapeSettings = { firstTape: number[]; secondTape: number[]; windowLength: number };
-type TapeView = Pick<View<TapeSettings, unknown>, "live" | "set" | "time">;
+type TapeView = Pick<View<TapeSettings, unknown>, "live" | "set">;
 
 /** The first observation is drawn as a flat line, and the second as a jagged one. */
 const SYMBOLS = ["M-7,0H7", "M-8,0l2.7,-5l3.5,10l3.6,-10l3.5,10l2.7,-5"];
 const DASHES = ["", "dashed"];
-const [LEFT, TAPES_TOP, TAPE_ROW, CHARTS_TOP] = [26, 26, 30, 96];
+const [LEFT, TAPES_TOP, TAPE_ROW, CHARTS_TOP] = [26, 26, 30, 118];
 
 const symbol = (observation: number, x: number, y: number): unknown =>
   svg`<path class="symbol" transform="translate(${x},${y})" d=${SYMBOLS[observation]} />`;
 
 export function tapes(
   data: Example2Tapes,
-  { live, set, time }: TapeView,
+  { live, set }: TapeView,
   width: number,
   chartHeight: number,
 ): unknown {
@@ -29,7 +29,6 @@ export function tapes(
   const shared = TAPE_LENGTH - live.windowLength;
   const [edge, row] = [LEFT + cell * shared, chartHeight + 30];
   const height = CHARTS_TOP + 2 * row + 20;
-  const heard = Math.max(1, Math.min(TAPE_LENGTH, Math.floor(time) + 1));
 
   const tape = (observations: number[], which: number): unknown => {
     const top = TAPES_TOP + TAPE_ROW * which;
@@ -45,7 +44,7 @@ export function tapes(
             group: "tapes",
             onPress: () => flip(index),
           },
-          svg`<g class=${index < shared ? "history" : "abstract"} opacity=${index < heard ? 1 : 0.3}>
+          svg`<g class=${index < shared ? "history" : "abstract"}>
             <rect class="slot" x=${x(index) - cell / 2 + 1.5} y=${top} width=${cell - 3} height="26" rx="4" />
             ${symbol(observation, x(index), top + 13)}</g>`,
         ),
@@ -55,11 +54,11 @@ export function tapes(
   const chart = (index: number, name: string, tone: string, lines: number[][], gaps: Quantity[]): unknown => {
     const top = CHARTS_TOP + row * index + 22;
     const [first, second] = lines.map((line) =>
-      line.slice(0, heard).map((share, step): Position => [x(step), top + chartHeight * (1 - share)]),
+      line.map((share, step): Position => [x(step), top + chartHeight * (1 - share)]),
     );
     const path = (stops: Position[]): string => `M${stops.map(xy).join("L")}`;
     return svg`<text class="label halo ${tone}" x=${LEFT} y=${top - 7}>${name}</text>
-      <text class="label halo gap" x=${width - 6} y=${top - 7} text-anchor="end">gap ${formatQuantity(gaps[heard - 1], 2)}</text>
+      <text class="label halo gap" x=${width - 6} y=${top - 7} text-anchor="end">gap ${formatQuantity(gaps.at(-1), 2)}</text>
       <path class="grid" d="M${LEFT},${top}H${width - 2}M${LEFT},${top + chartHeight}H${width - 2}" />
       ${[1, 0].map((tick) => svg`<text class="tick" x=${LEFT - 7} y=${top + chartHeight * (1 - tick) + 4} text-anchor="end">${tick}</text>`)}
       <path class="band gap" d="${path([...first, ...second.toReversed()])}Z" />
@@ -84,7 +83,7 @@ export function tapes(
     <text class="tick" x=${width - 2} y=${height - 5} text-anchor="end">time →</text>
     ${handle({
       x: edge,
-      y: CHARTS_TOP + row - 12,
+      y: CHARTS_TOP - 14,
       tone: "abstract",
       label: "Start of the shared window",
       value: shared / TAPE_LENGTH,

@@ -1,12 +1,14 @@
-// The folded charts: the bound's two terms, the bound against n, and the bound beside its rivals.
+// The bounds against the amount of data, and against the size of the abstraction.
+import { nothing, svg } from "lit";
 import type { Curve, GuaranteesAt, GuaranteesData } from "#wasm";
 import {
-  type Bar,
-  barChart,
+  type Axes,
   type Datum,
   formatNumber,
+  formatQuantity,
   lineChart,
   type Series,
+  svgText,
   toNumber,
 } from "../../charts/index.ts";
 import { withBand } from "../experiment.ts";
@@ -17,99 +19,97 @@ export type Data = GuaranteesData & { errors: Curve; unavailable?: string | null
 const boundAt = ({ abstractions }: GuaranteesAt, index: number | null | undefined): Datum =>
   index == null ? null : abstractions[index].bound;
 
-export function terms(data: Data, at: GuaranteesAt, width: number): unknown {
-  const least = toNumber(boundAt(at, at.least));
-  return lineChart({
-    width,
-    description: "The coverage term, the abstraction term and their sum, against the radius",
-    x: { label: "Radius ε", scale: "log" },
-    y: { label: "Bound on the error", scale: "log", min: Math.min(least / 10, toNumber(data.trivial) / 2) },
-    series: [
-      { label: "scarce data", tone: "behavior", dash: "dashed", points: at.coverageTerm },
-      { label: "coarse abstraction", tone: "abstract", dash: "dashed", points: at.abstractionTerm },
-      {
-        label: "their sum",
-        tone: "bound",
-        points: at.abstractions.map(({ epsilon, bound }) => ({ x: epsilon, y: bound })),
-      },
-    ],
-    rules: [{ y: data.trivial, label: "trivial" }],
-    empty: "No abstraction with ε above 0 gives a finite bound.",
-  });
+type Chart = {
+  data: Data;
+  at: GuaranteesAt;
+  windows: boolean;
+  /** A rough result has only coarse covers, so its curve stops where they run out. */
+  rough: boolean;
+  errors: Curve;
+  width: number;
+  onPick(samples: number): void;
+};
+
+/** Shades where a bound says something, and marks where the cover's gets there. */
+function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): unknown {
+  const [[left, right], [bottom], top] = [x.range, y.range, y(data.trivial)];
+  const [from, later] = data.informativeFrom;
+  const end = y(data.bySamples.at(-1)?.histories.bound);
+  const crosses = !windows && !rough && x(from) >= left && x(from) <= right;
+  return svg`<g pointer-events="none">
+    <rect class="target" fill="currentColor" fill-opacity="0.09" x=${left} y=${top} width=${right - left} height=${Math.max(0, bottom - top)} />
+    <text class="note halo target" x=${left + 6} y=${Math.min(top + 17, bottom - 4)}>${
+      width < 620
+        ? "says something"
+        : `Below the range of possible values (${formatNumber(data.trivial)}), a bound says something`
+    }</text>
+    ${
+      crosses
+        ? svg`<g class="abstract"><circle class="dot" cx=${x(from)} cy=${top} r="6" />
+          <text class="label halo" x=${Math.min(x(from), right - 90)} y=${top - 13}>${svgText(`from n ${formatQuantity(from, 1)}`)}</text></g>`
+        : nothing
+    }
+    ${
+      crosses && later && end < top - 60
+        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`not until n ${formatQuantity(later, 1)}`)}</text>`
+        : nothing
+    }</g>`;
 }
 
-export function rivals(data: Data, at: GuaranteesAt, corollary: string, width: number): unknown {
-  // The measurement at the largest n that is no more than the bound's own, or else the first.
-  const measured = data.errors.findLast(({ x }) => x <= at.samples) ?? data.errors[0];
-  const bars: Bar[] = [
-    { label: "histories, as printed", tone: "history", value: at.histories.bound },
-    { label: "histories, with L₂", tone: "history", value: at.histories.l2Bound },
-    { label: corollary, tone: "abstract", value: at.corollary?.bound },
-    { label: "best abstraction", tone: "abstract", value: boundAt(at, at.best) },
-    {
-      label: "the same, with L₂",
-      tone: "abstract",
-      value: at.contest?.bothL2 ? at.contest.abstraction : null,
-    },
-    { label: "trivial", tone: "muted", value: data.trivial },
-    { label: `ours, measured at n = ${formatNumber(measured?.x)}`, tone: "gap", value: measured?.y },
-  ];
-  return barChart({
-    width,
-    description: "The bounds on histories and on an abstraction, the trivial bound and the measured error",
-    axis: { label: `Error, at n = ${formatNumber(at.samples)}`, scale: "log" },
-    mark: "dots",
-    // A dot at the end of the axis would make an infinite bound look close to the others.
-    bars: bars
-      .filter(({ value }) => value)
-      .map((bar) => (toNumber(bar.value) === Infinity ? { ...bar, value: null, text: "∞" } : bar)),
-  });
-}
-
-export function againstSamples(
-  data: Data,
-  at: GuaranteesAt,
-  windows: boolean,
-  width: number,
-  onPick: (n: number) => void,
-): unknown {
-  // From here on a finer cover might do better, so the curve levels off too soon.
-  const finest = windows ? undefined : data.bySamples.find(({ best }) => best === 0);
+export function againstSamples(chart: Chart): unknown {
+  const { data, at, windows, rough, errors, width, onPick } = chart;
   const curve = (pick: (at: GuaranteesAt) => Datum) =>
     data.bySamples.map((each) => ({ x: each.samples, y: pick(each) }));
   const series: Series[] = [
+    { label: "on histories", tone: "history", points: curve(({ histories }) => histories.bound) },
     {
-      label: windows ? "histories" : "histories, L₂",
-      tone: "history",
-      points: curve(({ histories }) => histories.l2Bound ?? histories.bound),
-    },
-    { label: "best abstraction", tone: "abstract", points: curve((each) => boundAt(each, each.best)) },
-    {
-      label: "the same, L₂",
+      label: windows ? "on a window" : "on a cover",
       tone: "abstract",
-      dash: "dashed",
-      points: curve(({ contest }) => (contest?.bothL2 ? contest.abstraction : null)),
+      points: curve((each) => (rough && !windows && each.best === 0 ? null : boundAt(each, each.best))),
     },
     {
       label: "conditions aside",
-      tone: "abstract",
+      tone: "muted",
       dash: "dotted",
       points: windows ? curve((each) => boundAt(each, each.least)) : [],
     },
-    { label: "ours, measured", tone: "gap", mark: "line-dots", points: withBand(data.errors) },
+    { label: "measured", tone: "gap", mark: "line-dots", points: withBand(errors) },
   ];
   return lineChart({
     width,
-    description: "The bounds and the measured error, against the number of samples",
-    x: { label: `${windows ? "Episodes" : "Logged steps"} n`, scale: "log" },
-    y: { label: "Error", scale: "log" },
+    height: width < 620 ? 300 : 370,
+    description:
+      "The bound on the error against the number of samples, on histories and on the best abstraction",
+    x: {
+      label: `${windows ? "Episodes" : "Logged steps"} n`,
+      scale: "log",
+      include: data.bySamples.map(({ samples }) => samples),
+    },
+    y: { label: "The most that the error can be", scale: "log", include: [toNumber(data.trivial) / 10] },
     series: series.filter(({ points }) => points.some(({ y }) => Number.isFinite(toNumber(y)))),
-    rules: [
-      { y: data.trivial, label: "trivial" },
-      { x: at.samples },
-      { x: finest?.samples, label: "finest ε →" },
-    ],
-    empty: "No bound is finite, and no error has been measured.",
+    rules: [{ y: data.trivial, tone: "target" }, { x: at.samples }],
+    empty: "No bound is finite.",
+    overlay: (axes) => informative(chart, axes),
     onPick,
   });
 }
+
+export const againstSize = (data: Data, at: GuaranteesAt, windows: boolean, width: number): unknown =>
+  lineChart({
+    width,
+    description: "The bound on the error against the size of the abstraction",
+    x: windows ? { label: "Window T", whole: true } : { label: "Radius ε", scale: "log" },
+    y: { label: `The most that the error can be, at n = ${formatNumber(at.samples)}`, scale: "log" },
+    series: [
+      {
+        label: windows ? "conditions aside" : "on a cover",
+        tone: "abstract",
+        points: at.abstractions.map(({ epsilon, size, bound }) => ({
+          x: windows ? size : epsilon,
+          y: bound,
+        })),
+      },
+    ],
+    rules: [{ y: data.trivial, label: "range of possible values" }],
+    empty: "No abstraction gives a finite bound.",
+  });

@@ -1,27 +1,27 @@
 import { css, html, nothing } from "lit";
-import type { GuaranteesAt, GuaranteesData, Measured, Quantity, Theorem } from "#wasm";
-import { count, formatNumber, quantity, tex } from "../../charts/index.ts";
-import { choice, defineFigure, real, seed } from "../../element/figure.ts";
+import type { Curve, GuaranteesAt, GuaranteesData, Measured, Quantity, Theorem } from "#wasm";
+import { formatNumber, quantity, tex, toNumber } from "../../charts/index.ts";
+import { choice, defineFigure, real, seed, type View } from "../../element/figure.ts";
 import { curveRows } from "../curves.ts";
 import { measure, measureOwn } from "../experiment.ts";
 import {
-  discountUsed,
+  discountOf,
   memoryKept,
   notes,
   onCovers,
   onWindows,
   policyNames,
   problemSettings,
+  rounded,
   sampledCaveat,
   samples,
   samplesAt,
 } from "../theory-parts.ts";
-import { againstSamples, type Data, rivals, terms } from "./charts.ts";
+import { againstSamples, againstSize, type Data } from "./charts.ts";
 import { constants } from "./constants.ts";
-import { curve } from "./curve.ts";
 
 /** What the bounds depend on, and the measured error doesn't. */
-const CONVENTIONS = ["goal", "logClass", "failure", "slack", "firstConstant", "secondConstant"];
+const CONVENTIONS = ["norm", "goal", "logClass", "failure", "slack", "firstConstant", "secondConstant"];
 
 const unnamed = (symbol: string) =>
   real({
@@ -41,38 +41,56 @@ const nearest = ({ bySamples }: Data, power: number): GuaranteesAt =>
 const cost = (needed: Quantity | null | undefined, otherwise: string): unknown =>
   needed ? html`needs <span class="number">${tex`n`} ${quantity(needed, { digits: 2 })}</span>` : otherwise;
 
-/** Compares like with like: both sides in L2 where that is computed. */
-function verdict({ contest, abstractions, histories, least }: GuaranteesAt, windows: boolean): unknown {
-  if (!contest) {
+function verdict(data: Data, at: GuaranteesAt, windows: boolean): unknown {
+  const { abstractions, histories, best, least } = at;
+  const onHistories = html`${quantity(rounded(histories.bound))} on <span class="history">histories</span>`;
+  if (best == null) {
     const reason =
       least == null
-        ? `No ${windows ? "window" : "cover"} gives a finite bound.`
-        : "No window that is computed here meets every condition, so the theorem promises nothing.";
-    return html`${reason} On <span class="history">histories</span> the bound is ${quantity(histories.l2Bound ?? histories.bound)}.`;
+        ? `no ${windows ? "window" : "cover"} gives a finite bound`
+        : "no window that is computed here meets every condition, so the theorem promises nothing";
+    return html`${reason}. The bound is ${onHistories}.`;
   }
-  const { epsilon, size } = abstractions[contest.index];
-  const best = windows
-    ? html`${tex`T`} = ${size}`
-    : html`${tex`\varepsilon`} = ${formatNumber(epsilon, 2)}, ${count(size ?? 0, "ball")}`;
-  const norm = contest.bothL2 ? html`With ${tex`L_2`} coverage on both sides, the` : "The";
-  return html`${norm} best <span class="abstract">${windows ? "window" : "cover"}</span>
-    ${contest.index === 0 ? "that is computed here " : nothing}gives ${quantity(contest.abstraction)} (${best}), and
-    <span class="history">histories</span> ${contest.abstractionWins ? "give" : "do better, with"} ${quantity(contest.histories)}.
-    ${windows && contest.histories.basis === "infinite" ? "The FDVF ratio on histories is finite only for one-hot beliefs." : nothing}
-    ${sampledCaveat(abstractions[contest.index])}
-    ${contest.informative ? nothing : "Neither is below the trivial bound, so neither rules out any value."}`;
+  const { bound, size } = abstractions[best];
+  const from = data.informativeFrom.map((samples) =>
+    samples
+      ? html`at <span class="number">${tex`n`} ${quantity(samples, { digits: 1 })}</span>`
+      : "at no radius computed here",
+  );
+  return html`the bound is ${onHistories}, and ${quantity(bound)} on the best
+    <span class="abstract">${windows ? `window, of ${size}` : "cover"}</span>${
+      toNumber(bound) < toNumber(histories.bound) ? nothing : ", so pooling gains nothing"
+    }. ${windows ? nothing : html`It enters the range of values ${from[0]} on a cover, and ${data.informativeFrom[1] ? from[1] : "never"} on histories.`}
+    ${sampledCaveat(abstractions[best])}`;
+}
+
+function bounds(
+  { data, settings, width, partial, set }: View<{ power: number; theorem: string }, Data>,
+  errors: Curve = [],
+): unknown {
+  const onPick = (samples: number): void => set({ power: nearest(data, Math.log10(samples)).power });
+  const rough = partial && data.errors.length === 0;
+  return againstSamples({
+    data,
+    at: nearest(data, settings.power),
+    windows: onWindows(settings),
+    rough,
+    errors,
+    width,
+    onPick,
+  });
 }
 
 export default defineFigure({
-  title: "Pooling can cut the error bound a great deal, yet often not below the trivial bound",
-  hint: html`Raise the horizon, and compare the bounds on <span class="history">histories</span> with the lowest point of the
-    <span class="abstract">curve</span>; then see whether a low discount lets histories win.`,
+  title: "When the far future counts, a cover’s guarantee says something with far less data",
+  heading: (settings) => (onWindows(settings) ? "The guarantee for FDVF, on the best window" : undefined),
+  hint: html`Raise the horizon: the bound on <span class="history">histories</span> runs away, and the
+    <span class="abstract">cover’s</span> stays. Then lower the discount.`,
   own: {
-    title: "The guarantee, for each abstraction",
-    hint: html`Compare the lowest point of the <span class="abstract">curve</span> with the bounds on
-      <span class="history">histories</span>, and with the trivial bound.`,
+    title: "The guarantee, as the data grows",
+    hint: html`Compare the bounds on <span class="history">histories</span> and on the best <span class="abstract">abstraction</span>.`,
   },
-  more: "constants, measured error, FDVF",
+  more: "every radius, measured error, constants and FDVF",
   settings: {
     power: real({ ...samples, value: 5, format: samplesAt, drawOnly: true }),
     theorem: choice<Theorem>({
@@ -118,7 +136,7 @@ export default defineFigure({
   },
   presets: [
     { label: "Double sampling", settings: {} },
-    { label: "Where histories win", settings: { discount: 0.3 } },
+    { label: "Where pooling gains nothing", settings: { discount: 0.3 } },
     {
       label: "FDVF, for a target that forgets fast",
       settings: { theorem: "10", horizon: 10, keep: 0.01, power: 8, goal: 10 },
@@ -136,12 +154,12 @@ export default defineFigure({
       font-weight: 400;
     }
   `,
+  roughFirst: true,
   async compute(job): Promise<Data> {
-    const bounds = { ...(await job.call<GuaranteesData>()), errors: [] };
-    const wanted = [job.shows("samples"), job.shows("rivals")].includes(true);
-    if (!wanted || (job.inputs.model && !job.settings.measureOwn)) return bounds;
+    const found = { ...(await job.call<GuaranteesData>()), errors: [] };
+    if (!job.shows("samples") || (job.inputs.model && !job.settings.measureOwn)) return found;
     const joined = ({ methods: [{ errors, unavailable }] }: Measured): Data => ({
-      ...bounds,
+      ...found,
       errors,
       unavailable,
     });
@@ -150,35 +168,21 @@ export default defineFigure({
   },
   names: ({ settings, inputs }) => (inputs.model ? {} : policyNames(settings)),
   panels: {
-    chart: {
+    chart: { draw: (view) => html`${bounds(view)}${notes(view.data.notes)}` },
+    radii: {
+      title: "Small balls hold little data, and large ones blur",
       draw: ({ data, settings, width }) =>
-        html`${curve(nearest(data, settings.power), data.trivial, onWindows(settings), width)}${notes(data.notes)}`,
-    },
-    terms: {
-      title: "The two parts of the bound",
-      draw: ({ data, settings, width }) => terms(data, nearest(data, settings.power), width),
+        againstSize(data, nearest(data, settings.power), onWindows(settings), width),
     },
     samples: {
-      title: "As the data grows",
-      draw({ data, settings, width, set }) {
-        const pick = (samples: number): void => set({ power: nearest(data, Math.log10(samples)).power });
-        return html`${againstSamples(data, nearest(data, settings.power), onWindows(settings), width, pick)}
-          <p class="small">${onCovers(settings) ? "As printed, an" : "Conditions aside, an"} error of ${formatNumber(settings.goal)}
-            ${cost(data.needed, "is out of reach of the abstractions computed here")}; on histories it
-            ${cost(data.neededOnHistories, "is never reached")}. The measured error is that of our own version of
-            ${onCovers(settings) ? "double sampling, which has a guard against small samples" : "FDVF, which is shrunk towards FQE"}.
-            ${data.unavailable ?? nothing}</p>`;
-      },
-    },
-    rivals: {
-      title: "Side by side",
-      draw: ({ data, settings, width }) =>
-        rivals(
-          data,
-          nearest(data, settings.power),
-          onCovers(settings) ? "Corollary 1" : "Corollary 2",
-          width,
-        ),
+      title: "The error that the estimator really makes",
+      draw: (view) => bounds(view, view.data.errors),
+      caption: ({ data, settings }) =>
+        html`${onCovers(settings) ? "To promise an" : "Conditions aside, an"} error of ${formatNumber(settings.goal)}
+          ${cost(data.needed[0], "is out of reach of the abstractions computed here")}; on histories it
+          ${cost(data.needed[1], "is never reached")}. The measured error is that of our own version of
+          ${onCovers(settings) ? "double sampling, which has a guard against small samples" : "FDVF, which is shrunk towards FQE"}.
+          ${data.unavailable ?? nothing}`,
     },
     constants: {
       title: "What goes into the bound",
@@ -188,9 +192,10 @@ export default defineFigure({
   caption({ data, settings, inputs }) {
     const windows = onWindows(settings);
     const at = nearest(data, settings.power);
-    return html`Theorem ${settings.theorem}, with ${formatNumber(at.samples)} ${windows ? "episodes" : "logged steps"}${discountUsed(data.constants, inputs.model)}${memoryKept(settings, inputs)}.
-      ${verdict(at, windows)}`;
+    return html`With ${formatNumber(at.samples)} ${windows ? "episodes" : "logged steps"}${memoryKept(settings, inputs)},
+      ${verdict(data, at, windows)}`;
   },
+  discount: ({ data }) => discountOf(data.constants),
   table({ data, settings }) {
     const at = nearest(data, settings.power);
     return {
@@ -200,24 +205,19 @@ export default defineFigure({
         ["trivial bound", null, data.trivial],
         ["the corollary’s ε, at n", at.samples, at.corollary?.epsilon],
         ["the corollary’s bound, at n", at.samples, at.corollary?.bound],
-        ["n needed, for this error", settings.goal, data.needed],
-        ["n needed on histories, for this error", settings.goal, data.neededOnHistories],
+        ["n needed, for this error", settings.goal, data.needed[0]],
+        ["n needed on histories, for this error", settings.goal, data.needed[1]],
         ...[at.histories, ...at.abstractions].flatMap(({ epsilon, conditions, ...each }) => [
           ["coverage, by ε (0 is histories)", epsilon, each.coverage],
           ["bound, by ε", epsilon, each.bound],
-          ["L2 coverage, by ε", epsilon, each.l2Coverage],
-          ["bound with L2 coverage, by ε", epsilon, each.l2Bound],
           ...conditions.map(({ name, met }) => [`${name} is ${met ? "met" : "not met"}`, epsilon, null]),
         ]),
         ...curveRows({
-          "coverage term, by ε": at.coverageTerm,
-          "abstraction term, by ε": at.abstractionTerm,
           "measured error of our version, by n": data.errors,
         }),
         ...data.bySamples.flatMap(({ samples, best, abstractions, histories }) => [
           ["best bound, by n", samples, best == null ? null : abstractions[best].bound],
           ["bound on histories, by n", samples, histories.bound],
-          ["bound on histories with L2 coverage, by n", samples, histories.l2Bound],
         ]),
       ],
     };

@@ -39,17 +39,13 @@ function oneBall(view: HistoriesView): unknown {
   </div>`;
 }
 
+/** The counts are in the picture, where they change as it plays. */
 function caption({ data, settings }: HistoriesView): unknown {
-  const [histories, balls] = [data.histories.at(-1), data.balls.at(-1)];
-  const centres = html`<span class="abstract">${plural(balls, "centre")}</span>`;
-  const radius = html`${tex`\varepsilon`} = ${settings.epsilon}`;
-  return html`Step ${settings.horizon} has ${quantity(histories)} possible
-    <span class="history">${plural(histories, "history", "histories")}</span>${histories?.value === data.drawn ? "" : ", of which a sample is drawn"}.
-    ${
-      balls?.basis === "exact"
-        ? html`Every belief up to that step lies within ${radius} of ${data.bins.length > 1 ? "one of " : ""}${quantity(balls)} ${centres}.`
-        : html`A sample of their beliefs lies within ${radius} of ${data.bins.length} ${centres}; the rest may need more.`
-    }
+  const listed = data.balls.at(-1)?.basis === "exact";
+  return html`Each <span class="history">history</span> leads to a belief, and ${listed ? "every belief" : "every belief of a sample"}
+    lies within ${tex`\varepsilon`} = ${settings.epsilon} of the centre of a <span class="abstract">ball</span>. The balls are picked
+    greedily, so fewer might do${listed ? "" : "; beliefs outside the sample might need more"}.
+    ${data.histories.at(-1)?.value === data.drawn ? nothing : "Only some of the later histories are drawn."}
     ${data.bins[0].drawn > 1 ? "Blue dots are the histories that end in the highlighted ball." : nothing}`;
 }
 
@@ -75,8 +71,8 @@ export default defineFigure({
       label: "Model",
       value: "workshop",
       options: {
-        workshop: "Machine: good, worn, broken",
-        "workshop-2": "Machine: good, worn",
+        workshop: "Machine (good, worn, broken)",
+        "workshop-2": "Machine (good, worn)",
         C: "Ring of three",
         B: "Ring of two",
         machine: "Machine that breaks",
@@ -97,6 +93,7 @@ export default defineFigure({
     .one-ball > div { flex: 1; min-width: 0; min-height: 4.4em; margin-left: 6px; }
     .spelled { color: var(--muted); overflow-wrap: anywhere; }
   `,
+  roughFirst: true,
   compute: (job) => job.call<HistoriesData>(),
   panels: {
     picture: { draw: picture },

@@ -23,7 +23,7 @@ type Layout = {
   headings: { at: Position; anchor: string; notes: string[] }[];
 };
 
-function layOut(width: number, rows: number, kind: BeliefPlane["kind"]): Layout {
+function layOut(width: number, rows: number, kind: BeliefPlane["kind"], held: string): Layout {
   const [isTriangle, shape] = [kind === "simplex", BALL_SHAPES[kind]];
   if (width < SIDE_BY_SIDE) {
     // A triangle leaves room beside its tip for the count.
@@ -37,7 +37,7 @@ function layOut(width: number, rows: number, kind: BeliefPlane["kind"]): Layout 
         {
           at: [0, isTriangle ? 182 : 154],
           anchor: "start",
-          notes: isTriangle ? ["(the hexagons) hold", "their beliefs"] : [],
+          notes: isTriangle ? ["(the hexagons) hold", held] : [],
         },
       ],
     };
@@ -54,7 +54,7 @@ function layOut(width: number, rows: number, kind: BeliefPlane["kind"]): Layout 
       {
         at: [middles[1], 18],
         anchor: "middle",
-        notes: [`(the ${shape}s) hold their beliefs about the hidden state`],
+        notes: [`(the ${shape}s) hold ${held} about the hidden state`],
       },
     ],
   };
@@ -88,7 +88,8 @@ function radiusHandle({ data, live, set }: HistoriesView, plane: Plane): unknown
 export function picture(view: HistoriesView): unknown {
   const { data, settings, live, width, time, point } = view;
   const { tree, bins } = data;
-  const { height, space, headings, ...layout } = layOut(width, settings.horizon, data.plane.kind);
+  const held = data.balls.at(-1)?.basis === "exact" ? "their beliefs" : "sampled beliefs";
+  const { height, space, headings, ...layout } = layOut(width, settings.horizon, data.plane.kind, held);
   const [branches, plane] = [fan(tree, layout.tree), beliefPlane(data.plane, space)];
   const beliefs = tree.position.map((position, i) => plane.at(position, tree.step[i] - 1));
 
@@ -133,7 +134,7 @@ export function picture(view: HistoriesView): unknown {
   };
   const counts = [
     count(data.histories[counted - 1], "history", "histories"),
-    count(data.balls[counted - 1], "ball"),
+    count(ballsBy(counted), "ball"),
   ];
 
   return html`<svg class="drawing" width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="group"

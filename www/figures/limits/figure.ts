@@ -2,10 +2,8 @@ import { css, html, nothing } from "lit";
 import type { LimitsData } from "#wasm";
 import { panels, plural, quantity, tex } from "../../charts/index.ts";
 import type { Values } from "../../controls/settings.ts";
-import { ask, choice, defineFigure, integer, real, type View } from "../../element/figure.ts";
-import { curveRows } from "../curves.ts";
+import { choice, defineFigure, integer, real, type View } from "../../element/figure.ts";
 import { markStyles } from "../marks.ts";
-import { charts } from "./charts.ts";
 import * as sketches from "./sketches.ts";
 
 // Each card folds away its own slider, and only one is open at a time.
@@ -33,7 +31,7 @@ const settings = {
   model: choice({
     label: "Model of the growing sample",
     value: "workshop",
-    options: { workshop: "Machine: good, worn, broken", C: "Ring of three" },
+    options: { workshop: "Machine (good, worn, broken)", C: "Ring of three" },
     control: "more",
   }),
 };
@@ -59,7 +57,7 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
     abstraction: "cover",
     helps: tree.helps,
     sketch: (width) => sketches.tree(settings.depth, width),
-    finding: html`${quantity(tree.histories.at(-1)?.y)} histories take ${quantity(tree.balls.at(-1)?.y)} balls at any
+    finding: html`${quantity(tree.histories)} histories take ${quantity(tree.balls)} balls at any
       ${tex`\varepsilon < 2`}. Coverage is ${quantity(tree.coverage[0])} on histories and ${quantity(tree.coverage[1])} on the cover.`,
   },
   {
@@ -69,8 +67,8 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
     abstraction: "cover",
     helps: sample.helps,
     sketch: (width) => sketches.sample(sample, width),
-    finding: html`The best radius shrinks as ${tex`n^{-1/2}`}. Here the ${quantity(sample.beliefs)} beliefs of ${sample.horizon} steps
-      take ${quantity(sample.balls)} ${plural(sample.balls, "ball")}.`,
+    finding: html`The best radius shrinks as ${tex`n^{-1/2}`}. A greedy cover of these ${quantity(sample.beliefs)} beliefs
+      has ${quantity(sample.balls)} ${plural(sample.balls, "ball")}.`,
   },
   {
     title: "The log seldom goes where the target goes",
@@ -80,7 +78,7 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
     abstraction: "window",
     helps: lock.helps,
     sketch: (width) => sketches.lock(lock, width),
-    finding: html`Coverage is ${quantity(lock.historyCoverage)} on histories and ${quantity(lock.coverage.at(-1)?.y)} on windows.
+    finding: html`Coverage is ${quantity(lock.historyCoverage)} on histories and ${quantity(lock.coverage)} on windows.
       Table 1’s worst case, ${quantity(lock.count)}, assumes ideal data.`,
   },
   {
@@ -102,36 +100,25 @@ function card(
 ): unknown {
   const inner = width - 26;
   const control = view.control(slider);
-  const question = ask(view, {
-    id: slider,
-    question: `Will a ${abstraction} help?`,
-    options: { yes: "Yes", no: "No" },
-  });
   return html`<div class="case">
     <div class="chart-title">${title}</div>
     <p class="setting">${setting}</p>
     <svg class="drawing" width=${inner} height=${sketches.HEIGHT} viewBox="0 0 ${inner} ${sketches.HEIGHT}" role="img" aria-label=${title}>
       ${sketch(inner)}
     </svg>
-    ${question}
-    <p class="finding" aria-live="polite">${
-      view.revealed(slider)
-        ? html`<b>A ${abstraction} ${helps ? "still helps" : "does not help"}.</b> ${finding}`
-        : nothing
-    }</p>
+    <p class="finding"><b>A ${abstraction} ${helps ? "still helps" : "does not help"}.</b> ${finding}</p>
     ${control === nothing ? nothing : html`<details name="sliders"><summary>Vary this case</summary>${control}</details>`}
   </div>`;
 }
 
 export default defineFigure({
   title: "Four hard cases: pooling needs histories that are alike, and data that reaches them",
-  hint: "Guess for each case, then open “Vary this case”. In only one of the four can the slider change the answer.",
+  hint: "Open “Vary this case”. In only one of the four can the slider change the answer.",
   settings,
   styles: css`
     ${markStyles}
     .case { height: 100%; padding: 12px; border: 1px solid var(--rule); border-radius: 8px; }
     .case .controls { display: block; }
-    .case .ask-outcome { display: none; }
     .setting { min-height: 2.7em; margin: 0 0 6px; font-size: 14px; line-height: 1.35; }
     .finding { margin: 6px 0 0; font-size: 14px; }
     .branches { fill: none; stroke: currentColor; stroke-opacity: 0.55; }
@@ -147,28 +134,26 @@ export default defineFigure({
           { minWidth: 300 },
         ),
     },
-    charts: {
-      title: "Each case, over its whole range",
-      draw: ({ data, settings, width }) => charts(data, settings.samples, width),
-    },
   },
-  more: "each case as a chart",
+  names: () => ({ model: "One for each case" }),
   caption: () =>
     html`An abstraction helps only when many <span class="history">histories</span> share nearly one
       <span class="abstract">belief</span>, and the data visits those beliefs. Here “helps” means that it at least halves the
-      count, the coverage or the distance. Numbers without a ≥, ≤ or ≈ are exact.`,
+      count, the coverage or the distance.`,
   table: ({ data: { tree, sample, lock, tiger } }) => ({
-    columns: ["curve", "at", "value"],
+    columns: ["case", "figure", "value"],
     rows: [
-      ...curveRows({
-        "tree: histories, by H": tree.histories,
-        "tree: balls, by H": tree.balls,
-        "growing sample: balls, by n": sample.bySamples,
-        "lock: L∞ coverage, by H": lock.coverage,
-        "Tiger: diameter, by T": tiger.diameter,
-        "ring: diameter, by T": tiger.ringDiameter,
-      }),
-      ...tiger.ratios.map(({ ratio }, i) => ["Tiger: FDVF ratio, by T", i + 2, ratio]),
+      ["tree", "histories", tree.histories],
+      ["tree", "balls", tree.balls],
+      ["tree", "coverage on histories", tree.coverage[0]],
+      ["tree", "coverage on the cover", tree.coverage[1]],
+      ["large log", "beliefs", sample.beliefs],
+      ["large log", "radius", sample.radius],
+      ["large log", "balls of a greedy cover", sample.balls],
+      ["lock", "L∞ coverage on histories", lock.historyCoverage],
+      ["lock", "L∞ coverage on windows", lock.coverage],
+      ["Tiger", "distance between the two beliefs", tiger.distance],
+      ...tiger.ratios.map(({ ratio }, i) => ["Tiger", `FDVF ratio at T = ${i + 2}`, ratio]),
     ],
   }),
 });

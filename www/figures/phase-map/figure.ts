@@ -1,22 +1,27 @@
 import { html, nothing } from "lit";
 import type { BeliefSource, BoundsMap, ErrorsMap, Family } from "#wasm";
-import { count, formatNumber, panels, tex } from "../../charts/index.ts";
+import { count, formatNumber, panels } from "../../charts/index.ts";
 import { choice, defineFigure, integer, seed } from "../../element/figure.ts";
 import { METHODS } from "../estimators/methods.ts";
 import { measure } from "../experiment.ts";
-import { FAMILIES } from "../theory-parts.ts";
+import { FAMILIES, NORMS, norm, samplesAt } from "../theory-parts.ts";
 import { boundsMap, errorsMap, RIVALS, type Rival } from "./maps.ts";
 
 type Data = { bounds?: BoundsMap; errors?: ErrorsMap };
 
+const TITLES: Record<string, string | undefined> = {
+  bounds: "A cover lowers the bound most when the far future counts and the target is bold",
+  both: "Covers pay when the far future counts, and when the hidden state changes slowly",
+};
+
 const showsErrors = ({ maps }: { maps?: string }): boolean => maps !== "bounds";
 
-function aboutBounds({ whenCursed, otherwise, beatTrivial, cells }: BoundsMap): unknown {
+function aboutBounds({ whenCursed, otherwise, cells, case: { norm, power } }: BoundsMap): unknown {
   if (cells.length === 0) return nothing;
-  const useful = cells.filter(({ coverWins, beatsTrivial }) => coverWins && beatsTrivial).length;
-  return html`Theorem 7’s bound is the smaller in ${whenCursed[0]} of the ${count(whenCursed[1], "cell")} where
-    the weights outgrow the discount (${tex`\gamma\lambda > 1`}), and in ${otherwise[0]} of the other ${otherwise[1]}. It beats the trivial bound in
-    ${beatTrivial ? html`${count(beatTrivial, "cell")}, and in ${useful || "none"} of those that it wins` : "none"}.`;
+  const useful = cells.filter(({ gains, beatsTrivial }) => gains && beatsTrivial).length;
+  return html`With ${NORMS[norm]} as the coverage on both sides, a cover lowers Theorem 7’s bound in ${whenCursed[0]} of the
+    ${count(whenCursed[1], "cell")} past the dashed line, and in ${otherwise[0]} of the other ${otherwise[1]}. With ${samplesAt(power)} logged steps, the
+    cover’s bound is inside the range of values in ${useful || "none"} of those.`;
 }
 
 function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unknown {
@@ -29,10 +34,16 @@ function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unkno
 }
 
 export default defineFigure({
-  title: "Covers win when the far future counts, and when the hidden state changes slowly",
-  hint: html`Each cell is one problem, and <span class="abstract">blue</span> is where the cover wins. Press one to open it.`,
-  more: "the model, and the number of logs",
+  title: "A cover beats the baselines most when the hidden state changes slowly",
+  heading: ({ maps }) => TITLES[maps],
+  hint: html`Each cell is one problem, and <span class="abstract">blue</span> is where the cover does better. Press one to open it.`,
   settings: {
+    maps: choice({
+      label: "Map of",
+      value: "errors",
+      options: { errors: "Errors", bounds: "Bounds", both: "Both" },
+    }),
+    norm: norm(({ maps }: { maps?: string }) => maps !== "errors"),
     beliefs: choice<BeliefSource>({
       label: "The cover’s beliefs",
       value: "true",
@@ -47,12 +58,6 @@ export default defineFigure({
       when: showsErrors,
     }),
     model: choice<Family>({ label: "Model", value: "ring", options: FAMILIES, control: "more" }),
-    maps: choice({
-      label: "Maps",
-      value: "both",
-      options: { both: "Both", bounds: "Bounds", errors: "Errors" },
-      control: "more",
-    }),
     runs: integer({
       label: "Logs for each cell",
       value: 20,
@@ -65,13 +70,13 @@ export default defineFigure({
     seed: seed({ when: showsErrors }),
   },
   async compute(job): Promise<Data> {
-    const { maps, model, ...experiment } = job.settings;
+    const { maps, model, norm, ...experiment } = job.settings;
     const data: Data = {};
     if (maps !== "bounds")
       data.errors = await job.call({ model, ...experiment, parts: [] }, "phase-map-errors");
     if (maps !== "errors") {
       const show = (bounds: BoundsMap): void => job.show({ ...data, bounds });
-      data.bounds = await measure(job, "phase-map-bounds", show, { settings: { model } });
+      data.bounds = await measure(job, "phase-map-bounds", show, { settings: { model, norm } });
     }
     if (maps !== "bounds") {
       const show = (errors: ErrorsMap): void => job.show({ ...data, errors });
@@ -79,6 +84,7 @@ export default defineFigure({
     }
     return data;
   },
+  discount: ({ data }) => (data.bounds ? undefined : data.errors?.case.discount),
   names: () => ({ target: "softmax", behavior: "uniform" }),
   panels: {
     chart: {
@@ -99,8 +105,8 @@ export default defineFigure({
     rows: [
       ...(bounds?.cells.flatMap(({ column, row, cover, histories, growth }) =>
         Object.entries({
-          "Theorem 7": cover,
-          "bound on histories, with L2 coverage": histories,
+          "Theorem 7, on the best cover": cover,
+          "Theorem 7, on histories": histories,
           "growth λ": growth,
         }).map(([name, value]) => [
           name,

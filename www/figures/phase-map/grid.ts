@@ -31,7 +31,7 @@ type Grid = {
   overlay?: (x: (column: number) => number, y: (row: number) => number) => unknown;
 };
 
-const [LEFT, TOP, PLOT_HEIGHT] = [48, 42, 220];
+const [LEFT, TOP, PLOT_HEIGHT] = [48, 42, 240];
 /** The deepest colour still leaves a cell's text legible. */
 const [PALEST, DEEPEST] = [0.14, 0.62];
 

@@ -1,15 +1,17 @@
 import { css, html, nothing } from "lit";
 import type { PipelineData, Route, Theorem } from "#wasm";
-import { count, formatNumber, quantity, tex, toNumber } from "../../charts/index.ts";
-import { ask, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
+import { type Bar, formatNumber, quantity, toNumber } from "../../charts/index.ts";
+import { choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import {
-  discountUsed,
+  againstRange,
+  discountOf,
   memoryKept,
   notes,
   onCovers,
   onWindows,
   policyNames,
   problemSettings,
+  rounded,
   sampledCaveat,
   samples,
   samplesAt,
@@ -28,25 +30,21 @@ function chosen({ routes }: PipelineData, settings: Choice): number {
 }
 
 const describe = ({ guarantee: { epsilon, size } }: Route, settings: Choice): unknown =>
-  onCovers(settings)
-    ? html`${tex`\varepsilon`} = ${formatNumber(epsilon, 2)} (${count(size ?? 0, "ball")})`
-    : `a window of ${size}`;
+  onCovers(settings) ? `balls of radius ${formatNumber(epsilon, 2)}` : `a window of ${size}`;
 
 export default defineFigure({
-  title: "The proof takes a detour through a simpler system",
-  hint: html`Slide from fine to coarse. A fine abstraction leaves <span class="behavior">too little data</span> in each state, and a coarse one
-    <span class="abstract">blurs histories that differ</span>.`,
-  more: "the model and the amount of data",
+  title: "The proof bounds the error by a detour through a simpler system",
+  hint: html`Slide from fine to coarse, and find where the <span class="abstract">detour</span> is shortest.`,
   settings: {
     theorem: choice<Theorem>({
-      label: "Simplify by (the paper’s Figures 1 and 2)",
+      label: "Simplify by",
       value: "7",
       options: { "7": "Balls", "9": "Windows", "10": "Policy only" },
     }),
     epsilon: real({
       label: "Radius",
       symbol: "ε",
-      value: 0.0625,
+      value: 2 ** -11,
       min: 0.00006,
       max: 2,
       stops: RADII,
@@ -73,54 +71,47 @@ export default defineFigure({
       .main-controls .control { grid-column: 1 / -1; }
     }
   `,
+  roughFirst: true,
   compute: (job) => job.call<PipelineData>(),
   names: ({ settings, inputs }) => (inputs.model ? {} : policyNames(settings)),
   panels: {
     chart: {
       draw({ data, settings, width }) {
         const route = data.routes[chosen(data, settings)];
-        return html`${route ? square(data, route, settings.theorem, width) : nothing}${notes(data.notes)}`;
+        const bars: Bar[] = [
+          { label: "straight there", tone: "history", value: rounded(data.direct) },
+          {
+            label: route?.applies ? "the detour, 1 + 2 + 3" : "the detour (no promise)",
+            tone: "abstract",
+            value: route?.guarantee.bound,
+          },
+        ];
+        return html`${route ? square(data, route, settings.theorem, width) : nothing}
+          ${againstRange(
+            width,
+            bars.filter(({ value }) => value),
+            data.trivial,
+            [0.3, 30],
+          )}${notes(data.notes)}`;
       },
     },
   },
-  actions(view) {
-    const { data, settings } = view;
-    if (!onCovers(settings) || data.best == null) return nothing;
-    const best = data.routes[data.best];
-    return ask(view, {
-      id: "best",
-      question: "Which radius gives the smallest sum?",
-      options: { finest: "The finest", between: "One in between", coarsest: "The coarsest" },
-      answer: data.best === 0 ? "finest" : data.best === data.routes.length - 1 ? "coarsest" : "between",
-      explanation: html`Of those computed, it is ${describe(best, settings)}, for a bound of ${quantity(best.guarantee.bound)}.`,
-    });
-  },
-  caption({ data, settings, revealed, inputs }) {
-    const index = chosen(data, settings);
-    const route = data.routes[index];
-    const direct = html`On whole histories, the best bound is ${quantity(data.direct)}${
-      onCovers(settings) && route
-        ? html`; that may use ${tex`L_2`} coverage, while the detour uses the larger ${tex`L_\infty`}, as the paper does`
-        : nothing
-    }.`;
-    if (!route) return html`There is no detour for this target. ${direct}`;
+  discount: ({ data }) => discountOf(data.constants),
+  caption({ data, settings, inputs }) {
+    const route = data.routes[chosen(data, settings)];
+    if (!route)
+      return html`There is no detour for this target. On histories the bound is ${quantity(rounded(data.direct))}.`;
     const failed = route.guarantee.conditions.filter(({ met }) => !met).map(({ name }) => name);
-    const best =
-      data.best == null
-        ? `None of the ${onCovers(settings) ? "covers" : "windows"} that are computed here gives a bound.`
-        : data.best === index
-          ? "That is the best of those computed."
-          : html`The best of those computed is ${describe(data.routes[data.best], settings)}.`;
-    const vacuous = [route.guarantee.bound, data.direct].every(
-      (bound) => toNumber(bound) > toNumber(data.trivial),
-    );
-    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${discountUsed(data.constants, inputs.model)}${memoryKept(settings, inputs)}, at
-      ${describe(route, settings)}, the three steps of Theorem ${settings.theorem} add up to ${quantity(route.guarantee.bound)}${
-        failed.length > 0
-          ? `. That is no promise, since it fails ${new Intl.ListFormat("en-GB").format(failed)}`
-          : nothing
-      }. ${sampledCaveat(route.guarantee)} ${onWindows(settings) || revealed("best") ? best : nothing} ${direct}
-      ${vacuous ? "The trivial bound is lower than both routes drawn here." : nothing}`;
+    const least = Math.min(toNumber(route.guarantee.bound), toNumber(data.direct));
+    const caveat =
+      failed.length > 0
+        ? `That is no promise, since it fails ${new Intl.ListFormat("en-GB").format(failed)}.`
+        : least > toNumber(data.trivial)
+          ? "Both still exceed the range of values."
+          : nothing;
+    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${memoryKept(settings, inputs)},
+      Theorem ${settings.theorem}’s detour through ${describe(route, settings)} bounds the error by ${quantity(route.guarantee.bound)},
+      and the straight route by ${quantity(rounded(data.direct))}. ${caveat} ${sampledCaveat(route.guarantee)}`;
   },
   table: ({ data }) => ({
     columns: ["figure", "ε", "balls or window", "value"],

@@ -1,4 +1,4 @@
-import { css, html, nothing } from "lit";
+import { html, nothing } from "lit";
 import type { Table1Data } from "#wasm";
 import {
   type Cell,
@@ -6,21 +6,22 @@ import {
   formatNumber,
   formatPercent,
   htmlText,
-  panels,
   quantity,
   tex,
 } from "../../charts/index.ts";
 import { builtIn, choice, defineFigure, integer, real, seed } from "../../element/figure.ts";
 import { latexTable } from "./latex.ts";
-import { againstHorizon, ROWS, type RowName, summary, type Table1View, trendInWords } from "./summary.ts";
+import { notes } from "./notes.ts";
+import { againstHorizon, ROWS, type RowName, type Table1View } from "./rows.ts";
 import { table, tableStyles } from "./table.ts";
 
 function caption({ data, settings, live }: Table1View): unknown {
-  const [{ name, bins }, { history, binned }, { baseline }] = [ROWS[live.row], data[live.row], data];
-  const [first, second] = [history, binned].map(trendInWords);
+  const row = live.row === "none" ? "bellman" : live.row;
+  const [{ name, bins }, { history, binned }, { baseline }] = [ROWS[row], data[row], data];
   return html`At ${tex`H`} = ${formatNumber(settings.horizon)}, ${htmlText(name)} is ${quantity(history.last)} on
-    <span class="history">histories</span>, and ${quantity(binned.last)} on the <span class="abstract">${bins}</span> for the abstract target.
-    ${htmlText(first === second ? `Each ${first}.` : `On histories it ${first}; on the ${bins} it ${second}.`)}
+    <span class="history">histories</span>, and ${quantity(binned.last)} on the <span class="abstract">${bins}</span>.
+    ${binned.last.basis === "atLeast" ? "The second is only a lower bound, so it does not show how much pooling gains." : nothing}
+    ${row === "bellman" && data.balls.greedy.basis !== "exact" ? "The cover is built from a sample of the beliefs, so it depends on the seed and on the work allowed." : nothing}
     ${
       baseline
         ? html`<b>For FDVF, histories are an unfair baseline here.</b> These policies use at most ${count(baseline.window, "observation")}, so the
@@ -31,16 +32,15 @@ function caption({ data, settings, live }: Table1View): unknown {
 }
 
 export default defineFigure({
-  title: "Table 1: weights explode on histories; on a cover or a window they need not",
-  hint: html`Raise ${tex`H`}, or choose a row to chart. “Coverage” is how large the weights get: at 1,000, a guarantee asks for
-    1,000 times the data, or more.`,
+  title: "The paper’s Table 1: weights explode on histories; on a cover or a window they need not",
+  hint: html`Raise ${tex`H`}, or chart a row. At a coverage of 1,000, a guarantee asks for 1,000 times the data, or more.`,
   own: {
     title: "Table 1: coverage on histories, and on a cover or a window",
     hint: html`Raise ${tex`H`}, and compare <span class="history">histories</span> with
       <span class="abstract">their abstraction</span>. The data that a guarantee asks for grows with coverage.`,
   },
   settings: {
-    horizon: integer({ label: "Horizon", symbol: "H", value: 20, min: 1, max: 1000, scale: "log" }),
+    horizon: integer({ label: "Horizon", symbol: "H", value: 40, min: 1, max: 1000, scale: "log" }),
     windowLength: integer({ label: "Window", symbol: "T", value: 2, min: 1, max: 6, control: "more" }),
     epsilon: real({
       label: "Radius",
@@ -55,8 +55,8 @@ export default defineFigure({
       label: "Model",
       value: "workshop-2",
       options: {
-        "workshop-2": "Machine: good, worn",
-        workshop: "Machine: good, worn, broken",
+        "workshop-2": "Machine (good, worn)",
+        workshop: "Machine (good, worn, broken)",
         A: "Ring of two, even",
         B: "Ring of two, uneven",
         C: "Ring of three",
@@ -102,8 +102,8 @@ export default defineFigure({
     }),
     row: choice({
       label: "Row to chart",
-      value: "bellman",
-      options: { bellman: ROWS.bellman.name, l2: ROWS.l2.name, linf: ROWS.linf.name },
+      value: "none",
+      options: { none: "None", bellman: ROWS.bellman.name, l2: ROWS.l2.name, linf: ROWS.linf.name },
       control: "none",
       drawOnly: true,
     }),
@@ -115,26 +115,20 @@ export default defineFigure({
     { label: "Poor data", settings: { model: "lock", windowLength: 1, row: "linf" } },
   ],
   takesModel: true,
-  styles: css`
-    ${tableStyles}
-    .row { fill: transparent; }
-    .row.chosen { fill: var(--wash); stroke: var(--edge); }
-    .pressable:hover .row { fill: var(--wash); }
-  `,
+  styles: tableStyles,
+  roughFirst: true,
   compute: (job) => job.call<Table1Data>(),
   panels: {
-    chart: { draw: summary },
-    table: { title: "The full table, as printed", draw: ({ data, settings }) => table(data, settings) },
-    rows: {
-      title: "Each row against the horizon",
-      draw: ({ data, width }) =>
-        panels(
-          width,
-          (Object.keys(ROWS) as RowName[]).map((row) => (wide) => againstHorizon(data, row, wide, 230)),
-        ),
+    table: { draw: table },
+    chart: {
+      title: "Coverage against the horizon",
+      draw: ({ data, live, width }) =>
+        againstHorizon(data, live.row === "none" ? "bellman" : live.row, width, 320),
     },
+    notes: { title: "Notes on the cells", draw: notes },
   },
-  more: "the full table, and settings",
+  more: "settings, a chart, and notes",
+  discount: ({ data }) => data.discount,
   caption,
   latex: latexTable,
   table({ data, settings }) {
@@ -147,8 +141,15 @@ export default defineFigure({
     return {
       columns: ["row", "step", "on histories", "on the cover or windows"],
       rows: [
-        ["histories, and balls", horizon, data.histories, data.balls],
-        [`balls at Corollary 1’s radius, ${data.corollaryEpsilon.value}`, horizon, null, data.corollaryBalls],
+        ["histories, and the covering number", horizon, data.histories, data.balls.packing],
+        ["balls of a greedy cover", horizon, null, data.balls.greedy],
+        [
+          `covering number at Corollary 1’s radius, ${data.corollaryEpsilon.value}`,
+          horizon,
+          null,
+          data.corollaryBalls.packing,
+        ],
+        ["balls of a greedy cover at that radius", horizon, null, data.corollaryBalls.greedy],
         ["FDVF ratio on histories", data.fdvf[0].step, data.fdvf[0].ratio, null],
         ["FDVF ratio on windows", data.fdvf[1].step, null, data.fdvf[1].ratio],
         ["L∞ worst case", horizon, ...data.worstCase],

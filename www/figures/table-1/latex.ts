@@ -1,7 +1,7 @@
 // Table 1 as a LaTeX tabular, with the paper's rows in the paper's order.
 import type { Table1Row } from "#wasm";
 import type { LatexCell, LatexTable } from "../../charts/index.ts";
-import { type Table1View, trendInWords } from "./summary.ts";
+import { type Table1View, trendInWords } from "./rows.ts";
 
 const math = (source: string): LatexCell => ({ tex: `$${source}$` });
 
@@ -19,7 +19,11 @@ export function latexTable({ data, settings }: Table1View): LatexTable {
     rows: [
       [["Bellman error minimisation, on a cover of radius ", math(`\\varepsilon = ${settings.epsilon}`)]],
       ["Coverage", ...both(data.bellman)],
-      ["Worst-case scale", data.worstCase[0], data.balls],
+      [
+        "Worst-case scale",
+        data.worstCase[0],
+        [data.balls.packing, "; a greedy cover has ", data.balls.greedy],
+      ],
       trends(data.bellman),
       [["Future-dependent value functions, on windows of ", math(`T = ${settings.windowLength}`)]],
       ["Coverage", ...data.fdvf.map(({ ratio, step }) => [ratio, ` at step ${step}`])],

@@ -7,7 +7,7 @@ import { type Box, beliefPlane, planeHeight, withBalls } from "../belief-plane.t
 import { batched, type Position, xy } from "../marks.ts";
 import { type Disc, jostle } from "./jostle.ts";
 
-export type WeightsView = View<Required<WeightsSettings> & { rank: number }, WeightsData>;
+export type WeightsView = View<WeightsSettings, WeightsData>;
 
 type Grid = { left: number; top: number; columns: number; cell: number; height: number };
 

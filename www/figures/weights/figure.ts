@@ -4,7 +4,6 @@ import { count, quantity, tex } from "../../charts/index.ts";
 import { ask, choice, defineFigure, integer, real, seed, toggle } from "../../element/figure.ts";
 import { markStyles } from "../marks.ts";
 import { type WeightsView, weightDots } from "./dots.ts";
-import { weightPaths } from "./paths.ts";
 
 function caption({ data, settings, revealed }: WeightsView): unknown {
   const { horizon, episodes } = settings;
@@ -12,7 +11,7 @@ function caption({ data, settings, revealed }: WeightsView): unknown {
     return html`The log holds ${episodes} episodes in which a coin chose every action. Each is reweighted to count as much
       as it would under the target policy, so its weight is multiplied again at every step.`;
   const { effectiveSize } = data.spread[horizon];
-  const largest = quantity(data.largest[horizon].y);
+  const largest = quantity(data.largest);
   const worth = html`After ${count(horizon, "action")}, the effective sample size of these ${episodes} episodes is
     ${quantity(effectiveSize, { digits: 2 })}`;
   if (data.pool)
@@ -38,9 +37,9 @@ function question(view: WeightsView): unknown {
 }
 
 export default defineFigure({
-  title: "Weights pile on to a few episodes, unless they are pooled",
-  hint: html`Add steps, and count the episodes that still matter. Then pool those whose beliefs share a
-    <span class="abstract">ball</span>.`,
+  title: "Each step reweights the logged episodes. Where does the weight go?",
+  heading: ({ pool }) => (pool ? "Pooled in balls of beliefs, the weights even out" : undefined),
+  hint: "Add steps, and count the episodes that still matter.",
   settings: {
     horizon: integer({ label: "Steps to take", value: 20, min: 1, max: 60 }),
     lean: real({
@@ -62,7 +61,6 @@ export default defineFigure({
       control: "more",
       when: ({ pool }) => pool,
     }),
-    rank: integer({ label: "Follow episode", value: 1, min: 1, max: 20, drawOnly: true, control: "more" }),
     episodes: integer({
       label: "Episodes",
       symbol: "n",
@@ -75,7 +73,7 @@ export default defineFigure({
     model: choice({
       label: "Model",
       value: "workshop",
-      options: { workshop: "Machine: good, worn, broken", A: "Ring of two" },
+      options: { workshop: "Machine (good, worn, broken)", A: "Ring of two" },
       control: "more",
     }),
     seed: seed(),
@@ -85,15 +83,11 @@ export default defineFigure({
     .start { fill: none; stroke: var(--edge); }
     .weights { fill: currentColor; fill-opacity: 0.72; }
     .sliding circle { transition: transform 0.9s ease-in-out; }
-    .product { min-height: 3em; margin: 14px 0 0; font-variant-numeric: tabular-nums; }
-    .product .up { font-weight: 650; }
   `,
   compute: (job) => job.call<WeightsData>(),
   panels: {
     picture: { draw: weightDots },
-    paths: { title: "Weights drift apart", draw: weightPaths },
   },
-  more: "each episode’s weight, step by step",
   actions: question,
   player: {
     steps: ({ settings }) => settings.horizon,

@@ -28,11 +28,11 @@ const VIEWS: Record<string, View> = {
   coverage: {
     label: "Covering and coverage",
     figures: [
-      { name: "example-1", study: "the covering numbers", attributes: { horizon: "20", epsilon: "0.1" } },
+      { name: "example-1", study: "the covers’ sizes", attributes: { horizon: "20", epsilon: "0.1" } },
       {
         name: "table-1",
         study: "Table 1",
-        attributes: { controls: "horizon window-length epsilon samples seed" },
+        attributes: { horizon: "20", controls: "horizon window-length epsilon samples seed" },
       },
     ],
   },
