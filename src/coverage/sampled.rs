@@ -201,12 +201,10 @@ pub fn ratios(
                 (by_action.moments(runs.len() == 1), by_state.moments(runs.len() == 1));
             found.push(Ratios { bellman_l2: Some(bellman_l2), ..Ratios::new(bellman, l2, linf) });
         }
-        if step == last {
-            break;
-        }
+        let Some(next_share) = shares.get(step) else { break };
         let work = ensemble.take_work();
         budget.spend(work);
-        let quota = (budget.left() * shares[step]).min(STEP_WORK) * followed as f64 / work as f64;
+        let quota = (budget.left() * next_share).min(STEP_WORK) * followed as f64 / work as f64;
         let count = if runs.len() == 1 && moves[0].len() as f64 <= quota { 1 } else { RUNS };
         followed = 0;
         let advance = |run: usize| {

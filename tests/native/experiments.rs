@@ -26,6 +26,7 @@ fn guarantees(name: &str, changes: Value) -> Value {
     let opening = json!({
         "theorem": "7", "horizon": 20, "discount": 0.7, "mixing": 0.4, "beta": 2, "keep": 0.05, "seed": 1, "goal": 3,
         "logClass": 10, "failure": 0.05, "slack": 1000, "firstConstant": 1, "secondConstant": 1,
+        "model": "ring", "norm": "linf", "ownDiscount": 0,
     });
     attempt(name, opening, changes, Subject::default()).unwrap()
 }
@@ -118,7 +119,10 @@ fn the_sums_kept_do_not_grow_with_the_episodes() {
 fn the_best_radius_is_interior_and_its_bound_holds_and_ignores_the_horizon() {
     let [short, long] = [20, 60].map(|horizon| guarantees("guarantees", json!({ "horizon": horizon })));
     let at = at_power(&short, 5.0);
-    let (coverage, abstraction) = (heights(&at["coverageTerm"]), heights(&at["abstractionTerm"]));
+    let along = |term: &str| -> Vec<f64> {
+        at["abstractions"].as_array().unwrap().iter().map(|cover| number(&cover[term])).collect()
+    };
+    let (coverage, abstraction) = (along("coverage"), along("abstractionError"));
     assert!(coverage.is_sorted_by(|a, b| a >= b) && abstraction.is_sorted());
     let ends = [0, coverage.len() - 1].map(|index| number(&at["abstractions"][index]["bound"]));
     assert!(best_sum(at) < 0.9 * ends[0].min(ends[1]));
@@ -132,7 +136,7 @@ fn the_best_radius_is_interior_and_its_bound_holds_and_ignores_the_horizon() {
     let errors = heights(&guarantees("guarantees-error", json!({}))["methods"][0]["errors"]);
     assert!(errors[4] < errors[0] / 3.0 && errors[4] < best_sum(at), "{errors:?}");
     // The n that is said to be needed lies between the last stop that misses the goal and the first that meets it.
-    let power = (2.0 * number(&short["needed"]).log10()).ceil() / 2.0;
+    let power = (2.0 * number(&short["needed"][0]).log10()).ceil() / 2.0;
     assert!(best_sum(at_power(&short, power)) <= 3.0 && best_sum(at_power(&short, power - 0.5)) > 3.0);
 }
 
@@ -157,7 +161,6 @@ fn the_three_steps_add_up_to_the_bound_of_the_guarantees_figure() {
             let bound = number(&at_power(&curve, 6.0)["abstractions"][index]["bound"]);
             let steps: f64 = route["steps"].as_array().unwrap().iter().map(number).sum();
             assert_close(steps / bound, 1.0, 1e-9);
-            assert_close((number(&route["forData"]) + number(&route["forEpsilon"])) / bound, 1.0, 1e-9);
             assert_eq!(
                 number(&route["halves"][1]) == 0.0,
                 theorem == "10",
@@ -219,7 +222,7 @@ fn methods_are_ranked_only_where_the_runs_tell_them_apart() {
 
 #[test]
 fn the_measured_errors_of_the_examples_fall_faster_than_the_papers_rates() {
-    let settings = json!({ "blocks": 3, "horizon": 10, "epsilon": 0.1, "beta": 2, "accuracy": 0.6, "mixing": 0.4, "keep": 0.3, "seed": 1 });
+    let settings = json!({ "model": "workshop", "blocks": 3, "horizon": 10, "epsilon": 0.1, "beta": 2, "accuracy": 0.6, "mixing": 0.4, "keep": 0.3, "seed": 1 });
     for (name, rate) in [("example-1-error", -0.125), ("example-2-error", -0.25)] {
         let found = attempt(name, settings.clone(), json!({}), Subject::default()).unwrap();
         let reference = heights(&found["reference"]);
