@@ -13,15 +13,54 @@ function refuse(problem) {
 
 const number = (name) => (text) => (isNumber(text) ? Number(text) : refuse(`${name} takes a number`));
 const file = (name) => (text) => text || refuse(`${name} takes a file`);
-const names = (text, earlier) => [...(earlier ?? []), ...text.split(",").map((name) => name.trim())];
+
+/** Adds names between commas to a list. They may be given as JSON, if one holds a comma. */
+function names(text, earlier) {
+  const added = /^\[".*"\]$/s.test(text) ? JSON.parse(text) : text.split(",").map((name) => name.trim());
+  return [...(earlier ?? []), ...added];
+}
+
+/** A number, a known split such as control:0.9,test:0.1, or a column. */
+function readProbability(text) {
+  const shares = text.split(/(?<=:[\d.]+),/).map((part) => part.match(/^(.+):([\d.]+)$/s));
+  if (shares.length > 1 && shares.every(Boolean))
+    return Object.fromEntries(shares.map(([, action, share]) => [action.trim(), Number(share)]));
+  return isNumber(text) ? Number(text) : text;
+}
 
 /** Adds one to the roles, as readLog takes them. A list that is given twice is joined. @param {string} assignment */
 function addRole(assignment, roles = new Map()) {
   const [, role, column] = assignment.match(/^([^=]+)=(.*)$/s) ?? refuse("--role takes ROLE=COLUMN");
   if (column === "") return roles.set(role, null);
   if (LISTS.includes(role)) return roles.set(role, names(column, roles.get(role)));
+  // The answer to a question may replace a probability.
+  if (PROBABILITIES.includes(role)) return roles.set(role, readProbability(column));
   if (roles.has(role)) refuse(`The role ${role} is given twice`);
-  return roles.set(role, PROBABILITIES.includes(role) && isNumber(column) ? Number(column) : column);
+  return roles.set(role, column);
+}
+
+/** Adds one to readLog's other options. @param {string} assignment */
+function addAnswer(assignment, answers = {}) {
+  const [, name, text] = assignment.match(/^([^=]+)=(.*)$/s) ?? refuse("--set takes OPTION=VALUE");
+  if (["missing", "ignore"].includes(name))
+    return { ...answers, [name]: text ? names(text, answers[name]) : [] };
+  return { ...answers, [name]: ["true", "false"].includes(text) ? text === "true" : text };
+}
+
+/** The flags that make a choice's changes to the options, as they are typed in a shell. */
+export function flagsFor({ columns = {}, ...answers }) {
+  const text = (value) => {
+    if (Array.isArray(value)) return /[,[]/.test(value.join("")) ? JSON.stringify(value) : value.join(",");
+    return typeof value === "object"
+      ? Object.entries(value ?? {})
+          .map((share) => share.join(":"))
+          .join(",")
+      : value;
+  };
+  const quoted = (word) => (/^[\w=.,:-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const flags = (flag, values) =>
+    Object.entries(values).map(([name, value]) => `${flag} ${quoted(`${name}=${text(value)}`)}`);
+  return [...flags("--role", columns), ...flags("--set", answers)].join(" ");
 }
 
 /** @param {import("commander").Command} command */
@@ -33,6 +72,7 @@ export const addEvaluateOptions = (command) =>
     .option("--report <OUT.html>", "write a report to send or print", file("--report"))
     .option("--covariates <A,B,…>", "columns that were known before acting", names)
     .option("--role <ROLE=COLUMN>", "such as reward=profit or behaviorProbability=0.5", addRole)
+    .option("--set <OPTION=VALUE>", "an answer to a question, such as blank=zero or missing=-99", addAnswer)
     .option("--options <FILE>", "readLog's options as JSON, for stages or bins", file("--options"))
     .option("--discount <G>", "the discount", number("--discount"), 1)
     .option("--horizon <N>", "the steps that count (default: all)", number("--horizon"))
@@ -41,7 +81,7 @@ export const addEvaluateOptions = (command) =>
 
 /** @param {import("commander").Command} command */
 export function evaluateArguments(command) {
-  const { target, report, options, covariates, role, ...settings } = command.opts();
+  const { target, report, options, covariates, role, set: answers, ...settings } = command.opts();
   if (!target) command.error("evaluate needs --target, with a policy's JSON file");
   const [named, stray] = command.args;
   if (stray)
@@ -56,6 +96,7 @@ export function evaluateArguments(command) {
     optionsPath: options,
     reportPath: report,
     roles,
+    answers,
     settings,
   };
 }

@@ -2,6 +2,7 @@
 import { statSync, writeFileSync } from "node:fs";
 import { basename, parse } from "node:path";
 import init, { compare, evaluate, report } from "../dist/package/node.js";
+import { flagsFor } from "./evaluate-arguments.js";
 import { inFiles, isObject, parseJson, parseLog, readFile } from "./files.js";
 
 /** @param {string} path @param {string} expected */
@@ -55,14 +56,19 @@ function checkReportPath(out, inputs) {
  * @param {{ print: (text: string) => Promise<void>, warn: (warning: string) => void }} output
  */
 export async function evaluateFiles(given, { print, warn }) {
-  const { logPath, targetPaths, optionsPath, reportPath, roles, settings } = given;
+  const { logPath, targetPaths, optionsPath, reportPath, roles, answers, settings } = given;
   if (reportPath) checkReportPath(reportPath, [logPath, ...targetPaths, optionsPath].filter(Boolean));
   const targets = readAllTargets(targetPaths);
   const saved = optionsPath ? readObject(optionsPath, 'an object, such as { "columns": { … } }') : {};
-  const options = { ...saved, columns: { ...saved.columns, ...roles } };
+  const options = { ...saved, ...answers, columns: { ...saved.columns, ...roles } };
   await init();
   const log = await parseLog(readFile(logPath), logPath, options).catch((error) => {
     if (/no column is known/i.test(error.message)) error.message += " Name a column with --role ROLE=COLUMN.";
+    const choices = error.cause?.question?.choices.map(
+      ({ label, changes }) => `\n  ${label}\n    ${flagsFor(changes)}`,
+    );
+    if (choices)
+      error.message = `${error.message.split("\n")[0]} Run this again, and add one of these:${choices.join("")}`;
     throw error;
   });
   for (const warning of log.warnings) warn(`${logPath}: ${warning}`);

@@ -8,7 +8,7 @@ export const isObject = (value) => typeof value === "object" && value !== null &
 /** An error that names the files, and the line, at fault. @param {string[]} paths */
 export function inFiles(paths, error) {
   const message = error.message.replace(`Line ${error.line}: `, "");
-  return new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${message}`);
+  return new Error(`${paths.join(", ")}${error.line ? `:${error.line}` : ""}: ${message}`, { cause: error });
 }
 
 /** @param {string} path */

@@ -32,6 +32,7 @@ export type {
   PresetRequest,
   Progress,
   Quantity,
+  Question,
   ReachableBeliefs,
   ReachableRequest,
   Report,

@@ -42,11 +42,41 @@ pub struct Error {
     pub message: String,
     /// The line at fault, counted from 1, when the input is a file.
     pub line: Option<u32>,
+    /// Is given if a log can be read in ways that give different answers, and only the caller knows which is meant.
+    pub question: Option<Box<Question>>,
+}
+
+/// The readings of a log among which its owner must choose.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(feature = "internal-python", derive(serde::Deserialize))]
+#[non_exhaustive]
+pub struct Question {
+    /// What is asked, such as `blankOutcome`. docs/logs.md lists them.
+    pub code: String,
+    /// The answers.
+    pub choices: Vec<Choice>,
+}
+
+/// One answer to a [`Question`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(feature = "internal-python", derive(serde::Deserialize))]
+#[non_exhaustive]
+pub struct Choice {
+    /// The answer in words.
+    pub label: String,
+    /// All the options with which to read the file again.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "LogOptions"))]
+    pub(crate) options: serde_json::Value,
+    /// Those of the options that this answer sets.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "LogOptions"))]
+    pub changes: serde_json::Value,
 }
 
 impl Error {
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), line: None }
+        Self { code, message: message.into(), line: None, question: None }
     }
 
     pub(crate) fn request(message: impl Into<String>) -> Self {

@@ -65,7 +65,7 @@ pub use abstraction::{Abstraction, Cover, cover};
 #[doc(inline)]
 pub use coverage::Ratios as CoverageCoefficients;
 pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
-pub use error::{Error, ErrorCode, Result};
+pub use error::{Choice, Error, ErrorCode, Question, Result};
 pub use formats::{
     ModelFormat, PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model,
     read_policy, write_log, write_model, write_policy,
@@ -73,9 +73,9 @@ pub use formats::{
 pub use guarantees::{Condition, Constant, Guarantee, Guarantees, GuaranteesRequest, guarantees};
 pub use learning::{ColumnProfile, FitRequest, StateProfile, fit_model};
 pub use log::{
-    Change, Column, ColumnNames, FittedValues, Log, LogColumns, LogOptions, NumberOrColumn,
-    ObservationColumn, ObservationColumns, RuleColumn, Split, SplitRequest, Stage, StageReward,
-    TreatmentProbability, log_from_columns, split_log,
+    Assigned, Blank, Change, Column, ColumnNames, Duplicates, Ends, EpisodeOutcome, FittedValues, Log,
+    LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, RuleColumn, Split,
+    SplitRequest, Stage, StageReward, TreatmentProbability, log_from_columns, split_log,
 };
 pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, value};

@@ -33,6 +33,7 @@ class Log:
     covariates: list[str]
     rule_columns: list[_Data]
     roles: _Data
+    study: str
     warnings: list[str]
     table_rows: NDArray[np.uint32] | None
     def select(self, episodes: list[int]) -> Log: ...

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -74,6 +74,11 @@ class Log:
     def roles(self) -> dict[str, Any]:
         """The column that was taken for each role, guessed or given, or None. It can be passed back as `columns`."""
         return {snake_case(role): column for role, column in self._handle.roles.items()}
+
+    @property
+    def study(self) -> str:
+        """What was taken to be the study, in a sentence."""
+        return self._handle.study
 
     @property
     def warnings(self) -> list[str]:
@@ -168,6 +173,7 @@ def read_log(
     drop_invalid: bool = False,
     separator: str | None = None,
     decimal: str | None = None,
+    missing: Sequence[float | str] | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Log:
@@ -178,19 +184,23 @@ def read_log(
         columns: The column that has each role, such as `{"reward": "profit", "covariates": ["age"]}`. A role that is
             left out is guessed, and one that is None has no column. The roles are:
             - `action`, and `reward` or `cost`;
-            - `episode`, `cluster`, `step` or `time`;
+            - `episode`, `cluster`, `step` or `time`; `count` or `weight`;
             - what was known before acting: `observation`, `covariates`, `categorical` and `available`;
             - `behavior_probability` of the logged action, `behavior_log_probability`, or `treatment_probability` of
-              action 1, which may be your own model's;
+              action 1, which may be your own model's; a known split, as `{"control": 0.9, "test": 0.1}`; or `strata`;
             - `target_probability`, and your own `fitted_values`, such as `{0: "q0", 1: "q1"}`;
             - `terminated`, `truncated`, `done`, `first` and `closing`;
             - `stages`, such as `[{"action": "A1"}, {"action": "A2", "covariates": ["month4"], "reward": "loss"}]`.
         drop_invalid: Leaves out each episode that has an invalid row, instead of refusing the log.
         separator: The character between a text file's fields.
         decimal: The decimal mark.
+        missing: Further values that mean "not recorded", such as `[-99]`.
         progress: Is called with the fraction of a text file that has been read.
+        options: Answers to questions, such as `blank="zero"`. An error's `question` offers them.
     """
-    fields = log_options(columns, drop_invalid=drop_invalid, separator=separator, decimal=decimal, **options)
+    fields = log_options(
+        columns, drop_invalid=drop_invalid, separator=separator, decimal=decimal, missing=missing, **options
+    )
     is_open_file = callable(getattr(type(source), "read", None))
     path = path_of(source)
     if not (path or is_open_file or isinstance(source, str | bytes | bytearray | memoryview)):

@@ -12,6 +12,7 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 
 from ._errors import BeliefcoverError
+from ._errors import snake_case as snake_case
 
 Policy: TypeAlias = Mapping[str, Any]
 """A policy as in JSON, such as `{"kind": "uniform"}`."""
@@ -25,10 +26,6 @@ Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
 def camel_case(name: str) -> str:
     return re.sub(r"_([a-z0-9])", lambda match: match[1].upper(), name)
-
-
-def snake_case(name: str) -> str:
-    return re.sub(r"[A-Z]", lambda match: "_" + match[0].lower(), name)
 
 
 def label(value: object) -> str:

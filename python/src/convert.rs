@@ -12,7 +12,8 @@ pub type Object<'py> = Bound<'py, PyAny>;
 /// The core's error as Python's.
 pub fn raised(error: beliefcover::Error) -> PyErr {
     let code = serde_json::json!(error.code).as_str().map(str::to_owned);
-    BeliefcoverError::new_err((error.to_string(), code, error.line))
+    let question = error.question.as_ref().map(|question| serde_json::json!(question).to_string());
+    BeliefcoverError::new_err((error.to_string(), code, error.line, question))
 }
 
 /// Decodes a request as JavaScript's are decoded, so that both get the same checks and messages.

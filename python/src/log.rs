@@ -60,6 +60,11 @@ impl Log {
     }
 
     #[getter]
+    fn study(&self) -> String {
+        self.0.study()
+    }
+
+    #[getter]
     fn warnings(&self) -> &[String] {
         self.0.warnings()
     }

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import io
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -172,3 +173,15 @@ def test_a_logs_frame_has_numbers_where_the_table_did():
 def test_what_is_not_a_log_is_refused_with_the_cause(source, message):
     with pytest.raises(bc.BeliefcoverError, match=message):
         bc.read_log(source)
+
+
+def test_a_question_has_choices_that_are_read_logs_keywords(trial):
+    trial.loc[::3, "reward"] = np.nan
+    with pytest.raises(bc.BeliefcoverError, match="It means 0: blank='zero'") as caught:
+        bc.read_log(trial, {"behavior_probability": 0.5})
+    question = pickle.loads(pickle.dumps(caught.value)).question
+    as_zero, unrecorded = (bc.read_log(trial, **choice.options) for choice in question.choices)
+    assert question.code == "blankOutcome"
+    assert list(as_zero.to_frame()["reward"]) == list(trial["reward"].fillna(0))
+    assert pickle.loads(pickle.dumps(unrecorded)).study.endswith("was not recorded for 33%.")
+    assert bc.read_log(trial.fillna(-99), missing=[-99]).study == unrecorded.study

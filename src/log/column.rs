@@ -1,8 +1,9 @@
 //! One named column of text or numbers, before it has a role.
 
 use super::labels::{Labels, Texts};
-use super::number::{Decimal, parse_flag, parse_number};
+use super::number::{Decimal, UNRECORDED, label_number, parse_flag, parse_number};
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hasher};
 
 /// Whole numbers from here on are not all exact as doubles.
 const EXACT_INTEGERS: f64 = 9_007_199_254_740_992.0;
@@ -14,6 +15,8 @@ pub struct Column {
     values: Values,
     /// Whether the column is known not to be needed, so that further values are discarded.
     pub(super) discarded: bool,
+    /// A hash of the latest value that was discarded, or 0.
+    pub(super) digest: u32,
     /// Whether its source says that its values are categories, even if they are numbers.
     pub(super) categorical: bool,
 }
@@ -62,6 +65,7 @@ impl Column {
             name: name.into(),
             values: Values::Numbers(Numbers::default()),
             discarded: false,
+            digest: 0,
             categorical: false,
         }
     }
@@ -76,7 +80,7 @@ impl Column {
     #[inline(always)]
     pub(crate) fn push(&mut self, text: &str) {
         match &mut self.values {
-            _ if self.discarded => {}
+            _ if self.discarded => self.digest = digest(text),
             Values::Text(labels) => labels.push(text),
             Values::Numbers(Numbers { numbers, decimal: Some(decimal), keeps_words, .. })
                 if !(*keeps_words && text.starts_with(|c: char| c.is_ascii_alphabetic()))
@@ -125,11 +129,13 @@ impl Column {
 
     /// A column of these rows, which is blank where none is given.
     pub(super) fn at(&self, rows: impl Iterator<Item = Option<usize>>) -> Self {
-        let Values::Numbers(held) = &self.values else {
-            return Self::labels(
-                &self.name,
-                rows.map(|row| row.map(|row| self.text(row)).unwrap_or_default()),
-            );
+        let held = match &self.values {
+            Values::Numbers(held) => held,
+            Values::Text(labels) => {
+                let keys = rows.map(|row| row.map_or(u64::MAX, |row| labels.codes[row].into()));
+                let text = |key| u32::try_from(key).map_or("", |code| labels.text(code)).to_owned();
+                return self.with(Values::Text(Labels::keyed(keys, text)));
+            }
         };
         let mut taken =
             Numbers { decimal: held.decimal, keeps_words: held.keeps_words, ..Numbers::default() };
@@ -140,7 +146,54 @@ impl Column {
             }
             taken.numbers.push(row.map_or(f64::NAN, |row| held.numbers[row]));
         }
-        Self { values: Values::Numbers(taken), ..Self::new(&self.name) }
+        self.with(Values::Numbers(taken))
+    }
+
+    fn with(&self, values: Values) -> Self {
+        Self { values, categorical: self.categorical, ..Self::new(&self.name) }
+    }
+
+    /// Puts [`UNRECORDED`] in place of these values, each of which is a text or a number in any spelling.
+    pub(super) fn mark_unrecorded(&mut self, codes: &[String], decimal: Decimal) {
+        let numbers: Vec<f64> = codes.iter().filter_map(|code| label_number(code)).collect();
+        let is_code = |text: &str| {
+            codes.iter().any(|code| code == text)
+                || parse_number(text, decimal).is_ok_and(|number| numbers.contains(&number))
+        };
+        match &mut self.values {
+            Values::Text(labels) => {
+                let keys = labels.codes.iter().map(|&code| code.into());
+                let text = |code| {
+                    Some(labels.text(code as u32))
+                        .filter(|text| !is_code(text))
+                        .unwrap_or(UNRECORDED)
+                        .to_owned()
+                };
+                *labels = Labels::keyed(keys, text);
+            }
+            Values::Numbers(held) => {
+                let (rows, texts) = (std::mem::take(&mut held.text_rows), std::mem::take(&mut held.texts));
+                for (row, number) in (0..).zip(&mut held.numbers) {
+                    let own = rows.binary_search(&row).ok().map(|index| texts.get(index));
+                    let is_marked = numbers.contains(number) || own.is_some_and(is_code);
+                    if let Some(text) = if is_marked { Some(UNRECORDED) } else { own } {
+                        *number = f64::NAN;
+                        held.text_rows.push(row);
+                        held.texts.push(text);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A number that two rows share if their values are the same.
+    #[inline]
+    pub(super) fn key(&self, row: usize) -> u64 {
+        match &self.values {
+            Values::Text(labels) => labels.codes[row].into(),
+            Values::Numbers(held) if held.numbers[row].is_nan() => !u64::from(digest(&self.text(row))),
+            Values::Numbers(held) => held.numbers[row].to_bits(),
+        }
     }
 
     /// Keeps each row's text from now on, with room for `capacity` rows.
@@ -241,6 +294,18 @@ impl Column {
     pub(super) fn flags(&self) -> Vec<Option<bool>> {
         self.to_labels().map(parse_flag)
     }
+}
+
+/// The same for several columns, as a hash.
+pub(super) fn key_of(columns: &[&Column], row: usize) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    columns.iter().for_each(|column| hasher.write_u64(column.key(row)));
+    hasher.finish()
+}
+
+pub(super) fn digest(text: &str) -> u32 {
+    // FNV-1a, which is the same on every machine.
+    text.bytes().fold(0, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619))
 }
 
 /// A number as a label. One too large to be exact has an exponent, so that it is never taken for a whole id.

@@ -79,7 +79,14 @@ pub fn log_frame(log: &Log) -> Result<Vec<(String, Values)>> {
     }
     let actions = Values::of_labels(&log.action_names).at(log.action.iter().map(|&action| action as usize));
     frame.push((named(&log.roles.action, "action"), actions));
-    frame.push((named(&log.roles.reward, "reward"), Values::Numbers(log.reward.clone())));
+    let mut rewards = log.reward.clone();
+    let unrecorded = log.spans().zip(log.unrecorded.iter().flatten()).filter(|episode| *episode.1);
+    unrecorded.for_each(|(rows, _)| rewards[rows.end - 1] = f64::NAN);
+    frame.push((named(&log.roles.reward, "reward"), Values::Numbers(rewards)));
+    if let Some(weights) = &log.weights {
+        let of_rows = log.spans().zip(weights).flat_map(|(rows, &weight)| rows.map(move |_| weight));
+        frame.push(("sample_weight".into(), Values::Numbers(of_rows.collect())));
+    }
     let propensities = log.behavior_probability.clone().map(Values::Numbers);
     let name = || log.behavior_column.clone().unwrap_or("behavior_prob".into());
     frame.extend(propensities.map(|values| (name(), values)));

@@ -4,8 +4,10 @@
 //! groups and orders them, and bins the observations.
 
 mod build;
+mod candidates;
 mod column;
 mod covariates;
+mod design;
 mod frame;
 mod guess;
 mod ids;
@@ -33,8 +35,9 @@ pub use labels::fold_case;
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
 pub use number::{is_missing_label, is_number, label_number};
 pub use options::{
-    Change, ColumnNames, FittedValues, LogColumns, LogOptions, NumberOrColumn, ObservationColumn,
-    ObservationColumns, Stage, StageReward, TreatmentProbability,
+    Assigned, Blank, Change, ColumnNames, Duplicates, Ends, EpisodeOutcome, FittedValues, LogColumns,
+    LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, Stage, StageReward,
+    TreatmentProbability,
 };
 pub use privacy::{Disclosure, WITHHELD};
 pub use screen::ColumnWarning;
@@ -67,6 +70,10 @@ pub struct Log {
     pub(crate) unrecorded: Option<Vec<bool>>,
     /// The share of the file's episodes that were left out.
     pub(crate) left_out: f64,
+    /// Whether each episode's one step stands for all its rows, since it was assigned once.
+    pub(crate) joins_visits: bool,
+    /// Whether each episode's one outcome was moved to its last step.
+    pub(crate) pays_once: bool,
     /// For each row, what was seen before acting.
     pub(crate) observation: Vec<u32>,
     pub(crate) action: Vec<u32>,
@@ -101,6 +108,8 @@ pub struct Log {
     /// The names of all the file's columns, and of any that the reader made.
     pub(crate) header: Vec<String>,
     pub(crate) roles: LogColumns,
+    /// The options that the log was read with, apart from its roles.
+    pub(crate) options: LogOptions,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -125,6 +134,8 @@ impl Log {
             weights: None,
             unrecorded: None,
             left_out: 0.0,
+            joins_visits: false,
+            pays_once: false,
             observation: Vec::new(),
             action: Vec::new(),
             spellings: Spellings::default(),
@@ -142,6 +153,7 @@ impl Log {
             fitted_values: None,
             kept: Vec::new(),
             roles: LogColumns::default().settled(),
+            options: LogOptions::default(),
             second_samples: None,
             table_rows: None,
             header: Vec::new(),
@@ -254,6 +266,20 @@ impl Log {
     /// The rows of each episode.
     pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
         self.starts.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
+    }
+
+    /// Gives each episode the first of its rows' labels that is not missing as its cluster.
+    fn cluster_by(&mut self, labels: &Labels, episodes: impl Iterator<Item = impl Iterator<Item = usize>>) {
+        let (mut names, is_missing) = (Labels::default(), number::missing_among(labels.texts()));
+        for rows in episodes {
+            let mut given = rows.map(|row| labels.text(labels.codes[row]));
+            names.push(
+                given
+                    .find(|name| !is_missing(name) && !matches!(*name, "None" | "missing"))
+                    .unwrap_or_default(),
+            );
+        }
+        self.set_clusters(&names);
     }
 
     /// `names` holds each episode's cluster. An episode with a blank one is alone.

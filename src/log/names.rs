@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 pub const EPISODE: &str =
     "episode episodeid epsid mdpid trajectory trajectoryid trajid traj ep session sessionid id";
 /// Without a column for the episode, each of these is one.
-pub const USER: &str = "user userid subject subjectid patient patientid participant participantid";
+pub const USER: &str = "user userid subject subjectid patient patientid participant participantid \
+    usubjid subjid ptid recordid";
 /// Without a column for the episode, these only cluster episodes of one step.
 pub const CUSTOMER: &str = "customer customerid visitor visitorid account accountid client clientid member memberid \
     person personid player playerid student studentid uid username userpseudoid";
@@ -15,6 +16,20 @@ pub const STEP: &str = "step t timestep sequencenumber stepid stepindex";
 pub const TIME: &str = "timestamp time datetime date";
 pub const OBSERVATION: &str = "obs observation observations state states context position";
 pub const ACTION: &str = "action actions itemid act arm treatment labelaction intervention variant";
+/// Failing those and a wide table's stages, one of these is the action, if it has few values.
+pub const ARM: &str = "treatmentgroup testgroup experimentgroup abgroup treatmentarm studyarm variantid variantname variation \
+    treated treat trt assignment group version condition bucket";
+pub const WEIGHT: &str =
+    "sampleweight samplingweight surveyweight designweight samplewt sampwt pweight pdrop";
+/// These are asked about, and never guessed.
+pub const MAYBE_WEIGHT: &str = "weight weights wt wgt w";
+pub const COUNT: &str = "count counts freq frequency cnt n";
+pub const COUNTED: &str =
+    "num number total size users visitors people patients sessions cases rows weight wt w";
+/// What may be assigned whole.
+const PLACE: &str = "clinic school site hospital centre center practice village ward classroom class store shop branch \
+    district facility community city region geo market household county";
+pub const PERIOD: &str = "date day week month period wave phase batch";
 pub const AVAILABLE: &str = "available avail availability isavailable";
 pub const REWARD: &str = "reward rewards click rew outcome converted conversion";
 /// Results of an experiment that are not guessed as its reward, and are not suggested as covariates either.
@@ -37,7 +52,7 @@ pub const DONE: &str = "episodeterminals episodeterminal done dones isdone islas
 pub const FIRST: &str = "isfirst episodestart episodestarts";
 
 pub const ENDS: [&str; 3] = [TERMINATED, TRUNCATED, DONE];
-pub const NUMERIC: [&str; 8] = [STEP, TIME, REWARD, COST, BEHAVIOR, BEHAVIOR_LOG, TREATMENT, TARGET];
+pub const NUMERIC: [&str; 9] = [WEIGHT, STEP, TIME, REWARD, COST, BEHAVIOR, BEHAVIOR_LOG, TREATMENT, TARGET];
 const OTHERS: [&str; 8] = [EPISODE, USER, CUSTOMER, CLUSTER, OBSERVATION, ACTION, AVAILABLE, FIRST];
 
 /// Words that mark an observation as the one after the step.
@@ -149,6 +164,19 @@ pub fn is_lag_name(name: &str) -> bool {
     camel_words(name).iter().any(|word| {
         word == "tm1" || is_among(word.trim_end_matches(char::is_numeric), &[BEFORE, "lag lagged"])
     })
+}
+
+/// Whether a name, or one of its words, is in one of the lists.
+pub fn has_word(name: &str, lists: &[&str]) -> bool {
+    is_among(name, lists) || camel_words(name).iter().any(|word| is_among(word, lists))
+}
+
+/// Whether a name is like `clinic` or `school_id`.
+pub fn is_place_name(name: &str) -> bool {
+    let name = plain(name);
+    ["", "id", "name", "code", "number", "no"]
+        .iter()
+        .any(|end| name.strip_suffix(end).is_some_and(|stem| is_among(stem, &[PLACE])))
 }
 
 /// Whether a name is like `site_id` or `zipCode`.

@@ -1,5 +1,8 @@
 //! Numbers, flags and missing values, as programs and spreadsheets write them.
 
+/// What stands in a cell whose value the user has listed as missing.
+pub const UNRECORDED: &str = "(not recorded)";
+
 /// The decimal mark of a log's numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Decimal {
@@ -156,7 +159,7 @@ pub fn is_missing_label(text: &str) -> bool {
 /// The same for an id or a number, which fewer words can be.
 pub fn is_missing(text: &str) -> bool {
     is_missing_label(text)
-        || matches!(text, "na" | "n/a" | "NAN" | "null" | "Null" | "None" | "missing" | "." | "#NULL!")
+        || matches!(text, "na" | "n/a" | "NAN" | "null" | "Null" | "None" | "missing" | "." | "#NULL!" | UNRECORDED)
         // Stata and SAS have .a to .z, for the reasons that a value is missing.
         || matches!(text.as_bytes(), [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
 }

@@ -86,14 +86,8 @@ impl Log {
             return Err(Error::request("No episode is selected. Give at least one."));
         }
         limits::ROWS.check(episodes.iter().map(|&episode| self.span(episode).len() as u64).sum())?;
-        let mut log = self.subset(episodes, usize::MAX);
+        let mut log = self.rearranged(episodes, &|_| usize::MAX);
         log.episode_ids = episodes.iter().map(|&episode| self.episode_name(episode)).collect();
-        log.warnings = self.warnings.clone();
-        if let Some(clusters) = &self.clusters {
-            let mut names = Labels::default();
-            episodes.iter().for_each(|&episode| names.push(self.cluster_ids.get(clusters[episode] as usize)));
-            log.set_clusters(&names);
-        }
         let mut is_selected = vec![false; count];
         episodes.iter().for_each(|&episode| is_selected[episode] = true);
         if is_selected.contains(&false) {
@@ -123,14 +117,28 @@ impl Log {
             episode_ids: self.episode_ids.clone(),
             clusters: self.clusters.clone(),
             cluster_ids: self.cluster_ids.clone(),
-            ..self.subset(&(0..self.episodes()).collect::<Vec<_>>(), steps)
+            ..self.subset(&(0..self.episodes()).collect::<Vec<_>>(), &|_| steps)
         }
     }
 
-    /// The first steps of these episodes, without their ids and clusters.
-    fn subset(&self, episodes: &[usize], steps: usize) -> Self {
+    /// So many of the first steps of each of these episodes.
+    pub(super) fn rearranged(&self, episodes: &[usize], steps: &dyn Fn(usize) -> usize) -> Self {
+        let mut log = Self { warnings: self.warnings.clone(), ..self.subset(episodes, steps) };
+        if self.episode_ids.len() > 0 {
+            log.episode_ids = episodes.iter().map(|&episode| self.episode_ids.get(episode)).collect();
+        }
+        if let Some(clusters) = &self.clusters {
+            let mut names = Labels::default();
+            episodes.iter().for_each(|&episode| names.push(self.cluster_ids.get(clusters[episode] as usize)));
+            log.set_clusters(&names);
+        }
+        log
+    }
+
+    /// The same without their ids, their clusters and the warnings.
+    fn subset(&self, episodes: &[usize], steps: &dyn Fn(usize) -> usize) -> Self {
         let spans = || episodes.iter().map(|&episode| (episode, self.span(episode)));
-        let rows: Vec<usize> = spans().flat_map(|(_, rows)| rows.take(steps)).collect();
+        let rows: Vec<usize> = spans().flat_map(|(episode, rows)| rows.take(steps(episode))).collect();
         let labels = |column: &[u32]| rows.iter().map(|&row| column[row]).collect();
         let coded = |(names, codes): &Coded| (names.clone(), labels(codes));
         let numbers = |column: &[f64]| rows.iter().map(|&row| column[row]).collect();
@@ -139,13 +147,16 @@ impl Log {
             _ => (name.clone(), kept.clone()),
         };
         let mut starts = vec![0];
-        spans().for_each(|(_, rows)| starts.push(starts[starts.len() - 1] + rows.len().min(steps) as u32));
+        spans().for_each(|(episode, rows)| {
+            starts.push(starts[starts.len() - 1] + rows.len().min(steps(episode)) as u32)
+        });
         let second_samples = self.second_samples.as_ref().map(|second| SecondSamples {
             reward: numbers(&second.reward),
             next_observation: labels(&second.next_observation),
             final_observation: spans()
                 .map(|(episode, mut rows)| {
-                    rows.nth(steps).map_or(second.final_observation[episode], |next| self.observation[next])
+                    rows.nth(steps(episode))
+                        .map_or(second.final_observation[episode], |next| self.observation[next])
                 })
                 .collect(),
         });
@@ -154,13 +165,16 @@ impl Log {
             action_names: self.action_names.clone(),
             starts,
             terminated: spans()
-                .map(|(episode, rows)| self.terminated[episode] && rows.len() <= steps)
+                .map(|(episode, rows)| self.terminated[episode] && rows.len() <= steps(episode))
                 .collect(),
             weights: self.weights.as_ref().map(|weights| spans().map(|span| weights[span.0]).collect()),
             unrecorded: self.unrecorded.as_ref().map(|unrecorded| {
-                spans().map(|(episode, rows)| unrecorded[episode] && rows.len() <= steps).collect()
+                spans().map(|(episode, rows)| unrecorded[episode] && rows.len() <= steps(episode)).collect()
             }),
             left_out: self.left_out,
+            joins_visits: self.joins_visits,
+            pays_once: self.pays_once,
+            options: self.options.clone(),
             observation: labels(&self.observation),
             action: labels(&self.action),
             spellings: Spellings {

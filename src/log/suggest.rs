@@ -1,19 +1,15 @@
 //! Suggests covariates from the first rows of a file, by reading them with every candidate and seeing which get a warning.
 
 use super::build::build_and_screen;
+use super::candidates::{is_plain, stage_of};
 use super::column::Column;
+use super::design::Asker;
 use super::kinds::{Census, Kind};
-use super::names::{self, OUTCOME_STEMS, is_among, is_id_name, numbered};
 use super::number::Decimal;
 use super::options::{ColumnNames, LogColumns, LogOptions, Stage, set};
 use super::screen::{ColumnWarning, Findings};
 use super::table::Table;
 use crate::limits;
-
-/// Words that make the number in a name a time of measurement.
-const TIME_WORDS: [&str; 7] = ["month", "week", "wk", "day", "year", "visit", "wave"];
-/// Text with more categories than this is not suggested.
-const MOST_CATEGORIES: usize = 50;
 
 pub struct Suggestions {
     /// Of a wide table, those of the baseline.
@@ -91,51 +87,6 @@ fn candidates<'a>(table: &'a Table, roles: &LogColumns, decimal: Decimal) -> Vec
     columns
 }
 
-/// Whether a column is neither an id, a policy's probabilities, a flag of an episode's end, an outcome, nor free text.
-fn is_plain(column: &Column, decimal: Decimal) -> bool {
-    let name = names::plain(&column.name);
-    let is_free_text =
-        Kind::of(column, decimal) == Kind::Categories && column.to_labels().distinct() > MOST_CATEGORIES;
-    let is_probability =
-        ["prob", "probability", "logp"].iter().any(|end| name.ends_with(end)) || name.starts_with("target");
-    let is_role = is_among(&name, &names::ENDS)
-        || is_among(&name, &[names::EPISODE, names::USER, names::REWARD, names::RESULTS, names::BEHAVIOR]);
-    !(is_free_text || is_probability || is_role || is_id_name(&column.name))
-}
-
-/// The first stage at which a column is known: as given, or as its name suggests. None if its name leaves that open.
-fn stage_of(name: &str, table: &Table, roles: &LogColumns) -> Option<usize> {
-    let stages = roles.stage_list();
-    if stages.is_empty() || roles.covariate_names().contains(&name) {
-        return Some(roles.first_stage_of(name));
-    }
-    if let Some(index) = stages.iter().position(|stage| stage.outcome() == Some(name)) {
-        return Some(index + 1);
-    }
-    let Some((stem, number)) = numbered(name) else { return Some(0) };
-    let series =
-        table.columns.iter().filter_map(|column| numbered(&column.name)).filter(|other| other.0 == stem);
-    let series: Vec<u32> = series.map(|other| other.1).collect();
-    if TIME_WORDS.iter().any(|word| stem.contains(word)) {
-        // With one follow-up for each stage, each is taken to come after its stage.
-        let until = |last: u32| series.iter().filter(|&&time| time > 0 && time <= last).count();
-        return (number == 0 || until(u32::MAX) == stages.len()).then(|| until(number));
-    }
-    let stage_numbered = |number: u32| {
-        let own = |(stage, count): (&Stage, u32)| numbered(&stage.action).map_or(count, |name| name.1);
-        stages.iter().zip(1..).map(own).position(|own| own == number)
-    };
-    match series.iter().all(|&number| number == 0 || stage_numbered(number).is_some()) {
-        true if is_among(&stem, &[OUTCOME_STEMS, "response responder resp"]) => {
-            Some(stage_numbered(number).map_or(0, |stage| stage + 1))
-        }
-        true => Some(stage_numbered(number).unwrap_or(0)),
-        // Such as O11, O12 and O21, in which one digit is the stage.
-        false if series.len() > 1 && series.iter().all(|&number| number > 10) => None,
-        false => Some(0),
-    }
-}
-
 /// Reads the table with these roles. A constant stands in for an action or a reward that has no column yet.
 fn screen(table: &Table, mut roles: LogColumns, decimal: Decimal) -> Option<Findings> {
     let mut columns = table.columns.clone();
@@ -148,6 +99,7 @@ fn screen(table: &Table, mut roles: LogColumns, decimal: Decimal) -> Option<Find
     }
     if set(&roles.action).is_none() && set(&roles.stages).is_none() {
         roles = roles.with_action(blank).without_treatment_probability().without_fitted_values();
+        roles = roles.with_behavior_probability(1.0).without_behavior_log_probability();
     }
     let used = LogColumns { categorical: None, ..roles.clone() };
     let categorical = used.covariate_names().into_iter().filter(|name| roles.is_categorical(name));
@@ -155,5 +107,5 @@ fn screen(table: &Table, mut roles: LogColumns, decimal: Decimal) -> Option<Find
     let mut table = Table::new(columns).ok()?;
     table.decimal = Some(decimal);
     let options = LogOptions::default().with_columns(roles).with_drop_invalid(true);
-    build_and_screen(table, &options).ok().map(|built| built.1)
+    build_and_screen(table, Asker { options: &options, is_quiet: true }).ok().map(|built| built.1)
 }

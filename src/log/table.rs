@@ -40,6 +40,8 @@ pub struct Source {
     pub warnings: Vec<String>,
     /// Whether the log should remember which row of the table each of its own was.
     pub keeps_rows: bool,
+    /// For each row, a hash of its values in the columns that are discarded. Empty if none is.
+    pub(super) digests: Vec<u32>,
     /// (row, line) wherever a row is not on the line after the one before. Empty if there is no file.
     lines: Vec<(u32, u32)>,
     /// If the rows were made from those of a wide table, the one that each came from.
@@ -71,6 +73,11 @@ impl Source {
 
     fn origin(&self, row: usize) -> usize {
         self.origins.get(row).map_or(row, |&origin| origin as usize)
+    }
+
+    /// What tells a row from another that is the same in every column that is held.
+    pub(super) fn digest(&self, row: usize) -> u32 {
+        self.digests.get(self.origin(row)).copied().unwrap_or(0)
     }
 
     fn line(&self, row: usize) -> Option<u32> {
@@ -145,6 +152,11 @@ impl Table {
     #[inline]
     pub fn end_row(&mut self, line: Option<u32>) -> Result<()> {
         let row = self.rows as u32;
+        if !self.source.digests.is_empty() {
+            self.source
+                .digests
+                .push(joined(self.columns.iter_mut().map(|column| std::mem::take(&mut column.digest))));
+        }
         if let Some(line) = line
             && self.source.lines.last().is_none_or(|run| run.1 + (row - run.0) != line)
         {
@@ -168,4 +180,9 @@ impl Table {
         };
         Some(format!("The key {name} first appears on {place}{others}. {fate}"))
     }
+}
+
+/// One hash from those of a row's columns. Blank ones at its end add nothing.
+pub(super) fn joined(digests: impl Iterator<Item = u32>) -> u32 {
+    digests.zip(0..).fold(0, |sum, (digest, index)| sum.wrapping_add(digest.wrapping_mul(2 * index + 1)))
 }

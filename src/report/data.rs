@@ -12,6 +12,7 @@ pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
     let observations = Some(log.observations()).filter(|names| names.len() > 1);
     let facts = [
         ("Source", source(request)),
+        ("Study", Some(log.study())),
         ("Size", Some(size(log))),
         ("Actions", Some(actions(log))),
         ("Availability", available),
@@ -101,6 +102,7 @@ fn propensities(log: &Log, were_estimated: bool) -> String {
         log.roles();
     let given = |source: &NumberOrColumn| match source {
         NumberOrColumn::Number(probability) => format!("was given as {probability}"),
+        NumberOrColumn::ByAction(_) => "was given for each action".into(),
         NumberOrColumn::Column(name) => format!("is in column {}", quoted(name)),
     };
     match (behavior_probability, behavior_log_probability, treatment_probability) {

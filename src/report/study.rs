@@ -4,7 +4,7 @@ use super::blocks::Block;
 use super::request::{Outcome, ReportRequest};
 use crate::error::Result;
 use crate::formats::{WriteModelRequest, write_model};
-use crate::log::{Log, LogOptions};
+use crate::log::Log;
 use crate::model::Model;
 use crate::numeric::words::quoted;
 use crate::runtime::request::encode;
@@ -51,7 +51,7 @@ fn settings(object: &Value) -> impl Iterator<Item = (&str, String)> {
 }
 
 fn source(log: &Log, file: &str, given: &ReportRequest) -> String {
-    let roles = || LogOptions::default().with_columns(log.roles().clone());
+    let roles = || log.options.clone().with_columns(log.roles().clone());
     let mut options = json!(given.options.clone().unwrap_or_else(roles));
     options["split"] = json!(given.split);
     let fields: Vec<_> = settings(&options).filter(|(_, value)| value != "{}").collect();

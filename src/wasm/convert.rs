@@ -19,7 +19,7 @@ const TYPES: &str = r#"
 /** Is called with the fraction of a long call that is done, from 0 to 1. If it throws, the call stops and rethrows. */
 export type Progress = (fraction: number) => void;
 /** What every function throws on bad input. */
-export interface BeliefcoverError extends Error { code: ErrorCode; line?: number }
+export interface BeliefcoverError extends Error { code: ErrorCode; line?: number; question?: Question }
 "#;
 
 thread_local! {
@@ -36,6 +36,9 @@ impl From<Error> for JsValue {
         set(&thrown, "code", &write(&error.code).unwrap_or_default());
         if let Some(line) = error.line {
             set(&thrown, "line", &line.into());
+        }
+        if let Some(question) = &error.question {
+            set(&thrown, "question", &write(question).unwrap_or_default());
         }
         thrown.into()
     }

@@ -152,6 +152,13 @@ impl Log {
         super::convert::write(self.0.roles())
     }
 
+    /// What was taken to be the study, in a sentence.
+    #[cfg(not(feature = "internal-figures-only"))]
+    #[wasm_bindgen(getter)]
+    pub fn study(&self) -> String {
+        self.0.study()
+    }
+
     /// What was assumed or ignored while reading the log.
     #[wasm_bindgen(getter)]
     pub fn warnings(&self) -> Vec<String> {

@@ -188,8 +188,8 @@ test("a cost, a probability of treatment and a cluster can be given their roles"
   }))
     await bench.getByLabel(`What ${column} holds`).selectOption(role);
   await bench.getByLabel("Anteil is the probability of").selectOption("call");
-  await expect(bench.locator(".conclusion")).toHaveText("The target is the logger’s own policy.");
-  await typeTarget(bench, { "call after (none)": "1", "wait after (none)": "0" });
+  await expect(bench.locator(".conclusion")).toContainText(/Always wait.*best/);
+  await press(bench, "Always call alone");
   await expect(headline(bench)).toHaveText(/^≈\s−2$/);
   await expect(bench.locator(".conclusion")).toContainText("worse than the logger");
   const study = JSON.parse(await downloaded(bench, "the estimates: Study"));
@@ -222,7 +222,7 @@ test.describe("on a phone, in the dark", () => {
     await expectAccessible(page);
     const [markup, formula] = [`<img src=x onerror=alert(1)>${"w".repeat(80)}`, "=1+1"];
     const rows = CALLS.map(([when, action, reward], i) => [
-      `<b>${i >> 1}`,
+      `<b>${(i + 1) >> 1}`,
       when === "day" ? markup : "__proto__",
       action === "call" ? formula : "constructor",
       reward,
@@ -230,7 +230,7 @@ test.describe("on a phone, in the dark", () => {
       "x",
     ]);
     await give(bench, csv(["id", "obs", "action", "reward", "pscore", markup], rows), "<i>.csv");
-    await expect(bench.locator(".findings")).toContainText('"<b>0"');
+    await expect(bench.locator(".findings")).toContainText(/"<b>\d+"/);
     await ready(bench);
     await expect(bench.locator("img, b, i")).toHaveCount(0);
     expect(String(await downloaded(bench, "the estimates: CSV"))).not.toMatch(/(^|,)"?=/m);

@@ -65,7 +65,6 @@ describe("policies", () => {
 
   test.each([
     [{ weight: { above: 1 } }, /rules\[0\].*weight/],
-    [{ Age: { above: 1 } }, /case-sensitive: write "age"/],
     [{ site: { above: 1 } }, /no order/],
     [{ age: { is: "old" } }, /Give a number/],
     [{ age: {} }, /is empty/],

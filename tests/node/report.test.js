@@ -158,6 +158,25 @@ test("a result that is not its request's is refused", () => {
     expect(() => report(trial, given)).toThrow(words);
 });
 
+test("a question lists flags, each of which answers it", () => {
+  save(
+    "uneven.csv",
+    table("arm,reward", 500, (i) => `${i % 5 ? "old page" : "new"},${i % 7 ? i % 3 : ""}`),
+  );
+  const run = (flags) => command("evaluate", "uneven.csv", "--target", "uniform.json", ...flags);
+  save("uniform.json", { kind: "uniform" });
+  const offered = ({ stderr }) =>
+    stderr
+      .match(/^ +--.*$/gm)
+      .map((line) => line.match(/'.*?'|\S+/g).map((word) => word.replaceAll("'", "")));
+  const stated = ["--role", "behaviorProbability=0.5"];
+  const [zero] = offered(run(stated));
+  expect(zero).toEqual(["--set", "blank=zero"]);
+  const splits = offered(run([...stated, ...zero]));
+  expect(splits[0]).toContain("behaviorProbability=new:0.2,old page:0.8");
+  for (const flags of splits) expect(run([...stated, ...zero, ...flags]).status).toBe(0);
+});
+
 save("list.json", [always("call")]);
 save("cut.json", '{\n"kind": "uniform",\n}');
 save("both.json", TARGETS);

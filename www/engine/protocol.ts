@@ -1,4 +1,5 @@
 // The messages between the page and a worker.
+import type { Question } from "#wasm";
 import type * as operations from "./operations/index.ts";
 
 export type { Progress } from "#wasm";
@@ -11,7 +12,7 @@ export type ResultOf<K extends Operation> = Awaited<ReturnType<Operations[K]>>;
 export type ToWorker = { module: WebAssembly.Module } | { operation: Operation; request: unknown };
 
 /** An error's fields, which cloning an Error would lose. */
-export type Fault = { message: string; code: string; line?: number };
+export type Fault = { message: string; code: string; line?: number; question?: Question };
 
 export type FromWorker =
   | { kind: "alive" }
@@ -30,13 +31,19 @@ export const UNAVAILABLE = "unavailable";
 export class EngineError extends Error {
   readonly code: string;
   readonly line?: number;
+  readonly question?: Question;
 
-  constructor({ message, code, line }: Fault) {
+  constructor({ message, code, line, question }: Fault) {
     super(message);
     this.code = code;
     this.line = line;
+    this.question = question;
   }
 }
+
+/** Whether the core asks which of several readings of a file is meant. */
+export const isQuestion = (error: unknown): error is EngineError & { question: Question } =>
+  error instanceof EngineError && error.question !== undefined;
 
 /** Whether running the job again may help. The core's own refusals depend only on the input, and would recur. */
 export const isTransient = (error: unknown): boolean =>

@@ -19,8 +19,8 @@ function throttledProgress(): Progress {
 }
 
 function faultOf(error: unknown): Fault {
-  const { message = String(error), code, line } = Object(error) as Partial<Fault>;
-  if (typeof code === "string") return { message, code, line: line ?? undefined };
+  const { message = String(error), code, line, question } = Object(error) as Partial<Fault>;
+  if (typeof code === "string") return { message, code, line: line ?? undefined, question };
   // The core's refusals have codes. Anything else, such as a trap, may have left its memory damaged.
   return {
     code: CRASHED,

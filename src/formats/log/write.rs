@@ -3,7 +3,9 @@
 use crate::error::Result;
 use crate::formats::Written;
 use crate::limits;
-use crate::log::{Log, LogColumns, LogOptions, Values, is_action, is_known_name, is_target_name};
+use crate::log::{
+    Assigned, Blank, Log, LogColumns, LogOptions, Values, is_action, is_known_name, is_target_name,
+};
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -28,6 +30,7 @@ pub fn write_log(log: &Log) -> Result<Written> {
         (own("observation").flatten().map(|name| Some(name.as_str().into())), own("action"));
     (roles.reward, roles.terminated, roles.truncated) = (own("reward"), own("terminated"), own("truncated"));
     roles.cluster = log.clusters.as_ref().and_then(|_| own("cluster"));
+    roles.weight = log.weights.as_ref().and_then(|_| own("sample_weight"));
     let behavior = log.behavior_probability.as_ref().and_then(|_| own("behavior_prob").flatten());
     roles.behavior_probability = behavior.map(|name| Some(name.as_str().into()));
 
@@ -51,6 +54,9 @@ pub fn write_log(log: &Log) -> Result<Written> {
         let id = cell(&log.episode_name(episode));
         let cluster = log.clusters().map(|clusters| log.cluster_ids.get(clusters[episode] as usize));
         let cluster = cluster.map_or_else(String::new, |name| format!(",{}", cell(name)));
+        let weight =
+            log.weights.as_ref().map_or_else(String::new, |weights| format!(",{}", weights[episode]));
+        let is_unrecorded = log.unrecorded.as_ref().is_some_and(|unrecorded| unrecorded[episode]);
         for (step, row) in rows.clone().enumerate() {
             let (observation, action) = (log.observation[row] as usize, log.action[row] as usize);
             let end = match (row + 1 == rows.end, log.terminated[episode]) {
@@ -58,11 +64,11 @@ pub fn write_log(log: &Log) -> Result<Written> {
                 (true, true) => "1,0",
                 (true, false) => "0,1",
             };
-            _ = write!(
-                text,
-                "\n{id},{step},{},{},{},{end}{cluster}",
-                observations[observation], actions[action], log.reward[row]
-            );
+            _ = write!(text, "\n{id},{step},{},{},", observations[observation], actions[action]);
+            if !(is_unrecorded && row + 1 == rows.end) {
+                _ = write!(text, "{}", log.reward[row]);
+            }
+            _ = write!(text, ",{end}{cluster}{weight}");
             numbers.iter().for_each(|values| _ = write!(text, ",{}", values[row]));
             for ((_, values), categories) in extras.iter().zip(&categories) {
                 text.push(',');
@@ -89,7 +95,13 @@ pub fn write_log(log: &Log) -> Result<Written> {
             "The column \"{name}\" is not written, because its name would give it another role."
         ));
     }
-    let options = (!extras.is_empty()).then(|| LogOptions::default().with_columns(roles.settled()));
+    let blank = log.unrecorded.as_ref().map(|_| Blank::Unrecorded);
+    let assigned = log.options.assigned.filter(|&assigned| assigned == Assigned::EachStep);
+    let options = (!extras.is_empty() || blank.is_some() || assigned.is_some()).then(|| LogOptions {
+        blank,
+        assigned,
+        ..LogOptions::default().with_columns(roles.settled())
+    });
     Ok(Written { text, warnings, options })
 }
 

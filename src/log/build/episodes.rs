@@ -9,9 +9,10 @@ use crate::limits;
 use crate::log::Log;
 use crate::log::column::Column;
 use crate::log::covariates::{Kept, Values};
+use crate::log::design::Copies;
 use crate::log::ids::{episode_ids, is_rounded};
-use crate::log::labels::{Labels, sort_indices};
-use crate::log::number::{is_missing, missing_among};
+use crate::log::labels::sort_indices;
+use crate::log::number::is_missing;
 use crate::log::time::Times;
 use crate::numeric::words::{count, quoted};
 
@@ -22,7 +23,7 @@ pub struct Episodes {
     pub log: Log,
 }
 
-pub fn group(rows: &mut Rows, action: &Column) -> Result<Episodes> {
+pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episodes> {
     let position = &rows.position;
     let [episode, cluster, step, date] =
         [&position.episode, &position.cluster, &position.step, &position.date].map(Clone::clone);
@@ -46,18 +47,19 @@ pub fn group(rows: &mut Rows, action: &Column) -> Result<Episodes> {
         Some(ids) => by_id(ids),
         None => by_boundaries(rows, times.as_ref()),
     };
+    if ids.is_some() {
+        leave_out_copies(rows, &mut grouping, copies, times.as_ref())?;
+    }
     let mut moved = grouping
         .episodes()
         .any(|episode| (episode[episode.len() - 1] - episode[0]) as usize >= episode.len());
     if let Some((column, times)) = steps {
         moved |= steps::order(rows, &mut grouping, column, times, ids.as_deref())?;
     }
-    if moved {
-        rows.source.warnings.push(match &step {
-            Some(step) => format!("The rows were grouped by episode and sorted by {}.", quoted(&step.name)),
-            None => "The rows were grouped by episode. With no column of steps, each keeps the file's order."
-                .into(),
-        });
+    if let Some(step) = step.as_ref().filter(|_| moved) {
+        rows.source
+            .warnings
+            .push(format!("The rows were grouped by episode and sorted by {}.", quoted(&step.name)));
     }
     remove_closing_rows(rows, &mut grouping, action);
     check_ends(rows, &grouping);
@@ -123,6 +125,31 @@ fn check_ids(rows: &mut Rows, episode: &Column) {
     }
 }
 
+fn leave_out_copies(
+    rows: &mut Rows,
+    grouping: &mut Grouping,
+    copies: &Copies,
+    times: Option<&Times>,
+) -> Result<()> {
+    let rises = |episode: &[u32]| {
+        times.is_some_and(|times| {
+            episode.is_sorted_by(|&a, &b| times.readings[0][a as usize] < times.readings[0][b as usize])
+        })
+    };
+    let has_steps = times.is_some() && !rows.position.step_is_time;
+    let mut found =
+        copies.find(grouping.episodes().filter(|episode| !rises(episode)), has_steps, &rows.source)?;
+    if !found.is_empty() {
+        found.sort_unstable();
+        grouping.retain(|row| found.binary_search(&row).is_err());
+        rows.source.warnings.push(format!(
+            "Exact copies of another row were counted once: {} in all.",
+            count(found.len(), "row")
+        ));
+    }
+    Ok(())
+}
+
 /// A closing row is no step. Its flags go to the step before it.
 fn remove_closing_rows(rows: &mut Rows, grouping: &mut Grouping, action: &Column) {
     if rows.flags.iter().all(|flag| flag & CLOSING == 0) {
@@ -146,10 +173,12 @@ fn remove_closing_rows(rows: &mut Rows, grouping: &mut Grouping, action: &Column
         }
         length
     });
-    rows.source.warnings.push(format!(
-        "The last row of {} holds only the final observation, so it was not counted as a step.",
-        count(removed, "episode")
-    ));
+    if removed > 0 {
+        rows.source.warnings.push(format!(
+            "The last row of {} holds only the final observation, so it was not counted as a step.",
+            count(removed, "episode")
+        ));
+    }
 }
 
 /// Refuses an episode that goes on after its end.
@@ -203,15 +232,8 @@ fn is_terminated(flags: u8, known: u8, shorter_than_longest: bool) -> bool {
 
 /// An episode without a cluster is alone in one of its own.
 fn fill_clusters(log: &mut Log, rows: &mut Rows, grouping: &Grouping, column: &Column) {
-    let labels = column.unified(rows.decimal);
-    let (mut names, is_missing) = (Labels::default(), missing_among(labels.texts()));
-    for episode in grouping.episodes() {
-        let mut given = episode.iter().map(|&row| labels.text(labels.codes[row as usize]));
-        names.push(
-            given.find(|name| !is_missing(name) && !matches!(*name, "None" | "missing")).unwrap_or_default(),
-        );
-    }
-    log.set_clusters(&names);
+    let episodes = grouping.episodes().map(|episode| episode.iter().map(|&row| row as usize));
+    log.cluster_by(&column.unified(rows.decimal), episodes);
     if let Some(clusters) = log.clusters.as_ref().map(|_| log.cluster_ids.len()) {
         rows.source.warnings.push(format!(
             "Episodes that share {} may be dependent, so they are resampled together: {} in {}.",

@@ -21,6 +21,17 @@ impl Grouping {
         self.starts.windows(2).map(|pair| &self.rows[pair[0] as usize..pair[1] as usize])
     }
 
+    /// Keeps these rows, among which each episode must have one.
+    pub fn retain(&mut self, is_kept: impl Fn(u32) -> bool) {
+        let mut starts = vec![0];
+        for episode in self.episodes() {
+            starts
+                .push(starts[starts.len() - 1] + episode.iter().filter(|&&row| is_kept(row)).count() as u32);
+        }
+        self.rows.retain(|&row| is_kept(row));
+        self.starts = starts;
+    }
+
     /// Keeps this many of the first rows of each episode, and drops an episode that keeps none.
     pub fn keep(&mut self, mut length: impl FnMut(&[u32]) -> usize) {
         let mut starts = vec![0];
@@ -80,11 +91,10 @@ pub fn by_boundaries(rows: &mut Rows, times: Option<&Times>) -> Grouping {
     let inner = (1..flags.len()).filter(|&row| begins(row));
     let starts = [0].into_iter().chain(inner).chain([flags.len()]).map(|row| row as u32).collect();
     let rule = match counts {
-        None if by_line => "each line of the file is one",
-        _ if flagged => "the flags divide the rows into episodes",
-        Some(_) => "one begins wherever the step starts again",
-        None => "each row is an episode of one step",
+        None if by_line => Some("each line of the file is one"),
+        _ if flagged => Some("the flags divide the rows into episodes"),
+        _ => counts.map(|_| "one begins wherever the step starts again"),
     };
-    rows.source.warnings.push(format!("No column names the episode, so {rule}."));
+    rows.source.warnings.extend(rule.map(|rule| format!("No column names the episode, so {rule}.")));
     Grouping { rows: (0..rows.flags.len() as u32).collect(), starts }
 }

@@ -9,13 +9,15 @@ mod roles;
 mod rows;
 mod steps;
 mod wide;
+mod wide_rewards;
 
 use super::column::Column;
 use super::covariates::{Availability, Values};
+use super::design::{self, Asker, Copies, Reading};
 use super::guess::{Guess, guess, is_action};
 use super::labels::nearly_alike;
 use super::number::{Decimal, is_probability};
-use super::options::{LogColumns, LogOptions, set};
+use super::options::{Assigned, LogColumns, LogOptions, set};
 use super::screen::{self, Findings};
 use super::spellings::coded;
 use super::table::Table;
@@ -24,8 +26,9 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::{listed, quoted};
 use episodes::Episodes;
-use roles::{Form, Position, Propensities, Roles, UNAVAILABLE};
+use roles::{Form, Position, Propensities, Roles, UNAVAILABLE, share_of};
 use rows::{Rows, TARGET_REMEDY};
+use std::rc::Rc;
 
 /// Makes a log from columns with one value for each step. Roles that `options` doesn't name are guessed, as for a file.
 ///
@@ -57,14 +60,16 @@ pub fn check_roles(table: &Table, options: &LogOptions) -> Result<()> {
 }
 
 pub fn build(table: Table, options: &LogOptions) -> Result<Log> {
-    let (mut log, findings) = build_and_screen(table, options)?;
+    let (mut log, findings) = build_and_screen(table, Asker { options, is_quiet: false })?;
     log.warnings.extend(findings.into_warnings());
     Ok(log)
 }
 
 /// A log, and apart from its warnings what was found among its covariates.
-pub fn build_and_screen(mut table: Table, options: &LogOptions) -> Result<(Log, Findings)> {
-    let Guess { roles, decimal, warnings, .. } = guess(&table, options)?;
+pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings)> {
+    let options = asker.options;
+    let Guess { mut roles, decimal, warnings, .. } = guess(&table, options)?;
+    design::mark_codes(&mut table, &roles, decimal, asker)?;
     let late_keys = table.late_key_warning();
     table.source.warnings.extend(late_keys.into_iter().chain(warnings));
     let header: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
@@ -80,28 +85,30 @@ pub fn build_and_screen(mut table: Table, options: &LogOptions) -> Result<(Log, 
             }
         }
         roles::refuse_rivals(&roles)?;
-        let (mut table, long) = wide::lengthen(table, &roles, decimal)?;
+        let (mut table, long, pays_once) = wide::lengthen(table, &roles, decimal, asker)?;
         // Every role is given now, but the propensities are still compared with the actions.
         let long = guess(&table, &options.clone().with_columns(long))?;
         table.source.warnings.extend(long.warnings);
-        from_steps(table, &long.roles, decimal, options.drop_invalid, &mut Findings::default())?
+        Log { pays_once, ..from_steps(table, &long.roles, decimal, asker, true, &mut Findings::default())? }
     } else {
-        from_steps(table, &roles, decimal, options.drop_invalid, &mut findings)?
+        from_steps(table, &roles, decimal, asker, false, &mut findings)?
     };
     screen::by_values(&log, &mut findings);
     screen::defects(&log, &mut findings);
     log.header = header.into_iter().chain(log.kept.iter().map(|kept| kept.0.clone())).collect();
-    log.roles = roles;
+    roles.cluster = log.roles.cluster.take();
+    (log.roles, log.options) = (roles, options.clone().with_columns(LogColumns::default()));
     Ok((log, findings))
 }
 
 /// Makes a log of a table that has a row for each step.
-/// Each column is dropped as soon as the log has its values, so that only one is ever held twice.
+/// A column is dropped as soon as nothing more is needed of it, so that few are ever held twice.
 fn from_steps(
     table: Table,
     named: &LogColumns,
     decimal: Decimal,
-    drop_invalid: bool,
+    asker: Asker,
+    is_wide: bool,
     findings: &mut Findings,
 ) -> Result<Log> {
     let header_line = table.source.header_line;
@@ -112,33 +119,61 @@ fn from_steps(
     let Roles {
         position,
         observed,
-        covariates,
+        mut covariates,
         available,
         fitted,
-        action,
+        mut action,
         reward,
         negated,
         propensities,
         target,
+        count,
+        weight,
+        strata,
         spares,
     } = Roles::new(table.columns, table.rows, named, header_line)?;
     if table.rows == 0 {
         return Err(empty());
     }
 
-    let mut rows = Rows::new(table.source, table.rows, position, decimal, drop_invalid);
+    let options = asker.options;
+    if let Some(episode) =
+        position.episode.as_ref().filter(|_| !is_wide && options.assigned != Some(Assigned::EachStep))
+    {
+        action = design::with_arm_on_every_row(&action, &reward, episode, decimal).map_or(action, Rc::new);
+    }
+    let mut rows = Rows::new(table.source, table.rows, position, decimal, options.drop_invalid);
     rows.read_flags(&action, &reward);
     let untreated =
         available.map(|column| availability::check(&mut rows, &column, &action, propensities.as_ref()));
-    rows.check_choices(&action, &reward, propensities.as_ref());
+    rows.check_propensities(&action, propensities.as_ref());
+    rows.check_rewards(&reward, |blanks| !is_wide && design::drops_blanks(blanks, table.rows, options));
+    count.iter().for_each(|column| rows.check_count(column));
+    weight.iter().for_each(|column| rows.check_weight(column));
     observed.iter().for_each(|(column, how)| rows.check_observation(column, how));
     target.iter().for_each(|target| rows.check_target(target));
     fitted.iter().for_each(|(_, column)| covariates::check_fitted(&mut rows, column));
     let kinds = (covariates.iter())
         .map(|column| covariates::check(&mut rows, column, named.is_categorical(&column.name)))
         .collect::<Result<Vec<_>>>()?;
-    let Episodes { order, mut log } = episodes::group(&mut rows, &action)?;
-    rows.position = Position::default();
+    let unused: Vec<_> = spares.iter().filter(|column| column.len() == table.rows).cloned().collect();
+    let Episodes { order, mut log } = {
+        let Position { episode, cluster, step, .. } = &rows.position;
+        let propensity = propensities.as_ref().and_then(|given| given.column.clone());
+        let singles = [episode, cluster, step, &propensity, &target, &count, &weight, &strata];
+        let others: Vec<_> =
+            singles.into_iter().flatten().chain(&covariates).chain(&unused).cloned().collect();
+        let causes =
+            [&action].into_iter().chain(observed.iter().map(|column| &column.0)).map(|column| &**column);
+        let copies = Copies {
+            asker,
+            reward: &reward,
+            causes: causes.collect(),
+            others: others.iter().map(|column| &**column).collect(),
+        };
+        episodes::group(&mut rows, &action, &copies)?
+    };
+    let time = std::mem::take(&mut rows.position).step.filter(|_| set(&named.time).is_some());
     let others = covariates
         .iter()
         .chain(observed.iter().map(|column| &column.0))
@@ -154,9 +189,11 @@ fn from_steps(
         error.within(&format!("Column {}", quoted(&action.name)))
     })?;
     drop(action);
-    let covariates = covariates.into_iter().zip(kinds);
+    let typed = covariates.iter().zip(kinds);
     log.covariates =
-        covariates.map(|(column, kind)| covariates::covariate(&column, kind, &order, &mut rows)).collect();
+        typed.map(|(column, kind)| covariates::covariate(column, kind, &order, &mut rows)).collect();
+    // The design needs a covariate's own column only where an episode may be one decision.
+    covariates.retain(|_| log.horizon() == 1 || set(&named.step).is_none() || is_wide);
     observations::fill(&mut log, observed, &order, decimal, &mut rows.source.warnings)?;
     let gather = |column: &Column| gather(&column.to_numbers(decimal), &order);
     if !fitted.is_empty() {
@@ -178,7 +215,6 @@ fn from_steps(
         at_most_one(probabilities)
     };
     log.reward = gather(&reward);
-    drop(reward);
     if negated {
         log.reward.iter_mut().for_each(|cost| *cost = 0.0 - *cost);
     }
@@ -188,12 +224,20 @@ fn from_steps(
             Form::Logged => log.behavior_column = column.map(|column| column.name.clone()),
             Form::Logarithm => values.iter_mut().for_each(|value| *value = libm::exp(*value)),
             Form::Treatment(treated) => of_logged_action(&mut values, treated, &log)?,
+            Form::Split(split) => {
+                let shares = log
+                    .action_names
+                    .iter()
+                    .map(|action| share_of(action, split))
+                    .collect::<Result<Vec<_>>>()?;
+                values = log.action.iter().map(|&action| shares[action as usize]).collect();
+            }
         }
         log.behavior_probability = Some(certain_where_unavailable(values));
     }
     log.columns
         .extend(target.map(|column| (column.name.clone(), certain_where_unavailable(gather(&column)))));
-    for column in spares {
+    for column in spares.into_iter().filter(|_| !is_wide) {
         let (name, numbers) = (column.name.clone(), column.to_numbers(decimal));
         let stray =
             order.iter().filter(|&&row| numbers.get(row as usize).is_some_and(|&p| !is_probability(p))).min();
@@ -205,8 +249,18 @@ fn from_steps(
             None => log.unkept_columns.push((name, not_kept(&column))),
         }
     }
-    log.table_rows = rows.source.keeps_rows.then(|| order.clone());
-    log.warnings = rows.source.warnings;
+    (log.table_rows, log.roles, log.warnings) =
+        (Some(order), named.clone(), std::mem::take(&mut rows.source.warnings));
+    let source = &rows.source;
+    let reading =
+        Reading { asker, source, decimal, is_wide, reward, time, count, weight, strata, covariates, unused };
+    let mut log = design::work_out(log, &reading)?;
+    log.table_rows.take_if(|_| !source.keeps_rows);
+    warn_of_near_twins(&mut log);
+    Ok(log)
+}
+
+fn warn_of_near_twins(log: &mut Log) {
     let categories = log.covariates.iter().filter_map(|covariate| match &covariate.values {
         Values::Categories { names, .. } => Some((format!("values of {}", quoted(&covariate.name)), names)),
         Values::Numbers(_) => None,
@@ -221,7 +275,6 @@ fn from_steps(
             format!("{first} and {second} count as different {what}. Spell them alike if they are one.")
         }));
     }
-    Ok(log)
 }
 
 /// The numbers of the table's rows, in the log's order.

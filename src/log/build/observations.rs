@@ -53,12 +53,8 @@ pub fn fill(
             None => values,
         });
     }
-    (log.observation_names, log.observation) = joint.unwrap_or_else(|| {
-        if log.covariates.is_empty() {
-            warnings.push("No column is taken as the observation, so every row has the same one.".into());
-        }
-        (vec![NOTHING.to_owned()], vec![0; order.len()])
-    });
+    (log.observation_names, log.observation) =
+        joint.unwrap_or_else(|| (vec![NOTHING.to_owned()], vec![0; order.len()]));
     for (index, labels, codes) in labelled {
         let mut of_observation = vec![0; log.observation_names.len()];
         log.observation

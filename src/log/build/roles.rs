@@ -3,12 +3,13 @@
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::column::Column;
-use crate::log::guess::date_column;
+use crate::log::guess::{date_column, is_action};
 use crate::log::invalid;
 use crate::log::options::{LogColumns, NumberOrColumn, ObservationColumn, Role, TreatmentProbability, set};
 use crate::log::table::Table;
 use crate::model::Reference;
 use crate::numeric::words::quoted;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 // The bits of a row's flags.
@@ -38,6 +39,9 @@ pub struct Roles {
     pub negated: bool,
     pub propensities: Option<Propensities>,
     pub target: Option<Rc<Column>>,
+    pub count: Option<Rc<Column>>,
+    pub weight: Option<Rc<Column>>,
+    pub strata: Option<Rc<Column>>,
     /// The columns without a role. A target may name those that hold probabilities.
     pub spares: Vec<Rc<Column>>,
 }
@@ -69,6 +73,19 @@ pub enum Form {
     Logarithm,
     /// The probability of this action, whichever was logged.
     Treatment(String),
+    /// One probability for each action, and no column.
+    Split(BTreeMap<String, f64>),
+}
+
+/// An action's probability in a known split.
+pub fn share_of(action: &str, split: &BTreeMap<String, f64>) -> Result<f64> {
+    let alike = || split.iter().find(|share| is_action(action, share.0)).map(|share| share.1);
+    split.get(action).or_else(alike).copied().filter(|&share| share > 0.0 && share <= 1.0).ok_or_else(|| {
+        Error::request(format!(
+            "behaviorProbability has no probability above 0 and at most 1 for the action {}. Give one for each action.",
+            quoted(action)
+        ))
+    })
 }
 
 /// The column that a role names.
@@ -136,22 +153,32 @@ impl Roles {
             TreatmentProbability::Of { column, action } => (column, Form::Treatment(action.clone())),
         });
         let logged = set(&roles.behavior_probability).map(|given| (given, Form::Logged));
-        let propensities =
-            match logged.or(treatment).or(logarithm.as_ref().map(|name| (name, Form::Logarithm))) {
-                None => None,
-                Some((NumberOrColumn::Column(name), form)) => {
-                    Some(Propensities { column: Some(find(name)?), constant: 0.0, form })
-                }
-                Some((&NumberOrColumn::Number(constant), form)) if constant > 0.0 && constant <= 1.0 => {
-                    Some(Propensities { column: None, constant, form })
-                }
-                Some((NumberOrColumn::Number(p), form)) => {
-                    let what = if matches!(form, Form::Logged) { "behaviour" } else { "treatment" };
-                    return Err(Error::request(format!(
-                        "The {what} probability is {p}. Give a number above 0 and at most 1."
-                    )));
-                }
-            };
+        let propensities = match logged
+            .or(treatment)
+            .or(logarithm.as_ref().map(|name| (name, Form::Logarithm)))
+        {
+            None => None,
+            Some((NumberOrColumn::Column(name), form)) => {
+                Some(Propensities { column: Some(find(name)?), constant: 0.0, form })
+            }
+            Some((NumberOrColumn::ByAction(split), Form::Logged)) if split.values().sum::<f64>() < 1.02 => {
+                Some(Propensities { column: None, constant: 0.0, form: Form::Split(split.clone()) })
+            }
+            Some((NumberOrColumn::ByAction(_), _)) => {
+                return Err(Error::request(
+                    "Give a split as behaviorProbability, with a share for each action. The shares must sum to 1.",
+                ));
+            }
+            Some((&NumberOrColumn::Number(constant), form)) if constant > 0.0 && constant <= 1.0 => {
+                Some(Propensities { column: None, constant, form })
+            }
+            Some((NumberOrColumn::Number(p), form)) => {
+                let what = if matches!(form, Form::Logged) { "behaviour" } else { "treatment" };
+                return Err(Error::request(format!(
+                    "The {what} probability is {p}. Give a number above 0 and at most 1."
+                )));
+            }
+        };
         Ok(Self {
             position,
             observed: roles
@@ -169,6 +196,9 @@ impl Roles {
             negated: set(&roles.cost).is_some(),
             propensities,
             target: optional(&roles.target_probability)?,
+            count: optional(&roles.count)?,
+            weight: optional(&roles.weight)?,
+            strata: optional(&roles.strata)?,
             spares: columns.iter().filter(|column| !taken.contains(&column.name.as_str())).cloned().collect(),
         })
     }

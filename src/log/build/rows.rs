@@ -3,8 +3,12 @@
 use super::roles::{CLOSING, Form, INVALID, Position, Propensities, UNAVAILABLE};
 use crate::error::{Error, Result};
 use crate::log::column::Column;
+use crate::log::design::is_drop_rate;
 use crate::log::guess::is_action;
-use crate::log::number::{Decimal, Unreadable, is_missing, is_missing_label, is_probability, parse_number};
+use crate::log::number::{
+    Decimal, UNRECORDED, Unreadable, is_missing, is_missing_label, is_missing_number, is_probability,
+    parse_number,
+};
 use crate::log::options::ObservationColumn;
 use crate::log::table::Source;
 use crate::model::LARGEST_REWARD;
@@ -141,8 +145,7 @@ impl Rows {
         }
     }
 
-    /// Checks the propensities and the rewards.
-    pub fn check_choices(&mut self, action: &Column, reward: &Column, propensities: Option<&Propensities>) {
+    pub fn check_propensities(&mut self, action: &Column, propensities: Option<&Propensities>) {
         if let Some(Propensities { column, constant, form }) = propensities {
             let treated = match form {
                 Form::Treatment(treatment) => {
@@ -168,13 +171,41 @@ impl Rows {
                 (None, Form::Treatment(_)) if *constant == 1.0 => {
                     self.check_available(action, |row, _| (!treated[row]).then_some(IMPOSSIBLE))
                 }
-                (None, _) => {}
+                _ => {}
             }
         }
-        self.check(reward, |_, reward| match reward.abs() {
+    }
+
+    /// A missing reward is left for the study's design to explain, unless `is_fault` of how many there are.
+    pub fn check_rewards(&mut self, column: &Column, is_fault: impl Fn(usize) -> bool) {
+        let rewards = column.to_numbers(self.decimal);
+        let is_step = |row: &usize| self.flags[*row] & CLOSING == 0;
+        let unread = (0..rewards.len()).filter(|&row| rewards[row].is_nan()).filter(is_step);
+        let refuses_blanks = is_fault(unread.filter(|&row| column.text(row) != UNRECORDED).count());
+        self.check_numbers(column, &rewards, |row, reward| match reward.abs() {
             size if size <= LARGEST_REWARD => None,
-            size if size.is_nan() => Some("Give it as a number, or 0 for none."),
+            size if size.is_nan() => {
+                let text = column.text(row);
+                (text != UNRECORDED && (refuses_blanks || !is_missing_number(&text))).then_some(
+                    "Give it as a number. If this means that it was not recorded, list it in missing.",
+                )
+            }
             _ => Some("Give a number below 1e100 in size."),
+        });
+    }
+
+    pub fn check_count(&mut self, column: &Column) {
+        self.check(column, |_, count| {
+            (count < 0.0 || count.fract() != 0.0).then_some("Give a count, as a whole number from 0 up.")
+        });
+    }
+
+    pub fn check_weight(&mut self, column: &Column) {
+        let is_rate = is_drop_rate(column);
+        self.check(column, |_, weight| match is_rate {
+            true => (!weight.is_nan() && !(0.0..1.0).contains(&weight))
+                .then_some("Give a probability from 0 to below 1."),
+            false => (!(0.0..=LARGEST_REWARD).contains(&weight)).then_some("Give a weight of 0 or more."),
         });
     }
 

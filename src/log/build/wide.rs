@@ -1,17 +1,19 @@
 //! Turns a wide table, with a row for each episode and columns for each stage, into one with a row for each step.
 
-use super::roles::{find, shown};
+use super::roles::{find, share_of, shown};
+use super::wide_rewards::{self, fault};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::log::column::Column;
+use crate::log::candidates::stage_of;
+use crate::log::column::{Column, key_of};
+use crate::log::design::Asker;
 use crate::log::invalid;
-use crate::log::number::{Decimal, is_missing_label, is_missing_number};
+use crate::log::number::{Decimal, is_missing_label};
 use crate::log::options::{
-    ColumnNames, LogColumns, Names, NumberOrColumn, ObservationColumn, Stage, StageReward,
-    TreatmentProbability, set,
+    ColumnNames, LogColumns, Names, NumberOrColumn, ObservationColumn, Stage, TreatmentProbability, set,
 };
 use crate::log::table::Table;
-use crate::numeric::words::{count, listed, quoted};
+use crate::numeric::words::{listed, quoted};
 
 /// Refuses stages that can't be read, whatever the rows hold.
 pub fn check(table: &Table, roles: &LogColumns) -> Result<()> {
@@ -80,19 +82,43 @@ pub fn check(table: &Table, roles: &LogColumns) -> Result<()> {
     Ok(())
 }
 
-/// A table with a row for each stage that was reached, and the role of each of its columns.
-pub fn lengthen(wide: Table, roles: &LogColumns, decimal: Decimal) -> Result<(Table, LogColumns)> {
+/// A table with a row for each stage that was reached, the role of each of its columns, and whether only the last outcome counts.
+pub fn lengthen(
+    mut wide: Table,
+    roles: &LogColumns,
+    decimal: Decimal,
+    asker: Asker,
+) -> Result<(Table, LogColumns, bool)> {
     check(&wide, roles)?;
+    if set(&roles.episode).is_some() {
+        // Two stages are copies only if their whole rows are.
+        let whole: Vec<&Column> = wide.columns.iter().filter(|column| column.len() == wide.rows).collect();
+        wide.source.digests =
+            (0..wide.rows).map(|row| key_of(&whole, row) as u32 ^ wide.source.digest(row)).collect();
+    }
     let mut long = Lengthener::new(&wide, roles.stage_list(), decimal)?;
     let mut named = LogColumns {
         episode: roles.episode.clone(),
         cluster: roles.cluster.clone(),
+        count: roles.count.clone(),
+        weight: roles.weight.clone(),
+        strata: roles.strata.clone(),
         ..LogColumns::default().settled()
     };
     long.carry_covariates(roles, &mut named)?;
-    let identities = [&roles.episode, &roles.cluster].into_iter().filter_map(set).map(String::as_str);
+    let identities = [&roles.episode, &roles.cluster, &roles.count, &roles.weight, &roles.strata]
+        .into_iter()
+        .filter_map(set)
+        .map(String::as_str);
     for name in identities.chain(roles.observed().iter().map(ObservationColumn::name)) {
         long.carry(name, 0)?;
+    }
+    // Unused columns of the baseline may still show something of the design.
+    let taken = roles.named();
+    for column in wide.columns.iter().filter(|column| !taken.contains(&column.name.as_str())) {
+        if find(&wide, &column.name).is_ok() && stage_of(&column.name, &wide, roles) == Some(0) {
+            long.carry(&column.name, 0)?;
+        }
     }
     if set(&roles.episode).is_none() {
         let rows = Column::numbers("row", long.cells.iter().map(|cell| cell.row + 1));
@@ -104,7 +130,7 @@ pub fn lengthen(wide: Table, roles: &LogColumns, decimal: Decimal) -> Result<(Ta
         [ObservationColumn::Labels(stage.clone())].into_iter().chain(roles.observed().iter().cloned());
     named = named.with_step(stage).with_observation(observed.collect::<Vec<_>>());
     named.action = Some(Some(long.actions()));
-    named.reward = Some(Some(long.rewards(roles)?));
+    let pays_once = long.rewards(roles, &mut named, asker)?;
     long.probabilities(roles, &mut named)?;
 
     let Lengthener { cells, columns, faults, warnings, .. } = long;
@@ -113,7 +139,7 @@ pub fn lengthen(wide: Table, roles: &LogColumns, decimal: Decimal) -> Result<(Ta
     table.source.warnings.extend(warnings);
     faults.into_iter().for_each(|(row, because)| table.source.add_fault(row, because));
     table.decimal = Some(decimal);
-    Ok((table, named))
+    Ok((table, named, pays_once))
 }
 
 /// A row of the long table.
@@ -204,58 +230,28 @@ impl<'a> Lengthener<'a> {
         self.add(Column::labels(name, self.cells.iter().map(action)))
     }
 
-    /// An outcome that is recorded for a stage that was not reached, such as a responder's, goes to the last that was.
-    fn rewards(&mut self, roles: &LogColumns) -> Result<String> {
-        let mut rewards = vec![0.0; self.cells.len()];
-        let stages = self.stages.iter().enumerate();
-        let mut terms: Vec<_> =
-            stages.filter_map(|(index, stage)| Some((Some(index), stage.reward.clone()?, 1.0))).collect();
-        for (role, sign) in [(&roles.reward, 1.0), (&roles.cost, -1.0)] {
-            terms.extend(set(role).map(|name| (None, StageReward::Column(name.clone()), sign)));
+    /// Returns whether only each episode's last outcome counts.
+    fn rewards(&mut self, roles: &LogColumns, named: &mut LogColumns, asker: Asker) -> Result<bool> {
+        let mut reached = vec![0; self.wide.rows];
+        self.cells.iter().for_each(|cell| reached[cell.row as usize] += 1);
+        let has_faults = !(self.faults.is_empty() && self.wide.source.malformed.is_empty());
+        // A fault is reported before anything is asked.
+        let asker =
+            Asker { is_quiet: asker.is_quiet || (has_faults && !asker.options.drop_invalid), ..asker };
+        let mut found = wide_rewards::read(self.wide, roles, &reached, self.decimal, asker)?;
+        self.faults.append(&mut found.faults);
+        self.warnings.append(&mut found.warnings);
+        named.reward =
+            Some(Some(self.add(Column::numbers(either(roles.outcome_names().into_iter()), found.of_cell))));
+        if found.is_cut.contains(&true) {
+            let ends = self
+                .cells
+                .iter()
+                .zip(found.is_cut)
+                .map(|(cell, is_cut)| is_cut || cell.stage as usize + 1 == self.stages.len());
+            named.truncated = Some(Some(self.add(Column::numbers("truncated", ends))));
         }
-        for (stage, reward, sign) in &terms {
-            let columns =
-                reward.names().into_iter().map(|name| find(self.wide, name)).collect::<Result<Vec<_>>>()?;
-            let numbers: Vec<_> = columns.iter().map(|column| column.to_numbers(self.decimal)).collect();
-            let (outcome, mut moved, mut absent) = (columns[columns.len() - 1], 0, 0);
-            for (index, cell) in self.cells.iter().enumerate() {
-                let (row, here) = (cell.row as usize, cell.stage as usize);
-                let is_last = self.cells.get(index + 1).is_none_or(|next| next.stage == 0);
-                let unreached = is_last && stage.is_some_and(|stage| stage > here);
-                if !(unreached || stage.map_or(is_last, |stage| stage == here)) {
-                    continue;
-                }
-                if unreached && is_missing_number(&outcome.text(row)) {
-                    absent += 1;
-                    continue;
-                }
-                let value = match reward {
-                    StageReward::Column(_) => numbers[0][row],
-                    StageReward::Change { change, .. } => change.between(numbers[0][row], numbers[1][row]),
-                };
-                if let Some(unread) = numbers.iter().position(|numbers| numbers[row].is_nan()) {
-                    let remedy = "The reward needs a number there. Give one, or leave out the episode.";
-                    self.faults.push((index, fault(columns[unread], row, remedy)));
-                } else if !value.is_finite() {
-                    let remedy = "The change can't be computed from that. Correct it, or take the rise or the fall itself.";
-                    self.faults.push((index, fault(columns[0], row, remedy)));
-                } else {
-                    rewards[index] += sign * value;
-                    moved += usize::from(unreached);
-                }
-            }
-            let (name, stage) = (quoted(&outcome.name), stage.unwrap_or(0) + 1);
-            for (episodes, fate) in [
-                (moved, "is given there, and counts at the last stage reached"),
-                (absent, "is blank there, and counts as no reward"),
-            ] {
-                let episodes = (episodes > 0).then(|| count(episodes, "episode"));
-                self.warnings.extend(
-                    episodes.map(|episodes| format!("{episodes} ended before stage {stage}. {name} {fate}.")),
-                );
-            }
-        }
-        Ok(self.add(Column::numbers(either(terms.iter().flat_map(|term| term.1.names())), rewards)))
+        Ok(found.pays_once)
     }
 
     fn probabilities(&mut self, roles: &LogColumns, named: &mut LogColumns) -> Result<()> {
@@ -308,6 +304,14 @@ impl<'a> Lengthener<'a> {
                         stage + 1
                     )));
                 }
+                NumberOrColumn::ByAction(split) => {
+                    for (index, cell) in cells {
+                        let action = self.actions[stage as usize].text(cell.row as usize);
+                        // A blank first action has its fault already.
+                        values[index] =
+                            if is_missing_action(&action) { 1.0 } else { share_of(&action, split)? };
+                    }
+                }
                 NumberOrColumn::Column(name) => {
                     let column = find(self.wide, name)?;
                     let numbers = column.to_numbers(self.decimal);
@@ -338,13 +342,4 @@ fn either<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let mut names: Vec<&str> = names.collect();
     names.dedup();
     names.join(" or ")
-}
-
-fn fault(column: &Column, row: usize, remedy: &str) -> String {
-    let text = column.text(row);
-    format!(
-        "Column {} is {}. {remedy}",
-        quoted(&column.name),
-        if text.is_empty() { "blank".into() } else { quoted(&text) }
-    )
 }

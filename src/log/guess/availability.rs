@@ -83,6 +83,7 @@ impl Guesser<'_> {
         };
         let mends = match given {
             NumberOrColumn::Number(number) => *number != certain,
+            NumberOrColumn::ByAction(_) => true,
             NumberOrColumn::Column(given) => self.table.column(given).is_some_and(|given| {
                 let numbers = given.to_numbers(self.decimal);
                 numbers.iter().zip(column.flags()).any(|(&p, flag)| flag == Some(false) && p != certain)

@@ -1,13 +1,15 @@
 //! Guesses the columns that say where a row belongs: its episode, its cluster, its step and the flags.
 
-use super::{Guesser, date_column};
+use super::{Guesser, MOST_ARMS, date_column};
 use crate::log::column::Column;
 use crate::log::ids::{episode_ids, varies_within};
 use crate::log::labels::Labels;
 use crate::log::names::{
-    CLUSTER, CUSTOMER, DONE, EPISODE, FIRST, STEP, TERMINATED, TIME, TRUNCATED, USER, is_among, plain,
+    CLUSTER, CUSTOMER, DONE, EPISODE, FIRST, STEP, TERMINATED, TIME, TRUNCATED, USER, is_among, is_end_flag,
+    plain,
 };
-use crate::log::options::set;
+use crate::log::number::{is_missing, parse_flag};
+use crate::log::options::{Names, set};
 use crate::log::time::Times;
 use crate::numeric::words::quoted;
 
@@ -32,14 +34,60 @@ impl<'a> Guesser<'a> {
         if self.given.cluster.is_none() {
             self.cluster();
         }
+        if self.given.episode.is_none() && self.given.cluster.is_none() && self.is_assigned_by_cluster() {
+            self.roles.episode = self.roles.cluster.replace(None);
+        }
+    }
+
+    /// Whether the rows have no episode of their own, and are the visits of customers who each keep one arm.
+    fn is_assigned_by_cluster(&self) -> bool {
+        let roles = &self.roles;
+        let (None, Some(customer), Some(action)) =
+            (set(&roles.episode), self.column(&roles.cluster), self.column(&roles.action))
+        else {
+            return false;
+        };
+        let (customers, arms) = (customer.to_labels(), action.choices(self.decimal));
+        let propensities = set(&roles.behavior_probability).map(Names::names).unwrap_or_default();
+        let is_certain = |name: &&str| {
+            self.table.column(name).is_some_and(|column| column.to_numbers(self.decimal).contains(&1.0))
+        };
+        is_among(&customer.name, &[CUSTOMER])
+            && !self.table.columns.iter().any(|column| is_end_flag(&column.name))
+            && !propensities.iter().any(is_certain)
+            && arms.distinct() > 1
+            && customers.distinct() + 10 <= customer.len()
+            && !customers.texts().any(is_missing)
+            && !varies_within(&arms, &customers)
+    }
+
+    /// The columns with one of these names, less those whose values are no ids: `member` may say who is one, and `subject`
+    /// what is taught.
+    fn ids(&mut self, lists: &[&str]) -> Vec<&'a Column> {
+        let mut candidates = self.candidates(lists);
+        candidates.retain(|column| {
+            let labels = column.to_labels();
+            let is_named_id =
+                plain(&column.name).ends_with("id") || is_among(&column.name, &[EPISODE, CLUSTER]);
+            if is_named_id || labels.distinct() > MOST_ARMS || column.len() < 10 * labels.distinct() {
+                return true;
+            }
+            let are_flags = labels.texts().all(|text| parse_flag(text).is_some() || is_missing(text));
+            let are_words = !labels.texts().any(|text| text.contains(|c: char| c.is_ascii_digit()));
+            let is_covariate = self.given.covariate_names().contains(&column.name.as_str());
+            // A few people may each have a long episode, whose steps are then counted.
+            let has_steps = set(&self.roles.step).is_some() && set(&self.roles.episode).is_none();
+            !(is_covariate || are_flags || are_words) || (has_steps && !self.ids_start_again(&labels))
+        });
+        candidates
     }
 
     fn episode(&mut self) {
-        let mut candidates = self.candidates(&[EPISODE, USER]);
+        let mut candidates = self.ids(&[EPISODE, USER]);
         let repeats = |column: &Column| column.to_labels().distinct() < column.len();
         if let Some(&key) = candidates.first().filter(|first| plain(&first.name) == "id" && !repeats(first))
             && self.roles.stage_list().is_empty()
-            && let Some(user) = self.candidates(&[USER, CUSTOMER]).into_iter().find(|user| repeats(user))
+            && let Some(user) = self.ids(&[USER, CUSTOMER]).into_iter().find(|user| repeats(user))
         {
             let (key, name) = (quoted(&key.name), quoted(&user.name));
             self.warnings.push(format!(
@@ -57,7 +105,7 @@ impl<'a> Guesser<'a> {
 
     fn cluster(&mut self) {
         let episode = self.column(&self.roles.episode);
-        let mut candidates = self.candidates(&[CLUSTER, USER, CUSTOMER]);
+        let mut candidates = self.ids(&[CLUSTER, USER, CUSTOMER]);
         candidates.retain(|column| episode.is_none_or(|episode| episode.name != column.name));
         let Some(episode) = episode else {
             candidates.retain(|column| (2..column.len()).contains(&column.to_labels().distinct()));

@@ -14,14 +14,17 @@ pub use propensities::is_action;
 use super::column::Column;
 use super::kinds::Kind;
 use super::names::{
-    ACTION, AVAILABLE, CLUSTER, COST, CUSTOMER, EPISODE, NUMERIC, REWARD, STEP, TARGET, TIME, USER,
-    as_headed, is_among, plain,
+    ACTION, ARM, AVAILABLE, CLUSTER, COST, CUSTOMER, EPISODE, NUMERIC, REWARD, STEP, TARGET, TIME, USER,
+    WEIGHT, as_headed, is_among, plain,
 };
 use super::number::Decimal;
 use super::options::{LogColumns, LogOptions, Names, ObservationColumn, Role, set};
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::numeric::words::quoted;
+
+/// A column with more values than this holds no arms, unless its name says so plainly.
+const MOST_ARMS: usize = 20;
 
 pub struct Guess {
     /// Every role, with its column or with none.
@@ -62,7 +65,9 @@ pub fn guess(table: &Table, options: &LogOptions) -> Result<Guess> {
     if set(&given.stages).is_none() {
         guesser.roles.action = guesser.pick(&given.action, "action", ACTION);
         guesser.stages();
+        guesser.arm();
     }
+    guesser.roles.weight = guesser.pick(&given.weight, "sampling weight", WEIGHT);
     match set(&guesser.roles.stages) {
         Some(_) => guesser.beside_stages(),
         None => guesser.beside_action(),
@@ -106,10 +111,12 @@ pub(super) fn date_column(columns: &[Column]) -> Option<&Column> {
 }
 
 impl<'a> Guesser<'a> {
-    /// The columns that the caller gave no role. A covariate may still say where its row belongs, or if it was available.
+    /// The columns that the caller gave no role. A covariate or a stratum may still say where its row belongs, or if it was available.
     fn free(&self) -> Vec<&'a Column> {
         let mut taken = self.given.named();
-        for covariate in self.given.covariate_names() {
+        for covariate in
+            self.given.covariate_names().into_iter().chain(set(&self.given.strata).map(String::as_str))
+        {
             if is_among(covariate, &[EPISODE, USER, CUSTOMER, CLUSTER, STEP, TIME, AVAILABLE])
                 && let Some(index) = taken.iter().position(|&name| name == covariate)
             {
@@ -176,6 +183,17 @@ impl<'a> Guesser<'a> {
             self.pick(&self.given.target_probability, "target's probability", TARGET);
         self.episodes();
         self.observations();
+    }
+
+    fn arm(&mut self) {
+        if self.given.action.is_none()
+            && set(&self.roles.action).is_none()
+            && set(&self.roles.stages).is_none()
+        {
+            let mut candidates = self.candidates(&[ARM]);
+            candidates.retain(|column| (2..=MOST_ARMS).contains(&column.to_labels().distinct()));
+            self.roles.action = Some(self.choose("action", &candidates));
+        }
     }
 
     fn reward(&mut self) {

@@ -116,7 +116,7 @@ impl Guesser<'_> {
         }
         let column = match set(&self.roles.behavior_probability) {
             Some(NumberOrColumn::Column(name)) => self.table.column(name),
-            Some(NumberOrColumn::Number(_)) => return,
+            Some(_) => return,
             None => None,
         };
         if let Some(column) = column {
@@ -134,9 +134,9 @@ impl Guesser<'_> {
         }
     }
 
-    /// Settles which action a given treatment probability is for, where none is named 1.
+    /// Settles which action a given treatment probability is for, unless they are named 0 and 1.
     fn name_treatment(&mut self, column: &NumberOrColumn, actions: &TwoActions) {
-        if is_action(&actions.names[1], "1") {
+        if is_action(&actions.names[1], "1") && is_action(&actions.names[0], "0") {
             return;
         }
         let numbers = match column {
@@ -145,10 +145,11 @@ impl Guesser<'_> {
                 Some(column) => column.to_numbers(self.decimal),
                 None => return,
             },
+            NumberOrColumn::ByAction(_) => return,
         };
         let action = actions.treatment(|row| numbers[row]).0;
         self.warnings.push(format!(
-            "No action is named 1, so the treatment probability was taken as that of {}. \
+            "The actions are not named 0 and 1, so the treatment probability was taken as that of {}. \
             If that is wrong, give it as {{ column, action }}.",
             quoted(action)
         ));

@@ -1,14 +1,12 @@
 //! Recognises a wide table by names such as A1 and A2, and guesses its stages.
 
-use super::Guesser;
+use super::{Guesser, MOST_ARMS};
 use crate::log::column::Column;
 use crate::log::names::{BEHAVIOR, ENDS, EPISODE, OUTCOME_STEMS, STEP, USER, is_among, numbered};
 use crate::log::options::{Stage, set};
 use crate::numeric::words::{listed, quoted};
 
 const ACTION_STEMS: &str = "a action act treatment treat trt tx arm intervention";
-/// A column with more values than this holds no stage's action.
-const MOST_ACTIONS: usize = 20;
 
 impl<'a> Guesser<'a> {
     /// Only a table with no column for the action is taken to be wide.
@@ -104,7 +102,7 @@ fn are_actions(series: &[(u32, &Column)]) -> bool {
     let in_turn = series.iter().zip(*first..).all(|(column, number)| column.0 == number);
     if !in_turn
         || column.name.ends_with(".0")
-        || series.iter().any(|column| column.1.to_labels().distinct() > MOST_ACTIONS)
+        || series.iter().any(|column| column.1.to_labels().distinct() > MOST_ARMS)
     {
         return false;
     }

@@ -1,11 +1,14 @@
 //! What a caller may say about a log's columns. Whatever is left out is guessed.
 
+mod answers;
 mod references;
 mod stages;
 
+pub use answers::{Assigned, Blank, Duplicates, Ends, EpisodeOutcome};
 pub(super) use references::Names;
 pub use stages::{Change, Stage, StageReward};
 
+use crate::policy::ColumnValue;
 use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
@@ -33,6 +36,30 @@ pub struct LogOptions {
     pub decimal: Option<char>,
     /// Whether to leave out each episode that has an invalid row, with a warning, instead of refusing the log.
     pub drop_invalid: bool,
+    /// Further values that mean "not recorded" in an outcome or a covariate, such as −99. An empty list says that there are none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Vec<ColumnValue>>,
+    /// What a blank outcome means.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blank: Option<Blank>,
+    /// Whether an episode's outcomes add up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<EpisodeOutcome>,
+    /// How often an episode's action was chosen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assigned: Option<Assigned>,
+    /// What became of episodes that are shorter than the longest, where no column says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Ends>,
+    /// What to do with a row that exactly repeats another of its episode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duplicates: Option<Duplicates>,
+    /// Whether the stated probability stands even if the arms' sizes contradict it. Rows then count as lost.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub trust_probability: bool,
+    /// Columns that have no part in the study's design, and so are not asked about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore: Vec<String>,
 }
 
 impl LogOptions {
@@ -54,6 +81,16 @@ impl LogOptions {
     /// Sets whether episodes with an invalid row are left out.
     pub fn with_drop_invalid(self, drop_invalid: bool) -> Self {
         Self { drop_invalid, ..self }
+    }
+
+    /// Sets the further values that mean "not recorded".
+    pub fn with_missing(self, values: impl IntoIterator<Item = f64>) -> Self {
+        Self { missing: Some(values.into_iter().map(ColumnValue::Number).collect()), ..self }
+    }
+
+    /// Sets what a blank outcome means.
+    pub fn with_blank(self, blank: Blank) -> Self {
+        Self { blank: Some(blank), ..self }
     }
 }
 
@@ -137,6 +174,10 @@ log_columns! {
     episode, with_episode, without_episode: String = "string | null",
     /// Who or what an episode belongs to, such as a user. Episodes that share it are resampled together.
     cluster, with_cluster, without_cluster: String = "string | null",
+    /// The number of identical episodes that a row stands for, as in a table that was grouped.
+    count, with_count, without_count: String = "string | null",
+    /// A sampling weight: how many of the population an episode stands for. A column named `pdrop` gives 1 / (1 − pdrop).
+    weight, with_weight, without_weight: String = "string | null",
     /// A count of steps, in which a gap is an error, or a timestamp. Without it or `time`, the rows keep their order.
     step, with_step, without_step: String = "string | null",
     /// A number or timestamp that only orders the rows of an episode.
@@ -156,7 +197,7 @@ log_columns! {
     reward, with_reward, without_reward: String = "string | null",
     /// Minus the reward, in place of `reward`.
     cost, with_cost, without_cost: String = "string | null",
-    /// The behaviour policy's probability of the logged action, or one probability for every row.
+    /// The behaviour policy's probability of the logged action, one probability for every row, or one for each action.
     behavior_probability, with_behavior_probability, without_behavior_probability:
         NumberOrColumn = "NumberOrColumn | null",
     /// The natural logarithm of that probability, in its place.
@@ -165,6 +206,8 @@ log_columns! {
     /// With two actions, the behaviour policy's probability of action 1 whichever was logged, in place of the other two.
     treatment_probability, with_treatment_probability, without_treatment_probability:
         TreatmentProbability = "TreatmentProbability | null",
+    /// Days or groups within each of which actions were drawn at random. Their shares there replace any other probability.
+    strata, with_strata, without_strata: String = "string | null",
     /// The target's probability of the logged action. Other columns are kept too, if they hold only probabilities.
     target_probability, with_target_probability, without_target_probability: String = "string | null",
     /// For each action, the column of your own model's value for taking it and then following the target.
@@ -216,8 +259,6 @@ impl<A: Into<String>, C: Into<String>, I: IntoIterator<Item = (A, C)>> From<I> f
 )]
 #[non_exhaustive]
 pub enum TreatmentProbability {
-    /// Of the action named 1 or true. If neither is, a warning says which action was taken.
-    OfActionOne(NumberOrColumn),
     /// Of a named action.
     Of {
         /// A column's name, or one probability for every row.
@@ -227,6 +268,8 @@ pub enum TreatmentProbability {
         #[cfg_attr(target_arch = "wasm32", tsify(type = "string | number"))]
         action: String,
     },
+    /// Of the action named 1 or true. Unless the other is named 0, a warning says which action was taken.
+    OfActionOne(NumberOrColumn),
 }
 
 /// An action's name, which may be a number.
@@ -234,19 +277,23 @@ fn label<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
     Ok(match NumberOrColumn::deserialize(field)? {
         NumberOrColumn::Number(number) => number.to_string(),
         NumberOrColumn::Column(name) => name,
+        NumberOrColumn::ByAction(_) => return Err(serde::de::Error::custom("expected an action's name")),
     })
 }
 
-/// A column, or one number for every row.
+/// A column, one number for every row, or one for each action.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(untagged, expecting = "expected a column's name, or a number")]
+#[serde(untagged, expecting = "expected a column's name, a number, or a number for each action")]
 #[non_exhaustive]
 pub enum NumberOrColumn {
     /// The same in every row.
     Number(f64),
     /// A column's name.
     Column(String),
+    /// A known split, such as 0.9 for `control` and 0.1 for `test`.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, number>"))]
+    ByAction(BTreeMap<String, f64>),
 }
 
 /// The columns that together make the observation.
@@ -341,6 +388,12 @@ impl LogColumns {
         let mut seen = rustc_hash::FxHashSet::default();
         let of_stages = self.stage_list().iter().flat_map(|stage| &stage.covariates).map(String::as_str);
         given.chain(of_stages).filter(|&name| seen.insert(name)).collect()
+    }
+
+    /// The columns that rewards are made from.
+    pub(super) fn outcome_names(&self) -> Vec<&str> {
+        let of_stages = self.stage_list().iter().flat_map(|stage| &stage.reward).flat_map(Names::names);
+        [&self.reward, &self.cost].into_iter().filter_map(set).map(String::as_str).chain(of_stages).collect()
     }
 
     pub(super) fn is_categorical(&self, name: &str) -> bool {

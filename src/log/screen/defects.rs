@@ -110,7 +110,7 @@ fn doubt(log: &Log, name: &str, values: &Values) -> Option<String> {
             let [low, high] = Values::Numbers(numbers.iter().copied().filter(|&number| number != sentinel).collect()).range()?;
             let gap = (low - sentinel).max(sentinel - high);
             (gap > (high - low).min(0.9 * sentinel.abs()) && gap > 0.5 * sentinel.abs()).then(|| {
-                format!("is {sentinel} in some rows, far from its other values. If that means missing, leave those rows blank.")
+                format!("is {sentinel} in some rows, far from its other values. If that means missing, list it in missing, or leave those rows blank.")
             })
         }
         Values::Categories { names, .. } if names.len() > MANY_CATEGORIES => Some(format!(

@@ -3,7 +3,7 @@
 use super::*;
 use crate::support::{assert_close, parse, public_data};
 use beliefcover::internal::preview_log;
-use beliefcover::{Change, Column, Stage, StageReward, log_from_columns};
+use beliefcover::{Blank, Change, Choice, Column, Stage, StageReward, log_from_columns};
 use serde_json::json;
 
 const TRIAL: &str = "id,sex,before,A1,middle,A2,after,p2\n\
@@ -15,6 +15,19 @@ fn trial(change: Change) -> LogColumns {
     let second = Stage::new("A2").with_covariates(["middle"]).with_behavior_probability("p2");
     let stages = [Stage::new("A1"), second.with_reward(StageReward::change("before", "after", change))];
     roles().with_stages(stages).with_covariates(["sex"]).with_behavior_probability(0.5)
+}
+
+/// Cat's last outcome is blank, which these tests take as no change.
+fn read_as(file: impl AsRef<[u8]>, columns: LogColumns) -> Result<Log, Error> {
+    try_read(file, LogOptions::default().with_columns(columns).with_blank(Blank::Zero))
+}
+
+#[test]
+fn a_blank_outcome_is_asked_about_and_each_choice_reads_the_file() {
+    let question = super::read_as(TRIAL, trial(Change::Fall)).unwrap_err().question.unwrap();
+    let last_reward =
+        |choice: &Choice| written_column(&try_read(TRIAL, choice.options()).unwrap(), "reward").pop();
+    assert_eq!(question.choices.iter().filter_map(last_reward).collect::<Vec<_>>(), ["0", ""]);
 }
 
 #[test]
@@ -33,7 +46,6 @@ fn each_stage_becomes_a_row_that_knows_only_what_came_before() {
         assert_eq!(written_column(&log, name).join(","), expected, "{name}");
     }
     assert_warns(&log, &["1 episode ended before stage 2", "last stage reached"]);
-    assert_warns(&log, &["1 episode ended before stage 2", "no reward"]);
     assert_eq!(read_as(TRIAL, log.roles().clone()).unwrap(), log);
     let written = write_log(&log).unwrap();
     assert_eq!(content(&try_read(&written.text, written.options.unwrap()).unwrap()), written.text);
@@ -46,7 +58,6 @@ fn each_stage_becomes_a_row_that_knows_only_what_came_before() {
 #[test]
 fn a_fault_is_reported_on_the_wide_tables_line() {
     for (right, wrong, line, words) in [
-        ("drug,30", "drug,", 2, "\"after\" is blank"),
         ("21,,25", "21,,lost", 3, "\"after\" is \"lost\""),
         ("M,20", "M,0", 3, "\"before\" is \"0\""),
         ("50,diet", "50,", 4, "\"A1\" is blank"),
@@ -59,7 +70,7 @@ fn a_fault_is_reported_on_the_wide_tables_line() {
         assert!(error.line == Some(line) && error.message.contains(words), "{wrong}: {error}");
     }
     let lenient = LogOptions::default().with_columns(trial(Change::Fall)).with_drop_invalid(true);
-    assert_eq!(try_read(TRIAL.replace("drug,30", "drug,"), lenient).unwrap().rewards(), [-5.0, 0.0]);
+    assert_eq!(try_read(TRIAL.replace("drug,30", "drug,"), lenient).unwrap().rewards(), [-5.0]);
     assert!(
         refusal("a1,a2,a3,y\nx,x,x,1\nx,,x,1\n").to_string().starts_with("Line 3: Column \"a2\" is blank")
     );

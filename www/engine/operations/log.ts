@@ -66,6 +66,7 @@ export type LogSummary = Pick<
   | "covariates"
   | "ruleColumns"
   | "roles"
+  | "study"
   | "warnings"
 > & {
   observationCount: number;
@@ -126,10 +127,10 @@ export async function openLog(file: LogFile & { heldOut?: Split }, progress: Pro
   const whole = await readFile(file, progress);
   const { roles, warnings } = whole;
   log = file.heldOut ? partOf(whole, file.heldOut, "heldOut") : whole;
-  const { episodes, rows, horizon, actions, observations, columns, covariates, ruleColumns } = log;
+  const { episodes, rows, horizon, actions, observations, columns, covariates, ruleColumns, study } = log;
   const target = roles.targetProbability;
   return {
-    ...{ episodes, rows, horizon, actions, columns, covariates, ruleColumns, roles, warnings },
+    ...{ episodes, rows, horizon, actions, columns, covariates, ruleColumns, roles, study, warnings },
     observationCount: observations.length,
     observations: observations.slice(0, NAMES_LISTED),
     logged: tabulateLog(log),

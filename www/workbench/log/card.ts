@@ -38,7 +38,8 @@ export function card(session: LogSession, subject: Subject): TemplateResult {
   return html`<section class="answer-card" aria-label="The answer">
     <header>
       <div><h2 tabindex="-1">${isOne ? `What is ${name} worth?` : "Which target is best?"}</h2>
-        <p class="small">From ${piece.isHeldOut ? "the held-out part: " : ""}${sizeOf(log)}${piece.horizon.trim() ? `, to a horizon of ${piece.horizon}` : ""}${piece.discount === "1" ? "" : `, with a discount of ${piece.discount}`}.</p></div>
+        <p class="small">From ${piece.isHeldOut ? "the held-out part: " : ""}${sizeOf(log)}${piece.horizon.trim() ? `, to a horizon of ${piece.horizon}` : ""}${piece.discount === "1" ? "" : `, with a discount of ${piece.discount}`}.</p>
+        <p class="small study">${log.study}</p></div>
       ${scopeSwitch(session)}
     </header>
     <p class="unseen" role="status">${isReady ? "The answer is ready." : ""}</p>

@@ -5,7 +5,7 @@ import type { LogOptions, LogPreview } from "#wasm";
 import { count, formatNumber } from "../../charts/index.ts";
 import { download } from "../../controls/download.ts";
 import type { LogSummary } from "../../engine/operations/log.ts";
-import { EngineError, explain } from "../../engine/protocol.ts";
+import { EngineError, explain, isQuestion } from "../../engine/protocol.ts";
 import { chooseFile, dropZone, filePicker } from "../files.ts";
 import type { Tab } from "../tab.ts";
 import { taskStatus } from "../task-view.ts";
@@ -16,6 +16,7 @@ import { covariateNotes } from "./covariates.ts";
 import { field, menu, typed } from "./fields.ts";
 import { Incomplete } from "./incomplete.ts";
 import { replaceFile } from "./opening.ts";
+import { askAgainButton } from "./question.ts";
 import { constantOf, hasPropensityColumn, hasStagedPropensities } from "./requests.ts";
 import { openSample, openTrial } from "./samples.ts";
 import type { LogSession } from "./session.ts";
@@ -70,9 +71,9 @@ function probabilityFields(session: LogSession, preview: LogPreview): unknown {
       ${constant || (piece.estimateBehavior && !isEstimated) ? nothing : `Until you give it, ${otherwise}.`}</p>
     <div class="row">
       <label class="check">It was always
-        <input type="text" inputmode="decimal" size="7" placeholder="such as 1/2" aria-invalid=${Number.isNaN(constant)}
+        <input type="text" size="24" placeholder="1/2, or A: 0.9; B: 0.1" aria-invalid=${Number.isNaN(constant)}
           .value=${live(piece.constant)} @input=${(event: Event) => session.change({ constant: typed(event) }, { typing: true })} /></label>
-      ${Number.isNaN(constant) ? html`<span class="off">This is not used. Type a number above 0 and at most 1.</span>` : nothing}
+      ${Number.isNaN(constant) ? html`<span class="off">This is not used. Type a number above 0 and at most 1, or each action’s share, as in A: 0.9; B: 0.1.</span>` : nothing}
       ${constant || isEstimated ? nothing : checkBox("Estimate them from the logged actions", piece.estimateBehavior, estimate)}
     </div>
   </div>`;
@@ -81,7 +82,7 @@ function probabilityFields(session: LogSession, preview: LogPreview): unknown {
 function readingOptions(session: LogSession): TemplateResult {
   const { separator, decimal, dropInvalid = false } = session.piece.options;
   const { status, error } = session.reading;
-  return html`<details ?open=${status === "failed" && !(error instanceof Incomplete)}>
+  return html`<details ?open=${status === "failed" && !(error instanceof Incomplete || isQuestion(error))}>
     <summary>Separators and faulty rows</summary>
     <div class="controls">
       ${field(
@@ -140,9 +141,9 @@ export function fileStep(session: LogSession): TemplateResult {
     </div>
     ${isSample(piece) ? html`<div class="row"><span class="small">Simulated, so the true values are known. Samples:</span> ${samples(tab)}</div>` : nothing}
     ${preview ? columnTable(session, preview) : nothing}
-    ${reading.error instanceof Incomplete ? html`<p class="message caution prompt" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
+    ${isQuestion(reading.error) ? nothing : reading.error instanceof Incomplete ? html`<p class="message caution prompt" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
     ${preview && log ? covariateNotes(session, preview) : nothing} ${preview ? stageEditor(session, preview) : nothing}
-    ${log ? html`<p class="log-summary">${summary(log, piece.isHeldOut)}</p>` : nothing}
+    ${log ? html`<p class="log-summary">${summary(log, piece.isHeldOut)}</p>` : nothing} ${askAgainButton(session)}
     ${messages(log?.warnings ?? (reading.status === "failed" ? preview?.warnings : undefined) ?? [])}
     ${preview ? probabilityFields(session, preview) : nothing}
     ${readingOptions(session)}`;

@@ -17,6 +17,7 @@ import "./log.css";
 import { fitStep, windowStep } from "./memory-steps.ts";
 import { openFile } from "./opening.ts";
 import { overlapStep } from "./overlap.ts";
+import { questionCard } from "./question.ts";
 import type { Subject } from "./requests.ts";
 import { LogSession } from "./session.ts";
 import { targetStep } from "./target-step.ts";
@@ -83,10 +84,9 @@ function logSteps(session: LogSession): TemplateResult {
           targetStep(session, subject),
         ),
       ]
-    : session.folds.has("log")
-      ? nothing
-      : taskStatus(session.reading, "Reading the log");
-  return html`<div class="question">${question}</div>
+    : (questionCard(session) ??
+      (session.folds.has("log") ? nothing : taskStatus(session.reading, "Reading the log")));
+  return html`<div class="question" tabindex="-1">${question}</div>
     ${fold(session, "log", "Your log", about, fileStep(session))}
     ${subject ? (isCompared(piece) ? comparisonFolds(session) : evidenceFolds(session, subject)) : nothing}
     ${subject || piece.isHeldOut ? fold(session, "split", "Held-out episodes", split, heldOutStep(session)) : nothing}`;

@@ -40,3 +40,22 @@ export function parseCount(text: string, what: string): number | undefined {
     throw new Error(`${what} is “${text}”. Type a whole number from 1, or leave it blank.`);
   return Number(text);
 }
+
+/** A known split, as it is typed: "control: 0.9; test: 0.1". */
+export const splitText = (split: Record<string, number>): string =>
+  Object.entries(split)
+    .map(([action, share]) => `${action}: ${share}`)
+    .join("; ");
+
+/** Nothing unless every part is an action with a share, and the shares sum to 1. Commas may part them too. */
+export function parseSplit(text: string): Record<string, number> | undefined {
+  const parts = text.split(text.includes(";") ? ";" : /,(?=[^,]*[:=])/).filter((part) => part.trim());
+  const shares = parts.map((part): [string, number] => {
+    const [, action = "", share = ""] = part.match(/^(.+)[:=](.+)$/s) ?? [];
+    return [action.trim(), parseNumber(share)];
+  });
+  const sum = shares.reduce((total, [, share]) => total + share, 0);
+  return shares.every(([, share]) => share > 0) && Math.abs(sum - 1) < 0.02
+    ? Object.fromEntries(shares)
+    : undefined;
+}

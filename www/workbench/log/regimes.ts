@@ -1,7 +1,8 @@
 // The targets that most trials ask about first: each arm, or each sequence of arms.
 import { cross, range } from "d3-array";
 import type { LogSummary } from "../../engine/operations/log.ts";
-import { FIRST_TARGET, type Target } from "./work.ts";
+import { isUnstated, type Subject } from "./requests.ts";
+import { FIRST_TARGET, type LogWork, TARGET, type Target } from "./work.ts";
 
 /** With more, the simultaneous intervals grow wide and the picture crowded. */
 const MOST_REGIMES = 12;
@@ -54,4 +55,29 @@ export function fixedRegimes(log: LogSummary): Regimes | undefined {
   if (sequences.length < 2 || sequences.length > MOST_REGIMES)
     return { isStaged: false, targets: actions.map((action) => [`Always ${action}`, regime([action])]) };
   return { isStaged: true, targets: sequences.map((each) => [each.join(" then "), regime(each, counter)]) };
+}
+
+/**
+ * The change that opens a test on the comparison of its arms, unless the user or the file has stated a target.
+ * Arms that were put there before give way to the present ones, as when another column is taken for the action.
+ */
+export function armsToCompare(
+  subject: Subject,
+): Pick<LogWork, "targets" | "target" | "isComparing"> | undefined {
+  const { piece, preview, log } = subject;
+  const arms = log.horizon === 1 ? fixedRegimes(log)?.targets : undefined;
+  const isBlank =
+    piece.targets.size === 1 && piece.target === TARGET && !subject.target.form && isUnstated(subject);
+  const isStaleArm = ([name, target]: [string, Target]): boolean => {
+    const action = target.rules?.otherwise.action ?? "";
+    return (
+      name === `Always ${action}` && isSameRegime(target, regime([action])) && !log.actions.includes(action)
+    );
+  };
+  // Where an "action" follows what was seen, the question is more often what to do when.
+  const hasContext =
+    log.observationCount > 1 || log.covariates.length + preview.suggestedCovariates.length > 0;
+  const isBandit = hasContext && /^actions?$/i.test(log.roles.action ?? "");
+  if (!arms || !((isBlank && !isBandit) || [...piece.targets].every(isStaleArm))) return undefined;
+  return { targets: new Map(arms), target: arms[0][0], isComparing: true };
 }

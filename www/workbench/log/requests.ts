@@ -11,8 +11,8 @@ import type {
 } from "#wasm";
 import type { LogSummary } from "../../engine/operations/log.ts";
 import { Incomplete } from "./incomplete.ts";
-import { parseCount, parseNumber } from "./numbers.ts";
-import { PROPENSITY_ROLES } from "./roles.ts";
+import { parseCount, parseNumber, parseSplit } from "./numbers.ts";
+import { nameOf, PROPENSITY_ROLES } from "./roles.ts";
 import { FIRST_RULES, rulesPolicy, tiltedPolicy, within } from "./rules.ts";
 import { tableOf, tablePolicy } from "./table.ts";
 import { type Form, type LogWork, type Target, targetNames } from "./work.ts";
@@ -29,23 +29,25 @@ export const ESTIMATORS = new Map<string, [label: string, Estimator]>([
   ["linearFqe", ["Linear FQE", { kind: "linearFqe" }]],
 ]);
 
-const isColumn = (role: unknown): boolean => role != null && typeof role !== "number";
-
 export const hasPropensityColumn = (columns: LogColumns = {}): boolean =>
-  PROPENSITY_ROLES.some((role) => isColumn(columns[role]));
+  Boolean(columns.strata) || PROPENSITY_ROLES.some((role) => nameOf(columns[role]) !== undefined);
 
 /** Whether every stage of a wide table has a probability of its own. */
 export const hasStagedPropensities = ({ stages }: LogColumns): boolean =>
   stages?.every((stage) => (stage.behaviorProbability ?? stage.treatmentProbability) != null) ?? false;
 
 export const hasPropensities = ({ columns }: LogPreview): boolean =>
-  PROPENSITY_ROLES.some((role) => columns[role] != null) || hasStagedPropensities(columns);
+  Boolean(columns.strata) ||
+  PROPENSITY_ROLES.some((role) => columns[role] != null) ||
+  hasStagedPropensities(columns);
 
-/** The probability that was typed for every row: nothing if the field is blank, and NaN if it holds no probability. */
-export function constantOf({ constant }: Pick<LogWork, "constant">): number | undefined {
+/** The probability that was typed, for every row or for each action: nothing if the field is blank, and NaN if it holds neither. */
+export function constantOf({
+  constant,
+}: Pick<LogWork, "constant">): number | Record<string, number> | undefined {
   if (!constant.trim()) return undefined;
   const probability = parseNumber(constant);
-  return probability > 0 && probability <= 1 ? probability : Number.NaN;
+  return probability > 0 && probability <= 1 ? probability : (parseSplit(constant) ?? Number.NaN);
 }
 
 /** How to read the file. The constant is stored only as its text, so the field can never show one number while another is used. */

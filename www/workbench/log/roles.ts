@@ -8,6 +8,8 @@ export const ROLES = {
   "": "not used",
   episode: "episode",
   cluster: "cluster (such as a user)",
+  count: "count of rows like it",
+  weight: "sampling weight",
   step: "step",
   time: "time",
   observation: "observation",
@@ -21,6 +23,7 @@ export const ROLES = {
   behaviorProbability: "behaviour probability",
   behaviorLogProbability: "behaviour log-probability",
   treatmentProbability: "probability of treatment",
+  strata: "randomised within it",
   targetProbability: "target probability",
   terminated: "terminated",
   truncated: "truncated",
@@ -71,7 +74,24 @@ export function rolePrompt({ columns, names }: LogPreview): string | undefined {
 
 /** The probability that was typed for every row is stored apart from the roles. */
 export const withoutConstant = (columns: LogColumns): LogColumns =>
-  typeof columns.behaviorProbability === "number" ? { ...columns, behaviorProbability: null } : columns;
+  columns.behaviorProbability && typeof columns.behaviorProbability !== "string"
+    ? { ...columns, behaviorProbability: null }
+    : columns;
+
+/** The roles whose lack of a column the core takes as an answer, and so asks no more about. */
+const ASKED_ABOUT = ["cluster", "count", "weight", "covariates"] as const;
+
+/** Leaves out those of them that merely have no column. `shown` were the roles before this change, and `given` the user's. */
+export function withOpenQuestions(
+  columns: LogColumns,
+  shown: LogColumns = {},
+  given: LogColumns = {},
+): LogColumns {
+  const isOpen = (role: (typeof ASKED_ABOUT)[number]): boolean =>
+    columns[role] === null && !shown[role] && given[role] !== null;
+  const open: string[] = ASKED_ABOUT.filter(isOpen);
+  return Object.fromEntries(Object.entries(columns).filter(([role]) => !open.includes(role)));
+}
 
 /** Takes the column from its old role, and the role from its old column. Observations and covariates may have several. */
 export function withRole(name: string, role: Role, columns: LogColumns): LogColumns {

@@ -4,6 +4,7 @@ import { modelFile } from "../../engine/model-file.ts";
 import type { LogSummary } from "../../engine/operations/log.ts";
 import { PinnedWorker } from "../../engine/pinned.ts";
 import { pool, type RunOptions } from "../../engine/pool.ts";
+import { isQuestion } from "../../engine/protocol.ts";
 import { Task, type Work } from "../../engine/task.ts";
 import { Downloads } from "../downloads.ts";
 import type { Session, Tab } from "../tab.ts";
@@ -18,8 +19,9 @@ import {
   planFor,
 } from "./answers.ts";
 import { Incomplete } from "./incomplete.ts";
+import { armsToCompare } from "./regimes.ts";
 import { actionsOf, fitRequestOf, formOf, optionsOf, type Subject } from "./requests.ts";
-import { type Role, rolePrompt } from "./roles.ts";
+import { type Role, rolePrompt, withOpenQuestions } from "./roles.ts";
 import { countablePolicy, FIRST_RULES, type RulesPolicy } from "./rules.ts";
 import { isUnfinished } from "./stages.ts";
 import { isCompared, isSample, type Target, targetOf } from "./work.ts";
@@ -113,7 +115,9 @@ export class LogSession implements Session {
 
   get condition(): Session["condition"] {
     const tasks = [...this.#tasks, this.downloads.task];
-    const states = tasks.map(({ status, error }) => (error instanceof Incomplete ? "ready" : status));
+    const states = tasks.map(({ status, error }) =>
+      error instanceof Incomplete || isQuestion(error) ? "ready" : status,
+    );
     return states.includes("busy") ? "busy" : states.includes("failed") ? "error" : "ready";
   }
 
@@ -148,8 +152,9 @@ export class LogSession implements Session {
 
   changeColumns(columns: LogColumns): void {
     // Shown at once, so that a second change builds on this one.
+    const shown = this.preview?.columns;
     this.preview &&= { ...this.preview, columns };
-    this.changeOptions({ columns });
+    this.changeOptions({ columns: withOpenQuestions(columns, shown, this.piece.options.columns) });
   }
 
   setFold(name: string, isOpen: boolean): void {
@@ -256,6 +261,11 @@ export class LogSession implements Session {
       return result;
     };
     this.reading.run(work, () => {
+      const arms = this.subject && armsToCompare(this.subject);
+      if (arms) {
+        this.folds.delete("targets");
+        this.change(arms);
+      }
       this.#answer();
       this.#resumeFit();
     });

@@ -1,0 +1,97 @@
+//! Whether the shorter episodes ended or were cut off, where no flag says so and the answer turns on it.
+
+use super::evidence::{CLEAR_SCORE, SEVERAL};
+use super::reading::Reading;
+use crate::error::Result;
+use crate::log::Log;
+use crate::log::options::{Ends, set};
+use crate::numeric::words::quoted;
+use serde_json::json;
+
+/// A mean, with what its standard error needs.
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Mean {
+    fn add(&mut self, value: f64) {
+        *self =
+            Self { count: self.count + 1.0, sum: self.sum + value, squares: self.squares + value * value };
+    }
+
+    fn value(self) -> f64 {
+        self.sum / self.count
+    }
+
+    fn variance(self) -> f64 {
+        (self.squares / self.count - self.value() * self.value()).max(0.0) / self.count
+    }
+
+    /// How far it is above another, in standard errors.
+    fn lead(self, other: Self) -> f64 {
+        (self.value() - other.value()) / (self.variance() + other.variance()).sqrt().max(f64::MIN_POSITIVE)
+    }
+}
+
+pub fn settle(log: &mut Log, reading: &Reading, once: bool) -> Result<()> {
+    if reading.is_wide || log.roles.has_end_flags() {
+        return Ok(());
+    }
+    match reading.options().ends {
+        Some(Ends::Truncated) => log.terminated.fill(false),
+        Some(_) => {}
+        None if log.terminated.contains(&true) => ask_if_it_matters(log, reading, once)?,
+        None => {}
+    }
+    Ok(())
+}
+
+/// If short episodes ended, an action is worth its reward for as long as it keeps them going. If they were cut off, it is
+/// worth its reward at every step.
+fn ask_if_it_matters(log: &Log, reading: &Reading, once: bool) -> Result<()> {
+    let horizon = log.horizon();
+    let (mut rewards, mut going_on) =
+        (vec![Mean::default(); log.actions().len()], vec![Mean::default(); log.actions().len()]);
+    let mut pays_before_the_end = false;
+    for rows in log.spans() {
+        for row in rows.clone().filter(|&row| !log.reward[row].is_nan()) {
+            let (action, goes_on) = (log.action[row] as usize, row + 1 < rows.end);
+            rewards[action].add(log.reward[row]);
+            if row + 1 - rows.start < horizon {
+                going_on[action].add(f64::from(goes_on));
+            }
+            pays_before_the_end |= goes_on && log.reward[row] != 0.0;
+        }
+    }
+    let total = |action: usize| {
+        let steps = (1..horizon).fold(1.0, |steps, _| 1.0 + going_on[action].value() * steps);
+        rewards[action].value() * steps
+    };
+    let common = || (0..rewards.len()).filter(|&action| going_on[action].count >= (2 * SEVERAL) as f64);
+    let Some(best) = common().max_by(|&a, &b| total(a).total_cmp(&total(b))).filter(|_| pays_before_the_end)
+    else {
+        return Ok(());
+    };
+    // More visits by a user are themselves a result, unless steps are numbered. So there the rival must be clearly better.
+    let least_lead = if once && set(&log.roles.step).is_none() { -CLEAR_SCORE } else { 2.0 };
+    let is_rival = |&other: &usize| {
+        let longer = going_on[best].lead(going_on[other]) * rewards[other].value().signum();
+        let pays = rewards[other].value().abs() > CLEAR_SCORE * rewards[other].variance().sqrt();
+        pays && longer > CLEAR_SCORE && rewards[best].lead(rewards[other]) < least_lead
+    };
+    let Some(rival) = common().find(is_rival) else { return Ok(()) };
+    let cause = format!(
+        "Episodes differ in length, and no column says why. {} earns more than {} only through how long its episodes last. \
+        Did the short ones really end?",
+        quoted(&log.actions()[best]),
+        quoted(&log.actions()[rival])
+    );
+    let choices = vec![
+        ("Yes: they ended, and earned no more".into(), json!({ "ends": "terminated" })),
+        ("No: they were cut off, or dropped out".into(), json!({ "ends": "truncated" })),
+    ];
+    reading.asker.ask("shortEpisodes", cause, choices)
+}

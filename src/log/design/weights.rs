@@ -1,0 +1,151 @@
+//! Whom a row stands for: a count of identical episodes, or a share of the population.
+
+use super::reading::{Reading, first_rows, table_row};
+use crate::error::Result;
+use crate::limits;
+use crate::log::column::{Column, key_of};
+use crate::log::names::{COUNT, COUNTED, MAYBE_WEIGHT, has_word, is_among, plain};
+use crate::log::options::set;
+use crate::log::{Log, invalid};
+use crate::numeric::Sample;
+use crate::numeric::words::{number, quoted};
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+/// Vowpal Wabbit's `pdrop` is the probability that an event like this one was not logged.
+pub fn is_drop_rate(column: &Column) -> bool {
+    plain(&column.name) == "pdrop"
+}
+
+pub fn apply(mut log: Log, reading: &Reading) -> Result<Log> {
+    ask_about_counts(&log, reading)?;
+    ask_about_weights(&log, reading)?;
+    let mut copies = vec![1; log.episodes()];
+    if let Some(column) = &reading.weight {
+        let mut weights = of_episodes(&log, column, reading)?;
+        if is_drop_rate(column) {
+            weights.iter_mut().for_each(|rate| *rate = if rate.is_nan() { 1.0 } else { 1.0 / (1.0 - *rate) });
+        }
+        copies.iter_mut().zip(&weights).for_each(|(copies, &weight)| *copies = usize::from(weight > 0.0));
+        log.weights = weights.iter().any(|&weight| weight != weights[0]).then_some(weights);
+    }
+    if let Some(column) = &reading.count {
+        let counts = of_episodes(&log, column, reading)?;
+        let rows: f64 = log.spans().zip(&counts).map(|(rows, count)| rows.len() as f64 * count).sum();
+        limits::ROWS
+            .check(rows as u64)
+            .map_err(|error| error.within(&format!("Column {}", quoted(&column.name))))?;
+        copies.iter_mut().zip(counts).for_each(|(copies, count)| *copies *= count as usize);
+    }
+    if copies.iter().all(|&copies| copies == 1) {
+        return Ok(log);
+    }
+    let episodes: Vec<usize> = copies
+        .iter()
+        .enumerate()
+        .flat_map(|(episode, &copies)| std::iter::repeat_n(episode, copies))
+        .collect();
+    if episodes.is_empty() {
+        return Err(invalid("Every row has a count or a weight of 0. Give some that are above 0."));
+    }
+    if reading.count.is_some() {
+        // Copies of one id would be one episode again, if the log were written.
+        log.episode_ids = Default::default();
+    }
+    Ok(log.rearranged(&episodes, &|_| usize::MAX))
+}
+
+/// A column's one number for each episode.
+fn of_episodes(log: &Log, column: &Column, reading: &Reading) -> Result<Vec<f64>> {
+    let numbers = column.to_numbers(reading.decimal);
+    for rows in log.spans() {
+        let first = column.key(table_row(log, rows.start));
+        if let Some(row) = rows.map(|row| table_row(log, row)).find(|&row| column.key(row) != first) {
+            let message = format!(
+                "Column {} changes within an episode. Give all of an episode's rows one value.",
+                quoted(&column.name)
+            );
+            return Err(reading.source.error_at(row, message));
+        }
+    }
+    Ok(first_rows(log).into_iter().map(|row| numbers[row]).collect())
+}
+
+/// A table that was grouped has a column of counts, and no two rows that are alike in the others.
+fn ask_about_counts(log: &Log, reading: &Reading) -> Result<()> {
+    if reading.options().columns.count.is_some()
+        || log.joins_visits
+        || (log.horizon() > 1 && !reading.is_wide)
+    {
+        return Ok(());
+    }
+    let rows = first_rows(log);
+    for column in
+        reading.open(&reading.unused).into_iter().filter(|column| has_word(&column.name, &[COUNT, COUNTED]))
+    {
+        let numbers = column.to_numbers(reading.decimal);
+        let counts = || rows.iter().map(|&row| numbers[row]);
+        if !counts().all(|count| count >= 0.0 && count.fract() == 0.0) || counts().all(|count| count <= 1.0) {
+            continue;
+        }
+        let others =
+            reading.unused.iter().chain(&reading.covariates).chain(&reading.time).map(|other| &**other);
+        let others: Vec<&Column> = others.filter(|other| other.name != column.name).collect();
+        let distinct = |with_rewards: bool| {
+            let key = |(span, &row): (std::ops::Range<usize>, &usize)| {
+                let reward =
+                    if with_rewards { log.reward[span.clone()].iter().sum::<f64>().to_bits() } else { 0 };
+                (key_of(&others, row), log.observation[span.start], &log.action[span], reward)
+            };
+            log.spans().zip(&rows).map(key).collect::<FxHashSet<_>>().len()
+        };
+        // A name such as `n_visits` may be a measurement, unless rows come in sets that differ only in the outcome.
+        let is_grouped = match is_among(&column.name, &[COUNT]) {
+            true => set(&log.roles.episode).is_none() || reading.is_wide,
+            false => {
+                let outcomes =
+                    log.reward.iter().map(|reward| reward.to_bits()).collect::<FxHashSet<_>>().len();
+                distinct(true) == rows.len()
+                    && 4 * distinct(false) <= 3 * rows.len()
+                    && 2 * outcomes <= rows.len()
+            }
+        };
+        if is_grouped {
+            let cause = format!(
+                "Column {} may count the episodes that each row stands for, {} in all. Does it?",
+                quoted(&column.name),
+                number(counts().sum())
+            );
+            let choices = vec![
+                ("Yes: it is a count".into(), json!({ "columns": { "count": column.name } })),
+                ("No: each row is one episode".into(), reading.asker.ignoring(&[&column.name])),
+            ];
+            return reading.asker.ask("count", cause, choices);
+        }
+    }
+    Ok(())
+}
+
+/// A column called `weight` is more often a body's. Those vary by a fifth or so, which as sampling weights would change little.
+fn ask_about_weights(log: &Log, reading: &Reading) -> Result<()> {
+    if reading.options().columns.weight.is_some() || reading.weight.is_some() {
+        return Ok(());
+    }
+    for column in
+        reading.open(&reading.unused).into_iter().filter(|column| is_among(&column.name, &[MAYBE_WEIGHT]))
+    {
+        let Ok(weights) = of_episodes(log, column, reading) else { continue };
+        let mean = Sample::new(&weights).mean;
+        let variance = weights.iter().map(|weight| (weight - mean) * (weight - mean)).sum::<f64>()
+            / weights.len() as f64;
+        if weights.iter().all(|&weight| weight >= 0.0) && variance.sqrt() > mean / 3.0 {
+            let cause = format!("Column {} may hold sampling weights. Does it?", quoted(&column.name));
+            let choices = vec![
+                ("Yes: weight each row by it".into(), json!({ "columns": { "weight": column.name } })),
+                ("No: it is a measurement".into(), reading.asker.ignoring(&[&column.name])),
+            ];
+            return reading.asker.ask("weight", cause, choices);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+// An ordinary export, dropped on the page: the comparison of its arms, or one question.
+import { csv } from "../../benches/lib/calibration/logs.mjs";
+import { seeded } from "../../benches/lib/calibration/random.mjs";
+import { STUDIES } from "../../benches/lib/calibration/studies.mjs";
+import { expect, ready, test } from "./support.js";
+import { card, file, give, openFold, openTab } from "./workbench.js";
+
+async function drop(page, name) {
+  const family = STUDIES.find((study) => study.name.includes(name));
+  const tab = await openTab(page, "log");
+  await give(tab, file("export.csv", csv(family.draw(seeded(1), family.sizes.at(-1)).rows)));
+  return [tab, tab.getByRole("region", { name: "The answer" })];
+}
+
+const choose = (tab, name) => card(tab, "Answers").getByRole("button", { name }).click();
+
+test("an A/B export with a row for each visit opens on the comparison of its arms", async ({ page }) => {
+  const [tab, answer] = await drop(page, "Assigned once");
+  await expect(answer).toContainText(
+    '4,000 users, each assigned once to one of 2 arms; the outcome is their total "converted".',
+  );
+  await expect(answer.locator(".result")).toContainText(/Always b.{0,20}best/);
+  await ready(tab);
+});
+
+test("a school that was assigned whole is the cluster", async ({ page }) => {
+  const [, answer] = await drop(page, "by school");
+  await expect(answer).toContainText('in 200 clusters by "school"');
+});
+
+test("an event that is carried forward is asked about, and the answer is kept", async ({ page }) => {
+  const [tab, answer] = await drop(page, "carried forward");
+  await choose(tab, "Count only the last value");
+  await expect(answer).toContainText('the outcome is "Y2".');
+  await ready(tab);
+  await page.reload();
+  await expect(answer).toContainText('the outcome is "Y2".');
+  await (await openFold(tab, "log")).getByRole("button", { name: "Ask the questions again" }).click();
+  await expect(card(tab, "Answers")).toBeVisible();
+});
+
+test("a blank outcome is asked about once the reward has been named", async ({ page }) => {
+  const [tab, answer] = await drop(page, "no purchase");
+  await tab.getByLabel("What revenue holds").selectOption("reward");
+  await expect(tab.getByRole("button", { name: "Leave out faulty episodes" })).toHaveCount(0);
+  await choose(tab, "It means 0");
+  await expect(answer.locator(".result")).toContainText(/Always b.{0,20}best/);
+});
+
+test("naming one role leaves the other questions open", async ({ page }) => {
+  const tab = await openTab(page, "log");
+  const { rows } = STUDIES.find(({ asks }) => asks === "confounder").draw(seeded(1), 1000);
+  await give(tab, file("export.csv", csv(rows).replace("outcome", "score")));
+  await tab.getByLabel("What score holds").selectOption("reward");
+  await choose(tab, "Yes: adjust for it");
+  await expect(tab.getByLabel("What severity holds")).toHaveValue("covariate");
+});
+
+test("a split that the file contradicts is corrected with a button", async ({ page }) => {
+  const [tab, answer] = await drop(page, "uneven split");
+  const typed = tab.getByLabel("It was always");
+  await typed.fill("1/2");
+  await choose(tab, "It was 80%, 20%");
+  await expect(typed).toHaveValue("a: 0.8; b: 0.2");
+  await expect(answer.locator(".result")).toContainText(/Always b.{0,20}best/);
+});
