@@ -49,6 +49,8 @@ mod learning;
 
 mod ope;
 
+mod benchmark;
+
 mod formats;
 
 #[cfg(not(feature = "internal-figures-only"))]
@@ -65,6 +67,9 @@ pub use abstraction::{Abstraction, Cover, cover};
 #[doc(inline)]
 pub use coverage::Ratios as CoverageCoefficients;
 pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
+pub use coverage::{
+    CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow, covering_numbers, forgetting,
+};
 pub use error::{Choice, Error, ErrorCode, Question, Result};
 pub use formats::{
     ModelFormat, PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model,
@@ -78,7 +83,8 @@ pub use log::{
     SplitRequest, Stage, StageReward, TreatmentProbability, log_from_columns, split_log,
 };
 pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
-pub use occupancy::{ValueRequest, value};
+pub use occupancy::{ValueRequest, q_values, value};
+pub use ope::{ActionProbabilities, action_probabilities};
 pub use ope::{
     Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
     EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, HeaviestEpisode, Level, Remedy,
@@ -95,6 +101,7 @@ pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
 pub use planning::solve;
 pub use planning::{Solution, SolveMethod, SolveRequest};
 pub use policy::{AlphaVector, ColumnRule, ColumnTest, ColumnValue, GraphNode, Policy, Probabilities, Rule};
+pub use policy::{Function, PolicyFunction, PolicyInput};
 pub use presets::{Mixing, Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
 #[cfg(not(feature = "internal-figures-only"))]
@@ -107,6 +114,8 @@ pub use wasm::solve;
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::benchmark::{Accuracy, AccuracyRequest, Answer, accuracy};
+    pub use crate::benchmark::{EstimateRequest, LogRequest, benchmark_estimate, benchmark_log};
     pub use crate::figures::{Subject, figure, model_view, place_beliefs};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log, read_log_with_rows};
     pub use crate::learning::{FitReport, em_rounds, fit_and_report};

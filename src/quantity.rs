@@ -52,7 +52,7 @@ pub struct Quantity {
     pub log10: Option<f64>,
     /// Whether this is exact, an estimate or a bound.
     pub basis: Basis,
-    /// The sampling error of an estimate, if it is known and reliable.
+    /// The sampling error of an estimate, if it is known and reliable. For a true value from a grid, its gap from coarser grids.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standard_error: Option<f64>,
 }

@@ -18,35 +18,46 @@ from ._beliefs import (
     update_belief,
     value,
 )
+from ._benchmark import Benchmark, benchmark
 from ._core import VERSION as __version__
 from ._errors import BeliefcoverError, BeliefcoverWarning
 from ._evaluation import compare, evaluate, report
 from ._findings import Comparison, Estimate, Evaluation, Report
 from ._logs import Log, log_from_columns, read_log, split_log, write_log
 from ._models import Model, fit_model, preset, read_model, read_policy, write_model, write_policy
+from ._policies import BeliefPolicy, HistoryPolicy
+from ._research import action_probabilities, covering_numbers, forgetting, q_values
 from ._results import Quantity, Verdict
 
 __all__ = [
+    "BeliefPolicy",
     "BeliefcoverError",
     "BeliefcoverWarning",
+    "Benchmark",
     "Comparison",
     "Estimate",
     "Evaluation",
+    "HistoryPolicy",
     "Log",
     "Model",
     "Quantity",
     "Report",
     "Verdict",
     "__version__",
+    "action_probabilities",
+    "benchmark",
     "compare",
     "cover",
     "coverage",
+    "covering_numbers",
     "evaluate",
     "fit_model",
+    "forgetting",
     "guarantees",
     "log_from_columns",
     "logged_beliefs",
     "preset",
+    "q_values",
     "reachable_beliefs",
     "read_log",
     "read_model",

@@ -12,6 +12,7 @@ from . import _core
 from ._errors import BeliefcoverError
 from ._logs import Log, handle_of
 from ._models import Model, model_handle, numbers
+from ._policies import functions_in
 from ._requests import Policy, Progress, request
 from ._results import Beliefs, BeliefUpdate, Cover, Coverage, Guarantees, Quantity, Solution
 
@@ -33,7 +34,7 @@ def reachable_beliefs(
 ) -> Beliefs:
     """The distinct beliefs that a policy can reach within `horizon` steps, or a sample of them if they are many."""
     fields = request(policy=policy, horizon=horizon, seed=seed, budget=budget)
-    return Beliefs(_core.reachable_beliefs(model_handle(model), fields, progress))
+    return Beliefs(_core.reachable_beliefs(model_handle(model), fields, functions_in(policy), progress))
 
 
 def logged_beliefs(model: Model, log: Log, *, last_only: bool = False, progress: Progress | None = None) -> Beliefs:
@@ -50,7 +51,8 @@ def cover(
         if dimension < 1 or array.size % dimension or array.shape[1:] not in [(), (dimension,)]:
             raise BeliefcoverError(f"beliefs has the shape {array.shape}, which makes no rows of {dimension} states.")
         array = array.reshape(-1, dimension)
-    return Cover(_core.cover(numbers(array, "beliefs", "belief", "state"), epsilon, progress))
+    rows = numbers(array, "beliefs", "belief", "state")
+    return Cover(_core.cover(rows, epsilon, progress), rows)
 
 
 def coverage(
@@ -59,7 +61,7 @@ def coverage(
     behavior: Policy,
     target: Policy,
     horizon: int,
-    abstraction: Mapping[str, Any],
+    abstraction: Mapping[str, Any] | Cover,
     fdvf: bool = False,
     seed: int | None = None,
     budget: float | None = None,
@@ -67,12 +69,12 @@ def coverage(
 ) -> Coverage:
     """How well the behaviour policy's data covers the target, on histories and on an abstraction.
 
-    An abstraction is `{"kind": "window", "length": 2}` or `{"kind": "cover", "epsilon": 0.1}`.
+    An abstraction is `{"kind": "window", "length": 2}`, `{"kind": "cover", "epsilon": 0.1}`, or what `cover` returned.
     """
     fields = request(
         behavior=behavior, target=target, horizon=horizon, abstraction=abstraction, fdvf=fdvf, seed=seed, budget=budget
     )
-    return Coverage(_core.coverage(model_handle(model), fields, progress))
+    return Coverage(_core.coverage(model_handle(model), fields, functions_in(behavior, target), progress))
 
 
 def guarantees(
@@ -91,7 +93,7 @@ def guarantees(
     The other options are `discount`, `log_class`, `failure`, `seed` and `budget`.
     """
     fields = request(behavior=behavior, target=target, horizon=horizon, samples=samples, theorem=theorem, **options)
-    return Guarantees(_core.guarantees(model_handle(model), fields, progress))
+    return Guarantees(_core.guarantees(model_handle(model), fields, functions_in(behavior, target), progress))
 
 
 def value(
@@ -104,9 +106,12 @@ def value(
     budget: float | None = None,
     progress: Progress | None = None,
 ) -> Quantity:
-    """A policy's expected discounted sum of rewards. Without a horizon, the sum is infinite."""
+    """A policy's expected discounted sum of rewards. Without a horizon, the sum is infinite.
+
+    The result is exact, or has a `standard_error`.
+    """
     fields = request(policy=policy, horizon=horizon, discount=discount, seed=seed, budget=budget)
-    return Quantity(_core.value(model_handle(model), fields, progress))
+    return Quantity(_core.value(model_handle(model), fields, functions_in(policy), progress))
 
 
 def solve(
@@ -132,8 +137,20 @@ def simulate(
     horizon: int,
     seed: int | None = None,
     double_sample: bool = False,
+    keep_states: bool = False,
     progress: Progress | None = None,
 ) -> Log:
-    """Runs a policy on a model, and logs what an agent would see, with the probability of each action taken."""
-    fields = request(policy=policy, episodes=episodes, horizon=horizon, seed=seed, double_sample=double_sample)
-    return Log(_core.simulate(model_handle(model), fields, progress))
+    """Runs a policy on a model, and logs what an agent would see, with the probability of each action taken.
+
+    With `keep_states`, the log's `to_frame()` has each row's `hidden_state`. With `double_sample`, it has the
+    `next_observation`, and an independent second outcome: `second_next_observation` and `second_reward`.
+    """
+    fields = request(
+        policy=policy,
+        episodes=episodes,
+        horizon=horizon,
+        seed=seed,
+        double_sample=double_sample,
+        keep_states=keep_states,
+    )
+    return Log(_core.simulate(model_handle(model), fields, functions_in(policy), progress))

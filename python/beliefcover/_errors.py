@@ -41,7 +41,7 @@ class BeliefcoverError(ValueError):
     Attributes:
         code: "syntax", "invalidModel", "invalidPolicy", "invalidLog", "invalidRequest", "unsupported" or "limit".
         line: The line at fault, from 1, if the input is a file.
-        question: None, unless a log can be read in ways that give different answers. It then has a `code` and `choices`.
+        question: None, unless a log can be read in ways that give different answers. It has a `code` and `choices`.
     """
 
     __module__ = "beliefcover"

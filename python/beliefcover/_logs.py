@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import BeliefcoverError, warn
-from ._requests import Progress, content, label, path_of, request, snake_case, with_core_names
+from ._requests import Progress, content, format_for, label, path_of, request, save, snake_case, with_core_names
 from ._results import Record, Records, Written
 
 if TYPE_CHECKING:
@@ -49,6 +50,11 @@ class Log:
     def actions(self) -> list[str]:
         """The names of the actions. Those of a table are sorted: numbers by size, and then text."""
         return self._handle.actions
+
+    @property
+    def action_indices(self) -> NDArray[np.int64]:
+        """For each row of `to_frame()`, the index of its action in `actions`."""
+        return self._handle.action_indices
 
     @property
     def observations(self) -> list[str]:
@@ -220,9 +226,12 @@ def log_from_columns(table: Any, /, columns: Mapping[str, Any] | None = None, **
     return _from_table(table, log_options(columns, **options), keep=True)
 
 
-def write_log(log: Log) -> Written:
-    """A log as the `text` of a CSV file."""
-    return Written.warned(_core.write_log(handle_of(log)))
+def write_log(log: Log, path: str | os.PathLike[str] | None = None) -> Written:
+    """A log as the `text` of a CSV file, which is saved if there is a `path`."""
+    format_for(path, ["csv", "txt"])
+    written = Written.warned(_core.write_log(handle_of(log)))
+    save(written.text, path)
+    return written
 
 
 def split_log(log: Log, *, share: float | None = None, seed: int | None = None) -> Split:

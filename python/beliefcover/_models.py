@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -11,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._errors import BeliefcoverError, warn
 from ._logs import Log, handle_of
-from ._requests import Policy, Progress, Source, content, label, plain, request
+from ._policies import functions_in
+from ._requests import Policy, Progress, Source, content, format_for, label, plain, request, save
 from ._results import Written
 
 
@@ -145,9 +147,17 @@ def read_model(source: Source) -> Model:
     return _warned(_core.read_model(content(source)))
 
 
-def write_model(model: Model, *, format: Literal["json", "pomdp"] = "json") -> Written:
-    """A model as a file's `text`. It warns of anything that the format can't hold."""
-    return Written.warned(_core.write_model(model_handle(model), request(format=format)))
+def write_model(
+    model: Model, path: str | os.PathLike[str] | None = None, *, format: Literal["json", "pomdp"] | None = None
+) -> Written:
+    """A model as a file's `text`, which is saved if there is a `path`. The format is that path's ending, or JSON.
+
+    It warns of anything that the format can't hold.
+    """
+    fields = request(format=format or format_for(path, ["json", "pomdp"]))
+    written = Written.warned(_core.write_model(model_handle(model), fields))
+    save(written.text, path)
+    return written
 
 
 def read_policy(model: Model, sources: Source | Sequence[Source]) -> dict[str, Any]:
@@ -158,9 +168,23 @@ def read_policy(model: Model, sources: Source | Sequence[Source]) -> dict[str, A
     return policy
 
 
-def write_policy(model: Model, policy: Policy, *, format: Literal["json", "alpha", "pg"] = "json") -> Written:
-    """A policy as a file's `text`. It warns of anything that the format can't hold."""
-    return Written.warned(_core.write_policy(model_handle(model), plain(policy, "policy"), request(format=format)))
+def write_policy(
+    model: Model,
+    policy: Policy,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    format: Literal["json", "alpha", "pg"] | None = None,
+) -> Written:
+    """A policy as a file's `text`, which is saved if there is a `path`. The format is that path's ending, or JSON.
+
+    It warns of anything that the format can't hold.
+    """
+    if any(functions_in(policy)):
+        raise BeliefcoverError("A function can't be written as a policy's file. Keep its code.", "invalidPolicy")
+    fields = request(format=format or format_for(path, ["json", "alpha", "pg"]))
+    written = Written.warned(_core.write_policy(model_handle(model), plain(policy, "policy"), fields))
+    save(written.text, path)
+    return written
 
 
 def fit_model(

@@ -13,9 +13,10 @@ import numpy as np
 
 from ._errors import BeliefcoverError
 from ._errors import snake_case as snake_case
+from ._policies import FunctionPolicy
 
-Policy: TypeAlias = Mapping[str, Any]
-"""A policy as in JSON, such as `{"kind": "uniform"}`."""
+Policy: TypeAlias = Mapping[str, Any] | FunctionPolicy
+"""A policy as in JSON, such as `{"kind": "uniform"}`; or a `BeliefPolicy` or a `HistoryPolicy`."""
 
 Progress: TypeAlias = Callable[[float], object]
 """Is called with the fraction of a long call that is done. If it raises, the call stops and raises the same."""
@@ -48,10 +49,14 @@ def plain(value: Any, name: str) -> Any:
         return int(value) if value.is_integer() and abs(value) < 2**53 else float(value)
     if isinstance(value, Mapping):
         return {label(key): plain(item, label(key)) for key, item in value.items()}
+    if hasattr(type(value), "_as_data"):
+        return plain(value._as_data(), name)
     if hasattr(value, "tolist"):
         return plain(value.tolist(), name)
     if isinstance(value, Sequence):
         return [plain(item, name) for item in value]
+    if callable(value) and name in ("policy", "behavior", "target"):
+        raise BeliefcoverError(f"{name} is a function. Say what it reads, as BeliefPolicy(f) or HistoryPolicy(f).")
     raise BeliefcoverError(f"{name} holds a {type(value).__name__}. Give numbers, text, lists and dicts.")
 
 
@@ -83,3 +88,16 @@ def content(source: Any) -> bytes:
     if isinstance(data, bytes | bytearray | memoryview):
         return bytes(data)
     raise BeliefcoverError(f"The source is a {type(source).__name__}. Give a path, an open file or a file's content.")
+
+
+def save(text: str, path: str | os.PathLike[str] | None) -> None:
+    if path is not None:
+        Path(path).expanduser().write_text(text, "utf8", newline="")
+
+
+def format_for(path: str | os.PathLike[str] | None, formats: Sequence[str]) -> str:
+    """The format that a path's ending names. Without a path or an ending, the first."""
+    ending = "" if path is None else Path(path).suffix[1:].lower()
+    if ending and ending not in formats:
+        raise BeliefcoverError(f"A .{ending} file can't be written. End the path in .{' or .'.join(formats)}.")
+    return ending or formats[0]

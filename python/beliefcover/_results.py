@@ -214,7 +214,7 @@ class Beliefs(Record):
 
 
 class Cover(Record):
-    """An ε-net of some beliefs.
+    """An ε-net of some beliefs. It can be given wherever an abstraction goes.
 
     Attributes:
         centers: The rows that are centres.
@@ -225,6 +225,13 @@ class Cover(Record):
     centers: NDArray[np.uint32]
     assignment: NDArray[np.uint32]
     radius: float
+
+    def __init__(self, fields: dict[str, Any], beliefs: NDArray[np.float64]) -> None:
+        super().__init__(fields)
+        self._center_beliefs = beliefs[fields["centers"]]
+
+    def _as_data(self) -> dict[str, Any]:
+        return {"kind": "cover", "centers": self._center_beliefs}
 
     def to_frame(self) -> pandas.DataFrame:
         """A row for each belief, with the index of its `ball` and the row of that ball's `center`."""
@@ -240,6 +247,10 @@ class CoverageCoefficients(Record):
     l2: Quantity
     linf: Quantity
     fdvf: Record | None
+
+    def _quantities(self) -> dict[str, Quantity]:
+        found = {"bellman": self.bellman, "l2": self.l2, "linf": self.linf}
+        return found if self.fdvf is None else {**found, "fdvf": self.fdvf.ratio}
 
 
 class Coverage(Record):
@@ -260,8 +271,7 @@ class Coverage(Record):
             [
                 {"space": space, "coefficient": name, "value": float(found), "log10": found.log10, "basis": found.basis}
                 for space in ("history", "abstract")
-                for name in ("bellman", "l2", "linf")
-                for found in [self[space][name]]
+                for name, found in self[space]._quantities().items()
             ]
         )
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._errors import BeliefcoverError
 from ._logs import Log
+from ._policies import FunctionPolicy
 from ._requests import Policy, label
 
 Target: TypeAlias = Policy | Callable[[Any], Any]
@@ -33,7 +34,7 @@ def resolve(log: Log, handle: _core.Log, target: Target) -> tuple[_core.Log, Pol
     """A target as a policy. If it is a function, that policy reads columns which are added to a copy of `handle`."""
     if callable(target):
         return handle.with_target(_columns(log, target))
-    if not isinstance(target, Mapping):
+    if not isinstance(target, Mapping | FunctionPolicy):
         raise BeliefcoverError(
             f'The target is a {type(target).__name__}. Give a policy, such as {{"kind": "uniform"}}, or a function of '
             "the table, such as lambda table: classifier.predict_proba(table[names]).",

@@ -3,7 +3,9 @@
 use crate::convert::{Object, raised, read, write};
 use crate::log::Log;
 use crate::model::Model;
+use crate::policy::{Functions, read_with};
 use crate::running::{Callback, run};
+use beliefcover::ReachableRequest;
 use beliefcover::internal::{fill_beliefs, logged_belief_count};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -13,9 +15,10 @@ pub fn reachable_beliefs<'py>(
     py: Python<'py>,
     model: &Model,
     request: &Object,
+    functions: Functions,
     progress: Callback,
 ) -> PyResult<Object<'py>> {
-    let request = read(request)?;
+    let request = read_with(request, functions, |request: &mut ReachableRequest| vec![&mut request.policy])?;
     let mut found =
         run(py, progress, |progress| beliefcover::reachable_beliefs(&model.0, &request, progress))?;
     let beliefs = std::mem::take(&mut found.beliefs);

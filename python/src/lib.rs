@@ -9,6 +9,8 @@ mod convert;
 mod evaluation;
 mod log;
 mod model;
+mod policy;
+mod research;
 mod running;
 
 #[pyo3::pymodule]
@@ -21,9 +23,11 @@ mod _core {
     use crate::log::{Log, log_from_columns, read_log, split_log, write_log};
     #[pymodule_export]
     use crate::model::{
-        Model, coverage, guarantees, preset, read_model, read_policy, simulate, solve, update_belief, value,
-        write_model, write_policy,
+        Model, coverage, covering_numbers, forgetting, guarantees, preset, read_model, read_policy, simulate,
+        solve, update_belief, value, write_model, write_policy,
     };
+    #[pymodule_export]
+    use crate::research::{accuracy, action_probabilities, benchmark_estimate, benchmark_log, q_values};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

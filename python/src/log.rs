@@ -3,7 +3,9 @@
 use crate::convert::{Object, pickled, raised, read, unpickled, write};
 use crate::running::{Callback, run, run_quietly};
 use beliefcover::Column;
-use beliefcover::internal::{MISSING, Values, add_target, log_frame, log_from_frame, read_log_with_rows, table_rows};
+use beliefcover::internal::{
+    MISSING, Values, add_target, log_frame, log_from_frame, read_log_with_rows, table_rows,
+};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -32,6 +34,11 @@ impl Log {
     #[getter]
     fn actions(&self) -> &[String] {
         self.0.actions()
+    }
+
+    #[getter]
+    fn action_indices<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        PyArray1::from_iter(py, self.0.action_indices().iter().map(|&action| action.into()))
     }
 
     #[getter]

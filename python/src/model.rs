@@ -2,8 +2,12 @@
 
 use crate::convert::{Object, pickled, raised, read, unpickled, write};
 use crate::log::Log;
+use crate::policy::{Functions, read_with};
 use crate::running::{Callback, run, run_quietly};
-use beliefcover::ModelArrays;
+use beliefcover::{
+    CoverageRequest, CoveringRequest, ForgettingRequest, GuaranteesRequest, ModelArrays, SimulateRequest,
+    ValueRequest,
+};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArray2, PyArray3, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
@@ -143,20 +147,47 @@ pub fn update_belief<'py>(py: Python<'py>, model: &Model, request: &Object) -> P
 }
 
 #[pyfunction]
-pub fn simulate(py: Python, model: &Model, request: &Object, progress: Callback) -> PyResult<Log> {
-    let request = read(request)?;
+pub fn simulate(
+    py: Python,
+    model: &Model,
+    request: &Object,
+    functions: Functions,
+    progress: Callback,
+) -> PyResult<Log> {
+    let request = read_with(request, functions, |request: &mut SimulateRequest| vec![&mut request.policy])?;
     run(py, progress, |progress| beliefcover::simulate(&model.0, &request, progress)).map(Log)
 }
 
-/// The core's functions from a model and a request to plain data.
-macro_rules! on_a_model {
-    ($($name:ident),*) => {$(
-        #[pyfunction]
-        pub fn $name<'py>(py: Python<'py>, model: &Model, request: &Object, progress: Callback) -> PyResult<Object<'py>> {
-            let request = read(request)?;
-            write(py, &run(py, progress, |progress| beliefcover::$name(&model.0, &request, progress))?)
-        }
-    )*};
+#[pyfunction]
+pub fn solve<'py>(
+    py: Python<'py>,
+    model: &Model,
+    request: &Object,
+    progress: Callback,
+) -> PyResult<Object<'py>> {
+    let request = read(request)?;
+    write(py, &run(py, progress, |progress| beliefcover::solve(&model.0, &request, progress))?)
 }
 
-on_a_model!(coverage, guarantees, solve, value);
+/// The core's function from a model, and a request with these policies, to plain data.
+macro_rules! on_a_model {
+    ($name:ident, $request:ty, $($policy:ident),*) => {
+        #[pyfunction]
+        pub fn $name<'py>(
+            py: Python<'py>,
+            model: &Model,
+            request: &Object,
+            functions: Functions,
+            progress: Callback,
+        ) -> PyResult<Object<'py>> {
+            let request = read_with(request, functions, |request: &mut $request| vec![$(&mut request.$policy),*])?;
+            write(py, &run(py, progress, |progress| beliefcover::$name(&model.0, &request, progress))?)
+        }
+    };
+}
+
+on_a_model!(coverage, CoverageRequest, behavior, target);
+on_a_model!(covering_numbers, CoveringRequest, policy);
+on_a_model!(forgetting, ForgettingRequest, policy);
+on_a_model!(guarantees, GuaranteesRequest, behavior, target);
+on_a_model!(value, ValueRequest, policy);

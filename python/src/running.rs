@@ -10,6 +10,16 @@ use std::time::{Duration, Instant};
 /// Taking the GIL from a busy thread can take 5 ms, so signals are looked for no more often than this.
 const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
+thread_local! {
+    /// What a policy's function raised. The core's error can't hold it.
+    static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
+}
+
+/// Has the call that is running raise this, when it ends.
+pub fn keep_raised(raised: PyErr) {
+    RAISED.set(Some(raised));
+}
+
 pub type Callback = Option<Py<PyAny>>;
 
 /// `callback` is called at each further percent. Whatever it or a signal's handler raises stops the work, and is raised again.
@@ -41,7 +51,7 @@ pub fn run<T: Send>(
             ControlFlow::Break(())
         };
         let result = work(Progress::cancellable(&listener));
-        stopped.take().map_or_else(|| result.map_err(raised), Err)
+        RAISED.take().or(stopped.take()).map_or_else(|| result.map_err(raised), Err)
     })
 }
 

@@ -1,10 +1,13 @@
 import json
+import os
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+
+os.environ["MPLBACKEND"] = "agg"
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests/samples"

@@ -36,11 +36,24 @@ def test_the_wheel_runs_the_example_in_a_new_environment(tmp_path):
     check_examples("README.md", python, tmp_path)
 
 
-def test_the_notebook_chooses_the_learnt_policy():
-    cells, names = json.loads((ROOT / "python/examples/decision.ipynb").read_text("utf8"))["cells"], {}
+def run_notebook(name):
+    cells, names = json.loads((ROOT / f"python/examples/{name}.ipynb").read_text("utf8"))["cells"], {}
     for cell in cells:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
+    return names
+
+
+def test_the_research_notebook_shows_what_it_says():
+    names = run_notebook("research")
+    errors = names["found"].to_frame().pivot(index="episodes", columns="estimator", values="rmse")
+    assert (errors["Fading IS (new)"] < errors["Weighted per-decision IS"]).all()
+    assert len(names["figure"].axes[0].containers) == 4
+    assert names["table"].history.linf > 5 * names["table"].abstract.linf
+
+
+def test_the_notebook_chooses_the_learnt_policy():
+    names = run_notebook("decision")
     assert names["comparison"].best == ["learnt"]
     assert "after 20 hours" in names["comparison"]._repr_html_()
     # The best rule's true gain, which the notebook states.

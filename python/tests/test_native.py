@@ -75,7 +75,7 @@ def test_an_error_has_its_code_and_line_even_after_pickling():
         (lambda model: bc.value(model, UNIFORM, discount=math.nan), "discount holds nan"),
         (lambda model: bc.value(model, UNIFORM, horizon=-1), "horizon: Expected a whole number"),
         (lambda model: bc.value(model, {"kind": "uniform", "beta": 1}), 'no field "beta"'),
-        (lambda model: bc.value(model, len), "policy holds a builtin_function"),
+        (lambda model: bc.value(model, len), "policy is a function"),
         (lambda model: bc.value("tiger", UNIFORM), "not a Model"),
         (lambda model: bc.evaluate(model, UNIFORM, discount=1), "not a Log"),
         (lambda model: bc.read_log("id,action,reward\n1,a,0", ["id"]), "columns is a list"),

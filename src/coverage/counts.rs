@@ -125,6 +125,11 @@ pub fn cover_size(reachable: &Reachable, epsilon: f64, budget: Budget) -> Result
     Ok(Net::within(reachable, epsilon, budget)?.size())
 }
 
+/// The margin keeps rounding from parting beliefs that are just 2ε apart.
+pub fn packing_radius(epsilon: f64) -> f64 {
+    2.0 * epsilon + 1e-12
+}
+
 /// What is known of N(ε), the fewest balls that hold every reachable belief.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -137,8 +142,7 @@ pub struct CoveringNumber {
 
 impl CoveringNumber {
     pub fn new(reachable: &Reachable, epsilon: f64, greedy: Quantity, budget: Budget) -> Result<Self> {
-        // The margin keeps rounding from parting beliefs that are just 2ε apart.
-        let packing = cover_size(reachable, 2.0 * epsilon + 1e-12, budget)?.labelled(Basis::AtLeast);
+        let packing = cover_size(reachable, packing_radius(epsilon), budget)?.labelled(Basis::AtLeast);
         Ok(Self { packing, greedy })
     }
 }

@@ -221,7 +221,10 @@ pub fn policy_diameter(
             let reach = softmax_lipschitz(&with_zero, *beta) * libm::pow(*keep, length as f64);
             Quantity::new(2.0 * libm::tanh(reach), Basis::AtMost)
         }
-        _ => Quantity::new(2.0, Basis::AtMost),
+        _ => match compiled.measured_slope().map(|slope| slope * belief_diameter.to_f64()) {
+            Some(moved) if moved < 2.0 => Quantity::estimate(moved),
+            _ => Quantity::new(2.0, Basis::AtMost),
+        },
     }
 }
 

@@ -3,6 +3,7 @@
 mod comparison;
 mod counts;
 mod exact;
+mod examples;
 mod fdvf;
 mod forgetting;
 mod method;
@@ -14,6 +15,9 @@ mod tally;
 
 pub use comparison::{Comparison, FdvfRatio, Ratios};
 pub use counts::{CoveringNumber, Net, cover_size, cover_within, history_counts};
+pub use examples::{
+    CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow, covering_numbers, forgetting,
+};
 pub use fdvf::{beliefs_are_one_hot, fdvf_ratio_of};
 pub use forgetting::{Forgetting, policy_diameter};
 pub use request::{Coverage, CoverageRequest, coverage};

@@ -93,6 +93,7 @@ fn second_moments(
     let mut probabilities = ActionProbabilities::new(model.actions().len());
     let mut moments = vec![Scaled::ONE; last];
     for step in 1..last {
+        tracker.prepare(particles.iter().map(|particle| &particle.agent_state));
         for (particle, weight) in particles.iter_mut().zip(&mut weights) {
             probabilities.ask(tracker, &particle.agent_state, step, first_violation);
             let tilted = probabilities.pairs().map(|[e, b]| if b > 0.0 { (e * e / b).min(1e200) } else { e });
@@ -162,12 +163,20 @@ fn best_paths(comparison: &Comparison, last: usize, first_violation: &mut usize)
         moves.truncate(BRANCHES);
         (!moves.is_empty()).then_some(Candidate { agent_state, moves })
     };
-    let mut beam = Vec::new();
+    let mut rank = |tracker: &mut Tracker, waiting: &mut Vec<(AgentState, Scaled)>, step: usize| {
+        tracker.prepare(waiting.iter().map(|child| &child.0));
+        waiting
+            .drain(..)
+            .filter_map(|(child, product)| candidate(tracker, child, product, step))
+            .collect::<Vec<_>>()
+    };
+    let mut waiting = Vec::new();
     for (observation, ..) in filter.starts() {
         let mut agent_state = AgentState::default();
         tracker.start(&mut agent_state, observation);
-        beam.extend(candidate(&mut tracker, agent_state, Scaled::ONE, 1));
+        waiting.push((agent_state, Scaled::ONE));
     }
+    let mut beam = rank(&mut tracker, &mut waiting, 1);
     let mut best = vec![Scaled::ONE];
     for step in 1..=last {
         sort_by(&mut beam, |a, b| b.moves[0].1.total_cmp(&a.moves[0].1));
@@ -177,15 +186,19 @@ fn best_paths(comparison: &Comparison, last: usize, first_violation: &mut usize)
             for (action, product) in parent.moves {
                 for (observation, _, belief) in filter.successors(&parent.agent_state.belief, action) {
                     let agent_state = tracker.follow(&parent.agent_state, action, observation, belief);
-                    beam.extend(candidate(&mut tracker, agent_state, product, step + 1));
+                    waiting.push((agent_state, product));
                     budget.spend(60);
                 }
+            }
+            if waiting.len() >= tracker.batch() {
+                beam.extend(rank(&mut tracker, &mut waiting, step + 1));
             }
             budget.spend(tracker.take_work() + std::mem::take(&mut filter.work));
             if budget.left() <= floor {
                 break;
             }
         }
+        beam.extend(rank(&mut tracker, &mut waiting, step + 1));
     }
     best
 }

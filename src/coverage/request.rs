@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::model::Model;
 use crate::numeric::DEFAULT_SEED;
-use crate::policy::{Domain, Policy};
+use crate::policy::{Domain, Policy, with_functions};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::Reachable;
@@ -95,6 +95,10 @@ pub struct Coverage {
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn coverage(model: &Model, request: &CoverageRequest, progress: Progress) -> Result<Coverage> {
+    with_functions(|| compared(model, request, progress))
+}
+
+fn compared(model: &Model, request: &CoverageRequest, progress: Progress) -> Result<Coverage> {
     let horizon = limits::horizon(request.horizon)?;
     let (seed, budget) = (request.seed.unwrap_or(DEFAULT_SEED), Budget::requested(request.budget)?);
     let cover_basis = Cell::new(None);

@@ -131,6 +131,7 @@ impl Ensemble<'_> {
     /// Every action that either policy takes, sorted by cell and then by ratio.
     fn moves(&mut self, histories: &[History]) -> Vec<Move> {
         let (mut moves, mut rows) = (Vec::new(), [0, 1].map(|_| vec![0.0; self.actions]));
+        self.tracker.prepare(histories.iter().map(|history| &history.agent_state));
         for (index, History { agent_state, key, mass }) in (0..).zip(histories) {
             (0..2).for_each(|policy| self.tracker.act(policy, agent_state, &mut rows[policy]));
             moves.extend((0..self.actions).map(|action| Move {

@@ -6,7 +6,8 @@ use super::curve::Curve;
 use super::fitted_beliefs::FittedBeliefs;
 use super::outcome::{Needs, Outcome, Part};
 use super::subject::Problem;
-use crate::error::{Error, ErrorCode, Result};
+use crate::benchmark::{LogRequest, benchmark_log, unless_unavailable};
+use crate::error::Result;
 use crate::model::discounted_steps;
 use crate::occupancy::ImportanceError;
 use crate::occupancy::{ValueRequest, value};
@@ -14,7 +15,7 @@ use crate::ope::{Estimator, EvaluationInput, Need, PreparedLog};
 use crate::policy::CompiledPolicy;
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
-use crate::simulation::{SimulateRequest, compile_on, simulate};
+use crate::simulation::{SimulateRequest, compile_on};
 
 /// One point of the sweep.
 pub struct SweepPoint {
@@ -169,17 +170,9 @@ impl<'a> Experiment<'a> {
     pub fn run(&self, point: usize, run: u32) -> Result<Vec<Option<Outcome>>> {
         let (Problem { model, target, behavior }, SweepPoint { episodes, horizon, estimators, .. }) =
             (&self.problem, &self.points[point]);
-        let seed = self.seed.wrapping_mul(1000).wrapping_add(run);
-        let request = SimulateRequest {
-            policy: behavior.clone(),
-            episodes: *episodes,
-            horizon: *horizon,
-            seed: Some(seed),
-            double_sample: estimators
-                .iter()
-                .any(|estimator| matches!(estimator, Estimator::DoubleSampling(_))),
-        };
-        let log = simulate(model, &request, Progress::none())?;
+        let simulation = SimulateRequest::new(behavior.clone(), *episodes, *horizon).with_seed(self.seed);
+        let request = LogRequest { simulation, run, estimators: estimators.clone() };
+        let (log, seed) = (benchmark_log(model, &request, Progress::none())?, request.seed());
         let prepared = PreparedLog::new(&log, Some(model))?;
         let input = EvaluationInput::new(&prepared, target, self.discount)?;
         let fit = |method: usize, estimator: &Estimator| {
@@ -191,12 +184,7 @@ impl<'a> Experiment<'a> {
             let input = EvaluationInput::new(&prepared, &fitted.target, self.discount)?;
             Ok(Outcome::new(&estimator.definition().fit(&input, Progress::none())?))
         };
-        let outcome = |method, estimator| {
-            fit(method, estimator).or_else(|error: Error| match error.code {
-                ErrorCode::Unsupported | ErrorCode::Limit => Ok(Outcome::unavailable(error.message)),
-                _ => Err(error),
-            })
-        };
+        let outcome = |method, estimator| unless_unavailable(fit(method, estimator), Outcome::unavailable);
         let each = |(method, estimator)| {
             (self.source(point, method) == point).then(|| outcome(method, estimator)).transpose()
         };

@@ -3,15 +3,13 @@
 use super::curve::Curve;
 use super::experiment::Experiment;
 use super::outcome::{Needs, Outcome, Part};
+use crate::benchmark::{ROUNDING, root_mean_square};
 use crate::error::{Error, Result};
 use crate::numeric::Sample;
 use crate::numeric::sort_by;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
-
-/// An error below this share of the values compared is rounding, and is reported as 0.
-const ROUNDING: f64 = 1e-11;
 
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -54,18 +52,6 @@ pub struct Measured {
     least: Vec<usize>,
     /// Likewise for the most error, among the other methods.
     most: Vec<usize>,
-}
-
-/// With its standard error, in units of `unit`.
-pub fn root_mean_square(estimates: &[f64], truth: f64, unit: f64) -> Option<Quantity> {
-    let errors = estimates.iter().map(|estimate| (estimate - truth) / unit);
-    let squares = Sample::new(&errors.map(|error| error * error).collect::<Vec<_>>());
-    let root = squares.mean.sqrt();
-    if root * unit <= ROUNDING * truth.abs().max(1e-3) {
-        return Some(Quantity::estimate(0.0));
-    }
-    root.is_finite()
-        .then(|| Quantity::estimate(root).with_standard_error(squares.standard_error() / (2.0 * root)))
 }
 
 /// Whether the mean difference between two methods' absolute errors, on the same logs, is within two standard errors of 0.

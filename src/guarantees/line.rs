@@ -80,10 +80,11 @@ impl<'a> LineValues<'a> {
         })
     }
 
-    /// None if the policy has no Lipschitz constant.
+    /// None if the policy has no Lipschitz constant, or only a measured one.
     pub(super) fn band(&self, bins: usize) -> Option<ValueBand> {
         let Smoothness { policy, discount, .. } = self.smoothness;
-        policy.is_finite().then(|| ValueBand::new(self.model, &*self.compiled, policy, discount, bins))
+        (policy.is_finite() && self.compiled.measured_slope().is_none())
+            .then(|| ValueBand::new(self.model, &*self.compiled, policy, discount, bins))
     }
 
     /// A proven bound on the gap of Theorem 2, for `bins` equal bins. None if the policy has no Lipschitz constant.

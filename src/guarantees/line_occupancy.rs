@@ -74,9 +74,13 @@ impl Propagation {
         }
         let [mut target, mut behavior] = [0; 2].map(|_| vec![0.0; model.actions().len()]);
         let mut factors = Vec::with_capacity(cells * target.len());
-        for first in (0..cells).map(|cell| (cell as f64 + 0.5) / cells as f64) {
-            comparison.target.act_at(&[(0, first), (1, 1.0 - first)], &mut target);
-            comparison.behavior.act_at(&[(0, first), (1, 1.0 - first)], &mut behavior);
+        let middles = (0..cells)
+            .map(|cell| (cell as f64 + 0.5) / cells as f64)
+            .map(|first| [(0, first), (1, 1.0 - first)]);
+        [comparison.target, comparison.behavior].iter().for_each(|policy| policy.prepare_at(middles.clone()));
+        for belief in middles {
+            comparison.target.act_at(&belief, &mut target);
+            comparison.behavior.act_at(&belief, &mut behavior);
             factors.extend(target.iter().zip(&behavior).map(|(&e, &b)| Pair::from(factor(e, b))));
         }
         let in_twos = |kernels: &Vec<_>| {

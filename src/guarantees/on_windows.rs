@@ -130,9 +130,12 @@ pub(super) fn analyse(setup: &Setup, comparison: Comparison, progress: Progress)
         failure: conventions.failure,
         slack: conventions.slack,
     };
+    let is_measured =
+        [comparison.target, comparison.behavior].iter().any(|each| each.measured_slope().is_some());
+    let slope_basis = if is_measured { Basis::Estimate } else { Basis::AtMost };
     let mut constants = vec![
         constant("R_max", "span of the rewards", Quantity::exact(high - low)),
-        constant("L_pi", "how far a unit of ε moves a policy", Quantity::new(policy, Basis::AtMost)),
+        constant("L_pi", "how far a unit of ε moves a policy", Quantity::new(policy, slope_basis)),
         constant(
             "norms",
             "largest values in the classes, taken as the range of returns",

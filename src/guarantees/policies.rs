@@ -38,6 +38,9 @@ impl Stability {
         if !compiled.memory_needed().belief {
             return Self::Lipschitz(Quantity::exact(0.0));
         }
+        if let Some(slope) = compiled.measured_slope() {
+            return if slope.is_finite() { Self::Lipschitz(Quantity::estimate(slope)) } else { Self::Jumps };
+        }
         lipschitz(model, policy)
             .map_or(Self::Jumps, |bound| Self::Lipschitz(Quantity::new(bound, Basis::AtMost)))
     }
@@ -50,6 +53,7 @@ impl Stability {
             return self;
         }
         let mut rows = vec![0.0; beliefs.rows() * actions];
+        compiled.prepare_at(beliefs.iter());
         beliefs
             .iter()
             .zip(rows.chunks_exact_mut(actions))

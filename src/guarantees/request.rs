@@ -6,7 +6,7 @@ use super::setup::{Conventions, Setup, Theorem};
 use crate::error::{Error, Result, in_range};
 use crate::model::Model;
 use crate::numeric::DEFAULT_SEED;
-use crate::policy::Policy;
+use crate::policy::{Policy, with_functions};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
 use serde::{Deserialize, Serialize};
@@ -89,6 +89,10 @@ pub struct Guarantees {
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn guarantees(model: &Model, request: &GuaranteesRequest, progress: Progress) -> Result<Guarantees> {
+    with_functions(|| bounded(model, request, progress))
+}
+
+fn bounded(model: &Model, request: &GuaranteesRequest, progress: Progress) -> Result<Guarantees> {
     let theorem = match request.theorem.unwrap_or(7) {
         7 => Theorem::Seven,
         9 => Theorem::Nine,
@@ -152,6 +156,7 @@ fn certify(setup: &Setup, abstractions: &mut [Guarantee]) -> Result<Option<&'sta
             each.certificate = line.certificate(each.epsilon.recip() as usize)?;
         }
     }
-    let note = "The certificate is computed only for two states and a target that is smooth in the belief.";
+    let note =
+        "The certificate is computed only for two states and a target whose formula is smooth in the belief.";
     Ok(abstractions.iter().all(|each| each.certificate.is_none()).then_some(note))
 }

@@ -91,5 +91,28 @@ pub fn log_frame(log: &Log) -> Result<Vec<(String, Values)>> {
     let name = || log.behavior_column.clone().unwrap_or("behavior_prob".into());
     frame.extend(propensities.map(|values| (name(), values)));
     frame.extend(log.columns.iter().map(|(name, values)| (name.clone(), Values::Numbers(values.clone()))));
+    frame.extend(simulated_columns(log).into_iter().map(|(name, values)| (name.into(), values)));
     Ok(frame)
+}
+
+/// What only a simulator knows.
+fn simulated_columns(log: &Log) -> Vec<(&'static str, Values)> {
+    let labelled =
+        |names: &[String], codes: &[u32]| Values::Categories { names: names.into(), codes: codes.into() };
+    let mut columns = Vec::new();
+    if let Some(hidden) = &log.hidden_states {
+        columns.push(("hidden_state", labelled(&hidden.names, &hidden.of_row)));
+    }
+    if let Some(second) = &log.second_samples {
+        let later = log
+            .spans()
+            .zip(&second.final_observation)
+            .flat_map(|(rows, last)| log.observation[rows.start + 1..rows.end].iter().chain([last]).copied());
+        columns.extend([
+            ("next_observation", labelled(&log.observation_names, &later.collect::<Vec<_>>())),
+            ("second_next_observation", labelled(&log.observation_names, &second.next_observation)),
+            ("second_reward", Values::Numbers(second.reward.clone())),
+        ]);
+    }
+    columns
 }

@@ -103,6 +103,7 @@ pub struct Log {
     /// The columns of the observation and of the step, by name, for rules to test.
     pub(crate) kept: Vec<(String, Kept)>,
     pub(crate) second_samples: Option<SecondSamples>,
+    pub(crate) hidden_states: Option<TrueStates>,
     /// For each row, its index in the table, if the caller asked for that.
     pub(crate) table_rows: Option<Vec<u32>>,
     /// The names of all the file's columns, and of any that the reader made.
@@ -121,6 +122,15 @@ pub struct SecondSamples {
     pub next_observation: Vec<u32>,
     /// For each episode, the first sample's observation after the last row.
     pub final_observation: Vec<u32>,
+}
+
+/// The states that a simulation passed through.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
+pub struct TrueStates {
+    pub names: Vec<String>,
+    /// For each row, the state in which its action was taken.
+    pub of_row: Vec<u32>,
 }
 
 impl Log {
@@ -155,6 +165,7 @@ impl Log {
             roles: LogColumns::default().settled(),
             options: LogOptions::default(),
             second_samples: None,
+            hidden_states: None,
             table_rows: None,
             header: Vec::new(),
             warnings: Vec::new(),
@@ -226,6 +237,11 @@ impl Log {
     /// For each row, the index of its action among [`actions`](Self::actions).
     pub fn action_indices(&self) -> &[u32] {
         &self.action
+    }
+
+    /// For each row, the index of the model's state in which its action was taken, if the simulator kept those.
+    pub fn hidden_state_indices(&self) -> Option<&[u32]> {
+        self.hidden_states.as_ref().map(|hidden| &hidden.of_row[..])
     }
 
     /// For each row, its reward.

@@ -4,7 +4,7 @@ use super::covariates::{Availability, Covariate, Kept, MISSING, Values};
 use super::labels::Labels;
 use super::privacy::Disclosure;
 use super::spellings::{Coded, Spellings};
-use super::{Log, SecondSamples};
+use super::{Log, SecondSamples, TrueStates};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::quoted;
@@ -201,6 +201,8 @@ impl Log {
                 .map(|actions| actions.iter().map(|values| numbers(values)).collect()),
             kept: self.kept.iter().map(kept).collect(),
             second_samples,
+            hidden_states: (self.hidden_states.as_ref())
+                .map(|hidden| TrueStates { names: hidden.names.clone(), of_row: labels(&hidden.of_row) }),
             table_rows: self.table_rows.as_deref().map(labels),
             header: self.header.clone(),
             roles: self.roles.clone(),

@@ -211,6 +211,11 @@ impl Model {
         self.rewards.outcome_reward(state as usize * self.actions.len() + action as usize, next, observation)
     }
 
+    /// Makes episodes begin just after an action that has led to these states, with the observation that follows it.
+    pub(crate) fn begin_after(&mut self, action: u32, states: Vec<Entry>) {
+        (self.initial, self.first_emission) = (states, Some(self.emission(action).clone()));
+    }
+
     pub(crate) fn with_discount(self, discount: f64) -> Self {
         Self { discount, ..self }
     }

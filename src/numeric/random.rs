@@ -20,6 +20,14 @@ impl Rng {
         Self(Pcg32::seed_from_u64(u64::from(stream) << 32 | u64::from(seed)))
     }
 
+    /// A generator of the next `draws` numbers, which this one then skips.
+    pub fn split_off(&mut self, draws: usize) -> Self {
+        let own = self.clone();
+        // A draw takes two of PCG's 32-bit outputs.
+        self.0.advance(2 * draws as u64);
+        own
+    }
+
     /// Uniform on [0, 1).
     pub fn uniform(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64

@@ -61,7 +61,8 @@ impl<'a> Automaton<'a> {
         &self.agent_states[node as usize]
     }
 
-    /// An action's probability under the first and the last policy, which are the same if there is only one.
+    /// An action's probability under the first and the last policy, which are the same if there is only one. The node
+    /// must have been settled.
     #[inline]
     pub fn probabilities(&self, node: u32, action: u32) -> [f64; 2] {
         let policies = self.tracker.policies();
@@ -119,19 +120,34 @@ impl<'a> Automaton<'a> {
         let (node, is_new) = self.known_nodes.intern(&self.signature);
         self.work += NODE_WORK / 2 + self.signature.len();
         if is_new {
-            for policy in 0..self.tracker.policies() {
-                let first = self.probabilities.len();
-                self.probabilities.resize(first + self.actions, 0.0);
-                self.tracker.act(policy, agent_state, &mut self.probabilities[first..]);
-            }
             self.afterstate_of.resize(self.afterstate_of.len() + self.actions, UNKNOWN);
             self.agent_states.push(agent_state.clone());
             self.words += 2 * (NODE_WORDS + self.signature.len()) + 3 * self.actions;
             // A finite-memory policy has a larger budget, meant for revisiting nodes. So it is charged more for storing one.
             let surcharge = if self.tracker.memory_needed().is_finite() { 6 } else { 1 };
             self.work += surcharge * NODE_WORK + 2 * self.signature.len();
+            if self.tracker.batch() == 1 {
+                self.settle(node);
+            }
         }
         node
+    }
+
+    /// Makes this node's probabilities known, and those of all others. A function is asked only now, about all new nodes.
+    pub fn settle(&mut self, node: u32) {
+        let mut first = self.probabilities.len();
+        let settled = first / (self.tracker.policies() * self.actions);
+        if settled > node as usize {
+            return;
+        }
+        self.tracker.prepare(self.agent_states[settled..].iter());
+        self.probabilities.resize(self.agent_states.len() * self.tracker.policies() * self.actions, 0.0);
+        for agent_state in &self.agent_states[settled..] {
+            for policy in 0..self.tracker.policies() {
+                self.tracker.act(policy, agent_state, &mut self.probabilities[first..][..self.actions]);
+                first += self.actions;
+            }
+        }
     }
 
     pub fn is_full(&self) -> bool {

@@ -64,6 +64,7 @@ impl Chain {
         let mut row: Vec<Entry> = Vec::new();
         while let Some(&(node, state)) = cells.list.get(chain.reward.len()) {
             row.clear();
+            automaton.settle(node);
             let (mut reward, mut magnitude) = (0.0, 0.0);
             for (action, &action_reward) in (0..).zip(model.rewards(state)) {
                 let [propensity, _] = automaton.probabilities(node, action);

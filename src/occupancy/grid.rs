@@ -76,18 +76,28 @@ impl<'a> Grid<'a> {
             let mass = to_dense(&belief, states).iter().map(|mass| [probability * mass; 2]).collect();
             let mut node = Node { mass, weight: 1.0, ..Node::default() };
             grid.tracker.start(&mut node.agent_state, observation);
-            grid.finish(&mut node);
             grid.nodes.push(node);
         }
+        grid.finish();
         Some(grid)
+    }
+
+    /// The L1 diameter of a cell.
+    pub fn width(&self) -> f64 {
+        self.width
+    }
+
+    /// The same, with cells of at least this diameter from now on.
+    pub fn coarsened(self, width: f64) -> Self {
+        Self { width, widest: self.widest.max(2.0 * width), ..self }
     }
 
     /// Moves to the next step. Returns false if even the widest grid has too many nodes.
     pub fn advance(&mut self) -> bool {
         loop {
-            if let Some(mut next) = self.merged_successors() {
-                next.iter_mut().for_each(|node| self.finish(node));
+            if let Some(next) = self.merged_successors() {
                 self.nodes = next;
+                self.finish();
                 return true;
             }
             if self.width >= self.widest || self.width == 0.0 {
@@ -154,17 +164,22 @@ impl<'a> Grid<'a> {
         Some(next)
     }
 
-    /// Sets a finished node's belief to the mean of what it merged, and computes the policies' probabilities there.
-    fn finish(&mut self, node: &mut Node) {
-        let (policy, total) = weighting_policy(&node.mass);
-        let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[policy] / total));
-        node.agent_state.belief = belief.filter(|entry| entry.1 > 0.0).collect();
+    /// Sets each node's belief to the mean of what it merged, and computes the policies' probabilities there.
+    fn finish(&mut self) {
+        for node in &mut self.nodes {
+            let (policy, total) = weighting_policy(&node.mass);
+            let belief = (0..).zip(&node.mass).map(|(state, pair)| (state, pair[policy] / total));
+            node.agent_state.belief = belief.filter(|entry| entry.1 > 0.0).collect();
+        }
+        self.tracker.prepare(self.nodes.iter().map(|node| &node.agent_state));
         let mut row = vec![0.0; self.model.actions().len()];
-        self.tracker.act(0, &node.agent_state, &mut row);
-        node.probabilities = row.iter().map(|&propensity| [propensity; 2]).collect();
-        if self.tracker.policies() > 1 {
-            self.tracker.act(1, &node.agent_state, &mut row);
-            node.probabilities.iter_mut().zip(row).for_each(|(pair, propensity)| pair[1] = propensity);
+        for node in &mut self.nodes {
+            self.tracker.act(0, &node.agent_state, &mut row);
+            node.probabilities = row.iter().map(|&propensity| [propensity; 2]).collect();
+            if self.tracker.policies() > 1 {
+                self.tracker.act(1, &node.agent_state, &mut row);
+                node.probabilities.iter_mut().zip(&row).for_each(|(pair, &propensity)| pair[1] = propensity);
+            }
         }
     }
 }

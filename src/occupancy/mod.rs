@@ -6,6 +6,7 @@ mod controller;
 mod grid;
 mod importance_error;
 mod propagation;
+mod q_values;
 mod value;
 
 pub use automaton::Automaton;
@@ -13,4 +14,5 @@ pub use controller::{implied_rewards, node_values};
 pub use grid::Grid;
 pub use importance_error::ImportanceError;
 pub use propagation::{Mass, Propagation};
+pub use q_values::q_values;
 pub use value::{FINITE_MEMORY_ALLOWANCE, ValueRequest, value};

@@ -91,6 +91,7 @@ impl<'a, M: Mass> Propagation<'a, M> {
             cells.extend(belief.iter().map(|&(state, mass)| (node, state, M::start(probability * mass))));
         }
         cells.sort_by_key(|cell| cell.0);
+        cells.last().inspect(|last| automaton.settle(last.0));
         let sums = MassByState { by_state: vec![None; model.states().len()], touched: Vec::new() };
         Self { model, automaton, cells, sums, last_work: 0.0, total_work: 0.0 }
     }
@@ -143,6 +144,7 @@ impl<'a, M: Mass> Propagation<'a, M> {
             }
         }
         next.sort_by_key(|cell| cell.0);
+        next.last().inspect(|last| self.automaton.settle(last.0));
         self.cells = next;
         self.last_work = before - budget.left();
         self.total_work += self.last_work;

@@ -31,6 +31,7 @@ pub use estimators::fdvf::FdvfOptions;
 pub use estimators::list::Estimator;
 pub use estimators::method::{EstimatorDetails, Fit};
 pub use evaluate::{Evaluation, evaluate};
+pub use input::action_probabilities::{ActionProbabilities, action_probabilities};
 pub use input::evaluation_input::EvaluationInput;
 #[cfg(target_arch = "wasm32")]
 pub use input::logged_beliefs::follow_log;

@@ -54,6 +54,7 @@ impl BeliefMdp {
     /// The infinite discounted values of a policy that acts on beliefs. The discount is below 1.
     pub fn values(&self, compiled: &dyn CompiledPolicy, discount: f64) -> BeliefValues {
         let mut probabilities = vec![0.0; self.reward.len()];
+        compiled.prepare_at(self.points.iter());
         for (belief, out) in self.points.iter().zip(probabilities.chunks_exact_mut(self.actions)) {
             compiled.act_at(belief, out);
         }

@@ -46,6 +46,8 @@ pub struct Memory {
 
 impl Memory {
     pub const BELIEF: Self = Self { window: 0, belief: true, memory: 0, discrete: false };
+    /// The whole history: a window that no episode outlasts.
+    pub const HISTORY: Self = Self { window: 1 << 24, belief: false, memory: 0, discrete: false };
 
     pub fn window(window: usize) -> Self {
         Self { window, ..Self::default() }
@@ -58,7 +60,7 @@ impl Memory {
 
     /// Whether only finitely many things can be remembered.
     pub fn is_finite(self) -> bool {
-        !self.belief && (self.memory == 0 || self.discrete)
+        !self.belief && (self.memory == 0 || self.discrete) && self.window != Self::HISTORY.window
     }
 }
 
@@ -79,6 +81,19 @@ pub trait CompiledPolicy {
     /// Writes the probability of each action.
     fn act(&self, view: View, out: &mut [f64]);
 
+    /// How many histories it would rather be asked about at once.
+    fn batch(&self) -> usize {
+        1
+    }
+
+    /// Says which views [`Self::act`] will be given next, in order. It changes only the time taken.
+    fn prepare(&self, _views: &mut dyn Iterator<Item = View>) {}
+
+    /// For a function of beliefs, the steepest slope that a search finds. It is infinite at a jump.
+    fn measured_slope(&self) -> Option<f64> {
+        None
+    }
+
     /// The work of one [`Self::act`] for each state that the belief holds, for budgets.
     fn work_per_state(&self) -> usize {
         0
@@ -91,6 +106,18 @@ pub trait CompiledPolicy {
 }
 
 impl dyn CompiledPolicy + '_ {
+    /// Prepares to [`Self::act_at`] each of these beliefs.
+    pub fn prepare_at(&self, beliefs: impl Iterator<Item = impl AsRef<[Entry]>>) {
+        if self.batch() > 1 {
+            let (beliefs, window): (Vec<_>, _) = (beliefs.collect(), &Window::default());
+            self.prepare(&mut beliefs.iter().map(|belief| View {
+                window,
+                belief: belief.as_ref(),
+                memory: &[],
+            }));
+        }
+    }
+
     /// Acts on a belief alone, for a policy that remembers nothing else.
     pub fn act_at(&self, belief: &[Entry], out: &mut [f64]) {
         self.act(View { window: &Window::default(), belief, memory: &[] }, out);

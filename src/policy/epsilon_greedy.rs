@@ -22,6 +22,20 @@ impl CompiledPolicy for EpsilonGreedy<'_> {
         out.iter_mut().for_each(|p| *p = (1.0 - self.epsilon) * *p + share);
     }
 
+    fn batch(&self) -> usize {
+        self.inner.batch()
+    }
+
+    fn prepare(&self, views: &mut dyn Iterator<Item = View>) {
+        self.inner.prepare(views);
+    }
+
+    fn measured_slope(&self) -> Option<f64> {
+        self.inner
+            .measured_slope()
+            .map(|slope| if self.epsilon < 1.0 { (1.0 - self.epsilon) * slope } else { 0.0 })
+    }
+
     fn work_per_state(&self) -> usize {
         self.inner.work_per_state()
     }

@@ -27,6 +27,7 @@ pub fn lift<'m>(
         Bins::Cover(centers) => {
             let actions = domain.actions.len();
             let mut rows = vec![0.0; centers.len() * actions];
+            inner.prepare_at(centers.iter());
             for (belief, out) in centers.iter().zip(rows.chunks_exact_mut(actions)) {
                 inner.act_at(belief, out);
             }

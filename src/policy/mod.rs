@@ -4,10 +4,12 @@ mod alpha;
 mod compiled;
 mod envelope;
 mod epsilon_greedy;
+mod function;
 mod graph;
 mod leaky;
 mod lifted;
 mod rules;
+mod slope;
 mod softmax;
 mod table;
 mod tracker;
@@ -15,6 +17,7 @@ mod tracker;
 pub use alpha::{Alpha, AlphaVector, envelope};
 pub use compiled::{CompiledPolicy, Domain, Memory, View};
 pub use envelope::Bundle;
+pub use function::{Function, PolicyFunction, PolicyInput, with_functions};
 pub use graph::{Graph, GraphNode};
 pub use rules::{ColumnRule, ColumnTest, ColumnValue};
 pub use softmax::softmax_lipschitz;
@@ -127,6 +130,15 @@ pub enum Policy {
         #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, number>"))]
         odds: BTreeMap<String, f64>,
     },
+    /// The caller's own code: see [`Policy::function`]. It has no form as data.
+    // Python's requests hold its kind alone, and the binding fills in the rest.
+    #[cfg_attr(not(feature = "internal-python"), serde(skip))]
+    #[non_exhaustive]
+    Function {
+        /// The code.
+        #[serde(skip)]
+        function: Function,
+    },
 }
 
 /// Uniform.
@@ -153,6 +165,11 @@ impl Policy {
     /// A finite-state controller that begins at node `start`.
     pub fn graph(nodes: Vec<GraphNode>, start: u32) -> Self {
         Self::Graph { nodes, start, warnings: Vec::new() }
+    }
+
+    /// A function of beliefs or of histories.
+    pub fn function(function: impl PolicyFunction + 'static) -> Self {
+        Self::Function { function: Function(Some(std::sync::Arc::new(function))) }
     }
 
     /// The policy inside any softening.
@@ -224,6 +241,7 @@ impl Policy {
                     || Error::policy("This policy has no values to take a softmax of. Use epsilonGreedy.");
                 Box::new(Alpha::new(&policy.vectors(model).ok_or_else(remedy)?, Some(*beta), model)?)
             }
+            Self::Function { function } => Box::new(function::CompiledFunction::new(function, domain)?),
             Self::Rules { .. } | Self::Tilted { .. } => {
                 return Err(Error::policy(
                     "Rules and a tilted logger say what to do only on the rows of a log. Give a table or another kind of policy.",

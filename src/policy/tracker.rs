@@ -33,6 +33,7 @@ pub struct Tracker<'a> {
     policies: Vec<(&'a dyn CompiledPolicy, usize, usize)>,
     memory_needed: Memory,
     filter: Option<Filter<'a>>,
+    batch: usize,
     work: usize,
 }
 
@@ -53,6 +54,7 @@ impl<'a> Tracker<'a> {
             policies: spans,
             memory_needed,
             filter: model.filter(|_| memory_needed.belief).map(Filter::new),
+            batch: policies.iter().map(|compiled| compiled.batch()).max().unwrap_or(1),
             work: 0,
         }
     }
@@ -119,6 +121,24 @@ impl<'a> Tracker<'a> {
         self.work = self.work.wrapping_add(8 + agent_state.window.symbols().len());
         for &(compiled, from, to) in self.policies.iter().filter(|span| span.1 < span.2) {
             compiled.remember(&mut agent_state.memory[from..to], action, observation);
+        }
+    }
+
+    /// How many histories the policies would rather be asked about at once.
+    pub fn batch(&self) -> usize {
+        self.batch
+    }
+
+    /// Says which agent states each policy will act on next, in order, so that a function is called once for them all.
+    #[inline]
+    pub fn prepare<'s>(&self, agent_states: impl Iterator<Item = &'s AgentState> + Clone) {
+        for &(compiled, from, to) in self.policies.iter().take_while(|_| self.batch > 1) {
+            let view = |all: &'s AgentState| View {
+                window: &all.window,
+                belief: &all.belief,
+                memory: &all.memory[from..to],
+            };
+            compiled.prepare(&mut agent_states.clone().map(view));
         }
     }
 

@@ -35,6 +35,7 @@ pub fn blocks(question: &str, outcome: &Outcome, has_model: bool) -> Vec<Block> 
 
 fn in_words(policy: &Policy) -> String {
     match policy {
+        Policy::Function { .. } => "A function of the belief or the history, given as code.".into(),
         Policy::Uniform {} => "Takes every action equally often.".into(),
         Policy::Rules { rules, otherwise } => {
             let line = |rule: &ColumnRule| (conditions(rule), choice(Some(&rule.probabilities)));

@@ -8,7 +8,7 @@ use crate::limits;
 use crate::model::{Entry, Filter, Model, SparseMatrix};
 use crate::numeric::sort_by;
 use crate::numeric::{DEFAULT_SEED, Rng};
-use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker};
+use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker, with_functions};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
 use serde::Deserialize;
@@ -117,6 +117,7 @@ fn enumerate(
     for step in 1..horizon {
         layer.iter().for_each(|agent_state| _ = found.add(&agent_state.belief, step));
         let mut next = Vec::new();
+        tracker.prepare(layer.iter());
         for agent_state in &layer {
             tracker.act(0, agent_state, &mut probabilities);
             for action in (0..).zip(&probabilities).filter(|(_, p)| **p > 0.0).map(|(action, _)| action) {
@@ -245,6 +246,10 @@ pub fn reachable_beliefs(
     request: &ReachableRequest,
     progress: Progress,
 ) -> Result<ReachableBeliefs> {
+    with_functions(|| listed(model, request, progress))
+}
+
+fn listed(model: &Model, request: &ReachableRequest, progress: Progress) -> Result<ReachableBeliefs> {
     let horizon = limits::horizon(request.horizon)?;
     let compiled = compile_on(model, &request.policy, horizon).map_err(|error| error.within("policy"))?;
     let seed = request.seed.unwrap_or(DEFAULT_SEED);

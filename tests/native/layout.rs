@@ -8,7 +8,7 @@ const ORDERS: [(&str, &str); 2] = [
     (
         "",
         "error limits quantity numeric runtime model abstraction policy log simulation occupancy planning coverage
-         guarantees learning ope formats report presets figures wasm",
+         guarantees learning ope benchmark formats report presets figures wasm",
     ),
     ("ope", "input estimators inference diagnostics"),
 ];

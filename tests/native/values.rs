@@ -24,6 +24,11 @@ fn presets_have_their_independently_computed_values() {
         let found = value_on(name, request);
         assert_eq!(found.basis, basis, "{name}");
         assert_close(found.to_f64(), expected, 2e-5);
+        assert_eq!(
+            found.standard_error.is_some_and(|error| error < 1e-3),
+            basis == Basis::Estimate,
+            "{name}"
+        );
     }
 }
 
@@ -59,6 +64,40 @@ fn a_small_budget_gives_a_sample_whose_error_is_stated() {
     assert_eq!(found.basis, Basis::Estimate);
     assert_close(found.to_f64(), 43.29510, 4.0 * found.standard_error.unwrap());
     assert_ne!(found, sampled(2));
+}
+
+/// Random models, with smooth and with abrupt policies, on budgets too small for the exact value.
+#[test]
+fn an_inexact_value_lies_within_its_stated_error() {
+    let (mut bits, mut misses, mut count) = (7_u64, Vec::new(), 0);
+    let mut row = |length: usize| {
+        let mut draw = |_| {
+            bits = bits.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            ((bits >> 40) as f64 / f64::from(1 << 24)).powi(2) + 0.01
+        };
+        let row: Vec<f64> = (0..length).map(&mut draw).collect();
+        row.iter().map(|x| x / row.iter().sum::<f64>()).collect::<Vec<_>>()
+    };
+    for case in 0..60 {
+        let states = 2 + case % 3;
+        let mut table = |rows: usize, length| (0..rows).map(|_| row(length)).collect::<Vec<_>>();
+        let [transition, emission] = [states, 2].map(|length| [table(states, length), table(states, length)]);
+        let model =
+            Model::from_arrays(ModelArrays::new(&transition, &emission, &table(states, 2), 1.0)).unwrap();
+        let request = ValueRequest::new(
+            Policy::Softmax { weights: table(2, states), beta: [5.0, 1e4][case % 2] },
+            Some(8),
+        );
+        let within = |budget| value(&model, &request.clone().with_budget(budget), Progress::none()).unwrap();
+        let exact = within(1e8);
+        assert_eq!(exact.basis, Basis::Exact);
+        for found in [3e4, 3e5].map(within).into_iter().filter(|found| found.basis != Basis::Exact) {
+            let errors = (found.to_f64() - exact.to_f64()).abs() / found.standard_error.unwrap();
+            misses.extend((errors > 3.0).then_some((case, errors, found.to_f64() - exact.to_f64())));
+            count += 1;
+        }
+    }
+    assert!(count > 80 && misses.len() <= 1, "{misses:?} of {count}");
 }
 
 #[test]

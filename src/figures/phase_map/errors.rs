@@ -1,11 +1,12 @@
 //! The measured error of FQE on a cover against two baselines, over the model's mixing and its sensor's accuracy.
 
 use super::Map;
+use crate::benchmark::root_mean_square;
 use crate::error::{Result, in_range};
 use crate::figures::Subject;
 use crate::figures::estimators::{EstimatorsSettings, FamilyMember, Method, experiment};
 use crate::figures::family::Family;
-use crate::figures::tally::{root_mean_square, too_close};
+use crate::figures::tally::too_close;
 use crate::quantity::{Basis, Quantity};
 use serde::{Deserialize, Serialize};
 

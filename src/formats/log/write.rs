@@ -87,6 +87,9 @@ pub fn write_log(log: &Log) -> Result<Written> {
             "The second samples are not written, so double sampling can't run on this file.".to_owned(),
         );
     }
+    if log.hidden_states.is_some() {
+        warnings.push("The hidden states are not written.".to_owned());
+    }
     if let Some((name, _)) = log.unkept_columns.first() {
         warnings.push(format!("Columns that were not kept, such as \"{name}\", are not written."));
     }

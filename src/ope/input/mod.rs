@@ -1,6 +1,7 @@
 //! What estimators read: a prepared log, a target's probabilities on it, abstract states, features and importance weights.
 
 pub mod abstract_states;
+pub mod action_probabilities;
 mod behavior;
 pub mod censoring;
 pub mod column_rules;

@@ -10,12 +10,13 @@ use crate::log::Log;
 use crate::model::{NameIndex, Window};
 use crate::numeric::vector::normalize;
 use crate::numeric::words::count;
-use crate::policy::{ColumnRule, CompiledPolicy, Memory, Policy, Probabilities, View};
+use crate::policy::{AgentState, ColumnRule, CompiledPolicy, Memory, Policy, Probabilities, View};
 use crate::runtime::WHOLE_CORE;
 use rustc_hash::{FxHashMap, FxHasher};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hasher;
+use std::ops::Range;
 
 /// Columns are often rounded to a few decimals.
 const COLUMN_TOLERANCE: f64 = 1e-3;
@@ -173,19 +174,9 @@ impl<'a> Target<'a> {
 
     fn of_policy(prepared: &PreparedLog, policy: &dyn CompiledPolicy, actions: usize) -> Result<Self> {
         let (log, memory, mut probabilities) = (prepared.log, policy.memory_needed(), Vec::new());
-        let of_row = if memory.belief || memory.memory > 0 {
+        let of_row = if memory.belief || memory.memory > 0 || policy.batch() > 1 {
             probabilities.resize(TARGET_PROBABILITIES.check(log.rows() as u64 * actions as u64)?, 0.0);
-            let mut cursor = prepared.cursor(&[policy], Memory::default());
-            for rows in log.spans() {
-                for row in rows.clone() {
-                    cursor.enter(row, rows.start);
-                    cursor.tracker.act(
-                        0,
-                        &cursor.agent_state,
-                        &mut probabilities[row * actions..][..actions],
-                    );
-                }
-            }
+            act_along(prepared, policy, actions, &mut probabilities);
             (0..log.rows() as u32).collect()
         } else {
             // Many windows share few distributions, so each is kept once.
@@ -225,6 +216,29 @@ impl<'a> Target<'a> {
             Self::Table { actions, probabilities, of_row, .. } => {
                 probabilities[of_row[row] as usize * actions + action as usize]
             }
+        }
+    }
+}
+
+/// Writes each row's probabilities. As many episodes go side by side as the policy likes to be asked about at once.
+fn act_along(prepared: &PreparedLog, policy: &dyn CompiledPolicy, actions: usize, out: &mut [f64]) {
+    let (mut cursor, mut spans) = (prepared.cursor(&[policy], Memory::default()), prepared.log.spans());
+    let mut running: Vec<(Range<usize>, AgentState)> = Vec::new();
+    while spans.len() > 0 {
+        running.extend(spans.by_ref().take(policy.batch()).map(|rows| (rows, AgentState::default())));
+        let mut step = 0;
+        while !running.is_empty() {
+            for (rows, agent_state) in &mut running {
+                std::mem::swap(agent_state, &mut cursor.agent_state);
+                cursor.enter(rows.start + step, rows.start);
+                std::mem::swap(agent_state, &mut cursor.agent_state);
+            }
+            cursor.tracker.prepare(running.iter().map(|episode| &episode.1));
+            for (rows, agent_state) in &running {
+                cursor.tracker.act(0, agent_state, &mut out[(rows.start + step) * actions..][..actions]);
+            }
+            step += 1;
+            running.retain(|episode| step < episode.0.len());
         }
     }
 }

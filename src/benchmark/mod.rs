@@ -1,0 +1,8 @@
+//! Estimators against the truth, on simulated logs. The figures and Python's `benchmark` share out the runs in their own
+//! ways, and both are made of these parts, so they give the same numbers.
+
+mod accuracy;
+mod run;
+
+pub use accuracy::{Accuracy, AccuracyRequest, ROUNDING, accuracy, root_mean_square};
+pub use run::{Answer, EstimateRequest, LogRequest, benchmark_estimate, benchmark_log, unless_unavailable};
