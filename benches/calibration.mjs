@@ -1,44 +1,56 @@
-// npm run bench -- calibration [FAMILY...] [--runs 24]: how often the headline has an interval, and how often that misses
+// npm run bench -- calibration [FAMILY...] [--runs 24] [--batch 1]: how often the answer has an interval, how often that misses, and how wide it is
 import { parseArgs } from "node:util";
 import init, { evaluate, fitModel, preset, simulate, value } from "../dist/package/node.js";
 import { Failure, main, step } from "../scripts/lib/shell.mjs";
-import { FAMILIES, LEAST_ANSWERED, MOST_MISSED, runFamily, share } from "./lib/calibration/study.mjs";
+import {
+  FAMILIES,
+  given,
+  LEAST_ANSWERED,
+  MOST_MISSED,
+  MOST_WIDTH,
+  runFamily,
+  share,
+  width,
+} from "./lib/calibration/study.mjs";
 import { count, table } from "./lib/report.mjs";
 
 const REQUIRED_RMSE = 0.3;
 const FITS = 20;
 
-const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
+const percent = (fraction) => (Number.isNaN(fraction) ? "–" : `${(100 * fraction).toFixed(0)}%`);
+const columns = (runs) => [
+  ...[share(runs, "supported"), share(runs, "answered"), share(given(runs), "missed")].map(percent),
+  Number.isFinite(width(runs)) ? width(runs).toFixed(1) : "–",
+];
 
 /** Returns the names of the families that miss too often, or answer too seldom. */
-function calibrate(families, runsAtEachSize) {
-  const [failed, errors] = [[], []];
+function calibrate(families, runsAtEachSize, batch) {
+  const [failed, errors, all] = [[], [], []];
   const rows = families.map((family) => {
     step(family.name);
-    const bySize = family.sizes.map((size) => runFamily(family, size, runsAtEachSize));
+    const bySize = family.sizes.map((size) => runFamily(family, size, runsAtEachSize, batch));
     const runs = bySize.flat();
-    const [answered, missed] = [share(runs, "answered"), share(runs, "missed")];
+    const [answered, missed] = [share(runs, "answered"), share(given(runs), "missed")];
+    all.push(...runs);
     if (missed > (family.mostMissed ?? MOST_MISSED) || (family.mustAnswer && answered < LEAST_ANSWERED))
       failed.push(family.name);
     if (family.isLong) {
-      const given = bySize.at(-1).filter((run) => run.answered);
-      const error = Math.sqrt(given.reduce((sum, run) => sum + run.error ** 2, 0) / given.length);
+      const largest = given(bySize.at(-1));
+      const error = Math.sqrt(largest.reduce((sum, run) => sum + run.error ** 2, 0) / largest.length);
       if (family.reference && !(error <= 1.5 * family.reference)) failed.push(family.name);
       errors.push([family.name, count(family.sizes.at(-1)), error.toFixed(2), family.reference ?? "–"]);
     }
-    const supported =
-      runs.filter(({ headline }) => headline?.verdict.level === "supported").length / runs.length;
-    const worst = Math.max(...bySize.map((some) => share(some, "missed")));
     return [
       family.name + (family.mustAnswer ? " †" : ""),
       family.sizes.map(count).join("; "),
-      ...[supported, answered, missed, worst].map(percent),
+      ...columns(runs),
     ];
   });
+  if (width(all) > MOST_WIDTH) failed.push("all together");
   table(
     "calibration",
-    ["Family", "Episodes", "Supported", "Given an interval", "Missed", "Missed, at the worst size"],
-    rows,
+    ["Family", "Episodes", "Supported", "Given an interval", "Of which missed", "Width"],
+    [...rows, ["All", "", ...columns(all)]],
   );
   if (errors.length > 0)
     table(
@@ -87,14 +99,18 @@ function fittedBeliefs(seeds) {
 }
 
 await main(async () => {
-  const options = { runs: { type: "string", default: "24" } };
+  const options = { runs: { type: "string", default: "24" }, batch: { type: "string", default: "1" } };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const named = FAMILIES.filter(({ name }) => positionals.some((part) => name.includes(part)));
   await init();
-  const failed = calibrate(positionals.length > 0 ? named : FAMILIES, Number(values.runs));
+  const failed = calibrate(
+    positionals.length > 0 ? named : FAMILIES,
+    Number(values.runs),
+    Number(values.batch),
+  );
   if (positionals.length === 0) fittedBeliefs(FITS);
   if (failed.length > 0)
     throw new Failure(
-      `These families miss too often, answer too seldom or err too far: ${failed.join("; ")}.`,
+      `These families miss too often, answer too seldom, err too far or are too wide: ${failed.join("; ")}.`,
     );
 });

@@ -76,6 +76,7 @@ export const addEvaluateOptions = (command) =>
     .option("--options <FILE>", "readLog's options as JSON, for stages or bins", file("--options"))
     .option("--discount <G>", "the discount", number("--discount"), 1)
     .option("--horizon <N>", "the steps that count (default: all)", number("--horizon"))
+    .option("--level <P>", "the probability with which an interval holds (default: 0.95)", number("--level"))
     .option("--seed <N>", "the seed (default: a fixed one)", number("--seed"))
     .addHelpText("after", "\nThe log is CSV, JSON Lines or Parquet.");
 

@@ -152,6 +152,13 @@ class Study {
   }
 }
 
+/** Studies of version 1 may call windowed IS by an earlier name. @param {Record<string, any>} fields */
+function migrate(fields) {
+  for (const estimator of [fields.request?.estimator, fields.request?.estimators].flat())
+    if (estimator?.kind === "truncatedIs") estimator.kind = "windowedIs";
+  return fields;
+}
+
 /** @param {Buffer} bytes */
 function parseFields(bytes) {
   const fields = parseJson(bytes);
@@ -166,7 +173,7 @@ function parseFields(bytes) {
   if (unused) throw new Error(`this ${call} has no use for "${unused}"`);
   if (fields.request !== undefined && !isObject(fields.request))
     throw new Error('"request" must be an object');
-  return fields;
+  return migrate(fields);
 }
 
 /** @param {string} path @param {(warning: string) => void} warn */

@@ -64,9 +64,8 @@ mod figures;
 mod wasm;
 
 pub use abstraction::{Abstraction, Cover, cover};
-#[doc(inline)]
 pub use coverage::Ratios as CoverageCoefficients;
-pub use coverage::{Coverage, CoverageRequest, FdvfRatio, Ratios, coverage};
+pub use coverage::{Coverage, CoverageRequest, FdvfRatio, coverage};
 pub use coverage::{
     CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow, covering_numbers, forgetting,
 };
@@ -87,13 +86,14 @@ pub use occupancy::{ValueRequest, q_values, value};
 pub use ope::{ActionProbabilities, action_probabilities};
 pub use ope::{
     Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
-    EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, HeaviestEpisode, Level, Remedy,
-    StepWeights, Unlogged, UnloggedPlace, Verdict, evaluate,
+    EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, Level, Remedy, StepWeights, Unlogged,
+    UnloggedPlace, Verdict, evaluate,
 };
 pub use ope::{
     BeliefBall, BeliefCover, EpisodeBeliefs, HiddenStates, ImmediateEffect, MemoryLevel, PerStep,
     PropensityHistogram, PropensityHistograms, Rung,
 };
+pub use ope::{Benchmark, BiasBound, Confounding, Plan};
 pub use ope::{CheckCode, Direction, Need, RuleMatches, Threshold};
 pub use ope::{CompareRequest, ComparedTarget, Comparison, Contrast, compare};
 pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};

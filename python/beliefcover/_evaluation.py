@@ -47,6 +47,7 @@ def evaluate(
     horizon: int | None = None,
     estimate_behavior: bool | None = None,
     hidden_states: int | None = None,
+    level: float | None = None,
     seed: int | None = None,
     progress: Progress | None = None,
     **options: Any,
@@ -59,11 +60,12 @@ def evaluate(
             the probabilities of `log.actions`, a dict or DataFrame of them by action, or the action to take.
         discount: From 0 to 1.
         model: Turns histories into beliefs.
-        estimators: Such as `["wpdis", {"kind": "fqe"}]`. The default is every one that suits the log.
+        estimators: Such as `["wpdis", {"kind": "fqe"}]`. The default is "pooled" and one of each other family.
         horizon: Counts only this many steps of each episode.
         estimate_behavior: Estimates the logging policy's probabilities, in place of any that the log holds.
         hidden_states: The number of states in a hidden Markov model of long episodes. The default is chosen.
-        seed: Of the resamples and the folds.
+        level: The probability with which an interval is meant to hold. The default is 0.95.
+        seed: Of the folds and the fits.
         progress: Is called with the fraction done. If it raises, the call stops.
     """
     handle, policy = resolve(log, handle_of(log), target)
@@ -76,6 +78,7 @@ def evaluate(
         horizon=horizon,
         estimate_behavior=estimate_behavior,
         hidden_states=hidden_states,
+        level=level,
         seed=seed,
         **options,
     )
@@ -85,7 +88,7 @@ def evaluate(
 
 def compare(
     log: Log,
-    targets: Mapping[Any, Target],
+    targets: Mapping[Any, Target] | None = None,
     *,
     discount: float,
     model: Model | None = None,
@@ -93,6 +96,7 @@ def compare(
     horizon: int | None = None,
     estimate_behavior: bool | None = None,
     hidden_states: int | None = None,
+    level: float | None = None,
     seed: int | None = None,
     progress: Progress | None = None,
     **options: Any,
@@ -100,12 +104,12 @@ def compare(
     """Estimates the value of several policies, and says which can't be ruled out as the best.
 
     Args:
-        targets: Each policy or function of the table, under its name.
-        estimator: The one to use for every target. The default is the first that gives them all an interval.
+        targets: Each policy or function of the table, under its name. The default is each action, taken always.
+        estimator: The one to use for every target. The default is "pooled".
 
     The other arguments are `evaluate`'s.
     """
-    handle, policies = handle_of(log), {}
+    handle, policies, targets = handle_of(log), {}, {} if targets is None else targets
     if not isinstance(targets, Mapping):
         raise BeliefcoverError(f"targets is a {type(targets).__name__}. Give a dict, with each target under a name.")
     for key, target in targets.items():
@@ -122,6 +126,7 @@ def compare(
         horizon=horizon,
         estimate_behavior=estimate_behavior,
         hidden_states=hidden_states,
+        level=level,
         seed=seed,
         **options,
     )

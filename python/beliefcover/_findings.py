@@ -2,9 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from ._results import Interval, Level, Quantity, Record, Records, Verdict
+from ._evidence import (
+    Advice,
+    Check,
+    Confounding,
+    Details,
+    Diagnostics,
+    Difference,
+    HiddenStates,
+    ImmediateEffect,
+    PerStep,
+    Plan,
+    RuleMatches,
+    Rung,
+)
+from ._results import Interval, Quantity, Record, Records, Verdict
 
 if TYPE_CHECKING:
     import pandas
@@ -12,30 +26,9 @@ if TYPE_CHECKING:
 _COLUMNS = ["value", "low", "high", "verdict", "difference", "difference_low", "difference_high", "direction"]
 
 
-class Difference(Record):
-    """A policy's value less the logging policy's, with its 95% interval and what that shows."""
-
-    value: Quantity
-    interval: Interval | None
-    direction: Literal["better", "worse", "unclear", "same"]
-
-
-class Check(Record):
-    """One test behind a verdict. Its `code` stays the same from one release to the next, and its `text` may not."""
-
-    code: str
-    name: str
-    level: Level
-    text: str
-    figure: float | None
-    thresholds: Records[Record]
-    withholds_interval: bool
-
-
 class Judged(Record):
     """A value, with how far it can be trusted. There is no `interval` if that can't be."""
 
-    _classes = {**Record._classes, "difference": Difference, "checks": Check}
     value: Quantity | None
     interval: Interval | None
     difference: Difference | None
@@ -49,49 +42,20 @@ class Estimate(Judged):
 
     estimator: dict[str, Any]
     label: str
+    name: str
+    setting: str | None
+    needs: list[str]
     noise: Interval | None
     unavailable: str | None
-    details: Record
+    details: Details
 
 
 class Headline(Record):
     """The `index` in `estimates` of the one to quote, and `why`."""
 
-    _classes = {"difference": Difference}
     index: int
     why: str
     difference: Difference | None
-
-
-class Rung(Record):
-    """The difference from the logging policy, if effects last as `lasts` says. Its interval allows for no bias."""
-
-    _classes = {"difference": Difference}
-    index: int
-    name: str
-    lasts: str
-    difference: Difference
-
-
-class PerStep(Record):
-    """The headline, divided by the mean number of `steps` in an episode."""
-
-    _classes = {"difference": Difference}
-    steps: float
-    value: Quantity
-    interval: Interval | None
-    behavior_value: Quantity
-    difference: Difference | None
-
-
-class ImmediateEffect(Record):
-    """What `action` adds to its own step's reward, `versus` the other, over the `rows` where both could be taken."""
-
-    action: str
-    versus: str
-    value: Quantity
-    interval: Interval | None
-    rows: int
 
 
 class Report(Record):
@@ -111,14 +75,25 @@ class Finding(Record):
     """What an evaluation and a comparison share. A notebook shows its report, and `print` gives the summary.
 
     Attributes:
+        verdict: How far the answer can be trusted, with its `reasons`.
+        conclusion, trust: The answer, and what the verdict means, in words.
+        level: The probability with which an interval is meant to hold.
+        sensitivity: With estimated propensities and one step, the robustness value. `confounding` says more.
         behavior_value: The logging policy's own value.
         assumptions: What every estimate assumes.
         advice: What would give a firmer answer.
     """
 
+    verdict: Verdict
+    conclusion: str
+    trust: str
+    level: float
+    sensitivity: Quantity | None
+    confounding: Confounding | None
     behavior_value: Quantity
+    plan: Plan
     assumptions: list[str]
-    advice: Records[Record]
+    advice: Records[Advice]
     warnings: list[str]
 
     def __init__(self, fields: dict[str, Any], request: dict[str, Any], report: Report, has_function: bool) -> None:
@@ -135,69 +110,38 @@ class Finding(Record):
 
 
 class Evaluation(Finding):
-    """What a log says of one policy. `value`, `interval`, `verdict` and `difference` are the headline estimate's.
+    """What a log says of one policy.
 
     Attributes:
-        headline: None if no estimate can be trusted.
+        value, interval: The policy's value. Both are None if the log can't tell.
+        difference: How far it lies above the logging policy's value.
+        log_verdict: Whether the log can answer with no assumption about memory.
         checks, diagnostics: The tests and the figures behind `log_verdict`.
-        rules: The number of `rows` that each rule matched, and the number left for `otherwise`.
-        ladder: On long episodes, how the answer moves as effects are allowed to last longer.
+        headline: Which of the `estimates` is the answer.
+        ladder: The default estimate as ever less of each history is pooled, if there was a need to pool.
         per_step: If episodes are few and long.
         immediate_effect: For two actions and long episodes.
         hidden_states: The model behind the beliefs, if one was fitted.
     """
 
-    _classes = {
-        "headline": Headline,
-        "estimates": Estimate,
-        "checks": Check,
-        "ladder": Rung,
-        "per_step": PerStep,
-        "immediate_effect": ImmediateEffect,
-    }
+    value: Quantity | None
+    interval: Interval | None
+    difference: Difference | None
+    log_verdict: Verdict
     headline: Headline | None
     estimates: Records[Estimate]
     checks: Records[Check]
-    diagnostics: Record
-    rules: Record | None
+    diagnostics: Diagnostics
+    rules: RuleMatches | None
     ladder: Records[Rung]
     per_step: PerStep | None
     immediate_effect: ImmediateEffect | None
-    hidden_states: Record | None
+    hidden_states: HiddenStates | None
 
     @property
     def estimate(self) -> Estimate | None:
         """The headline estimate."""
         return self.estimates[self.headline.index] if self.headline else None
-
-    @property
-    def value(self) -> Quantity | None:
-        """The target's estimated value, or None if the log can't tell."""
-        return self.estimate.value if self.estimate else None
-
-    @property
-    def interval(self) -> Interval | None:
-        """Its 95% interval, or None if that can't be trusted."""
-        return self.estimate.interval if self.estimate else None
-
-    @property
-    def difference(self) -> Difference | None:
-        """How far it lies above the logging policy's value."""
-        return self.headline.difference if self.headline else None
-
-    @property
-    def verdict(self) -> Verdict:
-        """How far the value can be trusted. Without a headline it is "unsupported", and its `reasons` say why."""
-        if self.estimate:
-            return self.estimate.verdict
-        if self.log_verdict == "unsupported" or not self.estimates:
-            return self.log_verdict
-        return self.estimates[0].verdict
-
-    @property
-    def log_verdict(self) -> Verdict:
-        """Whether the log can answer with no assumption about memory. This is JavaScript's `verdict`."""
-        return Verdict(self._fields["verdict"])
 
     def __repr__(self) -> str:
         return f"<Evaluation: value={self.value}, interval={self.interval}, verdict={self.verdict!r}>"
@@ -215,7 +159,7 @@ class ComparedTarget(Judged):
 
 
 class Contrast(Record):
-    """The value of the `first` target less that of the `second`. With probability 95%, all the intervals hold."""
+    """The value of the `first` target less that of the `second`. All the intervals are meant to hold at once."""
 
     first: str
     second: str
@@ -233,7 +177,6 @@ class Comparison(Finding):
         best: The targets that no other is shown to beat. One that has no interval is always among them.
     """
 
-    _classes = {**Record._classes, "targets": ComparedTarget, "contrasts": Contrast}
     estimator: dict[str, Any]
     label: str
     why: str

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._errors import BeliefcoverError, warn
 from ._requests import Progress, content, format_for, label, path_of, request, save, snake_case, with_core_names
-from ._results import Record, Records, Written
+from ._results import Records, RuleColumn, Written
 
 if TYPE_CHECKING:
     import pandas
@@ -72,9 +72,9 @@ class Log:
         return self._handle.covariates
 
     @property
-    def rule_columns(self) -> Records[Record]:
+    def rule_columns(self) -> Records[RuleColumn]:
         """The columns that a rule can test, each with its `name`, and its `categories` or `range`."""
-        return Records(map(Record, self._handle.rule_columns))
+        return Records(map(RuleColumn, self._handle.rule_columns))
 
     @property
     def roles(self) -> dict[str, Any]:

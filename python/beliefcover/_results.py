@@ -1,12 +1,13 @@
-"""Results. Each holds the core's plain data, and gives its fields as attributes in snake case."""
+"""Results. Each is a class whose annotations say how to read the core's plain data into its attributes."""
 
 from __future__ import annotations
 
 import copy
-import inspect
+import functools
 import math
 import reprlib
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+import types
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import pandas
 
 Level = Literal["supported", "weak", "unsupported"]
+Basis = Literal["exact", "estimate", "atLeast", "atMost", "infinite"]
 Interval = tuple[float, float]
 R = TypeVar("R", bound="Record")
 
@@ -34,7 +36,7 @@ class Quantity(float):
     value: float | None
     sign: int
     log10: float | None
-    basis: Literal["exact", "estimate", "atLeast", "atMost", "infinite"]
+    basis: Basis
     standard_error: float | None
 
     def __new__(cls, fields: dict[str, Any]) -> Quantity:
@@ -84,11 +86,12 @@ class Verdict(str):
 class Record:
     """A result whose fields are attributes. They are JavaScript's fields, in snake case."""
 
-    # The class of each field that has one of its own. A policy or an estimator stays a dict, ready to be passed on.
-    _classes: ClassVar[dict[str, Any]] = {"policy": dict, "estimator": dict}
-
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = fields
+        # The core leaves out some fields that have no value.
+        vars(self).update(
+            {name: _read(fields.get(camel_case(name)), kind) for name, kind in _kinds(type(self)).items()}
+        )
 
     @classmethod
     def warned(cls: type[R], fields: dict[str, Any]) -> R:
@@ -99,21 +102,6 @@ class Record:
         """The whole result as plain data, with the names that it has in JavaScript and in the command's JSON."""
         return copy.deepcopy(self._fields)
 
-    def __getitem__(self, name: str) -> Any:
-        return _wrapped(self._fields[camel_case(name)], self._classes.get(snake_case(name), Record))
-
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_"):
-            if camel_case(name) in self._fields:
-                return self[name]
-            # The core leaves out some fields that have no value.
-            if any(name in inspect.get_annotations(kind) for kind in type(self).__mro__):
-                return None
-        raise AttributeError(f"{type(self).__name__} has no field {name!r}", name=name, obj=self)
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *map(snake_case, self._fields)]
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Record) or self._fields.keys() != other._fields.keys():
             return False
@@ -123,7 +111,7 @@ class Record:
     def __repr__(self) -> str:
         short = reprlib.Repr()
         short.maxother = short.maxstring = 100
-        fields = (f"{snake_case(name)}={short.repr(self[name])}" for name in self._fields)
+        fields = (f"{name}={short.repr(getattr(self, name))}" for name in _kinds(type(self)))
         return f"{type(self).__name__}({', '.join(fields)})"
 
 
@@ -137,14 +125,14 @@ class Records(list[R]):
 
 def _cells(record: Record) -> dict[str, Any]:
     cells: dict[str, Any] = {}
-    for name in map(snake_case, record._fields):
-        value = record[name]
+    for name in _kinds(type(record)):
+        value = getattr(record, name)
         if name == "interval":
             cells["low"], cells["high"] = value or (math.nan, math.nan)
         elif name == "difference":
-            inner = _cells(value or Record({"value": None, "interval": None, "direction": None}))
-            cells |= {name: inner["value"], f"{name}_low": inner["low"], f"{name}_high": inner["high"]}
-            cells["direction"] = inner["direction"]
+            low, high = (value and value.interval) or (math.nan, math.nan)
+            cells |= {name: float(value.value) if value else math.nan, f"{name}_low": low, f"{name}_high": high}
+            cells["direction"] = value and value.direction
         elif name == "value" or isinstance(value, Quantity):
             cells[name] = math.nan if value is None else float(value)
         elif isinstance(value, Verdict):
@@ -154,15 +142,24 @@ def _cells(record: Record) -> dict[str, Any]:
     return cells
 
 
-def _wrapped(value: Any, kind: Any) -> Any:
-    if isinstance(value, list):
-        items = [_wrapped(item, kind) for item in value]
-        return Records(items) if all(isinstance(item, Record) for item in items) else items
-    if not isinstance(value, dict):
-        return value
-    if "log10" in value and "basis" in value:
-        return Quantity(value)
-    return Verdict(value) if value.keys() == {"level", "reasons"} else kind(value)
+@functools.cache
+def _kinds(record: type) -> dict[str, Any]:
+    return get_type_hints(record)
+
+
+def _read(value: Any, kind: Any) -> Any:
+    """Plain data as the type that an annotation gives."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if value is None:
+        return None
+    if origin in (Union, types.UnionType):
+        return _read(value, parts[0])
+    if origin in (list, Records):
+        return origin(_read(item, parts[0]) for item in value)
+    if origin is tuple:
+        return tuple(value)
+    is_ours = origin is None and isinstance(kind, type) and issubclass(kind, Record | Quantity | Verdict)
+    return kind(value) if is_ours else value
 
 
 def frame_of(rows: list[dict[str, Any]]) -> pandas.DataFrame:
@@ -177,7 +174,6 @@ class Written(Record):
     A log whose roles can't be guessed has `options` too, and reads back by `read_log(text, **options)`.
     """
 
-    _classes = {"options": dict}
     text: str
     warnings: list[str]
     options: dict[str, Any] | None
@@ -200,7 +196,7 @@ class Beliefs(Record):
 
     beliefs: NDArray[np.float64]
     dimension: int
-    basis: str | None
+    basis: Basis | None
     impossible_rows: int | None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -240,13 +236,28 @@ class Cover(Record):
         return pandas.DataFrame({"ball": self.assignment, "center": self.centers[self.assignment]})
 
 
+class RuleColumn(Record):
+    """A column that a rule can test: its `categories`, or the `range` of its numbers."""
+
+    name: str
+    categories: list[str] | None
+    range: Interval | None
+
+
+class FdvfRatio(Record):
+    """The FDVF ratio, at the deepest `step` that could be enumerated."""
+
+    ratio: Quantity
+    step: int
+
+
 class CoverageCoefficients(Record):
     """Each is 1 where the behaviour policy is the target, and grows as the data covers the target less well."""
 
     bellman: Quantity
     l2: Quantity
     linf: Quantity
-    fdvf: Record | None
+    fdvf: FdvfRatio | None
 
     def _quantities(self) -> dict[str, Quantity]:
         found = {"bellman": self.bellman, "l2": self.l2, "linf": self.linf}
@@ -256,11 +267,10 @@ class CoverageCoefficients(Record):
 class Coverage(Record):
     """Coverage on histories and on an abstraction, with the `centers` of a cover that was built from its radius."""
 
-    _classes = {"history": CoverageCoefficients, "abstract": CoverageCoefficients}
     history: CoverageCoefficients
     abstract: CoverageCoefficients
     centers: NDArray[np.float64] | None
-    cover_basis: str | None
+    cover_basis: Basis | None
 
     def __init__(self, fields: dict[str, Any]) -> None:
         super().__init__({**fields, "centers": np.array(fields["centers"])} if "centers" in fields else fields)
@@ -271,19 +281,50 @@ class Coverage(Record):
             [
                 {"space": space, "coefficient": name, "value": float(found), "log10": found.log10, "basis": found.basis}
                 for space in ("history", "abstract")
-                for name, found in self[space]._quantities().items()
+                for name, found in getattr(self, space)._quantities().items()
             ]
         )
+
+
+class Condition(Record):
+    """One of the paper's conditions, with its two sides."""
+
+    name: str
+    left: Quantity
+    right: Quantity
+    met: bool
+
+
+class Constant(Record):
+    """One of a theorem's constants."""
+
+    name: str
+    meaning: str
+    value: Quantity
+
+
+class Guarantee(Record):
+    """A theorem's bound on one abstraction, and what it is made of."""
+
+    epsilon: float
+    size: int | None
+    coverage: Quantity
+    bound: Quantity
+    l2_coverage: Quantity | None
+    l2_bound: Quantity | None
+    abstraction_error: Quantity
+    certificate: Quantity | None
+    conditions: Records[Condition]
 
 
 class Guarantees(Record):
     """One theorem's bound for each abstraction, and for histories. `best` is an index in `abstractions`."""
 
-    abstractions: Records[Record]
+    abstractions: Records[Guarantee]
     best: int | None
-    histories: Record
+    histories: Guarantee
     trivial: Quantity
-    constants: Records[Record]
+    constants: Records[Constant]
     notes: list[str]
 
     def to_frame(self) -> pandas.DataFrame:

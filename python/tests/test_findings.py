@@ -8,6 +8,7 @@ from conftest import PROMPT_ROLES, UNIFORM
 
 import beliefcover as bc
 from beliefcover._requests import camel_case
+from beliefcover._results import Record
 
 
 def test_an_evaluation_gives_its_headline_and_a_frame(trial):
@@ -31,7 +32,7 @@ def test_an_evaluation_gives_its_headline_and_a_frame(trial):
     assert list(result.checks.to_frame()["code"]) == [check.code for check in result.checks] != []
     assert bc.evaluate(log, UNIFORM, discount=1, estimators=result.estimate.estimator).value == result.value
     assert "behavior_value" in dir(result)
-    with pytest.raises(AttributeError, match="no field 'vaule'"):
+    with pytest.raises(AttributeError, match="vaule"):
         _ = result.vaule
 
 
@@ -80,19 +81,36 @@ def test_a_comparison_names_the_target_at_fault(trial, targets, message):
 
 def test_long_episodes_have_a_ladder_and_an_immediate_effect(prompts):
     log = bc.read_log(prompts, PROMPT_ROLES)
-    ladder = [{"kind": "windowedIs", "window": 1}, {"kind": "linearFqe", "memory": "short"}]
-    result = bc.evaluate(log, lambda table: {1: 1}, discount=1, estimators=ladder)
+    result = bc.evaluate(log, lambda table: {1: 1}, discount=1)
     assert (result.immediate_effect.action, result.immediate_effect.rows) == ("1", prompts["free"].sum())
     assert result.immediate_effect.value == pytest.approx(1, abs=0.15)
     # The target sends the 40% of prompts that the logger did not, in the 80% of steps that allow one.
-    np.testing.assert_allclose(result.ladder.to_frame()["difference"], [25 * 0.4 * 0.8] * 2, rtol=0.3)
+    np.testing.assert_allclose(result.ladder.to_frame()["difference"][:2], [25 * 0.4 * 0.8] * 2, rtol=0.3)
     assert result.per_step.value == pytest.approx(result.value / 25)
 
-    # A field that is declared and misspelt would read as None.
-    compared = bc.compare(log, {"a": UNIFORM, "b": UNIFORM}, discount=1, estimator=ladder[0])
-    parts = [result.headline, result.difference, result.per_step, result.immediate_effect, result.ladder[0]]
-    for record in [result, result.checks[0], *parts, compared, compared.targets[0], compared.contrasts[0]]:
-        assert set(map(camel_case, type(record).__annotations__)) <= record.to_dict().keys()
+
+
+def records_in(item):
+    if isinstance(item, Record):
+        yield item
+        item = [part for name, part in vars(item).items() if name != "_fields"]
+    for part in item if isinstance(item, list) else []:
+        yield from records_in(part)
+
+
+def test_the_classes_declare_the_cores_fields_and_no_others(trial, prompts):
+    observed = bc.read_log(trial, {"covariates": ["age"], "behavior_probability": None})
+    long = bc.evaluate(bc.read_log(prompts, PROMPT_ROLES), lambda table: {1: 1}, discount=1)
+    results = [long, bc.compare(observed, discount=1), bc.evaluate(observed, lambda table: 1, discount=1)]
+    seen = {}
+    for record in records_in(results):
+        seen.setdefault(type(record), set()).update(record.to_dict())
+    assert len(seen) > 15
+    for kind, fields in seen.items():
+        declared = set(map(camel_case, kind.__annotations__))
+        assert fields <= declared, kind
+        # The core leaves some fields out of these, where they have no value.
+        assert fields == declared or kind.__name__ in ("Estimate", "EstimatorDetails"), kind
 
 
 def test_a_result_shows_its_report_even_after_leaving_its_log_behind(trial):

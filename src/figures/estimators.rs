@@ -143,7 +143,7 @@ impl EstimatorsSettings {
             Method::Wis => Estimator::Wis {},
             Method::Pdis => Estimator::Pdis {},
             Method::Wpdis => Estimator::Wpdis {},
-            Method::TruncatedIs => Estimator::truncated_is(window),
+            Method::TruncatedIs => Estimator::windowed_is(window),
             Method::DoublyRobust => Estimator::doubly_robust(windows),
             Method::WeightedDoublyRobust => {
                 Estimator::DoublyRobust { abstraction: windows, weighted: Some(true) }

@@ -33,13 +33,6 @@ impl<'a> Regressors<'a> {
         out[0] = 1.0;
         out[1..].iter_mut().zip(&self.0).for_each(|(out, feature)| *out = feature[row].into());
     }
-
-    /// Some rows, as a row-major matrix.
-    pub fn matrix(&self, rows: &[usize]) -> Vec<f64> {
-        let mut matrix = vec![0.0; rows.len() * self.width()];
-        matrix.chunks_exact_mut(self.width()).zip(rows).for_each(|(out, &row)| self.write(row, out));
-        matrix
-    }
 }
 
 /// With mean 0 and variance 1, and 0 where it is missing. None if it is constant.

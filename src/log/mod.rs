@@ -68,6 +68,8 @@ pub struct Log {
     pub(crate) weights: Option<Vec<f64>>,
     /// For each episode, whether the reward of its last row was not recorded. That is stored as 0, and ends the episode.
     pub(crate) unrecorded: Option<Vec<bool>>,
+    /// For each episode of a single step, its time, if the file has a column of times.
+    pub(crate) times: Option<Vec<f64>>,
     /// The share of the file's episodes that were left out.
     pub(crate) left_out: f64,
     /// Whether each episode's one step stands for all its rows, since it was assigned once.
@@ -143,6 +145,7 @@ impl Log {
             terminated: Vec::new(),
             weights: None,
             unrecorded: None,
+            times: None,
             left_out: 0.0,
             joins_visits: false,
             pays_once: false,

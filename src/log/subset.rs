@@ -171,6 +171,7 @@ impl Log {
             unrecorded: self.unrecorded.as_ref().map(|unrecorded| {
                 spans().map(|(episode, rows)| unrecorded[episode] && rows.len() <= steps(episode)).collect()
             }),
+            times: self.times.as_ref().map(|times| spans().map(|span| times[span.0]).collect()),
             left_out: self.left_out,
             joins_visits: self.joins_visits,
             pays_once: self.pays_once,

@@ -11,4 +11,4 @@ pub mod words;
 pub use random::{DEFAULT_SEED, Rng};
 pub use scaled::Scaled;
 pub use sort::sort_by;
-pub use summary::{Sample, effective_count, skew_corrected_score, standard_score};
+pub use summary::{Sample, effective_count, standard_score};

@@ -33,6 +33,12 @@ impl Rng {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
+    /// True with this probability, to 32 bits.
+    #[inline]
+    pub fn happens(&mut self, probability: f64) -> bool {
+        f64::from(self.0.next_u32()) < probability * 4_294_967_296.0
+    }
+
     /// Uniform on `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
         (self.uniform() * count as f64) as usize

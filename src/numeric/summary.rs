@@ -35,17 +35,6 @@ pub fn standard_score(terms: &[f64]) -> f64 {
     Some(terms.iter().sum::<f64>() / squares.sqrt()).filter(|score| score.is_finite()).unwrap_or(0.0)
 }
 
-/// The t statistic of some terms' mean, with Hall's (1992) correction for skew. Without it, a few large terms raise the
-/// standard error as much as the mean, and the statistic stays small however large they are.
-pub fn skew_corrected_score(terms: &[f64]) -> f64 {
-    let mean = Sample::new(terms).mean;
-    let moment = |power: f64| terms.iter().map(|term| libm::pow(term - mean, power)).sum::<f64>();
-    let spread = moment(2.0).sqrt();
-    let (t, skew) = (mean * terms.len() as f64 / spread, moment(3.0) / (spread * spread * spread));
-    let score = t + skew * (2.0 * t * t + 1.0) / 6.0 + skew * skew * t * t * t / 27.0;
-    if score.is_finite() { score } else { standard_score(terms) }
-}
-
 /// Kish's effective sample size of some weights, (Σw)² / Σw².
 pub fn effective_count(weights: impl IntoIterator<Item = f64>) -> f64 {
     let add = |(sum, squares): (f64, f64), weight: f64| (sum + weight, squares + weight * weight);

@@ -1,88 +1,20 @@
-//! Compares several targets on one log, by one estimator and on the same resamples.
+//! Which of several policies is best, by one estimator and on the same episodes.
 
-use super::diagnostics::{
-    Advice, Answer, Check, Difference, Estimate, Level, Overlap, Runner, Verdict, advise, assumptions,
-    bias_signs,
-};
+use super::analyse::{Answers, Fitted, Lineup, analyse};
 use super::estimators::list::Estimator;
-use super::inference::bootstrap::Bootstrap;
-use super::inference::contrasts::{contrast_interval, critical_value};
-use super::input::evaluation_input::EvaluationInput;
-use super::plan::comparison_candidates;
-use super::request::CompareRequest;
+use super::explain::{Confounding, advise, assumptions, warnings};
+use super::inference::contrasts::critical_value;
+use super::inference::difference::{Difference, Direction};
+use super::request::{CompareRequest, Settings};
+use super::result::{ComparedTarget, Comparison, Contrast, Estimate};
+use super::sentences;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::Log;
-use crate::model::Model;
-use crate::numeric::words::{listed, quoted};
+use crate::model::{Model, NameIndex};
+use crate::numeric::words::quoted;
 use crate::policy::Policy;
-use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::Serialize;
-
-/// Which of several policies is best, and whether the log can tell.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Comparison {
-    /// The estimator that was used for all of them.
-    pub estimator: Estimator,
-    /// Its name in words.
-    pub label: String,
-    /// Why it was used.
-    pub why: String,
-    /// In the order asked.
-    pub targets: Vec<ComparedTarget>,
-    /// One for each pair.
-    pub contrasts: Vec<Contrast>,
-    /// The targets that no other is shown to beat.
-    pub best: Vec<String>,
-    /// The mean discounted return of the logged episodes, with censoring allowed for.
-    pub behavior_value: Quantity,
-    /// What every estimate assumes.
-    pub assumptions: Vec<String>,
-    /// What would give a firmer answer for the least supported target.
-    pub advice: Vec<Advice>,
-    /// What was doubtful in the targets, and which of them the log can't judge.
-    pub warnings: Vec<String>,
-}
-
-/// One target's estimate.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct ComparedTarget {
-    /// The name that it was given.
-    pub name: String,
-    /// The estimate, unless the estimator can't run.
-    pub value: Option<Quantity>,
-    /// A 95% interval for this target alone, unless it can't be trusted.
-    pub interval: Option<[f64; 2]>,
-    /// How far the estimate can be trusted.
-    pub verdict: Verdict,
-    /// The tests behind that verdict.
-    pub checks: Vec<Check>,
-    /// Its distance from the behaviour policy's value.
-    pub difference: Option<Difference>,
-    /// What the estimator assumes beyond the comparison's `assumptions`.
-    pub assumption: Option<String>,
-}
-
-/// The value of one target less that of another.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
-pub struct Contrast {
-    /// The earlier target's name.
-    pub first: String,
-    /// The later one's.
-    pub second: String,
-    /// The first's value less the second's, if both have one.
-    pub value: Option<Quantity>,
-    /// With probability 95%, the intervals of all the contrasts hold at once. None unless both targets have an interval.
-    pub interval: Option<[f64; 2]>,
-}
 
 /// Estimates the value of several policies, and says which can't be ruled out as the best.
 ///
@@ -101,195 +33,110 @@ pub fn compare(
     request: &CompareRequest,
     progress: Progress,
 ) -> Result<Comparison> {
-    if request.targets.is_empty() {
-        return Err(Error::request("targets is empty. Give each policy under a name."));
-    }
-    limits::TARGETS.check(request.targets.len() as u64)?;
-    let names: Vec<String> = request.targets.iter().map(|target| target.0.clone()).collect();
-    if let Some(name) = crate::model::NameIndex::new(&names, "target").repeated() {
+    let log = &*log.spelt_for(model);
+    let targets = request.targets_on(log);
+    limits::TARGETS.check(targets.len() as u64)?;
+    let names: Vec<String> = targets.iter().map(|target| target.0.clone()).collect();
+    if let Some(name) = NameIndex::new(&names, "target").repeated() {
         return Err(Error::request(format!("Two targets are named {}. Rename one.", quoted(name))));
     }
-    let settings = request.settings();
-    let log = &*log.spelt_for(model);
-    let log = settings.shortened(log)?;
-    let prepared = settings.prepare(&log, model)?;
-    let input = |(name, policy): &(String, Policy)| {
-        EvaluationInput::new(&prepared, policy, request.discount).map_err(|error| error.within(&quoted(name)))
+    let (settings, estimator) =
+        (request.settings(), request.estimator.clone().unwrap_or(Estimator::Pooled {}));
+    let lineup = Lineup {
+        targets: targets.iter().map(|(name, policy)| (Some(name.as_str()), policy)).collect(),
+        estimators: &|_| vec![(estimator.clone(), None)],
     };
-    let inputs = request.targets.iter().map(input).collect::<Result<Vec<_>>>()?;
-    let overlap = |(index, input)| {
-        progress.report(0.2 * index as f64 / inputs.len() as f64).and_then(|()| Overlap::new(input))
-    };
-    let overlaps = inputs.iter().enumerate().map(overlap).collect::<Result<Vec<_>>>()?;
-    let bootstrap = Bootstrap::new(&prepared);
-    let mut runners: Vec<Runner> = inputs
-        .iter()
-        .zip(&overlaps)
-        .map(|(input, overlap)| Runner::new(input, overlap, &bootstrap))
-        .collect();
-    let candidates = match &request.estimator {
-        Some(estimator) => vec![estimator.clone()],
-        None => comparison_candidates(&inputs[0], overlaps.iter().all(Overlap::has_ample_weights)),
-    };
-    let answers = best_answers(&mut runners, &candidates, progress.part(0.2, 1.0))?;
-    progress.report(1.0)?;
-
-    let contrasts = contrasts(&names, &answers);
-    let weakest = (0..answers.len())
-        .max_by_key(|&index| {
-            (answers[index].estimate.verdict.level, answers[index].estimate.interval.is_none())
-        })
-        .unwrap_or(0);
-    let estimate = &answers[0].estimate;
-    let mut assumptions = assumptions(&inputs[0]);
-    assumptions.push("The best of several estimates is flattered by chance. The contrasts' intervals allow for that, and each target's own does not.".into());
-    Ok(Comparison {
-        estimator: estimate.estimator.clone(),
-        label: if answers.iter().all(|other| other.estimate.label == estimate.label) {
-            estimate.label.clone()
-        } else {
-            estimate.name.into()
-        },
-        why: why(&answers, request.estimator.is_some()),
-        best: names
-            .iter()
-            .filter(|name| !contrasts.iter().any(|contrast| contrast.loser() == Some(name)))
-            .cloned()
-            .collect(),
-        behavior_value: inputs[0].behavior_value(),
-        assumptions,
-        advice: advise(
-            &inputs[weakest],
-            &overlaps[weakest],
-            Some(&Estimate { difference: None, ..answers[weakest].estimate.clone() }),
-        ),
-        warnings: warnings(&names, &inputs, &overlaps, &answers),
-        targets: names.into_iter().zip(answers).map(ComparedTarget::new).collect(),
-        contrasts,
+    analyse((log, model), &settings, lineup, progress, |fitted, all| {
+        conclude(fitted, &all, &names, &settings)
     })
 }
 
-/// The answers of the first candidate that gives every target an interval, or else of the one that comes nearest.
-fn best_answers(runners: &mut [Runner], candidates: &[Estimator], progress: Progress) -> Result<Vec<Answer>> {
-    let faults = |answers: &[Answer]| {
-        let count = |has: &dyn Fn(&Answer) -> bool| answers.iter().filter(|answer| has(answer)).count();
-        [
-            count(&|answer| answer.estimate.interval.is_none()),
-            count(&|answer| answer.estimate.verdict.level == Level::Unsupported),
-            count(&|answer| answer.estimate.value.is_none()),
-            count(&|answer| bias_signs(&answer.estimate).contains(&true)),
-        ]
-    };
-    let mut best = Vec::new();
-    for (tried, estimator) in (0..).zip(candidates) {
-        // The number of candidates that will run is not known, so each takes a share of the progress that is left.
-        let [from, to] = [tried, tried + 1].map(|done| 1.0 - libm::pow(0.4, f64::from(done)));
-        let (part, count) = (progress.part(from, to), runners.len() as f64);
-        let answer = |(index, runner): (u32, &mut Runner)| {
-            runner
-                .answer(estimator, part.part(f64::from(index) / count, f64::from(index + 1) / count))
-                .map_err(|error| error.within("estimator"))
-        };
-        let answers = (0..).zip(runners.iter_mut()).map(answer).collect::<Result<Vec<_>>>()?;
-        if best.is_empty() || faults(&answers) < faults(&best) {
-            best = answers;
-        }
-        if faults(&best) == [0; 4] {
-            break;
-        }
+fn conclude(fitted: &Fitted, all: &[Answers], names: &[String], settings: &Settings) -> Result<Comparison> {
+    let estimates: Vec<&Estimate> = all.iter().map(|answers| &answers.estimates[0].0).collect();
+    let scores = |index: usize| all[index].estimates[0].1.as_ref();
+    let judged: Vec<_> = (0..all.len()).filter_map(scores).map(|guarded| &guarded.scores).collect();
+    let z = critical_value(&judged, settings.level, settings.seed);
+    let gap = |first: usize, second: usize| Some(Difference::between(scores(first)?, scores(second)?, z));
+    let (mut contrasts, mut is_beaten) = (Vec::new(), vec![false; all.len()]);
+    for (first, second) in
+        (0..all.len()).flat_map(|first| (first + 1..all.len()).map(move |second| (first, second)))
+    {
+        let gap = gap(first, second).filter(|gap| gap.interval.is_some());
+        is_beaten[first] |= gap.as_ref().is_some_and(|gap| gap.direction == Direction::Worse);
+        is_beaten[second] |= gap.as_ref().is_some_and(|gap| gap.direction == Direction::Better);
+        let (value, interval) = (gap.as_ref().map(|gap| gap.value), gap.and_then(|gap| gap.interval));
+        contrasts.push(Contrast {
+            first: names[first].clone(),
+            second: names[second].clone(),
+            value,
+            interval,
+        });
     }
-    Ok(best)
+    let targets: Vec<ComparedTarget> = names.iter().zip(&estimates).map(compared).collect();
+    let best: Vec<String> =
+        names.iter().zip(is_beaten).filter(|one| !one.1).map(|one| one.0.clone()).collect();
+
+    let mut ranked: Vec<(usize, f64)> =
+        (0..all.len()).filter_map(|index| Some((index, scores(index)?.scores.value))).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let leaders = ranked.first().zip(ranked.get(1)).map(|(first, second)| [first.0, second.0]);
+    let lead = leaders.and_then(|[first, second]| gap(first, second));
+    let confounding = leaders.zip(lead.as_ref()).map(|(pair, lead)| {
+        Confounding::new(fitted.summary, pair.map(|index| Some(&all[index].input)), lead)
+    });
+    let confounding = confounding.transpose()?.flatten();
+
+    let weakest = (0..all.len()).rev().max_by_key(|&index| estimates[index].verdict.level).unwrap_or(0);
+    let (verdict, has_assumption) =
+        (sentences::worst_verdict(&targets), targets.iter().any(|one| one.assumption.is_some()));
+    let mut assumptions = assumptions(&all[0].input);
+    assumptions.push("The best of several estimates is flattered by chance. The contrasts' intervals allow for that, and each target's own does not.".into());
+    let is_one_label = estimates.iter().all(|other| other.label == estimates[0].label);
+    let pooled_most = estimates.iter().find(|one| one.assumption.is_some()).unwrap_or(&estimates[0]);
+    let with_checks: Vec<_> =
+        estimates.iter().zip(all).map(|(estimate, answers)| (*estimate, &answers.checks)).collect();
+    Ok(Comparison {
+        conclusion: sentences::best_of(&targets, &best),
+        trust: sentences::trust_in_several(&targets, verdict.level, has_assumption),
+        level: settings.level,
+        sensitivity: confounding.as_ref().and_then(|confounding| confounding.robustness_value),
+        confounding,
+        estimator: estimates[0].estimator.clone(),
+        label: if is_one_label { estimates[0].label.clone() } else { pooled_most.name.clone() },
+        why: sentences::why(&with_checks, fitted.prepared.log.episodes()),
+        behavior_value: fitted.behavior.scores.estimate(),
+        plan: fitted.plan.clone(),
+        assumptions,
+        advice: advise(&all[weakest].input, &all[weakest].checks, scores(weakest).is_some(), lead.as_ref()),
+        warnings: all_warnings(fitted, all, names),
+        targets,
+        contrasts,
+        best,
+        verdict,
+    })
 }
 
-fn contrasts(names: &[String], answers: &[Answer]) -> Vec<Contrast> {
-    let critical_value = critical_value(&answers.iter().filter_map(Answer::contender).collect::<Vec<_>>());
-    let contrast = |first: usize, second: usize| {
-        let pair = answers[first].contender().zip(answers[second].contender());
-        let interval = pair.and_then(|(first, second)| contrast_interval(first, second, critical_value));
-        let error =
-            pair.and_then(|(first, second)| first.replicates.minus(second.replicates).standard_error());
-        let gap = answers[first]
-            .estimate
-            .value
-            .zip(answers[second].estimate.value)
-            .map(|(a, b)| a.to_f64() - b.to_f64());
-        let value = gap
-            .filter(|gap| gap.is_finite())
-            .map(|gap| Quantity::estimate(gap).with_standard_error(error.unwrap_or(f64::NAN)));
-        Contrast { first: names[first].clone(), second: names[second].clone(), value, interval }
-    };
-    let pairs =
-        (0..names.len()).flat_map(|first| (first + 1..names.len()).map(move |second| (first, second)));
-    pairs.map(|(first, second)| contrast(first, second)).collect()
+fn compared((name, estimate): (&String, &&Estimate)) -> ComparedTarget {
+    ComparedTarget {
+        name: name.clone(),
+        value: estimate.interval.and(estimate.value),
+        interval: estimate.interval,
+        verdict: estimate.verdict.clone(),
+        checks: estimate.checks.clone(),
+        difference: estimate.interval.and(estimate.difference.clone()),
+        assumption: estimate.interval.and(estimate.assumption.clone()),
+    }
 }
 
-fn why(answers: &[Answer], was_asked_for: bool) -> String {
-    let estimate = &answers[0].estimate;
-    let reason = match (was_asked_for, &estimate.assumption) {
-        (true, _) => "It is the estimator that was asked for.",
-        (false, None) if answers.iter().all(|answer| answer.estimate.verdict.level == Level::Supported) => {
-            "The log supports importance sampling for every target, and that assumes nothing about memory."
-        }
-        (false, None) if answers.iter().all(|answer| answer.estimate.interval.is_some()) => {
-            "The log supports importance sampling for some targets only weakly, but that assumes nothing about memory."
-        }
-        (false, None) => {
-            "It assumes nothing about memory, and no other estimator gives more of the targets an interval."
-        }
-        (false, Some(_)) => {
-            "Importance sampling is unreliable for some of the targets, so these estimates need an assumption."
-        }
-    };
-    estimate.assumption.iter().fold(reason.into(), |reason, assumption| format!("{reason} {assumption}"))
-}
-
-fn warnings(
-    names: &[String],
-    inputs: &[EvaluationInput],
-    overlaps: &[Overlap],
-    answers: &[Answer],
-) -> Vec<String> {
-    let mut warnings = inputs[0].log_warnings();
-    for ((name, input), overlap) in names.iter().zip(inputs).zip(overlaps) {
-        warnings.extend(
-            overlap.target_warnings(input).iter().map(|warning| format!("{}: {warning}", quoted(name))),
+fn all_warnings(fitted: &Fitted, all: &[Answers], names: &[String]) -> Vec<String> {
+    let mut found = warnings::of_log(fitted.prepared, fitted.summary);
+    for (name, Answers { input, checks, .. }) in names.iter().zip(all) {
+        found.extend(
+            warnings::of_target(input, checks).iter().map(|text| format!("{}: {text}", quoted(name))),
         );
     }
-    let unjudged = names.iter().zip(answers).filter(|(_, answer)| answer.estimate.interval.is_none());
-    let unjudged: Vec<String> = unjudged.map(|(name, _)| quoted(name)).collect();
-    if !unjudged.is_empty() {
-        warnings.push(format!(
-            "There is no interval for {}. A target without one can't be ruled out as the best, whatever its estimate.",
-            listed(&unjudged)
-        ));
+    if all.iter().any(|one| matches!(one.input.policy, Policy::Column { .. } | Policy::Columns { .. })) {
+        found.push("If a target was learned on this log, it will look better than it is. Split the log, and judge it on the other episodes.".into());
     }
-    if inputs.iter().any(|input| matches!(input.policy, Policy::Column { .. } | Policy::Columns { .. })) {
-        warnings.push("If a target was learned on this log, it will look better than it is. Split the log, and judge it on the other episodes.".into());
-    }
-    warnings
-}
-
-impl ComparedTarget {
-    fn new((name, Answer { estimate, .. }): (String, Answer)) -> Self {
-        Self {
-            name,
-            value: estimate.value,
-            interval: estimate.interval,
-            verdict: estimate.verdict,
-            checks: estimate.checks,
-            difference: estimate.difference,
-            assumption: estimate.assumption,
-        }
-    }
-}
-
-impl Contrast {
-    /// The target that the interval shows to be worse.
-    fn loser(&self) -> Option<&String> {
-        match self.interval? {
-            [low, _] if low > 0.0 => Some(&self.second),
-            [_, high] if high < 0.0 => Some(&self.first),
-            _ => None,
-        }
-    }
+    found
 }

@@ -1,61 +1,23 @@
-//! Judges a log, and runs estimators on it.
+//! What a log says of one policy.
 
-use super::diagnostics::{
-    Advice, Answer, Check, Diagnostics, Estimate, Headline, HiddenStates, ImmediateEffect, Overlap, PerStep,
-    Rung, Runner, Verdict, advise, assumptions, headline, ladder,
-};
+use super::analyse::{Answers, Fitted, Lineup, analyse};
+use super::checks::Verdict;
+use super::defaults::default_estimators;
 use super::estimators::list::Estimator;
-use super::inference::bootstrap::Bootstrap;
-use super::input::evaluation_input::EvaluationInput;
-use super::input::memory::MemoryLevel;
-use super::input::rule_matches::RuleMatches;
-use super::plan::{default_estimators, last_resort, too_costly};
+use super::explain::{
+    Confounding, HiddenStates, ImmediateEffect, PerStep, Rung, advise, assumptions, warnings,
+};
+use super::input::prepared_log::PreparedLog;
 use super::request::EvaluateRequest;
+use super::result::{Evaluation, Headline};
+use super::sentences;
 use crate::error::Result;
-use crate::limits;
 use crate::log::Log;
 use crate::model::Model;
-use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::Serialize;
 
-/// Whether a log can say what a policy is worth, and what it says.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Evaluation {
-    /// Whether the log can answer with no assumption about memory. It doesn't depend on which estimators were asked for.
-    pub verdict: Verdict,
-    /// Each test behind the verdict, passed or not.
-    pub checks: Vec<Check>,
-    /// The estimate to quote, unless none can be trusted.
-    pub headline: Option<Headline>,
-    /// In the order asked.
-    pub estimates: Vec<Estimate>,
-    /// The mean discounted return of the logged episodes, with censoring allowed for.
-    pub behavior_value: Quantity,
-    /// The figures behind the verdict.
-    pub diagnostics: Diagnostics,
-    /// What every estimate assumes.
-    pub assumptions: Vec<String>,
-    /// What would give a firmer answer.
-    pub advice: Vec<Advice>,
-    /// What was doubtful in matching the target and the model to the log. The log's own warnings are not repeated.
-    pub warnings: Vec<String>,
-    /// The rows that each rule matched, if the target is a table or has rules.
-    pub rules: Option<RuleMatches>,
-    /// How the answer moves as effects are allowed to last longer. Empty unless linear FQE ran on long episodes.
-    pub ladder: Vec<Rung>,
-    /// The headline for each step, if episodes are few and long.
-    pub per_step: Option<PerStep>,
-    /// What the treatment adds to its own step's reward, for two actions and long episodes with covariates or a ladder.
-    pub immediate_effect: Option<ImmediateEffect>,
-    /// The model behind the beliefs, if one was fitted.
-    pub hidden_states: Option<HiddenStates>,
-}
-
-/// Says whether a log can tell a policy's value, and estimates it. The model, if there is one, turns histories into beliefs.
+/// Estimates a policy's value from a log, and says whether the log can tell. The model, if there is one, turns histories
+/// into beliefs.
 ///
 /// ```
 /// use beliefcover::{EvaluateRequest, Level, PresetRequest, Progress, SimulateRequest, evaluate, preset, simulate};
@@ -64,8 +26,9 @@ pub struct Evaluation {
 /// let run = SimulateRequest::new(wear.behavior, 2000, 20);
 /// let log = simulate(&wear.model, &run, Progress::none())?;
 ///
+/// // Over 20 steps the weights must be pooled, which takes an assumption. Over 3 they need not be.
 /// let request = EvaluateRequest::new(wear.target, 1.0);
-/// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Unsupported);
+/// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Weak);
 /// let request = request.with_horizon(3);
 /// assert_eq!(evaluate(&log, None, &request, Progress::none())?.verdict.level, Level::Supported);
 /// # Ok::<(), beliefcover::Error>(())
@@ -77,69 +40,69 @@ pub fn evaluate(
     progress: Progress,
 ) -> Result<Evaluation> {
     let log = &*log.spelt_for(model);
-    let log = request.shortened(log)?;
-    let prepared = request.prepare(&log, model)?;
-    let input = &EvaluationInput::new(&prepared, &request.target, request.discount)?;
-    let (overlap, bootstrap) = (Overlap::new(input)?, Bootstrap::new(input));
-    let mut runner = Runner::new(input, &overlap, &bootstrap);
-    let (estimators, further) = match &request.estimators {
-        Some(estimators) => (estimators.clone(), Vec::new()),
-        None => (default_estimators(input), last_resort(input)),
+    let estimators = &|prepared: &PreparedLog| match &request.estimators {
+        Some(named) => named.iter().map(|estimator| (estimator.clone(), None)).collect(),
+        None => default_estimators(prepared),
     };
-    let split = if further.is_empty() { 1.0 } else { 0.6 };
-    let skips =
-        &|estimator: &Estimator| request.estimators.is_none().then(|| too_costly(input, estimator))?;
-    let mut answers = run_all(&mut runner, &estimators, skips, progress.part(0.05, split))?;
-    if overlap.allows_any_interval() && answers.iter().all(|answer| answer.estimate.interval.is_none()) {
-        answers.extend(run_all(&mut runner, &further, skips, progress.part(split, 1.0))?);
-    }
-    let (headline, behavior_value) = (headline(input, &overlap, &answers), input.behavior_value());
-    let ladder = ladder(input, &answers, &runner.behavior);
-    let wants_effect = input.has_covariates() || !ladder.is_empty();
-    let evaluation = Evaluation {
-        verdict: overlap.verdict(),
-        advice: advise(input, &overlap, headline.as_ref().map(|headline| &answers[headline.index].estimate)),
-        assumptions: assumptions(input),
-        per_step: headline
-            .as_ref()
-            .and_then(|headline| PerStep::new(input, &answers[headline.index].estimate, behavior_value)),
-        immediate_effect: wants_effect.then(|| ImmediateEffect::new(input, &overlap, &bootstrap)).flatten(),
-        hidden_states: HiddenStates::new(input),
-        warnings: [input.log_warnings(), overlap.target_warnings(input)].concat(),
-        estimates: answers.into_iter().map(|answer| answer.estimate).collect(),
-        behavior_value,
-        headline,
-        ladder,
-        checks: overlap.checks,
-        diagnostics: overlap.diagnostics,
-        rules: overlap.rules,
-    };
-    progress.report(1.0).map(|()| evaluation)
+    let (settings, targets) = (request.settings(), vec![(None, &request.target)]);
+    analyse((log, model), &settings, Lineup { targets, estimators }, progress, |fitted, mut answers| {
+        conclude(fitted, answers.swap_remove(0), settings.level)
+    })
 }
 
-/// `skips` gives the reason for not running an estimator.
-fn run_all(
-    runner: &mut Runner,
-    estimators: &[Estimator],
-    skips: &dyn Fn(&Estimator) -> Option<String>,
-    progress: Progress,
-) -> Result<Vec<Answer>> {
-    limits::ESTIMATORS.check(estimators.len() as u64)?;
-    // Fitting beliefs takes about as long as all the rest.
-    let fits_beliefs = Estimator::linear_fqe(Some(MemoryLevel::Beliefs));
-    let share =
-        |estimator: &Estimator| if *estimator == fits_beliefs { estimators.len() as f64 } else { 1.0 };
-    let (total, mut done) = (estimators.iter().map(share).sum::<f64>(), 0.0);
-    let answer = |(index, estimator): (usize, &Estimator)| {
-        let part = progress.part(done / total, (done + share(estimator)) / total);
-        done += share(estimator);
-        part.report(0.0)?;
-        match skips(estimator) {
-            Some(why) => Ok(Answer::unavailable(estimator, why)),
-            None => {
-                runner.answer(estimator, part).map_err(|error| error.within(&format!("estimators[{index}]")))
-            }
-        }
+fn conclude(fitted: &Fitted, answers: Answers, level: f64) -> Result<Evaluation> {
+    let Answers { input, checks, ladder, estimates } = answers;
+    // The default estimator answers if it was run. Otherwise the order is the caller's, and never that of the widths, which
+    // would favour an interval that is narrow by luck.
+    let rank = |&index: &usize| {
+        let estimate = &estimates[index].0;
+        (estimate.estimator != Estimator::Pooled {}, estimate.verdict.level, estimate.assumption.is_some())
     };
-    estimators.iter().enumerate().map(answer).collect()
+    let first = (0..estimates.len()).min_by_key(rank);
+    let index = first.filter(|&index| estimates[index].0.interval.is_some());
+    let answer = index.map(|index| &estimates[index].0);
+    let none = || Verdict::unsupported("No estimator was asked for.".into());
+    let verdict = first.map_or_else(none, |index| estimates[index].0.verdict.clone());
+    let (difference, behavior_value) =
+        (answer.and_then(|one| one.difference.clone()), fitted.behavior.scores.estimate());
+    let (log_checks, has_assumption) = (checks.all(), answer.is_some_and(|one| one.assumption.is_some()));
+    let confounding =
+        difference.as_ref().map(|gap| Confounding::new(fitted.summary, [Some(&input), None], gap));
+    let confounding = confounding.transpose()?.flatten();
+    let is_pooled = ladder.is_some() && !fitted.plan.by_step;
+    Ok(Evaluation {
+        value: answer.and_then(|answer| answer.value),
+        interval: answer.and_then(|answer| answer.interval),
+        conclusion: sentences::against_logger(answer, verdict.level),
+        trust: sentences::trust(verdict.level, has_assumption),
+        level,
+        sensitivity: confounding.as_ref().and_then(|confounding| confounding.robustness_value),
+        confounding,
+        log_verdict: Verdict::of(&log_checks),
+        headline: index.zip(answer).map(|(index, answer)| Headline {
+            index,
+            why: sentences::why(&[(answer, &checks)], input.log.episodes()),
+            difference: difference.clone(),
+        }),
+        advice: advise(&input, &checks, answer.is_some(), difference.as_ref()),
+        assumptions: assumptions(&input),
+        warnings: [warnings::of_log(fitted.prepared, fitted.summary), warnings::of_target(&input, &checks)]
+            .concat(),
+        ladder: ladder.map_or(Vec::new(), |(rungs, chosen)| {
+            Rung::all(&rungs, answer.and(Some(chosen)), &fitted.behavior, (fitted.z, input.log.episodes()))
+        }),
+        per_step: answer.and_then(|answer| {
+            PerStep::new(&input, (answer.value?, answer.interval), difference.as_ref()?, behavior_value)
+        }),
+        immediate_effect: is_pooled.then(|| ImmediateEffect::new(&input, fitted.summary, fitted.z)).flatten(),
+        hidden_states: fitted.memories.fitted.as_ref().and_then(|beliefs| HiddenStates::new(&input, beliefs)),
+        estimates: estimates.into_iter().map(|(estimate, _)| estimate).collect(),
+        plan: fitted.plan.clone(),
+        checks: log_checks,
+        diagnostics: checks.diagnostics,
+        rules: checks.rules,
+        difference,
+        verdict,
+        behavior_value,
+    })
 }

@@ -1,13 +1,11 @@
 //! What `evaluate` and `compare` are asked.
 
 use super::estimators::list::Estimator;
-use super::input::prepared_log::PreparedLog;
-use crate::error::Result;
+use crate::error::{Result, in_range};
 use crate::limits;
 use crate::log::Log;
-use crate::model::Model;
-use crate::numeric::DEFAULT_SEED;
-use crate::policy::Policy;
+use crate::numeric::{DEFAULT_SEED, normal};
+use crate::policy::{Policy, Probabilities};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use std::borrow::Cow;
@@ -22,24 +20,25 @@ pub struct EvaluateRequest {
     pub target: Policy,
     /// The discount γ.
     pub discount: f64,
-    /// The estimators to run. The default is one of each family, with windows and radii chosen from the data, and kept
-    /// coarse on a log of over 200,000 rows. Long episodes get the ladder of memory if the log has covariates, or if
-    /// nothing else earns an interval.
+    /// The estimators to run. The default is `pooled`, which gives the answer, and one of each other family that suits the log.
     #[serde(default)]
     pub estimators: Option<Vec<Estimator>>,
     /// Counts only this many steps of each episode. The default is all of them.
     #[serde(default)]
     pub horizon: Option<u32>,
     /// Whether to estimate the behaviour policy's probabilities from the logged actions, in place of any that the log holds.
-    /// A log that has covariates and no probabilities has them estimated anyway.
+    /// A log that holds none has them estimated anyway.
     #[serde(default)]
     pub estimate_behavior: bool,
-    /// The seed of the resamples and the folds.
+    /// The seed of the folds and the fits.
     #[serde(default)]
     pub seed: Option<u32>,
-    /// The number of states in the hidden Markov model that gives linear FQE its beliefs. The default is chosen on held-out episodes.
+    /// The number of states in the hidden Markov model that summarises long episodes. The default is chosen on held-out episodes.
     #[serde(default)]
     pub hidden_states: Option<u32>,
+    /// The probability with which an interval is meant to hold. The default is 0.95.
+    #[serde(default)]
+    pub level: Option<f64>,
 }
 
 impl EvaluateRequest {
@@ -53,6 +52,7 @@ impl EvaluateRequest {
             estimate_behavior: false,
             seed: None,
             hidden_states: None,
+            level: None,
         }
     }
 
@@ -71,7 +71,7 @@ impl EvaluateRequest {
         Self { estimate_behavior, ..self }
     }
 
-    /// Sets the seed of the resamples and the folds.
+    /// Sets the seed of the folds and the fits.
     pub fn with_seed(self, seed: u32) -> Self {
         Self { seed: Some(seed), ..self }
     }
@@ -81,17 +81,37 @@ impl EvaluateRequest {
         Self { hidden_states: Some(states), ..self }
     }
 
-    pub(super) fn shortened<'a>(&self, log: &'a Log) -> Result<Cow<'a, Log>> {
+    /// Sets the probability with which an interval is meant to hold.
+    pub fn with_level(self, level: f64) -> Self {
+        Self { level: Some(level), ..self }
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        let Self { discount, horizon, estimate_behavior, seed, hidden_states, level, .. } = *self;
+        let (seed, level) = (seed.unwrap_or(DEFAULT_SEED), level.unwrap_or(0.95));
+        Settings { discount, horizon, estimate_behavior, seed, hidden_states, level }
+    }
+}
+
+/// What the two requests share, with the defaults filled in.
+pub struct Settings {
+    pub discount: f64,
+    pub horizon: Option<u32>,
+    pub estimate_behavior: bool,
+    pub seed: u32,
+    pub hidden_states: Option<u32>,
+    pub level: f64,
+}
+
+impl Settings {
+    pub fn shortened<'a>(&self, log: &'a Log) -> Result<Cow<'a, Log>> {
         let steps = self.horizon.map(limits::horizon).transpose()?.filter(|&steps| steps < log.horizon());
         Ok(steps.map_or(Cow::Borrowed(log), |steps| Cow::Owned(log.first_steps(steps))))
     }
 
-    pub(super) fn prepare<'a>(&self, log: &'a Log, model: Option<&'a Model>) -> Result<PreparedLog<'a>> {
-        let mut prepared = PreparedLog::new(log, model)?;
-        prepared.seed = self.seed.unwrap_or(DEFAULT_SEED);
-        prepared.estimates_propensities |= self.estimate_behavior;
-        prepared.hidden_states = self.hidden_states;
-        Ok(prepared)
+    /// How many standard errors an interval spans on each side, in a large sample.
+    pub fn standard_errors(&self) -> Result<f64> {
+        Ok(normal::quantile((1.0 + in_range("level", self.level, 0.5, 0.999)?) / 2.0))
     }
 }
 
@@ -101,13 +121,13 @@ impl EvaluateRequest {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CompareRequest {
-    /// The policies, each under its name.
-    #[serde(deserialize_with = "named_policies")]
+    /// The policies, each under its name. With none, they are the log's actions, each taken always.
+    #[serde(default, deserialize_with = "named_policies")]
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, Policy>"))]
     pub targets: Vec<(String, Policy)>,
     /// The discount γ.
     pub discount: f64,
-    /// The default is the first that gives every target an interval, in the order of `evaluate`'s headline.
+    /// The one to use for every target. The default is `pooled`.
     #[serde(default)]
     pub estimator: Option<Estimator>,
     /// As in [`EvaluateRequest`].
@@ -122,6 +142,9 @@ pub struct CompareRequest {
     /// As in [`EvaluateRequest`].
     #[serde(default)]
     pub hidden_states: Option<u32>,
+    /// As in [`EvaluateRequest`].
+    #[serde(default)]
+    pub level: Option<f64>,
 }
 
 /// Reads a map in its own order.
@@ -144,7 +167,7 @@ fn named_policies<'de, D: Deserializer<'de>>(
 }
 
 impl CompareRequest {
-    /// With the estimator chosen from the data, on every step of the log.
+    /// With the default estimator, on every step of the log.
     pub fn new<N: Into<String>>(targets: impl IntoIterator<Item = (N, Policy)>, discount: f64) -> Self {
         let targets = targets.into_iter().map(|(name, policy)| (name.into(), policy)).collect();
         Self {
@@ -155,6 +178,7 @@ impl CompareRequest {
             estimate_behavior: false,
             seed: None,
             hidden_states: None,
+            level: None,
         }
     }
 
@@ -173,7 +197,7 @@ impl CompareRequest {
         Self { estimate_behavior, ..self }
     }
 
-    /// Sets the seed of the resamples and the folds.
+    /// Sets the seed of the folds and the fits.
     pub fn with_seed(self, seed: u32) -> Self {
         Self { seed: Some(seed), ..self }
     }
@@ -183,6 +207,11 @@ impl CompareRequest {
         Self { hidden_states: Some(states), ..self }
     }
 
+    /// Sets the probability with which an interval is meant to hold.
+    pub fn with_level(self, level: f64) -> Self {
+        Self { level: Some(level), ..self }
+    }
+
     /// Puts the targets in the order of these names. The bindings need it, since a JSON value sorts its keys.
     #[doc(hidden)]
     pub fn in_order(mut self, names: &[String]) -> Self {
@@ -190,15 +219,22 @@ impl CompareRequest {
         self
     }
 
-    /// What it shares with a request to evaluate one target.
-    pub(super) fn settings(&self) -> EvaluateRequest {
-        let Self { discount, horizon, estimate_behavior, seed, hidden_states, .. } = *self;
-        EvaluateRequest {
-            horizon,
-            estimate_behavior,
-            seed,
-            hidden_states,
-            ..EvaluateRequest::new(Policy::default(), discount)
+    /// The targets, or else each of a log's actions, taken always.
+    pub(crate) fn targets_on(&self, log: &Log) -> Cow<'_, [(String, Policy)]> {
+        let always = |action: &String| {
+            let otherwise = Some(Probabilities::ByName([(action.clone(), 1.0)].into()));
+            (action.clone(), Policy::Rules { rules: Vec::new(), otherwise })
+        };
+        if self.targets.is_empty() {
+            log.actions().iter().map(always).collect()
+        } else {
+            self.targets[..].into()
         }
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        let Self { discount, horizon, estimate_behavior, seed, hidden_states, level, .. } = *self;
+        let one = EvaluateRequest::new(Policy::default(), discount);
+        EvaluateRequest { horizon, estimate_behavior, seed, hidden_states, level, ..one }.settings()
     }
 }

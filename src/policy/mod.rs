@@ -180,6 +180,10 @@ impl Policy {
         }
     }
 
+    pub(crate) fn is_tilted(&self) -> bool {
+        matches!(self.unsoftened(), Self::Tilted { .. })
+    }
+
     /// Whether it is defined only on the rows of a log.
     pub(crate) fn reads_rows(&self) -> bool {
         matches!(

@@ -1,7 +1,7 @@
 //! What a report is made of. Every string here is plain text.
 
-use super::digits::Digits;
-use super::results::{Check, Interval, Level};
+use super::digits::{Digits, Interval};
+use crate::ope::{Check, Level, Verdict};
 use crate::quantity::Quantity;
 
 /// What a result says.
@@ -13,8 +13,22 @@ pub struct Findings {
     /// Lines that the summary has in place of the pictures.
     pub figures: Vec<String>,
     pub checks: Vec<Block>,
-    /// Those of the estimator alone.
+    pub advice: Vec<String>,
+    pub warnings: Vec<String>,
     pub assumptions: Vec<String>,
+}
+
+impl Lead {
+    pub fn new(answer: Vec<String>, verdict: &Verdict, trust: &str) -> Self {
+        let (level, word) = (verdict.level, verdict.level.word());
+        let trust = format!("{}{}. {trust}", word[..1].to_uppercase(), &word[1..]);
+        Self {
+            level,
+            answer,
+            trust,
+            reasons: if level == Level::Supported { Vec::new() } else { verdict.reasons.clone() },
+        }
+    }
 }
 
 /// The answer, and how far to trust it.

@@ -1,29 +1,30 @@
 //! Estimates written to as many digits as their intervals warrant.
 
-use super::results::Interval;
 use crate::numeric::words::{number, quantity};
 use crate::quantity::Quantity;
+
+pub type Interval = Option<[f64; 2]>;
 
 /// Past these, a power of ten is easier to read.
 const MOST_DECIMALS: f64 = 8.0;
 const LARGEST: f64 = 1e9;
 
-/// A number of decimals. Without one, numbers have three digits.
+/// A number of decimals, without which numbers have three digits; and the intervals' level.
 #[derive(Clone, Copy)]
-pub struct Digits(Option<usize>);
+pub struct Digits(Option<usize>, f64);
 
 impl Digits {
     /// Enough to give the narrowest width three digits, so that 1000.2 to 1000.4 is not "1,000 to 1,000".
-    pub fn for_intervals(intervals: impl IntoIterator<Item = Interval>) -> Self {
+    pub fn for_intervals(level: f64, intervals: impl IntoIterator<Item = Interval>) -> Self {
         let widths = intervals.into_iter().flatten().map(|[low, high]| high - low);
         let narrowest = widths.filter(|&width| width > 0.0).min_by(f64::total_cmp);
-        narrowest.map_or(Self(None), |width| Self::for_step(width / 100.0))
+        Self(narrowest.and_then(|width| Self::for_step(width / 100.0).0), level)
     }
 
     /// Enough to tell apart numbers that are so far apart.
     pub fn for_step(step: f64) -> Self {
         let decimals = -libm::floor(libm::log10(step));
-        Self((decimals <= MOST_DECIMALS).then_some(decimals as usize))
+        Self((decimals <= MOST_DECIMALS).then_some(decimals as usize), f64::NAN)
     }
 
     pub fn number(self, value: f64) -> String {
@@ -42,10 +43,15 @@ impl Digits {
         format!("{} to {}", self.number(low), self.number(high))
     }
 
+    /// "95% interval".
+    pub fn heading(self) -> String {
+        format!("{}% interval", number(100.0 * self.1))
+    }
+
     /// "1.20 (95% interval 0.70 to 1.70)".
     pub fn estimate(self, value: Quantity, interval: Interval) -> String {
         let interval =
-            interval.map_or("no interval".into(), |ends| format!("95% interval {}", self.range(ends)));
+            interval.map_or("no interval".into(), |ends| format!("{} {}", self.heading(), self.range(ends)));
         format!("{} ({interval})", self.quantity(value))
     }
 }
@@ -64,7 +70,7 @@ mod tests {
             ([2e-12, 5e-12], "2.0 × 10⁻¹² to 5.0 × 10⁻¹²"),
             ([7.0, 7.0], "7 to 7"),
         ] {
-            assert_eq!(Digits::for_intervals([Some(interval)]).range(interval), written);
+            assert_eq!(Digits::for_intervals(0.95, [Some(interval)]).range(interval), written);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::blocks::{Block, Intervals, Lead, Row, Section};
 use super::picture::Axis;
-use super::results::{Check, Level};
+use crate::ope::{Check, Level};
 
 const STYLE: &str = include_str!("report.css");
 /// Longer code, such as a study that holds a model, is folded and so not printed.
@@ -83,7 +83,7 @@ fn lead_card(Lead { level, answer, trust, reasons }: &Lead) -> String {
     )
 }
 
-fn check(Check { name, level, text }: &Check) -> String {
+fn check(Check { name, level, text, .. }: &Check) -> String {
     let outcome = if *level == Level::Supported { "passed" } else { level.word() };
     let heading = tag("b", &format!("{name}: {outcome}."));
     format!(r#"<li class="{}">{heading} {}</li>"#, level.word(), escaped(text))
@@ -110,7 +110,9 @@ fn figure(intervals: &Intervals) -> String {
 {}<tr aria-hidden="true"><td colspan="3"></td><td class="plot axis">{}</td></tr></tbody>
 </table>
 {}</figure>"#,
-        [intervals.heading, "Estimate", "95% interval"].map(|heading| tag("th", heading)).concat(),
+        [intervals.heading, "Estimate", &intervals.digits.heading()]
+            .map(|heading| tag("th", heading))
+            .concat(),
         each(&intervals.rows, row),
         axis.ticks(),
         tag("figcaption", &intervals.caption)

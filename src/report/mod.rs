@@ -13,7 +13,6 @@ mod picture;
 mod privacy;
 mod question;
 mod request;
-mod results;
 mod study;
 mod summary;
 
@@ -53,28 +52,24 @@ pub struct Report {
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn report(log: &Log, model: Option<&Model>, request: &ReportRequest) -> Result<Report> {
-    let outcome = request.outcome()?;
-    let (findings, shared) = match &outcome {
-        Outcome::One(_, result) => (evaluation::findings(result)?, &result.shared),
-        Outcome::Several(_, result) => (comparison::findings(result), &result.shared),
+    let outcome = request.outcome(log)?;
+    let findings = match &outcome {
+        Outcome::One(_, result) => evaluation::findings(result)?,
+        Outcome::Several(_, result) => comparison::findings(result),
     };
     let title = request.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(findings.title);
     let question = question::sentence(&outcome, log);
-    let summary = summary::write(&question, &findings, shared);
-    let advice = shared.advice.iter().map(|advice| advice.text.clone()).collect();
+    let summary = summary::write(&question, &findings);
     let mut answer = vec![Block::Lead(findings.lead)];
     answer.extend(findings.details);
     let sections = [
         Section::new("The question", question::blocks(&question, &outcome, model.is_some())),
         Section::new("The answer", answer),
-        Section::new("What would give a firmer answer", vec![Block::List(advice)]),
+        Section::new("What would give a firmer answer", vec![Block::List(findings.advice)]),
         Section::new("The data", vec![Block::Facts(data::facts(log, request))]),
-        Section::new("Warnings", vec![Block::List([log.warnings(), &shared.warnings].concat())]),
+        Section::new("Warnings", vec![Block::List([log.warnings(), &findings.warnings].concat())]),
         Section::new("The checks", findings.checks),
-        Section::new(
-            "The assumptions",
-            vec![Block::List([&findings.assumptions[..], &shared.assumptions].concat())],
-        ),
+        Section::new("The assumptions", vec![Block::List(findings.assumptions)]),
         Section::new("To repeat it", study::blocks(log, model, request, &outcome)?),
     ];
     let (html, summary) = privacy::redacted(&html::write(title, &sections), &summary, log, request);

@@ -1,8 +1,7 @@
 //! What a report is made from.
 
-use super::results;
 use crate::error::{Error, Result};
-use crate::log::{LogOptions, SplitRequest};
+use crate::log::{Log, LogOptions, SplitRequest};
 use crate::ope::{CompareRequest, Comparison, EvaluateRequest, Evaluation};
 use crate::policy::Policy;
 use crate::runtime::request::decode;
@@ -66,32 +65,52 @@ pub enum SplitPart {
     HeldOut,
 }
 
+pub fn not_of(call: &str) -> Error {
+    Error::request(format!("result is not what {call} returned for this request. Give that, whole."))
+}
+
 /// A request and its result, decoded. A comparison's targets are in the order of its result.
 pub enum Outcome {
-    One(EvaluateRequest, Box<results::Evaluation>),
-    Several(CompareRequest, Box<results::Comparison>),
+    One(EvaluateRequest, Box<Evaluation>),
+    Several(CompareRequest, Box<Comparison>),
 }
 
 impl ReportRequest {
     /// For one target.
     pub fn of_evaluation(request: &EvaluateRequest, result: &Evaluation) -> Self {
-        let EvaluateRequest { target, discount, estimators, horizon, estimate_behavior, seed, hidden_states } =
-            request;
+        let EvaluateRequest {
+            target,
+            discount,
+            estimators,
+            horizon,
+            estimate_behavior,
+            seed,
+            hidden_states,
+            level,
+        } = request;
         let request = json!({
             "target": target, "discount": discount, "estimators": estimators, "horizon": horizon,
-            "estimateBehavior": estimate_behavior, "seed": seed, "hiddenStates": hidden_states,
+            "estimateBehavior": estimate_behavior, "seed": seed, "hiddenStates": hidden_states, "level": level,
         });
         Self::new(request, json!(result))
     }
 
     /// For several.
     pub fn of_comparison(request: &CompareRequest, result: &Comparison) -> Self {
-        let CompareRequest { targets, discount, estimator, horizon, estimate_behavior, seed, hidden_states } =
-            request;
+        let CompareRequest {
+            targets,
+            discount,
+            estimator,
+            horizon,
+            estimate_behavior,
+            seed,
+            hidden_states,
+            level,
+        } = request;
         let targets: Map<_, _> = targets.iter().map(|(name, policy)| (name.clone(), json!(policy))).collect();
         let request = json!({
             "targets": targets, "discount": discount, "estimator": estimator, "horizon": horizon,
-            "estimateBehavior": estimate_behavior, "seed": seed, "hiddenStates": hidden_states,
+            "estimateBehavior": estimate_behavior, "seed": seed, "hiddenStates": hidden_states, "level": level,
         });
         Self::new(request, json!(result))
     }
@@ -115,20 +134,19 @@ impl ReportRequest {
         Self { title: Some(title.into()), ..self }
     }
 
-    pub(super) fn outcome(&self) -> Result<Outcome> {
+    pub(super) fn outcome(&self, log: &Log) -> Result<Outcome> {
         let in_request = |error: Error| error.within("request");
-        if self.request.get("targets").is_none() {
+        if self.request.get("target").is_some() {
             let request = decode(self.request.clone()).map_err(in_request)?;
-            let result = Deserialize::deserialize(&self.result).map_err(|_| results::not_of("evaluate"))?;
+            let result = Deserialize::deserialize(&self.result).map_err(|_| not_of("evaluate"))?;
             return Ok(Outcome::One(request, result));
         }
         let request: CompareRequest = decode(self.request.clone()).map_err(in_request)?;
-        let result =
-            results::Comparison::deserialize(&self.result).map_err(|_| results::not_of("compare"))?;
+        let result = Comparison::deserialize(&self.result).map_err(|_| not_of("compare"))?;
         let names: Vec<String> = result.targets.iter().map(|target| target.name.clone()).collect();
-        let request = request.in_order(&names);
+        let request = CompareRequest { targets: request.targets_on(log).into(), ..request }.in_order(&names);
         if names.is_empty() || !request.targets.iter().map(|target| &target.0).eq(&names) {
-            return Err(results::not_of("compare"));
+            return Err(not_of("compare"));
         }
         Ok(Outcome::Several(request, Box::new(result)))
     }
@@ -138,10 +156,10 @@ impl Outcome {
     /// Whether the answer is a discounted sum without end, and not one over the log's steps.
     pub fn is_infinite_sum(&self) -> bool {
         match self {
-            Self::One(_, result) => (result.headline.as_ref())
-                .and_then(|headline| result.estimates.get(headline.index))
-                .is_some_and(results::Estimate::is_infinite_sum),
-            Self::Several(_, result) => result.targets.iter().any(results::Estimate::is_infinite_sum),
+            Self::One(_, result) => result.value.is_some() && result.difference.is_none(),
+            Self::Several(_, result) => {
+                result.targets.iter().any(|one| one.value.is_some() && one.difference.is_none())
+            }
         }
     }
 

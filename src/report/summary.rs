@@ -1,19 +1,17 @@
 //! The findings as plain text, for a terminal or a message.
 
 use super::blocks::{Findings, Intervals, Row};
-use super::results::Shared;
 
-pub fn write(question: &str, findings: &Findings, shared: &Shared) -> String {
+pub fn write(question: &str, findings: &Findings) -> String {
     let lead = &findings.lead;
-    let warnings = shared.warnings.iter();
-    let advice = shared.advice.iter().map(|advice| &advice.text);
+    let (warnings, advice) = (findings.warnings.iter(), findings.advice.iter());
     let paragraphs = [
         vec![question.to_owned()],
         lead.answer.clone(),
         findings.figures.clone(),
         headed(&lead.trust, lead.reasons.iter()),
-        if shared.warnings.is_empty() { Vec::new() } else { headed("Warnings:", warnings) },
-        if shared.advice.is_empty() { Vec::new() } else { headed("For a firmer answer:", advice) },
+        if findings.warnings.is_empty() { Vec::new() } else { headed("Warnings:", warnings) },
+        if findings.advice.is_empty() { Vec::new() } else { headed("For a firmer answer:", advice) },
     ];
     // A terminal would obey a control character in a user's name.
     let printable = |line: &String| line.replace(char::is_control, " ");
@@ -32,7 +30,7 @@ pub fn table(intervals: &Intervals) -> Vec<String> {
         let [value, interval] = intervals.cells(row);
         [row.label.clone(), value, interval, row.note.clone()]
     };
-    let head = [intervals.heading, "Estimate", "95% interval", "Verdict"].map(String::from);
+    let head = [intervals.heading, "Estimate", &intervals.digits.heading(), "Verdict"].map(String::from);
     let rows: Vec<[String; 4]> = std::iter::once(head).chain(intervals.rows.iter().map(cells)).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     // Formatting panics on a width past 16 bits.

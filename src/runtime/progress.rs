@@ -73,6 +73,11 @@ impl<'a> Progress<'a> {
         Ok(())
     }
 
+    /// Part `index` of `count` equal parts of this work.
+    pub(crate) fn share(self, index: usize, count: usize) -> Self {
+        self.part(index as f64 / count as f64, (index + 1) as f64 / count as f64)
+    }
+
     /// The range `from..to` of this work, for a step that counts from 0 to 1 itself.
     pub(crate) fn part(self, from: f64, to: f64) -> Self {
         Self { start: self.start + self.span * from, span: self.span * (to - from), ..self }

@@ -169,13 +169,13 @@ test.describe("on a phone, in the dark", () => {
   }) => {
     const tab = await openTab(page, "log");
     await press(tab, "A trial with measurements");
-    await expect(tab.locator(".conclusion")).toContainText("“Visit if in pain” is the best");
+    await expect(tab.locator(".conclusion")).toContainText("“Visit if in pain”");
     await expect(tab.locator(".conclusion")).not.toContainText("Never visit");
     await expect(tab.locator(".conclusion")).toBeInViewport();
     await expect(tab.locator(".standings")).toContainText(/Visit if in pain.*true value 62\.45/s);
 
     await press(tab, "Always visit alone");
-    await expect(tab.locator(".ladder .whisker")).toHaveCount(5);
+    await expect(tab.locator(".ladder svg")).toContainText(/no weights.*▸ λ.*none pooled/s);
     // A visit costs 1.2 in its own week.
     await expect(tab.locator(".immediate")).toContainText(
       /“wait”, against “visit”, is\s+≈\s1\.[12]|“visit”, against “wait”, is\s+≈\s−1\.[12]/,

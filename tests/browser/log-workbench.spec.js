@@ -92,11 +92,10 @@ test("columns with unknown names can be given their roles, and missing probabili
   await bench.getByLabel("What wann holds").selectOption("observation");
   await expect(bench.getByLabel("Chance of call")).toHaveValue("pi_call");
   await expect(bench.locator(".log-summary")).toContainText("2 observations");
-  await expect(bench.locator(".verdict")).toContainText("only under an assumption");
+  await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "weak");
   await expect(headline(bench)).toHaveText(/1\.75/);
+  await expect(bench.locator(".answer-card")).toContainText("probabilities are estimated from");
 
-  await bench.getByLabel("Estimate them").check();
-  await expect(bench.locator(".findings")).toContainText("The behaviour probabilities are estimates");
   await bench.getByLabel("It was always").fill("1/2");
   await page.keyboard.press("Enter");
   await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
@@ -109,7 +108,7 @@ test("a faulty row is named, and its episode can be left out", async ({ page }) 
   await press(bench, "Leave out faulty episodes");
   await expect(bench).toContainText("left out 1 of the 3 episodes");
   await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "unsupported");
-  await expect(bench).toContainText("No estimate can be trusted");
+  await expect(bench).toContainText("The log can't tell what the target is worth");
 
   await bench.locator("[type=file]").setInputFiles(`${CASES}/long_episodes.csv`);
   await expect(bench.locator(".standings")).toContainText("399");

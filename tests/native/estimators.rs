@@ -28,7 +28,7 @@ fn the_papers_estimators_find_the_value_with_no_settings() {
 #[test]
 fn an_estimator_that_cannot_run_says_what_it_needs() {
     let source =
-        b"episode,observation,action,reward,chance\n1,a,x,1,0.5\n1,b,y,0,0.5\n2,a,y,1,0.5\n2,a,x,0,0.5\n";
+        b"episode,observation,action,reward,chance\n1,a,x,1,0.5\n1,b,y,0,0.5\n2,a,y,1,0.5\n2,a,z,0,0.5\n";
     let needs = |behavior: Value, target: Value, estimator: Value, what: &str| {
         let options = parse(json!({ "columns": { "behaviorProbability": behavior } }));
         let log = beliefcover::read_log(source, &options, Progress::none()).unwrap();
@@ -43,7 +43,6 @@ fn an_estimator_that_cannot_run_says_what_it_needs() {
     needs(json!(0.5), uniform(), json!({ "kind": "fqe", "abstraction": { "kind": "cover" } }), "a model");
     needs(json!(0.5), column(), json!({ "kind": "fqe" }), "every action");
     needs(json!(0.5), column(), json!({ "kind": "fdvf", "truncated": true }), "any history");
-    needs(json!(null), uniform(), json!({ "kind": "fdvf" }), "behaviour policy's probability");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn every_estimator_allows_for_episodes_that_end_early() {
     let case = &cases(folder)[name];
     let estimators = json!([
         { "kind": "fqe", "abstraction": { "kind": "history" } }, { "kind": "fqe", "abstraction": { "kind": "window", "length": 1 } },
-        { "kind": "marginalizedIs" }, { "kind": "truncatedIs", "window": 2 }, { "kind": "fdvf", "window": 1 },
+        { "kind": "marginalizedIs" }, { "kind": "windowedIs", "window": 2 }, { "kind": "fdvf", "window": 1 },
     ]);
     for found in estimates(&read(folder, name), case, &table(case).unwrap(), estimators) {
         assert_close(found.to_f64(), case["true_value"].as_f64().unwrap(), 1e-9);

@@ -10,7 +10,7 @@ const ORDERS: [(&str, &str); 2] = [
         "error limits quantity numeric runtime model abstraction policy log simulation occupancy planning coverage
          guarantees learning ope benchmark formats report presets figures wasm",
     ),
-    ("ope", "input estimators inference diagnostics"),
+    ("ope", "thresholds input nuisance inference estimators checks explain"),
 ];
 
 /// A module or an item, from the crate's root.

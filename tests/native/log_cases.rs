@@ -39,7 +39,6 @@ fn check(log: &Log, target: &Value, discount: &Value, exact: &Value) -> Evaluati
         ("behaviour_value", log10(Some(found.behavior_value))),
         ("mean_weight", log10(found.diagnostics.mean_weight)),
         ("ess", found.diagnostics.effective_sample_size.unwrap().log10()),
-        ("max_weight_share", found.diagnostics.heaviest_episode.as_ref().unwrap().share.log10()),
     ]);
     for (name, found) in figures {
         // A number too large for a double is given as text.
@@ -115,7 +114,7 @@ fn public_logs_get_their_exact_values_and_the_verdict_that_they_deserve() {
             // A few dozen clicks carry each of the real logs.
             _ => Level::Weak,
         };
-        assert_eq!(found.verdict.level, expected, "{name}");
+        assert_eq!(found.log_verdict.level, expected, "{name}");
         assert_eq!(found.headline.is_none(), expected == Level::Unsupported);
         // Every interval that is given holds the truth, or is near the rate that the target had when it was run.
         let measured = &case["on_policy_reference"];

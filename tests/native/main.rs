@@ -4,6 +4,7 @@
 
 mod beliefs;
 mod captions;
+mod checks;
 mod coverage;
 mod damaged_files;
 mod estimators;
@@ -11,6 +12,7 @@ mod experiments;
 mod figures;
 mod fitting;
 mod guarantees;
+mod invariance;
 mod kernels;
 mod known_logs;
 mod layout;

@@ -27,7 +27,6 @@ fn a_constructor_gives_what_the_shortest_json_does() {
         assert_eq!(built, parse(written));
     }
     for (built, kind) in [
-        (Estimator::truncated_is(None), "truncatedIs"),
         (Estimator::windowed_is(None), "windowedIs"),
         (Estimator::fqe(None), "fqe"),
         (Estimator::doubly_robust(None), "doublyRobust"),

@@ -36,7 +36,7 @@ fn by_name(probabilities: &[(&str, f64)]) -> Probabilities {
     Probabilities::ByName(probabilities.iter().map(|&(action, p)| (action.to_owned(), p)).collect())
 }
 
-fn everywhere(probabilities: &[(&str, f64)]) -> Policy {
+pub fn everywhere(probabilities: &[(&str, f64)]) -> Policy {
     Policy::Table { rules: Vec::new(), otherwise: Some(by_name(probabilities)) }
 }
 
@@ -46,13 +46,13 @@ fn pushing(smooth: f64, other: f64) -> Policy {
     Policy::Table { rules: vec![Rule::new(vec!["smooth".into()], row(smooth))], otherwise: Some(row(other)) }
 }
 
-fn lstd(features: Features, infinite: bool) -> Estimator {
+pub fn lstd(features: Features, infinite: bool) -> Estimator {
     let mut options = BellmanOptions::default();
     (options.features, options.infinite) = (Some(features), Some(infinite));
     Estimator::Lstd(options)
 }
 
-fn written(header: &str, rows: usize, row: impl Fn(usize) -> String) -> Log {
+pub fn written(header: &str, rows: usize, row: impl Fn(usize) -> String) -> Log {
     let file = (0..rows).fold(header.to_owned(), |file, index| file + "\n" + &row(index));
     read_log(file.as_bytes(), &LogOptions::default(), Progress::none()).unwrap()
 }
@@ -69,7 +69,7 @@ fn column() -> EvaluateRequest {
 fn a_mean_weight_far_from_one_is_never_supported_however_large_the_effective_sample() {
     use Level::*;
     for (weight, level) in
-        [(0.3, Unsupported), (0.78, Weak), (0.9, Weak), (1.0, Supported), (1.3, Weak), (3.0, Unsupported)]
+        [(0.3, Unsupported), (0.9, Unsupported), (1.0, Supported), (1.3, Unsupported), (3.0, Unsupported)]
     {
         let log = written("action,reward,pscore,target_prob", 5000, |i| {
             format!("{},{},0.25,{}", i % 4, i % 7, weight / 4.0)
@@ -83,7 +83,6 @@ fn a_mean_weight_far_from_one_is_never_supported_however_large_the_effective_sam
 
 #[test]
 fn an_interval_for_the_loggers_own_policy_is_the_textbook_one() {
-    // Past a thousand episodes, groups of them are resampled.
     for episodes in [400, 30_000] {
         let log = simulated("machine", episodes, 3, 1);
         let found = judged(&log, None, wpdis(&UNIFORM));
@@ -121,7 +120,7 @@ fn actions_that_were_never_logged_are_named_with_their_place() {
     });
     let table = everywhere(&[("wait", 0.4), ("call", 0.6)]);
     for (request, words) in
-        [(wpdis(&table), "\"call\" after \"night\" (60%"), (column(), "60% of its choices after \"night\"")]
+        [(wpdis(&table), "\"call\" after \"night\" (60%"), (column(), "\"call\" after \"night\" (60%")]
     {
         let found = judged(&log, None, request);
         assert_close(found.diagnostics.unlogged.mass.unwrap().to_f64(), 0.3, 1e-9);
@@ -143,7 +142,7 @@ fn observations_seen_once_are_not_taken_for_missing_actions() {
 #[test]
 fn rare_rewards_are_weak_and_none_at_all_have_no_interval() {
     for (every, level, interval) in
-        [(10, Level::Supported, true), (200, Level::Weak, true), (9999, Level::Weak, false)]
+        [(10, Level::Supported, true), (200, Level::Weak, true), (9999, Level::Unsupported, false)]
     {
         let log = written("action,click,pscore,target_prob", 2000, |i| {
             format!("{},{},0.5,0.5", i % 2, u8::from(i % every == every - 1))
@@ -181,15 +180,12 @@ fn a_cover_rescues_a_long_log_and_a_window_that_is_too_short_loses_its_interval(
         [Estimator::Wpdis {}, Estimator::fqe(Some(window(1))), Estimator::fqe(Some(AUTOMATIC_COVER))];
     let found = judged(&log, Some(&wear.model), wpdis(&wear.target).with_estimators(estimators));
     let [weighted, window, cover] = &found.estimates[..] else { panic!() };
-    assert_eq!([found.verdict.level, weighted.verdict.level], [Level::Unsupported; 2]);
+    assert_eq!([found.log_verdict.level, weighted.verdict.level], [Level::Unsupported; 2]);
     assert!(weighted.interval.is_none() && weighted.value.unwrap().standard_error.is_none());
     assert!(
         window.interval.is_none()
             && window.noise.is_some()
-            && window
-                .checks
-                .iter()
-                .any(|check| check.code == CheckCode::Markov && check.text.contains("before its window"))
+            && window.checks.iter().any(|check| check.code == CheckCode::Agreement)
     );
     assert!(cover.verdict.level == Level::Weak && cover.assumption.is_some());
     let [low, high] = cover.interval.unwrap();
@@ -237,35 +233,31 @@ fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
 }
 
 #[test]
-fn without_behaviour_probabilities_only_what_needs_none_runs_unless_they_are_estimated() {
+fn missing_behaviour_probabilities_are_estimated_and_that_is_said() {
     let file = beliefcover::write_log(&simulated("wear", 3000, 3, 1)).unwrap().text;
     let options = LogOptions::default().with_columns(LogColumns::default().without_behavior_probability());
     let log = read_log(file.as_bytes(), &options, Progress::none()).unwrap();
-    let target = pushing(0.2, 0.05);
-
-    let found = judged(&log, None, EvaluateRequest::new(target.clone(), 1.0));
-    let ran: Vec<_> =
-        found.estimates.iter().filter(|one| one.unavailable.is_none()).map(|one| &one.label).collect();
-    assert_eq!((found.verdict.level, ran), (Level::Weak, vec![&"FQE, window 3".to_owned()]));
-
-    let found = judged(&log, None, wpdis(&target).with_estimate_behavior(true));
-    assert!(
-        found.verdict.level == Level::Weak
-            && says(
-                &found.verdict.reasons,
-                "estimates: how often the log takes each action after the last observation"
-            )
-    );
-    assert_close(found.estimates[0].value.unwrap().to_f64(), true_value("wear", 3), 0.1);
+    let found = judged(&log, None, EvaluateRequest::new(pushing(0.2, 0.05), 1.0));
+    assert!(found.verdict.level == Level::Weak && says(&found.verdict.reasons, "are estimated from"));
+    assert_close(found.value.unwrap().to_f64(), true_value("wear", 3), 0.1);
 }
 
 #[test]
-fn a_steep_discount_leaves_per_decision_estimates_weak_where_whole_episodes_fail() {
+fn a_steep_discount_leaves_per_decision_estimates_an_interval_where_whole_episodes_have_none() {
     let request = EvaluateRequest::new(named("wear").target, 0.3)
         .with_estimators([Estimator::Wis {}, Estimator::Wpdis {}]);
     let found = judged(&simulated("wear", 2000, 30, 1), None, request);
-    let levels = [found.verdict.level, found.estimates[0].verdict.level, found.estimates[1].verdict.level];
-    assert_eq!(levels, [Level::Weak, Level::Unsupported, Level::Weak]);
+    assert!(found.estimates[0].interval.is_none() && found.estimates[1].interval.is_some());
+}
+
+#[test]
+fn a_higher_level_widens_the_interval_as_the_normal_table_says() {
+    let log = simulated("machine", 3000, 2, 1);
+    let [narrow, wide] = [0.8, 0.99].map(|level| {
+        let [low, high] = judged(&log, None, wpdis(&UNIFORM).with_level(level)).interval.unwrap();
+        high - low
+    });
+    assert_close(wide / narrow, 2.5758 / 1.2816, 0.01);
 }
 
 #[test]

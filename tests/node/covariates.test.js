@@ -123,9 +123,9 @@ describe("estimators", () => {
       memory: "row",
     });
 
-  test("linear FQE finds a linear system's distance from its logger", () => {
+  test("linear FQE finds a linear system's value", () => {
     const truth = sum(8, (step) => 2 - 2 ** (1 - step) - 0.2);
-    expect(linearFqe(linear(500, 0)).difference.value.value).toBeCloseTo(truth / 2, 1);
+    expect(linearFqe(linear(500, 0)).value.value).toBeCloseTo(truth, 1);
   });
 
   test("its standard error is the jackknife's", LONG, () => {
@@ -175,12 +175,13 @@ describe("long episodes", () => {
   test("on the clinic, the last row gives the wrong sign, and the default finds the value", LONG, () => {
     const { rows, columns, target, truth } = clinic()(seeded(1), 500);
     const found = evaluate(logFromColumns(rows, { columns }), { target, discount: 1 });
-    expect(found.verdict.level).toBe("unsupported");
-    expect(quoted(found).details.memory).toBe("short");
-    expectToHold(quoted(found), truth);
-    expect(found.ladder.map(({ difference }) => Math.sign(difference.value.value))).toEqual([
-      -1, -1, 1, 1, 1,
-    ]);
+    expect([found.logVerdict.level, found.verdict.level]).toEqual(["unsupported", "weak"]);
+    expectToHold(found, truth);
+    const lastRow = only(logFromColumns(rows, { columns }), target, { kind: "linearFqe", memory: "row" });
+    expect([lastRow, found].map(({ difference }) => Math.sign(difference.value.value))).toEqual([-1, 1]);
+    expect(found.ladder.filter(({ chosen }) => chosen)).toMatchObject([{ value: found.value }]);
+    const sizes = found.ladder.map((rung) => rung.effectiveSampleSize);
+    expect(sizes).toEqual(sizes.toSorted((a, b) => b - a));
     expect(found.advice.map(({ text }) => text).join()).not.toMatch(/won't be enough/);
 
     const { states, episode, cover } = found.hiddenStates;
@@ -234,7 +235,7 @@ describe("compare", () => {
     const found = compare(wardLog(), { targets: { old: targets.old, other: always("2") }, discount: 1 });
     expect(found.best).toEqual(["old", "other"]);
     expect(found.contrasts[0].interval).toBeNull();
-    expect(found.warnings.join()).toMatch(/no interval for "other"/);
+    expect(found.conclusion).toMatch(/can't tell what "other" would earn/);
   });
 
   test("among five equal arms, it seldom rules any out @slow", LONG, () => {

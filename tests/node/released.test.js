@@ -19,6 +19,9 @@ const rounded = (result) =>
     }),
   );
 
+/** A result names its estimators as the migrated study does. */
+const renamed = (result) => JSON.parse(JSON.stringify(result).replaceAll("truncatedIs", "windowedIs"));
+
 const studies = readJson("tests/released/studies.json");
 // These pin the values of named estimators that fit nothing, and leave the default answer free to improve.
 const later = readJson("tests/released/7fbff6d/studies.json");
@@ -29,7 +32,7 @@ test.each([...inFolder("studies", studies), ...inFolder("7fbff6d", later)])(
   "%s still runs",
   async (name, recorded) => {
     const printed = toJson(await runStudy(released(name), () => {}));
-    expect(rounded(JSON.parse(printed))).toMatchObject(recorded);
+    expect(rounded(JSON.parse(printed))).toMatchObject(renamed(recorded));
     // A figure's data may change its shape, so none is recorded.
     if (Object.keys(recorded).length === 0) expect(printed).toContain('"basis"');
   },

@@ -44,7 +44,7 @@ test("the command compares its targets, and its report's study repeats that", ()
   const settings = ["--seed", "3", "--discount", "0.5", "--report", "out.html"];
   const ran = command("evaluate", "trial.csv", "--target", "wait.json", "call.json", ...ROLES, ...settings);
   expect(ran.status, ran.stderr).toBe(0);
-  expect(ran.stdout).toContain('"call" is the best of the 2 policies');
+  expect(ran.stdout).toContain('The log shows "call" to be the best of these.');
   expect(ran.stdout).toMatch(/\nwait +1,000\.(49|50)\d .* ruled out\ncall +1,002\.(49|50)\d /);
   const expected = compare(trial, { targets: TARGETS, discount: 0.5, seed: 3 });
   expect(repeat(readFileSync(join(folder, "out.html"), "utf8"))).toEqual(expected);
@@ -86,7 +86,7 @@ test("one table gives one summary as CSV, JSON Lines and Parquet", () => {
   const [first, ...others] = [csv, "visits.jsonl", at("tests/samples/parquet/polars.parquet")].map(
     (log) => command("evaluate", "--target", "saved.json", log, "--horizon", "1").stdout,
   );
-  expect(first).toContain("The policy's estimated value is");
+  expect(first).toContain("The target's estimated value is");
   expect(others).toEqual([first, first]);
 });
 
@@ -124,7 +124,7 @@ test("a log that can't answer gets no number", () => {
   const result = evaluate(log, request);
   expect([result.headline, result.estimates[0].value?.basis]).toEqual([null, "estimate"]);
   const { html, summary } = report(log, { request, result });
-  expect(summary).toContain("This log can't tell what the policy is worth.");
+  expect(summary).toContain("The log can't tell what the target is worth.");
   expect(html).not.toContain("<table>");
   expect(html).toContain("there is no study");
 
@@ -216,7 +216,7 @@ test("the summary is printed even if the report can't be written", () => {
   );
   expect(ran).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining("is the best"),
+    stdout: expect.stringContaining("to be the best"),
     stderr: expect.stringContaining("cannot write lost/out.html"),
   });
 });

@@ -26,10 +26,7 @@ function asking(file, options) {
   }
 }
 
-// The estimators do not yet allow for weights and unrecorded outcomes.
-const PENDING = /Lost to|A code|Sampling|missing-code|pdrop|lost-to|sorted-by|nonlinear|censored-by|by-band/;
-
-test.each(STUDIES.filter(({ name }) => !PENDING.test(name)))("$name", (family) => {
+test.each(STUDIES)("$name", (family) => {
   const drawn = family.draw(seeded(1), family.sizes.at(-1));
   const [file, options] = [csv(drawn.rows), answered(family, drawn)];
   const { question } = asking(file, { columns: drawn.columns }) ?? {};
@@ -195,7 +192,7 @@ describe("small studies, with answers worked out elsewhere", () => {
   }
 
   for (const study of JSON.parse(readFileSync(join(folder, "expected.json"))).cases)
-    test.skipIf(!find(study.file) || PENDING.test(study.file))(study.file, () => {
+    test.skipIf(!find(study.file))(study.file, () => {
       const file = readFileSync(find(study.file));
       const error = asking(file, study.options);
       if (error) expect(error.message).toMatch(new RegExp(study.orAsks ?? "^$"));

@@ -42,6 +42,7 @@ describe("the estimate", () => {
     ["repeat-users.csv", "weak"],
     ["numeric-confounder.csv", "weak"],
     ["roll-out.csv", "weak"],
+    ["adaptive-logger.csv", "weak"],
   ])("%s has an interval that holds the truth, and is %s", (name, level) => {
     const { quoted } = ofCase(name);
     expectToHold(quoted, CASES[name].truth);
@@ -51,18 +52,16 @@ describe("the estimate", () => {
   test.each([
     ["misspelt-rule.csv", "unmatchedRows"],
     ["deterministic-logger.csv", "unloggedActions"],
-    ["adaptive-logger.csv", "effectiveSampleSize"],
   ])("%s has no interval, because of %s", (name, code) => {
     const { estimates, failed } = ofCase(name);
     expect(estimates.filter(({ interval }) => interval)).toEqual([]);
     expect(failed).toContain(code);
   });
 
-  test("a roll-out that shows only in the rows' order has no interval", () => {
+  test("a roll-out that shows only in the rows' order is weak, and names what it assumes", () => {
     const log = readLog(file("roll-out.csv").replace(/^[^,]*,/gm, ""));
-    const { estimates, failed } = judged(log, CASES["roll-out.csv"].request);
-    expect(estimates.filter(({ interval }) => interval)).toEqual([]);
-    expect(failed).toContain("loggerDrift");
+    const { verdict } = judged(log, CASES["roll-out.csv"].request);
+    expect([verdict.level, verdict.reasons.join()]).toEqual(["weak", expect.stringContaining("at random")]);
   });
 
   test("folds follow the seed, and arms in turn don't line up with them", () => {
@@ -72,11 +71,6 @@ describe("the estimate", () => {
     );
     expect([values[0] === values[1], values[0] === values[2]]).toEqual([false, true]);
     for (const value of values) expect(value).toBeCloseTo(0.9, 1);
-  });
-
-  test("a logger that adapts costs FQE its interval, with that reason", () => {
-    const fqe = ofCase("adaptive-logger.csv").estimates.find(({ name }) => name === "FQE");
-    expect(codes(fqe)).toContain("severalPropensities");
   });
 
   test("every estimator allows for censoring exactly, beside episodes that terminate", () => {
@@ -108,18 +102,24 @@ describe("the estimate", () => {
     expect(found.assumptions.join()).toContain("Independent censoring");
   });
 
-  test("cuts that follow the rewards so far leave no interval", () => {
+  test("cuts that follow the rewards so far are allowed for, in the logger's value too", () => {
     const random = seeded(1);
     const rows = episodes(2000, 8, () => {
       const level = random.normal();
-      return (step) => ({
-        ...choose(random),
-        reward: level + 2 * random.normal(),
-        truncated: random.flip(step === 7 ? 1 : level < 0 ? 0.2 : 0.02),
-      });
+      let last = 0;
+      return (step) => {
+        last = level + random.normal();
+        const truncated = random.flip(step === 7 ? 1 : last < 0 ? 0.2 : 0.02);
+        return { ...choose(random), reward: last, truncated };
+      };
     });
-    const { failed, quoted } = judged(rows, { target: leaning(0.5), ...WPDIS });
-    expect([failed.includes("informativeCensoring"), quoted.interval]).toEqual([true, null]);
+    // Those who stay earn about 2.
+    const found = judged(rows, { target: leaning(0.6) });
+    expectToHold(found, 0);
+    expect([Math.abs(found.behaviorValue.value) < 0.7, found.difference.direction]).toEqual([
+      true,
+      "unclear",
+    ]);
   });
 
   test("an outcome on the last row bounds the return, and no headline lies past it", () => {
@@ -233,40 +233,41 @@ describe("the target", () => {
   });
 });
 
-test("a check's level follows from its figure and its thresholds", () => {
+test("a check's level follows from its statistic and its thresholds", () => {
   const checks = Object.keys(CASES).flatMap((name) => ofCase(name).estimates.flatMap(({ checks }) => checks));
-  const measured = checks.filter(({ figure }) => figure !== null);
-  expect(new Set(measured.map(({ code }) => code)).size).toBeGreaterThanOrEqual(10);
-  for (const { figure, thresholds, level, withholdsInterval } of measured) {
+  const measured = checks.filter(({ statistic }) => statistic !== null);
+  expect(new Set(measured.map(({ code }) => code)).size).toBeGreaterThanOrEqual(8);
+  for (const { statistic, thresholds, level, withholdsInterval } of measured) {
     const crossed = thresholds.filter(
-      ({ below, above }) => figure < (below ?? -Infinity) || figure > (above ?? Infinity),
+      ({ below, above }) => statistic < (below ?? -Infinity) || statistic > (above ?? Infinity),
     );
-    expect([crossed.at(-1)?.level ?? "supported", crossed.some((one) => one.withholdsInterval)]).toEqual([
-      level,
-      withholdsInterval,
-    ]);
+    expect([
+      crossed.at(-1)?.level ?? "supported",
+      crossed.some((one) => one.level === "unsupported"),
+    ]).toEqual([level, withholdsInterval]);
   }
 });
 
 describe.skipIf(!process.env.BELIEFCOVER_DATA)("public logs", () => {
   const path = (name) => `${process.env.BELIEFCOVER_DATA}/logs/${name}`;
 
-  test("icu.csv's survival rate stays a rate, and its logger's own has an interval", {
+  test("icu.csv's logger has an interval, and a target that was learned on it has no value", {
     timeout: 60_000,
   }, () => {
     const log = readLog(readFileSync(path("icu.csv")));
     const of = (name, more) => judged(log, { target: { kind: "column", name }, ...more }).quoted;
     expectToHold(of("action_prob", WPDIS), 0.7818);
-    expect(Math.abs(of("learned_prob").value.value - 0.7834)).toBeLessThan(0.1);
+    const { value, verdict } = judged(log, { target: { kind: "column", name: "learned_prob" } });
+    expect([value, verdict.reasons.join()]).toEqual([null, expect.stringContaining("learned on this log")]);
   });
 
-  test("sepsis.csv's logger saw more than the state, so FQE and FDVF have no interval", {
-    timeout: 60_000,
+  test("on sepsis.csv, whose logger saw more than the state, every interval holds the truth", {
+    timeout: 120_000,
   }, () => {
     const target = JSON.parse(readFileSync(path("sepsis_target.json"), "utf8"));
-    const estimators = [{ kind: "fqe" }, { kind: "fdvf" }];
-    for (const estimate of judged(readLog(readFileSync(path("sepsis.csv"))), { target, estimators })
-      .estimates)
-      expect([estimate.interval, codes(estimate).includes("severalPropensities")]).toEqual([null, true]);
+    const estimators = ["pooled", "fqe", "fdvf", "windowedIs"].map((kind) => ({ kind }));
+    const { estimates } = judged(readLog(readFileSync(path("sepsis.csv"))), { target, estimators });
+    expect(estimates.every(({ verdict }) => verdict.level !== "supported")).toBe(true);
+    for (const estimate of estimates.filter(({ interval }) => interval)) expectToHold(estimate, 0.1259);
   });
 });

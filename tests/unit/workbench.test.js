@@ -58,15 +58,14 @@ test.each([
 
 describe("a log's request", () => {
   test("holds what was typed", () => {
-    const piece = { discount: "90%", horizon: " 3", seed: 7, estimateBehavior: true };
+    const piece = { discount: "90%", horizon: " 3", seed: 7 };
     expect(requestOf(subject({ piece, target: typedTable(BY_DAY) }))).toEqual({
       target: {
         kind: "table",
         rules: [rule("day", { call: 1, wait: 0 }), rule("night", { call: 0.25, wait: 0.75 })],
       },
-      ...{ discount: 0.9, horizon: 3, seed: 7, estimateBehavior: false },
+      ...{ discount: 0.9, horizon: 3, seed: 7 },
     });
-    expect(requestOf(subject({ piece, columns: { behaviorProbability: null } })).estimateBehavior).toBe(true);
     expect(fitRequestOf({ states: "4", discount: "x", seed: 2 })).toEqual({ states: 4, seed: 2 });
   });
 

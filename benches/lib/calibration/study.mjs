@@ -1,4 +1,4 @@
-// Runs one family of logs through `evaluate`, and records whether the headline's interval holds the true value.
+// Runs one family of logs through `evaluate`, and records whether the answer's interval holds the true value.
 import { evaluate, fitModel, preset, readLog, simulate, value } from "../../../dist/package/node.js";
 import { csv } from "./logs.mjs";
 import { MEASURED } from "./measured.mjs";
@@ -6,9 +6,11 @@ import { ONE_STEP } from "./one-step.mjs";
 import { seeded } from "./random.mjs";
 import { SEQUENTIAL } from "./sequential.mjs";
 
-/** The most that a family's intervals may miss, and the least that it must be given one, as shares of all its runs. */
+/** The most of a family's intervals that may miss, and the fewest of its runs that must get one. */
 export const MOST_MISSED = 0.1;
 export const LEAST_ANSWERED = 0.9;
+/** The most `width` that all the intervals together may have. */
+export const MOST_WIDTH = 1.5;
 
 const PRESETS = ["A", "B", "C", "machine", "drift", "wear", "tiger", "tree", "lock"];
 const HORIZONS = [1, 4, 10, 25];
@@ -40,44 +42,38 @@ function presetFamily(name) {
 
 export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...MEASURED, ...PRESETS.map(presetFamily)];
 
-const IMPORTANCE_SAMPLING = [
-  { kind: "doublyRobust", weighted: true },
-  ...["wpdis", "pdis", "wis", "is"].map((kind) => ({ kind })),
-];
-
-/** The default headline, if it has an interval. Without covariates, importance sampling leads if it has one, so the slow estimators need not run. */
-export function headlineOf(log, request) {
-  for (const estimators of log.roles.covariates?.length ? [undefined] : [IMPORTANCE_SAMPLING, undefined]) {
-    const { estimates, headline } = evaluate(log, { ...request, estimators });
-    if (estimates[headline?.index]?.interval) return estimates[headline.index];
-  }
-}
-
-/** `count` runs at one size, each with a seed of its own. */
-export function runFamily(family, size, count) {
+/** `count` runs at one size, each with a seed of its own. Each `batch` has fresh seeds. */
+export function runFamily(family, size, count, batch = 0) {
   const runs = [];
-  for (let seed = size * 1000; runs.length < count; seed++) {
+  for (let seed = size * 1000 + batch * 100_000_000; runs.length < count; seed++) {
     const drawn = family.draw(seeded(seed), size, seed);
     if (!drawn) continue;
     const { rows, columns, fit, truth, logger, log = readLog(csv(rows), { columns }), ...request } = drawn;
     if (fit) request.model = fitModel(log, { seed });
-    const headline = headlineOf(log, { discount: 1, seed, ...request });
+    const found = evaluate(log, { discount: 1, seed, estimators: [{ kind: "pooled" }], ...request });
     for (const handle of [log, request.model]) handle?.free();
-    const [low, high] = headline?.interval ?? [];
-    const answered = low !== undefined;
+    const [low, high] = found.interval ?? [];
+    const value = found.value?.value;
     runs.push({
-      answered,
-      missed: answered && !(low - 1e-9 <= truth && truth <= high + 1e-9),
-      headline,
+      answered: found.interval !== null,
+      supported: found.verdict.level === "supported",
+      missed: !(low - 1e-9 <= truth && truth <= high + 1e-9),
+      // The error over the interval's reach on that side.
+      used: Math.abs(truth - value) / ((truth < value ? value - low : high - value) + 1e-9),
       // Where people differ, most of a value's error is the logged mean's own, so the difference from it is judged.
-      error:
-        logger === undefined
-          ? headline?.value.value - truth
-          : headline?.difference.value.value - (truth - logger),
+      error: logger === undefined ? value - truth : found.difference?.value.value - (truth - logger),
     });
   }
   return runs;
 }
 
+export const given = (runs) => runs.filter((run) => run.answered);
+
 /** The share of runs for which a flag is set. */
 export const share = (runs, flag) => runs.filter((run) => run[flag]).length / runs.length;
+
+/** The intervals' reach over what their errors need: 1 for exact normal intervals. The median resists a few wild misses. */
+export function width(runs) {
+  const used = given(runs).map((run) => run.used);
+  return 0.6745 / 1.96 / used.sort((a, b) => a - b)[used.length >> 1];
+}

@@ -72,13 +72,16 @@ pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episod
         error.message += " Check which column names the episode.";
         error
     })?;
+    let clock = times
+        .as_ref()
+        .filter(|times| horizon == 1 && rows.position.step_is_time && times.readings.len() == 1);
     if horizon == 1 {
-        // The tests for a drift or a roll-out run along the order of the episodes, so that must be the order of time.
-        let times = times.as_ref().filter(|times| rows.position.step_is_time && times.readings.len() == 1);
-        let time = |row: usize| times.map_or(0.0, |times| times.readings[0][row]);
+        // Single steps are in order of time, or else in the file's order.
+        let time = |row: usize| clock.map_or(0.0, |times| times.readings[0][row]);
         sort_indices(&mut grouping.rows, &|a, b| time(a).total_cmp(&time(b)));
     }
     let mut log = Log { left_out: 1.0 - grouping.len() as f64 / before as f64, ..Log::blank() };
+    log.times = clock.map(|times| grouping.rows.iter().map(|&row| times.readings[0][row as usize]).collect());
     let known = rows.position.flags.iter().fold(0, |known, column| known | column.1);
     let terminated = |episode: &[u32]| {
         is_terminated(rows.flags[episode[episode.len() - 1] as usize], known, episode.len() < horizon)

@@ -5,23 +5,23 @@ use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::numeric::words::{number, window};
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::Need;
+use crate::ope::input::needs::{Need, needs};
 use crate::runtime::Progress;
 
 pub trait Definition {
-    fn name(&self) -> &'static str;
+    fn name(&self, details: &EstimatorDetails) -> &'static str;
 
     fn needs(&self) -> Vec<Need>;
 
     fn weighting(&self) -> Weighting;
 
     /// None if it is right with enough data, whatever the system.
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption>;
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String>;
 
-    fn merit(&self, details: &EstimatorDetails) -> Merit;
-
-    /// Called only when its needs are met.
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Box<dyn Method + 'r>>;
+    /// Called only when its needs are met. An estimator that gives scores from fitted nuisances has none.
+    fn method<'r>(&self, _input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+        Err(needs("the regressions that evaluate fits"))
+    }
 
     /// The window or the radius that its label shows.
     fn setting(&self, details: &EstimatorDetails) -> Option<String> {
@@ -38,11 +38,6 @@ pub trait Definition {
         false
     }
 
-    /// Why it is wrong however much data there is, if it is.
-    fn known_bias(&self) -> Option<&'static str> {
-        None
-    }
-
     /// What to try, in order, if a setting that it chose from the log leaves the target's own steps without data.
     fn coarser(&self, _details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
         Vec::new()
@@ -53,7 +48,7 @@ impl dyn Definition + '_ {
     /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
     pub fn fit<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Fit<'r>> {
         self.needs().into_iter().try_for_each(|need| input.require(need))?;
-        Fit::new(self.method(input, progress.part(0.0, 0.8))?, input.log, progress.part(0.8, 1.0))
+        Fit::new(self.method(input, progress.part(0.0, 0.8))?, input, progress.part(0.8, 1.0))
     }
 }
 
@@ -70,39 +65,15 @@ pub enum Weighting {
     Marginal,
     /// Rewards are averaged within state-action pairs, to fit a value function.
     Regression,
-    /// Rewards are regressed on features, to fit a value function.
-    Linear,
 }
 
-/// Where an estimator stands in the order for the headline, lowest first, and a sentence that recommends it.
-#[derive(Clone, Copy)]
-pub struct Merit(pub u8, pub &'static str);
-
-impl Merit {
-    pub const ON_BELIEFS: Self = Self(6, "It works on beliefs, which summarise a history of any length.");
-}
-
-#[derive(Clone, Debug)]
-pub struct Assumption {
-    pub text: String,
-    /// Whether rows with the same abstract state are treated alike, so that the logger must have used nothing else.
-    pub unconfounded: bool,
-    /// Whether actions that its window or its beliefs no longer hold are taken not to matter.
-    pub forgets: bool,
-    /// Whether the system is taken to be the same at every step.
-    pub stationary: bool,
-}
-
-impl Assumption {
-    /// That the abstract state, or else the belief, is a Markov state.
-    pub fn markov(details: &EstimatorDetails, horizon: usize, stationary: bool) -> Self {
-        let text = match details.abstraction {
-            Some(Abstraction::Window { .. }) if horizon == 1 => "Assumes that actions were assigned at random among rows with the same observation.".into(),
-            Some(Abstraction::Window { length }) => format!("Assumes that the future depends only on {}.", window(length)),
-            Some(Abstraction::History {}) => "Assumes that the logger and the target used only the logged observations, and that histories which the log lacks are like the rest.".into(),
-            _ => "Assumes that the model's beliefs hold all that matters in a history, and that nearby beliefs are worth about the same.".into(),
-        };
-        Self { text, unconfounded: true, forgets: true, stationary }
+/// That the abstract state, or else the belief, is a Markov state.
+pub fn markov_assumption(details: &EstimatorDetails, horizon: usize) -> String {
+    match details.abstraction {
+        Some(Abstraction::Window { .. }) if horizon == 1 => "Assumes that actions were assigned at random among rows with the same observation.".into(),
+        Some(Abstraction::Window { length }) => format!("Assumes that the future depends only on {}.", window(length)),
+        Some(Abstraction::History {}) => "Assumes that the logger and the target used only the logged observations, and that histories which the log lacks are like the rest.".into(),
+        _ => "Assumes that the model's beliefs hold all that matters in a history, and that nearby beliefs are worth about the same.".into(),
     }
 }
 

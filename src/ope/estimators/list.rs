@@ -5,13 +5,14 @@ use super::definition::Definition;
 use super::doubly_robust::DoublyRobust;
 use super::fdvf::FdvfOptions;
 use super::fqe::FittedQ;
-use super::linear_fqe::LinearFqe;
 use super::marginalized::MarginalizedIs;
 use super::per_decision::PerDecisionIs;
+use super::pooled::{LinearFqe, PooledWeights};
 use super::trajectory::TrajectoryIs;
 use super::windowed::WindowedIs;
 use crate::abstraction::Abstraction;
-use crate::ope::input::memory::MemoryLevel;
+use crate::log::Log;
+use crate::ope::nuisance::memory::MemoryLevel;
 use serde::{Deserialize, Serialize};
 
 /// A way to estimate the target's value. Each estimates the discounted sum over the log's own horizon, unless asked otherwise.
@@ -22,6 +23,8 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Estimator {
+    /// The default: doubly robust scores, with the weights pooled over a summary of the history as far as the log needs.
+    Pooled {},
     /// Importance sampling of whole episodes.
     Is {},
     /// The same, with the weights normalised.
@@ -30,16 +33,6 @@ pub enum Estimator {
     Pdis {},
     /// The same, with the weights normalised at each step.
     Wpdis {},
-    /// Another name for `WindowedIs`. It shortens the product of ratios, and clips no weight.
-    #[non_exhaustive]
-    TruncatedIs {
-        /// How many ratios each reward keeps. The default is chosen from the data.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        window: Option<u32>,
-        /// Whether the weights are normalised at each step. The default is true.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        weighted: Option<bool>,
-    },
     /// Fitted Q evaluation.
     #[non_exhaustive]
     Fqe {
@@ -92,7 +85,7 @@ pub enum Estimator {
     /// Fitted Q evaluation that is linear in a row's columns, and in as much of the past as `memory` says. It needs no model.
     #[non_exhaustive]
     LinearFqe {
-        /// The default is the short memory, or the row alone if episodes have at most four steps.
+        /// The default is the short memory.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         memory: Option<MemoryLevel>,
     },
@@ -109,11 +102,6 @@ pub enum Estimator {
 /// }
 /// ```
 impl Estimator {
-    /// [`Self::TruncatedIs`], with the weights normalised.
-    pub fn truncated_is(window: Option<u32>) -> Self {
-        Self::TruncatedIs { window, weighted: None }
-    }
-
     /// [`Self::WindowedIs`], with the weights normalised.
     pub fn windowed_is(window: Option<u32>) -> Self {
         Self::WindowedIs { window, weighted: None }
@@ -141,22 +129,31 @@ impl Estimator {
 
     /// Sets whether the weights are normalised at each step, for windowed IS and doubly robust estimates. Others stay as they are.
     pub fn with_weighted(mut self, normalized: bool) -> Self {
-        if let Self::TruncatedIs { weighted, .. }
-        | Self::WindowedIs { weighted, .. }
-        | Self::DoublyRobust { weighted, .. } = &mut self
-        {
+        if let Self::WindowedIs { weighted, .. } | Self::DoublyRobust { weighted, .. } = &mut self {
             *weighted = Some(normalized);
         }
         self
     }
 
+    /// Whether it is the default estimator, borrows that one's Q, or may rest on an assumption and so be held to it.
+    pub(crate) fn needs_default(&self, log: &Log) -> bool {
+        match self {
+            Self::Is {} | Self::Wis {} | Self::Pdis {} | Self::Wpdis {} => false,
+            Self::DoublyRobust { abstraction, .. } => {
+                abstraction.is_none() && (log.fitted_values.is_some() || !log.covariates.is_empty())
+            }
+            _ => true,
+        }
+    }
+
     pub(crate) fn definition(&self) -> Box<dyn Definition + '_> {
         match self {
+            Self::Pooled {} => Box::new(PooledWeights),
             Self::Is {} => Box::new(TrajectoryIs { weighted: false }),
             Self::Wis {} => Box::new(TrajectoryIs { weighted: true }),
             Self::Pdis {} => Box::new(PerDecisionIs { weighted: false }),
             Self::Wpdis {} => Box::new(PerDecisionIs { weighted: true }),
-            &Self::WindowedIs { window, weighted } | &Self::TruncatedIs { window, weighted } => {
+            &Self::WindowedIs { window, weighted } => {
                 Box::new(WindowedIs { window, weighted: weighted.unwrap_or(true) })
             }
             Self::Fqe { abstraction, pooled, backoff } => {
@@ -169,7 +166,7 @@ impl Estimator {
             Self::MarginalizedIs { abstraction } => {
                 Box::new(MarginalizedIs { abstraction: abstraction.clone() })
             }
-            &Self::LinearFqe { memory } => Box::new(LinearFqe { memory }),
+            &Self::LinearFqe { memory } => Box::new(LinearFqe(memory)),
             Self::Fdvf(options) => Box::new(options.clone()),
             Self::DoubleSampling(options) => Box::new(BellmanError { loss: Loss::Double, options }),
             Self::Lstd(options) => Box::new(BellmanError { loss: Loss::Projected, options }),

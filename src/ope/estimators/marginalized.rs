@@ -2,7 +2,7 @@
 //!
 //! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same state at h, normalised at each step.
 
-use super::definition::{Assumption, Definition, Merit, Weighting, model_for, shorter_windows};
+use super::definition::{Definition, Weighting, markov_assumption, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method, finite};
 use crate::abstraction::Abstraction;
 use crate::error::Result;
@@ -22,7 +22,7 @@ pub struct MarginalizedIs {
 }
 
 impl Definition for MarginalizedIs {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         "Marginalised IS"
     }
 
@@ -34,19 +34,12 @@ impl Definition for MarginalizedIs {
         Weighting::Marginal
     }
 
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
         // A window as long as the episodes forgets nothing.
         details
             .window()
             .is_none_or(|length| length < input.horizon)
-            .then(|| Assumption::markov(details, input.horizon, false))
-    }
-
-    fn merit(&self, details: &EstimatorDetails) -> Merit {
-        match details.epsilon {
-            Some(_) => Merit::ON_BELIEFS,
-            None => Merit(10, "It averages the weights of histories that end alike."),
-        }
+            .then(|| markov_assumption(details, input.horizon))
     }
 
     fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
@@ -175,7 +168,7 @@ impl Method for Marginalized<'_> {
         finite(value)
     }
 
-    fn work(&self) -> (f64, f64) {
-        (15.0, 4.0 * self.size() as f64)
+    fn work(&self) -> f64 {
+        4.0 * self.size() as f64
     }
 }

@@ -1,24 +1,24 @@
 //! The shape of every estimator: sum some moments over the episodes, then solve.
 //!
-//! So memory grows with the features and not with the data, and a resample is only another weighted sum.
+//! So memory grows with the features and not with the data, and the jackknife is only another weighted sum.
 
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::limits::MOMENTS;
-use crate::log::Log;
 use crate::ope::input::abstract_states::AbstractStates;
-use crate::ope::input::memory::MemoryLevel;
 use crate::ope::input::needs::needs;
 use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::nuisance::memory::MemoryLevel;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The most multiplications in one solve, which is about a minute.
 const SOLVE_WORK: f64 = 3e10;
-/// The most numbers that a [`Resampler`] keeps.
-const KEPT_MOMENTS: usize = 8_000_000;
-const CACHED_MOMENTS: usize = 16_000;
+/// The jackknife has as many groups, within these bounds, as fit in the first number of multiplications. Past the
+/// second, even the fewest would take tens of seconds.
+const JACKKNIFE_WORK: [f64; 2] = [5e7, 2e9];
+const GROUPS: [usize; 2] = [32, 1024];
 
 pub trait Method {
     /// The number of moments.
@@ -35,22 +35,24 @@ pub trait Method {
         self.solve(moments)
     }
 
-    /// Roughly the multiplications in adding one row, and in one solve.
-    fn work(&self) -> (f64, f64) {
-        (10.0, self.size() as f64)
+    /// Roughly the multiplications in one solve.
+    fn work(&self) -> f64 {
+        self.size() as f64
     }
 }
 
 /// What an estimator chose, and how well the data supports it. Each reports what has meaning for it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct EstimatorDetails {
     /// The window or the centres that were used.
     pub abstraction: Option<Abstraction>,
-    /// The rung of the ladder of memory, for linear FQE.
+    /// How much of the past a linear Q sees.
     pub memory: Option<MemoryLevel>,
+    /// The share λ of each pooled weight that is kept as it was.
+    pub kept: Option<f64>,
     /// The radius of the cover, given or chosen.
     pub epsilon: Option<f64>,
     /// The number of state-action pairs that the log visits, or of features.
@@ -98,7 +100,7 @@ impl EstimatorDetails {
 
 pub fn check_work(method: &dyn Method) -> Result<()> {
     let remedy = "too much work to solve. Use a shorter window, a larger epsilon or shorter episodes";
-    if method.work().1 > SOLVE_WORK { Err(needs(remedy)) } else { Ok(()) }
+    if method.work() > SOLVE_WORK { Err(needs(remedy)) } else { Ok(()) }
 }
 
 /// An estimate, unless it is not a finite number.
@@ -107,11 +109,11 @@ pub fn finite(value: f64) -> Option<Quantity> {
 }
 
 /// The moments of all the episodes.
-pub fn moments(method: &dyn Method, episodes: usize, progress: Progress) -> Result<Vec<f64>> {
-    let mut moments = vec![0.0; method.size()];
+pub fn moments(method: &dyn Method, prepared: &PreparedLog, progress: Progress) -> Result<Vec<f64>> {
+    let (mut moments, episodes) = (vec![0.0; method.size()], prepared.log.episodes());
     for episode in 0..episodes {
         progress.tick(episode, episodes)?;
-        method.add(episode, 1.0, &mut moments);
+        method.add(episode, prepared.sampling_weight(episode), &mut moments);
     }
     Ok(moments)
 }
@@ -120,20 +122,24 @@ pub fn moments(method: &dyn Method, episodes: usize, progress: Progress) -> Resu
 pub struct Fit<'r> {
     pub value: Quantity,
     pub details: EstimatorDetails,
-    method: Box<dyn Method + 'r>,
-    rows: usize,
+    pub(in crate::ope) method: Box<dyn Method + 'r>,
+    sums: Vec<f64>,
 }
 
 impl<'r> Fit<'r> {
-    pub(super) fn new(method: Box<dyn Method + 'r>, log: &Log, progress: Progress) -> Result<Self> {
+    pub(super) fn new(
+        method: Box<dyn Method + 'r>,
+        prepared: &PreparedLog,
+        progress: Progress,
+    ) -> Result<Self> {
         MOMENTS.check(method.size() as u64)?;
         check_work(&*method)?;
         let mut details = EstimatorDetails::default();
-        let sums = moments(&*method, log.episodes(), progress)?;
+        let sums = moments(&*method, prepared, progress)?;
         let value = method.explain(&sums, &mut details).ok_or_else(|| {
             needs("an episode that the target could have produced, and sums that a double can hold")
         })?;
-        Ok(Self { value, details, method, rows: log.rows() })
+        Ok(Self { value, details, method, sums })
     }
 
     /// The number of moments, which is all that the estimator keeps of the episodes.
@@ -141,69 +147,27 @@ impl<'r> Fit<'r> {
         self.method.size()
     }
 
-    /// Whether to keep the moments of each group for resampling.
-    fn keeps(&self, groups: usize) -> bool {
-        let size = groups as f64 * self.method.size() as f64;
-        size <= KEPT_MOMENTS as f64 && size / 4.0 < self.rows as f64 * self.method.work().0
-    }
-
-    /// Roughly the multiplications in one [`Resampler::estimate`], for choosing the number of resamples.
-    pub fn resample_work(&self, groups: usize) -> f64 {
-        let (row, solve) = self.method.work();
-        solve
-            + if self.keeps(groups) {
-                (groups * self.method.size()) as f64 / 4.0
-            } else {
-                self.rows as f64 * row
-            }
-    }
-
-    /// Prepares to reweigh groups of whole episodes.
-    /// The cover, the window and a doubly robust estimator's Q stay as they were fitted.
-    pub fn resampler<'f>(&'f self, groups: &'f [Vec<u32>]) -> Resampler<'f> {
-        let size = self.method.size();
-        let by_group = self.keeps(groups.len()).then(|| {
-            let mut kept = vec![0.0; groups.len() * size];
-            // Neighbouring groups hold neighbouring episodes, so a batch reads the log in runs while its sums stay in the cache.
-            let batch = (CACHED_MOMENTS / size).max(1);
-            for (groups, kept) in groups.chunks(batch).zip(kept.chunks_mut(batch * size)) {
-                for index in 0..groups.iter().map(Vec::len).max().unwrap_or(0) {
-                    for (group, sums) in groups.iter().zip(kept.chunks_exact_mut(size)) {
-                        if let Some(&episode) = group.get(index) {
-                            self.method.add(episode as usize, 1.0, sums);
-                        }
-                    }
-                }
-            }
-            kept
-        });
-        Resampler { method: &*self.method, groups, by_group }
-    }
-}
-
-pub struct Resampler<'f> {
-    method: &'f dyn Method,
-    groups: &'f [Vec<u32>],
-    /// Each group's moments, if keeping them is cheaper than adding its episodes again.
-    by_group: Option<Vec<f64>>,
-}
-
-impl Resampler<'_> {
-    /// The estimate when each group is taken `counts[group]` times.
-    pub fn estimate(&self, counts: &[f64]) -> Option<Quantity> {
-        let size = self.method.size();
-        let mut sums = vec![0.0; size];
-        for (group, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0.0) {
-            match &self.by_group {
-                Some(kept) => sums
-                    .iter_mut()
-                    .zip(&kept[group * size..])
-                    .for_each(|(sum, moment)| *sum += count * moment),
-                None => self.groups[group]
-                    .iter()
-                    .for_each(|&episode| self.method.add(episode as usize, count, &mut sums)),
-            }
+    /// Each group's part in the error, from how the estimate moves when half of the group's weight is taken away. Taking
+    /// all of it could leave a sum of mere rounding. The cover, the window and a doubly robust estimator's Q stay as they are.
+    /// None if that would take too long, or gives no value.
+    pub fn jackknife(&self, prepared: &PreparedLog, progress: Progress) -> Result<Option<Vec<f64>>> {
+        let work = self.method.work() + self.sums.len() as f64;
+        if work * GROUPS[0] as f64 > JACKKNIFE_WORK[1] {
+            return Ok(None);
         }
-        self.method.solve(&sums)
+        let count = ((JACKKNIFE_WORK[0] / work) as usize).clamp(GROUPS[0], GROUPS[1]).next_power_of_two();
+        let mut groups = vec![Vec::new(); count.min(prepared.units)];
+        (0..prepared.log.episodes()).for_each(|episode| groups[prepared.unit(episode) % count].push(episode));
+        let mut terms = Vec::new();
+        for (index, group) in groups.iter().enumerate() {
+            progress.tick(index, groups.len())?;
+            let mut sums = self.sums.clone();
+            group
+                .iter()
+                .for_each(|&one| self.method.add(one, -0.5 * prepared.sampling_weight(one), &mut sums));
+            let moved = self.value.to_f64() - self.method.solve(&sums).map_or(f64::NAN, Quantity::to_f64);
+            terms.push((2.0 - 1.0 / groups.len() as f64) * moved);
+        }
+        Ok(terms.iter().all(|term| term.is_finite()).then_some(terms))
     }
 }

@@ -1,6 +1,6 @@
 //! Per-decision importance sampling: PDIS, Σ_h mean(ρ_h r_h), and weighted PDIS, Σ_h Σρ_h r_h / Σρ_h.
 
-use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::definition::{Definition, Weighting};
 use super::method::{EstimatorDetails, Method};
 use super::signed_sum::SignedSum;
 use crate::abstraction::Abstraction;
@@ -19,7 +19,7 @@ pub struct PerDecisionIs {
 }
 
 impl Definition for PerDecisionIs {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         if self.weighted { "Weighted per-decision IS" } else { "Per-decision IS" }
     }
 
@@ -31,18 +31,8 @@ impl Definition for PerDecisionIs {
         Weighting::PerDecision
     }
 
-    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
         None
-    }
-
-    fn merit(&self, _: &EstimatorDetails) -> Merit {
-        match self.weighted {
-            true => Merit(
-                1,
-                "It weighs each reward only by the choices that led to it, and normalises the weights.",
-            ),
-            false => Merit(3, "It weighs each reward only by the choices that led to it."),
-        }
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
@@ -121,7 +111,7 @@ impl Method for ByDecision<'_> {
         self.solve(moments)
     }
 
-    fn work(&self) -> (f64, f64) {
-        (20.0, 10.0 * self.size() as f64)
+    fn work(&self) -> f64 {
+        10.0 * self.size() as f64
     }
 }

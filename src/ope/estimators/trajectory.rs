@@ -1,6 +1,6 @@
 //! Importance sampling of whole episodes: IS, mean(ρ_H G), and weighted IS, Σρ_H G / Σρ_H.
 
-use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::definition::{Definition, Weighting};
 use super::method::{EstimatorDetails, Method, finite};
 use super::signed_sum::SignedSum;
 use crate::error::Result;
@@ -15,7 +15,7 @@ pub struct TrajectoryIs {
 }
 
 impl Definition for TrajectoryIs {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         if self.weighted { "Weighted IS" } else { "IS" }
     }
 
@@ -27,15 +27,8 @@ impl Definition for TrajectoryIs {
         Weighting::Trajectory
     }
 
-    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<Assumption> {
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
         None
-    }
-
-    fn merit(&self, _: &EstimatorDetails) -> Merit {
-        match self.weighted {
-            true => Merit(4, "It normalises the weights of whole episodes."),
-            false => Merit(5, "It weighs each return by all the choices in its episode."),
-        }
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
@@ -59,7 +52,7 @@ impl Method for ByEpisode<'_> {
         let weight = count * self.weights.relative(input.horizon - 1, self.weights.last(episode));
         moments[0] += count;
         moments[1] += weight;
-        moments[2] += weight * input.returns()[episode];
+        moments[2] += weight * input.returns[episode];
     }
 
     fn solve(&self, moments: &[f64]) -> Option<Quantity> {

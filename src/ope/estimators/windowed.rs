@@ -1,6 +1,6 @@
 //! Windowed importance sampling (Hu and Wager): per-decision IS in which each reward keeps only the latest ratios.
 
-use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::definition::{Definition, Weighting};
 use super::method::{EstimatorDetails, Method};
 use super::per_decision::ByDecision;
 use crate::abstraction::window_length;
@@ -18,7 +18,7 @@ pub struct WindowedIs {
 }
 
 impl Definition for WindowedIs {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         "Windowed IS"
     }
 
@@ -30,17 +30,9 @@ impl Definition for WindowedIs {
         Weighting::Window
     }
 
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
-        details.window().filter(|&length| length < input.horizon).map(|length| Assumption {
-            text: format!("Assumes that an action stops affecting rewards after {}.", count(length, "step")),
-            unconfounded: false,
-            forgets: true,
-            stationary: false,
-        })
-    }
-
-    fn merit(&self, _: &EstimatorDetails) -> Merit {
-        Merit(8, "It keeps as many of the latest ratios as the data can support.")
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
+        let length = details.window().filter(|&length| length < input.horizon)?;
+        Some(format!("Assumes that an action stops affecting rewards after {}.", count(length, "step")))
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {

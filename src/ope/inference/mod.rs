@@ -1,5 +1,6 @@
-//! Sampling error: the bootstrap, and the intervals and contrasts that are made from it.
+//! Sampling error. An estimate is a value with a score for each independent unit, and intervals and contrasts are made
+//! from those, whatever estimator gave them.
 
-pub mod bootstrap;
 pub mod contrasts;
-pub mod interval;
+pub mod difference;
+pub mod scores;

@@ -1,19 +1,20 @@
 //! A prepared log together with one target and a discount. Every estimator starts here.
 
-use super::fitted_values::Residuals;
-use super::needs::Need;
+use super::fitted_values::FittedValues;
+use super::needs::{Need, needs};
 use super::prepared_log::PreparedLog;
-use super::returns::{logged_returns, range, uncensored_returns};
+use super::returns::{logged_returns, range};
 use super::target::Target;
 use super::target_names::TargetNames;
 use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
-use crate::numeric::{Sample, Scaled};
+use crate::numeric::Scaled;
 use crate::policy::Policy;
-use crate::quantity::Quantity;
-use crate::runtime::WHOLE_CORE;
 use std::cell::OnceCell;
 use std::ops::{Deref, Range};
+
+/// Dividing by a smaller propensity could overflow.
+const LEAST_PROPENSITY: f64 = 1e-200;
 
 pub struct EvaluationInput<'a> {
     prepared: &'a PreparedLog<'a>,
@@ -22,21 +23,16 @@ pub struct EvaluationInput<'a> {
     pub target_names: TargetNames,
     pub target: Target<'a>,
     pub discount: f64,
+    /// Whether the ratios divide by estimates.
+    pub has_estimated_propensities: bool,
+    /// The target's Q, if it is the user's own or has been regressed on the covariates.
+    pub fitted_values: Option<FittedValues>,
+    /// The discounted return of each episode.
+    pub returns: Vec<f64>,
+    /// The least and the greatest reward in the log. An episode that has ended earns 0.
+    pub reward_range: [f64; 2],
+    propensities: Result<&'a [f64]>,
     products: OnceCell<Products>,
-    returns: OnceCell<Vec<f64>>,
-    uncensored_returns: OnceCell<Vec<f64>>,
-    reward_range: OnceCell<[f64; 2]>,
-    /// One for each rung of the ladder of memory, since each is tested against another.
-    pub(super) linear_fits: [OnceCell<Result<LinearFit>>; 4],
-}
-
-/// What linear FQE found.
-pub struct LinearFit {
-    /// For each episode, a number whose mean is the estimate, and whose spread gives its standard error.
-    pub influences: Vec<f64>,
-    pub residuals: Residuals,
-    /// The number of weights in Q.
-    pub weights: usize,
 }
 
 impl<'a> Deref for EvaluationInput<'a> {
@@ -53,25 +49,42 @@ impl<'a> EvaluationInput<'a> {
         let mut policy = target.clone();
         let mut target_names = TargetNames::match_to_log(prepared, &mut policy);
         let target = Target::new(prepared, &target_names, &policy).map_err(|error| error.within("target"))?;
-        if WHOLE_CORE
-            && matches!(policy.unsoftened(), Policy::Tilted { .. })
-            && !prepared.behavior()?.is_exact
-        {
+        let (log, estimated) =
+            (prepared.log, prepared.behavior.as_ref().and_then(|all| all.estimated.as_deref()));
+        // A tilt of estimates must be divided by those same estimates.
+        let estimated = estimated.filter(|_| prepared.estimates_propensities || policy.is_tilted());
+        if estimated.is_some() && !prepared.estimates_propensities {
             let text = "The log does not give the logger's probability of every action, so the target tilts estimates of them.";
             target_names.warnings.push(text.into());
         }
+        let propensities = match estimated.or(log.behavior_probability.as_deref()) {
+            Some(all) if all.iter().all(|&p| p >= LEAST_PROPENSITY) => Ok(all),
+            Some(_) => Err(needs("behaviour probabilities of at least 1e-200. Check that column")),
+            None => Err(Need::Propensities.unmet()),
+        };
+        let after_the_end = log.terminated.contains(&true).then_some(0.0);
+        let second = log.second_samples.iter().flat_map(|second| &second.reward);
         Ok(Self {
             prepared,
+            fitted_values: None,
             policy,
             target_names,
             target,
             discount,
+            has_estimated_propensities: estimated.is_some(),
+            returns: logged_returns(log, discount),
+            reward_range: range(log.reward.iter().chain(second).copied().chain(after_the_end)),
+            propensities,
             products: OnceCell::new(),
-            returns: OnceCell::new(),
-            uncensored_returns: OnceCell::new(),
-            reward_range: OnceCell::new(),
-            linear_fits: Default::default(),
         })
+    }
+
+    /// Writes the target's probability of each of the log's actions. Any mass on other actions goes to the first, and the
+    /// verdict reports it.
+    pub fn distribution(&self, row: usize, out: &mut [f64]) {
+        let actions = out.iter_mut().zip(&self.names.action_of);
+        actions.for_each(|(out, &action)| *out = self.target.probability(row, action));
+        out[0] += 1.0 - out.iter().sum::<f64>();
     }
 
     /// π_e of the logged action.
@@ -81,12 +94,16 @@ impl<'a> EvaluationInput<'a> {
     }
 
     pub fn ratios(&self) -> Result<ImportanceRatios<'_>> {
-        Ok(ImportanceRatios { input: self, propensities: self.propensities()?, products: &self.products })
+        Ok(ImportanceRatios {
+            input: self,
+            propensities: self.propensities.clone()?,
+            products: &self.products,
+        })
     }
 
     pub fn require(&self, need: Need) -> Result<()> {
         let met = match need {
-            Need::Propensities => return self.propensities().map(drop),
+            Need::Propensities => return self.ratios().map(drop),
             Need::TargetDistribution => self.target.is_complete(),
             Need::TargetPolicy => !self.policy.reads_rows() && self.log.available.is_none(),
             Need::Model => self.model.is_some(),
@@ -95,44 +112,13 @@ impl<'a> EvaluationInput<'a> {
         if met { Ok(()) } else { Err(need.unmet()) }
     }
 
-    /// The least and the greatest reward in the log. An episode that has ended earns 0.
-    pub fn reward_range(&self) -> [f64; 2] {
-        *self.reward_range.get_or_init(|| {
-            let after_the_end = self.log.terminated.contains(&true).then_some(0.0);
-            let second = self.log.second_samples.iter().flat_map(|second| &second.reward);
-            range(self.log.reward.iter().chain(second).copied().chain(after_the_end))
-        })
-    }
-
     /// The returns of earning the least and the greatest reward at every step.
     pub fn value_range(&self, infinite: bool) -> [f64; 2] {
         let steps = match infinite {
             true => 1.0 / (1.0 - self.discount),
             false => discounted_steps(self.discount, self.horizon),
         };
-        self.reward_range().map(|reward| reward * steps)
-    }
-
-    /// The discounted return of each episode.
-    pub fn returns(&self) -> &[f64] {
-        self.returns.get_or_init(|| logged_returns(self.log, self.discount))
-    }
-
-    /// For each episode, a number whose mean is the behaviour policy's value.
-    pub fn behavior_returns(&self) -> &[f64] {
-        match self.censoring {
-            Some(_) => self.uncensored_returns.get_or_init(|| uncensored_returns(self, self.discount)),
-            None => self.returns(),
-        }
-    }
-
-    /// Their mean, with a standard error that allows for clusters.
-    pub fn behavior_value(&self) -> Quantity {
-        let returns = self.behavior_returns();
-        let mean = Sample::new(returns).mean;
-        let by_unit = Sample::new(&self.sum_by_unit(returns.iter().map(|value| value - mean)));
-        Quantity::estimate(mean)
-            .with_standard_error(by_unit.standard_error() * self.units as f64 / returns.len() as f64)
+        self.reward_range.map(|reward| reward * steps)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::prepared_log::PreparedLog;
 
+#[derive(Clone)]
 pub struct FittedValues {
     /// Q of the logged action.
     pub of_action: Vec<f64>,
@@ -22,14 +23,21 @@ impl FittedValues {
         Self { of_action: vec![0.0; rows], of_history: vec![0.0; rows] }
     }
 
-    pub fn residuals(self, input: &PreparedLog, discount: f64) -> Residuals {
-        let Self { of_action: mut of_row, of_history } = self;
-        for rows in input.log.spans() {
-            for row in rows.clone() {
-                let later = if row + 1 < rows.end { discount * of_history[row + 1] } else { 0.0 };
-                of_row[row] = input.censoring_weight(row) * (input.log.reward[row] - of_row[row] + later);
-            }
+    /// The temporal-difference error r + γV′ − Q at one of an episode's rows, which end before `end`.
+    #[inline]
+    pub fn error(&self, input: &PreparedLog, discount: f64, row: usize, end: usize) -> f64 {
+        let later = if row + 1 < end { discount * self.of_history[row + 1] } else { 0.0 };
+        input.log.reward[row] - self.of_action[row] + later
+    }
+
+    pub fn residuals(&self, input: &PreparedLog, discount: f64) -> Residuals {
+        let of_rows = |rows: std::ops::Range<usize>| {
+            let end = rows.end;
+            rows.map(move |row| input.censoring_weight(row) * self.error(input, discount, row, end))
+        };
+        Residuals {
+            of_row: input.log.spans().flat_map(of_rows).collect(),
+            baselines: input.log.spans().map(|rows| self.of_history[rows.start]).collect(),
         }
-        Residuals { of_row, baselines: input.log.spans().map(|rows| of_history[rows.start]).collect() }
     }
 }

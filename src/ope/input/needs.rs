@@ -1,10 +1,10 @@
 //! What an estimator needs beyond actions and rewards, and the error when that is missing.
 
 use crate::error::{Error, ErrorCode};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Something that an estimator can't run without.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -24,9 +24,7 @@ pub enum Need {
 impl Need {
     pub(crate) fn unmet(self) -> Error {
         needs(match self {
-            Self::Propensities => {
-                "the behaviour policy's probability of each logged action. Add that column, or use FQE"
-            }
+            Self::Propensities => "the behaviour policy's probability of each logged action. Add that column",
             Self::TargetDistribution => {
                 "the target's probability of every action, not only the logged one. Give a table, or a column for each action"
             }

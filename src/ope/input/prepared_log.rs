@@ -1,79 +1,50 @@
-//! A log prepared once for any number of targets: its labels, propensities, censoring, clusters, folds and beliefs.
+//! A log prepared once for any number of targets: its labels, its independent units, and what is known of the logger.
 
-use super::censoring::Censoring;
-use super::design::{Design, MOST_CATEGORIES, MOST_STAGES, confounding_times};
 use super::needs::{Need, needs};
 use super::vocabulary::Vocabulary;
 use crate::abstraction::{Abstraction, Centers};
 use crate::error::{Error, ErrorCode, Result};
-use crate::learning::FittedBeliefs;
-use crate::learning::features::Feature;
 use crate::limits::{LOG_CENTERS, Limit};
 use crate::log::Log;
 use crate::model::Model;
-use crate::numeric::{DEFAULT_SEED, Rng, sort_by};
+use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{AgentState, CompiledPolicy, Memory, Tracker};
-use crate::runtime::WHOLE_CORE;
-use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-/// In standard deviations of the likelihood-ratio statistic.
-pub const BINNED_CONFOUNDING: f64 = 3.0;
-const FOLD_STREAM: u32 = 6;
-/// Units are dealt into this many parts, which make two folds or five.
-const PARTS: usize = 10;
-/// A smaller log is cross-fitted on five folds, so that each regression has most of it.
-const ROWS_FOR_TWO_FOLDS: usize = 20_000;
+const RANK_STREAM: u32 = 6;
 
 pub struct PreparedLog<'a> {
     pub log: &'a Log,
     pub model: Option<&'a Model>,
     pub names: Vocabulary,
     pub horizon: usize,
-    /// None if no episode is cut off before the horizon.
-    pub censoring: Option<Censoring>,
-    /// The seed of the folds and of the bootstrap.
     pub seed: u32,
-    /// Whether estimated propensities replace any that the log holds.
-    pub estimates_propensities: bool,
-    /// The number of states in a hidden Markov model of the log, unless it is to be chosen.
-    pub hidden_states: Option<u32>,
-    has_covariates: bool,
     /// The number of independent units: clusters if the log has them, and otherwise episodes.
     pub units: usize,
-    /// Whether the logged propensities are all large enough to divide by.
-    pub(super) divisible: OnceCell<bool>,
-    pub(super) estimated: OnceCell<Result<EstimatedPropensities>>,
-    pub(super) regressed: OnceCell<Result<Vec<f64>>>,
-    pub(super) behavior: OnceCell<Result<Behavior>>,
-    design: OnceCell<Design>,
-    pub(in crate::ope) fitted_beliefs: OnceCell<Result<FittedBeliefs>>,
-    /// The short and the long memory's features.
-    pub(super) fading: [OnceCell<Result<Vec<Feature>>>; 2],
+    /// Whether estimated propensities replace any that the log holds.
+    pub estimates_propensities: bool,
+    /// None unless it was needed, or follows from the logged propensities.
+    pub behavior: Option<Behavior>,
+    /// For each row: 0 if its episode is lost there, and otherwise 1 / P(not lost there). None if no episode is.
+    pub censoring: Option<Vec<f64>>,
+    /// For each episode, the place of its unit in a random order.
+    pub ranks: Vec<u32>,
+    mean_sampling_weight: f64,
     /// The episodes, longest first.
-    by_length: OnceCell<Vec<u32>>,
+    by_length: Vec<u32>,
     /// The rows that the model rules out, and the states that are possible, summed over rows.
     filtered: OnceCell<[usize; 2]>,
-    pub(in crate::ope) folds: OnceCell<Vec<u8>>,
     /// The window and the cover that were chosen from the data, since several estimators ask for them.
     pub(super) automatic: [OnceCell<Abstraction>; 2],
 }
 
-/// How often each logged action was taken after its window.
-pub struct EstimatedPropensities {
-    pub of_row: Vec<f64>,
-    pub window: u32,
-    pub(super) log_likelihood: f64,
-    pub(super) parameters: f64,
-}
-
 /// The behaviour policy's probability of each of the log's actions, at each row.
 pub struct Behavior {
-    pub(super) actions: usize,
-    pub(super) probabilities: Vec<f64>,
-    /// Whether they all follow from the logged propensities.
-    pub is_exact: bool,
+    pub actions: usize,
+    pub probabilities: Vec<f64>,
+    /// The estimate for each row's own action, kept away from 0. None if all follow from the logged propensities.
+    pub estimated: Option<Vec<f64>>,
 }
 
 impl Behavior {
@@ -85,87 +56,40 @@ impl Behavior {
 
 impl<'a> PreparedLog<'a> {
     pub fn new(log: &'a Log, model: Option<&'a Model>) -> Result<Self> {
-        let last_cluster = log.clusters.iter().flatten().max();
-        // In a log of single steps, the time is a covariate as soon as the logger changes with it.
-        let is_roll_out = || {
-            log.behavior_probability.is_none()
-                && log.observations().len() <= MOST_CATEGORIES
-                && confounding_times(log).is_some()
-        };
-        let has_covariates =
-            WHOLE_CORE && (!log.covariates.is_empty() || log.available.is_some() || is_roll_out());
-        let mut prepared = Self {
+        Self::seeded(log, model, DEFAULT_SEED)
+    }
+
+    pub fn seeded(log: &'a Log, model: Option<&'a Model>, seed: u32) -> Result<Self> {
+        let units = log.clusters.iter().flatten().max().map_or(log.episodes(), |&last| last as usize + 1);
+        let mut ranks: Vec<u32> = (0..units as u32).collect();
+        Rng::stream(seed, RANK_STREAM).shuffle(&mut ranks);
+        if let Some(clusters) = &log.clusters {
+            ranks = clusters.iter().map(|&cluster| ranks[cluster as usize]).collect();
+        }
+        let mut by_length: Vec<u32> = (0..log.episodes() as u32).collect();
+        by_length.sort_by_key(|&episode| std::cmp::Reverse(log.span(episode as usize).len()));
+        let mean = |weights: &Vec<f64>| weights.iter().sum::<f64>() / weights.len() as f64;
+        Ok(Self {
             log,
             model,
             names: Vocabulary::new(log, model)?,
             horizon: log.horizon(),
-            censoring: Censoring::new(log),
-            seed: DEFAULT_SEED,
-            estimates_propensities: has_covariates && log.behavior_probability.is_none(),
-            hidden_states: None,
-            has_covariates,
-            units: last_cluster.map_or(log.episodes(), |&last| last as usize + 1),
-            divisible: OnceCell::new(),
-            estimated: OnceCell::new(),
-            regressed: OnceCell::new(),
-            behavior: OnceCell::new(),
-            design: OnceCell::new(),
-            fitted_beliefs: OnceCell::new(),
-            fading: Default::default(),
-            by_length: OnceCell::new(),
+            seed,
+            units,
+            estimates_propensities: false,
+            behavior: None,
+            censoring: None,
+            ranks,
+            mean_sampling_weight: log.weights.as_ref().map_or(1.0, mean),
+            by_length,
             filtered: OnceCell::new(),
-            folds: OnceCell::new(),
             automatic: Default::default(),
-        };
-        // So are the numbers behind binned observations, as soon as the logger's choices depend on them.
-        if WHOLE_CORE && log.behavior_probability.is_none() && !has_covariates {
-            let is_confounded = prepared.dependence_on_bins()? > BINNED_CONFOUNDING;
-            (prepared.has_covariates, prepared.estimates_propensities) = (is_confounded, is_confounded);
-        }
-        Ok(prepared)
-    }
-
-    /// Whether propensities and Q are regressed on features, in place of being tabulated by the observations.
-    #[inline]
-    pub fn has_covariates(&self) -> bool {
-        WHOLE_CORE && self.has_covariates
-    }
-
-    pub fn design(&self) -> &Design {
-        let is_estimated = self.estimates_propensities || self.log.behavior_probability.is_none();
-        self.design.get_or_init(|| Design::new(self.log, is_estimated))
-    }
-
-    /// Whether episodes are so short that each step has regressions of its own.
-    pub fn is_staged(&self) -> bool {
-        self.horizon <= MOST_STAGES
-    }
-
-    /// The number of those regressions.
-    pub fn stages(&self) -> usize {
-        if self.is_staged() { self.horizon } else { 1 }
+        })
     }
 
     #[inline]
     pub fn is_available(&self, row: usize) -> bool {
         self.log.available.as_ref().is_none_or(|available| available.of_row[row])
-    }
-
-    /// What was doubtful in matching the model to the log, and in making its features.
-    pub fn log_warnings(&self) -> Vec<String> {
-        let pooled = self
-            .design
-            .get()
-            .iter()
-            .flat_map(|design| &design.pooled)
-            .map(|name| {
-                format!(
-                    "{} has too many rare categories for a regression, so they are pooled.",
-                    crate::numeric::words::quoted(name)
-                )
-            })
-            .collect();
-        [self.names.warnings.clone(), self.names.ambiguities.clone(), pooled].concat()
     }
 
     #[inline]
@@ -183,10 +107,11 @@ impl<'a> PreparedLog<'a> {
         self.log.span(episode)
     }
 
-    /// The independent unit that an episode belongs to.
+    /// The independent unit that an episode belongs to. Units are numbered at random, so folds, groups and samples that go
+    /// by this number owe nothing to the order of the file.
     #[inline]
     pub fn unit(&self, episode: usize) -> usize {
-        self.log.clusters.as_ref().map_or(episode, |clusters| clusters[episode] as usize)
+        self.ranks[episode] as usize
     }
 
     /// Adds up one number for each episode within each unit.
@@ -196,20 +121,9 @@ impl<'a> PreparedLog<'a> {
         sums
     }
 
-    /// For each row, the mean of a term over the rows with the same abstract state and action.
-    pub fn means_in_pairs(&self, states: &[u32], terms: &[f64]) -> Vec<f64> {
-        let (mut sums, pair) =
-            (FxHashMap::<_, [f64; 2]>::default(), |row: usize| (states[row], self.action(row)));
-        for (row, term) in terms.iter().enumerate() {
-            let sums = sums.entry(pair(row)).or_default();
-            *sums = [sums[0] + term, sums[1] + 1.0];
-        }
-        (0..terms.len()).map(|row| sums[&pair(row)]).map(|[sum, rows]| sum / rows).collect()
-    }
-
     /// Which of two folds an episode is in.
     pub fn fold(&self, episode: usize) -> usize {
-        self.fold_of(episode, 2)
+        self.unit(episode) % 2
     }
 
     pub fn require_folds(&self) -> Result<()> {
@@ -217,25 +131,28 @@ impl<'a> PreparedLog<'a> {
         if self.units < 2 { Err(needs(what)) } else { Ok(()) }
     }
 
-    pub fn regression_folds(&self) -> usize {
-        if self.log.rows() < ROWS_FOR_TWO_FOLDS && self.units >= PARTS { 5 } else { 2 }
+    /// How many episodes this one stands for, scaled to a mean of 1.
+    #[inline]
+    pub fn sampling_weight(&self, episode: usize) -> f64 {
+        self.log.weights.as_ref().map_or(1.0, |weights| weights[episode] / self.mean_sampling_weight)
     }
 
-    /// Which of two or five folds an episode is in. Units are shuffled first, so that an assignment of actions in turn, or by
-    /// id, can't line up with the folds.
-    pub fn fold_of(&self, episode: usize, count: usize) -> usize {
-        let folds = self.folds.get_or_init(|| {
-            let mut folds: Vec<u8> = (0..self.units).map(|unit| (unit % PARTS) as u8).collect();
-            Rng::stream(self.seed, FOLD_STREAM).shuffle(&mut folds);
-            folds
-        });
-        usize::from(folds[self.unit(episode)]) % count
+    /// Whether the log stops following an episode before the horizon.
+    pub fn is_cut_off(&self, episode: usize) -> bool {
+        !self.log.terminated[episode]
+            && self.rows(episode).len() < self.horizon
+            && !self.is_unrecorded(episode)
     }
 
-    /// The factor by which an episode's weight changes after a row, to allow for censoring.
+    /// Whether the reward of an episode's last row is not known.
+    pub fn is_unrecorded(&self, episode: usize) -> bool {
+        self.log.unrecorded.as_ref().is_some_and(|unrecorded| unrecorded[episode])
+    }
+
+    /// The factor by which an episode's weight changes at a row, to allow for censoring.
     #[inline]
     pub fn censoring_weight(&self, row: usize) -> f64 {
-        self.censoring.as_ref().map_or(1.0, |censoring| censoring.weights[row])
+        self.censoring.as_ref().map_or(1.0, |weights| weights[row])
     }
 
     /// How much a row counts in a fitted model of one step. Such a fit leaves out the rows that were cut off, so those
@@ -247,12 +164,7 @@ impl<'a> PreparedLog<'a> {
 
     /// The (episode, row) of each episode that is still running at a step, counted from 0.
     pub fn at_step(&self, step: usize) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
-        let order = self.by_length.get_or_init(|| {
-            let mut order: Vec<u32> = (0..self.log.episodes() as u32).collect();
-            sort_by(&mut order, |&a, &b| self.rows(b as usize).len().cmp(&self.rows(a as usize).len()));
-            order
-        });
-        order
+        self.by_length
             .iter()
             .map_while(move |&episode| Some((episode as usize, self.rows(episode as usize).nth(step)?)))
     }

@@ -1,6 +1,5 @@
 //! The logged episodes' discounted returns, and the range of returns that their rewards allow.
 
-use super::prepared_log::PreparedLog;
 use crate::log::Log;
 use crate::model::discounted_steps;
 
@@ -19,56 +18,6 @@ pub fn range(numbers: impl IntoIterator<Item = f64>) -> [f64; 2] {
 pub fn logged_returns(log: &Log, discount: f64) -> Vec<f64> {
     let discounted = |rewards: &[f64]| rewards.iter().rfold(0.0, |later, reward| reward + discount * later);
     log.spans().map(|rows| discounted(&log.reward[rows])).collect()
-}
-
-/// For each episode, a number whose mean is the behaviour policy's value with censoring allowed for. It is the
-/// episode's influence on the sum of each step's weighted mean reward, so its spread gives that sum's standard error.
-pub fn uncensored_returns(prepared: &PreparedLog, discount: f64) -> Vec<f64> {
-    let rewards = &prepared.log.reward;
-    let means = step_means(prepared, rewards);
-    weighted_sums(prepared, discount, rewards, &means, |_, _| 1.0)
-}
-
-/// The mean of a term at each step, under the behaviour policy. An episode that has terminated adds 0.
-pub fn step_means(prepared: &PreparedLog, terms: &[f64]) -> Vec<f64> {
-    let (mut sums, mut ended) = (vec![[0.0; 2]; prepared.horizon], vec![0.0; prepared.horizon + 1]);
-    for rows in prepared.log.spans() {
-        let mut weight = 1.0;
-        for (sums, row) in sums.iter_mut().zip(rows.clone()) {
-            *sums = [sums[0] + weight * terms[row], sums[1] + weight];
-            weight *= prepared.censoring_weight(row);
-        }
-        ended[rows.len()] += weight;
-    }
-    let mut gone = 0.0;
-    let mean = |([sum, running], ended): ([f64; 2], f64)| {
-        gone += ended;
-        sum / (running + gone)
-    };
-    sums.into_iter().zip(ended).map(mean).collect()
-}
-
-/// For each episode, Σ_h γ^h (m_h + w_h (term_h − m_h)), where m is `means` and w is `weight(episode, step)` times the
-/// censoring weight. `weight` is called for each step in turn, and once more for all the steps after the episode's end.
-pub fn weighted_sums(
-    prepared: &PreparedLog,
-    discount: f64,
-    terms: &[f64],
-    means: &[f64],
-    mut weight: impl FnMut(usize, usize) -> f64,
-) -> Vec<f64> {
-    let mut remaining = vec![0.0; means.len() + 1];
-    (0..means.len()).rev().for_each(|step| remaining[step] = means[step] + discount * remaining[step + 1]);
-    let sum = |episode: usize| {
-        let rows = prepared.rows(episode);
-        let (mut sum, mut scale) = (remaining[0], 1.0);
-        for (step, row) in rows.clone().enumerate() {
-            sum += scale * weight(episode, step) * (terms[row] - means[step]);
-            scale *= discount * prepared.censoring_weight(row);
-        }
-        sum - scale * weight(episode, rows.len()) * remaining[rows.len()]
-    };
-    (0..prepared.log.episodes()).map(sum).collect()
 }
 
 /// The least and the greatest return of any policy, if it earns only rewards like the log's, and where the log does.

@@ -1,6 +1,7 @@
 //! What the target would do at each row of a log.
 
 use super::column_rules::AppliedRules;
+use super::needs::Need;
 use super::prepared_log::PreparedLog;
 use super::target_names::TargetNames;
 use crate::abstraction::Bins;
@@ -11,7 +12,6 @@ use crate::model::{NameIndex, Window};
 use crate::numeric::vector::normalize;
 use crate::numeric::words::count;
 use crate::policy::{AgentState, ColumnRule, CompiledPolicy, Memory, Policy, Probabilities, View};
-use crate::runtime::WHOLE_CORE;
 use rustc_hash::{FxHashMap, FxHasher};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -32,23 +32,18 @@ pub enum Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(prepared: &PreparedLog<'a>, target_names: &TargetNames, policy: &Policy) -> Result<Self> {
-        let target = Self::as_stated(prepared, target_names, policy)?;
-        if prepared.has_covariates() {
-            target.completed(prepared, target_names.actions.len())
-        } else {
-            Ok(target)
-        }
+        Self::as_stated(prepared, target_names, policy)?.completed(prepared, target_names.actions.len())
     }
 
     fn as_stated(prepared: &PreparedLog<'a>, target_names: &TargetNames, policy: &Policy) -> Result<Self> {
         let actions = &target_names.actions;
         match policy {
             Policy::Column { name } => Ok(Self::Logged(prepared.log.column(name)?.into())),
-            Policy::Rules { rules, otherwise } if WHOLE_CORE => {
+            Policy::Rules { rules, otherwise } => {
                 Self::of_rules(prepared.log, actions, rules, otherwise.as_ref())
             }
-            Policy::Tilted { odds } if WHOLE_CORE => Self::tilted(prepared, actions, odds),
-            Policy::EpsilonGreedy { policy, epsilon } if WHOLE_CORE && policy.reads_rows() => {
+            Policy::Tilted { odds } => Self::tilted(prepared, actions, odds),
+            Policy::EpsilonGreedy { policy, epsilon } if policy.reads_rows() => {
                 let (inner, epsilon) = (
                     Self::as_stated(prepared, target_names, policy)?,
                     in_range("epsilon", *epsilon, 0.0, 1.0)?,
@@ -143,8 +138,8 @@ impl<'a> Target<'a> {
 
     /// Where the factors leave the logger no action, it acts as it did.
     fn tilted(prepared: &PreparedLog, names: &[String], odds: &BTreeMap<String, f64>) -> Result<Self> {
-        let (known, actions, behavior) =
-            (NameIndex::new(&prepared.names.actions, "action"), names.len(), prepared.behavior()?);
+        let (known, actions) = (NameIndex::new(&prepared.names.actions, "action"), names.len());
+        let behavior = prepared.behavior.as_ref().ok_or_else(|| Need::Propensities.unmet())?;
         let mut factors = vec![1.0; actions];
         for (action, &factor) in odds {
             factors[known.require(action).map_err(|error| Error::policy(error.message))? as usize] = factor;

@@ -102,7 +102,7 @@ impl<'r> Weights<'r> {
                 product = product * ratio;
                 visit(step, product);
                 if let Some(censoring) = &input.censoring {
-                    product = product * censoring.weights[rows.start + step];
+                    product = product * censoring[rows.start + step];
                 }
             });
             return (rows.len(), product);
@@ -164,10 +164,12 @@ impl<'r> Weights<'r> {
         let mut running = vec![[0.0; 2]; self.units.len()];
         let mut ended = vec![[Scaled::ZERO; 2]; self.units.len() + 1];
         for episode in 0..self.ratios.input.log.episodes() {
+            let count = self.ratios.input.sampling_weight(episode);
             let (step, last) = self.shares(episode, |step, share| {
-                running[step] = [running[step][0] + share, running[step][1] + share * share];
+                running[step] =
+                    [running[step][0] + count * share, running[step][1] + count * count * share * share];
             });
-            add(&mut ended[step], [last, last * last]);
+            add(&mut ended[step], [last * count, last * last * (count * count)]);
         }
         let mut kept = [Scaled::ZERO; 2];
         let steps = running.iter().zip(&self.units).zip(ended).map(|((&[sum, squares], &unit), ended)| {

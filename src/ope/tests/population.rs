@@ -96,17 +96,21 @@ impl Population {
     }
 
     fn estimate(&self, target: &Policy, estimator: &Value) -> f64 {
-        let prepared = PreparedLog::new(&self.log, Some(&self.model)).unwrap();
-        let episodes = 0..self.counts.len() as u32;
-        prepared.folds.set(episodes.clone().map(|episode| (episode % 2) as u8).collect()).unwrap();
+        let mut prepared = PreparedLog::new(&self.log, Some(&self.model)).unwrap();
+        // Each path has a copy in each fold.
+        prepared.ranks.sort_unstable();
         let input = EvaluationInput::new(&prepared, target, self.discount).unwrap();
         let fit = decode::<Estimator>(estimator.clone())
             .unwrap()
             .definition()
             .fit(&input, Progress::none())
             .unwrap();
-        let groups: Vec<Vec<u32>> = episodes.map(|episode| vec![episode]).collect();
-        fit.resampler(&groups).estimate(&self.counts).unwrap().to_f64()
+        let mut sums = vec![0.0; fit.moments()];
+        self.counts
+            .iter()
+            .enumerate()
+            .for_each(|(episode, &count)| fit.method.add(episode, count, &mut sums));
+        fit.method.solve(&sums).unwrap().to_f64()
     }
 
     fn truth(&self, target: &Policy, infinite: bool) -> f64 {
@@ -147,7 +151,7 @@ fn the_baselines_are_exact_where_their_keys_lose_nothing() {
     for (name, discount) in [("machine", 1.0), ("wear", 0.9), ("tiger", 0.95)] {
         let estimators = json!([
             { "kind": "is" }, { "kind": "wis" }, { "kind": "pdis" }, { "kind": "wpdis" },
-            { "kind": "truncatedIs", "window": 4 }, { "kind": "truncatedIs", "window": 4, "weighted": false },
+            { "kind": "windowedIs", "window": 4 }, { "kind": "windowedIs", "window": 4, "weighted": false },
             { "kind": "fqe", "abstraction": history }, { "kind": "fqe", "abstraction": window },
             { "kind": "marginalizedIs", "abstraction": history }, { "kind": "marginalizedIs", "abstraction": window },
             { "kind": "doublyRobust", "abstraction": { "kind": "window", "length": 1 } },
@@ -176,7 +180,7 @@ fn fdvf_is_exact_on_wear_where_a_short_window_is_not() {
     for biased in [
         json!({ "kind": "fqe", "abstraction": { "kind": "window", "length": 1 } }),
         json!({ "kind": "fqe", "abstraction": { "kind": "window", "length": 2 } }),
-        json!({ "kind": "truncatedIs", "window": 1 }),
+        json!({ "kind": "windowedIs", "window": 1 }),
         json!({ "kind": "fdvf", "window": 1, "reach": 0 }),
     ] {
         assert!(wear.bias(&target, &biased).abs() > 0.02, "{biased}");

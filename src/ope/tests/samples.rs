@@ -46,8 +46,7 @@ fn error_on_machine(episodes: u32, mut estimator: Value) -> f64 {
 
 /// Those whose estimates are averages of rewards, or are held to the range of returns.
 fn bounded_estimators() -> Vec<Value> {
-    let mut all =
-        vec![json!({ "kind": "wis" }), json!({ "kind": "wpdis" }), json!({ "kind": "truncatedIs" })];
+    let mut all = vec![json!({ "kind": "wis" }), json!({ "kind": "wpdis" }), json!({ "kind": "windowedIs" })];
     for abstraction in
         [json!({ "kind": "history" }), json!({ "kind": "window", "length": 3 }), json!({ "kind": "cover" })]
     {
@@ -176,7 +175,7 @@ fn the_stability_penalty_lowers_the_stability_score() {
 fn more_data_chooses_a_longer_window_and_a_finer_cover() {
     let drift = named("drift");
     let [few, many] = [20, 2000].map(|episodes| uniform(&drift, episodes, 20, 1));
-    for kind in ["fqe", "fdvf", "truncatedIs"] {
+    for kind in ["fqe", "fdvf", "windowedIs"] {
         let length = |log| match run(&drift, log, 1.0, json!({ "kind": kind })).details.abstraction {
             Some(Abstraction::Window { length }) => length,
             other => panic!("{other:?}"),

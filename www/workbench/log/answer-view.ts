@@ -1,10 +1,11 @@
 // One target's answer, for the card: what it is worth, how far to trust that, and what to do next.
 import { html, nothing, type TemplateResult } from "lit";
-import type { Difference, Estimate, Evaluation } from "#wasm";
+import type { Evaluation } from "#wasm";
 import { formatNumber, quantity, responsive } from "../../charts/index.ts";
 import { button, messages } from "../widgets.ts";
 import type { Answer } from "./answers.ts";
-import { cautionsOf, nextSteps, trust } from "./card-parts.ts";
+import { nextSteps, trust } from "./card-parts.ts";
+import { confoundingView } from "./confounding.ts";
 import { answerOffers, nameOf } from "./exports.ts";
 import { digitsFor, intervalNote } from "./intervals.ts";
 import { ladderChart } from "./ladder.ts";
@@ -15,22 +16,11 @@ import { regimesButton } from "./target-list.ts";
 const figure = (name: string, value: unknown, note: string): TemplateResult =>
   html`<div><dt>${name}</dt><dd><span class="big">${value}</span><span class="small">${note}</span></dd></div>`;
 
-function conclusion({ direction, interval }: Difference, { verdict, assumption }: Estimate): string {
-  if (direction === "same") return "The target is the logger’s own policy.";
-  if (direction === "unclear")
-    return interval
-      ? "The log can’t tell the target from the logger."
-      : "With no interval, don’t decide on this alone.";
-  const start = verdict.level === "supported" ? "The" : "On weak evidence, the";
-  return `${assumption ? "If the assumption holds, the" : start} target is ${direction} than the logger.`;
-}
-
-function headlineFigures({ headline, estimates, behaviorValue, perStep }: Evaluation): TemplateResult {
-  if (!headline)
-    return html`<p class="conclusion">No estimate can be trusted, so none is put forward.</p>
-      <p>The logger’s own value is ${quantity(behaviorValue)}.</p>`;
-  const estimate = estimates[headline.index];
-  const shown = perStep ?? { ...estimate, behaviorValue, difference: headline.difference };
+function headlineFigures(evaluation: Evaluation): TemplateResult {
+  const { conclusion, behaviorValue, perStep } = evaluation;
+  if (!evaluation.interval)
+    return html`<p class="conclusion">${conclusion}</p><p>The logging policy earned ${quantity(behaviorValue)}.</p>`;
+  const shown = perStep ?? evaluation;
   const { value, interval, difference } = shown;
   const [digits, each] = [digitsFor(interval), perStep ? ", for each step" : ""];
   return html`<dl class="headline">
@@ -38,8 +28,8 @@ function headlineFigures({ headline, estimates, behaviorValue, perStep }: Evalua
       ${figure("The logger", quantity(shown.behaviorValue, { digits }), perStep ? "its mean reward" : "its mean return")}
       ${difference && difference.direction !== "same" ? figure("Paired difference", quantity(difference.value), intervalNote(difference.interval)) : nothing}
     </dl>
-    ${difference ? html`<p class="conclusion">${conclusion(difference, estimate)}</p>` : nothing}
-    ${perStep ? html`<p class="small">Summed over ${formatNumber(perStep.steps)} steps, the target is worth ${quantity(estimate.value, { digits: digitsFor(estimate.interval) })} (${intervalNote(estimate.interval)}), and the logger ${quantity(behaviorValue, { digits: digitsFor(estimate.interval) })}.</p>` : nothing}`;
+    <p class="conclusion">${conclusion}</p>
+    ${perStep ? html`<p class="small">Summed over ${formatNumber(perStep.steps)} steps, the target is worth ${quantity(evaluation.value, { digits: digitsFor(evaluation.interval) })} (${intervalNote(evaluation.interval)}), and the logger ${quantity(behaviorValue, { digits: digitsFor(evaluation.interval) })}.</p>` : nothing}`;
 }
 
 function immediateEffect({ immediateEffect: effect }: Evaluation): unknown {
@@ -52,23 +42,16 @@ function immediateEffect({ immediateEffect: effect }: Evaluation): unknown {
 function trustIn(session: LogSession, { evaluation }: Answer): TemplateResult {
   const { headline, estimates } = evaluation;
   const more = button("See the checks", () => session.reveal("checks"), "quiet");
-  if (!headline) return trust("unsupported", false, html`<p>${evaluation.verdict.reasons[0]} ${more}</p>`);
-  const estimate = estimates[headline.index];
-  const { verdict, assumption } = estimate;
-  const cautions = cautionsOf(estimate, headline.why);
-  return trust(
-    verdict.level,
-    Boolean(assumption),
-    html`<p>The estimator is <strong>${nameOf(estimate)}</strong>. ${headline.why} ${cautions.length > 0 ? nothing : more}</p>
-      ${cautions.length > 0 ? html`<p>${cautions.join(" ")} ${more}</p>` : nothing}`,
-  );
+  const why =
+    headline && html`The estimator is <strong>${nameOf(estimates[headline.index])}</strong>. ${headline.why}`;
+  return trust(evaluation, why, more);
 }
 
 export function answerView(session: LogSession, subject: Subject, answer: Answer): TemplateResult {
   const { evaluation, truth, isQuick } = answer;
-  const { headline, ladder, advice, warnings } = evaluation;
+  const { difference, ladder, confounding, advice, warnings } = evaluation;
   const start =
-    headline?.difference?.direction === "same"
+    difference?.direction === "same"
       ? "the logger’s own policy"
       : "the first table, of what the logger did after each observation";
   const first = [
@@ -84,6 +67,7 @@ export function answerView(session: LogSession, subject: Subject, answer: Answer
         ${truth ? html`<p class="small">This log is simulated, and the target’s true value is ${quantity(truth, { digits: 4, basis: true })}.</p>` : nothing}
       </div>
       ${ladder.length > 0 ? html`<div class="ladder">${responsive((width) => ladderChart(evaluation, width))}</div>` : nothing}
+      ${confounding ? confoundingView(confounding) : nothing}
     </div>
     ${messages(warnings)}
     <div class="card-row ruled">${trustIn(session, answer)} ${nextSteps(session, subject, isUnasked ? [] : advice, first)}</div>

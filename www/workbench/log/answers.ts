@@ -68,7 +68,7 @@ export async function compareTargets(
   const request = compareRequestOf(subject);
   const comparison = await worker.run("compareLog", { ...request, model: fit?.file }, run);
   const truths: ComparedAnswer["truths"] = new Map();
-  for (const [name, policy] of Object.entries(request.targets))
+  for (const [name, policy] of Object.entries(request.targets ?? {}))
     truths.set(name, await trueValue(worker, subject, valueRequest(subject, request, policy), run));
   return { request, fit, comparison, truths };
 }

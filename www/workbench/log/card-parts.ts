@@ -1,6 +1,6 @@
 // What the card says under any answer: how far to trust it, and what to do next.
-import { html, type TemplateResult } from "lit";
-import type { Advice, ComparedTarget, Estimate, Level } from "#wasm";
+import { html, nothing, type TemplateResult } from "lit";
+import type { Advice, Comparison, Evaluation, Level } from "#wasm";
 import { button } from "../widgets.ts";
 import { suggestedCovariates } from "./covariates.ts";
 import { hasPropensities, type Subject } from "./requests.ts";
@@ -11,26 +11,16 @@ const MARKS: Record<Level, string> = { supported: "✓", weak: "!", unsupported:
 export const badge = (level: Level): TemplateResult =>
   html`<span class="badge ${level}" role="img" aria-label=${level} title=${level}>${MARKS[level]}</span>`;
 
-function meaning(level: Level, isAssumed: boolean): string {
-  if (level === "supported") return "This log can answer the question.";
-  if (level === "unsupported") return "This log can’t answer the question.";
-  return isAssumed
-    ? "This log can answer only under an assumption."
-    : "This log gives a guide, not a firm answer.";
-}
-
-/** The reasons for a verdict below "supported", less the assumption if `why` already states it. */
-export function cautionsOf({ verdict, assumption }: Estimate | ComparedTarget, why: string): string[] {
-  const isStated = (reason: string): boolean =>
-    Boolean(assumption && reason.includes(assumption) && why.includes(assumption));
-  return verdict.level === "supported" ? [] : verdict.reasons.filter((reason) => !isStated(reason));
-}
-
-/** `level` is that of the answer on the card. */
-export const trust = (level: Level, isAssumed: boolean, reasons: unknown): TemplateResult =>
+/** The verdict on the card's answer, in the core's words. `more` follows its reasons. */
+export const trust = (
+  { verdict, trust }: Evaluation | Comparison,
+  why: unknown,
+  more: unknown,
+): TemplateResult =>
   html`<div class="trust"><h3>How far to trust it</h3>
-    <p class="verdict ${level}" data-level=${level}><strong>${level}.</strong> ${meaning(level, isAssumed)}</p>
-    ${reasons}
+    <p class="verdict ${verdict.level}" data-level=${verdict.level}><strong>${verdict.level}.</strong> ${trust}</p>
+    ${verdict.level === "supported" ? nothing : verdict.reasons.map((reason) => html`<p>${reason}</p>`)}
+    <p>${why} ${more}</p>
   </div>`;
 
 function adviceText(session: LogSession, { remedy, amount, text }: Advice): TemplateResult {

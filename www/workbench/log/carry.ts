@@ -19,7 +19,7 @@ export function carried(
   after: LogPreview,
   isCertain: boolean,
 ): Omit<LogWork, "source"> {
-  const { options, estimateBehavior, discount, horizon, seed, hiddenStates, states, split, isHeldOut } = work;
+  const { options, discount, horizon, seed, hiddenStates, states, split, isHeldOut } = work;
   const columns = options.columns ? carriedRoles(options.columns, before.columns, after.names) : undefined;
   const gains = (has: (preview: LogPreview) => unknown): boolean => Boolean(has(after) && !has(before));
   const constant = gains((preview) => hasPropensityColumn(preview.columns)) ? "" : work.constant;
@@ -34,7 +34,7 @@ export function carried(
   if (isOverruled) targets.set(target, FIRST_TARGET);
 
   return {
-    ...{ estimateBehavior, discount, horizon, seed, hiddenStates, states, split, isHeldOut, fit: undefined },
+    ...{ discount, horizon, seed, hiddenStates, states, split, isHeldOut, fit: undefined },
     ...{ options: { ...options, ...(columns && { columns }) }, constant, targets, target },
     isComparing: work.isComparing,
     estimator: work.estimator,

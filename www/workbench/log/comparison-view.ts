@@ -1,10 +1,11 @@
 // Several targets side by side: their values, the differences between them, and those that may be the best.
 import { html, nothing, type TemplateResult } from "lit";
-import type { Comparison, Level } from "#wasm";
+import type { Comparison } from "#wasm";
 import { type Bar, barChart, formatQuantity, quantity, responsive } from "../../charts/index.ts";
 import { button, messages } from "../widgets.ts";
 import type { ComparedAnswer } from "./answers.ts";
-import { badge, cautionsOf, nextSteps, trust } from "./card-parts.ts";
+import { badge, nextSteps, trust } from "./card-parts.ts";
+import { confoundingView } from "./confounding.ts";
 import { comparisonOffers } from "./exports.ts";
 import { digitsFor, range } from "./intervals.ts";
 import type { Subject } from "./requests.ts";
@@ -12,25 +13,6 @@ import type { LogSession } from "./session.ts";
 
 /** With more pairs than this, the card leaves the differences to their fold. */
 const CONTRASTS_ON_THE_CARD = 6;
-const WORST_FIRST: Level[] = ["unsupported", "weak", "supported"];
-
-const quoted = (names: string[], type?: "disjunction"): string =>
-  new Intl.ListFormat("en-GB", { type }).format(names.map((name) => `“${name}”`));
-
-const isAssumed = ({ targets }: Comparison): boolean => targets.some(({ assumption }) => assumption);
-
-function conclusion(comparison: Comparison, level: Level): string {
-  const { best, targets } = comparison;
-  if (targets.every(({ interval }) => !interval))
-    return "No target has an interval, so none can be ruled out as the best.";
-  if (best.length === targets.length) return "The log can’t tell which of these is best.";
-  const finding =
-    best.length === 1
-      ? `${quoted(best)} is the best of these.`
-      : `${quoted(best, "disjunction")} is the best of these, and the log can’t tell which.`;
-  if (isAssumed(comparison)) return `If the assumption holds, ${finding}`;
-  return level === "supported" ? finding : `On weak evidence, ${finding}`;
-}
 
 function valuesChart({ targets, best, behaviorValue }: Comparison, width: number): TemplateResult {
   const bars = targets.map(({ name, value, interval, verdict }): Bar => {
@@ -80,23 +62,20 @@ export function comparisonView(
   answer: ComparedAnswer,
 ): TemplateResult {
   const { comparison } = answer;
-  const { targets, contrasts, label, why, advice, warnings } = comparison;
-  const level =
-    WORST_FIRST.find((each) => targets.some(({ verdict }) => verdict.level === each)) ?? "unsupported";
-  const weakest = targets.filter(({ verdict }) => verdict.level === level);
-  const cautions = cautionsOf(weakest[0], why);
-  const reasons = html`${weakest.length < targets.length ? html`<p>This is the verdict on ${quoted(weakest.map(({ name }) => name))}. The others fare better.</p>` : nothing}
-    <p>The estimator is <strong>${label}</strong>. ${why}</p>
-    <p>${cautions.length > 0 ? `On ${quoted([weakest[0].name])}: ${cautions.join(" ")}` : nothing}
-      ${button("See the checks", () => session.reveal("each"), "quiet")}</p>`;
-  return html`<p class="conclusion">${conclusion(comparison, level)}</p>
+  const { conclusion, contrasts, confounding, label, why, advice, warnings } = comparison;
+  const estimator = comparison.targets.some(({ interval }) => interval)
+    ? html`The estimator is <strong>${label}</strong>. ${why}`
+    : nothing;
+  const more = button("See the checks", () => session.reveal("each"), "quiet");
+  return html`<p class="conclusion">${conclusion}</p>
     <div class="card-row">
       <div>${responsive((width) => valuesChart(comparison, width))}
         <p class="small">▸ marks each target that no other is shown to beat. Intervals that overlap here can still differ as a pair, since the same episodes judge both.</p></div>
       ${contrasts.length <= CONTRASTS_ON_THE_CARD ? responsive((width) => contrastsChart(comparison, width)) : nothing}
     </div>
+    ${confounding ? confoundingView(confounding, true) : nothing}
     ${messages(warnings)}
-    <div class="card-row ruled">${trust(level, isAssumed(comparison), reasons)} ${nextSteps(session, subject, advice)}</div>
+    <div class="card-row ruled">${trust(comparison, estimator, more)} ${nextSteps(session, subject, advice)}</div>
     ${session.downloads.row("the comparison", comparisonOffers(session, answer))}`;
 }
 
@@ -122,14 +101,13 @@ export function eachTargetStep(session: LogSession, { comparison, truths }: Comp
       session.tab.scrollIntoView();
     };
     return html`<details class="standing">
-      <summary>${badge(verdict.level)}<span><strong>${name}</strong> ${quantity(value, { digits: digitsFor(interval) })}
+      <summary>${badge(verdict.level)}<span><strong>${name}</strong> ${value ? quantity(value, { digits: digitsFor(interval) }) : nothing}
         <span class="muted">${verdict.level}, ${interval ? range(interval) : "interval withheld"}${truth ? html`; true value ${quantity(truth, { digits: 4, basis: true })}` : nothing}</span></span></summary>
       <ul>${verdict.reasons.map((reason) => html`<li>${reason}</li>`)}</ul>
       <p>${button(html`See all the evidence<span class="unseen"> on ${name}</span>`, alone, "chip")}</p>
     </details>`;
   };
   return html`<div class="standings">${comparison.targets.map(view)}</div>
-    <p class="small">One estimator serves every target here. A target that is evaluated alone may get another, and so another estimate.</p>
     <h3>What all of them assume</h3>
     <ul>${comparison.assumptions.map((text) => html`<li>${text}</li>`)}</ul>`;
 }

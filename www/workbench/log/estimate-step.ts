@@ -58,8 +58,7 @@ export function estimateStep(answer: Answer): TemplateResult {
   const { estimates } = answer.evaluation;
   const chart = html`${responsive((width) => estimatesChart(answer, width))}
     <p class="small"><span class="history">Orange</span> estimators weigh whole histories. <span class="abstract">Blue</span> ones
-      assume that a window, a cover or a belief is enough, and their intervals hold only if it is. Grey ones are unsupported.
-      A dot with no line has had its interval withheld.</p>`;
+      assume that a window, a cover or a summary is enough. Grey ones are unsupported, and have no interval.</p>`;
   return html`${estimates.some(({ value }) => value) ? chart : nothing}
     <h3>How far to trust each, and why</h3>
     <div class="standings">${estimates.map(reliability)}</div>`;

@@ -41,15 +41,9 @@ function estimatesTable({ evaluation, truth }: Answer): DataTable {
   const addDifference = (name: string, difference?: Difference | null): void => {
     if (difference && difference.direction !== "same") add(name, difference);
   };
-  addDifference("Headline less behaviour policy", headline?.difference);
-  for (const { index, difference } of ladder)
-    rows.push([
-      `${nameOf(estimates[index])}, less behaviour policy`,
-      difference.value,
-      null,
-      null,
-      ...(difference.interval ?? []),
-    ]);
+  addDifference("Headline less behaviour policy", evaluation.difference);
+  for (const { name, value, interval, coverage } of ladder)
+    rows.push([`Ladder, ${name}`, value, null, null, interval?.[0], interval?.[1], coverage]);
   if (perStep) {
     add("Headline, for each step", perStep);
     add("Behaviour policy, for each step", { value: perStep.behaviorValue });

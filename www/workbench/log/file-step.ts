@@ -59,22 +59,16 @@ const samples = (tab: Tab<"log">): TemplateResult =>
 /** For a file with no column of behaviour probabilities. */
 function probabilityFields(session: LogSession, preview: LogPreview): unknown {
   if (hasPropensityColumn(preview.columns) || hasStagedPropensities(preview.columns)) return nothing;
-  const isEstimated = Boolean(session.reading.result?.covariates.length);
   const { piece } = session;
   const constant = constantOf(piece);
-  const estimate = (estimateBehavior: boolean): void => session.change({ estimateBehavior });
-  const otherwise = isEstimated
-    ? "it is estimated from the covariates"
-    : "importance sampling can’t run, and any answer needs an assumption";
   return html`<div class="message">
     <p>No column is taken as the logger’s probability of the action that it took, or of treatment.
-      ${constant || (piece.estimateBehavior && !isEstimated) ? nothing : `Until you give it, ${otherwise}.`}</p>
+      ${constant ? nothing : "Until you give it, it is estimated from the log."}</p>
     <div class="row">
       <label class="check">It was always
         <input type="text" size="24" placeholder="1/2, or A: 0.9; B: 0.1" aria-invalid=${Number.isNaN(constant)}
           .value=${live(piece.constant)} @input=${(event: Event) => session.change({ constant: typed(event) }, { typing: true })} /></label>
       ${Number.isNaN(constant) ? html`<span class="off">This is not used. Type a number above 0 and at most 1, or each action’s share, as in A: 0.9; B: 0.1.</span>` : nothing}
-      ${constant || isEstimated ? nothing : checkBox("Estimate them from the logged actions", piece.estimateBehavior, estimate)}
     </div>
   </div>`;
 }

@@ -1,35 +1,32 @@
-// The ladder of memory: how the answer moves as an action's effects are allowed to last longer.
+// The ladder of pooled weights: the estimate and its interval against how much is pooled, with the effective sample size.
 import { html, type TemplateResult } from "lit";
 import type { Evaluation } from "#wasm";
-import { type Bar, barChart } from "../../charts/index.ts";
+import { type Bar, barChart, formatNumber } from "../../charts/index.ts";
 
 export function ladderChart(
-  { ladder, estimates, headline, perStep }: Evaluation,
+  { ladder, behaviorValue, perStep, level }: Evaluation,
   width: number,
 ): TemplateResult {
-  const isDoubted = (index: number): boolean => !estimates[index].interval;
   const bars = ladder.map(
-    ({ index, name, difference }): Bar => ({
-      label: `${index === headline?.index ? "▸ " : ""}${name}`,
-      value: difference.value,
-      low: difference.interval?.[0],
-      high: difference.interval?.[1],
-      tone: isDoubted(index) ? "muted" : "abstract",
+    ({ name, kept, value, interval, effectiveSampleSize, chosen }): Bar => ({
+      label: `${chosen ? "▸ " : ""}${name}${kept === 0 ? ", all pooled" : kept === 1 ? ", none pooled" : ""}`,
+      value,
+      low: interval?.[0],
+      high: interval?.[1],
+      tone: !value ? "muted" : kept === 1 ? "history" : "abstract",
+      text: `${value ? "" : "too few: "}n = ${formatNumber(Math.round(effectiveSampleSize))}`,
     }),
   );
   const chart = barChart({
     width,
     mark: "dots",
-    title: "The ladder of memory: as effects are allowed to last longer",
-    description: "The target’s difference from the logger, as effects are allowed to last longer",
-    axis: { label: `The target less the logger${perStep ? ", summed over all steps" : ""}` },
+    title: "The estimate, as less of each history is pooled",
+    description: "The estimate and its interval at each amount of pooling, with the effective sample size",
+    axis: { label: `Value of the target${perStep ? ", summed over all steps" : ""}` },
     bars,
-    rules: [{ value: 0, label: "logger", tone: "muted" }],
+    rules: [{ value: behaviorValue, label: "logger", tone: "muted" }],
   });
-  return html`${chart}<p class="small">A longer memory assumes less, and is noisier. Lines are 95% ranges of the noise alone.
-    ${ladder.some(({ index }) => index === headline?.index) ? "▸ marks the answer." : ""}
-    ${ladder.some(({ index }) => isDoubted(index)) ? "Grey rungs can’t be trusted: “Every estimator” says why." : ""}</p>
-    <details><summary>How long each rung lets an effect last</summary>
-      <ul class="small">${ladder.map(({ name, lasts }) => html`<li><strong>${name}:</strong> ${lasts}</li>`)}</ul>
-    </details>`;
+  return html`${chart}<p class="small">Each weight keeps a share λ of itself, and takes the rest from histories with a like summary.
+    Pooling less assumes less, and leaves a smaller effective sample size n. Lines are ${100 * level}% ranges of the noise alone.
+    ${ladder.some(({ chosen }) => chosen) ? "▸ marks the answer." : ""}</p>`;
 }

@@ -138,14 +138,13 @@ export function policyOf(subject: Subject): Policy {
 const isDiscount = (discount: number): boolean => discount >= 0 && discount <= 1;
 
 /** What an evaluation and a comparison share. */
-function settingsOf({ piece, preview }: Subject): Omit<EvaluateRequest, "target" | "estimators"> {
+function settingsOf({ piece }: Subject): Omit<EvaluateRequest, "target" | "estimators"> {
   const discount = parseNumber(piece.discount);
   if (!isDiscount(discount))
     throw new Error(`The discount is “${piece.discount}”. Type a number from 0 to 1.`);
   return {
     discount,
     horizon: parseCount(piece.horizon, "The horizon"),
-    estimateBehavior: piece.estimateBehavior && !hasPropensities(preview),
     hiddenStates: parseCount(piece.hiddenStates, "The number of hidden states"),
     seed: piece.seed,
   };

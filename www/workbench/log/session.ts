@@ -287,7 +287,7 @@ export class LogSession implements Session {
     if (!subject || !worker) return;
     const { piece, target, log } = subject;
     const [fit, isAlone] = [this.fitting.result, !isCompared(piece)];
-    const settings = [piece.discount, piece.horizon, piece.estimateBehavior, piece.hiddenStates, piece.seed];
+    const settings = [piece.discount, piece.horizon, piece.hiddenStates, piece.seed];
     const question = [target, this.#wantsEveryEstimator, ...settings];
     const plan = async (run: RunOptions) => {
       await pause(delay, run);

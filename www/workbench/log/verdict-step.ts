@@ -49,7 +49,7 @@ const weightsTable = ({ diagnostics }: Evaluation): DataTable => ({
 
 export function verdictStep(session: LogSession, subject: Subject, answer: Answer): TemplateResult {
   const { evaluation } = answer;
-  const { verdict, checks, diagnostics, assumptions } = evaluation;
+  const { logVerdict: verdict, checks, diagnostics, assumptions } = evaluation;
   const steps = diagnostics.byStep;
   const chart = html`<div>
     ${responsive((width) => weightsChart(evaluation, subject.log.episodes, width))}

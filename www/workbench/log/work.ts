@@ -53,7 +53,6 @@ export type LogWork = {
   options: LogOptions;
   /** The behaviour probability of every row, where no column holds it. */
   constant: string;
-  estimateBehavior: boolean;
   /** By name. */
   targets: Map<string, Target>;
   /** The name of the target on view. */
@@ -68,7 +67,7 @@ export type LogWork = {
   discount: string;
   horizon: string;
   seed: number;
-  /** The number of hidden states behind the ladder of memory, and that of the fitted POMDP. */
+  /** The number of hidden states that summarise long episodes, and that of the fitted POMDP. */
   hiddenStates: string;
   states: string;
   fit?: StoredFit;
@@ -80,7 +79,6 @@ export const FIRST_TARGET: Target = { moreActions: [] };
 export const FIRST_LOG_WORK: Omit<LogWork, "source"> = {
   options: {},
   constant: "",
-  estimateBehavior: false,
   targets: new Map([[TARGET, FIRST_TARGET]]),
   target: TARGET,
   isComparing: false,
@@ -125,7 +123,6 @@ export const isLogWork = object({
   source: object({ name: text, blob, stamp: text, sampleTarget: optional(isSampleTarget) }),
   options: object(),
   constant: text,
-  estimateBehavior: flag,
   targets: mapOf(isTarget),
   target: text,
   isComparing: flag,

@@ -27,10 +27,7 @@ type ModelDraft = Omit<ModelWork, "policies" | "figures"> & {
   figures: Record<string, AnyValues>;
 };
 
-type LogDraft = Pick<
-  LogPiece,
-  "discount" | "horizon" | "constant" | "estimateBehavior" | "seed" | "states"
-> & {
+type LogDraft = Pick<LogPiece, "discount" | "horizon" | "constant" | "seed" | "states"> & {
   options: LogOptions;
   form?: Form;
   column?: string;

@@ -97,15 +97,6 @@ impl FeatureMap {
         Filter::normalize(out);
     }
 
-    /// Roughly how many features are not zero at once.
-    pub fn active(&self) -> usize {
-        match self.kind {
-            Features::Linear => self.count,
-            Features::Bins => 1,
-            Features::Tents => (self.count / 3).clamp(1, MOST_TENTS),
-        }
-    }
-
     pub fn details(&self) -> EstimatorDetails {
         let covers = self.centers.len() > 0;
         EstimatorDetails {

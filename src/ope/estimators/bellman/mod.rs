@@ -9,7 +9,7 @@ mod stability;
 
 pub use features::Features;
 
-use super::definition::{Assumption, Definition, Merit, Weighting};
+use super::definition::{Definition, Weighting, markov_assumption};
 use super::method::{EstimatorDetails, Method};
 use crate::error::{Error, Result, in_range};
 use crate::limits::MOMENTS;
@@ -66,7 +66,7 @@ pub struct BellmanError<'a> {
 }
 
 impl Definition for BellmanError<'_> {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         match self.loss {
             Loss::Double => "Double sampling",
             Loss::Projected => "LSTD",
@@ -83,12 +83,10 @@ impl Definition for BellmanError<'_> {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
-        Some(Assumption::markov(details, input.horizon, true))
-    }
-
-    fn merit(&self, _: &EstimatorDetails) -> Merit {
-        Merit::ON_BELIEFS
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
+        let single =
+            " It also counts the randomness of outcomes as Bellman error, so it assumes that there is none.";
+        Some(markov_assumption(details, input.horizon) + if self.loss == Loss::Single { single } else { "" })
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
@@ -97,10 +95,6 @@ impl Definition for BellmanError<'_> {
 
     fn is_infinite(&self) -> bool {
         self.options.infinite == Some(true)
-    }
-
-    fn known_bias(&self) -> Option<&'static str> {
-        (self.loss == Loss::Single).then_some("It counts the randomness of outcomes as Bellman error, so it stays biased however much data there is.")
     }
 }
 
@@ -248,14 +242,13 @@ impl Method for Bellman<'_> {
         details.clip(loss.start.dot(&weights), self.input.value_range(self.infinite))
     }
 
-    fn work(&self) -> (f64, f64) {
-        let active = (self.features.active() * self.input.names.actions.len()) as f64;
+    fn work(&self) -> f64 {
         let (weights, steps) = (self.weights() as f64, self.input.horizon as f64);
         let passes = if self.penalty > 0.0 { 30.0 } else { 8.0 };
         let eliminates = !self.infinite && (self.loss != Loss::Projected || self.penalty > 0.0);
         let cubes = if eliminates { passes * steps } else { passes };
         let blocks = if self.infinite { 1.0 } else { steps };
         let penalty = if self.penalty > 0.0 { blocks * self.neighbors.work() } else { 0.0 };
-        (400.0 + 2.0 * active * active, weights * weights * (weights * cubes + steps) + penalty)
+        weights * weights * (weights * cubes + steps) + penalty
     }
 }

@@ -7,7 +7,7 @@
 mod segments;
 mod stage;
 
-use super::definition::{Assumption, Definition, Merit, Weighting, shorter_windows};
+use super::definition::{Definition, Weighting, shorter_windows};
 use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method, check_work, moments};
 use crate::abstraction::{Abstraction, window_length};
@@ -23,11 +23,9 @@ use segments::{Segments, Shape};
 use serde::{Deserialize, Serialize};
 use stage::{Stage, Symbols, Values};
 
-/// An automatic window has no more (window, action) pairs than this. Each becomes many equations, solved for every resample.
+/// An automatic window has no more (window, action) pairs than this. Each becomes many equations, solved for every group of the jackknife.
 const AUTOMATIC_PAIRS: usize = 2_000;
 const SHRINKAGE: f64 = 10.0;
-/// With fewer rows for each pair, FDVF is shrunk so far towards FQE that it shares FQE's assumption.
-const FREE_OF_SHRINKAGE: usize = 500;
 const MOST_RAISES: i32 = 10;
 /// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
 const LEEWAY: f64 = 0.1;
@@ -62,7 +60,7 @@ pub struct FdvfOptions {
 }
 
 impl Definition for FdvfOptions {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         "FDVF"
     }
 
@@ -75,16 +73,10 @@ impl Definition for FdvfOptions {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
-        let stationary = self.pooled.unwrap_or(true);
-        let steps = if stationary { ", and that the system is the same at every step" } else { "" };
-        let text = format!("Assumes that the observations can tell the hidden states apart{steps}.");
-        let forgets = input.log.rows() < FREE_OF_SHRINKAGE * details.cells.unwrap_or(1);
-        Some(Assumption { text, unconfounded: true, forgets, stationary })
-    }
-
-    fn merit(&self, _: &EstimatorDetails) -> Merit {
-        Merit(7, "It allows for a hidden state, which a plain window doesn't.")
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
+        let steps =
+            if self.pooled.unwrap_or(true) { ", and that the system is the same at every step" } else { "" };
+        Some(format!("Assumes that the observations can tell the hidden states apart{steps}."))
     }
 
     fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
@@ -163,7 +155,7 @@ impl<'r> Fdvf<'r> {
     /// one more step of horizon, so what it adds must be a reward that the log allows.
     fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, checked: bool) -> Option<f64> {
         let input = self.ratios.input;
-        let [low, high] = input.reward_range();
+        let [low, high] = input.reward_range;
         let (middle, reach) = ((low + high) / 2.0, (high - low) * (0.5 + LEEWAY));
         let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
         let (mut estimate, mut discount) = (0.0, 1.0);
@@ -195,7 +187,7 @@ fn support(input: &EvaluationInput, states: AbstractStates) -> Result<EstimatorD
     }
     let fqe = Fqe::new(input, states)?;
     check_work(&fqe)?;
-    Ok(fqe.support(&moments(&fqe, input.log.episodes(), Progress::none())?))
+    Ok(fqe.support(&moments(&fqe, input, Progress::none())?))
 }
 
 impl Method for Fdvf<'_> {
@@ -234,9 +226,9 @@ impl Method for Fdvf<'_> {
         details.clip(estimate, self.ratios.input.value_range(false))
     }
 
-    fn work(&self) -> (f64, f64) {
+    fn work(&self) -> f64 {
         let repeats = (self.ratios.input.horizon - self.stages.len()) as f64;
         let once: f64 = self.stages.iter().map(Stage::work).sum();
-        (12.0, once + repeats * self.stages.last().map_or(0.0, |stage| 8.0 * stage.size() as f64))
+        once + repeats * self.stages.last().map_or(0.0, |stage| 8.0 * stage.size() as f64)
     }
 }

@@ -4,7 +4,7 @@ mod table;
 
 pub use table::Fqe;
 
-use super::definition::{Assumption, Definition, Merit, Weighting, model_for, shorter_windows};
+use super::definition::{Definition, Weighting, markov_assumption, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
@@ -40,7 +40,7 @@ impl FittedQ {
 }
 
 impl Definition for FittedQ {
-    fn name(&self) -> &'static str {
+    fn name(&self, _: &EstimatorDetails) -> &'static str {
         "FQE"
     }
 
@@ -52,15 +52,8 @@ impl Definition for FittedQ {
         Weighting::Regression
     }
 
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<Assumption> {
-        Some(Assumption::markov(details, input.horizon, self.pools_steps()))
-    }
-
-    fn merit(&self, details: &EstimatorDetails) -> Merit {
-        match details.epsilon {
-            Some(_) => Merit::ON_BELIEFS,
-            None => Merit(9, "It pools the histories that end alike, and needs no weights."),
-        }
+    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
+        Some(markov_assumption(details, input.horizon))
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {

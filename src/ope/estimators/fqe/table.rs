@@ -249,16 +249,6 @@ impl<'r> Fqe<'r> {
         EstimatorDetails { unvisited_mass: Some(unvisited), coverage, ..self.details.clone() }
     }
 
-    /// For each abstract state, its share of the log's steps and of the target's.
-    pub fn shares_of_steps(&self) -> Vec<[f64; 2]> {
-        let Occupancy { of_target, rows, .. } = self.forward(&self.moments_of(&|_| true));
-        let total: f64 = rows.iter().sum();
-        let share = |state| {
-            [rows[self.pairs(state)].iter().sum::<f64>() / total, of_target[self.pairs(state)].iter().sum()]
-        };
-        (0..self.first_pair.len() as u32 - 1).map(share).collect()
-    }
-
     /// Pushes the target through the fitted transitions.
     fn forward(&self, moments: &[f64]) -> Occupancy {
         let zeros = || vec![0.0; self.actions.len()];
@@ -340,8 +330,8 @@ impl Method for Fqe<'_> {
         self.solve(moments)
     }
 
-    fn work(&self) -> (f64, f64) {
+    fn work(&self) -> f64 {
         let passes = self.input.horizon / self.layers.len();
-        (10.0 + 2.0 * self.input.target_names.actions.len() as f64, 2.0 * self.size as f64 * passes as f64)
+        2.0 * self.size as f64 * passes as f64
     }
 }

@@ -1,0 +1,23 @@
+//! Cross-fitted regressions: ridge, logistic, tables and boosted trees, and their blend.
+//!
+//! `fit` gives a value, which predicts a row from the folds that the row is not in.
+
+mod blend;
+mod cells;
+mod examples;
+mod logistic;
+mod loss;
+mod ridge;
+mod splines;
+mod stack;
+mod trees;
+
+pub use blend::{Classifier, Learners, Regression};
+pub use examples::{Examples, Row};
+pub use ridge::Gram;
+
+/// A fitted regression.
+pub trait Predictor {
+    /// Writes a number for each label: the outcome under each action, or the log odds of each class.
+    fn predict(&self, row: Row, out: &mut [f64]);
+}

@@ -1,0 +1,97 @@
+//! Stacking (Wolpert; Breiman): one prediction from several, with the weights that do best on held-out rows.
+
+use super::examples::Examples;
+use super::loss::{Loss, log_odds};
+use super::trees::{Binned, Trees};
+use crate::error::Result;
+use crate::numeric::Rng;
+use crate::numeric::vector::{add_outer, add_scaled, dot};
+use crate::runtime::Progress;
+
+/// A weight above 1 recalibrates a learner that was shrunk too far.
+const LARGEST_WEIGHT: f64 = 2.0;
+
+pub struct Stack {
+    /// Of a constant, each smooth learner, and each set of trees.
+    weights: Vec<f64>,
+    /// Each with the smooth learner that it adds to, if any.
+    trees: Vec<(Trees, Option<usize>)>,
+}
+
+impl Stack {
+    /// `smooth` holds each smooth learner's held-out predictions. Given `columns`, trees are grown on those: alone, and
+    /// on what the best smooth learner leaves. Also returns the held-out predictions of the whole.
+    pub fn fit(
+        examples: &Examples,
+        (outcomes, loss): (&[f64], Loss),
+        mut smooth: Vec<Vec<f64>>,
+        columns: Option<&[Binned]>,
+        rng: &mut Rng,
+        progress: Progress,
+    ) -> Result<(Self, Vec<f64>)> {
+        let mean = dot(outcomes, &examples.weights) / examples.weights.iter().sum::<f64>();
+        let constant = if loss == Loss::Logistic { log_odds(mean) } else { mean };
+        let errors = smooth.iter().map(|scores| loss.total(examples, outcomes, scores)).enumerate();
+        let best = errors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
+        let mut trees = Vec::new();
+        for base in std::iter::once(None).chain(best.map(Some)).filter(|_| columns.is_some()) {
+            let start = base.map_or_else(|| vec![constant; outcomes.len()], |base| smooth[base].clone());
+            let of_base = base.map(|_| Binned::new(&start));
+            let columns: Vec<&Binned> = columns.into_iter().flatten().chain(&of_base).collect();
+            let part = progress.part(trees.len() as f64 / 2.0, (trees.len() + 1) as f64 / 2.0);
+            let (grown, mut added) = Trees::fit(examples, &columns, (outcomes, loss), &start, rng, part)?;
+            base.inspect(|_| add_scaled(&mut added, 1.0, &start));
+            smooth.push(added);
+            trees.push((grown, base));
+        }
+        smooth.insert(0, vec![1.0; outcomes.len()]);
+        let (weights, scores) = best_weights(examples, (outcomes, loss), &smooth, constant);
+        Ok((Self { weights, trees }, scores))
+    }
+
+    /// `inputs` has a value for each of the trees' columns, and room for one more.
+    pub fn predict(&self, smooth: &[f64], inputs: &mut [f64], fold: usize) -> f64 {
+        let trees = self.trees.iter().zip(&self.weights[1 + smooth.len()..]).filter(|pair| *pair.1 > 0.0);
+        trees.fold(self.weights[0] + dot(smooth, &self.weights[1..]), |sum, ((trees, base), weight)| {
+            let start = base.map_or(0.0, |base| smooth[base]);
+            inputs[inputs.len() - 1] = start;
+            sum + weight * (start + trees.predict(inputs, fold))
+        })
+    }
+}
+
+/// Newton's method, with each step found by coordinate descent within the bounds. The first part is the constant.
+fn best_weights(
+    examples: &Examples,
+    (outcomes, loss): (&[f64], Loss),
+    parts: &[Vec<f64>],
+    constant: f64,
+) -> (Vec<f64>, Vec<f64>) {
+    let size = parts.len();
+    let (mut weights, mut scores, mut row) =
+        (vec![0.0; size], vec![constant; outcomes.len()], vec![0.0; size]);
+    weights[0] = constant;
+    for _ in 0..if loss == Loss::Logistic { 7 } else { 1 } {
+        let (mut descent, mut curvature) = (vec![0.0; size], vec![0.0; size * size]);
+        for (index, (&outcome, &score)) in outcomes.iter().zip(&scores).enumerate() {
+            row.iter_mut().zip(parts).for_each(|(value, part)| *value = part[index]);
+            let [first, second] = loss.derivatives(outcome, score).map(|sum| examples.weights[index] * sum);
+            add_scaled(&mut descent, first, &row);
+            add_outer(&mut curvature, second, &row, &row);
+        }
+        // The constant is free, so it is solved for, and the others are taken about their means.
+        let total = curvature[0].max(1e-9);
+        let centered = |i: usize, j: usize| curvature[i * size + j] - curvature[i] * curvature[j] / total;
+        let mut step = vec![0.0; size];
+        for part in (1..size).cycle().take(300 * (size - 1)) {
+            let done: f64 = (1..size).map(|other| centered(part, other) * step[other]).sum();
+            let left = descent[part] - curvature[part] * descent[0] / total - done;
+            let moved = weights[part] + step[part] + left / (centered(part, part) + 1e-6);
+            step[part] = moved.clamp(0.0, LARGEST_WEIGHT) - weights[part];
+        }
+        step[0] = (descent[0] - dot(&curvature[..size], &step)) / total;
+        add_scaled(&mut weights, 1.0, &step);
+        parts.iter().zip(&step).for_each(|(part, &step)| add_scaled(&mut scores, step, part));
+    }
+    (weights, scores)
+}

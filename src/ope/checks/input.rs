@@ -1,0 +1,71 @@
+//! The tests of whether the log, the target and the model describe the same thing, and of what the log is missing.
+
+use super::check::Level::{Unsupported, Weak};
+use super::check::{Check, CheckCode};
+use crate::numeric::words::{count, listed, percent};
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::rule_matches::RuleMatches;
+use crate::ope::thresholds::SLIGHT;
+
+/// None unless rows fell to a default that the user didn't give, or may have fallen to it through a misspelt rule.
+pub fn unmatched_rows(matches: &RuleMatches, rows: usize) -> Option<Check> {
+    let (level, default) = match matches.has_default {
+        true if !matches.has_unknown_label => return None,
+        true => (Weak, "so its default applies there"),
+        false => (
+            if matches.unmatched.is_empty() { Weak } else { Unsupported },
+            "and it has no default, so it is taken to act uniformly there. Add rules for them, or `otherwise`",
+        ),
+    };
+    let share = matches.otherwise as f64 / rows as f64;
+    Check::of(CheckCode::UnmatchedRows, share, &[level.above(0.0)]).if_failed(|| {
+        let unmatched = match &matches.unmatched[..] {
+            [] => String::new(),
+            rules => format!(" Check the spelling of the rules that match no row: {}.", listed(rules)),
+        };
+        format!(
+            "No rule of the target matches {} ({}), {default}.{unmatched}",
+            count(matches.otherwise, "row"),
+            percent(share)
+        )
+    })
+}
+
+/// None unless the model rules out some rows. A target that acts on beliefs is not defined there.
+pub fn impossible_rows(input: &EvaluationInput) -> Option<Check> {
+    let (impossible, level) =
+        (input.impossible_rows(), if input.target.uses_beliefs() { Unsupported } else { Weak });
+    Check::of(CheckCode::ImpossibleRows, impossible as f64 / input.log.rows() as f64, &[level.above(0.0)])
+        .if_failed(|| {
+            format!(
+                "The model rules out what was seen in {} of the log. Check that both use the same labels.",
+                count(impossible, "row")
+            )
+        })
+}
+
+pub fn ambiguous_labels(prepared: &PreparedLog) -> impl Iterator<Item = Check> {
+    prepared.names.ambiguities.iter().map(|text| Check::finding(CheckCode::AmbiguousLabels, Weak, text))
+}
+
+/// None unless episodes are lost.
+pub fn censoring(prepared: &PreparedLog) -> Option<Check> {
+    let (weights, log) = (prepared.censoring.as_ref()?, prepared.log);
+    let lost = log.spans().filter(|rows| weights[rows.end - 1] == 0.0).count();
+    let share = lost as f64 / log.episodes() as f64;
+    Some(Check::of(CheckCode::Censoring, share, &[Weak.above(SLIGHT)]).saying(format!(
+        "The log loses {} ({}) before their outcome is known. Others with like columns and histories stand in for them, which assumes that nothing else sets them apart.",
+        count(lost, "episode"),
+        percent(share)
+    )))
+}
+
+/// None unless the reader left episodes out.
+pub fn left_out(prepared: &PreparedLog) -> Option<Check> {
+    let share = Some(prepared.log.left_out).filter(|&share| share > 0.0)?;
+    Some(Check::of(CheckCode::LeftOut, share, &[Weak.above(SLIGHT)]).saying(format!(
+        "Of the file's episodes, {} were left out. The answer is for the others, and is biased if the action had a part in which those are.",
+        percent(share)
+    )))
+}

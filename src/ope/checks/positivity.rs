@@ -1,0 +1,92 @@
+//! Overlap in a log with covariates: how the logger's probabilities are spread, and where the target goes beyond them.
+
+use super::check::Level::{Unsupported, Weak};
+use super::check::{Check, CheckCode};
+use crate::numeric::words::percent;
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::thresholds::{LEAST_EPISODES, REMOTE, REMOTE_CHOICES};
+use serde::{Deserialize, Serialize};
+
+const BINS: usize = 20;
+const MOST_ACTIONS_DRAWN: usize = 12;
+
+/// The behaviour policy's probabilities, in the rows where it had a choice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct PropensityHistograms {
+    /// Whether any of the probabilities are estimates.
+    pub estimated: bool,
+    /// One for each of the log's actions.
+    pub actions: Vec<PropensityHistogram>,
+}
+
+/// The rows in each of 20 equal bins of one action's probability.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PropensityHistogram {
+    /// The action's name.
+    pub action: String,
+    /// The rows in which it was taken.
+    pub taken: Vec<usize>,
+    /// The rows in which it was not.
+    pub not_taken: Vec<usize>,
+}
+
+impl PropensityHistograms {
+    pub(super) fn new(input: &EvaluationInput) -> Option<Self> {
+        let log = input.log;
+        let is_drawn = log.actions().len() <= MOST_ACTIONS_DRAWN && !log.covariates.is_empty();
+        let behavior = input.behavior.as_ref().filter(|_| is_drawn)?;
+        let histogram = |(index, action): (usize, &String)| {
+            let mut counts = [vec![0; BINS], vec![0; BINS]];
+            for row in (0..log.rows()).filter(|&row| input.is_available(row)) {
+                // The nudge keeps 0.6 in one bin, whether it was logged as 0.6 or as 1 − 0.4.
+                let bin = ((behavior.at(row)[index] * BINS as f64 + 1e-6) as usize).min(BINS - 1);
+                counts[usize::from(log.action[row] as usize == index)][bin] += 1;
+            }
+            let [not_taken, taken] = counts;
+            PropensityHistogram { action: action.clone(), taken, not_taken }
+        };
+        Some(Self {
+            estimated: behavior.estimated.is_some(),
+            actions: log.actions().iter().enumerate().map(histogram).collect(),
+        })
+    }
+}
+
+/// None unless the target often takes an action that the logger hardly ever takes in such rows. A regression answers there
+/// by extrapolating, and estimated weights hide the gap.
+pub fn positivity(input: &EvaluationInput) -> Option<Check> {
+    let (log, behavior) = (input.log, input.behavior.as_ref().filter(|_| input.target.is_complete())?);
+    let (rows, mut counts) = (log.rows() as f64, vec![0.0; log.actions().len()]);
+    log.action.iter().for_each(|&action| counts[action as usize] += 1.0);
+    // In a small log, an action is also remote where all such rows together would hold few examples of it.
+    let least: Vec<f64> = counts
+        .iter()
+        .map(|count| (REMOTE * count / rows).max((LEAST_EPISODES / rows).min(0.1 * count / rows)))
+        .collect();
+    let (mut target, mut mass, mut examples) = (counts, 0.0, 0.0);
+    for row in 0..log.rows() {
+        input.distribution(row, &mut target);
+        for (action, ((target, logger), least)) in target.iter().zip(behavior.at(row)).zip(&least).enumerate()
+        {
+            if logger < least && *target > 10.0 * logger {
+                mass += target / rows;
+                examples += f64::from(log.action[row] as usize == action);
+            }
+        }
+    }
+    // However unlikely the action is there, a large log may hold enough of it.
+    if examples >= 3.0 * LEAST_EPISODES {
+        return None;
+    }
+    Check::of(CheckCode::Positivity, mass, &[Weak.above(REMOTE_CHOICES[0]), Unsupported.above(REMOTE_CHOICES[1])]).if_failed(|| {
+        format!(
+            "There is poor overlap: {} of the target's choices are actions that the logging policy hardly ever takes in rows like those. The log does not show what they earn there.",
+            percent(mass)
+        )
+    })
+}

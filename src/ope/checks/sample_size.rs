@@ -1,0 +1,65 @@
+//! The tests of whether there is enough data: episodes, clusters and events.
+
+use super::check::Level::{Unsupported, Weak};
+use super::check::{Check, CheckCode};
+use crate::numeric::effective_count;
+use crate::numeric::words::{count, number};
+use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::thresholds::{AMPLE_CLUSTERS, AMPLE_EPISODES, AMPLE_EVENTS, LEAST_CLUSTERS, LEAST_EPISODES};
+
+pub fn effective_sample_size(size: f64, episodes: usize) -> Check {
+    let thresholds = [Weak.below(AMPLE_EPISODES), Unsupported.below(LEAST_EPISODES)];
+    let check = Check::of(CheckCode::EffectiveSampleSize, size, &thresholds);
+    let meaning = match check.level {
+        Unsupported => format!("An interval needs {LEAST_EPISODES}."),
+        Weak => format!("A firm answer needs {AMPLE_EPISODES}."),
+        _ => "That is enough.".into(),
+    };
+    check.saying(format!(
+        "The effective sample size is {}: once weighted for the target, that is what the log's {} come to. {meaning}",
+        number(size),
+        count(episodes, "episode")
+    ))
+}
+
+/// None if the log has no clusters.
+pub fn clusters(prepared: &PreparedLog, effective: f64) -> Option<Check> {
+    let check = Check::of(
+        CheckCode::Clusters,
+        effective,
+        &[Weak.below(AMPLE_CLUSTERS), Unsupported.below(LEAST_CLUSTERS)],
+    );
+    let meaning = match check.level {
+        Unsupported => format!("An interval needs {LEAST_CLUSTERS}."),
+        Weak => "That is few.".into(),
+        _ => "That is enough.".into(),
+    };
+    let text = format!(
+        "Only clusters are independent. The log has {}, which count as {} once weighted for the target. {meaning}",
+        number(prepared.units as f64),
+        number(effective)
+    );
+    (prepared.units < prepared.log.episodes()).then(|| check.saying(text))
+}
+
+/// The effective number of episodes whose return differs from the median.
+pub fn effective_events(returns: &[f64]) -> f64 {
+    let median = *returns.to_vec().select_nth_unstable_by(returns.len() / 2, f64::total_cmp).1;
+    effective_count(returns.iter().map(|value| (value - median).abs()))
+}
+
+/// None unless the events are few, in a log that is not merely small.
+pub fn rare_rewards(events: f64, episodes: usize) -> Option<Check> {
+    let check =
+        Check::of(CheckCode::RareRewards, events, &[Weak.below(AMPLE_EVENTS), Unsupported.below(1.0 - 1e-9)]);
+    if check.level == Weak && (episodes as f64) < AMPLE_EPISODES {
+        return None;
+    }
+    check.if_failed(|| match events {
+        0.0 => "Every episode in the log has the same return, so a rare reward or loss would go unseen.".into(),
+        _ => format!(
+            "The spread of the returns rests on a few episodes, which count as {}. One more like them would move the estimate.",
+            number(events)
+        ),
+    })
+}

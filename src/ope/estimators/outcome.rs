@@ -1,0 +1,129 @@
+//! What every estimator hands to the checks, and how one that sums moments comes to it.
+
+use super::definition::{Definition, Weighting};
+use super::method::{EstimatorDetails, Fit, finite};
+use crate::error::Result;
+use crate::ope::inference::scores::{Guarded, Scores, extremes};
+use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::needs::needs;
+use crate::ope::input::weights::{Weights, effective_size};
+use crate::quantity::Quantity;
+use crate::runtime::Progress;
+
+/// A setting that was chosen from the log is kept if it leaves this many effective episodes, or half of them all. Once it
+/// must change, it aims for the second number.
+const ENOUGH_EPISODES: [f64; 2] = [30.0, 200.0];
+/// It must also leave no more than this share of the target's steps to be guessed.
+const UNVISITED: f64 = 0.025;
+/// Steps past those that hold all but this share of the discounting hardly count.
+const NEGLIGIBLE: f64 = 0.01;
+
+#[derive(Clone)]
+pub struct Outcome {
+    pub value: Quantity,
+    /// None if its sampling error could not be measured.
+    pub scores: Option<Guarded>,
+    /// How many equally weighted episodes it rests on.
+    pub effective_size: f64,
+    /// None if it is right with enough data, whatever the system.
+    pub assumption: Option<String>,
+    /// Whether it sums over the log's own steps, and so can be compared with other estimates.
+    pub is_finite: bool,
+    /// By how many standard errors it was still moving with the memory, where the log could take no more.
+    pub unsettled: Option<f64>,
+    pub details: EstimatorDetails,
+}
+
+/// The number of steps that the discount leaves worth counting.
+pub fn counted_steps(input: &EvaluationInput) -> usize {
+    (1..input.horizon)
+        .find(|&step| libm::pow(input.discount, step as f64) <= NEGLIGIBLE)
+        .unwrap_or(input.horizon)
+}
+
+impl Outcome {
+    pub fn of_scores(
+        definition: &dyn Definition,
+        input: &EvaluationInput,
+        scores: Guarded,
+        effective_size: f64,
+        details: EstimatorDetails,
+    ) -> Result<Self> {
+        Ok(Self {
+            value: finite(scores.scores.value).ok_or_else(|| needs("sums that a double can hold"))?,
+            scores: Some(scores),
+            effective_size,
+            assumption: definition.assumption(&details, input),
+            is_finite: true,
+            unsettled: None,
+            details,
+        })
+    }
+
+    /// `clusters` is the effective number of independent units.
+    pub fn of_moments(
+        definition: &dyn Definition,
+        input: &EvaluationInput,
+        clusters: f64,
+        progress: Progress,
+    ) -> Result<Self> {
+        if (0..input.log.episodes()).any(|episode| input.is_unrecorded(episode)) {
+            return Err(needs(
+                "every outcome to have been recorded. The default estimator allows for the others",
+            ));
+        }
+        let (fit, effective_size) = fit_coarsely_enough(definition, input, progress.part(0.0, 0.5))?;
+        let scores = fit.jackknife(input, progress.part(0.5, 1.0))?.map(|terms| {
+            let scores = Scores::new(fit.value.to_f64(), terms, effective_size.min(clusters));
+            scores.with_extremes(extremes(input, &input.returns), input).into()
+        });
+        Ok(Self {
+            value: fit.value,
+            scores,
+            effective_size,
+            assumption: definition.assumption(&fit.details, input),
+            is_finite: !definition.is_infinite(),
+            unsettled: None,
+            details: fit.details,
+        })
+    }
+}
+
+/// A setting chosen from the log alone may leave the target's own steps without data, and is then made coarser.
+fn fit_coarsely_enough<'r>(
+    definition: &dyn Definition,
+    input: &'r EvaluationInput<'r>,
+    progress: Progress,
+) -> Result<(Fit<'r>, f64)> {
+    let (mut fit, mut enough) = (definition.fit(input, progress)?, ENOUGH_EPISODES[0]);
+    let mut size = effective_episodes(definition, &fit.details, input)?;
+    for coarser in definition.coarser(&fit.details) {
+        let is_visited = fit.details.unvisited_mass.is_none_or(|mass| mass <= UNVISITED);
+        if is_visited && size >= enough.min(input.log.episodes() as f64 / 2.0) {
+            break;
+        }
+        (fit, enough) = (coarser.fit(input, Progress::none())?, ENOUGH_EPISODES[1]);
+        size = effective_episodes(definition, &fit.details, input)?;
+    }
+    Ok((fit, size))
+}
+
+fn effective_episodes(
+    definition: &dyn Definition,
+    details: &EstimatorDetails,
+    input: &EvaluationInput,
+) -> Result<f64> {
+    let episodes = input.log.episodes() as f64;
+    let by_step = |memory| -> Result<Vec<f64>> {
+        Ok(Weights::new(input.ratios()?, memory).sums_by_step().into_iter().map(effective_size).collect())
+    };
+    let least = |sizes: &[f64]| sizes.iter().copied().fold(episodes, f64::min);
+    let size = match definition.weighting() {
+        Weighting::Trajectory => least(&by_step(None)?),
+        Weighting::PerDecision => least(&by_step(None)?[..counted_steps(input)]),
+        Weighting::Window => least(&by_step(details.window())?[..counted_steps(input)]),
+        Weighting::Marginal => details.coverage.map_or(0.0, |coverage| episodes / coverage),
+        Weighting::Regression => input.log.rows() as f64 / details.coverage.unwrap_or(1.0),
+    };
+    Ok(size.min(episodes))
+}

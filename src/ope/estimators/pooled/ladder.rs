@@ -1,0 +1,117 @@
+//! The ladder of pooled weights on a linear Q, and the choice of its memory and its rung.
+//!
+//! Both choices start where noise is low, and move towards fewer assumptions only on significant evidence. Milder evidence
+//! moves nothing: it widens the interval, so that a false alarm costs width and never the truth.
+
+use super::sweep::{Rung, sweep};
+use crate::error::Result;
+use crate::ope::inference::scores::{Guarded, Scores};
+use crate::ope::input::fitted_values::FittedValues;
+use crate::ope::nuisance::linear_q::LinearQ;
+use crate::ope::nuisance::memory::{Memories, MemoryLevel};
+use crate::ope::nuisance::summary::Summary;
+use crate::ope::nuisance::targeting::Targeting;
+use crate::ope::thresholds::{AMPLE_EPISODES, FAR, FIRST_KEPT, FITTED_FEATURES, SUSPICIOUS, significant};
+use crate::runtime::Progress;
+
+const KEPT: [Option<f64>; 8] =
+    [None, Some(0.0), Some(0.5), Some(0.7), Some(0.8), Some(0.9), Some(0.95), Some(1.0)];
+
+pub struct Ladder {
+    pub memory: MemoryLevel,
+    /// From the most pooled to the least.
+    pub rungs: Vec<Rung>,
+    pub values: FittedValues,
+    pub weights: usize,
+    /// How far the target leads from the log's states, in standard deviations.
+    shift: f64,
+}
+
+pub struct Choice {
+    pub rungs: Vec<Rung>,
+    pub index: usize,
+    pub scores: Guarded,
+    /// The last step of the climb in standard errors, if that ended only because the weights gave out.
+    pub unsettled: Option<f64>,
+}
+
+impl Choice {
+    pub fn of_last(rungs: Vec<Rung>) -> Self {
+        let index = rungs.len() - 1;
+        Self { scores: rungs[index].scores.clone().into(), rungs, index, unsettled: None }
+    }
+}
+
+/// How many standard errors apart two estimates from the same episodes are.
+fn distance(one: &Rung, other: &Rung) -> f64 {
+    one.scores.minus(&other.scores).standard_score(one.scores.value).abs()
+}
+
+impl Ladder {
+    pub fn fit(
+        targeting: &Targeting,
+        (summary, memories): (&Summary, &Memories),
+        memory: MemoryLevel,
+        progress: Progress,
+    ) -> Result<Self> {
+        let design = memories.design(summary, memory);
+        let (states, q) = (design.states, LinearQ::fit(targeting, design, progress.part(0.0, 0.4))?);
+        let values = q.values();
+        let rungs = sweep(targeting, (&values, Some(&q)), KEPT, progress.part(0.4, 1.0))?;
+        // A V can't correct for the action without a ratio.
+        let rungs = rungs.into_iter().filter(|rung| targeting.by_action || rung.kept.is_some()).collect();
+        Ok(Self { memory, rungs, values, weights: q.size(), shift: q.shift(states) })
+    }
+
+    /// Where the weights of whole histories are ample, nothing is pooled, and the first level of memory only cancels noise.
+    pub fn climb(
+        targeting: &Targeting,
+        features: (&Summary, &Memories),
+        levels: &[MemoryLevel],
+        is_ample: bool,
+        progress: Progress,
+    ) -> Result<(Self, Choice)> {
+        let fit =
+            |index: usize| Self::fit(targeting, features, levels[index], progress.share(index, levels.len()));
+        let mut ladder = fit(0)?;
+        if is_ample {
+            let choice = Choice::of_last(ladder.rungs.clone());
+            return Ok((ladder, choice));
+        }
+        let is_first = |rung: &Rung| rung.kept <= Some(FIRST_KEPT) && rung.episodes >= AMPLE_EPISODES;
+        let (first, is_far) = (ladder.rungs.iter().rposition(is_first).unwrap_or(0), ladder.shift > FAR);
+        // Each doubt has a fixed place, so that two targets' doubts are compared like with like.
+        let mut doubts: Vec<Option<Scores>> = vec![None; levels.len() - 1];
+        for (index, doubt) in (1..).zip(&mut doubts) {
+            // Far from the log a linear Q extrapolates, and no test can vouch for that. Near it, products only add noise.
+            let is_curved = levels[index] == MemoryLevel::Curved;
+            if is_curved && !is_far {
+                continue;
+            }
+            let longer = fit(index)?;
+            let gap = distance(&longer.rungs[first], &ladder.rungs[first]);
+            if gap > significant(1) {
+                ladder = longer;
+            } else if gap > SUSPICIOUS || is_curved {
+                *doubt = Some(longer.rungs[first].scores.clone());
+            }
+        }
+        let choice = choose_rung(ladder.rungs.clone(), first, doubts);
+        Ok((ladder, choice))
+    }
+}
+
+/// Lepski's rule: climbs from `first` until no rung above differs significantly.
+fn choose_rung(rungs: Vec<Rung>, first: usize, mut doubts: Vec<Option<Scores>>) -> Choice {
+    let above = |index: usize| rungs[index + 1..].iter().filter(|rung| rung.is_usable());
+    let widest = |index: usize| above(index).map(|rung| distance(rung, &rungs[index])).fold(0.0, f64::max);
+    let index = (first..rungs.len()).find(|&index| widest(index) <= significant(1)).unwrap_or(first);
+    let (chosen, is_whole) = (&rungs[index], rungs[index].kept == Some(1.0));
+    let suspect = above(index).rfind(|rung| distance(rung, chosen) > SUSPICIOUS);
+    // The next rung has less of any bias that is too small to be seen.
+    let next = above(index).next().filter(|_| chosen.kept.is_some());
+    doubts.extend([suspect, next].map(|rung| rung.map(|rung| rung.scores.clone())));
+    let has_run_out = index > first && above(index).next().is_none() && !is_whole;
+    let scores = Guarded { scores: chosen.scores.clone(), doubts, widening: FITTED_FEATURES };
+    Choice { unsettled: has_run_out.then(|| widest(index - 1)), scores, rungs, index }
+}

@@ -1,0 +1,110 @@
+//! Runs a regression or a classifier on some of a log's rows, so that no row is predicted from its own unit.
+
+use super::summary::MOST_CATEGORIES;
+use crate::error::Result;
+use crate::learning::features::Regressors;
+use crate::learning::regression::{Classifier, Examples, Learners, Predictor, Regression, Row};
+use crate::learning::spread_indices;
+use crate::ope::input::prepared_log::PreparedLog;
+use crate::runtime::Progress;
+
+/// With fewer rows there are five folds, so that each fit has most of them. With more, two are enough.
+const ROWS_FOR_TWO_FOLDS: usize = 8000;
+/// A fit sees as many rows as hold this many numbers, within these bounds.
+const CELLS_FITTED: usize = 4_000_000;
+const ROWS_FITTED: [usize; 2] = [10_000, 150_000];
+
+/// An episode, and one of its rows.
+pub type Place = (usize, usize);
+
+#[derive(Clone, Copy)]
+pub struct CrossFit<'a> {
+    pub prepared: &'a PreparedLog<'a>,
+    pub regressors: &'a Regressors<'a>,
+    pub learners: Learners,
+}
+
+/// Every row of a log.
+pub fn all_places<'p>(prepared: &'p PreparedLog) -> impl Iterator<Item = Place> + 'p {
+    prepared.log.spans().enumerate().flat_map(|(episode, rows)| rows.map(move |row| (episode, row)))
+}
+
+impl CrossFit<'_> {
+    /// Learns an outcome under each of `actions` actions from the `training` rows, of which there must be one. With one
+    /// action, it ignores the logged ones. Then `visit` gets each of the `wanted` rows, with its predictions.
+    pub fn regress(
+        self,
+        (training, wanted): (&[Place], &[Place]),
+        (actions, outcome): (usize, &dyn Fn(Place) -> f64),
+        progress: Progress,
+        visit: &mut dyn FnMut(Place, &[f64]),
+    ) -> Result<()> {
+        let action = |(_, row): Place| if actions > 1 { self.prepared.log.action[row] } else { 0 };
+        let (examples, sample) = self.examples(training, 1, actions, &action);
+        let outcomes: Vec<f64> = sample.into_iter().map(outcome).collect();
+        let (seed, part) = (self.prepared.seed, progress.part(0.0, 0.7));
+        let fitted = Regression::fit(&examples, &outcomes, self.learners, seed, part)?;
+        self.predict(&examples, wanted, progress, &|row, out| fitted.predict(row, out), visit)
+    }
+
+    /// Learns each row's class, and gives `visit` the row with the probability of each. There must be a row.
+    pub fn classify(
+        self,
+        places: &[Place],
+        (classes, class): (usize, &dyn Fn(Place) -> u32),
+        progress: Progress,
+        visit: &mut dyn FnMut(Place, &[f64]),
+    ) -> Result<()> {
+        let (examples, _) = self.examples(places, classes - 1, classes, class);
+        let fitted = Classifier::fit(&examples, self.learners, self.prepared.seed, progress.part(0.0, 0.7))?;
+        self.predict(&examples, places, progress, &|row, out| fitted.probabilities(row, out), visit)
+    }
+
+    fn examples(
+        self,
+        places: &[Place],
+        outputs: usize,
+        labels: usize,
+        label: &dyn Fn(Place) -> u32,
+    ) -> (Examples, Vec<Place>) {
+        let width = self.regressors.width();
+        let most = (CELLS_FITTED / (width * outputs.max(1))).clamp(ROWS_FITTED[0], ROWS_FITTED[1]);
+        let sample: Vec<Place> = spread_indices(places.len(), most).map(|index| places[index]).collect();
+        let is_small = sample.len() < ROWS_FOR_TWO_FOLDS && self.learners != Learners::Trees;
+        let (mut examples, mut features) =
+            (Examples::new(width, if is_small { 5 } else { 2 }, labels), vec![0.0; width]);
+        for &place in &sample {
+            let row = self.row(place, examples.folds, &mut features);
+            examples.push(row, label(place), self.prepared.sampling_weight(place.0));
+        }
+        (examples, sample)
+    }
+
+    fn row<'f>(self, (episode, row): Place, folds: usize, features: &'f mut [f64]) -> Row<'f> {
+        let log = self.prepared.log;
+        let has_keys = !log.binned && log.observations().len() > MOST_CATEGORIES;
+        self.regressors.write(row, features);
+        Row {
+            features,
+            key: if has_keys { log.observation[row] } else { 0 },
+            fold: self.prepared.unit(episode) % folds,
+        }
+    }
+
+    fn predict(
+        self,
+        examples: &Examples,
+        places: &[Place],
+        progress: Progress,
+        predict: &dyn Fn(Row, &mut [f64]),
+        visit: &mut dyn FnMut(Place, &[f64]),
+    ) -> Result<()> {
+        let (mut features, mut out) = (vec![0.0; examples.width], vec![0.0; examples.labels]);
+        for (index, &place) in places.iter().enumerate() {
+            progress.part(0.7, 1.0).tick(index, places.len())?;
+            predict(self.row(place, examples.folds, &mut features), &mut out);
+            visit(place, &out);
+        }
+        Ok(())
+    }
+}

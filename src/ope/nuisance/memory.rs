@@ -1,0 +1,266 @@
+//! The summary of a long history: beliefs, learned features and fading averages, in levels of rising memory.
+
+use super::cross_fit::{CrossFit, Place, all_places};
+use super::summary::{ACTIONS_REMEMBERED, SHORT_MEMORY, Summary, fading, fading_feature};
+use crate::error::Result;
+use crate::learning::FittedBeliefs;
+use crate::learning::features::{Feature, Regressors, by_frequency, standardized};
+use crate::learning::regression::Learners;
+use crate::learning::spread_indices;
+use crate::numeric::Sample;
+use crate::ope::input::prepared_log::PreparedLog;
+use crate::policy::Memory;
+use crate::runtime::Progress;
+use serde::{Deserialize, Serialize};
+
+/// The share of a fading average that survives a step, in the long memory.
+const LONG_MEMORY: f64 = 0.9;
+/// The share of each later reward that a learned feature looks ahead to: none, and about five steps' worth.
+const LOOKING_AHEAD: [f64; 2] = [0.0, 0.8];
+const ROWS_LEARNED: usize = 20_000;
+/// A given model's beliefs are features if it has no more states than this. Otherwise a smaller model is fitted.
+pub const MOST_GIVEN_STATES: usize = 16;
+/// Products are taken with the beliefs in this many states.
+const STATES_MULTIPLIED: usize = 5;
+/// With this many rows, Q may bend at these quantiles of the first few learned features.
+const ROWS_FOR_HINGES: usize = 1500;
+const KNOTS: [f64; 3] = [0.2, 0.5, 0.8];
+const FEATURES_BENT: usize = 4;
+
+/// How much of the past a linear Q sees. Each level has the features of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum MemoryLevel {
+    /// The row's own columns.
+    Row,
+    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; the last two
+    /// actions; the columns' changes and fading averages; and what trees expect of the rewards.
+    Beliefs,
+    /// Fading averages of the actions, of which 0.7 survives each step.
+    #[default]
+    Short,
+    /// Fading averages of which 0.9 survives.
+    Long,
+    /// Sums over the whole episode so far.
+    Whole,
+    /// Products of the fading averages with each other and with the beliefs, so that effects need not add up.
+    Curved,
+}
+
+impl MemoryLevel {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Row => "current row",
+            Self::Beliefs => "beliefs",
+            Self::Short => "short memory",
+            Self::Long => "long memory",
+            Self::Whole => "whole memory",
+            Self::Curved => "curved memory",
+        }
+    }
+
+    /// How an action can go on having an effect, as the end of "An action matters later…".
+    pub(crate) fn lasts(self) -> &'static str {
+        match self {
+            Self::Row => "only through the next row's columns",
+            Self::Beliefs => "through the columns and the hidden state, or otherwise for 2 steps",
+            Self::Short => "through the columns and the hidden state, or otherwise for about 5 steps",
+            Self::Long => "through the columns and the hidden state, or otherwise for about 15 steps",
+            Self::Whole => "through the columns and the hidden state, or through how often it has been taken",
+            Self::Curved => {
+                "through the columns and the hidden state, or through how often and how lately it has been taken"
+            }
+        }
+    }
+}
+
+/// How a feature enters Q.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It describes the present state. Each action has a slope of its own on it.
+    State,
+    /// So it has on these.
+    ByAction,
+    /// One slope serves all actions.
+    Shared,
+}
+
+/// The features of a linear Q, in the order of their roles.
+pub struct Design<'a> {
+    pub regressors: Regressors<'a>,
+    /// How many of the first describe the state, and how many have a slope for each action. Both count the constant.
+    pub states: usize,
+    pub by_action: usize,
+}
+
+#[derive(Default)]
+pub struct Memories {
+    /// Each with the least level that has it.
+    features: Vec<(Feature, MemoryLevel, Role)>,
+    /// None if the beliefs are a given model's.
+    pub fitted: Option<FittedBeliefs>,
+}
+
+impl Memories {
+    /// Makes the features of the levels up to `most`.
+    pub fn new(
+        prepared: &PreparedLog,
+        summary: &Summary,
+        (most, hidden_states): (MemoryLevel, Option<u32>),
+        progress: Progress,
+    ) -> Result<Self> {
+        use MemoryLevel::{Beliefs, Curved, Long, Short, Whole};
+        let (log, mut all) = (prepared.log, Self::default());
+        if most < Beliefs {
+            return Ok(all);
+        }
+        let beliefs = match given_beliefs(prepared).filter(|_| hidden_states.is_none()) {
+            Some(beliefs) => beliefs,
+            None => {
+                let fitted = FittedBeliefs::new(log, hidden_states, prepared.seed, progress.part(0.0, 0.6))?;
+                all.fitted.insert(fitted).beliefs.clone()
+            }
+        };
+        // The beliefs sum to 1, so the constant stands for the first.
+        all.add(Beliefs, Role::State, beliefs[1..].iter().cloned());
+        let actions = fading_actions(prepared, SHORT_MEMORY);
+        let learned = learned(prepared, summary, &actions, progress.part(0.6, 1.0))?;
+        if log.rows() >= ROWS_FOR_HINGES {
+            all.add(Beliefs, Role::Shared, learned.iter().take(FEATURES_BENT).flat_map(hinges));
+        }
+        all.add(Beliefs, Role::State, learned);
+        all.add(Short, Role::Shared, actions);
+        let remembered = || summary.remembered.iter().map(|&index| &summary.row[index]);
+        let fading_row = |kept| remembered().filter_map(move |feature| fading_feature(log, kept, feature));
+        if most >= Long {
+            all.add(Long, Role::Shared, fading_row(LONG_MEMORY).chain(fading_actions(prepared, LONG_MEMORY)));
+        }
+        if most >= Whole {
+            all.add(Whole, Role::Shared, fading_row(1.0).chain(fading_actions(prepared, 1.0)));
+        }
+        if most >= Curved {
+            let (mut slow, mean) = (fading_actions(prepared, LONG_MEMORY), Sample::new(&log.reward).mean);
+            slow.truncate(1);
+            slow.extend(fading(log, LONG_MEMORY, |row| log.reward[row] - mean));
+            for (index, first) in slow.iter().enumerate() {
+                let factors = slow[index..].iter().chain(beliefs[1..].iter().take(STATES_MULTIPLIED));
+                all.add(
+                    Curved,
+                    Role::ByAction,
+                    factors.map(|second| first.iter().zip(second).map(|(a, b)| a * b).collect()),
+                );
+            }
+            all.add(Curved, Role::ByAction, slow);
+        }
+        Ok(all)
+    }
+
+    fn add(&mut self, level: MemoryLevel, role: Role, features: impl IntoIterator<Item = Feature>) {
+        self.features.extend(features.into_iter().map(|feature| (feature, level, role)));
+    }
+
+    pub fn design<'a>(&'a self, summary: &'a Summary, level: MemoryLevel) -> Design<'a> {
+        let of = |role: Role| {
+            self.features.iter().filter(move |one| one.1 <= level && one.2 == role).map(|one| &one.0)
+        };
+        let states = Regressors::default().with(&summary.row).with(of(Role::State));
+        let by_action = states.clone().with(of(Role::ByAction));
+        let regressors = by_action
+            .clone()
+            .with(summary.past.iter().filter(|_| level > MemoryLevel::Row))
+            .with(of(Role::Shared));
+        Design { regressors, states: states.width(), by_action: by_action.width() }
+    }
+}
+
+/// None at a knot that is the feature's least or greatest value, so an indicator has none.
+fn hinges(feature: &Feature) -> Vec<Feature> {
+    let mut sorted: Vec<f32> =
+        spread_indices(feature.len(), ROWS_FOR_HINGES).map(|row| feature[row]).collect();
+    sorted.sort_unstable_by(f32::total_cmp);
+    let mut knots = KNOTS.map(|share| sorted[(share * sorted.len() as f64) as usize]).to_vec();
+    knots.dedup();
+    knots.retain(|&knot| sorted[0] < knot && knot < sorted[sorted.len() - 1]);
+    // Each rises towards the nearer end, so most rows have a 0 in it.
+    let hinge = |knot: f32| feature.iter().map(|value| (knot.signum() * (value - knot)).max(0.0)).collect();
+    knots.into_iter().map(hinge).collect()
+}
+
+fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {
+    let states =
+        prepared.model.map(|model| model.states().len()).filter(|&count| count <= MOST_GIVEN_STATES)?;
+    let (mut cursor, mut beliefs) =
+        (prepared.cursor(&[], Memory::BELIEF), vec![vec![0.0; prepared.log.rows()]; states]);
+    for (episode, row) in all_places(prepared) {
+        cursor.enter(row, prepared.rows(episode).start);
+        cursor
+            .agent_state
+            .belief
+            .iter()
+            .for_each(|&(state, share)| beliefs[state as usize][row] = share as f32);
+    }
+    Some(beliefs)
+}
+
+/// Fading sums of 1[a] − π_b(a) over earlier steps. Such a term is pure chance, so its weight in a regression is the
+/// action's effect. They catch slow effects that the likelihood of a hidden Markov model cares little for.
+fn fading_actions(prepared: &PreparedLog, kept: f64) -> Vec<Feature> {
+    let log = prepared.log;
+    let of_action = |&(action, rows): &(u32, usize)| {
+        let expected = |row| match &prepared.behavior {
+            Some(behavior) => behavior.at(row)[action as usize],
+            None => rows as f64 / log.rows() as f64,
+        };
+        fading(log, kept, |row| f64::from(log.action[row] == action) - expected(row))
+    };
+    by_frequency(&log.action).iter().skip(1).take(ACTIONS_REMEMBERED).filter_map(of_action).collect()
+}
+
+/// What cross-fitted trees expect of the reward and of the next few, and what they expect each action to add. A Q that is
+/// linear in these can follow a cliff or a band in the columns.
+fn learned(
+    prepared: &PreparedLog,
+    summary: &Summary,
+    actions: &[Feature],
+    progress: Progress,
+) -> Result<Vec<Feature>> {
+    let (log, mean) = (prepared.log, Sample::new(&prepared.log.reward).mean);
+    let regressors =
+        &Regressors::default().with(&summary.row).with(&summary.past).with(actions).with(&summary.step);
+    let fit = CrossFit { prepared, regressors, learners: Learners::Trees };
+    let places: Vec<Place> = all_places(prepared).collect();
+    let training: Vec<Place> =
+        spread_indices(places.len(), ROWS_LEARNED).map(|index| places[index]).collect();
+    let common: Vec<usize> = by_frequency(&log.action)
+        .iter()
+        .take(ACTIONS_REMEMBERED + 1)
+        .map(|action| action.0 as usize)
+        .collect();
+    // Trees for each of many actions would take too long, and have too few rows.
+    let common = if log.actions().len() > common.len() { &[0][..] } else { &common };
+    let mut features = Vec::new();
+    for (index, kept) in LOOKING_AHEAD.into_iter().enumerate() {
+        let mut ahead = vec![0.0; log.rows()];
+        for (episode, rows) in log.spans().enumerate() {
+            // After its own end an episode earns 0, and after any other it earns the mean.
+            let has_ended = log.terminated[episode] && rows.len() < prepared.horizon;
+            rows.rfold(if has_ended { -mean / (1.0 - kept) } else { 0.0 }, |later, row| {
+                ahead[row] = log.reward[row] - mean + kept * later;
+                ahead[row]
+            });
+        }
+        let mut columns = vec![Vec::with_capacity(log.rows()); if kept > 0.0 { common.len() } else { 1 }];
+        let (outcome, part) = (&|(_, row): Place| ahead[row], progress.share(index, LOOKING_AHEAD.len()));
+        fit.regress((&training, &places), (common.len(), outcome), part, &mut |_, found| {
+            columns[0].push(found.iter().sum::<f64>());
+            // Rounded, so that an action which adds the same everywhere makes no feature.
+            let gains =
+                common[1..].iter().map(|&action| f64::from((found[action] - found[common[0]]) as f32));
+            columns[1..].iter_mut().zip(gains).for_each(|(column, gain)| column.push(gain));
+        })?;
+        features.extend(columns.iter().filter_map(|column| standardized(column)));
+    }
+    Ok(features)
+}

@@ -1,0 +1,149 @@
+//! The answer in words. The page, the report and the command all print these, and write none of their own.
+
+use super::checks::{Level, LogChecks, Verdict};
+use super::estimators::list::Estimator;
+use super::inference::difference::Direction;
+use super::result::{ComparedTarget, Estimate};
+use crate::numeric::words::{count, number, quoted};
+
+/// Of several targets, the verdict gives the reasons for this many.
+const MOST_REASONS: usize = 3;
+
+/// A finding, after the condition that it holds under.
+fn qualified(level: Level, has_assumption: bool, finding: String) -> String {
+    match (level, has_assumption) {
+        (Level::Supported, _) => finding[..1].to_uppercase() + &finding[1..],
+        (_, true) => format!("If the assumption holds, {finding}"),
+        (_, false) => format!("On weak evidence, {finding}"),
+    }
+}
+
+pub fn against_logger(answer: Option<&Estimate>, level: Level) -> String {
+    let Some(answer) = answer else { return "The log can't tell what the target is worth.".into() };
+    let finding = match answer.difference.as_ref().map(|difference| difference.direction) {
+        None => {
+            return "The value is an endless sum, so it can't be set beside the logging policy's return."
+                .into();
+        }
+        Some(Direction::Same) => return "The target is the logging policy.".into(),
+        Some(Direction::Unclear) => {
+            return "The log can't tell whether the target is better or worse than the logging policy."
+                .into();
+        }
+        Some(Direction::Better) => "better",
+        Some(Direction::Worse) => "worse",
+    };
+    qualified(level, answer.assumption.is_some(), format!("the target is {finding} than the logging policy."))
+}
+
+fn names<'t>(targets: impl IntoIterator<Item = &'t ComparedTarget>, last: &str) -> String {
+    let names: Vec<String> = targets.into_iter().map(|target| quoted(&target.name)).collect();
+    match names.split_last() {
+        Some((only, [])) => only.clone(),
+        Some((final_name, others)) => format!("{} {last} {final_name}", others.join(", ")),
+        None => String::new(),
+    }
+}
+
+pub fn best_of(targets: &[ComparedTarget], best: &[String]) -> String {
+    let (judged, unjudged): (Vec<_>, Vec<_>) = targets.iter().partition(|target| target.interval.is_some());
+    let leaders: Vec<&ComparedTarget> =
+        judged.iter().copied().filter(|one| best.contains(&one.name)).collect();
+    let level = judged.iter().map(|target| target.verdict.level).max().unwrap_or(Level::Unsupported);
+    let has_assumption = judged.iter().any(|target| target.assumption.is_some());
+    let among = if unjudged.is_empty() { "these" } else { "those that it can judge" };
+    let finding = match (judged.len(), leaders.len()) {
+        (0, _) => return "The log can't tell what any of these is worth, so none can be ruled out.".into(),
+        (1, _) if unjudged.is_empty() => return format!("There is only one target, {}.", names(judged, "")),
+        (all, left) if all == left => "The log can't tell which of these is best.".into(),
+        (_, 1) => qualified(
+            level,
+            has_assumption,
+            format!("the log shows {} to be the best of {among}.", names(leaders, "")),
+        ),
+        _ => qualified(
+            level,
+            has_assumption,
+            format!(
+                "the log shows {} to be the best of {among}, and can't tell which.",
+                names(leaders, "or")
+            ),
+        ),
+    };
+    match unjudged.is_empty() {
+        true => finding,
+        false => {
+            format!("{finding} It can't tell what {} would earn, which may be more.", names(unjudged, "or"))
+        }
+    }
+}
+
+pub fn trust(level: Level, has_assumption: bool) -> String {
+    match (level, has_assumption) {
+        (Level::Supported, _) => "Every check passed.",
+        (Level::Weak, true) => "The log can answer only under an assumption.",
+        (Level::Weak, false) => "The log gives a guide, and no firm answer.",
+        (Level::Unsupported, _) => "The log can't answer the question.",
+    }
+    .into()
+}
+
+pub fn trust_in_several(targets: &[ComparedTarget], level: Level, has_assumption: bool) -> String {
+    let worst: Vec<_> = targets.iter().filter(|target| target.verdict.level == level).collect();
+    match worst.len() == targets.len() {
+        true => trust(level, has_assumption),
+        false if level == Level::Unsupported => {
+            format!("That is the verdict on {}. The others fare better.", names(worst, "and"))
+        }
+        false => format!("That is the verdict on {}. The others are supported.", names(worst, "and")),
+    }
+}
+
+/// The worst level, with each reason once. One that is not given for every target begins with those that it is given for.
+pub fn worst_verdict(targets: &[ComparedTarget]) -> Verdict {
+    let level = targets.iter().map(|target| target.verdict.level).max().unwrap_or(Level::Unsupported);
+    let worst = || targets.iter().filter(move |target| target.verdict.level == level);
+    let mut reasons: Vec<String> = Vec::new();
+    for reason in worst().take(MOST_REASONS).flat_map(|target| &target.verdict.reasons) {
+        let given: Vec<_> = worst().filter(|target| target.verdict.reasons.contains(reason)).collect();
+        let text = if given.len() == targets.len() {
+            reason.clone()
+        } else {
+            format!("{}: {reason}", names(given, "and"))
+        };
+        if !reasons.contains(&text) {
+            reasons.push(text);
+        }
+    }
+    Verdict { level, reasons }
+}
+
+/// Why these estimates, one for each target, were made as they were. The default's reason is given in the paper's terms.
+pub fn why(estimates: &[(&Estimate, &LogChecks)], episodes: usize) -> String {
+    if estimates.iter().any(|(estimate, _)| estimate.estimator != Estimator::Pooled {}) {
+        return "It was asked for.".into();
+    }
+    let pooled = estimates.iter().filter(|(estimate, _)| estimate.assumption.is_some());
+    let Some((estimate, checks)) = pooled.min_by(|a, b| a.1.effective_size.total_cmp(&b.1.effective_size))
+    else {
+        return match estimates[0].1.diagnostics.by_step.len() {
+            1 => "A regression cancels noise, and the weights correct its errors.".into(),
+            _ => "It weighs whole histories, and so assumes nothing about memory.".into(),
+        };
+    };
+    let whose = if estimates.len() > 1 { "the hardest target's" } else { "the target's" };
+    let size = checks.effective_size;
+    let histories = if size < 1.5 { "one or none".into() } else { format!("about {}", number(size.round())) };
+    let pooling = match estimate.details.kept.and(estimate.details.coverage) {
+        Some(coverage) => format!(
+            "So the weights are pooled over a summary of the history, on which coverage is {} and they are worth {}.",
+            number(coverage),
+            number((episodes as f64 / coverage).round())
+        ),
+        None => "So Q is fitted on a summary of the history, and weights pooled over that summary serve to test it.".into(),
+    };
+    format!(
+        "The log covers {whose} whole histories poorly: its {} are worth {histories}. {pooling}",
+        count(episodes, "episode")
+    )
+}

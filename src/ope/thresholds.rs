@@ -1,0 +1,53 @@
+//! Every number that decides a verdict, an interval or a rung, with its reason.
+//!
+//! `npm run bench -- calibration` and `npm run bench -- scoreboard` test them against true values.
+
+use crate::numeric::normal;
+
+/// A finding is significant if chance would give it, in any of the places looked at, less often than this. Several tests
+/// run on every log, and a false alarm can cost the interval.
+const SIGNIFICANCE: f64 = 0.001;
+
+/// The standard errors beyond which the largest of so many statistics is significant.
+pub fn significant(looks: usize) -> f64 {
+    normal::quantile(1.0 - SIGNIFICANCE / 2.0 / looks.max(1) as f64)
+}
+
+/// Two estimates this many standard errors apart, as chance puts them once in 50 times, are both held by the interval.
+pub const SUSPICIOUS: f64 = 2.33;
+
+/// The climb starts no higher than this λ. Up to here a rung adds little noise, and takes away much of a bias.
+pub const FIRST_KEPT: f64 = 0.7;
+/// A target whose mean state lies this many standard deviations from the log's goes where the log has few rows.
+pub const FAR: f64 = 1.5;
+/// Pooled intervals are wider by this factor. The scores take the beliefs and the learned features as given, and in
+/// simulations the estimates vary about a tenth more than they say.
+pub const FITTED_FEATURES: f64 = 1.1;
+
+/// With fewer effective episodes, their spread says too little of the estimate's error for an interval.
+pub const LEAST_EPISODES: f64 = 10.0;
+/// With fewer, an interval leans on Student's correction and on there being no heavier episode to come.
+pub const AMPLE_EPISODES: f64 = 100.0;
+/// The same two for clusters. Each is a mean of many episodes, and so is nearer to normal.
+pub const LEAST_CLUSTERS: f64 = 5.0;
+pub const AMPLE_CLUSTERS: f64 = 30.0;
+/// With fewer effective events, one more would move the estimate by a twentieth.
+pub const AMPLE_EVENTS: f64 = 20.0;
+
+/// A share, or a relative gap, under this is about as small as the rounding of probabilities, and is let pass.
+pub const SLIGHT: f64 = 0.05;
+
+/// Estimated propensities shrink towards the usual ones, so their mean weight may miss 1 by this much.
+pub const ESTIMATED_MEAN_WEIGHT: f64 = 0.2;
+
+/// There is no interval if an episode of the target is more likely than this to meet an action that is never logged there.
+/// Nothing bounds what that action earns.
+pub const UNLOGGED: f64 = 0.01;
+/// An action is missing by more than chance if both the logger and the target would have taken it about this often.
+pub const EXPECTED_VISITS: f64 = 5.0;
+
+/// An action is remote where the logger gives it under this share of its usual probability.
+pub const REMOTE: f64 = 0.02;
+/// The shares of the target's choices that may be remote: for a supported verdict, and for an interval. What they earn is
+/// extrapolated, and no score shows the error in that.
+pub const REMOTE_CHOICES: [f64; 2] = [0.03, 0.1];
