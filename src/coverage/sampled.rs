@@ -18,8 +18,9 @@ const ALLOWANCE: f64 = 10.0;
 /// The work of keeping one history, and one cell of a tally. Budgets are capped, so these bound the memory too.
 const HISTORY_WORK: usize = 60;
 const CELL_WORK: usize = 600;
-/// The most work of one step.
+/// The most work of one step, and the most states in its beliefs, since each may take a cell of a tally.
 const STEP_WORK: f64 = 6e7;
+const STEP_STATES: f64 = 2e6;
 /// A step matters to a later horizon by this factor for each step between them, and to every horizon by at least the floor.
 const FADING: f64 = 0.85;
 const FLOOR: f64 = 0.02;
@@ -205,7 +206,9 @@ pub fn ratios(
         let Some(next_share) = shares.get(step) else { break };
         let work = ensemble.take_work();
         budget.spend(work);
-        let quota = (budget.left() * next_share).min(STEP_WORK) * followed as f64 / work as f64;
+        let states: usize = runs.iter().flatten().map(|history| history.agent_state.belief.len()).sum();
+        let affordable = (budget.left() * next_share).min(STEP_WORK) / work as f64;
+        let quota = affordable.min(STEP_STATES / states as f64) * followed as f64;
         let count = if runs.len() == 1 && moves[0].len() as f64 <= quota { 1 } else { RUNS };
         followed = 0;
         let advance = |run: usize| {

@@ -46,11 +46,11 @@ export const CLAIMS = {
     "largest weight is": [0.99 * 1.6 ** 60, 1.01 * 1.6 ** 60],
   }),
   "a growl on the right cancels one on the left": says(/It is 0 from the other history’s/),
-  "stay even after 60 steps": within({ "episodes is": [1, 10], ", or": [60, 100] }),
+  "stay so after 60 steps": within({ "episodes is": [1, 10], ", or": [60, 100] }),
   "let the policy see only the centre of its bin": within({ "lifted value differ by up to": [0, 0.03] }),
   "bin the world too": all(
     within({ "binned value differ by up to": [0.22, 0.24] }),
-    draws(/binned: the world/),
+    draws(/binned value: the world/),
   ),
   "Go to 50 bins": within({ "binned value differ by up to": [0.229 / 5.5, 0.229 / 4.5] }),
   "Make the grind rarer": all(says(/“grind”/), within({ "the gap by": [100, 200], "the factor is": [0, 1] })),

@@ -39,7 +39,7 @@ export const samplesAt = (power: number): string => formatNumber(Math.round(10 *
 /** One norm serves histories and covers alike. */
 export const norm = (when: (settings: object) => boolean) =>
   choice<Norm>({
-    label: "Coverage, on both sides",
+    label: "Measure of coverage",
     value: "l2",
     options: { l2: "Mean square", linf: "Largest" },
     when,

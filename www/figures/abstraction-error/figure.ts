@@ -54,8 +54,8 @@ function ruler(data: Data, theorem: Theorem, width: number): unknown {
   const { measured, bound } = cover[GAPS[theorem].gap];
   const bars: Bar[] = [
     { label: "the measured gap", value: measured, tone: "gap" },
-    { label: "our bound, for this model", value: theorem === "2" ? cover.certificate : null, tone: "bound" },
-    { label: `Theorem ${theorem}, for any model`, value: bound, tone: "bound" },
+    { label: "a bound for this model", value: theorem === "2" ? cover.certificate : null, tone: "bound" },
+    { label: `Theorem ${theorem}’s bound`, value: bound, tone: "bound" },
   ];
   return againstRange(
     width,
@@ -127,9 +127,9 @@ export default defineFigure({
   more: "the bounds on the gap",
   settings: {
     upTo: choice<Value>({
-      label: "Draw values, up to",
+      label: "What is binned",
       value: "binned",
-      options: { true: "True", lifted: "Lifted", binned: "Binned" },
+      options: { true: "Nothing", lifted: "Policy", binned: "World too" },
       drawOnly: true,
     }),
     bins: integer({ label: "Bins", symbol: "N", value: 8, min: 1, max: 200, scale: "log" }),
@@ -226,7 +226,7 @@ export default defineFigure({
         ? "are equal, to the accuracy of the computation"
         : html`differ ${data.curves ? "by up to" : "at the start by"} ${quantity(measured, { basis: !data.curves })}`;
     return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} (${tex`\varepsilon`} = ${formatNumber(cover.epsilon)}), the
-      ${between[0]} and the ${between[1]} value ${differ}, where possible values span ${formatNumber(data.trivial)}.`;
+      ${between[0]} and the ${between[1]} value ${differ}.`;
   },
   discount: ({ data }) => data.discount,
   table: ({ data }) => ({

@@ -7,11 +7,11 @@ export const VALUES: Record<Value, KeyEntry & { key: `${Value}Values` }> = {
   true: { key: "trueValues", label: "true value", tone: "ink" },
   lifted: {
     key: "liftedValues",
-    label: "lifted: only the policy is binned",
+    label: "lifted value: the policy sees bins",
     tone: "abstract",
     mark: "beads",
   },
-  binned: { key: "binnedValues", label: "binned: the world is too", tone: "abstract" },
+  binned: { key: "binnedValues", label: "binned value: the world moves by bins", tone: "abstract" },
 };
 
 /** `index` is the gap's position in the core's lists. */

@@ -43,7 +43,7 @@ function caption({ data }: BeliefView): unknown {
   const { states, allStates, goal, sameAs } = data;
   const shares = states.map(({ name, path }) => `${formatPercent(toNumber(path.at(-1)))} ${name}`);
   return html`Your belief is ${shares.join(", ")}${allStates > states.length ? ` (the ${states.length} likeliest of ${allStates} states)` : ""}.
-    ${goal ? html`It is ${quantity(goal.distance, { digits: 2 })} from the other history’s, adding the differences in every state, and the ${BALL_SHAPES[data.plane.kind]} marks the ball of radius ${goal.radius} around that.` : nothing}
+    ${goal ? html`It is ${quantity(goal.distance, { digits: 2 })} from the other history’s (the sum of the differences). The ${BALL_SHAPES[data.plane.kind]} marks the ball of radius ${goal.radius} around that.` : nothing}
     ${sameAs == null ? nothing : `It is just what it was ${sameAs === 0 ? "at the start" : `after step ${sameAs}`}.`}
     Every number here is exact, but for rounding.`;
 }

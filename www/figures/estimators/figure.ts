@@ -104,7 +104,7 @@ export default defineFigure({
   heading: ({ model, methods, horizon }) =>
     model === "workshop-2" && String(methods) === String(OPENING) && horizon >= 20 ? undefined : NEUTRAL,
   hint: html`Each dot is one log’s estimate, and closer to the line is better. Raise the horizon, and compare
-    <span class="history">histories</span> with <span class="abstract">abstractions</span>.`,
+    <span class="history">whole histories</span> with <span class="abstract">pooled ones</span>.`,
   own: {
     title: NEUTRAL,
     hint: html`Logs are drawn from the behaviour policy, and each dot is one log’s estimate. Closer to the line is better.`,

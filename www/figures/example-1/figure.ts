@@ -48,7 +48,7 @@ const slopeRows = ({ blocks, steps, curve, dimension }: CoveringSlope): Cell[][]
 
 export default defineFigure({
   title: "The fewer dimensions the beliefs fill, the fewer balls cover them",
-  hint: html`Drag the ring on the plot to shrink the balls, and see how fast their number climbs on a line, on a sheet and in a volume.`,
+  hint: html`Drag the knob on the plot to shrink the balls, and see how fast their number climbs on a line, on a sheet and in a volume.`,
   own: {
     title: "The size of a greedy cover",
     hint: html`How many <span class="abstract">balls</span> of radius ${tex`\varepsilon`} does a greedy cover of this model’s beliefs have? The
@@ -56,7 +56,7 @@ export default defineFigure({
   },
   settings: {
     blocks: integer({
-      label: "Shape",
+      label: "Basic beliefs",
       symbol: "m",
       format: (blocks) => `${blocks} (${SHAPES[blocks] ?? "4-D"})`,
       value: 3,

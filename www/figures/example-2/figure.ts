@@ -48,7 +48,7 @@ export default defineFigure({
       when: builtIn,
     }),
     keep: real({
-      label: "Policy’s memory",
+      label: "Share of memory kept",
       symbol: "k",
       value: 0.4,
       min: 0.05,

@@ -61,14 +61,14 @@ export function race({ fading, races: [, own], policy, cost }: Example2Data, wid
   const columns: Column[] = [
     {
       tone: "target",
-      name: roomy ? "Gain: the policy is mimicked better" : "Gain",
-      detail: roomy ? "how far off the choice can be, given only the window" : "choice is off by",
+      name: roomy ? "Gain: the policy’s error shrinks" : "Gain",
+      detail: roomy ? "how far off its choice can be, out of 2" : "choice is off by",
       curve: policy,
       pace: gainPace(fading),
     },
     {
       tone: "behavior",
-      name: roomy ? "Cost: more data is needed" : "Cost",
+      name: roomy ? "Cost: the data needed grows" : "Cost",
       detail: roomy ? "how many times as much (the FDVF ratio, squared)" : "times the data",
       curve: cost,
       pace: costPace(own),
@@ -77,7 +77,7 @@ export function race({ fading, races: [, own], policy, cost }: Example2Data, wid
   const [foot, [finding, result]] = [TOP + ROW * WINDOWS + 42, VERDICTS[own.outcome]];
   const height = foot + (roomy ? 40 : 60);
   return html`<div class="chart"><svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
-      aria-label="For each observation added to the window, the policy’s gap is ${columns[0].pace} and the data ${columns[1].pace}. ${finding}">
+      aria-label="For each observation added to the window, the policy’s error is ${columns[0].pace} and the data ${columns[1].pace}. ${finding}">
     ${
       roomy
         ? svg`<text class="label abstract" font-size="14.5" x="0" y="15">Keep only the last T observations</text>

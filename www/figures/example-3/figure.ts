@@ -26,7 +26,7 @@ export default defineFigure({
     model: choice({
       label: "Observations",
       value: "machine",
-      options: { machine: "Our sounds", paper: "The paper’s" },
+      options: { machine: "The machine’s", paper: "The paper’s four" },
       when: ({ pair }) => pair !== "sharp",
     }),
     pair: choice({

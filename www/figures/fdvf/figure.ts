@@ -19,8 +19,8 @@ function caption({ data: { states, prices, sounds } }: FdvfView): unknown {
 }
 
 export default defineFigure({
-  title: "Put a price on each sound, so that each hidden state’s average price is its value",
-  hint: html`Drag the two <span class="behavior">prices</span> until both triangles land on the true values. Then blur the sensor.`,
+  title: "The state is hidden, so put its value on the sound that comes next",
+  hint: html`Drag the two <span class="behavior">prices</span> until each state’s average price (the triangle) is its value. Then blur the sensor.`,
   settings: {
     accuracy: real({
       label: "Sensor’s accuracy",
@@ -33,7 +33,8 @@ export default defineFigure({
     solve: toggle({ label: "Find the prices for me", value: false }),
     prices: numbers({ label: "The price of each sound", value: [11, 1], ...PRICES }),
     spread: real({
-      label: "Distance between the two pasts",
+      label: "The two pasts differ by",
+      format: (share) => `${Math.round(100 * share)} points`,
       value: 0.2,
       min: 0.1,
       max: 1,

@@ -19,11 +19,12 @@ export type FdvfView = View<Omit<FdvfSettings, "prices"> & { prices: number[] },
 export const PRICES = { min: -12, max: 18 };
 /** The room for the price tags, for a state, and for the bar of a certain sound. */
 const [TAGS, ROW, CERTAIN] = [78, 140, 62];
+const BEAM = 38 + CERTAIN;
 
 export const tenths = (value: number): string => value.toFixed(1).replace("-", "−");
 
 function beam(state: FdvfState, prices: number[], x: Axis, top: number, width: number): unknown {
-  const y = top + 38 + CERTAIN;
+  const y = top + BEAM;
   const [average, value] = [x(state.average), x(state.value)];
   // Each label goes on the side away from the other mark.
   const label = (text: string, at: number, side: number, line: number): unknown => {
@@ -73,10 +74,13 @@ export function prices({ data, live, set, width }: FdvfView): unknown {
       onKey: (right, up) => move(shown[i] + 0.1 * (right + up)),
     });
   };
+  /** From a tag down to its two bars, with a break for the labels between them. */
+  const thread = (price: number, i: number): string =>
+    `M${x(price)},${33 + 34 * i}V${TAGS + BEAM}m0,${ROW - CERTAIN - 18}V${TAGS + ROW + BEAM}`;
   return html`<svg class="drawing" width=${width} height=${bottom + 44} viewBox="0 0 ${width} ${bottom + 44}" role="group"
       aria-label="A price for each sound, and each hidden state’s average price against its true value">
     ${width < 620 ? nothing : svg`<text class="label behavior" font-size="14.5" x="0" y="24">Drag a price for each sound</text>`}
-    <path class="rule behavior" opacity="0.5" d=${shown.map((price, i) => `M${x(price)},${33 + 34 * i}V${bottom}`).join("")} />
+    <path class="rule behavior" opacity="0.5" d=${shown.map(thread).join("")} />
     ${data.states.map((state, i) => beam(state, shown, x, TAGS + ROW * i, width))}
     ${bottomAxis(x, bottom + 2, "Price, and value")}
     ${data.sounds.map(tag)}

@@ -34,7 +34,8 @@ type Chart = {
 function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): unknown {
   const [[left, right], [bottom], top] = [x.range, y.range, y(data.trivial)];
   const [from, later] = data.informativeFrom;
-  const end = y(data.bySamples.at(-1)?.histories.bound);
+  const last = data.bySamples[data.bySamples.length - 1];
+  const end = y(last.histories.bound);
   const crosses = !windows && !rough && x(from) >= left && x(from) <= right;
   return svg`<g pointer-events="none">
     <rect class="target" fill="currentColor" fill-opacity="0.09" x=${left} y=${top} width=${right - left} height=${Math.max(0, bottom - top)} />
@@ -51,7 +52,12 @@ function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): un
     }
     ${
       crosses && later && end < top - 60
-        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`not until n ${formatQuantity(later, 1)}`)}</text>`
+        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`in range only from n ${formatQuantity(later, 1)}`)}</text>`
+        : nothing
+    }
+    ${
+      crosses && last.best === 0 && width >= 620
+        ? svg`<text class="note halo abstract" x=${right} y=${Math.min(bottom - 4, y(boundAt(last, 0)) + 19)} text-anchor="end">flat only since we try no finer radius</text>`
         : nothing
     }</g>`;
 }

@@ -82,7 +82,7 @@ function bounds(
 }
 
 export default defineFigure({
-  title: "When the far future counts, a cover’s guarantee says something with far less data",
+  title: "With a discount near 1, a cover’s guarantee says something with far less data",
   heading: (settings) => (onWindows(settings) ? "The guarantee for FDVF, on the best window" : undefined),
   hint: html`Raise the horizon: the bound on <span class="history">histories</span> runs away, and the
     <span class="abstract">cover’s</span> stays. Then lower the discount.`,

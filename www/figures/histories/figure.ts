@@ -51,7 +51,7 @@ function caption({ data, settings }: HistoriesView): unknown {
 
 export default defineFigure({
   title: "Histories multiply; beliefs crowd together",
-  hint: html`Raise the horizon, or drag the ring marked ${tex`\varepsilon`} to resize the balls.`,
+  hint: html`Raise the horizon, or drag the knob marked ${tex`\varepsilon`} to resize the balls.`,
   own: {
     title: "Histories, and the cover of their beliefs",
     hint: html`Raise the horizon, and compare the <span class="history">histories</span> with the

@@ -112,7 +112,7 @@ function card(
 }
 
 export default defineFigure({
-  title: "Four hard cases: pooling needs histories that are alike, and data that reaches them",
+  title: "Four cases where pooling stops helping",
   hint: "Open “Vary this case”. In only one of the four can the slider change the answer.",
   settings,
   styles: css`

@@ -39,7 +39,7 @@ export default defineFigure({
     theorem: choice<Theorem>({
       label: "Simplify by",
       value: "7",
-      options: { "7": "Balls", "9": "Windows", "10": "Policy only" },
+      options: { "7": "Balls", "9": "Windows", "10": "Policy’s window" },
     }),
     epsilon: real({
       label: "Radius",
@@ -109,7 +109,7 @@ export default defineFigure({
         : least > toNumber(data.trivial)
           ? "Both still exceed the range of values."
           : nothing;
-    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"}${memoryKept(settings, inputs)},
+    return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"} at a horizon of ${settings.horizon}${memoryKept(settings, inputs)},
       Theorem ${settings.theorem}’s detour through ${describe(route, settings)} bounds the error by ${quantity(route.guarantee.bound)},
       and the straight route by ${quantity(rounded(data.direct))}. ${caveat} ${sampledCaveat(route.guarantee)}`;
   },

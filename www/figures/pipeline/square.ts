@@ -44,7 +44,7 @@ export function square(data: PipelineData, route: Route, theorem: Theorem, width
 
   return html`<div class="chart"><svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
       aria-label="A square. From the true value, the proof goes across to the pooled value, down to the pooled estimate, and back to your estimate.">
-    ${heading(left, "history", "Real system", "every history apart")} ${heading(right, "abstract", "In the proof only", cut)}
+    ${heading(left, "history", "Real system", "nothing pooled")} ${heading(right, "abstract", "In the proof only", cut)}
     ${node([left, TOP], wide, "history", "True value")} ${node([right, TOP], wide, "abstract", "Pooled value")}
     ${node([left, BOTTOM], wide, "history", "Your estimate")} ${node([right, BOTTOM], wide, "abstract", "Pooled estimate")}
     ${arrow([left + inset, TOP], [right - inset, TOP], "abstract")} ${arrow([right, TOP + tall], [right, BOTTOM - tall], "abstract")}

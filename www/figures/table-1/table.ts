@@ -134,6 +134,10 @@ const trends = ({ history, binned }: Table1Row): unknown =>
     (side) => html`<td class="remark">It ${htmlText(trendInWords(side))}</td>`,
   )}</tr>`;
 
+const SYMBOLS = html`${tex`d`} is how often a policy, or the log ${tex`D`}, gets somewhere. ${tex`\phi(b)`} is a ball, ${tex`w`} a
+  window, and ${tex`\pi_e^\phi`} the target that sees only that. ${tex`\mathcal BV`} is the error of the prices ${tex`V`}; alone,
+  ${tex`\mathcal B`} is the set of beliefs.`;
+
 export function table(view: Table1View): unknown {
   const { data, settings, live, set, width } = view;
   const [narrow, groups] = [width < NARROW, [bellmanRows(view), windowRows(view)]];
@@ -167,10 +171,11 @@ export function table(view: Table1View): unknown {
   return html`<table class="table-1 ${narrow ? "narrow" : ""}" aria-label="Coverage on histories and on an abstraction">
     <thead><tr><td class="remark">At ${tex`H`} = ${formatNumber(settings.horizon)}; lower is better</td>
       <th scope="col" class="history">On histories</th><th scope="col" class="abstract">On a cover or a window</th></tr></thead>
-    <tbody>${heading("Bellman error minimisation", html`on a cover of radius ${tex`\varepsilon`} = ${settings.epsilon}`)}
+    <tbody>${heading("Bellman error minimisation", html`such as double sampling, on a cover of radius ${tex`\varepsilon`} = ${settings.epsilon}`)}
       ${groups[0].map(row)}${trends(data.bellman)}</tbody>
     <tbody>${heading("Future-dependent value functions", html`on windows of ${tex`T`} = ${settings.windowLength}`)}
       ${groups[1].map(row)}${trends(data.linf)}</tbody>
   </table>
-  <p class="small">Bars are on a log scale. † The paper states these for one-hot beliefs; this model’s ${data.oneHot ? "are" : "are not"}.</p>`;
+  <p class="small">Bars are on a log scale. † The paper states these for one-hot beliefs; this model’s ${data.oneHot ? "are" : "are not"}.
+    ${narrow ? nothing : SYMBOLS}</p>`;
 }

@@ -118,7 +118,7 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
             [0, 0],
             "history",
             carry(data.spread[step].carriers),
-            `of the weight, after ${steps}. A dot’s area is its weight.`,
+            `of the weight, after ${steps}. Area is weight; a ring is 1.`,
           )
     }
     <g class="start">${batched(own.map(ring))}</g>
