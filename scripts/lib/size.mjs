@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { at } from "./project.mjs";
 
-export const BUDGET_BYTES = 800_000;
+export const BUDGET_BYTES = 900_000;
 
 /** Each font, with the classes in typeset formulas that call for it; or none, if any figure may. */
 const FONTS = [

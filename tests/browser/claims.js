@@ -124,7 +124,11 @@ export const COSTLY_CLAIMS = {
     expect(cells.filter(({ column, close, times }) => column < 2 && (close || times < 3))).toEqual([]);
     expect(cells.filter(({ column, close, times }) => column === 5 && !close && times > 1)).toEqual([]);
   },
-  "fit the beliefs to each log": all(draws(/fitted to the log/), says(/ten balls of fitted beliefs/)),
+  "fit the beliefs to each log": all(
+    draws(/fitted to the log/),
+    says(/ten balls of fitted beliefs/),
+    within({ "baseline in": [21, 30] }),
+  ),
   "The bounds have a map too": all(says(/in 34 of the 34 cells past the dashed line/), async (figure) => {
     const labels = await figure
       .locator(".stage .pressable")

@@ -30,6 +30,8 @@ export type LineChart = {
 
 /** Labels go at the lines' ends while they take no more than this share of the width, and otherwise in a legend. */
 const LABEL_SHARE = 0.3;
+/** Between a line's end and its label: room for a handle there. */
+const LABEL_GAP = 13;
 const LINE_HEIGHT = 15;
 
 function drawAxes(spec: LineChart, { x, y }: Axes, isEmpty: boolean): SVGTemplateResult {
@@ -83,7 +85,7 @@ function endLabels(series: Series[], axes: Axes): Label[] {
   return ends.map(({ text, tone, across }, i) => ({
     text,
     tone,
-    x: 9 + (across + textWidth(text) < edge ? across : edge),
+    x: LABEL_GAP + (across + textWidth(text) < edge ? across : edge),
     y: heights[i] + 4,
   }));
 }
@@ -104,7 +106,7 @@ export function lineChart(spec: LineChart): TemplateResult {
   const top = spec.y.label || key.length > 0 ? 32 + keyLine * LINE_HEIGHT : 10;
   const bottom = height - (spec.x.label ? 42 : 24);
   const labelled = series.filter(({ label }) => label);
-  const labelWidth = 14 + Math.max(0, ...labelled.map(({ label = "" }) => textWidth(label)));
+  const labelWidth = LABEL_GAP + 5 + Math.max(0, ...labelled.map(({ label = "" }) => textWidth(label)));
   const direct = labelWidth <= width * LABEL_SHARE && (labelled.length - 1) * LINE_HEIGHT <= bottom - top;
 
   const hasColumns = series.some(({ mark }) => mark === "columns");

@@ -74,7 +74,7 @@ function plot(view: Example1View, width: number, height: number): unknown {
     height,
     title: "Smaller balls: how many more?",
     description: "The number of balls against the precision, both on logarithmic axes",
-    x: { label: "1/ε: smaller balls →", scale: "log", min: 0.6, max: 42, ticks: [1, 3, 10, 30] },
+    x: { label: "1/ε: smaller balls →", scale: "log", min: 0.5, max: 42, ticks: [1, 3, 10, 30] },
     y: {
       label: "Balls in a greedy cover",
       scale: "log",

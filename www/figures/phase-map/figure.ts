@@ -34,7 +34,7 @@ function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unkno
 }
 
 export default defineFigure({
-  title: "A cover beats the baselines most when the hidden state changes slowly",
+  title: "A cover beats the baselines, unless the hidden state changes fast",
   heading: ({ maps }) => TITLES[maps],
   hint: html`Each cell is one problem, and <span class="abstract">blue</span> is where the cover does better. Press one to open it.`,
   settings: {
