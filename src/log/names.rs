@@ -10,7 +10,8 @@ pub const USER: &str = "user userid subject subjectid patient patientid particip
     usubjid subjid ptid recordid";
 /// Without a column for the episode, these only cluster episodes of one step.
 pub const CUSTOMER: &str = "customer customerid visitor visitorid account accountid client clientid member memberid \
-    person personid player playerid student studentid uid username userpseudoid";
+    person personid player playerid student studentid uid username userpseudoid deviceid \
+    cookieid anonymousid respondentid";
 pub const CLUSTER: &str = "cluster clusterid";
 pub const STEP: &str = "step t timestep sequencenumber stepid stepindex";
 pub const TIME: &str = "timestamp time datetime date";
@@ -20,12 +21,12 @@ pub const ACTION: &str = "action actions itemid act arm treatment labelaction in
 pub const ARM: &str = "treatmentgroup testgroup experimentgroup abgroup treatmentarm studyarm variantid variantname variation \
     treated treat trt assignment group version condition bucket";
 pub const WEIGHT: &str =
-    "sampleweight samplingweight surveyweight designweight samplewt sampwt pweight pdrop";
+    "sampleweight samplingweight surveyweight designweight samplewt surveywt sampwt pweight pdrop";
 /// These are asked about, and never guessed.
-pub const MAYBE_WEIGHT: &str = "weight weights wt wgt w";
+pub const MAYBE_WEIGHT: &str = "weight weights wt wgt";
 pub const COUNT: &str = "count counts freq frequency cnt n";
 pub const COUNTED: &str =
-    "num number total size users visitors people patients sessions cases rows weight wt w";
+    "num number total size users visitors people patients sessions cases rows impressions trials weight wt w";
 /// What may be assigned whole.
 const PLACE: &str = "clinic school site hospital centre center practice village ward classroom class store shop branch \
     district facility community city region geo market household county";

@@ -1,5 +1,6 @@
 // Ordinary studies as they are exported, each of a kind whose design must be worked out. Every true value is a closed form.
 // `asks` is the question that the file should get, and `answer` the choice that is right.
+import { flatRollup, sum } from "d3-array";
 import { always, repeat } from "./logs.mjs";
 
 const SIZES = [1000, 4000];
@@ -37,11 +38,21 @@ const shuffled = (rows, random) =>
     .map(([, row]) => row);
 
 /** A row for each kind of row, with how many there were. */
-function grouped(rows) {
-  const counted = new Map();
-  for (const row of rows) counted.set(JSON.stringify(row), (counted.get(JSON.stringify(row)) ?? 0) + 1);
-  return [...counted].map(([row, users]) => ({ ...JSON.parse(row), users }));
-}
+const grouped = (rows) =>
+  flatRollup(
+    rows,
+    (some) => some.length,
+    (row) => JSON.stringify(row),
+  ).map(([row, users]) => ({ ...JSON.parse(row), users }));
+
+/** A row for each day and arm, with its totals. */
+const totalled = (rows) =>
+  flatRollup(
+    rows,
+    (some) => [some.length, sum(some, (row) => row.converted)],
+    (row) => row.date,
+    (row) => row.variant,
+  ).map(([date, variant, [visitors, converted]]) => ({ date, variant, visitors, converted }));
 
 const visits = (id) => (random, user) => {
   const variant = armOf(random);
@@ -189,6 +200,29 @@ export const STUDIES = [
       return { device: ["phone", "desk"][random.flip(0.5)], variant, converted: random.flip(rate(variant)) };
     },
     { arrange: grouped, asks: "count", answer: { columns: { count: "users" } } },
+  ),
+  study(
+    "Counts of visitors and of successes",
+    0.3,
+    (random, index) => {
+      const variant = armOf(random, 0.5);
+      return { date: `2025-03-0${1 + (index % 5)}`, variant, converted: random.flip(rate(variant)) };
+    },
+    { arrange: totalled, asks: "count", answer: { columns: { count: "visitors" }, outcome: "successes" } },
+  ),
+  study(
+    "Drop-outs from one arm, with a row for each visit",
+    20,
+    (random, id) => {
+      const arm = armOf(random);
+      return repeat(arm === "b" && random.flip(0.4) ? 2 : 4, (visit) => ({
+        id,
+        visit,
+        arm,
+        outcome: 5 + random.normal(),
+      }));
+    },
+    { asks: "shortEpisodes", answer: { ends: "truncated" } },
   ),
   study("Sampling weights", 0.3, (random) => {
     const variant = armOf(random);

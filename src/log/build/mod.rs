@@ -122,7 +122,7 @@ fn from_steps(
         mut covariates,
         available,
         fitted,
-        mut action,
+        action,
         reward,
         negated,
         propensities,
@@ -137,11 +137,11 @@ fn from_steps(
     }
 
     let options = asker.options;
-    if let Some(episode) =
-        position.episode.as_ref().filter(|_| !is_wide && options.assigned != Some(Assigned::EachStep))
-    {
-        action = design::with_arm_on_every_row(&action, &reward, episode, decimal).map_or(action, Rc::new);
-    }
+    let episode =
+        position.episode.as_ref().filter(|_| !is_wide && options.assigned != Some(Assigned::EachStep));
+    let filled =
+        episode.and_then(|episode| design::with_arm_on_every_row(&action, &reward, episode, decimal));
+    let (has_events, action) = (filled.is_some(), filled.map_or(action, Rc::new));
     let mut rows = Rows::new(table.source, table.rows, position, decimal, options.drop_invalid);
     rows.read_flags(&action, &reward);
     let untreated =
@@ -252,8 +252,20 @@ fn from_steps(
     (log.table_rows, log.roles, log.warnings) =
         (Some(order), named.clone(), std::mem::take(&mut rows.source.warnings));
     let source = &rows.source;
-    let reading =
-        Reading { asker, source, decimal, is_wide, reward, time, count, weight, strata, covariates, unused };
+    let reading = Reading {
+        asker,
+        source,
+        decimal,
+        is_wide,
+        has_events,
+        reward,
+        time,
+        count,
+        weight,
+        strata,
+        covariates,
+        unused,
+    };
     let mut log = design::work_out(log, &reading)?;
     log.table_rows.take_if(|_| !source.keeps_rows);
     warn_of_near_twins(&mut log);

@@ -42,7 +42,8 @@ pub fn find(log: &mut Log, reading: &Reading) -> Result<()> {
         let groups = groups_by_arm(log, column, &draws, &rows)?;
         // A column with a value or two for each arm only names or details the arm, unless its own name says otherwise.
         let is_finer = groups.iter().filter(|&&groups| groups >= 2).count() >= 2;
-        let may_be_group = || is_finer && is_label(column, reading) && !gives_reward_away(log, column, &rows);
+        let may_be_group =
+            || is_finer && is_label(column, &rows, reading) && !gives_reward_away(log, column, &rows);
         (is_place(column) || may_be_group()).then(|| (column, groups.iter().sum::<usize>()))
     });
     // Of classes within schools, the schools were assigned.
@@ -68,15 +69,19 @@ pub fn find(log: &mut Log, reading: &Reading) -> Result<()> {
     ];
     if set(&log.roles.episode).is_none() && !reading.is_wide {
         let as_episode = json!({ "columns": { "episode": column.name } });
-        choices.insert(1, ("Yes: each is one person, with a row for each visit".into(), as_episode));
+        choices.insert(
+            usize::from(rows.len() > SEVERAL * groups),
+            ("Yes: each is one person, with a row for each visit".into(), as_episode),
+        );
     }
     reading.asker.ask("cluster", cause, choices)
 }
 
-/// Whether a column's values name things. Numbers that do so count from 0 or 1, or are long, as an age is not.
-fn is_label(column: &Column, reading: &Reading) -> bool {
+/// Whether a column's values name things. Unlike ages, numbers that do so count from 0 or 1, are long, or come in runs.
+fn is_label(column: &Column, rows: &[usize], reading: &Reading) -> bool {
     let least = column.to_numbers(reading.decimal).iter().copied().fold(f64::INFINITY, f64::min);
-    is_id_name(&column.name) || least == 0.0 || least == 1.0 || least >= 100.0
+    let runs = rows.chunk_by(|&a, &b| column.key(a) == column.key(b)).count();
+    is_id_name(&column.name) || least == 0.0 || least == 1.0 || least >= 100.0 || 2 * runs <= rows.len()
 }
 
 /// Whether each of a column's values has one reward, as in a copy of the outcome.

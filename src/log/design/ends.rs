@@ -75,8 +75,11 @@ fn ask_if_it_matters(log: &Log, reading: &Reading, once: bool) -> Result<()> {
     else {
         return Ok(());
     };
-    // More visits by a user are themselves a result, unless steps are numbered. So there the rival must be clearly better.
-    let least_lead = if once && set(&log.roles.step).is_none() { -CLEAR_SCORE } else { 2.0 };
+    // Where a user's visits are not numbered and often pay nothing, more of them are a result. The rival must then be clearly better.
+    let often_pays_nothing =
+        4 * log.reward.iter().filter(|reward| **reward == 0.0 || reward.is_nan()).count() > log.rows();
+    let least_lead =
+        if once && set(&log.roles.step).is_none() && often_pays_nothing { -CLEAR_SCORE } else { 2.0 };
     let is_rival = |&other: &usize| {
         let longer = going_on[best].lead(going_on[other]) * rewards[other].value().signum();
         let pays = rewards[other].value().abs() > CLEAR_SCORE * rewards[other].variance().sqrt();

@@ -10,6 +10,7 @@ use crate::log::number::{Decimal, UNRECORDED};
 use crate::log::options::{Blank, EpisodeOutcome, LogColumns, LogOptions};
 use crate::log::table::{Source, Table};
 use crate::numeric::words::{count, listed, number, quoted};
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 /// Marks the values that `missing` lists, in the outcomes and the covariates. Without that, asks about any that looks like a code.
@@ -29,14 +30,15 @@ pub fn mark_codes(table: &mut Table, roles: &LogColumns, decimal: Decimal, asker
     Ok(())
 }
 
-/// Whether a number is like −9, −88, 99 or 9998.
+/// Whether a number is like −1, −9, −88, 99 or 9998.
 fn looks_like_code(value: f64) -> bool {
     let like = |nines: f64| {
         (nines - 3.0..=nines).contains(&value.abs()) || [7.0, 8.0].contains(&(9.0 * value.abs() / nines))
     };
-    value.abs() >= 7.0
-        && value == (value as i32) as f64
-        && [9.0, 99.0, 999.0, 9999.0, 99999.0, 999999.0].into_iter().any(like)
+    value == -1.0
+        || value.abs() >= 7.0
+            && value == (value as i32) as f64
+            && [9.0, 99.0, 999.0, 9999.0, 99999.0, 999999.0].into_iter().any(like)
 }
 
 fn ask_about_codes(column: &Column, decimal: Decimal, asker: Asker) -> Result<()> {
@@ -53,13 +55,20 @@ fn ask_about_codes(column: &Column, decimal: Decimal, asker: Asker) -> Result<()
     }
     // Beside purchases that are mostly 0, 99 is a price.
     let may_be_price = 2 * zeros > ordinary && high != 1.0;
+    let has_many_values =
+        || numbers.iter().map(|value| value.to_bits()).collect::<FxHashSet<_>>().len() > SEVERAL;
     let is_far = |code: f64| match code < 0.0 {
+        // Among a few values, −1 is a penalty.
+        true if code == -1.0 => low - code > (high - low) / 2.0 && low > 0.0 && has_many_values(),
         true => low - code > (high - low) / 2.0 || low >= 0.0,
-        false => code - high > 3.0 * (high - low) && !may_be_price,
+        false => code - high > 2.0 * (high - low) && !may_be_price,
     };
     codes.retain(|&code| is_far(code));
     // A true code comes with the plainest of its kind.
-    if ordinary < 2 * SEVERAL || low >= high || !codes.iter().any(|code| code.abs() % 10.0 >= 8.0) {
+    if ordinary < 2 * SEVERAL
+        || low >= high
+        || !codes.iter().any(|code| code.abs() % 10.0 >= 8.0 || *code == -1.0)
+    {
         return Ok(());
     }
     codes.sort_by(f64::total_cmp);
@@ -94,7 +103,7 @@ pub fn ask_about_blanks(
 ) -> Result<()> {
     let text = column.text(first);
     let cause = format!(
-        "Column {} is {}, and is blank or missing in {} in all. Does a blank mean 0, or that the outcome was not recorded?",
+        "Column {} is {} here, and has no value in {} in all. Does a blank mean 0, or that the outcome was not recorded?",
         quoted(&column.name),
         if text.is_empty() { "blank".into() } else { quoted(&text) },
         count(rows, "row")
@@ -146,13 +155,17 @@ pub fn counts_once<'a>(
     } else {
         "never falls within an episode, as if carried forward"
     };
+    let cause =
+        format!("The outcome, {names}, {pattern}. Does it count once, or is it earned anew each time?");
+    ask_if_last(cause, asker).map(|()| false)
+}
+
+fn ask_if_last(cause: String, asker: Asker) -> Result<()> {
     let choices = vec![
         ("Count only the last value".into(), json!({ "outcome": "last" })),
         ("Add them up".into(), json!({ "outcome": "total" })),
     ];
-    let cause =
-        format!("The outcome, {names}, {pattern}. Does it count once, or is it earned anew each time?");
-    asker.ask("repeatedOutcome", cause, choices).map(|()| false)
+    asker.ask("repeatedOutcome", cause, choices)
 }
 
 /// Leaves NaN only where a reward was not recorded. `once` says that each episode was assigned once.
@@ -188,6 +201,12 @@ fn pay_once(log: &mut Log, reading: &Reading, once: bool) -> Result<()> {
     let is_simulated = !once && log.roles.has_end_flags() && reading.options().outcome.is_none();
     let (name, may_accumulate) = (quoted(&reading.reward.name), !once && log.behavior_column.is_some());
     if !given_once && (is_simulated || !counts_once(episodes(), &name, may_accumulate, reading.asker)?) {
+        if once && reading.has_events && reading.options().outcome.is_none() {
+            ask_if_last(
+                format!("The outcome, {name}, was measured at several events. Does only the last count?"),
+                reading.asker,
+            )?;
+        }
         return Ok(());
     }
     let is_repeated =

@@ -8,7 +8,7 @@ use crate::log::Log;
 use crate::log::column::Column;
 use crate::log::kinds::Kind;
 use crate::log::labels::Labels;
-use crate::log::names::{PERIOD, is_among, says_after};
+use crate::log::names::{PERIOD, has_word, is_among, says_after};
 use crate::log::number::Decimal;
 use crate::log::options::{NumberOrColumn, set};
 use crate::log::time::{DAY, Times};
@@ -100,9 +100,13 @@ fn totals(log: &Log, rows: &[usize]) -> Vec<f64> {
 }
 
 fn by_period(log: &Log, rows: &[usize], reading: &Reading) -> Result<()> {
+    // A flag such as `day_7_retention` is no period.
+    let is_period = |column: &Column| {
+        is_among(&column.name, &[PERIOD])
+            || (has_word(&column.name, &[PERIOD]) && column.to_labels().distinct() > 2)
+    };
     let is_time = |column: &&std::rc::Rc<Column>| {
-        !says_after(&column.name)
-            && (is_among(&column.name, &[PERIOD]) || Kind::of(column, reading.decimal) == Kind::Dates)
+        !says_after(&column.name) && (is_period(column) || Kind::of(column, reading.decimal) == Kind::Dates)
     };
     let others = reading.unused.iter().chain(&reading.covariates).filter(is_time);
     let totals = totals(log, rows);
@@ -122,11 +126,11 @@ fn by_period(log: &Log, rows: &[usize], reading: &Reading) -> Result<()> {
             let name = quoted(&column.name);
             let cause = format!(
                 "The split between the arms changes with {name}, as in a ramp-up, so no one probability holds for all rows. \
-                Were rows assigned at random within each {name}?"
+                Were rows assigned at random within each period?"
             );
             let choices = vec![
                 (
-                    format!("Yes: compare the arms within each {name}"),
+                    "Yes: compare the arms within each period".into(),
                     json!({ "columns": { "strata": column.name } }),
                 ),
                 (format!("No: {name} followed the assignment"), reading.asker.ignoring(&[&column.name])),

@@ -14,6 +14,8 @@ pub struct Reading<'a> {
     pub decimal: Decimal,
     /// Whether the rows were made from the stages of a wide table, whose outcomes are settled already.
     pub is_wide: bool,
+    /// Whether each episode gave its arm on one row only, as a trial with scheduled events does.
+    pub has_events: bool,
     pub reward: Rc<Column>,
     pub time: Option<Rc<Column>>,
     pub count: Option<Rc<Column>>,

@@ -1,16 +1,19 @@
 //! Whom a row stands for: a count of identical episodes, or a share of the population.
 
 use super::reading::{Reading, first_rows, table_row};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::column::{Column, key_of};
 use crate::log::names::{COUNT, COUNTED, MAYBE_WEIGHT, has_word, is_among, plain};
-use crate::log::options::set;
+use crate::log::options::{EpisodeOutcome, set};
 use crate::log::{Log, invalid};
 use crate::numeric::Sample;
 use crate::numeric::words::{number, quoted};
 use rustc_hash::FxHashSet;
 use serde_json::json;
+
+/// Rows that count this many on average are groups, and not one person's visits.
+const LARGE_GROUP: usize = 30;
 
 /// Vowpal Wabbit's `pdrop` is the probability that an event like this one was not logged.
 pub fn is_drop_rate(column: &Column) -> bool {
@@ -37,6 +40,10 @@ pub fn apply(mut log: Log, reading: &Reading) -> Result<Log> {
             .map_err(|error| error.within(&format!("Column {}", quoted(&column.name))))?;
         copies.iter_mut().zip(counts).for_each(|(copies, count)| *copies *= count as usize);
     }
+    let has_successes = reading.options().outcome == Some(EpisodeOutcome::Successes);
+    if has_successes {
+        check_successes(&log, &copies, reading)?;
+    }
     if copies.iter().all(|&copies| copies == 1) {
         return Ok(log);
     }
@@ -52,7 +59,35 @@ pub fn apply(mut log: Log, reading: &Reading) -> Result<Log> {
         // Copies of one id would be one episode again, if the log were written.
         log.episode_ids = Default::default();
     }
-    Ok(log.rearranged(&episodes, &|_| usize::MAX))
+    let mut log = log.rearranged(&episodes, &|_| usize::MAX);
+    if has_successes {
+        let places = copies.iter().flat_map(|&copies| 0..copies);
+        for (reward, place) in log.reward.iter_mut().zip(places) {
+            *reward = if (place as f64) < reward.abs() { reward.signum() } else { 0.0 };
+        }
+    }
+    Ok(log)
+}
+
+/// A cost is a negative reward.
+fn is_successes(reward: f64, count: f64) -> bool {
+    reward.fract() == 0.0 && reward.abs() <= count
+}
+
+fn check_successes(log: &Log, counts: &[usize], reading: &Reading) -> Result<()> {
+    if reading.count.is_none() || log.horizon() > 1 {
+        return Err(Error::request(
+            "outcome is successes, which needs the role count and episodes of one step.",
+        ));
+    }
+    let Some(row) = (0..log.rows()).find(|&row| !is_successes(log.reward[row], counts[row] as f64)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "Column {} counts successes. Give a whole number, up to the row's count.",
+        quoted(&reading.reward.name)
+    );
+    Err(reading.source.error_at(table_row(log, row), message))
 }
 
 /// A column's one number for each episode.
@@ -100,26 +135,38 @@ fn ask_about_counts(log: &Log, reading: &Reading) -> Result<()> {
             log.spans().zip(&rows).map(key).collect::<FxHashSet<_>>().len()
         };
         // A name such as `n_visits` may be a measurement, unless rows come in sets that differ only in the outcome.
-        let is_grouped = match is_among(&column.name, &[COUNT]) {
-            true => set(&log.roles.episode).is_none() || reading.is_wide,
-            false => {
-                let outcomes =
-                    log.reward.iter().map(|reward| reward.to_bits()).collect::<FxHashSet<_>>().len();
-                distinct(true) == rows.len()
-                    && 4 * distinct(false) <= 3 * rows.len()
-                    && 2 * outcomes <= rows.len()
-            }
+        let come_in_sets = || {
+            let outcomes = log.reward.iter().map(|reward| reward.to_bits()).collect::<FxHashSet<_>>().len();
+            distinct(true) == rows.len()
+                && 4 * distinct(false) <= 3 * rows.len()
+                && 2 * outcomes <= rows.len()
         };
+        let is_anonymous = set(&log.roles.episode).is_none() || reading.is_wide;
+        let may_be_successes = is_anonymous
+            && log.horizon() == 1
+            && counts().sum::<f64>() >= (LARGE_GROUP * rows.len()) as f64
+            && log.reward.iter().any(|reward| reward.abs() > 1.0)
+            && log.reward.iter().zip(counts()).all(|(&reward, count)| is_successes(reward, count));
+        let is_grouped =
+            may_be_successes || (is_anonymous && is_among(&column.name, &[COUNT])) || come_in_sets();
         if is_grouped {
             let cause = format!(
                 "Column {} may count the episodes that each row stands for, {} in all. Does it?",
                 quoted(&column.name),
                 number(counts().sum())
             );
-            let choices = vec![
+            let mut choices = vec![
                 ("Yes: it is a count".into(), json!({ "columns": { "count": column.name } })),
                 ("No: each row is one episode".into(), reading.asker.ignoring(&[&column.name])),
             ];
+            if may_be_successes {
+                let label =
+                    format!("Yes, and {} counts the successes among them", quoted(&reading.reward.name));
+                choices.insert(
+                    0,
+                    (label, json!({ "columns": { "count": column.name }, "outcome": "successes" })),
+                );
+            }
             return reading.asker.ask("count", cause, choices);
         }
     }
@@ -132,7 +179,7 @@ fn ask_about_weights(log: &Log, reading: &Reading) -> Result<()> {
         return Ok(());
     }
     for column in
-        reading.open(&reading.unused).into_iter().filter(|column| is_among(&column.name, &[MAYBE_WEIGHT]))
+        reading.open(&reading.unused).into_iter().filter(|column| has_word(&column.name, &[MAYBE_WEIGHT]))
     {
         let Ok(weights) = of_episodes(log, column, reading) else { continue };
         let mean = Sample::new(&weights).mean;

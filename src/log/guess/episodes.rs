@@ -75,9 +75,12 @@ impl<'a> Guesser<'a> {
             let are_flags = labels.texts().all(|text| parse_flag(text).is_some() || is_missing(text));
             let are_words = !labels.texts().any(|text| text.contains(|c: char| c.is_ascii_digit()));
             let is_covariate = self.given.covariate_names().contains(&column.name.as_str());
+            let has_order =
+                self.table.columns.iter().any(|other| is_among(&other.name, &[EPISODE, STEP, TIME]));
             // A few people may each have a long episode, whose steps are then counted.
             let has_steps = set(&self.roles.step).is_some() && set(&self.roles.episode).is_none();
-            !(is_covariate || are_flags || are_words) || (has_steps && !self.ids_start_again(&labels))
+            !(is_covariate || are_flags || are_words || (is_scattered(&labels) && !has_order))
+                || (has_steps && !self.ids_start_again(&labels))
         });
         candidates
     }

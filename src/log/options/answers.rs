@@ -24,6 +24,8 @@ pub enum EpisodeOutcome {
     Total,
     /// Only the last counts.
     Last,
+    /// Beside a `count`, it says how many of those episodes earned 1. The others earned 0.
+    Successes,
 }
 
 /// How often an episode's action was chosen.
