@@ -66,9 +66,9 @@ export function flagsFor({ columns = {}, ...answers }) {
 /** @param {import("commander").Command} command */
 export const addEvaluateOptions = (command) =>
   command
-    .usage("LOG --target FILE…")
+    .usage("LOG [--target FILE…]")
     .allowExcessArguments()
-    .option("--target <FILE...>", "policies, as JSON")
+    .option("--target <FILE...>", "policies, as JSON (default: each arm)")
     .option("--report <OUT.html>", "write a report to send or print", file("--report"))
     .option("--covariates <A,B,…>", "columns that were known before acting", names)
     .option("--role <ROLE=COLUMN>", "such as reward=profit or behaviorProbability=0.5", addRole)
@@ -82,12 +82,12 @@ export const addEvaluateOptions = (command) =>
 
 /** @param {import("commander").Command} command */
 export function evaluateArguments(command) {
-  const { target, report, options, covariates, role, set: answers, ...settings } = command.opts();
-  if (!target) command.error("evaluate needs --target, with a policy's JSON file");
+  const { target = [], report, options, covariates, role, set: answers, ...settings } = command.opts();
   const [named, stray] = command.args;
   if (stray)
     command.error(`"${stray}" is neither the log nor a --target. Separate a list's columns by commas`);
   // --target takes every word after it, as a shell's wildcard gives them, and so may have taken the log.
+  if (!named && target.length === 0) command.error("evaluate takes a log file");
   if (!named && target.length !== 2) command.error("give the log before --target");
   const roles = Object.fromEntries(role ?? []);
   if (covariates) roles.covariates = covariates.join() ? [...covariates, ...(roles.covariates ?? [])] : null;

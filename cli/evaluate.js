@@ -72,11 +72,13 @@ export async function evaluateFiles(given, { print, warn }) {
     throw error;
   });
   for (const warning of log.warnings) warn(`${logPath}: ${warning}`);
+  console.error(`beliefcover: ${logPath} was taken as ${log.study}`);
 
-  const [[name, target], ...others] = targets;
-  const request = { ...(others.length ? { targets: Object.fromEntries(targets) } : { target }), ...settings };
-  const result = (others.length ? compare : evaluate)(log, request);
-  const title = others.length ? undefined : `What is "${name}" worth?`;
+  const [[name, target] = []] = targets.length === 1 ? targets : [];
+  const several = targets.length > 1 && { targets: Object.fromEntries(targets) };
+  const request = { ...(target ? { target } : several), ...settings };
+  const result = (target ? evaluate : compare)(log, request);
+  const title = target && `What is "${name}" worth?`;
   const { html, summary } = report(log, { request, result, file: basename(logPath), options, title });
   await print(summary);
   if (!reportPath) return;

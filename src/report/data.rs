@@ -1,7 +1,7 @@
 //! The log, in a few facts.
 
 use super::request::{ReportRequest, SplitPart};
-use crate::log::{Change, Log, LogColumns, NumberOrColumn, Stage, StageReward, TreatmentProbability};
+use crate::log::{Log, LogColumns, NumberOrColumn, TreatmentProbability};
 use crate::numeric::words::{count, listed, listed_labels, number, quoted};
 
 pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
@@ -12,8 +12,6 @@ pub fn facts(log: &Log, request: &ReportRequest) -> Vec<(String, String)> {
     let observations = Some(log.observations()).filter(|names| names.len() > 1);
     let facts = [
         ("Source", source(request)),
-        ("Study", Some(log.study())),
-        ("Size", Some(size(log))),
         ("Actions", Some(actions(log))),
         ("Availability", available),
         ("Reward", Some(reward(log))),
@@ -37,18 +35,6 @@ fn source(ReportRequest { file, split, .. }: &ReportRequest) -> Option<String> {
     Some(format!("The {part} part of {}", file.as_deref().unwrap_or("a log")))
 }
 
-fn size(log: &Log) -> String {
-    let up_to = if log.rows() == log.episodes() * log.horizon() { "" } else { "up to " };
-    let clusters = log.clusters().map(|_| format!(", in {}", count(log.cluster_ids.len(), "cluster")));
-    format!(
-        "{} of {up_to}{}{}; {} in all.",
-        count(log.episodes(), "episode"),
-        count(log.horizon(), "step"),
-        clusters.unwrap_or_default(),
-        count(log.rows(), "step")
-    )
-}
-
 fn actions(log: &Log) -> String {
     let mut counts = vec![0; log.actions().len()];
     log.action_indices().iter().for_each(|&action| counts[action as usize] += 1);
@@ -66,29 +52,8 @@ fn actions(log: &Log) -> String {
 }
 
 fn reward(log: &Log) -> String {
-    let roles = log.roles();
-    let mut parts: Vec<String> = roles.stage_list().iter().filter_map(stage_reward).collect();
-    parts.extend(roles.reward.iter().flatten().map(|column| quoted(column)));
-    parts.extend(roles.cost.iter().flatten().map(|column| format!("minus {}", quoted(column))));
     let [least, most] = [f64::min, f64::max].map(|pick| log.rewards().iter().copied().fold(f64::NAN, pick));
-    let range =
-        format!("A step's reward runs from {} to {}, and more is better.", number(least), number(most));
-    if parts.is_empty() { range } else { format!("From {}. {range}", parts.join(" and ")) }
-}
-
-fn stage_reward(stage: &Stage) -> Option<String> {
-    Some(match stage.reward.as_ref()? {
-        StageReward::Column(name) => quoted(name),
-        StageReward::Change { from, to, change } => {
-            let change = match change {
-                Change::Rise => "rise",
-                Change::Fall => "fall",
-                Change::PercentRise => "percentage rise",
-                Change::PercentFall => "percentage fall",
-            };
-            format!("the {change} from {} to {}", quoted(from), quoted(to))
-        }
-    })
+    format!("A step's reward runs from {} to {}, and more is better.", number(least), number(most))
 }
 
 fn propensities(log: &Log, were_estimated: bool) -> String {
@@ -97,6 +62,9 @@ fn propensities(log: &Log, were_estimated: bool) -> String {
     }
     if log.behavior_probabilities().is_none() {
         return "Its probabilities were not recorded.".into();
+    }
+    if let Some(Some(name)) = &log.roles().strata {
+        return format!("Its probabilities are the actions' shares within strata of {}.", quoted(name));
     }
     let LogColumns { behavior_probability, behavior_log_probability, treatment_probability, .. } =
         log.roles();

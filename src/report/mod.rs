@@ -64,6 +64,7 @@ pub fn report(log: &Log, model: Option<&Model>, request: &ReportRequest) -> Resu
     answer.extend(findings.details);
     let sections = [
         Section::new("The question", question::blocks(&question, &outcome, model.is_some())),
+        Section::new("The study", vec![Block::Paragraph(log.study())]),
         Section::new("The answer", answer),
         Section::new("What would give a firmer answer", vec![Block::List(findings.advice)]),
         Section::new("The data", vec![Block::Facts(data::facts(log, request))]),

@@ -52,7 +52,12 @@ pub fn redacted(html: &str, summary: &str, log: &Log, request: &ReportRequest) -
         };
         format!("{tag}>{}<", ESCAPES[..3].iter().fold(safe, |text, (raw, code)| text.replace(raw, code)))
     });
-    let lines: Vec<String> = summary.lines().map(|line| disclosure.redacted(line)).collect();
+    // A row of the summary's table begins with a name.
+    let line = |line: &str| match line.split_once("  ") {
+        Some((name, rest)) if disclosure.is_rare(name) => format!("{WITHHELD}  {}", rest.trim_start()),
+        _ => disclosure.redacted(line),
+    };
+    let lines: Vec<String> = summary.lines().map(line).collect();
     (pieces.collect(), lines.join("\n"))
 }
 

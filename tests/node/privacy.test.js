@@ -55,7 +55,7 @@ test.each([
 ])("a report withholds what is private in %s", (_, file, options, target) => {
   const whole = readLog(file, options);
   for (const log of [whole, splitLog(whole, { share: 0.95 }).heldOut]) {
-    const requests = [{ target }, { targets: { mine: target, usual: always("wait") } }];
+    const requests = [{ target }, { targets: { mine: target, usual: always("wait") } }, {}];
     for (const request of requests.map((asked) => ({ ...asked, discount: 1 }))) {
       const result = (request.target ? evaluate : compare)(log, request);
       const { html, summary } = report(log, { request, result, file: "visits.csv", options });

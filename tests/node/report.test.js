@@ -50,6 +50,17 @@ test("the command compares its targets, and its report's study repeats that", ()
   expect(repeat(readFileSync(join(folder, "out.html"), "utf8"))).toEqual(expected);
 });
 
+test("with no target, the command compares the arms, and says what it took to be the study", () => {
+  const ran = command("evaluate", "trial.csv", ...ROLES, "--report", "arms.html");
+  const [html, study] = [
+    readFileSync(join(folder, "arms.html"), "utf8"),
+    "400 episodes, each assigned once to one of 2 arms",
+  ];
+  expect(ran.stdout).toMatch(/\ncall +1,002\.(49|50)\d .*\nwait +1,000\.(49|50)\d .* ruled out/);
+  for (const text of [ran.stderr, html]) expect(text).toContain(study);
+  expect(repeat(html)).toEqual(compare(trial, { discount: 1 }));
+});
+
 test("a study repeats a held-out part, with the roles that the log had", () => {
   const { heldOut } = splitLog(trial, { seed: 5, share: 0.7 });
   const request = { target: always("call"), discount: 1, seed: 9, estimators: [{ kind: "wis" }] };
@@ -183,7 +194,7 @@ save("both.json", TARGETS);
 save("blank.csv", "action,reward\ncall,1\nwait,\n");
 
 test.each([
-  ["trial.csv", 2, /needs --target/],
+  ["--seed 1", 2, /takes a log file/],
   ["--target wait.json call.json trial.csv", 2, /give the log before --target/],
   ["trial.csv --target call.json --covariates age site", 2, /"site" is neither the log nor a --target/],
   ["trial.csv --target call.json --discount 0,9", 2, /--discount takes a number/],

@@ -5,6 +5,7 @@ import { MEASURED } from "./measured.mjs";
 import { ONE_STEP } from "./one-step.mjs";
 import { seeded } from "./random.mjs";
 import { SEQUENTIAL } from "./sequential.mjs";
+import { answered, STUDIES } from "./studies.mjs";
 
 /** The most of a family's intervals that may miss, and the fewest of its runs that must get one. */
 export const MOST_MISSED = 0.1;
@@ -40,7 +41,7 @@ function presetFamily(name) {
   };
 }
 
-export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...MEASURED, ...PRESETS.map(presetFamily)];
+export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...MEASURED, ...STUDIES, ...PRESETS.map(presetFamily)];
 
 /** `count` runs at one size, each with a seed of its own. Each `batch` has fresh seeds. */
 export function runFamily(family, size, count, batch = 0) {
@@ -48,7 +49,15 @@ export function runFamily(family, size, count, batch = 0) {
   for (let seed = size * 1000 + batch * 100_000_000; runs.length < count; seed++) {
     const drawn = family.draw(seeded(seed), size, seed);
     if (!drawn) continue;
-    const { rows, columns, fit, truth, logger, log = readLog(csv(rows), { columns }), ...request } = drawn;
+    const {
+      rows,
+      columns,
+      fit,
+      truth,
+      logger,
+      log = readLog(csv(rows), answered(family, drawn)),
+      ...request
+    } = drawn;
     if (fit) request.model = fitModel(log, { seed });
     const found = evaluate(log, { discount: 1, seed, estimators: [{ kind: "pooled" }], ...request });
     for (const handle of [log, request.model]) handle?.free();

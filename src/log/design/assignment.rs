@@ -81,18 +81,22 @@ pub fn is_once(log: &Log, reading: &Reading) -> Result<bool> {
     Ok(false)
 }
 
-/// Makes each episode one step: its first, with the total of its rewards.
+/// Makes each episode one step: its first, with the total of its rewards. That of an episode that was cut off is not known.
 pub fn one_decision_each(mut log: Log, reading: &Reading) -> Log {
     let horizon = log.horizon();
-    if log.spans().zip(&log.terminated).any(|(rows, ended)| !ended && rows.len() < horizon) {
-        // An episode that was cut off has no total, so the steps stay. After the first, their action was certain.
+    let is_cut: Vec<bool> =
+        log.spans().zip(&log.terminated).map(|(rows, ended)| !ended && rows.len() < horizon).collect();
+    let some_end_early = log.spans().zip(&log.terminated).any(|(rows, &ended)| ended && rows.len() < horizon);
+    if some_end_early && is_cut.contains(&true) {
+        // Those that end early are cut off less often, so they can't stand in for the others' totals. The steps stay, and
+        // after the first their action was certain.
         for row in log.starts.windows(2).flat_map(|pair| pair[0] as usize + 1..pair[1] as usize) {
             log.behavior_probability.iter_mut().for_each(|all| all[row] = 1.0);
         }
         return log;
     }
-    for rows in log.spans().collect::<Vec<_>>() {
-        log.reward[rows.start] = log.reward[rows.clone()].iter().sum();
+    for (rows, is_cut) in log.spans().zip(is_cut).collect::<Vec<_>>() {
+        log.reward[rows.start] = if is_cut { f64::NAN } else { log.reward[rows.clone()].iter().sum() };
     }
     // As in any log of one step, episodes go in order of time, or else in the file's.
     let firsts = first_rows(&log);
