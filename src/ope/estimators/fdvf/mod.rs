@@ -4,7 +4,9 @@
 //! before o_h and f the future from o_h. c is importance-weighted FQE, and δ, which is shrunk towards 0, makes the residual
 //! μ·(r + γV_{h+1}) − V_h vanish given each instrument g, a longer stretch of the past.
 
+mod numeric;
 mod segments;
+mod shrinkage;
 mod stage;
 
 use super::definition::{Definition, Weighting, shorter_windows};
@@ -19,17 +21,15 @@ use crate::ope::input::needs::Need;
 use crate::ope::input::target::Target;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
+use numeric::{NumericFdvf, Spans};
 use segments::{Segments, Shape};
 use serde::{Deserialize, Serialize};
+use shrinkage::{Backups, least_stable};
 use stage::{Stage, Symbols, Values};
 
 /// An automatic window has no more (window, action) pairs than this. Each becomes many equations, solved for every group of the jackknife.
 const AUTOMATIC_PAIRS: usize = 2_000;
-const SHRINKAGE: f64 = 10.0;
-const MOST_RAISES: i32 = 10;
-/// How far outside the rewards one step may stray, as a share of their span, before the shrinkage is raised.
-const LEEWAY: f64 = 0.1;
-const ROUNDING: f64 = 1e-9;
+const NUMERIC_FUTURE: u32 = 3;
 /// The most that `future` and `reach` may be.
 const FURTHEST: f64 = 20.0;
 
@@ -39,13 +39,14 @@ const FURTHEST: f64 = 20.0;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FdvfOptions {
-    /// The memory T, in observations. The default is chosen from the data.
+    /// The memory T, in observations. The default is chosen from the data, or for numbers is a fading summary of the past.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<u32>,
     /// Whether the target itself is cut to the window, as in Theorem 10. The default is false: the full ratio.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub truncated: Option<bool>,
-    /// The observations in a future, M. More than 1 needs a behaviour policy that fits in the window. The default is 1.
+    /// The observations in a future, M. More than 1 needs a behaviour policy that fits in the window. The default is 1,
+    /// or for numbers a quarter of the horizon, up to 3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub future: Option<u32>,
     /// The steps by which the instrument reaches further back than the memory. The default is 1.
@@ -85,8 +86,34 @@ impl Definition for FdvfOptions {
     }
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
-        Ok(Box::new(Fdvf::new(input, self)?))
+        if !self.reads_numbers(input) {
+            return Ok(Box::new(Fdvf::new(input, self)?));
+        }
+        let future = steps("future", self.future.or(Some(NUMERIC_FUTURE.min(input.horizon as u32 / 4).max(1))), 1.0)?;
+        let spans = Spans {
+            window: self.window.map(|length| steps("window", Some(length), 1.0)).transpose()?,
+            reach: steps("reach", self.reach, 0.0)?,
+            future: future.min(input.horizon - 1),
+        };
+        Ok(Box::new(NumericFdvf::new(input, spans, self.given_shrinkage()?)?))
     }
+}
+
+impl FdvfOptions {
+    /// Covariates, and numbers that were binned unless a window of those bins is asked for. Only symbols can be cut to a
+    /// window, or solved step by step.
+    fn reads_numbers(&self, input: &EvaluationInput) -> bool {
+        let has_numbers = !input.log.covariates.is_empty() || (input.log.binned && self.window.is_none());
+        has_numbers && input.horizon > 1 && self.truncated != Some(true) && self.pooled != Some(false)
+    }
+
+    fn given_shrinkage(&self) -> Result<Option<f64>> {
+        self.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()
+    }
+}
+
+fn steps(name: &str, steps: Option<u32>, least: f64) -> Result<usize> {
+    Ok(in_range(name, steps.unwrap_or(1).into(), least, FURTHEST)? as usize)
 }
 
 /// Each distinct segment of an episode has three moments: its number, Σμ and Σμr.
@@ -107,7 +134,7 @@ struct Fdvf<'r> {
 impl<'r> Fdvf<'r> {
     fn new(input: &'r EvaluationInput<'r>, options: &FdvfOptions) -> Result<Self> {
         let (ratios, horizon) = (input.ratios()?, input.horizon);
-        let shrinkage = options.shrinkage.map(|given| in_range("shrinkage", given, 0.0, 1e12)).transpose()?;
+        let shrinkage = options.given_shrinkage()?;
         let states = match options.window {
             Some(length) => AbstractStates::new(input, Some(&Abstraction::Window { length }))?,
             None => AbstractStates::window_within(input, AUTOMATIC_PAIRS)?,
@@ -115,12 +142,10 @@ impl<'r> Fdvf<'r> {
         let Abstraction::Window { length } = states.abstraction else {
             unreachable!("a window was asked for")
         };
-        let steps =
-            |name, steps: Option<u32>, least| in_range(name, steps.unwrap_or(1).into(), least, FURTHEST);
         let shape = Shape {
             window: window_length(length)?.min(horizon),
-            reach: steps("reach", options.reach, 0.0)? as usize,
-            future: steps("future", options.future, 1.0)? as usize,
+            reach: steps("reach", options.reach, 0.0)?,
+            future: steps("future", options.future, 1.0)?,
             pooled: options.pooled.unwrap_or(true),
         };
         let truncated = options.truncated.unwrap_or(false).then(|| {
@@ -151,14 +176,11 @@ impl<'r> Fdvf<'r> {
         })
     }
 
-    /// The estimate; none if the backups diverge and `checked` is set. With pooled steps, each backup gives the estimate for
-    /// one more step of horizon, so what it adds must be a reward that the log allows.
+    /// The estimate; none if the backups diverge and `checked` is set.
     fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, checked: bool) -> Option<f64> {
         let input = self.ratios.input;
-        let [low, high] = input.reward_range;
-        let (middle, reach) = ((low + high) / 2.0, (high - low) * (0.5 + LEEWAY));
         let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
-        let (mut estimate, mut discount) = (0.0, 1.0);
+        let mut backups = Backups::new(input, checked);
         for (index, stage) in self.stages.iter().enumerate() {
             let factors = stage.factor(moments, shrinkage);
             let steps = if index + 1 == self.stages.len() { input.horizon - index } else { 1 };
@@ -166,17 +188,10 @@ impl<'r> Fdvf<'r> {
                 stage.back_up(moments, &factors, input.discount, &later, &mut values);
                 std::mem::swap(&mut values, &mut later);
                 // Without pooling this is NaN until the first step, and so divergence is not checked.
-                let before = std::mem::replace(&mut estimate, stage.mean_at_start(moments, &later));
-                if checked
-                    && (estimate - before - discount * middle).abs()
-                        > discount * reach + ROUNDING * before.abs().max(middle.abs())
-                {
-                    return None;
-                }
-                discount *= input.discount;
+                backups.record(stage.mean_at_start(moments, &later))?;
             }
         }
-        Some(estimate)
+        Some(backups.estimate)
     }
 }
 
@@ -213,15 +228,7 @@ impl Method for Fdvf<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (moments, _) = moments.as_chunks::<3>();
         moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
-        // Where futures can't tell the states apart, the backups may diverge. More shrinkage moves them towards FQE, which can't.
-        let attempt = |raised: i32| {
-            let shrinkage = self.shrinkage.unwrap_or(SHRINKAGE * libm::pow(4.0, raised.into()));
-            Some((
-                shrinkage,
-                self.back_up(moments, shrinkage, self.shrinkage.is_none() && raised < MOST_RAISES)?,
-            ))
-        };
-        let (shrinkage, estimate) = (0..=MOST_RAISES).find_map(attempt)?;
+        let (shrinkage, estimate) = least_stable(self.shrinkage, |shrinkage, checked| self.back_up(moments, shrinkage, checked))?;
         *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
         details.clip(estimate, self.ratios.input.value_range(false))
     }
