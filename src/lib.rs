@@ -83,7 +83,7 @@ pub use log::{
 };
 pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, q_values, value};
-pub use ope::{ActionProbabilities, action_probabilities};
+pub use ope::{ActionProbabilities, Rows, action_probabilities};
 pub use ope::{
     Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
     EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, Level, Remedy, StepWeights, Unlogged,

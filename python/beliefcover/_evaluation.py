@@ -11,6 +11,7 @@ from ._errors import BeliefcoverError, warn
 from ._findings import Comparison, Evaluation, Finding, Report
 from ._logs import Log, handle_of, log_options
 from ._models import Model, model_handle
+from ._policies import functions_in
 from ._requests import Progress, camel_case, label, request
 from ._targets import Target, resolve
 
@@ -29,12 +30,18 @@ def _model(model: Model | None) -> _core.Model | None:
 
 
 def _with_report(
-    kind: type[F], result: dict[str, Any], fields: dict[str, Any], log: Log, handle: _core.Log, model: Model | None
+    kind: type[F],
+    result: dict[str, Any],
+    fields: dict[str, Any],
+    log: Log,
+    handle: _core.Log,
+    model: Model | None,
+    functions: Iterable[object],
 ) -> F:
     """The report is written at once, so that a result can be shown or sent elsewhere without its log."""
     warn(result["warnings"])
     written = _core.report(handle, _model(model), {"request": fields, "result": result})
-    return kind(result, fields, Report(written), has_function=handle is not log._handle)
+    return kind(result, fields, Report(written), has_function=handle is not log._handle or any(functions))
 
 
 def evaluate(
@@ -48,6 +55,7 @@ def evaluate(
     estimate_behavior: bool | None = None,
     hidden_states: int | None = None,
     level: float | None = None,
+    keep_rows: bool | None = None,
     seed: int | None = None,
     progress: Progress | None = None,
     **options: Any,
@@ -56,8 +64,9 @@ def evaluate(
 
     Args:
         log: The logging policy's episodes.
-        target: A policy, as a dict; or a function of the table that the log was read from. That returns, for each row,
-            the probabilities of `log.actions`, a dict or DataFrame of them by action, or the action to take.
+        target: A policy, as a dict, a `BeliefPolicy` or a `HistoryPolicy`; or a function of the table that the log was
+            read from. That returns, for each row, the probabilities of `log.actions`, a dict or DataFrame of them by
+            action, or the action to take.
         discount: From 0 to 1.
         model: Turns histories into beliefs.
         estimators: Such as `["wpdis", {"kind": "fqe"}]`. The default is "pooled" and one of each other family.
@@ -65,6 +74,7 @@ def evaluate(
         estimate_behavior: Estimates the logging policy's probabilities, in place of any that the log holds.
         hidden_states: The number of states in a hidden Markov model of long episodes. The default is chosen.
         level: The probability with which an interval is meant to hold. The default is 0.95.
+        keep_rows: Gives each of the result's `estimates` its `rows`: each row's weight and fitted Q.
         seed: Of the folds and the fits.
         progress: Is called with the fraction done. If it raises, the call stops.
     """
@@ -79,11 +89,13 @@ def evaluate(
         estimate_behavior=estimate_behavior,
         hidden_states=hidden_states,
         level=level,
+        keep_rows=keep_rows,
         seed=seed,
         **options,
     )
-    result = _core.evaluate(handle, _model(model), fields, progress)
-    return _with_report(Evaluation, result, fields, log, handle, model)
+    functions = functions_in(policy)
+    result = _core.evaluate(handle, _model(model), fields, functions, progress)
+    return _with_report(Evaluation, result, fields, log, handle, model, functions)
 
 
 def compare(
@@ -130,8 +142,9 @@ def compare(
         seed=seed,
         **options,
     )
-    result = _core.compare(handle, _model(model), fields, list(policies), progress)
-    return _with_report(Comparison, result, fields, log, handle, model)
+    functions = functions_in(*policies.values())
+    result = _core.compare(handle, _model(model), fields, list(policies), functions, progress)
+    return _with_report(Comparison, result, fields, log, handle, model, functions)
 
 
 def report(

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._evidence import (
     Advice,
     Check,
@@ -37,6 +40,33 @@ class Judged(Record):
     assumption: str | None
 
 
+class Rows(Record):
+    """What an estimator made of each row that was evaluated, in the log's order. What it has no use for is None.
+
+    Attributes:
+        episode, step: Indices from 0.
+        weight: What multiplies the row's discounted reward, or with fitted values its error r + γV′ − Q, in the mean
+            over episodes.
+        fitted_q, fitted_v: Q of the logged action, and the mean of Q under the target.
+    """
+
+    episode: NDArray[np.int64]
+    step: NDArray[np.int64]
+    weight: NDArray[np.float64] | None
+    fitted_q: NDArray[np.float64] | None
+    fitted_v: NDArray[np.float64] | None
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        super().__init__({name: None if column is None else np.array(column) for name, column in fields.items()})
+
+    def to_frame(self) -> pandas.DataFrame:
+        """What the estimator has no use for is NaN."""
+        import pandas
+
+        columns = {name: getattr(self, name) for name in ["episode", "step", "weight", "fitted_q", "fitted_v"]}
+        return pandas.DataFrame({name: np.nan if column is None else column for name, column in columns.items()})
+
+
 class Estimate(Judged):
     """One estimator's answer. It has no `value` if it is `unavailable`, and no `interval` if that can't be trusted."""
 
@@ -48,6 +78,7 @@ class Estimate(Judged):
     noise: Interval | None
     unavailable: str | None
     details: Details
+    rows: Rows | None
 
 
 class Headline(Record):

@@ -3,8 +3,9 @@
 use crate::convert::{Object, read, write};
 use crate::log::Log;
 use crate::model::Model;
+use crate::policy::{Functions, read_with};
 use crate::running::{Callback, run, run_quietly};
-use beliefcover::CompareRequest;
+use beliefcover::{CompareRequest, EvaluateRequest};
 use pyo3::prelude::*;
 
 #[pyfunction]
@@ -19,9 +20,11 @@ pub fn evaluate<'py>(
     log: &Log,
     model: Option<&Model>,
     request: &Object,
+    functions: Functions,
     progress: Callback,
 ) -> PyResult<Object<'py>> {
-    let (model, request) = (model.map(|model| &model.0), read(request)?);
+    let request = read_with(request, functions, |request: &mut EvaluateRequest| vec![&mut request.target])?;
+    let model = model.map(|model| &model.0);
     write(py, &run(py, progress, |progress| beliefcover::evaluate(&log.0, model, &request, progress))?)
 }
 
@@ -33,9 +36,14 @@ pub fn compare<'py>(
     model: Option<&Model>,
     request: &Object,
     names: Vec<String>,
+    functions: Functions,
     progress: Callback,
 ) -> PyResult<Object<'py>> {
-    let (model, request) = (model.map(|model| &model.0), read::<CompareRequest>(request)?.in_order(&names));
+    let request = read_with(request, functions, |request: &mut CompareRequest| {
+        *request = request.clone().in_order(&names);
+        request.targets.iter_mut().map(|target| &mut target.1).collect()
+    })?;
+    let model = model.map(|model| &model.0);
     write(py, &run(py, progress, |progress| beliefcover::compare(&log.0, model, &request, progress))?)
 }
 

@@ -36,11 +36,13 @@ def test_an_estimator_of_ones_own_sees_the_logs_that_ours_do():
 
 
 def test_intervals_are_measured_when_they_are_asked_for():
-    methods = {"wpdis": "wpdis", "wrong": lambda log, problem: (0.0, (-1.0, 0.5))}
+    methods = {"default": "pooled", "wrong": lambda log, problem: (0.0, (-1.0, 0.5))}
     found = bc.benchmark({"wear": PROBLEMS["wear"]}, methods, episodes=400, horizon=2, runs=10, intervals=True)
     ours, wrong = found.to_frame().itertuples()
     assert (wrong.held, wrong.width, ours.intervals) == (0, 1.5, 10)
     assert ours.held >= 0.8
+    quick = bc.benchmark({"wear": PROBLEMS["wear"]}, ["pooled"], episodes=400, horizon=2, runs=1)
+    assert (quick.runs[0].value, quick.runs[0].interval) == (found.runs[0].value, None)
 
 
 def test_a_missing_answer_is_counted_and_a_fault_is_raised():

@@ -89,7 +89,6 @@ def test_long_episodes_have_a_ladder_and_an_immediate_effect(prompts):
     assert result.per_step.value == pytest.approx(result.value / 25)
 
 
-
 def records_in(item):
     if isinstance(item, Record):
         yield item

@@ -101,6 +101,8 @@ def calls(policy):
         lambda: bc.guarantees(model, **both, samples=100, theorem=10, budget=1e4),
         lambda: bc.reachable_beliefs(model, policy, horizon=3),
         lambda: bc.action_probabilities(log, policy, model=model),
+        lambda: bc.evaluate(log, policy, discount=1, model=model),
+        lambda: bc.compare(log, {"z": policy, "a": UNIFORM}, discount=1, model=model),
         lambda: bc.q_values(model, policy, [0.5, 0.5], horizon=3),
         lambda: bc.covering_numbers(model, policy=policy, horizon=3),
         lambda: bc.forgetting(model, policy, longest=2, budget=1e4),
@@ -145,6 +147,20 @@ def test_action_probabilities_are_those_that_were_logged():
         for each in [policy] if name == "wear" else [policy, twin(policy)]:
             found = bc.action_probabilities(log, each, model=model)
             assert found[np.arange(log.rows), log.action_indices] == pytest.approx(log.to_frame().behavior_prob)
+
+
+@pytest.mark.parametrize("name", ["machine", "drift"])
+def test_a_function_is_evaluated_as_its_twin_is(name):
+    model, behavior, policy = bc.preset(name)
+    log = bc.simulate(model, behavior, episodes=200, horizon=3, double_sample=True)
+    # A function of histories needs no model.
+    case = {"discount": 1, "model": model if name == "machine" else None}
+    estimators = ["pooled", "wpdis", {"kind": "fdvf", "truncated": True}, *["double_sampling"] * (name == "machine")]
+    found, expected = (bc.evaluate(log, each, estimators=estimators, **case) for each in [twin(policy), policy])
+    assert [one.value for one in found.estimates] == pytest.approx([float(one.value) for one in expected.estimates])
+    assert "given as code" in pickle.loads(pickle.dumps(found))._repr_html_()
+    compared = bc.compare(log, {"z": twin(policy), "a": UNIFORM}, **case)
+    assert compared.to_frame()["value"].iloc[0] == pytest.approx(found.value)
 
 
 def test_hidden_states_and_second_samples_are_the_simulators_own():

@@ -83,7 +83,7 @@ pub fn benchmark_estimate(
         ));
     }
     // These two are made of the regressions that only `evaluate` fits.
-    if *intervals || matches!(estimator, Estimator::LinearFqe { .. }) {
+    if *intervals || matches!(estimator, Estimator::Pooled {} | Estimator::LinearFqe { .. }) {
         let request = EvaluateRequest::new(target.clone(), *discount).with_estimators([estimator.clone()]);
         let found = evaluate(log, Some(model), &request, progress)?.estimates.swap_remove(0);
         let value = found.value.and_then(|value| value.value);

@@ -6,6 +6,7 @@ use super::estimators::list::Estimator;
 use super::estimators::method::EstimatorDetails;
 use super::estimators::outcome::Outcome;
 use super::estimators::pooled::{Choice, Ladder, LinearFqe, PooledWeights, Rung, sweep};
+use super::estimators::rows::Rows;
 use super::inference::difference::Difference;
 use super::inference::scores::Guarded;
 use super::input::evaluation_input::EvaluationInput;
@@ -86,6 +87,7 @@ pub fn analyse<T>(
     let summary = &Summary::new(&log, plan.estimates_propensities);
     let (regressors, learners) = (&summary.regressors(), Learners::All);
     prepared.estimates_propensities = plan.estimates_propensities;
+    prepared.keeps_rows = settings.keep_rows;
     prepared.behavior = logged_behavior(&prepared).filter(|_| !plan.estimates_propensities);
     let policies: Vec<&Policy> = lineup.targets.iter().map(|target| target.1).collect();
     if prepared.behavior.is_none() && plan.fits_behavior(&prepared, &policies, runs_default) {
@@ -248,11 +250,12 @@ impl Fitted<'_> {
         let histories = if rung.kept == Some(1.0) { checks.effective_size } else { f64::INFINITY };
         let outcome =
             Outcome::of_scores(&PooledWeights, input, scores, rung.episodes.min(histories), details);
+        let rows = rung.weights.clone().map(|weights| Rows::new(input, Some(weights), Some(values.clone())));
         let is_regressed =
             (!input.log.covariates.is_empty() || input.horizon == 1) && checks.allows_an_interval();
         let given = input.log.fitted_values.as_ref().map(|columns| given_q(columns, targeting));
         input.fitted_values = given.or(is_regressed.then_some(values));
-        outcome.map(|outcome| Outcome { unsettled: choice.unsettled, ..outcome })
+        outcome.map(|outcome| Outcome { unsettled: choice.unsettled, rows, ..outcome })
     }
 
     fn named_outcome(
@@ -268,11 +271,15 @@ impl Fitted<'_> {
         let definition = LinearFqe(memory);
         definition.needs().into_iter().try_for_each(|need| input.require(need))?;
         let (targeting, memory) = (&Targeting::new(input, self.plan.by_action)?, memory.unwrap_or_default());
-        let Ladder { mut rungs, weights, .. } =
+        let Ladder { mut rungs, weights, values, .. } =
             Ladder::fit(targeting, (self.summary, &self.memories), memory, progress)?;
         let details = EstimatorDetails { memory: Some(memory), cells: Some(weights), ..Default::default() };
         let rung = rungs.swap_remove(0);
-        Outcome::of_scores(&definition, input, rung.scores.into(), rung.episodes, details)
+        let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values)));
+        Ok(Outcome {
+            rows,
+            ..Outcome::of_scores(&definition, input, rung.scores.into(), rung.episodes, details)?
+        })
     }
 
     fn estimate(&self, estimator: &Estimator, input: &EvaluationInput, judged: &Judged) -> Estimate {
@@ -296,6 +303,7 @@ impl Fitted<'_> {
             verdict: Verdict::of(&judged.checks),
             checks: judged.checks.clone(),
             assumption: outcome.assumption.clone(),
+            rows: outcome.rows.clone(),
             ..blank(estimator, outcome.details.clone())
         }
     }
@@ -330,6 +338,7 @@ fn blank(estimator: &Estimator, details: EstimatorDetails) -> Estimate {
         checks: Vec::new(),
         assumption: None,
         unavailable: None,
+        rows: None,
         details,
     }
 }

@@ -14,6 +14,7 @@ use crate::log::Log;
 use crate::model::{Model, NameIndex};
 use crate::numeric::words::quoted;
 use crate::policy::Policy;
+use crate::policy::with_functions;
 use crate::runtime::Progress;
 
 /// Estimates the value of several policies, and says which can't be ruled out as the best.
@@ -46,8 +47,10 @@ pub fn compare(
         targets: targets.iter().map(|(name, policy)| (Some(name.as_str()), policy)).collect(),
         estimators: &|_| vec![(estimator.clone(), None)],
     };
-    analyse((log, model), &settings, lineup, progress, |fitted, all| {
-        conclude(fitted, &all, &names, &settings)
+    with_functions(|| {
+        analyse((log, model), &settings, lineup, progress, |fitted, all| {
+            conclude(fitted, &all, &names, &settings)
+        })
     })
 }
 

@@ -14,6 +14,7 @@ use super::sentences;
 use crate::error::Result;
 use crate::log::Log;
 use crate::model::Model;
+use crate::policy::with_functions;
 use crate::runtime::Progress;
 
 /// Estimates a policy's value from a log, and says whether the log can tell. The model, if there is one, turns histories
@@ -45,8 +46,10 @@ pub fn evaluate(
         None => default_estimators(prepared),
     };
     let (settings, targets) = (request.settings(), vec![(None, &request.target)]);
-    analyse((log, model), &settings, Lineup { targets, estimators }, progress, |fitted, mut answers| {
-        conclude(fitted, answers.swap_remove(0), settings.level)
+    with_functions(|| {
+        analyse((log, model), &settings, Lineup { targets, estimators }, progress, |fitted, mut answers| {
+            conclude(fitted, answers.swap_remove(0), settings.level)
+        })
     })
 }
 

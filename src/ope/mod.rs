@@ -25,6 +25,8 @@ mod sentences;
 
 mod defaults;
 
+mod action_probabilities;
+
 mod analyse;
 
 mod evaluate;
@@ -34,6 +36,7 @@ mod compare;
 #[cfg(test)]
 mod tests;
 
+pub use action_probabilities::{ActionProbabilities, action_probabilities};
 pub use checks::{
     Check, CheckCode, Diagnostics, Level, PropensityHistogram, PropensityHistograms, StepWeights, Threshold,
     Unlogged, UnloggedPlace, Verdict,
@@ -44,13 +47,13 @@ pub use estimators::bellman::{BellmanOptions, Features};
 pub use estimators::fdvf::FdvfOptions;
 pub use estimators::list::Estimator;
 pub use estimators::method::{EstimatorDetails, Fit};
+pub use estimators::rows::Rows;
 pub use evaluate::evaluate;
 pub use explain::{
     Advice, BeliefBall, BeliefCover, Benchmark, BiasBound, Confounding, EpisodeBeliefs, HiddenStates,
     ImmediateEffect, PerStep, Remedy, Rung,
 };
 pub use inference::difference::{Difference, Direction};
-pub use input::action_probabilities::{ActionProbabilities, action_probabilities};
 pub use input::evaluation_input::EvaluationInput;
 #[cfg(target_arch = "wasm32")]
 pub use input::logged_beliefs::follow_log;

@@ -39,6 +39,9 @@ pub struct EvaluateRequest {
     /// The probability with which an interval is meant to hold. The default is 0.95.
     #[serde(default)]
     pub level: Option<f64>,
+    /// Whether each estimate keeps each row's weight and fitted Q.
+    #[serde(default)]
+    pub keep_rows: bool,
 }
 
 impl EvaluateRequest {
@@ -53,6 +56,7 @@ impl EvaluateRequest {
             seed: None,
             hidden_states: None,
             level: None,
+            keep_rows: false,
         }
     }
 
@@ -86,10 +90,23 @@ impl EvaluateRequest {
         Self { level: Some(level), ..self }
     }
 
+    /// Sets whether each estimate keeps each row's weight and fitted Q.
+    pub fn with_keep_rows(self, keep_rows: bool) -> Self {
+        Self { keep_rows, ..self }
+    }
+
     pub(super) fn settings(&self) -> Settings {
         let Self { discount, horizon, estimate_behavior, seed, hidden_states, level, .. } = *self;
         let (seed, level) = (seed.unwrap_or(DEFAULT_SEED), level.unwrap_or(0.95));
-        Settings { discount, horizon, estimate_behavior, seed, hidden_states, level }
+        Settings {
+            discount,
+            horizon,
+            estimate_behavior,
+            seed,
+            hidden_states,
+            level,
+            keep_rows: self.keep_rows,
+        }
     }
 }
 
@@ -101,6 +118,7 @@ pub struct Settings {
     pub seed: u32,
     pub hidden_states: Option<u32>,
     pub level: f64,
+    pub keep_rows: bool,
 }
 
 impl Settings {

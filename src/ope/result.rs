@@ -3,6 +3,7 @@
 use super::checks::{Check, Diagnostics, Verdict};
 use super::estimators::list::Estimator;
 use super::estimators::method::EstimatorDetails;
+use super::estimators::rows::Rows;
 use super::explain::{Advice, Confounding, HiddenStates, ImmediateEffect, PerStep, Rung};
 use super::inference::difference::Difference;
 use super::input::needs::Need;
@@ -116,6 +117,9 @@ pub struct Estimate {
     pub unavailable: Option<String>,
     /// What the estimator chose, and how well the data supports it.
     pub details: EstimatorDetails,
+    /// Each row's weight and fitted Q, if `keepRows` asked for them. FDVF has neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Rows>,
 }
 
 /// Which of several policies is best, and whether the log can tell.

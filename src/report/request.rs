@@ -87,6 +87,7 @@ impl ReportRequest {
             seed,
             hidden_states,
             level,
+            keep_rows: _,
         } = request;
         let request = json!({
             "target": target, "discount": discount, "estimators": estimators, "horizon": horizon,

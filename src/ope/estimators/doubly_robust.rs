@@ -7,9 +7,11 @@ use super::definition::{Definition, Weighting, model_for};
 use super::fqe::FittedQ;
 use super::method::{EstimatorDetails, Method};
 use super::per_decision::ByDecision;
+use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
 use crate::quantity::Quantity;
@@ -43,16 +45,18 @@ impl Definition for DoublyRobust<'_> {
 
     fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
         let weights = Weights::new(input.ratios()?, None);
-        let (residuals, details) = match input.fitted_values.as_ref().filter(|_| self.abstraction.is_none()) {
-            Some(fitted) => (fitted.residuals(input, input.discount), EstimatorDetails::default()),
+        let (values, details) = match input.fitted_values.as_ref().filter(|_| self.abstraction.is_none()) {
+            Some(fitted) => (fitted.clone(), EstimatorDetails::default()),
             None => {
                 let fqe = FittedQ { abstraction: self.abstraction.cloned(), pooled: None, backoff: None };
                 let fqe = fqe.tabulate(input)?;
-                (fqe.cross_fit()?.residuals(input, input.discount), fqe.details)
+                (fqe.cross_fit()?, fqe.details)
             }
         };
         Ok(Box::new(Corrected {
-            residuals: ByDecision::new(weights, self.weighted).of_residuals(residuals),
+            residuals: ByDecision::new(weights, self.weighted)
+                .of_residuals(values.residuals(input, input.discount)),
+            kept: input.keeps_rows.then_some((input, values)),
             details,
         }))
     }
@@ -65,6 +69,7 @@ impl Definition for DoublyRobust<'_> {
 
 struct Corrected<'r> {
     residuals: ByDecision<'r>,
+    kept: Option<(&'r EvaluationInput<'r>, FittedValues)>,
     details: EstimatorDetails,
 }
 
@@ -84,6 +89,13 @@ impl Method for Corrected<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         details.clone_from(&self.details);
         self.solve(moments)
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let (input, values) = self.kept.clone()?;
+        let weights = self.residuals.weights_by_row(moments).into_iter().enumerate();
+        let weights = weights.map(|(row, weight)| weight * input.censoring_weight(row));
+        Some(Rows::new(input, Some(weights.collect()), Some(values)))
     }
 
     fn work(&self) -> f64 {

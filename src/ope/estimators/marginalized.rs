@@ -4,6 +4,7 @@
 
 use super::definition::{Definition, Weighting, markov_assumption, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method, finite};
+use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::ope::input::abstract_states::AbstractStates;
@@ -98,8 +99,9 @@ impl<'r> Marginalized<'r> {
         }
     }
 
-    /// The estimate, and the largest over the steps of n Σω², which is 1 on the target's own data.
-    fn forward(&self, moments: &[f64]) -> (f64, f64) {
+    /// The estimate, and the largest over the steps of n Σω², which is 1 on the target's own data. It visits each
+    /// transition with what multiplies its rows' ratios.
+    fn forward(&self, moments: &[f64], mut visit: impl FnMut(usize, f64)) -> (f64, f64) {
         let (moments, _) = moments.as_chunks::<4>();
         let (mut mass, mut counts) = (vec![0.0; self.states], vec![0.0; self.states]);
         self.transitions
@@ -124,6 +126,9 @@ impl<'r> Marginalized<'r> {
                 return (if step == 0 { f64::NAN } else { value }, coverage);
             }
             ended /= total;
+            for (index, &(state, _)) in (bounds[0]..bounds[1]).zip(&self.transitions[bounds[0]..]) {
+                visit(index, episodes * mass[state as usize] / counts[state as usize] / total);
+            }
             let mut squares = 0.0;
             for (state, next, [_, ratios, rewards, ratios_squared]) in transitions {
                 let weight = mass[state] / counts[state] / total;
@@ -158,14 +163,29 @@ impl Method for Marginalized<'_> {
     }
 
     fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        finite(self.forward(moments).0)
+        finite(self.forward(moments, |_, _| {}).0)
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        let (value, coverage) = self.forward(moments);
+        let (value, coverage) = self.forward(moments, |_, _| {});
         let coverage = Some(coverage).filter(|coverage| coverage.is_finite());
         *details = EstimatorDetails { coverage, ..self.details.clone() };
         finite(value)
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let (input, mut factors) = (self.ratios.input, vec![0.0; self.transitions.len()]);
+        self.forward(moments, |transition, factor| factors[transition] = factor);
+        let mut weights = Vec::new();
+        for (episode, rows) in input.log.spans().enumerate() {
+            let mut uncensored = 1.0;
+            for row in rows {
+                let factor = factors[self.transition_of_row[row] as usize] * input.sampling_weight(episode);
+                weights.push(factor * uncensored * self.ratios.at(row));
+                uncensored = input.censoring_weight(row);
+            }
+        }
+        Some(Rows::new(input, Some(weights), None))
     }
 
     fn work(&self) -> f64 {

@@ -2,6 +2,7 @@
 //!
 //! So memory grows with the features and not with the data, and the jackknife is only another weighted sum.
 
+use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::limits::MOMENTS;
@@ -33,6 +34,11 @@ pub trait Method {
     /// Solves, and says what was chosen and how well the data supports it.
     fn explain(&self, moments: &[f64], _details: &mut EstimatorDetails) -> Option<Quantity> {
         self.solve(moments)
+    }
+
+    /// Each row's weight and fitted values, if it has either.
+    fn rows(&self, _moments: &[f64]) -> Option<Rows> {
+        None
     }
 
     /// Roughly the multiplications in one solve.
@@ -140,6 +146,10 @@ impl<'r> Fit<'r> {
             needs("an episode that the target could have produced, and sums that a double can hold")
         })?;
         Ok(Self { value, details, method, sums })
+    }
+
+    pub fn rows(&self) -> Option<Rows> {
+        self.method.rows(&self.sums)
     }
 
     /// The number of moments, which is all that the estimator keeps of the episodes.

@@ -11,6 +11,7 @@ pub mod method;
 pub mod outcome;
 pub mod per_decision;
 pub mod pooled;
+pub mod rows;
 mod signed_sum;
 pub mod trajectory;
 pub mod windowed;

@@ -2,6 +2,7 @@
 
 use super::definition::{Definition, Weighting};
 use super::method::{EstimatorDetails, Fit, finite};
+use super::rows::Rows;
 use crate::error::Result;
 use crate::ope::inference::scores::{Guarded, Scores, extremes};
 use crate::ope::input::evaluation_input::EvaluationInput;
@@ -32,6 +33,8 @@ pub struct Outcome {
     /// By how many standard errors it was still moving with the memory, where the log could take no more.
     pub unsettled: Option<f64>,
     pub details: EstimatorDetails,
+    /// None unless they are to be kept.
+    pub rows: Option<Rows>,
 }
 
 /// The number of steps that the discount leaves worth counting.
@@ -56,6 +59,7 @@ impl Outcome {
             assumption: definition.assumption(&details, input),
             is_finite: true,
             unsettled: None,
+            rows: None,
             details,
         })
     }
@@ -84,6 +88,7 @@ impl Outcome {
             assumption: definition.assumption(&fit.details, input),
             is_finite: !definition.is_infinite(),
             unsettled: None,
+            rows: input.keeps_rows.then(|| fit.rows()).flatten(),
             details: fit.details,
         })
     }

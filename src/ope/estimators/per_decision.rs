@@ -2,6 +2,7 @@
 
 use super::definition::{Definition, Weighting};
 use super::method::{EstimatorDetails, Method};
+use super::rows::Rows;
 use super::signed_sum::SignedSum;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
@@ -64,6 +65,26 @@ impl<'r> ByDecision<'r> {
     pub fn of_residuals(self, residuals: Residuals) -> Self {
         Self { terms: Cow::Owned(residuals.of_row), baselines: residuals.baselines, ..self }
     }
+
+    /// What multiplies each row's term.
+    pub fn weights_by_row(&self, moments: &[f64]) -> Vec<f64> {
+        let (input, mut ended) = (self.weights.ratios.input, Scaled::ZERO);
+        let steps = moments[2..].as_chunks::<3>().0.iter().zip(&self.weights.units).enumerate();
+        let scale = |(step, (&[_, running, ending], &unit)): (usize, (&[f64; 3], &Scaled))| {
+            ended += unit * ending;
+            let total = running + self.weights.relative(step, ended);
+            if self.weighted && total > 0.0 { Scaled::new(moments[0]) / Scaled::new(total) } else { unit }
+        };
+        let (scales, mut all): (Vec<Scaled>, _) = (steps.map(scale).collect(), vec![0.0; input.log.rows()]);
+        for (episode, rows) in input.log.spans().enumerate() {
+            self.weights.shares(episode, |step, share| {
+                if let Some(weight) = all[rows.clone()].get_mut(step) {
+                    *weight = (scales[step] * (share * input.sampling_weight(episode))).to_f64();
+                }
+            });
+        }
+        all
+    }
 }
 
 impl Method for ByDecision<'_> {
@@ -109,6 +130,10 @@ impl Method for ByDecision<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         details.abstraction = self.weights.memory.map(|length| Abstraction::Window { length: length as u32 });
         self.solve(moments)
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        Some(Rows::new(self.weights.ratios.input, Some(self.weights_by_row(moments)), None))
     }
 
     fn work(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 use super::definition::{Definition, Weighting};
 use super::method::{EstimatorDetails, Method, finite};
+use super::rows::Rows;
 use super::signed_sum::SignedSum;
 use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
@@ -53,6 +54,16 @@ impl Method for ByEpisode<'_> {
         moments[0] += count;
         moments[1] += weight;
         moments[2] += weight * input.returns[episode];
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let (input, mut weights) = (self.weights.ratios.input, Vec::new());
+        for (episode, rows) in input.log.spans().enumerate() {
+            let last = self.weights.last(episode) * input.sampling_weight(episode);
+            let normalized = self.weights.relative(input.horizon - 1, last) * moments[0] / moments[1];
+            weights.resize(rows.end, if self.weighted { normalized } else { last.to_f64() });
+        }
+        Some(Rows::new(input, Some(weights), None))
     }
 
     fn solve(&self, moments: &[f64]) -> Option<Quantity> {

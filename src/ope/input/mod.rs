@@ -2,7 +2,6 @@
 //! Nothing here is fitted.
 
 pub mod abstract_states;
-pub mod action_probabilities;
 pub mod column_rules;
 pub mod evaluation_input;
 pub mod fitted_values;

@@ -24,6 +24,8 @@ pub struct PreparedLog<'a> {
     pub units: usize,
     /// Whether estimated propensities replace any that the log holds.
     pub estimates_propensities: bool,
+    /// Whether estimators report each row's weight and fitted values.
+    pub keeps_rows: bool,
     /// None unless it was needed, or follows from the logged propensities.
     pub behavior: Option<Behavior>,
     /// For each row: 0 if its episode is lost there, and otherwise 1 / P(not lost there). None if no episode is.
@@ -77,6 +79,7 @@ impl<'a> PreparedLog<'a> {
             seed,
             units,
             estimates_propensities: false,
+            keeps_rows: false,
             behavior: None,
             censoring: None,
             ranks,

@@ -11,11 +11,13 @@ pub use features::Features;
 
 use super::definition::{Definition, Weighting, markov_assumption};
 use super::method::{EstimatorDetails, Method};
+use super::rows::Rows;
 use crate::error::{Error, Result, in_range};
 use crate::limits::MOMENTS;
 use crate::log::SecondSamples;
 use crate::model::Entry;
 use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::input::needs::Need;
 use crate::ope::input::prepared_log::LogCursor;
 use crate::policy::{AgentState, CompiledPolicy, Memory, View};
@@ -23,6 +25,7 @@ use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
+use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 use stability::Neighbors;
 
@@ -155,6 +158,19 @@ impl<'r> Bellman<'r> {
         }
     }
 
+    /// The loss, how far it is mixed towards the paper's, and the weights of at least the first step.
+    fn minimized(&self, moments: &[f64]) -> Option<(Quadratic, f64, Vec<DVector<f64>>)> {
+        let horizon = (!self.infinite).then_some(self.input.horizon);
+        let loss = Quadratic::new(moments, self.weights(), self.input.discount, horizon)?;
+        let (mixing, plain) = match self.loss {
+            Loss::Double => loss.guarded(self.input.value_range(self.infinite))?,
+            Loss::Projected => (0.0, loss.minimize(0.0)?),
+            Loss::Single => (1.0, loss.minimize(1.0)?),
+        };
+        let blocks = self.neighbors.penalize(&loss, mixing, self.penalty, plain);
+        Some((loss, mixing, blocks))
+    }
+
     /// The second samples, if this loss reads them.
     fn second_samples(&self) -> Option<&SecondSamples> {
         self.input.log.second_samples.as_ref().filter(|_| self.loss != Loss::Single)
@@ -223,14 +239,8 @@ impl Method for Bellman<'_> {
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        let horizon = (!self.infinite).then_some(self.input.horizon);
-        let loss = Quadratic::new(moments, self.weights(), self.input.discount, horizon)?;
-        let (mixing, plain) = match self.loss {
-            Loss::Double => loss.guarded(self.input.value_range(self.infinite))?,
-            Loss::Projected => (0.0, loss.minimize(0.0)?),
-            Loss::Single => (1.0, loss.minimize(1.0)?),
-        };
-        let weights = self.neighbors.penalize(&loss, mixing, self.penalty, plain);
+        let (loss, mixing, mut blocks) = self.minimized(moments)?;
+        let weights = blocks.swap_remove(0);
         *details = EstimatorDetails {
             cells: Some(self.weights()),
             unvisited_mass: Some(loss.unvisited_mass()),
@@ -240,6 +250,30 @@ impl Method for Bellman<'_> {
             ..self.features.details()
         };
         details.clip(loss.start.dot(&weights), self.input.value_range(self.infinite))
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let (input, (loss, mixing, mut blocks)) = (self.input, self.minimized(moments)?);
+        if !self.infinite && blocks.len() < input.horizon {
+            // Only a penalty makes the solver keep every step's weights.
+            MOMENTS.check(input.horizon as u64 * (self.weights() as u64).pow(2)).ok()?;
+            blocks = loss.eliminate(mixing, Some(&|_| DMatrix::zeros(self.weights(), self.weights())))?;
+        }
+        let (mut fitted, actions) = (FittedValues::zeros(input.log.rows()), input.names.actions.len() as u32);
+        let (mut cursor, mut here) = (self.cursor(), Described::default());
+        for rows in input.log.spans() {
+            for (step, row) in rows.clone().enumerate() {
+                cursor.enter(row, rows.start);
+                self.describe(&cursor.agent_state, &mut here);
+                let weights = blocks.get(step).unwrap_or(&blocks[0]);
+                let q = |&(feature, height): &Entry| {
+                    height * weights[(feature * actions + input.action(row)) as usize]
+                };
+                fitted.of_action[row] = here.features.iter().map(q).sum();
+                fitted.of_history[row] = crate::model::dot(&here.value, weights.as_slice());
+            }
+        }
+        Some(Rows::new(input, None, Some(fitted)))
     }
 
     fn work(&self) -> f64 {

@@ -45,10 +45,16 @@ impl Neighbors {
         Some(total / self.0.len() as f64).filter(|score| score.is_finite())
     }
 
-    /// The first step's weights, by reweighted least squares: |u| ≤ u²/2c + c/2, with equality at the last round's c = |u|.
-    pub fn penalize(&self, loss: &Quadratic, mixing: f64, penalty: f64, plain: DVector<f64>) -> DVector<f64> {
+    /// The weights of the first step, and with a penalty of every step, by reweighted least squares: |u| ≤ u²/2c + c/2, with equality at the last round's c = |u|.
+    pub fn penalize(
+        &self,
+        loss: &Quadratic,
+        mixing: f64,
+        penalty: f64,
+        plain: DVector<f64>,
+    ) -> Vec<DVector<f64>> {
         if penalty == 0.0 || self.0.is_empty() {
-            return plain;
+            return vec![plain];
         }
         // The loss is a sum over tuples, and the penalty a mean over pairs.
         let strength = penalty * loss.tuples / PAIRS as f64;
@@ -58,7 +64,7 @@ impl Neighbors {
             let Some(next) = loss.eliminate(mixing, Some(&hessian)) else { break };
             blocks = next;
         }
-        blocks.swap_remove(0)
+        blocks
     }
 
     fn hessian(&self, weights: &DVector<f64>, strength: f64) -> DMatrix<f64> {

@@ -89,7 +89,8 @@ impl Definition for FdvfOptions {
         if !self.reads_numbers(input) {
             return Ok(Box::new(Fdvf::new(input, self)?));
         }
-        let future = steps("future", self.future.or(Some(NUMERIC_FUTURE.min(input.horizon as u32 / 4).max(1))), 1.0)?;
+        let future =
+            steps("future", self.future.or(Some(NUMERIC_FUTURE.min(input.horizon as u32 / 4).max(1))), 1.0)?;
         let spans = Spans {
             window: self.window.map(|length| steps("window", Some(length), 1.0)).transpose()?,
             reach: steps("reach", self.reach, 0.0)?,
@@ -228,7 +229,8 @@ impl Method for Fdvf<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (moments, _) = moments.as_chunks::<3>();
         moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
-        let (shrinkage, estimate) = least_stable(self.shrinkage, |shrinkage, checked| self.back_up(moments, shrinkage, checked))?;
+        let (shrinkage, estimate) =
+            least_stable(self.shrinkage, |shrinkage, checked| self.back_up(moments, shrinkage, checked))?;
         *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
         details.clip(estimate, self.ratios.input.value_range(false))
     }

@@ -44,7 +44,11 @@ impl Features {
     fn write(&self, terms: &[Term], row: usize, episode: &Range<usize>, out: &mut [f64]) {
         for (out, term) in out.iter_mut().zip(terms) {
             let at = row.wrapping_add_signed(term.later);
-            *out = if episode.contains(&at) && episode.contains(&row) { self.0[term.feature][at].into() } else { 0.0 };
+            *out = if episode.contains(&at) && episode.contains(&row) {
+                self.0[term.feature][at].into()
+            } else {
+                0.0
+            };
         }
     }
 }
@@ -61,7 +65,8 @@ fn product(first: &Feature, second: &Feature) -> Feature {
 /// Hinges of each number, and products of the first few.
 fn curves(features: &[Feature]) -> Vec<Feature> {
     let numbers: Vec<_> = features.iter().filter(|all| all.iter().any(|&x| x != 0.0 && x != 1.0)).collect();
-    let hinges = numbers.iter().flat_map(|all| KNOTS.map(|knot| all.iter().map(|x| (x - knot).max(0.0)).collect()));
+    let hinges =
+        numbers.iter().flat_map(|all| KNOTS.map(|knot| all.iter().map(|x| (x - knot).max(0.0)).collect()));
     let pairs = (0..numbers.len().min(MOST_FEATURES[2])).flat_map(|i| (0..i).map(move |j| (i, j)));
     hinges.chain(pairs.map(|(i, j)| product(numbers[i], numbers[j]))).collect()
 }
@@ -92,7 +97,8 @@ impl<'r> NumericFdvf<'r> {
         let moving: Vec<Feature> = chosen.iter().map(|&index| row[index].clone()).collect();
         let taken = of_categories(&log.action, ACTIONS_REMEMBERED).0;
         let one = all.add([vec![1.0; log.rows()]]);
-        let effects = all.add(taken.iter().flat_map(|action| moving.iter().map(|feature| product(action, feature))));
+        let effects =
+            all.add(taken.iter().flat_map(|action| moving.iter().map(|feature| product(action, feature))));
         let (curved, moving) = (all.add(curves(&moving)), all.add(moving));
         let others = row.into_iter().enumerate().filter(|(index, _)| !chosen.contains(index));
         let others = all.add(others.map(|other| other.1).take(MOST_FEATURES[0]));
@@ -103,14 +109,26 @@ impl<'r> NumericFdvf<'r> {
         let memory = spans.window.map_or(0, |window| window as isize - 1);
         let (future, furthest) = (spans.future as isize, memory + 1 + spans.reach as isize);
         let base = [terms(&[&one], [0]), terms(&now, [0]), terms(&step, -memory..0)].concat();
-        let value = [&base[..], &terms(&[&taken, &reward], 0..future - 1), &terms(&[&one, &moving], 1..future)].concat();
+        let value =
+            [&base[..], &terms(&[&taken, &reward], 0..future - 1), &terms(&[&one, &moving], 1..future)]
+                .concat();
         // A feature that never changes is known before the first row too, so it instruments itself.
-        let is_fixed = |term: &Term| log.spans().all(|rows| all.0[term.feature][rows].windows(2).all(|two| two[0] == two[1]));
+        let is_fixed = |term: &Term| {
+            log.spans().all(|rows| all.0[term.feature][rows].windows(2).all(|two| two[0] == two[1]))
+        };
         let (fixed, changing): (Vec<_>, Vec<_>) = terms(&[&others], [0]).into_iter().partition(is_fixed);
         let changing = changing.into_iter().map(|term| Term { later: -1, ..term }).collect();
         let latest = terms(&[&curved, &past, &effects], [-1]);
         let instruments = [terms(&[&one], [0]), fixed, changing, latest, terms(&step, -furthest..0)].concat();
-        Ok(Self { ratios, shrinkage, features: all, value, base: base.len(), instruments, future: spans.future })
+        Ok(Self {
+            ratios,
+            shrinkage,
+            features: all,
+            value,
+            base: base.len(),
+            instruments,
+            future: spans.future,
+        })
     }
 
     /// The widths of x, v and g.
@@ -128,7 +146,9 @@ impl<'r> NumericFdvf<'r> {
     /// keeping those episodes that ended in time would select on the outcome.
     fn weight(&self, episode: usize, row: usize, ahead: usize) -> f64 {
         let (input, rows) = (self.ratios.input, self.ratios.input.rows(episode));
-        if row - rows.start + ahead >= input.horizon || (row + ahead >= rows.end && !input.log.terminated[episode]) {
+        if row - rows.start + ahead >= input.horizon
+            || (row + ahead >= rows.end && !input.log.terminated[episode])
+        {
             return 0.0;
         }
         (row..rows.end.min(row + ahead)).map(|row| input.censoring_weight(row)).product()
@@ -137,7 +157,16 @@ impl<'r> NumericFdvf<'r> {
 
 fn ridged(matrix: DMatrix<f64>) -> DMatrix<f64> {
     let size = matrix.nrows();
-    matrix + DMatrix::from_fn(size, size, |i, j| if i != j { 0.0 } else if i == 0 { 1e-9 } else { RIDGE })
+    matrix
+        + DMatrix::from_fn(size, size, |i, j| {
+            if i != j {
+                0.0
+            } else if i == 0 {
+                1e-9
+            } else {
+                RIDGE
+            }
+        })
 }
 
 impl Method for NumericFdvf<'_> {
@@ -179,7 +208,9 @@ impl Method for NumericFdvf<'_> {
             return None;
         }
         // Each of these maps (γθ′, 1), where θ′ are the weights of V′, to some weights or sums.
-        let base = ridged(weighted.view((g, 0), (x, x)).into()).cholesky()?.solve(&weighted.view((g, x), (x, v + 1)));
+        let base = ridged(weighted.view((g, 0), (x, x)).into())
+            .cholesky()?
+            .solve(&weighted.view((g, x), (x, v + 1)));
         let residuals = weighted.view((0, x), (g, v + 1)) - weighted.view((0, 0), (g, x)) * &base;
         let crossed = plain.view((0, g), (g, v));
         let projection = ridged(plain.view((0, 0), (g, g)).into()).cholesky()?.solve(&crossed).transpose();
@@ -196,7 +227,8 @@ impl Method for NumericFdvf<'_> {
             }
             Some(backups.estimate)
         })?;
-        *details = EstimatorDetails { shrinkage: Some(shrinkage), cells: Some(v), ..EstimatorDetails::default() };
+        *details =
+            EstimatorDetails { shrinkage: Some(shrinkage), cells: Some(v), ..EstimatorDetails::default() };
         details.clip(estimate, input.value_range(false))
     }
 

@@ -6,6 +6,7 @@
 use crate::error::Result;
 use crate::limits::MOMENTS;
 use crate::ope::estimators::method::{EstimatorDetails, Method, check_work, finite};
+use crate::ope::estimators::rows::Rows;
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::fitted_values::FittedValues;
@@ -328,6 +329,16 @@ impl Method for Fqe<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         *details = self.support(moments);
         self.solve(moments)
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let mut fitted = FittedValues::zeros(self.input.log.rows());
+        self.backward(moments, &mut |step, values| {
+            for (episode, row) in self.input.at_step(step) {
+                (fitted.of_action[row], fitted.of_history[row]) = self.at_row(episode, row, values);
+            }
+        });
+        Some(Rows::new(self.input, None, Some(fitted)))
     }
 
     fn work(&self) -> f64 {

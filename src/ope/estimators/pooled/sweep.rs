@@ -28,6 +28,8 @@ pub struct Rung {
     pub coverage: f64,
     /// How many equally weighted episodes the weights are worth, over all their steps.
     pub episodes: f64,
+    /// Each row's weight, if rows are kept.
+    pub weights: Option<Vec<f64>>,
 }
 
 impl Rung {
@@ -77,11 +79,15 @@ pub fn sweep<const N: usize>(
     let (mut estimates, mut coverage, mut errors) = ([start; N], [0.0; N], vec![0.0; episodes]);
     let (mut derivatives, mut steps) = (q.map_or(Vec::new(), |q| vec![q.derivative(); N]), Vec::new());
     let (mut scale, mut counted) = (1.0, 0.0);
+    let mut by_row = prepared.keeps_rows.then(|| vec![[0.0; N]; prepared.log.rows()]);
     for step in 0..prepared.horizon {
         progress.part(0.0, 0.7).tick(step, prepared.horizon)?;
         let running: Vec<Place> = prepared.at_step(step).collect();
         let [before, after] = all.reweigh(&running, q, step);
         let means = all.normalize(&running);
+        if let Some(by_row) = &mut by_row {
+            running.iter().for_each(|&(episode, row)| by_row[row] = all.weights[episode]);
+        }
         for (lane, derivative) in derivatives.iter_mut().enumerate() {
             let gaps = before.iter().zip(&after).skip(lane).step_by(N);
             let direct: Vec<f64> =
@@ -113,6 +119,7 @@ pub fn sweep<const N: usize>(
         let scores = Scores::new(estimates[lane], terms, is_whole * effective_units(prepared, shares()));
         Rung {
             kept: kept[lane],
+            weights: by_row.as_ref().map(|all| all.iter().map(|weights| weights[lane]).collect()),
             scores: scores.with_extremes(extremes, prepared),
             coverage: coverage[lane] / counted,
             episodes: is_whole * crate::numeric::effective_count(shares()),

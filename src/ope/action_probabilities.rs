@@ -1,8 +1,9 @@
 //! What a policy would do at each row of a log, as an array.
 
-use super::evaluation_input::EvaluationInput;
-use super::needs::Need;
-use super::prepared_log::PreparedLog;
+use super::input::evaluation_input::EvaluationInput;
+use super::input::needs::Need;
+use super::input::prepared_log::PreparedLog;
+use super::nuisance::propensities::logged_behavior;
 use crate::error::Result;
 use crate::limits::TARGET_PROBABILITIES;
 use crate::log::Log;
@@ -28,7 +29,8 @@ pub fn action_probabilities(
     policy: &Policy,
 ) -> Result<ActionProbabilities> {
     with_functions(|| {
-        let prepared = PreparedLog::new(log, model)?;
+        let mut prepared = PreparedLog::new(log, model)?;
+        prepared.behavior = logged_behavior(&prepared);
         let input = EvaluationInput::new(&prepared, policy, 1.0)?;
         input.require(Need::TargetDistribution)?;
         let (names, target) = (&input.target_names, &input.target);

@@ -1,0 +1,66 @@
+"""What estimators make of each row, and FDVF on numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import beliefcover as bc
+
+KINDS = [
+    "pooled",
+    "is",
+    "wis",
+    "pdis",
+    "wpdis",
+    "windowed_is",
+    "marginalized_is",
+    "doubly_robust",
+    "fqe",
+    "linear_fqe",
+    "lstd",
+    "double_sampling",
+]
+
+
+@pytest.mark.parametrize("horizon", [3, 9])
+def test_each_estimate_can_be_made_again_from_its_rows(horizon):
+    model, behavior, target = bc.preset("machine")
+    log = bc.simulate(model, behavior, episodes=200, horizon=horizon, double_sample=True)
+    result = bc.evaluate(log, target, discount=0.9, model=model, estimators=KINDS, keep_rows=True)
+    rewards = log.to_frame().reward
+    for estimate in result.estimates:
+        rows = estimate.rows.to_frame().fillna(0)
+        later = rows.groupby("episode").fitted_v.shift(-1, fill_value=0)
+        terms = rows.weight * 0.9**rows.step * (rewards + 0.9 * later - rows.fitted_q)
+        assert rows.fitted_v[rows.step == 0].mean() + terms.sum() / 200 == pytest.approx(estimate.value), estimate.label
+    # At the last step, the true Q is the expected reward.
+    last = result.estimates[-1].rows.step == horizon - 1
+    true = bc.q_values(model, target, bc.logged_beliefs(model, log), horizon=1)[np.arange(log.rows), log.action_indices]
+    assert np.abs(result.estimates[-1].rows.fitted_q - true)[last].mean() < 0.05
+    assert bc.evaluate(log, behavior, discount=0.9, estimators=["is"]).estimates[0].rows is None
+
+
+@pytest.mark.parametrize("ending", [0, 0.15])
+def test_fdvf_finds_the_value_behind_a_noisy_gauge_where_fqe_does_not(ending):
+    """A pump is sound or worn, and a worn one may end its episode. Its gauge reads the state plus noise."""
+    rng, episodes, horizon = np.random.default_rng(1), 600, 10
+    worn_next, rewards = np.array([[0.2, 1], [0, 0.8]]), np.array([[1, 0.2], [0.8, 0]])
+    worn, alive, steps = np.zeros(episodes, int), np.ones(episodes, bool), []
+    for step in range(horizon):
+        gauge, action = worn + rng.uniform(-1, 1, episodes), rng.integers(2, size=episodes)
+        ended = rng.random(episodes) < ending * worn
+        row = {"gauge": gauge, "action": action, "reward": rewards[action, worn], "terminated": ended}
+        steps.append(pd.DataFrame({"episode": np.arange(episodes), "step": step, **row})[alive])
+        worn, alive = (rng.random(episodes) < worn_next[action, worn]).astype(int), alive & ~ended
+    log = bc.read_log(pd.concat(steps), {"covariates": ["gauge"], "treatment_probability": 0.5})
+    rule = {"when": {"gauge": {"above": 0.5}}, "probabilities": {1: 1}}
+    target = {"kind": "rules", "rules": [rule], "otherwise": {0: 0.2, 1: 0.8}}
+    # The gauge is above 0.5 a quarter of the time when sound, and three quarters when worn.
+    acts, mass, truth = np.array([[0.15, 0.05], [0.85, 0.95]]), np.array([1.0, 0.0]), 0
+    for _ in range(horizon):
+        truth += (acts * rewards * mass).sum()
+        going = acts * mass * [1, 1 - ending]
+        mass = np.array([(going * (1 - worn_next)).sum(), (going * worn_next).sum()])
+    estimators = ["fdvf", {"kind": "fdvf", "window": 1, "shrinkage": 1e12}]
+    fdvf, fqe = bc.evaluate(log, target, discount=1, estimators=estimators).estimates
+    assert abs(fdvf.value - truth) < 3 * fdvf.value.standard_error < abs(fqe.value - truth)
