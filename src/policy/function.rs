@@ -135,22 +135,17 @@ impl CompiledFunction {
         Ok(Self { function, input, states, actions, failure, prepared, slope, work })
     }
 
-    fn shown<'v>(&self, view: View<'v>) -> (&'v [Entry], &'v [u32]) {
-        match self.input {
-            PolicyInput::Beliefs => (view.belief, &[]),
-            PolicyInput::Histories => (&[], view.window.symbols()),
-        }
-    }
-
     fn ask_about(&self, views: &mut dyn Iterator<Item = View>, all: &mut Prepared) {
         all.entries.clear();
         all.symbols.clear();
         all.ends.clear();
         all.probabilities.clear();
         all.next = 0;
-        for (belief, history) in views.map(|view| self.shown(view)) {
-            all.entries.extend_from_slice(belief);
-            all.symbols.extend_from_slice(history);
+        for view in views {
+            match self.input {
+                PolicyInput::Beliefs => all.entries.extend_from_slice(view.belief),
+                PolicyInput::Histories => all.symbols.extend_from_slice(view.window.symbols()),
+            }
             all.ends.push([all.entries.len(), all.symbols.len()]);
         }
         let (mut first, mut rows) = (0, Vec::new());
@@ -238,7 +233,13 @@ impl CompiledPolicy for CompiledFunction {
     fn act(&self, view: View, out: &mut [f64]) {
         let mut prepared = self.prepared.borrow_mut();
         let next = prepared.next;
-        if next < prepared.ends.len() && prepared.row(next) == self.shown(view) {
+        // Comparing the empty half too would double the time of a simulation.
+        let is_next = next < prepared.ends.len()
+            && match self.input {
+                PolicyInput::Beliefs => prepared.row(next).0 == view.belief,
+                PolicyInput::Histories => prepared.row(next).1 == view.window.symbols(),
+            };
+        if is_next {
             prepared.next += 1;
             return out.copy_from_slice(&prepared.probabilities[next * self.actions..][..self.actions]);
         }
