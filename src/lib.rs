@@ -64,8 +64,7 @@ mod figures;
 mod wasm;
 
 pub use abstraction::{Abstraction, Cover, cover};
-pub use coverage::Ratios as CoverageCoefficients;
-pub use coverage::{Coverage, CoverageRequest, FdvfRatio, coverage};
+pub use coverage::{Coverage, CoverageCoefficients, CoverageRequest, FdvfRatio, coverage};
 pub use coverage::{
     CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow, covering_numbers, forgetting,
 };

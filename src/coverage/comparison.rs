@@ -15,7 +15,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
-pub struct Ratios {
+pub struct CoverageCoefficients {
     /// The largest ratio of discounted occupancies of a key and an action, up to the horizon.
     pub bellman: Quantity,
     /// The mean square of the ratio of occupancies of a state and a key, at the horizon.
@@ -30,7 +30,7 @@ pub struct Ratios {
     pub(crate) bellman_l2: Option<Quantity>,
 }
 
-impl Ratios {
+impl CoverageCoefficients {
     pub(super) fn new(bellman: Quantity, l2: Quantity, linf: Quantity) -> Self {
         Self { bellman, l2, linf, fdvf: None, bellman_l2: None }
     }

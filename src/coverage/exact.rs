@@ -1,6 +1,6 @@
 //! Both sides of Table 1 from one exact forward pass.
 
-use super::comparison::{Comparison, Ratios, needs};
+use super::comparison::{Comparison, CoverageCoefficients, needs};
 use super::occupancy::Occupancy;
 use crate::abstraction::Bins;
 use crate::error::Result;
@@ -78,7 +78,7 @@ struct Side<'b> {
     /// The key of each node, once it has been met.
     keys: Vec<Option<u32>>,
     occupancy: Occupancy,
-    found: Vec<Ratios>,
+    found: Vec<CoverageCoefficients>,
 }
 
 impl<'b> Side<'b> {
@@ -94,7 +94,7 @@ pub fn ratios(
     abstractions: &mut [Bins],
     horizons: &[usize],
     progress: Progress,
-) -> Result<(Vec<Ratios>, Vec<Vec<Ratios>>)> {
+) -> Result<(Vec<CoverageCoefficients>, Vec<Vec<CoverageCoefficients>>)> {
     let last = horizons.last().copied().unwrap_or(0);
     let tracker = comparison.tracker(abstractions.first().map(needs).unwrap_or_default());
     let mut budget = comparison.exact_allowance(&tracker);
@@ -142,7 +142,7 @@ pub fn ratios(
             }
         }
         if wanted {
-            found.push(Ratios::new(
+            found.push(CoverageCoefficients::new(
                 figure(bellman, unbounded),
                 figure(l2, unbounded_before),
                 figure(linf, unbounded_before),

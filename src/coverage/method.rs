@@ -1,6 +1,6 @@
 //! Chooses, for each horizon, the best method that the budget allows: exact, or sampled.
 
-use super::comparison::{Comparison, Ratios, needs};
+use super::comparison::{Comparison, CoverageCoefficients, needs};
 use super::{exact, paths, sampled};
 use crate::abstraction::Bins;
 use crate::error::Result;
@@ -8,7 +8,7 @@ use crate::policy::Memory;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
 
-impl Ratios {
+impl CoverageCoefficients {
     fn rows(&mut self) -> [&mut Quantity; 3] {
         [&mut self.bellman, &mut self.l2, &mut self.linf]
     }
@@ -21,7 +21,7 @@ impl Comparison<'_> {
         bins: &mut Bins,
         horizons: &[usize],
         progress: Progress,
-    ) -> Result<Vec<(Ratios, Ratios)>> {
+    ) -> Result<Vec<(CoverageCoefficients, CoverageCoefficients)>> {
         if matches!(bins, Bins::History(_)) {
             return Ok(self
                 .on_histories(horizons, progress)?
@@ -38,7 +38,7 @@ impl Comparison<'_> {
         abstractions: &mut [Bins],
         horizons: &[usize],
         progress: Progress,
-    ) -> Result<Vec<Vec<(Ratios, Ratios)>>> {
+    ) -> Result<Vec<Vec<(CoverageCoefficients, CoverageCoefficients)>>> {
         let (mut history, mut binned) = exact::ratios(self, abstractions, horizons, progress.part(0.0, 0.2))?;
         let (rest, count) = (&horizons[history.len()..], abstractions.len() as f64);
         if !rest.is_empty() {
@@ -55,24 +55,24 @@ impl Comparison<'_> {
             }
         }
         progress.report(1.0)?;
-        let both = |binned: Vec<Ratios>| {
+        let both = |binned: Vec<CoverageCoefficients>| {
             history.iter().zip(binned).map(|(&history, binned)| reconciled(history, binned)).collect()
         };
         Ok(binned.into_iter().map(both).collect())
     }
 
     /// The ratios on histories alone.
-    pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Result<Vec<Ratios>> {
+    pub fn on_histories(&self, horizons: &[usize], progress: Progress) -> Result<Vec<CoverageCoefficients>> {
         let (known, _) = exact::ratios(self, &mut [], horizons, progress.part(0.0, 0.4))?;
         self.extend_on_histories(known, horizons, progress.part(0.4, 1.0))
     }
 
     fn extend_on_histories(
         &self,
-        mut known: Vec<Ratios>,
+        mut known: Vec<CoverageCoefficients>,
         horizons: &[usize],
         progress: Progress,
-    ) -> Result<Vec<Ratios>> {
+    ) -> Result<Vec<CoverageCoefficients>> {
         if known.len() < horizons.len() {
             let before = known.last().copied();
             for mut ratios in paths::ratios(self, &horizons[known.len()..], progress)? {
@@ -88,9 +88,9 @@ impl Comparison<'_> {
     }
 }
 
-fn ratios_of_one() -> Ratios {
+fn ratios_of_one() -> CoverageCoefficients {
     let one = Quantity::exact(1.0);
-    Ratios::new(one, one, one)
+    CoverageCoefficients::new(one, one, one)
 }
 
 fn at_least(figure: Quantity, floor: Quantity) -> Quantity {
@@ -98,7 +98,10 @@ fn at_least(figure: Quantity, floor: Quantity) -> Quantity {
 }
 
 /// Binning can't raise a ratio (Theorems 4 and 5), so an approximation that says otherwise is corrected.
-fn reconciled(mut history: Ratios, mut binned: Ratios) -> (Ratios, Ratios) {
+fn reconciled(
+    mut history: CoverageCoefficients,
+    mut binned: CoverageCoefficients,
+) -> (CoverageCoefficients, CoverageCoefficients) {
     // The mean square is the target's mean of the ratio, so it bounds the largest ratio from below.
     binned.linf = at_least(binned.linf, binned.l2);
     for (history, binned) in history.rows().into_iter().zip(binned.rows()) {

@@ -13,7 +13,7 @@ mod request;
 mod sampled;
 mod tally;
 
-pub use comparison::{Comparison, FdvfRatio, Ratios};
+pub use comparison::{Comparison, CoverageCoefficients, FdvfRatio};
 pub use counts::{CoveringNumber, Net, cover_size, cover_within, history_counts};
 pub use examples::{
     CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow, covering_numbers, forgetting,

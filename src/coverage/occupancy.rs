@@ -1,6 +1,6 @@
 //! The push-forward of both policies' occupancies on to bins, and its ratios.
 
-use super::comparison::{Comparison, Ratios, needs};
+use super::comparison::{Comparison, CoverageCoefficients, needs};
 use crate::abstraction::Bins;
 use crate::model::Model;
 use crate::numeric::Scaled;
@@ -65,15 +65,15 @@ impl Occupancy {
         self.by_state.clear();
     }
 
-    pub fn ratios(&mut self) -> Ratios {
+    pub fn ratios(&mut self) -> CoverageCoefficients {
         sort_by(&mut self.by_state, |a, b| a.0.cmp(&b.0));
         let runs = self.by_state.chunk_by(|a, b| a.0 == b.0);
         let [l2, linf] = moments(runs.map(|run| run.iter().map(|cell| cell.1).fold([Scaled::ZERO; 2], sum)));
         let [squares, bellman] = moments(self.by_action.iter().copied());
         let total = self.by_action.iter().fold(Scaled::ZERO, |total, pair| total + pair[0]);
-        Ratios {
+        CoverageCoefficients {
             bellman_l2: Some(squares.over(total.quantity(Basis::Exact))),
-            ..Ratios::new(bellman, l2, linf)
+            ..CoverageCoefficients::new(bellman, l2, linf)
         }
     }
 }

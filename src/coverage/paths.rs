@@ -1,6 +1,6 @@
 //! The ratios on histories, where there are too many to enumerate.
 
-use super::comparison::{Comparison, Ratios};
+use super::comparison::{Comparison, CoverageCoefficients};
 use super::exact::ratio;
 use crate::error::Result;
 use crate::model::Filter;
@@ -18,7 +18,11 @@ const MOST_PARTICLES: usize = 2000;
 /// How many of a history's actions the search follows, those of largest μ first.
 const BRANCHES: usize = 2;
 
-pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -> Result<Vec<Ratios>> {
+pub fn ratios(
+    comparison: &Comparison,
+    horizons: &[usize],
+    progress: Progress,
+) -> Result<Vec<CoverageCoefficients>> {
     let last = horizons[horizons.len() - 1];
     let mut tracker = comparison.tracker(Memory::default());
     let affordable =
@@ -40,7 +44,7 @@ pub fn ratios(comparison: &Comparison, horizons: &[usize], progress: Progress) -
         };
         let bound = |actions: usize| figure(best[actions].quantity(Basis::AtLeast), actions);
         let l2 = mean_of_runs(runs.iter().map(|run| run[horizon - 1]));
-        Ratios::new(bound(horizon), figure(l2, horizon - 1), bound(horizon - 1))
+        CoverageCoefficients::new(bound(horizon), figure(l2, horizon - 1), bound(horizon - 1))
     };
     Ok(horizons.iter().map(at).collect())
 }

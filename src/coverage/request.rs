@@ -1,6 +1,6 @@
 //! The public function for the coverage coefficients of Table 1.
 
-use super::comparison::{Comparison, Ratios};
+use super::comparison::{Comparison, CoverageCoefficients};
 use super::tally::RUNS;
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::Result;
@@ -71,9 +71,9 @@ impl CoverageRequest {
 #[non_exhaustive]
 pub struct Coverage {
     /// With every history as a state.
-    pub history: Ratios,
+    pub history: CoverageCoefficients,
     /// With the abstraction's bins as states.
-    pub r#abstract: Ratios,
+    pub r#abstract: CoverageCoefficients,
     /// The centres used, if the abstraction is a cover.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub centers: Option<Vec<Vec<f64>>>,

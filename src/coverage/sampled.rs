@@ -4,7 +4,7 @@
 //! some are dropped at random, and the rest take their mass. So the pass is exact until then, and its masses are unbiased
 //! afterwards. The largest ratio is in a bin that the behaviour policy seldom reaches, so such bins keep histories too.
 
-use super::comparison::{Comparison, Ratios, needs};
+use super::comparison::{Comparison, CoverageCoefficients, needs};
 use super::tally::{RUNS, Tally};
 use crate::abstraction::Bins;
 use crate::error::Result;
@@ -170,7 +170,7 @@ pub fn ratios(
     bins: &mut Bins,
     horizons: &[usize],
     progress: Progress,
-) -> Result<Vec<Ratios>> {
+) -> Result<Vec<CoverageCoefficients>> {
     let (model, last) = (comparison.model, horizons[horizons.len() - 1]);
     let tracker = comparison.tracker(Memory { belief: true, ..needs(bins) });
     let mut ensemble =
@@ -201,7 +201,10 @@ pub fn ratios(
             }
             let ([bellman_l2, bellman], [l2, linf]) =
                 (by_action.moments(runs.len() == 1), by_state.moments(runs.len() == 1));
-            found.push(Ratios { bellman_l2: Some(bellman_l2), ..Ratios::new(bellman, l2, linf) });
+            found.push(CoverageCoefficients {
+                bellman_l2: Some(bellman_l2),
+                ..CoverageCoefficients::new(bellman, l2, linf)
+            });
         }
         let Some(next_share) = shares.get(step) else { break };
         let work = ensemble.take_work();

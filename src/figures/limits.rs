@@ -3,7 +3,7 @@
 use super::Subject;
 use super::projection::{BeliefPlane, Projection};
 use crate::abstraction::{Abstraction, Bins};
-use crate::coverage::{Comparison, FdvfRatio, Net, Ratios, cover_within, history_counts};
+use crate::coverage::{Comparison, CoverageCoefficients, FdvfRatio, Net, cover_within, history_counts};
 use crate::error::{Result, in_range};
 use crate::model::{Filter, l1, to_dense};
 use crate::numeric::DEFAULT_SEED;
@@ -111,7 +111,11 @@ fn compare<T>(preset: &Preset, measure: impl FnOnce(Comparison) -> Result<T>) ->
     measure(Comparison { model, target: &*target, behavior: &*behavior, seed, budget })
 }
 
-fn ratios(preset: &Preset, mut bins: Bins, horizon: usize) -> Result<(Ratios, Ratios)> {
+fn ratios(
+    preset: &Preset,
+    mut bins: Bins,
+    horizon: usize,
+) -> Result<(CoverageCoefficients, CoverageCoefficients)> {
     compare(preset, |comparison| Ok(comparison.ratios(&mut bins, &[horizon], Progress::none())?[0]))
 }
 

@@ -6,8 +6,8 @@ use super::subject::Problem;
 use super::trend::Trend;
 use crate::abstraction::{Abstraction, Bins, check_epsilon, window_length};
 use crate::coverage::{
-    Comparison, CoveringNumber, FdvfRatio, Ratios, beliefs_are_one_hot, cover_size, cover_within,
-    history_counts,
+    Comparison, CoverageCoefficients, CoveringNumber, FdvfRatio, beliefs_are_one_hot, cover_size,
+    cover_within, history_counts,
 };
 use crate::error::{Result, in_range};
 use crate::guarantees::DoubleSamplingBound;
@@ -164,7 +164,7 @@ fn corollary_epsilon(problem: &Problem, horizon: usize, samples: f64) -> f64 {
 
 /// What one abstraction gives at each horizon, as (histories, bins), and whether its target is a lifted one.
 struct Binned {
-    found: Vec<(Ratios, Ratios)>,
+    found: Vec<(CoverageCoefficients, CoverageCoefficients)>,
     lifted: bool,
 }
 
@@ -180,7 +180,12 @@ impl Binned {
         Ok(Self { found: comparison.ratios(bins, horizons, progress)?, lifted: lifted.is_some() })
     }
 
-    fn row(&self, history: &[Ratios], horizons: &[usize], pick: fn(&Ratios) -> Quantity) -> Table1Row {
+    fn row(
+        &self,
+        history: &[CoverageCoefficients],
+        horizons: &[usize],
+        pick: fn(&CoverageCoefficients) -> Quantity,
+    ) -> Table1Row {
         let trend = |figures: Vec<Quantity>| {
             let curve: Curve = horizons.iter().map(|&horizon| horizon as f64).zip(figures).collect();
             Table1Trend { last: curve.0[horizons.len() - 1].y, trend: Trend::of(&curve), curve }

@@ -25,7 +25,7 @@ test.beforeAll(() => {
       // @ts-expect-error: the page's function is internal
       import { figure } from "beliefcover";
       // @ts-expect-error: a nested type has no public name
-      import type { Ratios } from "beliefcover";
+      import type { CoverageCoefficients } from "beliefcover";
       import { coverage } from "beliefcover";
       export const ratios = (...args: Parameters<typeof coverage>) => coverage(...args).history;
       // @ts-expect-error: the boundary's method is internal
