@@ -4,6 +4,7 @@ use super::estimators::list::Estimator;
 use super::input::prepared_log::PreparedLog;
 use super::nuisance::memory::MemoryLevel;
 use super::nuisance::summary::SHORT_EPISODES;
+use super::thresholds::EPISODES_FOR_LONG_MEMORY;
 use crate::limits::TARGET_PROBABILITIES;
 use crate::numeric::Sample;
 use crate::policy::Policy;
@@ -50,6 +51,7 @@ impl Plan {
                 () if prepared.horizon == 1 => Vec::new(),
                 () if is_paid_at_the_end(prepared) => vec![Whole, Curved],
                 () if log.rows() > LARGE_LOG => vec![Long, Curved],
+                () if log.episodes() < EPISODES_FOR_LONG_MEMORY => vec![Beliefs, Short, Curved],
                 () => vec![Beliefs, Short, Long, Curved],
             },
         }

@@ -16,6 +16,11 @@ pub fn significant(looks: usize) -> f64 {
 /// Two estimates this many standard errors apart, as chance puts them once in 50 times, are both held by the interval.
 pub const SUSPICIOUS: f64 = 2.33;
 
+/// A longer memory is taken if it moves the estimate by this many standard errors. The bias that it removes then seems
+/// larger than the noise that it adds (Mallows's rule).
+pub const WORTH_THE_NOISE: f64 = std::f64::consts::SQRT_2;
+/// A slow average hardly changes within an episode, so its slope needs this many of them.
+pub const EPISODES_FOR_LONG_MEMORY: usize = 200;
 /// The climb starts no higher than this λ. Up to here a rung adds little noise, and takes away much of a bias.
 pub const FIRST_KEPT: f64 = 0.7;
 /// A target whose mean state lies this many standard deviations from the log's goes where the log has few rows.

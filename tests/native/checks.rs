@@ -141,6 +141,23 @@ fn an_assumption_about_memory_and_an_estimate_that_it_biases() {
 }
 
 #[test]
+fn a_target_that_goes_far_from_a_small_log() {
+    // A level rises by each dose and fades slowly. The logger seldom doses, and the target always does.
+    let dose = |row: usize| u8::from(chance(row, 1) < 0.2);
+    let log = read(
+        "episode,level,action,reward,pscore",
+        1600,
+        json!({ "columns": { "covariates": ["level"] } }),
+        |i| {
+            let level = (i - i % 20..i).fold(0.0, |level, row| 0.9 * level + f64::from(dose(row)));
+            let (reward, propensity) = (level + chance(i, 2), [0.8, 0.2][usize::from(dose(i))]);
+            format!("{},{level:.3},{},{reward:.3},{propensity}", i / 20, dose(i))
+        },
+    );
+    assert_trips(&always_one(&log), CheckCode::LongerMemory, Level::Unsupported);
+}
+
+#[test]
 fn an_estimate_that_no_policy_could_earn() {
     let log =
         written("action,reward,pscore", 400, |i| format!("{},{},0.5", u8::from(i % 20 < 11), 100 + i % 2));

@@ -231,6 +231,20 @@ describe("compare", () => {
     expect(found.best).toEqual(["7", "old"]);
   });
 
+  test("the robustness value is Cinelli and Hazlett's, where the logger is a coin", () => {
+    const random = seeded(4);
+    const table = repeat(4000, () => {
+      const [x, action] = [random.normal(), random.flip(0.5)];
+      return { x, action, reward: x + action + random.normal() };
+    });
+    const found = compare(logFromColumns(table, { columns: { covariates: ["x"] } }), { discount: 1 });
+    // Their f is the effect, times the action's standard deviation, over the noise's.
+    const square = (found.contrasts[0].value.value / 2) ** 2;
+    expect(found.sensitivity.value).toBeCloseTo((Math.sqrt(square ** 2 + 4 * square) - square) / 2, 1);
+    expect(found.confounding.ofInterval.value).toBeLessThan(found.sensitivity.value);
+    expect(compare(wardLog(), { discount: 1 }).sensitivity).toBeNull();
+  });
+
   test("a target that the log can't judge is not ruled out", () => {
     const found = compare(wardLog(), { targets: { old: targets.old, other: always("2") }, discount: 1 });
     expect(found.best).toEqual(["old", "other"]);

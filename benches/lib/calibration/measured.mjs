@@ -144,6 +144,38 @@ function survival(random, n) {
   };
 }
 
+/** The logger's odds of action 1 are tripled. `odds(x)` gives them all, for x from −2 to 2. Only a logged action's probability is ever known. */
+function tilted(odds, isLogged) {
+  const scaled = (weights) => weights.map((weight) => weight / sum(weights.length, (i) => weights[i]));
+  const mean = (x, action) => x + (action === 1 ? 3 + 2 * (Math.abs(x) > 1) : -action);
+  const value = (x) => {
+    const target = scaled(odds(x).map((odds, action) => (action === 1 ? 3 * odds : odds)));
+    return sum(target.length, (action) => target[action] * mean(x, action));
+  };
+  const truth = sum(4000, (i) => value((i + 0.5) / 1000 - 2)) / 4000;
+  return (random, n) => ({
+    rows: repeat(n, () => {
+      const x = 4 * random.uniform() - 2;
+      const logger = scaled(odds(x));
+      let left = random.uniform();
+      const action = logger.findIndex((p) => {
+        left -= p;
+        return left < 0;
+      });
+      return {
+        x,
+        action,
+        reward: mean(x, action) + random.normal(),
+        ...(isLogged && { action_prob: logger[action] }),
+      };
+    }),
+    columns: { covariates: ["x"] },
+    target: { kind: "tilted", odds: { 1: 3 } },
+    truth,
+  });
+}
+const curved = (x) => [1, Math.abs(x) > 1 ? 3 : 0.3, Math.exp(x * x - 1.5)];
+
 /** `reference` is the error of an independent implementation at the larger size, on a system like this one. */
 const long = (name, sizes, draw, reference) => ({
   name,
@@ -175,5 +207,10 @@ export const MEASURED = [
   { name: "Numeric confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => 2 * x), mustAnswer: true },
   { name: "Curved confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => x * x - 1) },
   { name: "Product of confounders", sizes: ONE_STEP_SIZES, draw: confounded((x, y) => x * y) },
+  ...[
+    ["Tilted, with no propensities", tilted((x) => [1, Math.exp(x)], false)],
+    ["Tilted, three actions", tilted(curved, true)],
+    ["Tilted, three actions and no propensities", tilted(curved, false)],
+  ].map(([name, draw]) => ({ name, sizes: [1000, 2000], draw, mustAnswer: true })),
   { name: "Survival, with a covariate", sizes: [200, 500], draw: survival },
 ];

@@ -63,7 +63,7 @@ pub enum CheckCode {
     AmbiguousLabels,
     /// No statistic: the estimate rests on an assumption.
     Assumption,
-    /// How far the estimate still moves with a longer memory, in standard errors.
+    /// No statistic: the weights give out before they can vouch for the summary of the history.
     LongerMemory,
     /// The estimate's distance from the default one, in standard errors.
     Agreement,

@@ -41,11 +41,7 @@ pub fn judge(
     }
     let possible = if outcome.is_finite { log.possible_returns } else { input.value_range(true) };
     checks.extend(possible_return(&outcome, possible));
-    checks.extend(outcome.unsettled.and_then(|score| {
-        Check::of(CheckCode::LongerMemory, score, &[Unsupported.above(significant(1))]).if_failed(|| {
-            "The estimate is still moving where the weights give out, as less of each history is pooled. So the summary misses something, and the log can't say how much.".into()
-        })
-    }));
+    checks.extend(outcome.unsettled.map(|why| Check::finding(CheckCode::LongerMemory, Unsupported, why)));
     if let Some(assumption) = &outcome.assumption {
         let default = default.filter(|_| outcome.is_finite && Level::worst(&checks) < Unsupported);
         if let Some((own, default)) = scores.as_mut().zip(default) {

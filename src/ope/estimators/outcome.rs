@@ -30,8 +30,8 @@ pub struct Outcome {
     pub assumption: Option<String>,
     /// Whether it sums over the log's own steps, and so can be compared with other estimates.
     pub is_finite: bool,
-    /// By how many standard errors it was still moving with the memory, where the log could take no more.
-    pub unsettled: Option<f64>,
+    /// Why the log can't show that its memory is long enough, if it can't.
+    pub unsettled: Option<&'static str>,
     pub details: EstimatorDetails,
     /// None unless they are to be kept.
     pub rows: Option<Rows>,

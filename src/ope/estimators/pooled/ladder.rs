@@ -1,17 +1,19 @@
 //! The ladder of pooled weights on a linear Q, and the choice of its memory and its rung.
 //!
-//! Both choices start where noise is low, and move towards fewer assumptions only on significant evidence. Milder evidence
-//! moves nothing: it widens the interval, so that a false alarm costs width and never the truth.
+//! Both choices start where noise is low, and move towards fewer assumptions. An estimate leaves the interval only on
+//! significant evidence, so a false alarm costs width and never the truth.
 
 use super::sweep::{Rung, sweep};
 use crate::error::Result;
-use crate::ope::inference::scores::{Guarded, Scores};
+use crate::ope::inference::scores::Guarded;
 use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::nuisance::linear_q::LinearQ;
 use crate::ope::nuisance::memory::{Memories, MemoryLevel};
 use crate::ope::nuisance::summary::Summary;
 use crate::ope::nuisance::targeting::Targeting;
-use crate::ope::thresholds::{AMPLE_EPISODES, FAR, FIRST_KEPT, FITTED_FEATURES, SUSPICIOUS, significant};
+use crate::ope::thresholds::{
+    AMPLE_EPISODES, FAR, FIRST_KEPT, FITTED_FEATURES, SUSPICIOUS, WORTH_THE_NOISE, significant,
+};
 use crate::runtime::Progress;
 
 const KEPT: [Option<f64>; 8] =
@@ -31,8 +33,8 @@ pub struct Choice {
     pub rungs: Vec<Rung>,
     pub index: usize,
     pub scores: Guarded,
-    /// The last step of the climb in standard errors, if that ended only because the weights gave out.
-    pub unsettled: Option<f64>,
+    /// Why the rung can't be trusted, if it can't.
+    pub unsettled: Option<&'static str>,
 }
 
 impl Choice {
@@ -81,7 +83,7 @@ impl Ladder {
         let is_first = |rung: &Rung| rung.kept <= Some(FIRST_KEPT) && rung.episodes >= AMPLE_EPISODES;
         let (first, is_far) = (ladder.rungs.iter().rposition(is_first).unwrap_or(0), ladder.shift > FAR);
         // Each doubt has a fixed place, so that two targets' doubts are compared like with like.
-        let mut doubts: Vec<Option<Scores>> = vec![None; levels.len() - 1];
+        let mut doubts: Vec<Option<Vec<Rung>>> = vec![None; levels.len() - 1];
         for (index, doubt) in (1..).zip(&mut doubts) {
             // Far from the log a linear Q extrapolates, and no test can vouch for that. Near it, products only add noise.
             let is_curved = levels[index] == MemoryLevel::Curved;
@@ -89,29 +91,41 @@ impl Ladder {
                 continue;
             }
             let longer = fit(index)?;
-            let gap = distance(&longer.rungs[first], &ladder.rungs[first]);
-            if gap > significant(1) {
-                ladder = longer;
-            } else if gap > SUSPICIOUS || is_curved {
-                *doubt = Some(longer.rungs[first].scores.clone());
+            match distance(&longer.rungs[first], &ladder.rungs[first]) {
+                gap if gap > significant(1) => ladder = longer,
+                _ if is_curved => *doubt = Some(longer.rungs),
+                gap if gap > WORTH_THE_NOISE => *doubt = Some(std::mem::replace(&mut ladder, longer).rungs),
+                _ => {}
             }
         }
-        let choice = choose_rung(ladder.rungs.clone(), first, doubts);
+        let choice = choose_rung(ladder.rungs.clone(), first, &doubts, is_far);
         Ok((ladder, choice))
     }
 }
 
-/// Lepski's rule: climbs from `first` until no rung above differs significantly.
-fn choose_rung(rungs: Vec<Rung>, first: usize, mut doubts: Vec<Option<Scores>>) -> Choice {
+/// Lepski's rule: climbs from `first` until no rung above differs significantly. `others` are the ladders of other levels
+/// of memory, which the interval must hold.
+fn choose_rung(rungs: Vec<Rung>, first: usize, others: &[Option<Vec<Rung>>], is_far: bool) -> Choice {
     let above = |index: usize| rungs[index + 1..].iter().filter(|rung| rung.is_usable());
-    let widest = |index: usize| above(index).map(|rung| distance(rung, &rungs[index])).fold(0.0, f64::max);
-    let index = (first..rungs.len()).find(|&index| widest(index) <= significant(1)).unwrap_or(first);
-    let (chosen, is_whole) = (&rungs[index], rungs[index].kept == Some(1.0));
+    let is_settled =
+        |&index: &usize| above(index).all(|rung| distance(rung, &rungs[index]) <= significant(1));
+    let index = (first..rungs.len()).find(is_settled).unwrap_or(first);
+    let chosen = &rungs[index];
     let suspect = above(index).rfind(|rung| distance(rung, chosen) > SUSPICIOUS);
     // The next rung has less of any bias that is too small to be seen.
     let next = above(index).next().filter(|_| chosen.kept.is_some());
-    doubts.extend([suspect, next].map(|rung| rung.map(|rung| rung.scores.clone())));
-    let has_run_out = index > first && above(index).next().is_none() && !is_whole;
+    let doubts = others.iter().map(|rungs| rungs.as_ref().map(|rungs| &rungs[index])).chain([suspect, next]);
+    let doubts = doubts.map(|rung| rung.map(|rung| rung.scores.clone())).collect();
+    let unsettled = match chosen.kept {
+        Some(1.0) => None,
+        _ if index > first && above(index).next().is_none() => Some(
+            "The estimate is still moving where the weights give out, as less of each history is pooled. So the summary misses something, and the log can't say how much.",
+        ),
+        kept if is_far && (kept.is_none() || chosen.episodes < AMPLE_EPISODES) => Some(
+            "The target leads to states that the log seldom reaches. A regression can only extrapolate there, and the weights leave too few episodes to correct it.",
+        ),
+        _ => None,
+    };
     let scores = Guarded { scores: chosen.scores.clone(), doubts, widening: FITTED_FEATURES };
-    Choice { unsettled: has_run_out.then(|| widest(index - 1)), scores, rungs, index }
+    Choice { unsettled, scores, rungs, index }
 }
