@@ -43,6 +43,8 @@ test("a blank outcome is asked about once the reward has been named", async ({ p
   const [tab, answer] = await drop(page, "no purchase");
   await tab.getByLabel("What revenue holds").selectOption("reward");
   await expect(tab.getByRole("button", { name: "Leave out faulty episodes" })).toHaveCount(0);
+  await tab.getByRole("button", { name: "Go to the question" }).click();
+  await expect(card(tab, "Answers")).toBeInViewport();
   await choose(tab, "It means 0");
   await expect(answer.locator(".result")).toContainText(/Always b.{0,20}best/);
 });

@@ -6,7 +6,6 @@ import { button } from "../widgets.ts";
 import { answerView } from "./answer-view.ts";
 import { comparisonView } from "./comparison-view.ts";
 import { afterActionWarnings } from "./covariates.ts";
-import { sizeOf } from "./file-step.ts";
 import { Incomplete } from "./incomplete.ts";
 import { isUnstated, type Subject } from "./requests.ts";
 import type { LogSession } from "./session.ts";
@@ -38,8 +37,7 @@ export function card(session: LogSession, subject: Subject): TemplateResult {
   return html`<section class="answer-card" aria-label="The answer">
     <header>
       <div><h2 tabindex="-1">${isOne ? `What is ${name} worth?` : "Which target is best?"}</h2>
-        <p class="small">From ${piece.isHeldOut ? "the held-out part: " : ""}${sizeOf(log)}${piece.horizon.trim() ? `, to a horizon of ${piece.horizon}` : ""}${piece.discount === "1" ? "" : `, with a discount of ${piece.discount}`}.</p>
-        <p class="small study">${log.study}</p></div>
+        <p class="small study">${piece.isHeldOut ? "From the held-out part: " : ""}${log.study}${piece.horizon.trim() ? ` The horizon is ${piece.horizon}.` : ""}${piece.discount === "1" ? "" : ` The discount is ${piece.discount}.`}</p></div>
       ${scopeSwitch(session)}
     </header>
     <p class="unseen" role="status">${isReady ? "The answer is ready." : ""}</p>

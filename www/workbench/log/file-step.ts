@@ -16,7 +16,7 @@ import { covariateNotes } from "./covariates.ts";
 import { field, menu, typed } from "./fields.ts";
 import { Incomplete } from "./incomplete.ts";
 import { replaceFile } from "./opening.ts";
-import { askAgainButton } from "./question.ts";
+import { askAgainButton, questionPrompt } from "./question.ts";
 import { constantOf, hasPropensityColumn, hasStagedPropensities } from "./requests.ts";
 import { openSample, openTrial } from "./samples.ts";
 import type { LogSession } from "./session.ts";
@@ -37,7 +37,7 @@ const DECIMALS = [
   [",", "comma"],
 ];
 
-export const sizeOf = (log: LogSummary): string =>
+const sizeOf = (log: LogSummary): string =>
   `${count(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${count(log.horizon, "step")}`;
 
 function summary(log: LogSummary, isHeldOut: boolean): string {
@@ -135,7 +135,7 @@ export function fileStep(session: LogSession): TemplateResult {
     </div>
     ${isSample(piece) ? html`<div class="row"><span class="small">Simulated, so the true values are known. Samples:</span> ${samples(tab)}</div>` : nothing}
     ${preview ? columnTable(session, preview) : nothing}
-    ${isQuestion(reading.error) ? nothing : reading.error instanceof Incomplete ? html`<p class="message caution prompt" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
+    ${isQuestion(reading.error) ? questionPrompt(session) : reading.error instanceof Incomplete ? html`<p class="message caution prompt" role="status">${reading.error.message}</p>` : taskStatus(reading, "Reading the log", describe)}
     ${preview && log ? covariateNotes(session, preview) : nothing} ${preview ? stageEditor(session, preview) : nothing}
     ${log ? html`<p class="log-summary">${summary(log, piece.isHeldOut)}</p>` : nothing} ${askAgainButton(session)}
     ${messages(log?.warnings ?? (reading.status === "failed" ? preview?.warnings : undefined) ?? [])}

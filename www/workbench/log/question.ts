@@ -18,6 +18,13 @@ const ANSWERS = [
   "ignore",
 ];
 
+const goToQuestion = ({ tab }: LogSession): void => tab.querySelector<HTMLElement>(".question")?.focus();
+
+/** For the fold of the columns, from which the question may be out of sight. */
+export const questionPrompt = (session: LogSession): TemplateResult =>
+  html`<p class="message caution prompt">The log can be read in more than one way.
+    ${button("Go to the question", () => goToQuestion(session), "chip")}</p>`;
+
 async function answer(session: LogSession, { columns: roles, ...changes }: LogOptions): Promise<void> {
   const { tab, piece } = session;
   const { behaviorProbability: split, ...others } = roles ?? {};
@@ -28,7 +35,7 @@ async function answer(session: LogSession, { columns: roles, ...changes }: LogOp
   session.change({ options: { ...piece.options, ...changes, ...(columns && { columns }) }, constant });
   // The button that was pressed is gone.
   await tab.updateComplete;
-  tab.querySelector<HTMLElement>(".question")?.focus();
+  goToQuestion(session);
 }
 
 export function questionCard(session: LogSession): unknown {
