@@ -66,7 +66,8 @@ def test_the_same_seed_gives_the_same_bits(host):
 @pytest.mark.parametrize("host", ["node", "browser"])
 def test_a_frame_with_covariates_gives_the_bits_that_its_csv_does(prompts, host):
     rule = {"when": {"mood": {"below": 0}}, "probabilities": {"1": 1}}
-    targets = {"when low": {"kind": "rules", "rules": [rule]}, "oftener": {"kind": "tilted", "odds": {"1": 2}}}
+    when_low = {"kind": "rules", "rules": [rule], "otherwise": {"0": 1}}
+    targets = {"when low": when_low, "oftener": {"kind": "tilted", "odds": {"1": 2}}}
     script = f"""
         const log = api.readLog({json.dumps(prompts.to_csv(index=False))}, {{ columns: {PROMPT_ROLES} }});
         const [targets, settings] = [{targets}, {{ discount: 1, seed: 2, hiddenStates: 2 }}];
