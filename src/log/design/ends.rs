@@ -40,10 +40,14 @@ pub fn settle(log: &mut Log, reading: &Reading, once: bool) -> Result<()> {
     if reading.is_wide || log.roles.has_end_flags() {
         return Ok(());
     }
+    // An agent that logs its own probability at each step logs its episodes to their end.
+    let varies = |all: &[f64]| all.iter().any(|&probability| probability != all[0]);
+    let is_an_agents =
+        !once && log.behavior_column.is_some() && log.behavior_probabilities().is_some_and(varies);
     match reading.options().ends {
         Some(Ends::Truncated) => log.terminated.fill(false),
         Some(_) => {}
-        None if log.terminated.contains(&true) => ask_if_it_matters(log, reading, once)?,
+        None if log.terminated.contains(&true) && !is_an_agents => ask_if_it_matters(log, reading, once)?,
         None => {}
     }
     Ok(())
