@@ -121,6 +121,8 @@ def compare(
 
     The other arguments are `evaluate`'s.
     """
+    if isinstance(targets, Mapping) and not targets:
+        raise BeliefcoverError("targets is empty. Give some, or leave it out to compare the log's actions.")
     handle, policies, targets = handle_of(log), {}, {} if targets is None else targets
     if not isinstance(targets, Mapping):
         raise BeliefcoverError(f"targets is a {type(targets).__name__}. Give a dict, with each target under a name.")

@@ -7,6 +7,7 @@ import functools
 import math
 import reprlib
 import types
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -142,9 +143,7 @@ def _cells(record: Record) -> dict[str, Any]:
     return cells
 
 
-@functools.cache
-def _kinds(record: type) -> dict[str, Any]:
-    return get_type_hints(record)
+_kinds: Callable[[type], dict[str, Any]] = functools.cache(get_type_hints)
 
 
 def _read(value: Any, kind: Any) -> Any:

@@ -1,6 +1,7 @@
 """Evaluations and comparisons, as attributes and as frames."""
 
 import pickle
+from typing import get_type_hints
 
 import numpy as np
 import pytest
@@ -106,7 +107,7 @@ def test_the_classes_declare_the_cores_fields_and_no_others(trial, prompts):
         seen.setdefault(type(record), set()).update(record.to_dict())
     assert len(seen) > 15
     for kind, fields in seen.items():
-        declared = set(map(camel_case, kind.__annotations__))
+        declared = set(map(camel_case, get_type_hints(kind)))
         assert fields <= declared, kind
         # The core leaves some fields out of these, where they have no value.
         assert fields == declared or kind.__name__ in ("Estimate", "EstimatorDetails"), kind

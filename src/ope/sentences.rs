@@ -136,7 +136,7 @@ pub fn why(estimates: &[(&Estimate, &LogChecks)], episodes: usize) -> String {
     let histories = if size < 1.5 { "one or none".into() } else { format!("about {}", number(size.round())) };
     let pooling = match estimate.details.kept.and(estimate.details.coverage) {
         Some(coverage) => format!(
-            "So the weights are pooled over a summary of the history, on which coverage is {} and they are worth {}.",
+            "So the weights are pooled over a summary of the history, on which coverage is {} and at each step they are worth {}.",
             number(coverage),
             number((episodes as f64 / coverage).round())
         ),

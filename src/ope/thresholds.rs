@@ -21,8 +21,10 @@ pub const SUSPICIOUS: f64 = 2.33;
 pub const WORTH_THE_NOISE: f64 = std::f64::consts::SQRT_2;
 /// A slow average hardly changes within an episode, so its slope needs this many of them.
 pub const EPISODES_FOR_LONG_MEMORY: usize = 200;
-/// The climb starts no higher than this λ. Up to here a rung adds little noise, and takes away much of a bias.
+/// The climb starts no higher than this λ, which takes away much of a bias, and on a rung with at most this many times the
+/// noise of the quietest weighted one.
 pub const FIRST_KEPT: f64 = 0.7;
+pub const FIRST_NOISE: f64 = 1.5;
 /// A target whose mean state lies this many standard deviations from the log's goes where the log has few rows.
 pub const FAR: f64 = 1.5;
 /// Pooled intervals are wider by this factor. The scores take the beliefs and the learned features as given, and in

@@ -27,6 +27,6 @@ export function ladderChart(
     rules: [{ value: behaviorValue, label: "logger", tone: "muted" }],
   });
   return html`${chart}<p class="small">Each weight keeps a share λ of itself, and takes the rest from histories with a like summary.
-    Pooling less assumes less, and leaves a smaller effective sample size n. Lines are ${100 * level}% ranges of the noise alone.
+    Pooling less assumes less, and leaves a smaller effective sample size n at each step. Lines are ${100 * level}% ranges of the noise alone.
     ${ladder.some(({ chosen }) => chosen) ? "▸ marks the answer." : ""}</p>`;
 }

@@ -12,7 +12,7 @@ use crate::ope::nuisance::memory::{Memories, MemoryLevel};
 use crate::ope::nuisance::summary::Summary;
 use crate::ope::nuisance::targeting::Targeting;
 use crate::ope::thresholds::{
-    AMPLE_EPISODES, FAR, FIRST_KEPT, FITTED_FEATURES, SUSPICIOUS, WORTH_THE_NOISE, significant,
+    AMPLE_EPISODES, FAR, FIRST_KEPT, FIRST_NOISE, FITTED_FEATURES, SUSPICIOUS, WORTH_THE_NOISE, significant,
 };
 use crate::runtime::Progress;
 
@@ -80,8 +80,7 @@ impl Ladder {
             let choice = Choice::of_last(ladder.rungs.clone());
             return Ok((ladder, choice));
         }
-        let is_first = |rung: &Rung| rung.kept <= Some(FIRST_KEPT) && rung.episodes >= AMPLE_EPISODES;
-        let (first, is_far) = (ladder.rungs.iter().rposition(is_first).unwrap_or(0), ladder.shift > FAR);
+        let (first, is_far) = (first_rung(&ladder.rungs), ladder.shift > FAR);
         // Each doubt has a fixed place, so that two targets' doubts are compared like with like.
         let mut doubts: Vec<Option<Vec<Rung>>> = vec![None; levels.len() - 1];
         for (index, doubt) in (1..).zip(&mut doubts) {
@@ -101,6 +100,15 @@ impl Ladder {
         let choice = choose_rung(ladder.rungs.clone(), first, &doubts, is_far);
         Ok((ladder, choice))
     }
+}
+
+/// The highest rung that has ample episodes and adds little noise, or else the lowest.
+fn first_rung(rungs: &[Rung]) -> usize {
+    let is_ample =
+        |rung: &Rung| rung.kept.is_some_and(|kept| kept <= FIRST_KEPT) && rung.episodes >= AMPLE_EPISODES;
+    let noises = rungs.iter().filter(|rung| is_ample(rung)).map(|rung| rung.scores.standard_error());
+    let most = FIRST_NOISE * noises.fold(f64::INFINITY, f64::min);
+    rungs.iter().rposition(|rung| is_ample(rung) && rung.scores.standard_error() <= most).unwrap_or(0)
 }
 
 /// Lepski's rule: climbs from `first` until no rung above differs significantly. `others` are the ladders of other levels
