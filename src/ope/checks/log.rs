@@ -82,12 +82,13 @@ impl LogChecks {
         }
         shared.extend(input::ambiguous_labels(input).chain(input::impossible_rows(input)));
         shared.extend(input::censoring(input).into_iter().chain(input::left_out(input)));
-        let effective_events = sample_size::effective_events(&input.returns);
-        shared.extend(sample_size::rare_rewards(effective_events, log.episodes()));
         let mean_ratio = |(episode, rows): (usize, std::ops::Range<usize>)| {
             input.sampling_weight(episode) / rows.len() as f64 * rows.map(|row| ratios.at(row)).sum::<f64>()
         };
-        let clusters = effective_units(input, log.spans().enumerate().map(mean_ratio));
+        let mean_ratios = || log.spans().enumerate().map(mean_ratio);
+        let effective_events = sample_size::effective_events(&input.returns, mean_ratios());
+        shared.extend(sample_size::rare_rewards(effective_events, log.episodes()));
+        let clusters = effective_units(input, mean_ratios());
         shared.extend(sample_size::clusters(input, clusters));
 
         let step = |sums: [Scaled; 2]| StepWeights {

@@ -42,10 +42,13 @@ pub fn clusters(prepared: &PreparedLog, effective: f64) -> Option<Check> {
     (prepared.units < prepared.log.episodes()).then(|| check.saying(text))
 }
 
-/// The effective number of episodes whose return differs from the median.
-pub fn effective_events(returns: &[f64]) -> f64 {
+/// The effective number of episodes whose return differs from the median, or of those that the target's `weights` leave.
+/// It is 0 only if none differs: an arm with no event is judged by the others' events.
+pub fn effective_events(returns: &[f64], weights: impl Iterator<Item = f64>) -> f64 {
     let median = *returns.to_vec().select_nth_unstable_by(returns.len() / 2, f64::total_cmp).1;
-    effective_count(returns.iter().map(|value| (value - median).abs()))
+    let gaps = || returns.iter().map(|value| (value - median).abs());
+    let weighted = effective_count(gaps().zip(weights).map(|(gap, weight)| gap * weight));
+    effective_count(gaps()).min(weighted.max(1.0))
 }
 
 /// None unless the events are few, in a log that is not merely small.
