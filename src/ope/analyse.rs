@@ -32,6 +32,7 @@ use crate::numeric::words::quoted;
 use crate::policy::Policy;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
+use std::cell::LazyCell;
 
 /// A ratio this near 1 is the logger's own probability, rounded to three decimals.
 const ROUNDING: f64 = 2e-3;
@@ -178,16 +179,27 @@ impl Fitted<'_> {
             }
         };
         let Answers { input, checks, estimates, .. } = answers;
+        let per_decision =
+            LazyCell::new(|| self.named_outcome(&Estimator::Wpdis {}, input, checks, Progress::none()));
         for (index, (estimator, skipped)) in estimators.iter().enumerate() {
             let part = progress.part(split, 1.0).share(index, estimators.len());
             part.report(0.0)?;
             let judged = match (estimator, skipped, &default) {
                 (_, Some(why), _) => Err(Error::new(ErrorCode::Unsupported, why.clone())),
                 (Estimator::Pooled {}, _, Some(default)) => default.clone(),
+                (Estimator::Wpdis {}, ..) => {
+                    per_decision.clone().map(|outcome| judge(input, checks, outcome, None))
+                }
                 _ => self.named_outcome(estimator, input, checks, part).map(|outcome| {
                     judge(input, checks, outcome, default.as_ref().map(|default| default.as_ref().ok()))
                 }),
             };
+            let judged = judged.map(|judged| match estimator {
+                Estimator::Is {} | Estimator::Wis {} if input.horizon > 1 && judged.scores.is_some() => {
+                    judged.held_to(per_decision.as_ref().ok().and_then(|outcome| outcome.scores.as_ref()))
+                }
+                _ => judged,
+            });
             estimates.push(match judged {
                 Ok(judged) => (self.estimate(estimator, input, &judged), judged.scores),
                 Err(error) if is_unavailable(&error) => (unavailable(estimator, error.message), None),

@@ -228,7 +228,8 @@ fn a_reward_that_comes_only_at_the_end_refutes_pooling_the_steps() {
     });
     let found = judged(&log, None, wpdis(&UNIFORM).with_estimators([Estimator::fqe(Some(window(1)))]));
     assert!(
-        found.estimates[0].interval.is_none() && says(&found.estimates[0].verdict.reasons, "probably biased")
+        found.estimates[0].interval.is_none()
+            && says(&found.estimates[0].verdict.reasons, "from the default estimate")
     );
 }
 

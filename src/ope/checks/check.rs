@@ -65,7 +65,7 @@ pub enum CheckCode {
     Assumption,
     /// No statistic: the weights give out before they can vouch for the summary of the history.
     LongerMemory,
-    /// The estimate's distance from the default one, in standard errors.
+    /// The estimate's distance from a steadier one, in standard errors.
     Agreement,
     /// The estimate, against the range of possible returns.
     PossibleReturns,

@@ -6,9 +6,9 @@ use super::log::LogChecks;
 use super::sample_size;
 use crate::numeric::words::number;
 use crate::ope::estimators::outcome::Outcome;
-use crate::ope::inference::scores::Guarded;
+use crate::ope::inference::scores::{Guarded, Scores};
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::thresholds::{LEAST_EPISODES, significant};
+use crate::ope::thresholds::{LEAST_EPISODES, SUSPICIOUS, significant};
 
 #[derive(Clone)]
 pub struct Judged {
@@ -58,15 +58,16 @@ fn agreement(own: &mut Guarded, default: Option<&Judged>) -> Option<Check> {
         let text = "The default estimator has no interval on this log, so nothing bounds this one's bias.";
         return Some(Check::finding(CheckCode::Agreement, Unsupported, text));
     };
-    let gap = own.scores.minus(&default.scores);
     let doubts = [vec![Some(default.scores.clone())], default.doubts.clone()].concat();
     (own.doubts, own.widening) = (doubts, default.widening);
-    let score = gap.standard_score(own.scores.value).abs();
+    disagreement(&own.scores, &default.scores, "the default estimate")
+}
+
+fn disagreement(own: &Scores, other: &Scores, name: &str) -> Option<Check> {
+    let gap = own.minus(other);
+    let score = gap.standard_score(own.value).abs();
     Check::of(CheckCode::Agreement, score, &[Unsupported.above(significant(1))]).if_failed(|| {
-        format!(
-            "It is probably biased: it lies {} from the default estimate, which is more than chance explains.",
-            number(gap.value.abs())
-        )
+        format!("It lies {} from {name}, which is more than chance explains.", number(gap.value.abs()))
     })
 }
 
@@ -92,6 +93,18 @@ fn possible_return(outcome: &Outcome, [low, high]: [f64; 2]) -> Option<Check> {
 }
 
 impl Judged {
+    /// Where the weights of whole episodes lack their heaviest few, the estimate and its error both fall short. Weights that
+    /// stop at each reward have a lighter tail, and show that up.
+    pub fn held_to(mut self, per_decision: Option<&Guarded>) -> Self {
+        let Some((own, other)) = self.scores.as_mut().zip(per_decision) else { return self };
+        let gap = own.scores.minus(&other.scores).standard_score(own.scores.value);
+        own.doubts.push((gap.abs() > SUSPICIOUS).then(|| other.scores.clone()));
+        let check = disagreement(&own.scores, &other.scores, "weighted per-decision IS");
+        self.scores = self.scores.filter(|_| check.is_none());
+        self.checks.extend(check);
+        self
+    }
+
     pub fn interval(&self, z: f64) -> Option<[f64; 2]> {
         self.scores.as_ref()?.interval(z).map(|ends| self.within_possible(ends))
     }
