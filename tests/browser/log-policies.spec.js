@@ -52,7 +52,7 @@ test("rules on suggested covariates count their rows, and several targets are ke
   await page.keyboard.type("<i>Oldest\n");
   await fillIn(tab, { "Rule 1: value": "65" });
   await expect(tab.locator(".matched")).toHaveText(["100 rows", "700 rows"]);
-  await expect(tab.locator(".conclusion")).toHaveText("“Target” is the best of these.");
+  await expect(tab.locator(".conclusion")).toHaveText('The log shows "Target" to be the best of these.');
   await press(tab, "Remove the target");
   await expect(headline(tab)).toHaveText(/1\.(49|5)/);
   await press(tab, "Undo");
@@ -124,7 +124,9 @@ test("a wide table is read by its stages, with a percentage fall as its reward, 
   await expect(tab.locator(".staged").first()).toHaveText("stage 2: covariate");
 
   await press(tab.locator(".answer-card"), "Compare every sequence of actions");
-  await expect(tab.locator(".conclusion")).toHaveText("“diet then gym” is the best of these.");
+  await expect(tab.locator(".conclusion")).toHaveText(
+    'The log shows "diet then gym" to be the best of these.',
+  );
   await expect(tab.locator(".target-name")).toHaveCount(4);
   await press(tab, "diet then gym");
   await press(tab, "diet then gym alone");
@@ -169,7 +171,7 @@ test.describe("on a phone, in the dark", () => {
   }) => {
     const tab = await openTab(page, "log");
     await press(tab, "A trial with measurements");
-    await expect(tab.locator(".conclusion")).toContainText("“Visit if in pain”");
+    await expect(tab.locator(".conclusion")).toContainText('"Visit if in pain"');
     await expect(tab.locator(".conclusion")).not.toContainText("Never visit");
     await expect(tab.locator(".conclusion")).toBeInViewport();
     await expect(tab.locator(".standings")).toContainText(/Visit if in pain.*true value 62\.45/s);

@@ -37,7 +37,7 @@ test("a typed table gets its value, a slip is named, and a reload loses nothing"
   await typeTarget(bench, CALL_BY_DAY);
   await expect(headline(bench)).toHaveText(/1\.75/);
   await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
-  await expect(bench.locator(".conclusion")).toHaveText("The target is better than the logger.");
+  await expect(bench.locator(".conclusion")).toHaveText("The target is better than the logging policy.");
 
   await typeTarget(bench, { "wait after day": "0,5" });
   await page.reload();
@@ -190,7 +190,7 @@ test("a cost, a probability of treatment and a cluster can be given their roles"
   await expect(bench.locator(".conclusion")).toContainText(/Always wait.*best/);
   await press(bench, "Always call alone");
   await expect(headline(bench)).toHaveText(/^≈\s−2$/);
-  await expect(bench.locator(".conclusion")).toContainText("worse than the logger");
+  await expect(bench.locator(".conclusion")).toContainText("worse than the logging policy");
   const study = JSON.parse(await downloaded(bench, "the estimates: Study"));
   expect(study.log.columns).toMatchObject({ cost: "Kosten", cluster: "wer" });
 });
@@ -204,7 +204,7 @@ test("a table lists every observation, counts the rows that each matched, and ga
   await expect(bench.locator(".pager")).toContainText("Rows 1 to 40 of 100");
   await bench.getByLabel("Find").fill("o99");
   await expect(bench.locator(".matched")).toHaveText(["10"]);
-  await expect(bench.locator(".conclusion")).toHaveText("The target is the logger’s own policy.");
+  await expect(bench.locator(".conclusion")).toHaveText("The target is the logging policy.");
 
   await press(bench, "Remove o99");
   await expect(bench.locator(".message.error")).toContainText("no row for 1 observation");
@@ -229,7 +229,7 @@ test.describe("on a phone, in the dark", () => {
       "x",
     ]);
     await give(bench, csv(["id", "obs", "action", "reward", "pscore", markup], rows), "<i>.csv");
-    await expect(bench.locator(".findings")).toContainText(/"<b>\d+"/);
+    await expect(bench).toContainText("<img src=x onerror=alert(1)>");
     await ready(bench);
     await expect(bench.locator("img, b, i")).toHaveCount(0);
     expect(String(await downloaded(bench, "the estimates: CSV"))).not.toMatch(/(^|,)"?=/m);

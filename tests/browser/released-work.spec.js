@@ -13,6 +13,8 @@ const stored = (field) => RECORDS.find(({ key }) => key[1] === field).value;
 /** The page asks the core what it asked in that release, and so has the same file, roles, targets and settings. */
 async function expectStudy(tab, what, name) {
   const recorded = JSON.parse(text(name));
+  // The core now estimates missing propensities unasked, so the page has no such setting.
+  delete recorded.request.estimateBehavior;
   expect(JSON.parse(await downloaded(tab, `${what}: Study`))).toMatchObject(recorded);
 }
 

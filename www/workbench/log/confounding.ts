@@ -28,7 +28,8 @@ function chart({ bounds, benchmark }: Confounding, width: number): TemplateResul
 
 /** In a comparison, the difference is that of the two highest estimates. */
 export function confoundingView(confounding: Confounding, isComparison = false): TemplateResult {
-  const which = isComparison && confounding.bounds.length > 0 ? "This is about the two highest estimates. " : "";
+  const which =
+    isComparison && confounding.bounds.length > 0 ? "This is about the two highest estimates. " : "";
   const text = html`<p class="small">${which}${confounding.text}</p>`;
   if (confounding.bounds.length === 0) return text;
   return html`<div class="confounding">${responsive((width) => chart(confounding, Math.min(width, 560)))}${text}</div>`;
