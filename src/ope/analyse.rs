@@ -7,6 +7,7 @@ use super::estimators::method::EstimatorDetails;
 use super::estimators::outcome::Outcome;
 use super::estimators::pooled::{Choice, Ladder, LinearFqe, PooledWeights, Rung, sweep};
 use super::estimators::rows::Rows;
+use super::explain::warnings;
 use super::inference::difference::Difference;
 use super::inference::scores::Guarded;
 use super::input::evaluation_input::EvaluationInput;
@@ -20,7 +21,7 @@ use super::nuisance::propensities::{estimated_behavior, logged_behavior};
 use super::nuisance::stepwise_q::{Predictions, given_q, stepwise_q};
 use super::nuisance::summary::Summary;
 use super::nuisance::targeting::Targeting;
-use super::plan::Plan;
+use super::plan::{MOST_ROWS_POOLED, Plan};
 use super::request::Settings;
 use super::result::Estimate;
 use crate::error::{Error, ErrorCode, Result};
@@ -28,7 +29,7 @@ use crate::learning::regression::Learners;
 use crate::limits;
 use crate::log::Log;
 use crate::model::Model;
-use crate::numeric::words::quoted;
+use crate::numeric::words::{count, quoted};
 use crate::policy::Policy;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
@@ -115,7 +116,7 @@ pub fn analyse<T>(
     let pools = answerable().any(|checks| !plan.by_step || checks.level_of_weights() == Level::Unsupported);
     let regresses = plan.by_step && log.fitted_values.is_none() && answerable().next().is_some();
     let (fit, memory) =
-        (CrossFit { prepared: &prepared, regressors, learners }, plan.most_memory(&named, pools));
+        (CrossFit { prepared: &prepared, regressors, learners }, plan.most_memory(&prepared, &named, pools));
     let actions = if plan.by_action { log.actions().len() } else { 1 };
     let fitted = Fitted {
         prepared: &prepared,
@@ -164,6 +165,17 @@ fn is_unavailable(error: &Error) -> bool {
 }
 
 impl Fitted<'_> {
+    pub fn warnings(&self) -> Vec<String> {
+        let is_too_large = self.plan.memory.is_empty() && self.prepared.horizon > 1;
+        let unpooled = is_too_large.then(|| {
+            format!(
+                "Weights are pooled on at most {}. To pool them, split the log and take a part.",
+                count(MOST_ROWS_POOLED, "row")
+            )
+        });
+        warnings::of_log(self.prepared, self.summary).into_iter().chain(unpooled).collect()
+    }
+
     fn answer(
         &self,
         answers: &mut Answers,
@@ -217,7 +229,7 @@ impl Fitted<'_> {
         let mut details = EstimatorDetails { kept: Some(1.0), ..EstimatorDetails::default() };
         let values = match (&input.log.fitted_values, &self.last_step) {
             _ if !checks.allows_an_interval() => Some(FittedValues::zeros(input.log.rows())),
-            _ if weights == Level::Unsupported && input.horizon > 1 => None,
+            _ if weights == Level::Unsupported && !self.plan.memory.is_empty() => None,
             (Some(columns), _) => Some(given_q(columns, targeting)),
             (None, Some(last_step)) => {
                 let fit = CrossFit {
@@ -227,7 +239,7 @@ impl Fitted<'_> {
                 };
                 Some(stepwise_q(fit, targeting, last_step, progress.part(0.0, 0.9))?)
             }
-            (None, None) => None,
+            (None, None) => self.plan.memory.is_empty().then(|| FittedValues::zeros(input.log.rows())),
         };
         let (values, choice) = match values {
             Some(values) => {

@@ -132,7 +132,7 @@ fn compared((name, estimate): (&String, &&Estimate)) -> ComparedTarget {
 }
 
 fn all_warnings(fitted: &Fitted, all: &[Answers], names: &[String]) -> Vec<String> {
-    let mut found = warnings::of_log(fitted.prepared, fitted.summary);
+    let mut found = fitted.warnings();
     for (name, Answers { input, checks, .. }) in names.iter().zip(all) {
         found.extend(
             warnings::of_target(input, checks).iter().map(|text| format!("{}: {text}", quoted(name))),

@@ -89,8 +89,7 @@ fn conclude(fitted: &Fitted, answers: Answers, level: f64) -> Result<Evaluation>
         }),
         advice: advise(&input, &checks, answer.is_some(), difference.as_ref()),
         assumptions: assumptions(&input),
-        warnings: [warnings::of_log(fitted.prepared, fitted.summary), warnings::of_target(&input, &checks)]
-            .concat(),
+        warnings: [fitted.warnings(), warnings::of_target(&input, &checks)].concat(),
         ladder: ladder.map_or(Vec::new(), |(rungs, chosen)| {
             Rung::all(&rungs, answer.and(Some(chosen)), &fitted.behavior, (fitted.z, input.log.episodes()))
         }),

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 const MOST_ACTIONS: usize = 100;
 /// With more rows, the long memory costs little in noise, and trying each level would cost much in time.
 const LARGE_LOG: usize = 200_000;
+/// A summary takes up to 400 bytes a row, and WebAssembly has 4 GB.
+pub(super) const MOST_ROWS_POOLED: usize = 6_000_000;
 /// The logger's other probabilities sharpen the memory of earlier actions, but are not worth fitting for more actions than this.
 const ACTIONS_WORTH_FITTING: usize = 4;
 
@@ -48,7 +50,7 @@ impl Plan {
             by_action: TARGET_PROBABILITIES.check(cells).is_ok()
                 && (prepared.horizon == 1 || log.actions().len() <= MOST_ACTIONS),
             memory: match () {
-                () if prepared.horizon == 1 => Vec::new(),
+                () if prepared.horizon == 1 || log.rows() > MOST_ROWS_POOLED => Vec::new(),
                 () if is_paid_at_the_end(prepared) => vec![Whole, Curved],
                 () if log.rows() > LARGE_LOG => vec![Long, Curved],
                 () if log.episodes() < EPISODES_FOR_LONG_MEMORY => vec![Beliefs, Short, Curved],
@@ -64,13 +66,18 @@ impl Plan {
     }
 
     /// The most memory that these estimators ask for. Single steps have no history to summarise.
-    pub(super) fn most_memory(&self, estimators: &[Estimator], pools: bool) -> MemoryLevel {
+    pub(super) fn most_memory(
+        &self,
+        prepared: &PreparedLog,
+        estimators: &[Estimator],
+        pools: bool,
+    ) -> MemoryLevel {
         let named = estimators.iter().filter_map(|estimator| match estimator {
             Estimator::LinearFqe { memory } => Some(memory.unwrap_or_default()),
             _ => None,
         });
         let pooled = self.memory.last().copied().filter(|_| pools);
-        named.chain(pooled).max().filter(|_| !self.memory.is_empty()).unwrap_or(MemoryLevel::Row)
+        named.chain(pooled).max().filter(|_| prepared.horizon > 1).unwrap_or(MemoryLevel::Row)
     }
 }
 
