@@ -9,8 +9,9 @@ const SOON = { intervals: [0, 10, 20, 50, 100] };
 const modelText = (states, mark) =>
   `# ${mark}\ndiscount: 0.5\nvalues: reward\nstates: ${states}\nactions: 2\nobservations: 2\nT: * uniform\nO: * uniform\nR: 1 : 0 : * : * 1\n`;
 const policyText = (states) => `0\n${Array(states).fill(1).join(" ")}\n`;
+// With two observations it opens on a table, and not on a comparison of its arms.
 const logText = (mark) =>
-  `obs,action,reward,pscore,note\n${["a", "b", "a", "b"].map((action, i) => `seen,${action},${i},0.5,${mark}`).join("\n")}\n`;
+  `obs,action,reward,pscore,note\n${["a", "b", "a", "b"].map((action, i) => `${i < 2 ? "seen" : "then"},${action},${i},0.5,${mark}`).join("\n")}\n`;
 
 /** What the user has made, by name: the test's own account, which the page never sees. */
 class User {
@@ -162,7 +163,7 @@ const ON_A_LOG = {
   async typeCell(user, { tab, piece }) {
     piece.cells[piece.target] = `0.${user.below(1000)}`;
     await openFold(tab, "targets");
-    await tab.getByLabel("Chance of a after").fill(piece.cells[piece.target]);
+    await tab.getByLabel("Chance of a after seen").fill(piece.cells[piece.target]);
   },
   async copyTarget(user, { tab, piece, page }) {
     const name = user.mark();
