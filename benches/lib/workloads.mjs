@@ -89,19 +89,17 @@ function importance(folder, groups) {
   return {
     title: () =>
       groups
-        ? `Four IS estimates with intervals, 5,000,000 rows, where NumPy too resamples ${count(groups)} groups`
-        : "Four IS estimates with 1,000 resamples, 100,000 episodes of 50 steps",
+        ? `Four IS estimates with intervals, 5,000,000 rows, where NumPy resamples ${count(groups)} groups`
+        : "Four IS estimates with intervals, 100,000 episodes of 50 steps, where NumPy resamples them",
     job: { kind: "importance", log: file, request, groups },
     call: () => api.evaluate(log, request),
     numbers: ({ estimates }) =>
-      estimates.flatMap(({ value, interval }) => [value.value, ...(interval ?? [NaN, NaN])]),
-    // Two sets of 1,000 resamples put an end about 3% of the interval's width apart.
+      estimates.flatMap(({ value, noise }) => [value.value, ...(noise ?? [NaN, NaN])]),
+    // A jackknife and a bootstrap put an end a few percent of the interval's width apart.
     agrees: ({ estimates }, theirs) =>
-      estimates.every(({ value, interval }, index) => {
+      estimates.every(({ value, noise }, index) => {
         const [estimate, low, high] = theirs.subarray(3 * index);
-        return (
-          close([value.value], [estimate], 1e-9) && close(interval ?? [], [low, high], 0.15 * (high - low))
-        );
+        return close([value.value], [estimate], 1e-9) && close(noise ?? [], [low, high], 0.15 * (high - low));
       }),
     log,
   };

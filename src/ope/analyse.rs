@@ -86,13 +86,17 @@ pub fn analyse<T>(
     let named: Vec<Estimator> = estimators.iter().map(|one| one.0.clone()).collect();
     let runs_default = named.iter().any(|estimator| estimator.needs_default(&log));
 
-    let summary = &Summary::new(&log, plan.estimates_propensities);
+    let policies: Vec<&Policy> = lineup.targets.iter().map(|target| target.1).collect();
+    let fits_behavior = plan.fits_behavior(&prepared, &policies, runs_default);
+    let summary = &match runs_default || fits_behavior || plan.estimates_censoring {
+        true => Summary::new(&log, plan.estimates_propensities),
+        false => Summary::default(),
+    };
     let (regressors, learners) = (&summary.regressors(), Learners::All);
     prepared.estimates_propensities = plan.estimates_propensities;
     prepared.keeps_rows = settings.keep_rows;
     prepared.behavior = logged_behavior(&prepared).filter(|_| !plan.estimates_propensities);
-    let policies: Vec<&Policy> = lineup.targets.iter().map(|target| target.1).collect();
-    if prepared.behavior.is_none() && plan.fits_behavior(&prepared, &policies, runs_default) {
+    if prepared.behavior.is_none() && fits_behavior {
         let fit = CrossFit { prepared: &prepared, regressors, learners };
         prepared.behavior = Some(estimated_behavior(fit, progress.part(0.0, 0.15))?);
     }

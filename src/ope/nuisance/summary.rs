@@ -24,6 +24,7 @@ const ROWS_SAMPLED: usize = 5000;
 /// The share of a fading average that survives a step, in the short memory.
 pub const SHORT_MEMORY: f64 = 0.7;
 
+#[derive(Default)]
 pub struct Summary {
     /// What the row itself shows.
     pub row: Vec<Feature>,
