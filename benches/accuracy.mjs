@@ -1,4 +1,4 @@
-// npm run bench -- accuracy: the three tables of errors in docs/estimators.md. It fails if a method misses its target.
+// npm run bench -- accuracy: the three tables of errors in docs/evidence.md. It fails if a method misses its target.
 import { readFileSync } from "node:fs";
 import { figure, initSync, preset, value } from "../dist/wasm/beliefcover.js";
 import { at } from "../scripts/lib/project.mjs";

@@ -1,6 +1,6 @@
 """Scores the default `compare` against the best peer on each problem, and prints a table as JSON.
 
-docs/verdicts.md gives the method.
+docs/evidence.md gives the method.
 """
 
 import argparse

@@ -22,7 +22,10 @@ def check_examples(page, python, folder):
     assert printed.splitlines() == re.findall(r"# → (.*)", code) != []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+PAGES = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")) if "```python" in page.read_text("utf8")]
+
+
+@pytest.mark.parametrize("page", ["README.md", *PAGES])
 def test_a_page_prints_what_it_says(page, tmp_path):
     check_examples(page, sys.executable, tmp_path)
 

@@ -2,6 +2,11 @@
 //!
 //! For any function W of the belief, with Bellman residual δ = T^πW − W, V^π − W lies in [min δ, max δ]/(1 − γ). We take W
 //! piecewise linear between the edges of the bins, and bound δ by its values on a fine grid and its Lipschitz constant.
+//!
+//! That constant, with slopes in the first state's probability p, and L_W that of W: the expected next W is a sum of terms
+//! (x + y)·W(x/(x + y)), with x and y linear in p. Such a term's partial derivatives lie within L_W of W, so each Q(·, a) has slope
+//! at most L_Q = max_a |r(0, a) − r(1, a)| + γ(span W + 2L_W). A change of policy adds at most L_π times the span of Q over actions.
+//! So on a grid of spacing h, δ has slope at most L_W + L_Q + L_π·(the largest such span on the grid + 2·L_Q·h).
 
 use super::kernels::{Kernel, kernels};
 use crate::model::Model;
@@ -68,7 +73,7 @@ impl ValueBand {
             (low, high, q_span) =
                 (low.min(residual), high.max(residual), q_span.max(span(q.iter().copied())));
         }
-        // These slopes are per unit of the first state's probability. docs/guarantees.md derives them.
+        // These slopes are per unit of the first state's probability. The module's comment derives them.
         let spacing = 1.0 / intervals as f64;
         let w_slope =
             knots.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f64::max) * bins as f64;

@@ -142,7 +142,7 @@ mod tests {
     use crate::presets::preset_named;
     use crate::simulation::compile_on;
 
-    /// The error for 1,000 episodes, divided by the horizon, as in docs/estimators.md.
+    /// The error for 1,000 episodes, divided by the horizon, as in docs/evidence.md.
     fn error_on_machine(horizon: usize, truth: f64, work: f64) -> Quantity {
         let machine = preset_named("machine").unwrap();
         let [target, behavior] =

@@ -1,4 +1,4 @@
-//! Holds src/ to the layout in docs/architecture.md, by reading its imports. Test code may import anything.
+//! Holds src/ to the layers that lib.rs lists, by reading its imports. Test code may import anything.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -9,7 +9,7 @@ test("the estimators meet their targets, and the docs hold today's errors @slow"
   timeout: 300_000,
 }, () => {
   const printed = execFileSync(process.execPath, [at("benches/accuracy.mjs")], { encoding: "utf8" });
-  expect(rowsOf(readFileSync(at("docs/estimators.md"), "utf8"))).toEqual(
+  expect(rowsOf(readFileSync(at("docs/evidence.md"), "utf8"))).toEqual(
     expect.arrayContaining(rowsOf(printed)),
   );
 });

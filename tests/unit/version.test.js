@@ -9,7 +9,8 @@ test.each([
   ["package-lock.json", /"name": "beliefcover",\s+"version": "(.+)"/g],
   ["CITATION.cff", /^version: (.+)/gm],
   ["CHANGELOG.md", /^[\s\S]+?\n## (.+)/g],
-  ["docs/command.md", /beliefcover-([\d.]+)\.tgz/g],
+  ["README.md", /beliefcover-([\d.]+)\.tgz/g],
+  ["docs/install.md", /beliefcover-([\d.]+)\.tgz/g],
   ["docs/embedding.md", /\bv([\d.]+)\//g],
 ])("%s names the package's version", (path, pattern) => {
   const named = [...readFileSync(at(path), "utf8").matchAll(pattern)].map(([, version]) => version);

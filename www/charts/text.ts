@@ -5,7 +5,10 @@ import { splitScripts } from "./format.ts";
 /** The colours of marks and of the words that name them. Each is a class that sets `color`. */
 export type Tone = Meaning | Hue;
 
-/** In the article each colour has one meaning, which docs/figures.md gives. */
+/**
+ * In the article each colour has one meaning: histories, an abstraction, the target, the logging policy and its data, a theorem's
+ * bound, a measured error, the truth or a belief, and context. States, actions and observations differ by name or shape.
+ */
 type Meaning = "history" | "abstract" | "target" | "behavior" | "bound" | "gap" | "ink" | "muted";
 
 /** For a chart of a user's own things, which need only be told apart. */

@@ -1,5 +1,9 @@
 // A piece of work as one file: a first line, the piece as JSON, and then the bytes of each file that it holds.
-// Those are never copied or encoded, so a log of any size can be saved. docs/workbench-saving.md gives the format.
+// Those are never copied or encoded, so a log of any size can be saved.
+//
+// The first line is `beliefcover work 1 J B`: the format's version, and the sizes in bytes of the two parts. The JSON is one line,
+// with the piece's `kind`, its `name`, and the fields in ../model/work.ts or ../log/work.ts; one that is left out has its default.
+// There, { "$map": [[key, value], …] } is a map, and { "$bytes": [start, end] } is a file in the second part.
 import { isLogWork } from "../log/work.ts";
 import { isModelWork } from "../model/work.ts";
 import { DEFAULTS, type Kind, newPiece, type Piece, VERSION } from "./piece.ts";
