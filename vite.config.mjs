@@ -3,9 +3,10 @@ import { defineConfig } from "vite";
 import { VERSION } from "./cli/site.js";
 import { at } from "./scripts/lib/project.mjs";
 import { article, preloadFonts } from "./scripts/vite/article.mjs";
+import { manual } from "./scripts/vite/manual.mjs";
 import { mathematics, woff2Only } from "./scripts/vite/mathematics.mjs";
 
-const pages = ["index", "workbench", "embed"].map((name) => at(`www/${name}.html`));
+const pages = ["index", "workbench", "embed", "manual/index"].map((name) => at(`www/${name}.html`));
 
 // Only a release build writes the smaller core for figures.
 const figureCore = [at("dist/figures.wasm")].find(existsSync) ?? at("dist/wasm/beliefcover_bg.wasm");
@@ -16,7 +17,7 @@ export default defineConfig({
   appType: "mpa",
   define: { __VERSION__: JSON.stringify(VERSION) },
   resolve: { alias: [{ find: /^figure-core/, replacement: figureCore }] },
-  plugins: [article(), preloadFonts(), mathematics()],
+  plugins: [article(), manual(), preloadFonts(), mathematics()],
   css: { postcss: { plugins: [woff2Only] } },
   worker: { format: "es" },
   optimizeDeps: { entries: ["**/*.ts"] },

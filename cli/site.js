@@ -30,8 +30,11 @@ const RECORD = ".beliefcover.sha256";
 /** @param {string} file */
 const digestOf = (file) => createHash("sha256").update(readFileSync(file)).digest("hex");
 
-/** The site's files that could have the name of another site's. The rest are in folders. */
-const topFiles = () => readdirSync(siteFolder()).filter((name) => /\.(html|js)$/.test(name));
+/** The site's files that could have the name of another site's: those at its top, and the manual's pages. */
+const topFiles = () =>
+  ["", "manual/"]
+    .flatMap((folder) => readdirSync(join(siteFolder(), folder)).map((name) => folder + name))
+    .filter((name) => /\.(html|js)$/.test(name));
 
 /** Whether a file is the site's own, or as this command last wrote it. @param {string} destination @param {string} name */
 function isOurs(destination, name) {

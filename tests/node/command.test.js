@@ -169,6 +169,9 @@ test("site rewrites no one else's page", () => {
     expect(readFileSync(join(folder, site, "index.html"), "utf8")).toBe(page);
   }
   expect(readdirSync(join(folder, "blog"))).toEqual(["embed.js", "index.html"]);
+  mkdirSync(join(folder, "course/manual"), { recursive: true });
+  writeFileSync(join(folder, "course/manual/index.html"), page);
+  expect(command("site", "course").stderr).toMatch(/manual.index\.html belongs to another/);
 });
 
 test("site updates a folder that an earlier version wrote", () => {
