@@ -81,7 +81,7 @@ fn run(work: Work, repeats: &Repeats) -> Result<(f64, Vec<f64>), Box<dyn Error>>
     })
 }
 
-fn number(estimate: &beliefcover::Estimate) -> f64 {
+fn number(estimate: &beliefcover::estimates::Estimate) -> f64 {
     estimate.value.and_then(|quantity| quantity.value).unwrap_or(f64::NAN)
 }
 

@@ -3,6 +3,8 @@
 //! This is the core of a playground for Zhu and Lu's *A Covering Framework for Offline POMDPs Learning using Belief Space
 //! Metric*. The same seed gives the same bits natively and in WebAssembly.
 //!
+//! The root holds each function, with its request and its result. The modules hold the types that those are made of.
+//!
 //! Requests and results may gain fields. Make a request with `new` or `default`, and set the rest with its `with_…` methods:
 //!
 //! ```
@@ -64,51 +66,84 @@ mod figures;
 mod wasm;
 
 pub use abstraction::{Abstraction, Cover, cover};
-pub use coverage::{Coverage, CoverageCoefficients, CoverageRequest, FdvfRatio, coverage};
-pub use coverage::{
-    CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow, covering_numbers, forgetting,
-};
-pub use error::{Choice, Error, ErrorCode, Question, Result};
-pub use formats::{
-    ModelFormat, PolicyFormat, WriteModelRequest, WritePolicyRequest, Written, read_log, read_model,
-    read_policy, write_log, write_model, write_policy,
-};
-pub use guarantees::{Condition, Constant, Guarantee, Guarantees, GuaranteesRequest, guarantees};
-pub use learning::{ColumnProfile, FitRequest, StateProfile, fit_model};
-pub use log::{
-    Assigned, Blank, Change, Column, ColumnNames, Duplicates, Ends, EpisodeOutcome, FittedValues, Log,
-    LogColumns, LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, RuleColumn, Split,
-    SplitRequest, Stage, StageReward, TreatmentProbability, log_from_columns, split_log,
-};
-pub use model::{BeliefUpdate, Model, ModelArrays, Reference, UpdateRequest, update_belief};
+pub use coverage::{Coverage, CoverageRequest, coverage, covering_numbers, forgetting};
+pub use error::{Error, ErrorCode, Result};
+pub use formats::{WriteModelRequest, WritePolicyRequest, Written};
+pub use formats::{read_log, read_model, read_policy, write_log, write_model, write_policy};
+pub use guarantees::{Guarantees, GuaranteesRequest, guarantees};
+pub use learning::{FitRequest, fit_model};
+pub use log::{Change, Column, Log, LogColumns, LogOptions, Stage, StageReward, log_from_columns};
+pub use log::{Split, SplitRequest, split_log};
+pub use model::{BeliefUpdate, Model, ModelArrays, UpdateRequest, update_belief};
 pub use occupancy::{ValueRequest, q_values, value};
-pub use ope::{ActionProbabilities, Rows, action_probabilities};
-pub use ope::{
-    Advice, BellmanOptions, Check, Diagnostics, Difference, Estimate, Estimator, EstimatorDetails,
-    EvaluateRequest, Evaluation, FdvfOptions, Features, Headline, Level, Remedy, StepWeights, Unlogged,
-    UnloggedPlace, Verdict, evaluate,
-};
-pub use ope::{
-    BeliefBall, BeliefCover, EpisodeBeliefs, HiddenStates, ImmediateEffect, MemoryLevel, PerStep,
-    PropensityHistogram, PropensityHistograms, Rung,
-};
-pub use ope::{Benchmark, BiasBound, Confounding, Plan};
-pub use ope::{CheckCode, Direction, Need, RuleMatches, Threshold};
-pub use ope::{CompareRequest, ComparedTarget, Comparison, Contrast, compare};
-pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, logged_beliefs};
+pub use ope::{CompareRequest, Comparison, Estimator, EvaluateRequest, Evaluation, Level, compare, evaluate};
+pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, action_probabilities, logged_beliefs};
 #[cfg(not(target_arch = "wasm32"))]
 pub use planning::solve;
-pub use planning::{Solution, SolveMethod, SolveRequest};
-pub use policy::{AlphaVector, ColumnRule, ColumnTest, ColumnValue, GraphNode, Policy, Probabilities, Rule};
-pub use policy::{Function, PolicyFunction, PolicyInput};
-pub use presets::{Mixing, Preset, PresetRequest, preset};
+pub use planning::{Solution, SolveRequest};
+pub use policy::{ColumnRule, ColumnTest, Policy, Probabilities};
+pub use presets::{Preset, PresetRequest, preset};
 pub use quantity::{Basis, Quantity};
 #[cfg(not(feature = "internal-figures-only"))]
-pub use report::{Report, ReportRequest, SplitChoice, SplitPart, report};
+pub use report::{Report, ReportRequest, report};
 pub use runtime::Progress;
 pub use simulation::{ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 #[cfg(target_arch = "wasm32")]
 pub use wasm::solve;
+
+/// The options of presets, of the solver and of model files.
+pub mod models {
+    pub use crate::formats::ModelFormat;
+    pub use crate::model::Reference;
+    pub use crate::planning::SolveMethod;
+    pub use crate::presets::Mixing;
+}
+
+/// The parts of a [`Policy`], and policies that are code.
+pub mod policies {
+    pub use crate::formats::PolicyFormat;
+    pub use crate::ope::ActionProbabilities;
+    pub use crate::policy::{
+        AlphaVector, ColumnValue, Function, GraphNode, PolicyFunction, PolicyInput, Rule,
+    };
+}
+
+/// The roles of a [`Log`]'s columns, and the questions that reading one may raise.
+pub mod logs {
+    pub use crate::error::{Choice, Question};
+    pub use crate::log::{Assigned, Blank, Duplicates, Ends, EpisodeOutcome};
+    pub use crate::log::{ColumnNames, FittedValues, NumberOrColumn, RuleColumn, TreatmentProbability};
+    pub use crate::log::{ObservationColumn, ObservationColumns};
+    #[cfg(not(feature = "internal-figures-only"))]
+    pub use crate::report::{SplitChoice, SplitPart};
+}
+
+/// The paper's quantities: coverage coefficients, covering numbers, forgetting, and the parts of its bounds.
+pub mod theory {
+    pub use crate::coverage::{CoverageCoefficients, FdvfRatio};
+    pub use crate::coverage::{CoveringRequest, CoveringRow, ForgettingRequest, ForgettingRow};
+    pub use crate::guarantees::{Condition, Constant, Guarantee};
+}
+
+/// The options of an [`Estimator`], and the estimates in an [`Evaluation`] or a [`Comparison`].
+pub mod estimates {
+    pub use crate::ope::{BellmanOptions, FdvfOptions, Features, Need};
+    pub use crate::ope::{
+        ComparedTarget, Contrast, Difference, Estimate, EstimatorDetails, Headline, Plan, Rows,
+    };
+}
+
+/// How far to trust an estimate: checks, verdicts, advice, and what explains them.
+pub mod diagnostics {
+    pub use crate::learning::{ColumnProfile, StateProfile};
+    pub use crate::ope::{Advice, Check, CheckCode, Direction, Remedy, Threshold, Verdict};
+    pub use crate::ope::{
+        BeliefBall, BeliefCover, EpisodeBeliefs, HiddenStates, ImmediateEffect, MemoryLevel,
+    };
+    pub use crate::ope::{Benchmark, BiasBound, Confounding, PerStep, Rung};
+    pub use crate::ope::{Diagnostics, PropensityHistogram, PropensityHistograms, RuleMatches, StepWeights};
+    pub use crate::ope::{Unlogged, UnloggedPlace};
+}
 
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]

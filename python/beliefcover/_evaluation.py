@@ -145,7 +145,7 @@ def compare(
         **options,
     )
     functions = functions_in(*policies.values())
-    result = _core.compare(handle, _model(model), fields, list(policies), functions, progress)
+    result = _core.compare(handle, _model(model), fields, functions, progress)
     return _with_report(Comparison, result, fields, log, handle, model, functions)
 
 

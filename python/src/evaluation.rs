@@ -28,19 +28,16 @@ pub fn evaluate<'py>(
     write(py, &run(py, progress, |progress| beliefcover::evaluate(&log.0, model, &request, progress))?)
 }
 
-/// `names` gives the targets' order, which decoding the request loses.
 #[pyfunction]
 pub fn compare<'py>(
     py: Python<'py>,
     log: &Log,
     model: Option<&Model>,
     request: &Object,
-    names: Vec<String>,
     functions: Functions,
     progress: Callback,
 ) -> PyResult<Object<'py>> {
     let request = read_with(request, functions, |request: &mut CompareRequest| {
-        *request = request.clone().in_order(&names);
         request.targets.iter_mut().map(|target| &mut target.1).collect()
     })?;
     let model = model.map(|model| &model.0);

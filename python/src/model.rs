@@ -4,10 +4,8 @@ use crate::convert::{Object, pickled, raised, read, unpickled, write};
 use crate::log::Log;
 use crate::policy::{Functions, read_with};
 use crate::running::{Callback, run, run_quietly};
-use beliefcover::{
-    CoverageRequest, CoveringRequest, ForgettingRequest, GuaranteesRequest, ModelArrays, SimulateRequest,
-    ValueRequest,
-};
+use beliefcover::theory::{CoveringRequest, ForgettingRequest};
+use beliefcover::{CoverageRequest, GuaranteesRequest, ModelArrays, SimulateRequest, ValueRequest};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArray2, PyArray3, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;

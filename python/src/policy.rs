@@ -2,7 +2,8 @@
 
 use crate::convert::{Object, read};
 use crate::running::keep_raised;
-use beliefcover::{Policy, PolicyFunction, PolicyInput};
+use beliefcover::policies::{PolicyFunction, PolicyInput};
+use beliefcover::Policy;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;

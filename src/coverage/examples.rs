@@ -11,11 +11,13 @@ use crate::policy::{Policy, with_functions};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
 use crate::simulation::{Reachable, compile_on};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// The arguments of [`covering_numbers`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[serde(deny_unknown_fields, default)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct CoveringRequest {
     /// The last step. The default is 10.
@@ -83,8 +85,9 @@ pub fn covering_numbers(
 }
 
 /// The arguments of [`forgetting`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[serde(deny_unknown_fields, default)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct ForgettingRequest {
     /// The policy whose memory is measured. The default is uniform, which has none.

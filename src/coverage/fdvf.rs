@@ -8,7 +8,6 @@ use super::exact::{Paths, ratio};
 use crate::abstraction::Bins;
 use crate::model::{Belief, Filter, Model};
 use crate::numeric::Scaled;
-use crate::numeric::sort_by;
 use crate::occupancy::{Automaton, Propagation};
 use crate::policy::Memory;
 use crate::quantity::{Basis, Quantity};
@@ -106,7 +105,7 @@ impl Comparison<'_> {
         if matches!(bins, Bins::History(_)) {
             return Some([on_histories; 2]);
         }
-        sort_by(&mut branches, |a, b| a.bin.cmp(&b.bin));
+        branches.sort_by_key(|item| item.bin);
         let mut on_bins = Scaled::ZERO;
         for bin in branches.chunk_by(|a, b| a.bin == b.bin) {
             let Some(eigenvalue) = largest_eigenvalue(bin, &mut budget)? else { return Some([None; 2]) };

@@ -2,7 +2,6 @@
 //! (Assumptions 6 and 7).
 
 use crate::model::{Belief, Entry, Filter, Model, l1};
-use crate::numeric::sort_by;
 use crate::policy::{CompiledPolicy, Policy, softmax_lipschitz};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Budget;
@@ -95,7 +94,7 @@ impl Layer {
     /// Groups beliefs by the observation that led to them. Returns the work done.
     fn add(&mut self, mut branches: Vec<(u32, f64, Belief)>) -> usize {
         let order = |a: &[Entry], b: &[Entry]| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
-        sort_by(&mut branches, |a, b| a.0.cmp(&b.0).then_with(|| order(&a.2, &b.2)));
+        branches.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| order(&a.2, &b.2)));
         branches.dedup_by(|a, b| a.0 == b.0 && a.2 == b.2);
         let mut work = 40 * branches.len();
         for group in branches.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
@@ -150,7 +149,7 @@ impl Layer {
     }
 
     fn sorted(mut self) -> Self {
-        sort_by(&mut self.bundles, |a, b| b.diameter.total_cmp(&a.diameter));
+        self.bundles.sort_by(|a, b| b.diameter.total_cmp(&a.diameter));
         self
     }
 

@@ -4,7 +4,6 @@ use super::comparison::{Comparison, CoverageCoefficients, needs};
 use crate::abstraction::Bins;
 use crate::model::Model;
 use crate::numeric::Scaled;
-use crate::numeric::sort_by;
 use crate::occupancy::Grid;
 use crate::quantity::{Basis, Quantity};
 
@@ -66,7 +65,7 @@ impl Occupancy {
     }
 
     pub fn ratios(&mut self) -> CoverageCoefficients {
-        sort_by(&mut self.by_state, |a, b| a.0.cmp(&b.0));
+        self.by_state.sort_by_key(|item| item.0);
         let runs = self.by_state.chunk_by(|a, b| a.0 == b.0);
         let [l2, linf] = moments(runs.map(|run| run.iter().map(|cell| cell.1).fold([Scaled::ZERO; 2], sum)));
         let [squares, bellman] = moments(self.by_action.iter().copied());

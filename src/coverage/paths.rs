@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::model::Filter;
 use crate::numeric::Rng;
 use crate::numeric::Scaled;
-use crate::numeric::sort_by;
 use crate::policy::{AgentState, Memory, Tracker};
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
@@ -163,7 +162,7 @@ fn best_paths(comparison: &Comparison, last: usize, first_violation: &mut usize)
         probabilities.ask(tracker, &agent_state, step, first_violation);
         let mut moves: Vec<_> = (0..).zip(probabilities.pairs().map(|pair| product * ratio(pair))).collect();
         moves.retain(|next| !next.1.is_zero());
-        sort_by(&mut moves, |a, b| b.1.total_cmp(&a.1));
+        moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         moves.truncate(BRANCHES);
         (!moves.is_empty()).then_some(Candidate { agent_state, moves })
     };
@@ -183,7 +182,7 @@ fn best_paths(comparison: &Comparison, last: usize, first_violation: &mut usize)
     let mut beam = rank(&mut tracker, &mut waiting, 1);
     let mut best = vec![Scaled::ONE];
     for step in 1..=last {
-        sort_by(&mut beam, |a, b| b.moves[0].1.total_cmp(&a.moves[0].1));
+        beam.sort_by(|a, b| b.moves[0].1.total_cmp(&a.moves[0].1));
         best.push(beam.first().map_or(Scaled::ZERO, |first| first.moves[0].1).max(best[step - 1]));
         let floor = budget.left() * (1.0 - 1.0 / (last + 1 - step) as f64);
         for parent in std::mem::take(&mut beam).into_iter().filter(|_| step < last) {

@@ -11,13 +11,15 @@ use crate::policy::{Domain, Policy, with_functions};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::Reachable;
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
 /// The arguments of [`coverage`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct CoverageRequest {
     /// The policy that logs data.
@@ -43,24 +45,6 @@ impl CoverageRequest {
     /// Without the FDVF ratio, and with the default seed and budget.
     pub fn new(behavior: Policy, target: Policy, horizon: u32, abstraction: Abstraction) -> Self {
         Self { behavior, target, horizon, abstraction, fdvf: false, seed: None, budget: None }
-    }
-
-    /// Sets whether to compute the FDVF ratio too.
-    #[must_use]
-    pub fn with_fdvf(self, fdvf: bool) -> Self {
-        Self { fdvf, ..self }
-    }
-
-    /// Sets the seed.
-    #[must_use]
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the work allowed, in table entries touched.
-    #[must_use]
-    pub fn with_budget(self, budget: f64) -> Self {
-        Self { budget: Some(budget), ..self }
     }
 }
 

@@ -4,7 +4,7 @@ use super::Subject;
 use super::projection::{BeliefPlane, Projection};
 use crate::error::Result;
 use crate::model::{Belief, Filter, Model, l1, to_dense};
-use crate::numeric::{DEFAULT_SEED, sort_by};
+use crate::numeric::DEFAULT_SEED;
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::Reachable;
@@ -169,9 +169,9 @@ fn choices(model: &Model, belief: &Belief) -> Vec<BeliefUpdateChoice> {
     };
     let choice = |(action, name): (u32, &String)| {
         let mut branches = filter.successors(belief, action);
-        sort_by(&mut branches, |a, b| b.1.total_cmp(&a.1));
+        branches.sort_by(|a, b| b.1.total_cmp(&a.1));
         branches.truncate(SHOWN_OBSERVATIONS);
-        sort_by(&mut branches, |a, b| a.0.cmp(&b.0));
+        branches.sort_by_key(|item| item.0);
         BeliefUpdateChoice { action: name.clone(), outcomes: branches.into_iter().map(outcome).collect() }
     };
     (0..).zip(model.actions()).take(SHOWN_ACTIONS).map(choice).collect()
@@ -181,9 +181,9 @@ fn choices(model: &Model, belief: &Belief) -> Vec<BeliefUpdateChoice> {
 fn likeliest_states(model: &Model, route: &Route) -> Vec<BeliefUpdateState> {
     let last = to_dense(route.end(), model.states().len());
     let mut shown: Vec<usize> = (0..last.len()).collect();
-    sort_by(&mut shown, |&a, &b| last[b].total_cmp(&last[a]));
+    shown.sort_by(|&a, &b| last[b].total_cmp(&last[a]));
     shown.truncate(SHOWN_STATES);
-    sort_by(&mut shown, Ord::cmp);
+    shown.sort_unstable();
     let follow = |&state: &usize| {
         let probability = |belief: &Belief| {
             Quantity::exact(

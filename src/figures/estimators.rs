@@ -5,7 +5,6 @@ use super::experiment::{Experiment, SweepPoint};
 use super::family::Family;
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result, in_range};
-use crate::numeric::sort_by;
 use crate::ope::{BellmanOptions, Estimator, FdvfOptions, Features};
 use crate::presets::Workshop;
 use serde::{Deserialize, Serialize};
@@ -190,7 +189,7 @@ impl EstimatorsSettings {
         };
         let mut values = self.sweep_values.clone().unwrap_or(usual);
         values.push(chosen);
-        sort_by(&mut values, f64::total_cmp);
+        values.sort_unstable_by(f64::total_cmp);
         values.dedup();
         (chosen, values)
     }

@@ -1,9 +1,11 @@
 //! Coordinates at which to draw beliefs.
 
-use crate::model::{Entry, Model, dot};
+use crate::model::{Entry, Model, dot, to_dense};
+use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-const POWER_ITERATIONS: usize = 30;
+/// The principal components are those of at most this many beliefs, evenly spread.
+const MOST_FITTED: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -121,28 +123,49 @@ fn extent(beliefs: &[&[Entry]], axis: &[f64]) -> [f64; 2] {
     scores.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], score| [low.min(score), high.max(score)])
 }
 
-/// The directions of most variance, by power iteration, which never forms a states-by-states matrix.
+/// The directions of most variance, from the beliefs' Gram matrix, since there may be a million states.
 fn principal_axes<const N: usize>(beliefs: &[&[Entry]], states: usize) -> [Vec<f64>; N] {
-    let mut axes: [Vec<f64>; N] = std::array::from_fn(|index| {
-        (1..=states).map(|state| libm::sin((index + 1) as f64 * libm::pow(state as f64, 2.0))).collect()
-    });
-    for index in 0..N {
-        let (earlier, rest) = axes.split_at_mut(index);
-        let axis = &mut rest[0];
-        for _ in 0..POWER_ITERATIONS {
-            let scores: Vec<f64> = beliefs.iter().map(|belief| dot(belief, axis)).collect();
-            let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-            axis.fill(0.0);
-            for (belief, score) in beliefs.iter().zip(scores) {
-                belief.iter().for_each(|&(state, mass)| axis[state as usize] += (score - mean) * mass);
-            }
-            for other in &*earlier {
-                let along: f64 = axis.iter().zip(other).map(|(a, b)| a * b).sum();
-                axis.iter_mut().zip(other).for_each(|(a, b)| *a -= along * b);
-            }
-            let length = axis.iter().map(|a| a * a).sum::<f64>().sqrt();
-            axis.iter_mut().for_each(|a| *a = if length > 1e-12 { *a / length } else { 0.0 });
+    let count = beliefs.len().min(MOST_FITTED);
+    let fitted: Vec<_> = (0..count).map(|index| beliefs[index * beliefs.len() / count]).collect();
+    let mut axes = std::array::from_fn(|_| vec![0.0; states]);
+    if count == 0 {
+        return axes;
+    }
+    let mut products = Vec::new();
+    for belief in &fitted {
+        let dense = to_dense(belief, states);
+        products.extend(fitted.iter().map(|other| dot(other, &dense)));
+    }
+    let means: Vec<f64> = products.chunks(count).map(|row| row.iter().sum::<f64>() / count as f64).collect();
+    let mean = means.iter().sum::<f64>() / count as f64;
+    let centered = |i: usize, j: usize| products[i * count + j] - means[i] - means[j] + mean;
+    let mut eigen = DMatrix::from_fn(count, count, centered).symmetric_eigen();
+    for axis in &mut axes {
+        let largest = eigen.eigenvalues.imax();
+        let variance = std::mem::take(&mut eigen.eigenvalues[largest]);
+        if variance < 1e-12 {
+            break;
         }
+        for (belief, weight) in fitted.iter().zip(&eigen.eigenvectors.column(largest)) {
+            belief.iter().for_each(|&(state, mass)| axis[state as usize] += weight * mass);
+        }
+        // An eigenvector's sign is arbitrary. Later states go to the right and up, so a slider doesn't flip the picture.
+        let lean: f64 = axis.iter().zip(0u32..).map(|(weight, state)| weight * f64::from(state).sqrt()).sum();
+        axis.iter_mut().for_each(|weight| *weight /= variance.sqrt().copysign(lean));
     }
     axes
+}
+
+#[test]
+fn beliefs_in_a_plane_keep_their_distances() {
+    let belief = |x: f64, y: f64| vec![(0, 0.25 - x), (1, 0.25 - y), (3, 0.25 + y), (7, 0.25 + x)];
+    let grid: Vec<_> = (0..300).map(|i| (f64::from(i % 23) / 100.0, f64::from(i % 7) / 100.0)).collect();
+    let beliefs: Vec<_> = grid.iter().map(|&(x, y)| belief(x, y)).collect();
+    let axes: [_; 3] = principal_axes(&beliefs.iter().map(Vec::as_slice).collect::<Vec<_>>(), 9);
+    let origin = coordinates(&axes, &beliefs[0]);
+    for (&(x, y), belief) in grid.iter().zip(&beliefs) {
+        let at = coordinates(&axes, belief);
+        assert!(((at[0] - origin[0]).hypot(at[1] - origin[1]) - 2f64.sqrt() * x.hypot(y)).abs() < 3e-4);
+        assert!((at[0] - origin[0] - 2f64.sqrt() * x).abs() < 0.02 && at[2] == 0.0);
+    }
 }

@@ -6,7 +6,6 @@ use super::outcome::{Needs, Outcome, Part};
 use crate::benchmark::{ROUNDING, root_mean_square};
 use crate::error::{Error, Result};
 use crate::numeric::Sample;
-use crate::numeric::sort_by;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
@@ -115,7 +114,7 @@ impl Measured {
         let mut ranking: Vec<usize> =
             (0..methods.len()).filter(|&method| methods[method].error.is_some()).collect();
         let error = |method: &usize| methods[*method].error.map_or(0.0, Quantity::to_f64);
-        sort_by(&mut ranking, |a, b| error(a).total_cmp(&error(b)));
+        ranking.sort_by(|a, b| error(a).total_cmp(&error(b)));
         let mut take_ties = || {
             let (Some(&first), Some(truth)) = (ranking.first(), truths[*focus]) else { return Vec::new() };
             let is_tied = |&other: &usize| {

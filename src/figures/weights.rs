@@ -6,7 +6,7 @@ use crate::abstraction::{Bins, check_epsilon};
 use crate::coverage::Comparison;
 use crate::error::{Error, Result, in_range};
 use crate::model::{Belief, Model};
-use crate::numeric::{Rng, sort_by};
+use crate::numeric::Rng;
 use crate::policy::{AlphaVector, Memory, Policy, Tracker};
 use crate::presets::{Ring, Workshop};
 use crate::quantity::{Basis, Quantity};
@@ -111,7 +111,8 @@ pub struct WeightsData {
 }
 
 fn spread(mut weights: Vec<f64>) -> WeightsSpread {
-    sort_by(&mut weights, |a, b| b.total_cmp(a));
+    weights.sort_unstable_by(f64::total_cmp);
+    weights.reverse();
     let total: f64 = weights.iter().sum();
     let carried = weights.iter().scan(0.0, |sum, weight| {
         *sum += weight / total;
@@ -207,7 +208,7 @@ pub fn compute(settings: &WeightsSettings, _: &Subject, _: Progress) -> Result<W
     let (seed, budget) = (settings.seed, Budget::new(0.0));
     let comparison = Comparison { model: &model, target: &*target, behavior: &*behavior, seed, budget };
     let mut episodes = simulate(&comparison, count, horizon);
-    sort_by(&mut episodes, |a, b| b.path[horizon].total_cmp(&a.path[horizon]));
+    episodes.sort_by(|a, b| b.path[horizon].total_cmp(&a.path[horizon]));
     let mut spreads = Vec::new();
     for step in 0..=horizon {
         let weights: Vec<f64> = episodes.iter().map(|episode| libm::exp10(episode.path[step])).collect();

@@ -2,7 +2,6 @@
 
 use super::normal_scores::NormalScores;
 use crate::log::{MISSING, Values};
-use crate::numeric::sort_by;
 
 /// A column gets its normal scores as a second feature if its skewness or its excess kurtosis is larger than these.
 const SKEWED: [f64; 2] = [0.75, 3.0];
@@ -86,7 +85,7 @@ pub fn by_frequency(codes: &[u32]) -> Vec<(u32, usize)> {
     }
     let slots = (0u32..).zip(counts).filter(|slot| slot.1 > 0);
     let mut categories: Vec<_> = slots.map(|(slot, count)| (slot.wrapping_add(MISSING), count)).collect();
-    sort_by(&mut categories, |a, b| b.1.cmp(&a.1));
+    categories.sort_by_key(|item| std::cmp::Reverse(item.1));
     categories
 }
 

@@ -9,30 +9,20 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::quoted;
 use crate::numeric::{DEFAULT_SEED, Rng};
+use derive_setters::Setters;
 use serde::Deserialize;
 
 /// How [`split_log`] should divide a log.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct SplitRequest {
     /// The same seed gives the same split. There is a fixed default.
     pub seed: Option<u32>,
     /// The share of the episodes, or of the clusters, that is held out. The default is a half.
     pub share: Option<f64>,
-}
-
-impl SplitRequest {
-    /// Sets the seed.
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the share that is held out.
-    pub fn with_share(self, share: f64) -> Self {
-        Self { share: Some(share), ..self }
-    }
 }
 
 /// Two logs with no episode and no cluster in common.

@@ -1,6 +1,5 @@
 //! Sparse vectors and matrices. Real models are sparse, and so are their beliefs.
 
-use crate::numeric::sort_by;
 use std::ops::Range;
 
 /// An index and its value. A sparse vector is a slice of these in increasing order of index, without zeros.
@@ -42,7 +41,7 @@ impl SparseMatrix {
 
     /// Appends a row whose entries may come in any order. Those with the same index are summed.
     pub fn push_sums(&mut self, row: &mut [Entry]) {
-        sort_by(row, |a, b| a.0.cmp(&b.0));
+        row.sort_by_key(|item| item.0);
         let runs = row.chunk_by(|a, b| a.0 == b.0);
         self.push_row(runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())));
     }

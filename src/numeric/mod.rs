@@ -3,12 +3,10 @@
 pub mod normal;
 mod random;
 mod scaled;
-mod sort;
 mod summary;
 pub mod vector;
 pub mod words;
 
 pub use random::{DEFAULT_SEED, Rng};
 pub use scaled::Scaled;
-pub use sort::sort_by;
 pub use summary::{Sample, effective_count, standard_score};

@@ -13,6 +13,7 @@ use crate::quantity::Quantity;
 use crate::runtime::MOST_CELLS;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::{Cohort, compile_on};
+use derive_setters::Setters;
 use serde::Deserialize;
 
 /// An estimate of the infinite sum stops at the step where γᵗ has fallen to this.
@@ -28,9 +29,10 @@ const LEAST_EPISODES: usize = 20;
 pub const FINITE_MEMORY_ALLOWANCE: f64 = 10.0;
 
 /// The arguments of [`value`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct ValueRequest {
     /// The policy to evaluate.
@@ -53,24 +55,6 @@ impl ValueRequest {
     /// With the model's discount, and the default seed and budget.
     pub fn new(policy: Policy, horizon: Option<u32>) -> Self {
         Self { policy, horizon, discount: None, seed: None, budget: None }
-    }
-
-    /// Sets a discount to use in place of the model's.
-    #[must_use]
-    pub fn with_discount(self, discount: f64) -> Self {
-        Self { discount: Some(discount), ..self }
-    }
-
-    /// Sets the seed.
-    #[must_use]
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the work allowed, in table entries touched.
-    #[must_use]
-    pub fn with_budget(self, budget: f64) -> Self {
-        Self { budget: Some(budget), ..self }
     }
 }
 

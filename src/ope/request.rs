@@ -6,14 +6,16 @@ use crate::limits;
 use crate::log::Log;
 use crate::numeric::{DEFAULT_SEED, normal};
 use crate::policy::{Policy, Probabilities};
+use derive_setters::Setters;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use std::borrow::Cow;
 
 /// What [`evaluate`](crate::evaluate) should estimate.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct EvaluateRequest {
     /// The policy to evaluate.
@@ -22,6 +24,7 @@ pub struct EvaluateRequest {
     pub discount: f64,
     /// The estimators to run. The default is `pooled`, which gives the answer, and one of each other family that suits the log.
     #[serde(default)]
+    #[setters(skip)]
     pub estimators: Option<Vec<Estimator>>,
     /// Counts only this many steps of each episode. The default is all of them.
     #[serde(default)]
@@ -65,36 +68,6 @@ impl EvaluateRequest {
         Self { estimators: Some(estimators.into_iter().collect()), ..self }
     }
 
-    /// Counts only this many steps of each episode.
-    pub fn with_horizon(self, horizon: u32) -> Self {
-        Self { horizon: Some(horizon), ..self }
-    }
-
-    /// Sets whether to estimate the behaviour policy's probabilities.
-    pub fn with_estimate_behavior(self, estimate_behavior: bool) -> Self {
-        Self { estimate_behavior, ..self }
-    }
-
-    /// Sets the seed of the folds and the fits.
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the number of hidden states.
-    pub fn with_hidden_states(self, states: u32) -> Self {
-        Self { hidden_states: Some(states), ..self }
-    }
-
-    /// Sets the probability with which an interval is meant to hold.
-    pub fn with_level(self, level: f64) -> Self {
-        Self { level: Some(level), ..self }
-    }
-
-    /// Sets whether each estimate keeps each row's weight and fitted Q.
-    pub fn with_keep_rows(self, keep_rows: bool) -> Self {
-        Self { keep_rows, ..self }
-    }
-
     pub(super) fn settings(&self) -> Settings {
         let Self { discount, horizon, estimate_behavior, seed, hidden_states, level, .. } = *self;
         let (seed, level) = (seed.unwrap_or(DEFAULT_SEED), level.unwrap_or(0.95));
@@ -134,9 +107,10 @@ impl Settings {
 }
 
 /// What [`compare`](crate::compare) should estimate.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct CompareRequest {
     /// The policies, each under its name. With none, they are the log's actions, each taken always.
@@ -198,43 +172,6 @@ impl CompareRequest {
             hidden_states: None,
             level: None,
         }
-    }
-
-    /// Uses this estimator for every target.
-    pub fn with_estimator(self, estimator: Estimator) -> Self {
-        Self { estimator: Some(estimator), ..self }
-    }
-
-    /// Counts only this many steps of each episode.
-    pub fn with_horizon(self, horizon: u32) -> Self {
-        Self { horizon: Some(horizon), ..self }
-    }
-
-    /// Sets whether to estimate the behaviour policy's probabilities.
-    pub fn with_estimate_behavior(self, estimate_behavior: bool) -> Self {
-        Self { estimate_behavior, ..self }
-    }
-
-    /// Sets the seed of the folds and the fits.
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the number of hidden states.
-    pub fn with_hidden_states(self, states: u32) -> Self {
-        Self { hidden_states: Some(states), ..self }
-    }
-
-    /// Sets the probability with which an interval is meant to hold.
-    pub fn with_level(self, level: f64) -> Self {
-        Self { level: Some(level), ..self }
-    }
-
-    /// Puts the targets in the order of these names. The bindings need it, since a JSON value sorts its keys.
-    #[doc(hidden)]
-    pub fn in_order(mut self, names: &[String]) -> Self {
-        self.targets.sort_by_key(|target| names.iter().position(|name| *name == target.0));
-        self
     }
 
     /// The targets, or else each of a log's actions, taken always.

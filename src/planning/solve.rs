@@ -6,6 +6,7 @@ use crate::model::Model;
 use crate::numeric::DEFAULT_SEED;
 use crate::policy::{AlphaVector, Policy};
 use crate::runtime::{Budget, Progress};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// The bounds have met when their gap is this fraction of their size, or of the span of the rewards.
@@ -25,9 +26,10 @@ pub enum SolveMethod {
 }
 
 /// The arguments of [`solve`].
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct SolveRequest {
     /// The default is point-based value iteration.
@@ -45,38 +47,6 @@ pub struct SolveRequest {
     /// The seed with which beliefs are drawn.
     #[serde(default)]
     pub seed: Option<u32>,
-}
-
-impl SolveRequest {
-    /// Sets the algorithm.
-    #[must_use]
-    pub fn with_method(self, method: SolveMethod) -> Self {
-        Self { method, ..self }
-    }
-
-    /// Sets the time allowed.
-    #[must_use]
-    pub fn with_seconds(self, seconds: f64) -> Self {
-        Self { seconds: Some(seconds), ..self }
-    }
-
-    /// Sets the work allowed, in table entries touched.
-    #[must_use]
-    pub fn with_budget(self, budget: f64) -> Self {
-        Self { budget: Some(budget), ..self }
-    }
-
-    /// Sets a discount to use in place of the model's.
-    #[must_use]
-    pub fn with_discount(self, discount: f64) -> Self {
-        Self { discount: Some(discount), ..self }
-    }
-
-    /// Sets the seed.
-    #[must_use]
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
 }
 
 /// The result of [`solve`].

@@ -30,7 +30,8 @@ pub enum PolicyInput {
 /// A policy as code. It must give the same answer whenever it is given the same row.
 ///
 /// ```
-/// use beliefcover::{Policy, PolicyFunction, PolicyInput, PresetRequest, Progress, ValueRequest, preset, value};
+/// use beliefcover::policies::{PolicyFunction, PolicyInput};
+/// use beliefcover::{Policy, PresetRequest, Progress, ValueRequest, preset, value};
 ///
 /// struct Listen;
 /// impl PolicyFunction for Listen {

@@ -1,6 +1,7 @@
 //! Rules on a log's columns, as plain data.
 
 use super::table::Probabilities;
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -26,9 +27,10 @@ pub struct ColumnRule {
 }
 
 /// What a column's value must be. Every part that is given must hold, and a missing value passes only `missing`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct ColumnTest {
     /// Equal to this.
@@ -86,27 +88,6 @@ impl ColumnRule {
     ) -> Self {
         Self { when: when.into_iter().map(|(name, test)| (name.into(), test)).collect(), probabilities }
     }
-}
-
-macro_rules! setters {
-    ($($with:ident, $field:ident: $kind:ty;)*) => {
-        impl ColumnTest {$(
-            #[doc = concat!("Sets [`", stringify!($field), "`](Self::", stringify!($field), ").")]
-            pub fn $with(self, value: $kind) -> Self {
-                Self { $field: Some(value), ..self }
-            }
-        )*}
-    };
-}
-
-setters! {
-    with_is, is: ColumnValue;
-    with_one_of, one_of: Vec<ColumnValue>;
-    with_above, above: f64;
-    with_at_least, at_least: f64;
-    with_below, below: f64;
-    with_at_most, at_most: f64;
-    with_missing, missing: bool;
 }
 
 impl ColumnTest {

@@ -1,7 +1,7 @@
 //! A result as a page for a colleague, and as a few lines of text. Nothing here estimates.
 //!
 //! `question`, `evaluation`, `comparison`, `data` and `study` say things as plain text in `blocks`. Only `html` and `picture`
-//! write markup, and `html` escapes all of that text.
+//! write markup, and `html` passes all of that text through `privacy`.
 
 mod blocks;
 mod comparison;
@@ -73,6 +73,6 @@ pub fn report(log: &Log, model: Option<&Model>, request: &ReportRequest) -> Resu
         Section::new("The assumptions", vec![Block::List(findings.assumptions)]),
         Section::new("To repeat it", study::blocks(log, model, request, &outcome)?),
     ];
-    let (html, summary) = privacy::redacted(&html::write(title, &sections), &summary, log, request);
-    Ok(Report { html, summary })
+    let redactor = privacy::Redactor::new(log, request);
+    Ok(Report { html: html::write(title, &sections, &redactor), summary: redactor.summary(&summary) })
 }

@@ -7,6 +7,7 @@ use crate::policy::Policy;
 use crate::runtime::request::decode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 
 /// What [`report`](crate::report) should write up.
 #[derive(Clone, Debug, Deserialize)]
@@ -69,7 +70,7 @@ pub fn not_of(call: &str) -> Error {
     Error::request(format!("result is not what {call} returned for this request. Give that, whole."))
 }
 
-/// A request and its result, decoded. A comparison's targets are in the order of its result.
+/// A request and its result, decoded.
 pub enum Outcome {
     One(EvaluateRequest, Box<Evaluation>),
     Several(CompareRequest, Box<Comparison>),
@@ -144,9 +145,9 @@ impl ReportRequest {
         }
         let request: CompareRequest = decode(self.request.clone()).map_err(in_request)?;
         let result = Comparison::deserialize(&self.result).map_err(|_| not_of("compare"))?;
-        let names: Vec<String> = result.targets.iter().map(|target| target.name.clone()).collect();
-        let request = CompareRequest { targets: request.targets_on(log).into(), ..request }.in_order(&names);
-        if names.is_empty() || !request.targets.iter().map(|target| &target.0).eq(&names) {
+        let request = CompareRequest { targets: request.targets_on(log).into(), ..request };
+        let asked: BTreeSet<_> = request.targets.iter().map(|target| &target.0).collect();
+        if asked != result.targets.iter().map(|target| &target.name).collect() {
             return Err(not_of("compare"));
         }
         Ok(Outcome::Several(request, Box::new(result)))

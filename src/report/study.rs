@@ -37,7 +37,7 @@ pub fn blocks(
     Ok(vec![Block::Paragraph(text), Block::Code(object(fields))])
 }
 
-/// A JSON object with a line for each field, in the order given. A `Value` would sort them, and the order of targets matters.
+/// A JSON object with a line for each field. Pretty-printing would give a line to each number of a model.
 fn object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
     let line = |(name, value): (&str, String)| format!("  {}: {}", json!(name), value.replace('\n', "\n  "));
     format!("{{\n{}\n}}", fields.into_iter().map(line).collect::<Vec<_>>().join(",\n"))

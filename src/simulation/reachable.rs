@@ -6,11 +6,11 @@ use crate::abstraction::{Centers, net};
 use crate::error::Result;
 use crate::limits;
 use crate::model::{Entry, Filter, Model, SparseMatrix};
-use crate::numeric::sort_by;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker, with_functions};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
+use derive_setters::Setters;
 use serde::Deserialize;
 
 /// The work of storing one belief and covering it later, in addition to that of its entries.
@@ -65,7 +65,7 @@ impl Reachable {
         if enumerated < horizon {
             sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress)?;
         }
-        sort_by(&mut collector.found, |a, b| a.0.cmp(&b.0));
+        collector.found.sort_by_key(|item| item.0);
         let mut beliefs = SparseMatrix::default();
         collector.found.iter().for_each(|found| beliefs.push_row(found.1.iter().copied()));
         let steps = collector.found.iter().map(|found| found.0).collect();
@@ -190,9 +190,10 @@ pub fn compile_on<'m>(
 }
 
 /// The arguments of [`reachable_beliefs`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct ReachableRequest {
     /// The policy that acts.
@@ -211,18 +212,6 @@ impl ReachableRequest {
     /// With the default seed and budget.
     pub fn new(policy: Policy, horizon: u32) -> Self {
         Self { policy, horizon, seed: None, budget: None }
-    }
-
-    /// Sets the seed.
-    #[must_use]
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the work allowed, in table entries touched.
-    #[must_use]
-    pub fn with_budget(self, budget: f64) -> Self {
-        Self { budget: Some(budget), ..self }
     }
 }
 

@@ -9,12 +9,14 @@ use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{Memory, Policy, Tracker, with_functions};
 use crate::runtime::{Progress, reserved};
+use derive_setters::Setters;
 use serde::Deserialize;
 
 /// The arguments of [`simulate`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct SimulateRequest {
     /// The behaviour policy.
@@ -39,24 +41,6 @@ impl SimulateRequest {
     /// With the default seed, and no second samples.
     pub fn new(policy: Policy, episodes: u32, horizon: u32) -> Self {
         Self { policy, episodes, horizon, seed: None, double_sample: false, keep_states: false }
-    }
-
-    /// Sets the seed.
-    #[must_use]
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets whether to draw a second outcome at each step.
-    #[must_use]
-    pub fn with_double_sample(self, double_sample: bool) -> Self {
-        Self { double_sample, ..self }
-    }
-
-    /// Sets whether the log keeps each row's hidden state.
-    #[must_use]
-    pub fn with_keep_states(self, keep_states: bool) -> Self {
-        Self { keep_states, ..self }
     }
 }
 

@@ -1,10 +1,9 @@
 //! Calls that learn from a log.
 
-use super::convert::{field, read, read_without, with_progress, write};
+use super::convert::{read, read_without, with_progress, write};
 use super::handles::{Model, log_of, model_in};
 use crate::error::Result;
-use crate::ope::CompareRequest;
-use js_sys::{Function, Object};
+use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
 /// Estimates a policy's value from a log.
@@ -27,14 +26,8 @@ pub fn compare(
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
     let (log, model) = (log_of(log)?, model_in(request)?);
-    let request = read_without::<CompareRequest>(request, &["model"])?.in_order(&target_names(request));
+    let request = read_without(request, &["model"])?;
     write(&with_progress(progress, |progress| crate::compare(&log, model.as_deref(), &request, progress))?)
-}
-
-/// The names of a request's `targets`, in the order that they were given.
-pub(super) fn target_names(request: &JsValue) -> Vec<String> {
-    let keys = field(request, "targets").map(|targets| Object::keys(targets.unchecked_ref::<Object>()));
-    keys.into_iter().flatten().filter_map(|key| key.as_string()).collect()
 }
 
 /// The rows that each rule of a policy decides. The package does not export it.

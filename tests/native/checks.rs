@@ -2,9 +2,9 @@
 
 use crate::support::{named, parse, window};
 use crate::verdicts::{everywhere, judged, simulated, written};
+use beliefcover::diagnostics::CheckCode;
 use beliefcover::{
-    CheckCode, Estimator, EvaluateRequest, Evaluation, Level, Log, Model, Policy, Progress, read_log,
-    read_model,
+    Estimator, EvaluateRequest, Evaluation, Level, Log, Model, Policy, Progress, read_log, read_model,
 };
 use serde_json::{Value, json};
 

@@ -1,7 +1,8 @@
 use crate::support::{always, assert_close, lifted, named, parse, window};
+use beliefcover::policies::Rule;
 use beliefcover::{
     Abstraction, Basis, Coverage, CoverageRequest, ErrorCode, Model, Policy, Preset, PresetRequest,
-    Probabilities, Progress, Quantity, Rule, coverage, preset, read_model,
+    Probabilities, Progress, Quantity, coverage, preset, read_model,
 };
 use serde_json::{Value, json};
 

@@ -1,7 +1,8 @@
 //! The estimators as `evaluate` offers them.
 
 use crate::support::{assert_close, named, parse};
-use beliefcover::{ErrorCode, Estimate, Log, Preset, Progress, Result, evaluate, simulate};
+use beliefcover::estimates::Estimate;
+use beliefcover::{ErrorCode, Log, Preset, Progress, Result, evaluate, simulate};
 use serde_json::{Value, json};
 
 fn uniform(preset: &Preset, episodes: u32, horizon: u32, seed: u32) -> Log {

@@ -1,7 +1,8 @@
 use crate::support::{assert_close, named, public_data, sample};
+use beliefcover::models::SolveMethod;
 use beliefcover::{
-    Model, Policy, PresetRequest, Progress, Solution, SolveMethod, SolveRequest, UpdateRequest, ValueRequest,
-    preset, read_model, solve, update_belief, value,
+    Model, Policy, PresetRequest, Progress, Solution, SolveRequest, UpdateRequest, ValueRequest, preset,
+    read_model, solve, update_belief, value,
 };
 use serde_json::{Value, json};
 

@@ -1,9 +1,10 @@
 //! What a Rust caller can build without JSON.
 
 use crate::support::{named, parse};
+use beliefcover::policies::{AlphaVector, GraphNode, Rule};
 use beliefcover::{
-    AlphaVector, Error, ErrorCode, Estimator, Evaluation, GraphNode, Log, Model, ModelArrays, Policy,
-    Probabilities, Progress, Rule, SimulateRequest, simulate,
+    Error, ErrorCode, Estimator, Evaluation, Log, Model, ModelArrays, Policy, Probabilities, Progress,
+    SimulateRequest, simulate,
 };
 use serde_json::json;
 
@@ -95,7 +96,8 @@ fn arrays_that_are_no_model_are_refused_with_their_place() {
 
 #[test]
 fn a_report_of_typed_results_holds_their_study() {
-    use beliefcover::{CompareRequest, LogOptions, ReportRequest, SplitPart, SplitRequest, compare, report};
+    use beliefcover::logs::SplitPart;
+    use beliefcover::{CompareRequest, LogOptions, ReportRequest, SplitRequest, compare, report};
     let run = SimulateRequest::new(Policy::Uniform {}, 200, 2);
     let log = simulate(&named("wear").model, &run, Progress::none()).unwrap();
     let request =
@@ -105,7 +107,7 @@ fn a_report_of_typed_results_holds_their_study() {
         .with_file("wear.csv", LogOptions::default())
         .with_split(&SplitRequest::default().with_seed(2), SplitPart::HeldOut);
     let html = report(&log, None, &given).unwrap().html;
-    let study = html.split_once("<pre>").unwrap().1.split_once("</pre>").unwrap().0;
+    let study = html.split_once("<pre>").unwrap().1.split_once("</pre>").unwrap().0.replace("&quot;", "\"");
     let uniform = json!({ "kind": "uniform" });
     let expected = json!({
         "version": 1,
@@ -113,7 +115,7 @@ fn a_report_of_typed_results_holds_their_study() {
         "log": { "path": "wear.csv", "split": { "seed": 2, "part": "heldOut" } },
         "request": { "targets": { "z": uniform, "a": uniform }, "discount": 0.5, "seed": 4 },
     });
-    assert_eq!(serde_json::from_str::<serde_json::Value>(study).unwrap(), expected);
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&study).unwrap(), expected);
     assert!(study.find("\"z\"") < study.find("\"a\""));
 }
 

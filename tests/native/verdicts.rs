@@ -1,10 +1,12 @@
 //! Verdicts, intervals and advice, on logs that are built to have one fault each.
 
 use crate::support::{assert_close, named, window};
+use beliefcover::diagnostics::{CheckCode, Remedy};
+use beliefcover::estimates::{BellmanOptions, Features};
+use beliefcover::policies::Rule;
 use beliefcover::{
-    Abstraction, BellmanOptions, CheckCode, Estimator, EvaluateRequest, Evaluation, Features, Level, Log,
-    LogColumns, LogOptions, Model, Policy, Probabilities, Progress, Remedy, Rule, SimulateRequest,
-    ValueRequest, evaluate, read_log, simulate, value,
+    Abstraction, Estimator, EvaluateRequest, Evaluation, Level, Log, LogColumns, LogOptions, Model, Policy,
+    Probabilities, Progress, SimulateRequest, ValueRequest, evaluate, read_log, simulate, value,
 };
 
 pub const AUTOMATIC_COVER: Abstraction = Abstraction::Cover { centers: None, epsilon: None };

@@ -60,7 +60,7 @@ test.each([
       const result = (request.target ? evaluate : compare)(log, request);
       const { html, summary } = report(log, { request, result, file: "visits.csv", options });
       expect(html + summary).not.toMatch(PRIVATE);
-      expect(html).toContain('"call"');
+      expect(html).toContain("&quot;call&quot;");
     }
   }
 });
@@ -74,6 +74,6 @@ test("a fitted model's labels are withheld, and its study is given only if it ha
     const request = { target: always("call"), discount: 1, model: fitModel(log, { states: 2 }) };
     const { html } = report(log, { request, result: evaluate(log, request), file: "visits.csv" });
     expect(html).not.toMatch(PRIVATE);
-    expect(html.includes('"call": "evaluate"')).toBe(hasStudy);
+    expect(html.includes("&quot;call&quot;: &quot;evaluate&quot;")).toBe(hasStudy);
   }
 });

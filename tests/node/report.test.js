@@ -18,7 +18,8 @@ const command = (...args) =>
   spawnSync(process.execPath, [at("cli/main.js"), ...args], { cwd: folder, encoding: "utf8" });
 const always = (action) => ({ kind: "rules", otherwise: { [action]: 1 } });
 const table = (header, rows, row) => [header, ...Array.from({ length: rows }, (_, i) => row(i))].join("\n");
-const asText = (html) => html.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+const asText = (html) =>
+  html.replaceAll("&quot;", '"').replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 
 /** Runs the study that a report holds. */
 function repeat(html) {
@@ -57,7 +58,7 @@ test("with no target, the command compares the arms, and says what it took to be
     "400 episodes, each assigned once to one of 2 arms",
   ];
   expect(ran.stdout).toMatch(/\ncall +1,002\.(49|50)\d .*\nwait +1,000\.(49|50)\d .* ruled out/);
-  for (const text of [ran.stderr, html]) expect(text).toContain(study);
+  for (const text of [ran.stderr, asText(html)]) expect(text).toContain(study);
   expect(repeat(html)).toEqual(compare(trial, { discount: 1 }));
 });
 

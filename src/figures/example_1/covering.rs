@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::figures::curve::Curve;
 use crate::figures::subject::Subject;
 use crate::model::Model;
-use crate::numeric::sort_by;
 use crate::presets::Ring;
 use crate::quantity::{Basis, Quantity};
 use crate::runtime::{Budget, Progress};
@@ -44,7 +43,8 @@ impl Shortfall {
 /// The usual radii and the chosen one, widest first.
 pub fn radii(chosen: Option<f64>) -> Vec<f64> {
     let mut radii: Vec<f64> = RADII.into_iter().chain(chosen).collect();
-    sort_by(&mut radii, |a, b| b.total_cmp(a));
+    radii.sort_unstable_by(f64::total_cmp);
+    radii.reverse();
     radii.dedup();
     radii
 }

@@ -10,6 +10,7 @@ use crate::numeric::words::{count, number};
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// In multiplications: up to about ten seconds.
@@ -21,9 +22,10 @@ const REFITTED_ON: usize = 10;
 const MOST_STATES_TRIED: usize = 10;
 
 /// How [`fit_model`] should fit.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct FitRequest {
     /// The number of hidden states. The default is chosen on held-out likelihood.
@@ -38,28 +40,6 @@ pub struct FitRequest {
     /// The work allowed, in multiplications. It sets how many episodes of a large log are used. The default is 4 × 10⁹.
     #[serde(default)]
     pub budget: Option<f64>,
-}
-
-impl FitRequest {
-    /// Fits this number of hidden states.
-    pub fn with_states(self, states: u32) -> Self {
-        Self { states: Some(states), ..self }
-    }
-
-    /// Sets the discount that the model carries.
-    pub fn with_discount(self, discount: f64) -> Self {
-        Self { discount: Some(discount), ..self }
-    }
-
-    /// Sets the seed.
-    pub fn with_seed(self, seed: u32) -> Self {
-        Self { seed: Some(seed), ..self }
-    }
-
-    /// Sets the work allowed.
-    pub fn with_budget(self, budget: f64) -> Self {
-        Self { budget: Some(budget), ..self }
-    }
 }
 
 /// How the number of states was chosen.

@@ -9,6 +9,7 @@ pub(super) use references::Names;
 pub use stages::{Change, Stage, StageReward};
 
 use crate::policy::ColumnValue;
+use derive_setters::Setters;
 use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
@@ -20,9 +21,10 @@ use std::collections::BTreeMap;
 /// let columns = LogColumns::default().with_reward("profit").with_behavior_probability(0.5).without_episode();
 /// let options = LogOptions::default().with_columns(columns).with_decimal(',');
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct LogOptions {
     /// The column that has each role.
@@ -38,6 +40,7 @@ pub struct LogOptions {
     pub drop_invalid: bool,
     /// Further values that mean "not recorded" in an outcome or a covariate, such as −99. An empty list says that there are none.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[setters(skip)]
     pub missing: Option<Vec<ColumnValue>>,
     /// What a blank outcome means.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,34 +66,9 @@ pub struct LogOptions {
 }
 
 impl LogOptions {
-    /// Sets the roles of the columns.
-    pub fn with_columns(self, columns: LogColumns) -> Self {
-        Self { columns, ..self }
-    }
-
-    /// Sets the character between a file's fields.
-    pub fn with_separator(self, separator: char) -> Self {
-        Self { separator: Some(separator), ..self }
-    }
-
-    /// Sets the decimal mark.
-    pub fn with_decimal(self, decimal: char) -> Self {
-        Self { decimal: Some(decimal), ..self }
-    }
-
-    /// Sets whether episodes with an invalid row are left out.
-    pub fn with_drop_invalid(self, drop_invalid: bool) -> Self {
-        Self { drop_invalid, ..self }
-    }
-
     /// Sets the further values that mean "not recorded".
     pub fn with_missing(self, values: impl IntoIterator<Item = f64>) -> Self {
         Self { missing: Some(values.into_iter().map(ColumnValue::Number).collect()), ..self }
-    }
-
-    /// Sets what a blank outcome means.
-    pub fn with_blank(self, blank: Blank) -> Self {
-        Self { blank: Some(blank), ..self }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The columns of a wide table, which has a row for each episode and columns for each stage.
 
 use super::{NumberOrColumn, TreatmentProbability};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// One decision of a wide table.
@@ -11,15 +12,17 @@ use serde::{Deserialize, Serialize};
 /// let stages = [Stage::new("A1"), Stage::new("A2").with_covariates(["month4"]).with_reward(loss)];
 /// let columns = LogColumns::default().with_stages(stages).with_behavior_probability(0.5);
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option, into)]
 #[non_exhaustive]
 pub struct Stage {
     /// The action taken. Where it is blank, the episode has ended.
     pub action: String,
     /// What became known just before this action. They are missing in earlier stages, and stay known in later ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[setters(skip)]
     pub covariates: Vec<String>,
     /// The reward that followed the action. Without it, the reward is 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -86,21 +89,6 @@ impl Stage {
     /// Sets [`covariates`](Self::covariates).
     pub fn with_covariates(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { covariates: names.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Sets [`reward`](Self::reward).
-    pub fn with_reward(self, reward: impl Into<StageReward>) -> Self {
-        Self { reward: Some(reward.into()), ..self }
-    }
-
-    /// Sets [`behavior_probability`](Self::behavior_probability).
-    pub fn with_behavior_probability(self, column: impl Into<NumberOrColumn>) -> Self {
-        Self { behavior_probability: Some(column.into()), ..self }
-    }
-
-    /// Sets [`treatment_probability`](Self::treatment_probability).
-    pub fn with_treatment_probability(self, column: impl Into<TreatmentProbability>) -> Self {
-        Self { treatment_probability: Some(column.into()), ..self }
     }
 
     /// The column that is measured for the reward, after the action.

@@ -6,25 +6,19 @@ use crate::limits;
 use crate::log::Log;
 use crate::model::{BatchFilter, Model, Steps, filter_for};
 use crate::runtime::Progress;
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// Which beliefs [`logged_beliefs`] should keep.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Setters)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[setters(prefix = "with_", strip_option)]
 #[non_exhaustive]
 pub struct LoggedBeliefsRequest {
     /// Whether to keep only the belief at each episode's last row.
     #[serde(default)]
     pub last_only: bool,
-}
-
-impl LoggedBeliefsRequest {
-    /// Sets whether to keep only the last belief of each episode.
-    #[must_use]
-    pub fn with_last_only(self, last_only: bool) -> Self {
-        Self { last_only }
-    }
 }
 
 /// The belief that each logged action was taken in, in order of episode and step.

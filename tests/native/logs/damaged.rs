@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::damaged_files::fuzz_with;
-use beliefcover::ObservationColumn;
 use beliefcover::internal::preview_log;
+use beliefcover::logs::ObservationColumn;
 
 const WORDS: &str = "0 1 -1 0.5 1.0 1,250 1e308 1e-320 NaN -Infinity NA null true 8.9E+17 , ; | \t \n \r \" \\ # [ ] { } : [] {} é \u{a0} \
     \u{feff} 1/2/2024 13/1/24 23:59 days id user_id cluster t time date obs prev_obs obs_tp1 action reward rewards cost pscore \

@@ -2,7 +2,8 @@
 
 use super::*;
 use beliefcover::internal::preview_log;
-use beliefcover::{ErrorCode, ObservationColumn, read_model};
+use beliefcover::logs::ObservationColumn;
+use beliefcover::{ErrorCode, read_model};
 
 const CLEAN: &str = "episode,step,obs,action,reward,action_prob,target_prob
 a,0,café,wait,1.5,0.5,0.25

@@ -1,7 +1,7 @@
 //! Which column is taken for which role, where names alone would mislead.
 
 use super::*;
-use beliefcover::{NumberOrColumn, TreatmentProbability};
+use beliefcover::logs::{NumberOrColumn, TreatmentProbability};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 

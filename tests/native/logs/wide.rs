@@ -3,7 +3,8 @@
 use super::*;
 use crate::support::{assert_close, parse, public_data};
 use beliefcover::internal::preview_log;
-use beliefcover::{Blank, Change, Choice, Column, Stage, StageReward, log_from_columns};
+use beliefcover::logs::{Blank, Choice};
+use beliefcover::{Change, Column, Stage, StageReward, log_from_columns};
 use serde_json::json;
 
 const TRIAL: &str = "id,sex,before,A1,middle,A2,after,p2\n\
