@@ -1,8 +1,8 @@
 //! The binned ratios past the exact pass, by a weighted ensemble of histories (Huber and Kim, 1996).
 //!
 //! Each history carries its mass under both policies, and is followed through every observation. When there are too many,
-//! some are dropped at random, and the rest take their mass. So the pass is exact until then, and its masses are unbiased
-//! afterwards. The largest ratio is in a bin that the behaviour policy seldom reaches, so such bins keep histories too.
+//! some are dropped at random, and the rest take their mass. So the pass is exact until then, and an estimate afterwards.
+//! The largest ratio is in a bin that the behaviour policy seldom reaches, so such bins keep histories too.
 
 use super::comparison::{Comparison, CoverageCoefficients, needs};
 use super::tally::{RUNS, Tally};
@@ -24,6 +24,8 @@ const STEP_STATES: f64 = 2e6;
 /// A step matters to a later horizon by this factor for each step between them, and to every horizon by at least the floor.
 const FADING: f64 = 0.85;
 const FLOOR: f64 = 0.02;
+/// In a ball that keeps n histories, each one's ratio moves 1/(n + this) of the way to the ball's at every step.
+const PATIENCE: f64 = 3.0;
 
 struct History {
     agent_state: AgentState,
@@ -54,15 +56,17 @@ fn shares(horizons: &[usize], discount: f64) -> Vec<f64> {
     shares
 }
 
-/// The probability of keeping each of some moves, which are sorted by cell, so that `quota` are kept on average.
-fn chances(moves: &[Move], quota: f64) -> Vec<f64> {
+fn totals(moves: &[Move]) -> [f64; 2] {
+    [0, 1].map(|policy| moves.iter().map(|each| each.mass[policy]).sum())
+}
+
+/// How many copies of each of some moves, which are sorted by cell, are due if `quota` are to be kept. At most one is.
+fn dues(moves: &[Move], quota: f64) -> Vec<f64> {
     let mut scores = Vec::with_capacity(moves.len());
     for cell in moves.chunk_by(|a, b| a.cell == b.cell) {
-        let totals = [0, 1].map(|policy| cell.iter().map(|each| each.mass[policy]).sum::<f64>());
-        // A cell's share goes as the root of its mass, which favours rare cells, and as the root of its ratio.
-        let boost = (totals[0] / totals[1]).clamp(1.0, 1e6).sqrt();
-        let scales = totals.map(|total| if total > 0.0 { total.sqrt().recip() } else { 0.0 });
-        scores.extend(cell.iter().map(|each| boost * (each.mass[0] * scales[0] + each.mass[1] * scales[1])));
+        // A cell's share goes as the root of its mass, which favours rare cells.
+        let scales = totals(cell).map(|total| if total > 0.0 { total.sqrt().recip() } else { 0.0 });
+        scores.extend(cell.iter().map(|each| each.mass[0] * scales[0] + each.mass[1] * scales[1]));
     }
     let mut scale = 0.0;
     // Moves that are sure to be kept leave their excess to the others.
@@ -71,24 +75,43 @@ fn chances(moves: &[Move], quota: f64) -> Vec<f64> {
         let sure = scores.len() - unsure.clone().count();
         scale = ((quota - sure as f64) / unsure.sum::<f64>()).max(scale);
     }
-    scores.into_iter().map(|score| (score * scale).min(1.0)).collect()
+    scores.into_iter().map(|score| score * scale).collect()
+}
+
+/// Left alone, each history's ratio drifts to 0 or to infinity, and a ball with few histories loses one policy's mass.
+/// Those in one ball have nearly the same future, so they share a little of their masses. The ball's totals stay as they
+/// are, and the bias vanishes as the budget grows.
+fn share_masses(moves: &mut [Move], mut dues: &[f64]) {
+    for cell in moves.chunk_by_mut(|a, b| a.cell == b.cell) {
+        let own;
+        (own, dues) = dues.split_at(cell.len());
+        let (totals, kept) = (totals(cell), own.iter().sum::<f64>().max(f64::MIN_POSITIVE));
+        for (each, due) in cell.iter_mut().zip(own) {
+            for (mass, total) in each.mass.iter_mut().zip(totals) {
+                *mass += (due / kept * total - *mass) / (kept + PATIENCE);
+            }
+        }
+    }
 }
 
 /// Systematic sampling. Similar moves are neighbours, so each cell keeps close to its share of every kind.
-fn thinned(moves: &[Move], quota: f64, rng: &mut Rng) -> Vec<Move> {
+fn thinned(mut moves: Vec<Move>, quota: f64, in_balls: bool, rng: &mut Rng) -> Vec<Move> {
     if moves.len() as f64 <= quota {
-        return moves.to_vec();
+        return moves;
     }
-    let (mut kept, mut due) = (Vec::new(), rng.uniform());
-    for (each, chance) in moves.iter().zip(chances(moves, quota)) {
-        due -= chance;
-        if due < 0.0 {
-            due += 1.0;
+    let dues = dues(&moves, quota);
+    if in_balls {
+        share_masses(&mut moves, &dues);
+    }
+    let (mut kept, mut next) = (Vec::new(), rng.uniform());
+    for (each, chance) in moves.iter().zip(dues.iter().map(|due| due.min(1.0))) {
+        next -= chance;
+        if next < 0.0 {
+            next += 1.0;
             kept.push(Move { mass: each.mass.map(|mass| mass / chance), ..*each });
         }
     }
-    let totals =
-        [0, 1].map(|policy| kept.iter().map(|each| each.mass[policy]).sum::<f64>().max(f64::MIN_POSITIVE));
+    let totals = totals(&kept).map(|total| total.max(f64::MIN_POSITIVE));
     kept.iter_mut().for_each(|each| each.mass = [each.mass[0] / totals[0], each.mass[1] / totals[1]]);
     kept
 }
@@ -215,7 +238,8 @@ pub fn ratios(
         let count = if runs.len() == 1 && moves[0].len() as f64 <= quota { 1 } else { RUNS };
         followed = 0;
         let advance = |run: usize| {
-            let kept = thinned(&moves[run % runs.len()], (quota / count as f64).max(2.0), &mut rng);
+            let (quota, in_balls) = ((quota / count as f64).max(2.0), ensemble.bins.centers().is_some());
+            let kept = thinned(moves[run % runs.len()].clone(), quota, in_balls, &mut rng);
             ensemble.bins.check_room(kept.len())?;
             followed += kept.len();
             Ok(ensemble.successors(&runs[run % runs.len()], &kept))

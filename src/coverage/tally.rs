@@ -8,7 +8,9 @@ use std::ops::Range;
 
 /// Independent runs, whose spread gives the standard error.
 pub const RUNS: usize = 8;
-/// Ratios are only lower bounds once this share of the target's mass is in cells that too few runs reached.
+/// A cell's ratio is resolved if half of the runs reached it, and it is this many times its standard error.
+const RESOLVED: f64 = 3.0;
+/// Ratios are only lower bounds once this share of the target's mass is in other cells.
 const UNRESOLVED: f64 = 0.2;
 
 /// By run, and then by policy.
@@ -26,6 +28,19 @@ fn jackknife(left_out: &[f64; RUNS]) -> f64 {
     (RUNS - 1) as f64 * Sample::new(left_out).standard_error()
 }
 
+/// The totals with one run left out.
+fn without(masses: &Masses, run: usize) -> [f64; 2] {
+    [0, 1].map(|policy| masses[..run].iter().chain(&masses[run + 1..]).map(|other| other[policy]).sum())
+}
+
+/// A cell's ratio and its standard error, if it is resolved.
+fn ratio(masses: &Masses) -> Option<(f64, f64)> {
+    let reached = masses.iter().filter(|run| run[1] > 0.0).count();
+    let of = |[target, behavior]: [f64; 2]| target / behavior;
+    let (ratio, error) = (of(total(masses)), jackknife(&std::array::from_fn(|run| of(without(masses, run)))));
+    (reached >= RUNS / 2 && ratio.is_finite() && RESOLVED * error <= ratio).then_some((ratio, error))
+}
+
 impl Tally {
     pub fn add(&mut self, cell: (u32, u32), runs: Range<usize>, mass: [f64; 2]) {
         for held in &mut self.0.entry(cell).or_default()[runs] {
@@ -35,33 +50,27 @@ impl Tally {
 
     /// Σ d_e²/d_b and max d_e/d_b. They are exact if the runs are still `whole`, having dropped no history.
     pub fn moments(&self, whole: bool) -> [Quantity; 2] {
-        let is_resolved = |masses: &&Masses| masses.iter().filter(|run| run[1] > 0.0).count() >= RUNS / 2;
-        // Cells that too few runs reached are merged, which can only lower a ratio.
+        // Cells that are not resolved are merged, which can only lower a ratio.
         let (mut rest, mut all) = (Masses::default(), 0.0);
         for masses in self.0.values() {
             all += total(masses)[0];
-            for (held, run) in rest.iter_mut().zip(masses).filter(|_| !is_resolved(&masses)) {
-                *held = [held[0] + run[0], held[1] + run[1]];
+            if ratio(masses).is_none() {
+                for (held, run) in rest.iter_mut().zip(masses) {
+                    *held = [held[0] + run[0], held[1] + run[1]];
+                }
             }
         }
         let (mut l2, mut l2_left_out, mut linf) = (0.0, [0.0; RUNS], (0.0, 1.0, 0.0));
-        for masses in self.0.values().chain([&rest]).filter(is_resolved) {
-            let [target, behavior] = total(masses);
-            let without = |run: usize, policy: usize| {
-                masses[..run].iter().chain(&masses[run + 1..]).map(|other| other[policy]).sum::<f64>()
-            };
-            let ratios: [f64; RUNS] = std::array::from_fn(|run| without(run, 0) / without(run, 1));
-            let (ratio, error) = (target / behavior, jackknife(&ratios));
-            if !(ratio + error).is_finite() {
-                continue;
+        for masses in self.0.values().chain([&rest]) {
+            let Some((ratio, error)) = ratio(masses) else { continue };
+            l2 += ratio * total(masses)[0] / all;
+            for (run, left_out) in l2_left_out.iter_mut().enumerate() {
+                let [target, behavior] = without(masses, run);
+                *left_out += target / behavior * target / all * RUNS as f64 / (RUNS - 1) as f64;
             }
-            l2 += ratio * target / all;
-            (0..RUNS).for_each(|run| {
-                l2_left_out[run] += ratios[run] * without(run, 0) / all * RUNS as f64 / (RUNS - 1) as f64
-            });
-            // The largest of many noisy ratios is too large, so each competes with its error taken off.
-            if ratio - error > linf.0 {
-                linf = (ratio - error, ratio, error);
+            // The largest of many noisy ratios is too large, so each competes by the low end of its interval.
+            if ratio - 2.0 * error > linf.0 {
+                linf = (ratio - 2.0 * error, ratio, error);
             }
         }
         let uncovered = self.0.values().map(total).any(|[target, behavior]| target > 0.0 && behavior == 0.0);

@@ -193,6 +193,41 @@ fn coverage_on_a_cover_goes_on_past_the_budget_as_an_estimate_near_the_exact_fig
     }
 }
 
+/// Five bits, of which the action biases the newest and the sensor blurs it. The belief depends on the last five steps alone,
+/// so a large budget gives the exact figures at any horizon.
+fn shift_register() -> (Model, Policy) {
+    let (states, names) =
+        (32, |count: usize| (0..count).map(|index| format!("n{index}")).collect::<Vec<_>>());
+    let transition = [0.3, 0.65].map(|set: f64| {
+        let chance = |from: usize, to: usize| f64::from(to >> 1 == from % 16) * [1.0 - set, set][to & 1];
+        (0..states).map(|from| (0..states).map(|to| chance(from, to)).collect()).collect::<Vec<Vec<_>>>()
+    });
+    let emission: Vec<_> = (0..states).map(|state| [[0.8, 0.2], [0.35, 0.65]][state & 1]).collect();
+    let model = json!({
+        "version": 1, "states": names(states), "actions": names(2), "observations": names(2), "discount": 0.9,
+        "initial": vec![1.0 / 32.0; states], "transition": transition, "emission": [emission, emission], "reward": emission,
+    });
+    let weights = [7, 12].map(|step| (0..states).map(|state| (state * step % 17) as f64 / 17.0).collect());
+    (read_model(model.to_string()).unwrap(), Policy::Softmax { weights: weights.into(), beta: 12.0 })
+}
+
+#[test]
+fn sampled_coverage_on_hundreds_of_balls_holds_at_fifty_steps() {
+    let (model, target) = shift_register();
+    let mut request = CoverageRequest::new(Policy::Uniform {}, target, 50, Abstraction::cover(0.2));
+    let found = |request: CoverageRequest| coverage(&model, &request, Progress::none()).unwrap();
+    let exact = found(request.clone().with_budget(1e10));
+    assert!(exact.centers.as_ref().unwrap().len() > 200);
+    request.abstraction = Abstraction::Cover { centers: exact.centers, epsilon: None };
+    let (exact, sampled) = (exact.r#abstract, found(request).r#abstract);
+    for (sampled, exact) in
+        [(sampled.bellman, exact.bellman), (sampled.l2, exact.l2), (sampled.linf, exact.linf)]
+    {
+        assert_eq!(exact.basis, Basis::Exact);
+        assert_figure(sampled, Basis::Estimate, exact.to_f64(), 0.2);
+    }
+}
+
 #[test]
 fn a_deterministic_behaviour_policy_leaves_other_actions_uncovered_at_any_budget() {
     let ring = named("B");
