@@ -32,11 +32,11 @@ const draws = (words) => async (figure) => expect(await picture(figure)).toMatch
 const errorsOf = async (figure) =>
   (await figure.locator(".stage text.gap").allTextContents()).map((text) => after("error", text));
 
-/** The values of the map of errors, a row at a time. One in brackets is within noise. */
+/** The values of the map of errors, a row at a time. A tie has no number. */
 async function mapOf(figure) {
   const cells = await figure.locator(".stage .pressable text").allTextContents();
   expect(cells).toHaveLength(30);
-  return cells.map((text, i) => ({ column: i % 6, close: text.includes("("), times: after("^\\(?", text) }));
+  return cells.map((text, i) => ({ column: i % 6, close: text === "tie", times: Number.parseFloat(text) }));
 }
 
 const BOUNDS = { histories: "the bound is", cover: "histories, and" };
@@ -50,20 +50,20 @@ export const CLAIMS = {
   "let the policy see only the centre of its bin": within({ "lifted value differ by up to": [0, 0.03] }),
   "bin the world too": all(
     within({ "binned value differ by up to": [0.22, 0.24] }),
-    draws(/binned value: the world/),
+    draws(/binned value: one for each bin/),
   ),
   "Go to 50 bins": within({ "binned value differ by up to": [0.229 / 5.5, 0.229 / 4.5] }),
   "Make the grind rarer": all(says(/“grind”/), within({ "the gap by": [100, 200], "the factor is": [0, 1] })),
   "the paper’s own four observations": all(says(/“o3”/), within({ "the gap by": [6.25, 6.25] })),
   "can come close to doubling": within({ "the factor is": [1.95, 2] }),
-  "on a line": all(draws(/all on a line/), within({ "slope.*?": [0.9, 1.1] })),
-  "on a sheet": all(draws(/all on a sheet/), within({ "slope.*?": [1.75, 2] })),
+  "on a line": all(draws(/all on a line/), within({ "radius takes": [1.85, 2.15] })),
+  "on a sheet": all(draws(/all on a sheet/), within({ "radius takes": [3, 4] })),
   "The prices that work": all(says(/Both land/), within({ "A price of": [5.8, 9], "” and": [-3, 0.4] })),
   "Blur the sensor": all(says(/Both land/), within({ "A price of": [15, 18], "” and": [-12, -9] })),
   "Bring the pasts together": within({ "FDVF ratio is": [10, 10] }),
   "each past is sure of the state": within({ "FDVF ratio is": [1, 1] }),
-  "Here that is about the paper’s": all(draws(/gain outruns/), within({ "n\\^": [-0.27, -0.23] })),
-  "blur the sensor": all(draws(/cost outruns/), says(/No rate follows/)),
+  "Here that is about the paper’s": all(draws(/mismatch shrinks faster/), within({ "n\\^": [-0.27, -0.23] })),
+  "blur the sensor": all(draws(/data needed grows faster/), says(/No rate follows/)),
   "the same detour for FDVF": all(draws(/Cut the policy.*the detour, 1 \+ 2 \+ 3/), says(/a window of 3/)),
   // The figure opens on 92,800 and 42.4.
   "Lengthen the horizon": within({
@@ -74,12 +74,14 @@ export const CLAIMS = {
   "the largest weight": within({ [BOUNDS.histories]: [1e9, 1e10], [BOUNDS.cover]: [43, 100] }),
   "the conditions on the window are hard to meet": says(/no window .* meets every condition/),
   "Chart the first row": all(
-    draws(/Bellman coverage \(lower is better\).*multiplied by 1\.\d+ per step.*It is level.*Future/),
+    draws(
+      /Bellman coverage \(lower is better\).*multiplied by 1\.\d+ per step.*it is level.*curse of memory/,
+    ),
     within({ "coverage is": [1e20, 1e40], "histories, and": [1, 3] }),
   ),
   // A window of 2 gives 1.67.
   "a wider one": all(
-    draws(/L∞ coverage \(lower is better\).*It is level/),
+    draws(/L∞ coverage \(lower is better\).*windows it is level/),
     within({ "histories, and": [5, 20] }),
   ),
   "a target with no memory": says(/unfair baseline.*needs only .*= 1,/),

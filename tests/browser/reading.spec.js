@@ -51,6 +51,19 @@ test("the weights wait for a guess, and pooling evens them out", async ({ page }
   await expect(headlines).toHaveText([/^1?\d of 100/, /^[78]\d of 100/]);
 });
 
+test("every pooled episode is drawn inside the triangle", async ({ page }) => {
+  const figure = await openFigure(page, "weights&pool=true");
+  const outside = await figure.locator(".stage svg").evaluate((drawing) => {
+    const triangle = drawing.querySelector("clipPath + g + path");
+    const dots = [...drawing.querySelectorAll(".weights.abstract circle")];
+    return dots.map(({ style }) => {
+      const { e, f } = new DOMMatrix(style.transform);
+      return !triangle.isPointInFill(new DOMPoint(e, f));
+    });
+  });
+  expect(outside).toEqual(Array(100).fill(false));
+});
+
 test("a slider shows the weights at once, with no guess", async ({ page }) => {
   const figure = await openFigure(page, "weights");
   await figure.locator("input[name=horizon]").press("End");
@@ -98,13 +111,15 @@ test("dragging Example 1's point to a finer radius adds balls", async ({ page })
   await expect.poll(balls).toBeGreaterThan(1.5 * before);
 });
 
-test("in Example 2, the gain wins until the sensor is blurred, and old symbols matter less as the window grows", async ({
+test("in Example 2, the mismatch shrinks faster until the sensor is blurred, and old symbols matter less as the window grows", async ({
   page,
 }) => {
   const figure = await openFigure(page, "example-2");
-  await expect(figure.locator(".stage")).toContainText(/÷ 2.5 each time.*× 1.6 each time.*gain outruns/s);
+  await expect(figure.locator(".stage")).toContainText(
+    /÷ 2.5 each time.*× 1.6 each time.*mismatch shrinks faster/s,
+  );
   await press(figure, "Blur the sensor");
-  await expect(figure.locator(".stage")).toContainText("cost outruns");
+  await expect(figure.locator(".stage")).toContainText("data needed grows faster");
   await expect(figure.locator(".caption")).toContainText("largest weight alone would suggest");
 
   await openFigure(page, "example-2&model=workshop&panel=tapes");
@@ -131,7 +146,7 @@ test("Table 1 is exact at a thousand steps, names the fair baseline, and downloa
   const figure = await openFigure(page, "table-1&model=A&horizon=1000");
   await expect(figure.locator(".caption")).toContainText(/unfair baseline.*1\.216.*2\.557/s);
   await expect(figure.getByRole("row", { name: "Theorem 5" })).toContainText(
-    /8\.24.*203\s*exact.*1\.905\s*exact/s,
+    /†\s*8\.24.*203\s*grows exponentially with H\s*1\.9\s*levels off/s,
   );
   expect(String(await downloaded(figure, "LaTeX"))).toMatch(
     /\\begin\{tabular\}.*10\^\{203\}\$ & \$1\.905\$/s,
@@ -161,9 +176,11 @@ test("public models fill Table 1, with every number labelled @slow", async ({ pa
         timeout: 60_000,
       });
       await ready(figure);
-      await expect(figure.locator(".table-1 tbody td .basis")).toHaveCount(12);
+      await expect(figure.locator(".table-1 tbody td .answer > [title]")).toHaveCount(12);
       // Only the FDVF ratio, which is enumerated, may be infinite.
-      await expect(figure.getByRole("row").filter({ hasText: "infinite" })).toHaveText([/FDVF ratio/]);
+      await expect(figure.getByRole("row").filter({ has: page.locator("[title=infinite]") })).toHaveText([
+        /FDVF ratio/,
+      ]);
     });
   }
 });

@@ -25,6 +25,8 @@ export type BarChart = {
   bars: Bar[];
   /** Dots suit estimates with intervals, where zero means nothing. */
   mark?: "bars" | "dots";
+  /** No hollow marks and no key: the ≈, ≥ or ≤ before each number says it all. */
+  unmarked?: boolean;
   rules?: { value: Datum; label: string; tone?: Tone }[];
   /** Why there is nothing to draw, shown if there are no bars. */
   empty?: string;
@@ -63,7 +65,7 @@ export function barChart(spec: BarChart): TemplateResult {
   });
   const lines = stack(spans);
   const bases = bars.map(({ value, basis }) =>
-    Number.isNaN(toNumber(value)) ? undefined : inexactness(value, basis),
+    spec.unmarked || Number.isNaN(toNumber(value)) ? undefined : inexactness(value, basis),
   );
   const key = keyEntries(bases.map((basis) => basis && { basis, axis: "x" }));
   const row = stacked ? 40 : 26;

@@ -22,6 +22,8 @@ export type Series = {
   faint?: boolean;
   /** What its values are, if they are plain numbers. A Quantity says so itself. */
   basis?: Basis;
+  /** Its estimates get no hollow marks, since the axis's name says that they are approximate. */
+  unmarked?: boolean;
 };
 
 export type Axes = { x: Axis; y: Axis };
@@ -36,7 +38,7 @@ const round = (pixel: number): string => Math.min(1e5, Math.max(-1e5, pixel)).to
 export function markOf(point: Point, series: Series): KeyEntry | undefined {
   const [up, across] = [inexactness(point.y, series.basis), inexactness(point.x)];
   if (across && !isBound(up) && (isBound(across) || !up)) return { basis: across, axis: "x" };
-  return up && { basis: up, axis: "y" };
+  return !up || (up === "estimate" && series.unmarked) ? undefined : { basis: up, axis: "y" };
 }
 
 /** The class of a stretch of line, which is that of the less certain of its ends. */

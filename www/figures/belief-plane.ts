@@ -2,7 +2,7 @@
 import { nothing, svg } from "lit";
 import type { BeliefPlane } from "#wasm";
 import { shorten } from "../charts/text.ts";
-import { type Position, xy } from "./marks.ts";
+import { type Position, rectangle, xy } from "./marks.ts";
 
 /** The room for the corners' names, above and below. */
 const MARGIN = 22;
@@ -25,7 +25,8 @@ export type Plane = {
   holds?(center: Position, radius: number, position: Position): boolean;
   /** The pixels from a ball's centre to its right-hand corner, for each unit of radius. A projection has no such scale. */
   scale?: number;
-  outline: string;
+  /** The space's corners, clockwise on the screen. */
+  corners: Position[];
   labels: unknown;
 };
 
@@ -59,7 +60,7 @@ function simplex({ corners }: BeliefPlane, { left, top, width }: Box): Plane {
       return Math.max(up, Math.abs(x - x0) + up / 2) <= radius / 2;
     },
     scale: width / 2,
-    outline: `M${xy(at([0, 0]))}L${xy(at([1, 0]))}L${xy(at([0.5, TRIANGLE_HEIGHT]))}Z`,
+    corners: [at([0, 0]), at([0.5, TRIANGLE_HEIGHT]), at([1, 0])],
     labels: [
       label(surely(corners[0]), left, foot + 17, "start", width / 2),
       label(surely(corners[1]), left + width, foot + 17, "end", width / 2),
@@ -76,7 +77,7 @@ function line({ corners }: BeliefPlane, { left, top, width, rows = 1 }: Box): Pl
       `M${left + width * (x - radius / 2)},${head}h${width * radius}V${foot}h${-width * radius}Z`,
     holds: ([x0], radius, [x]) => Math.abs(x - x0) <= radius / 2,
     scale: width / 2,
-    outline: `M${left},${head}h${width}V${foot}H${left}Z`,
+    corners: rectangle([left, head], [left + width, foot]),
     labels: [
       label(surely(corners[0]), left, foot + 17, "start", width / 2),
       corners.length > 1 ? label(surely(corners[1]), left + width, foot + 17, "end", width / 2) : nothing,
@@ -97,7 +98,7 @@ function projection({ extent }: BeliefPlane, { left, top, width }: Box): Plane {
   return {
     at,
     ball: (center) => `M${xy(at(center))}m-7,0a7,7 0 1 0 14,0a7,7 0 1 0 -14,0`,
-    outline: `M${left},${head}h${width}V${foot}H${left}Z`,
+    corners: rectangle([left, head], [left + width, foot]),
     labels: label(
       "two principal components; rings are centres",
       left + width / 2,
@@ -112,7 +113,9 @@ export const beliefPlane = (plane: BeliefPlane, box: Box): Plane =>
   ({ simplex, line, projection })[plane.kind](plane, box);
 
 /** The space's edge and corners, over balls that are cut off at that edge. `id` is unique in the figure. */
-export const withBalls = ({ outline, labels }: Plane, id: string, balls: unknown): unknown =>
-  svg`<clipPath id=${id}><path d=${outline} /></clipPath>
+export function withBalls({ corners, labels }: Plane, id: string, balls: unknown): unknown {
+  const outline = `M${corners.map(xy).join("L")}Z`;
+  return svg`<clipPath id=${id}><path d=${outline} /></clipPath>
     <g class="abstract" clip-path="url(#${id})">${balls}</g>
     <path class="axis" d=${outline} />${labels}`;
+}

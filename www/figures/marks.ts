@@ -7,6 +7,8 @@ const BATCH = 48;
 
 export const markStyles = css`
   .points { fill: none; stroke: currentColor; stroke-linecap: round; }
+  /* Under 2.5 px a square looks round, and is far quicker to paint. */
+  .points.fine { stroke-linecap: square; }
   .balls { fill: currentColor; fill-opacity: 0.06; stroke: currentColor; stroke-opacity: 0.45; stroke-linejoin: round; }
   .balls.lit { fill-opacity: 0.2; stroke-width: 2px; stroke-opacity: 1; }
   text.headline { font-size: 21px; font-weight: 650; }
@@ -15,6 +17,14 @@ export const markStyles = css`
 /** A position as a path writes it. */
 export const xy = ([x, y]: Position): string => `${x.toFixed(1)},${y.toFixed(1)}`;
 
+/** The corners of a rectangle, clockwise on the screen. */
+export const rectangle = ([left, top]: Position, [right, bottom]: Position): Position[] => [
+  [left, top],
+  [right, top],
+  [right, bottom],
+  [left, bottom],
+];
+
 /** Paths that take their style from the group around them. */
 export const batched = (shapes: string[]): unknown =>
   Array.from(
@@ -22,8 +32,9 @@ export const batched = (shapes: string[]): unknown =>
     (_, i) => svg`<path d=${shapes.slice(i * BATCH, (i + 1) * BATCH).join("")} />`,
   );
 
-/** Put these in a group of class "points", whose stroke-width is their size. */
-export const dots = (positions: Position[]): unknown => batched(positions.map((at) => `M${xy(at)}h0`));
+/** Put these in a group of class "points", whose stroke-width is their size. A path is quicker to paint if it spans few rows. */
+export const dots = (positions: Position[]): unknown =>
+  batched(positions.toSorted((a, b) => a[1] - b[1]).map((at) => `M${xy(at)}h0`));
 
 /** The index of the position nearest to the pointer. */
 export function nearest(positions: Position[], to: DOMPoint): number {

@@ -129,6 +129,8 @@ export const againstRange = (width: number, bars: Bar[], range: Quantity, reach:
   barChart({
     width,
     description: "Bounds on an error, against the range of possible values",
+    // A mark that says "estimate" would be read as the estimator's.
+    unmarked: true,
     axis: {
       label: "Error in value (log scale)",
       scale: "log",
@@ -136,7 +138,12 @@ export const againstRange = (width: number, bars: Bar[], range: Quantity, reach:
     },
     // A bar to the end of the axis would make an infinite bound look close to the others.
     bars: bars.map((bar) => (toNumber(bar.value) === Infinity ? { ...bar, value: null, text: "∞" } : bar)),
-    rules: [{ value: range, label: `range of possible values: ${formatNumber(range)}` }],
+    rules: [
+      {
+        value: range,
+        label: `a bound is useful only below ${formatNumber(range)}${width < 480 ? "" : ", the range of values"}`,
+      },
+    ],
   });
 
 /** Whether Theorems 9 and 10 apply turns on this setting, so a caption states it. */

@@ -81,6 +81,7 @@ impl CoveringCurve {
 /// Exact counts, for the steps whose beliefs can all be listed.
 #[derive(Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct CoveringSlope {
     /// m, for a ring.
     blocks: Option<u32>,
@@ -89,6 +90,8 @@ pub struct CoveringSlope {
     curve: Curve,
     /// d in N ~ ε^−d, if enough of the counts are limited by geometry alone.
     pub dimension: Option<Quantity>,
+    /// 2^d: how many times as many balls half the radius takes.
+    per_halving: Option<Quantity>,
 }
 
 impl CoveringSlope {
@@ -109,7 +112,8 @@ impl CoveringSlope {
         // A level stretch only counts a few clusters, and says nothing of the dimension that they fill.
         let rises = fitted.0.windows(2).filter(|pair| pair[0].y != pair[1].y).count();
         let dimension = fitted.log_slope(|_| rises + 1 >= LEAST_POINTS).map(Quantity::estimate);
-        Ok(Self { blocks, steps: listed.horizon, curve, dimension })
+        let per_halving = dimension.map(|slope| Quantity::estimate(libm::exp2(slope.to_f64())));
+        Ok(Self { blocks, steps: listed.horizon, curve, dimension, per_halving })
     }
 }
 

@@ -17,7 +17,7 @@ import { values } from "./values.ts";
 
 const ORDER: Value[] = ["true", "lifted", "binned"];
 
-/** Until all three values are drawn, the only gap to show is the one between those that are. */
+/** Until the world is binned, the only gap to show is the policy's. */
 const gapShown = ({ upTo, theorem }: { upTo: Value; theorem: Theorem }): Theorem | undefined =>
   (({ true: undefined, lifted: "12", binned: theorem }) as const)[upTo];
 
@@ -189,7 +189,8 @@ export default defineFigure({
   panels: {
     chart: {
       draw({ data, settings, live, width, set }) {
-        const [shown, theorem] = [ORDER.slice(0, ORDER.indexOf(settings.upTo) + 1), gapShown(settings)];
+        const theorem = gapShown(settings);
+        const shown: Value[] = theorem ? [...GAPS[theorem].between] : ["true"];
         const picture = data.curves
           ? values({
               curves: data.curves,
@@ -205,7 +206,7 @@ export default defineFigure({
     },
     ruler: {
       title: "What pooling really costs is far below what the theorem allows",
-      hint: "Add bins, until the theorem’s bound comes inside the range of values.",
+      hint: "Add bins, until the theorem’s bound is small enough to be useful.",
       draw: ({ data, settings, width }) => ruler(data, settings.theorem, width),
       caption: ({ data, settings }) => aboutBounds(data, settings.theorem),
     },

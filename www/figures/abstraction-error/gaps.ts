@@ -8,10 +8,10 @@ export const VALUES: Record<Value, KeyEntry & { key: `${Value}Values` }> = {
   lifted: {
     key: "liftedValues",
     label: "lifted value: the policy sees bins",
-    tone: "abstract",
+    tone: "target",
     mark: "beads",
   },
-  binned: { key: "binnedValues", label: "binned value: the world moves by bins", tone: "abstract" },
+  binned: { key: "binnedValues", label: "binned value: one for each bin", tone: "abstract" },
 };
 
 /** `index` is the gap's position in the core's lists. */

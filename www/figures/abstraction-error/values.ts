@@ -60,8 +60,8 @@ function gapMark({ curves, gap }: Drawing, x: Axis, y: Axis): unknown {
   const at = x(curves.beliefs[widest]);
   const [top, bottom] = between.map((name) => y(curves[VALUES[name].key][widest])).sort((a, b) => a - b);
   // The label goes towards the middle of the plot, on the side of the curve that is empty there.
-  const toLeft = curves.beliefs[widest] > 0.5;
-  const inward = curves.trueValues[widest + (toLeft ? -1 : 1) * Math.floor(curves.beliefs.length / 5)];
+  const toLeft = curves.beliefs[widest] < 0.5;
+  const inward = curves.trueValues[widest + (toLeft ? 1 : -1) * Math.floor(curves.beliefs.length / 5)];
   const above = inward < curves.trueValues[widest];
   return svg`<g class="gap"><path class="line" d="M${at},${top}V${bottom}m-5,0h10M${at - 5},${top}h10" />
     <text class="label halo" x=${at + (toLeft ? -9 : 9)} y=${above ? top - 6 : bottom + 15}
@@ -79,7 +79,9 @@ export function values(drawing: Drawing): unknown {
   );
   const top = POLICY.bottom + 20 + legend.height;
   const bottom = top + (width < 480 ? 170 : 220);
-  const x = makeAxis({ min: 0, max: 1, ticks: [0, 0.25, 0.5, 0.75, 1] }, [], [LEFT, right], 80);
+  // As in every figure, the first state is on the left. So the axis shows the second's probability, and `x` takes the first's.
+  const second = makeAxis({ min: 0, max: 1, ticks: [0, 0.25, 0.5, 0.75, 1] }, [], [LEFT, right], 80);
+  const x = makeAxis({ min: 0, max: 1 }, [], [right, LEFT], 80);
   const probability = makeAxis({ min: 0, max: 1, ticks: [0, 1] }, [], [POLICY.bottom, POLICY.top], 40);
   // The axis holds all three values, so that it stays still as they appear.
   const y = makeAxis(
@@ -95,12 +97,12 @@ export function values(drawing: Drawing): unknown {
     const [from, to] = [x((2 * i) / bins), x((2 * i + 1) / bins)];
     return `M${from},${POLICY.top}H${to}V${POLICY.bottom}H${from}ZM${from},${top}H${to}V${bottom}H${from}Z`;
   });
-  const [state, action] = [shortName(curves.states[0]), shortName(curves.action)];
+  const [state, action] = [shortName(curves.states[1]), shortName(curves.action)];
 
   return html`<div class="chart"><svg width=${width} height=${bottom + 42} viewBox="0 0 ${width} ${bottom + 42}" role="group"
       aria-label="The policy, and its true, lifted and binned values, against the belief">
     <path class="abstract" fill="currentColor" fill-opacity="0.07" d=${stripes.join("")} />
-    <text class="label target" x="0" y="13">The target policy: its probability of “${action}”</text>
+    <text class="label target" x="0" y="13">The target policy: its probability of “${action}”${binned && width >= 480 ? svg`<tspan class="abstract" fill="currentColor">, and the same in bins</tspan>` : nothing}</text>
     ${gridLines(probability, LEFT, right)} ${gridLines(y, LEFT, right)}
     <path class="line target" d=${line(curves.policy, probability)} />
     ${binned ? svg`<path class="whisker abstract" d=${steps(curves.liftedPolicy, x, probability)} />` : nothing}
@@ -110,7 +112,7 @@ export function values(drawing: Drawing): unknown {
       return svg`<path class="line ${tone} ${mark ?? ""}" d=${line(curves[key], y)} />`;
     })}
     ${gapMark(drawing, x, y)}
-    ${bottomAxis(x, bottom, `Belief: the probability of “${state}”`)}
+    ${bottomAxis(second, bottom, `Belief: the probability of “${state}”`)}
     ${curves.handle ? sharpnessHandle(curves.handle, x, probability, drawing) : nothing}
   </svg></div>`;
 }

@@ -13,7 +13,7 @@ import { type Data, type Example1View, ownSlope, picture, SHAPES, SHORTFALLS } f
 function caption(view: Example1View): unknown {
   const { histories, covers } = view.data.picture;
   const { balls, shortfall, epsilon } = covers[covers.length - 1];
-  const { dimension, steps } = ownSlope(view);
+  const { perHalving, steps } = ownSlope(view);
   const { horizon } = view.settings;
   const sampled = balls.basis !== "exact";
   return html`Step ${horizon} has ${quantity(histories)} <span class="history">${plural(histories, "history", "histories")}</span>.
@@ -22,10 +22,10 @@ function caption(view: Example1View): unknown {
       shortfall ? html`. <b>All the beliefs may need far more</b>: ${SHORTFALLS[shortfall]}` : nothing
     }.
     ${
-      dimension
-        ? html`${steps < horizon ? `Up to step ${steps}, where every belief can be listed, the` : "The"} count grows as
-          ${tex`(1/\varepsilon)^d`}, with slope <span class="number">${tex`d`} ${quantity(dimension, { digits: 2 })}</span>.`
-        : `Up to step ${steps} there are too few beliefs to measure a slope.`
+      perHalving
+        ? html`${steps < horizon ? `Up to step ${steps}, where every belief can be listed, halving` : "Halving"} a small radius takes
+          ${quantity(perHalving, { digits: 2 })} times as many.`
+        : `Up to step ${steps} there are too few beliefs to say how fast the count grows.`
     }`;
 }
 

@@ -13,7 +13,6 @@ import {
   type Axes,
   count,
   formatNumber,
-  formatQuantity,
   handle,
   lineChart,
   panels,
@@ -50,7 +49,7 @@ function plot(view: Example1View, width: number, height: number): unknown {
   const covers = data.picture.covers.slice(0, Math.floor(time) + 1);
   const own = ownSlope(view);
   const line = (slope: CoveringSlope): Series => ({
-    label: `${slope.blocks ? (SHAPES[slope.blocks] ?? `m = ${slope.blocks}`) : `to step ${slope.steps}`}${slope.dimension && width >= 440 ? `: slope ${formatQuantity(slope.dimension, 2)}` : ""}`,
+    label: slope.blocks ? (SHAPES[slope.blocks] ?? `m = ${slope.blocks}`) : `to step ${slope.steps}`,
     tone: slope === own ? "abstract" : "muted",
     dash: "dotted",
     points: slope.curve,
@@ -73,8 +72,15 @@ function plot(view: Example1View, width: number, height: number): unknown {
     width,
     height,
     title: "Smaller balls: how many more?",
-    description: "The number of balls against the precision, both on logarithmic axes",
-    x: { label: "1/ε: smaller balls →", scale: "log", min: 0.5, max: 42, ticks: [1, 3, 10, 30] },
+    description: "The number of balls against their radius, both on logarithmic axes",
+    x: {
+      label: "Radius ε: smaller balls →",
+      scale: "log",
+      min: 0.5,
+      max: 42,
+      ticks: [1.25, 2.5, 5, 10, 20, 40],
+      format: (precision) => formatNumber(1 / precision, 2),
+    },
     y: {
       label: "Balls in a greedy cover",
       scale: "log",

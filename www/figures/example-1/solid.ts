@@ -85,7 +85,7 @@ export function solid(
     ${spansLess ? svg`<path class="span" d="M${basis.map((corner) => xy(at(corner))).join("L")}Z" />` : nothing}
     <path class="edges" d=${edges.join("")} />
     <g class="abstract balls" stroke-width=${cover.centers.length > 150 ? 0.5 : 1}>${batched(cover.centers.map(ball))}</g>
-    <g class="history points" stroke-opacity="0.75" stroke-width=${beliefs.length > 1500 ? 1.8 : beliefs.length > 200 ? 2.4 : 3.5}>
+    <g class="history points ${beliefs.length > 1500 ? "fine" : ""}" stroke-opacity="0.75" stroke-width=${beliefs.length > 1500 ? 1.6 : beliefs.length > 200 ? 2.4 : 3.5}>
       ${guard([picture, turn, width], () => dots(beliefs.map(at)))}
     </g>
     ${corners.map(name)}

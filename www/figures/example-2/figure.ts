@@ -25,12 +25,12 @@ function whichRate({ oneHot, ratioStep, races: [simple, own] }: Example2Data): u
       ? "No rate is measured."
       : "No rate follows from Theorem 10.";
   if (oneHot) return html`Each past here is sure of the state (one-hot), so no error can hide. ${rate}`;
-  return html`Beliefs here are not one-hot, so errors can hide from the past; the cost is measured at step ${ratioStep}. ${rate}
+  return html`Beliefs here are not one-hot, so errors can hide from the past; the data needed is measured at step ${ratioStep}. ${rate}
     ${simple.rate ? html`The largest weight alone would suggest ${errorRate(simple.rate)}, but it does not apply.` : nothing}`;
 }
 
 export default defineFigure({
-  title: "A longer window mimics the policy better, but needs more data. Which grows faster?",
+  title: "A longer window mimics the policy better, but needs more data",
   hint: html`Shorten the <span class="target">policy’s</span> memory, and then blur the sensor.`,
   own: {
     title: "Forgetting, against the growth of coverage",

@@ -1,4 +1,4 @@
-// For each length of window: what it gains in mimicking the policy, what it costs in data, and which of the two wins.
+// For each length of window: how far it is from the policy, how much data it needs, and which of the two moves faster.
 import { html, nothing, svg } from "lit";
 import type { Curve, Example2Data, Fading, Race } from "#wasm";
 import { formatNumber, formatQuantity, svgText, toNumber } from "../../charts/index.ts";
@@ -10,7 +10,7 @@ const NUMBER_WIDTH = 62;
 
 type Column = { tone: string; name: string; detail: string; curve: Curve; pace: string };
 
-function gainPace(fading: Fading): string {
+function mismatchPace(fading: Fading): string {
   if (fading.kind === "finite") return `0 from T = ${fading.window}`;
   if (fading.kind === "unknown") return "pace not known";
   return `÷ ${formatQuantity({ ...fading.factor, value: 1 / toNumber(fading.factor), log10: -(fading.factor.log10 ?? 0) }, 2)} each time`;
@@ -24,10 +24,10 @@ const costPace = ({ growth, outcome }: Race): string =>
       : "pace not known";
 
 const VERDICTS: Record<Race["outcome"], [string, string]> = {
-  fading: ["The gain outruns the cost,", "so the error bound falls as"],
-  coverage: ["The cost outruns the gain,", "so the theorem gives no rate."],
-  infinite: ["The cost is infinite,", "so the theorem promises nothing."],
-  unknown: ["Five windows are too few", "to say which wins."],
+  fading: ["The mismatch shrinks faster,", "so the error bound falls as"],
+  coverage: ["The data needed grows faster,", "so the theorem gives no rate."],
+  infinite: ["No amount of data is enough,", "so the theorem promises nothing."],
+  unknown: ["Five windows are too few", "to say which changes faster."],
 };
 
 /** The last `window` of some past observations, which is all that the cut policy sees. */
@@ -61,15 +61,15 @@ export function race({ fading, races: [, own], policy, cost }: Example2Data, wid
   const columns: Column[] = [
     {
       tone: "target",
-      name: roomy ? "Gain: the policy’s error shrinks" : "Gain",
-      detail: roomy ? "how far off its choice can be, out of 2" : "choice is off by",
+      name: roomy ? "Mismatch with the policy" : "Mismatch",
+      detail: roomy ? "how far off the window’s choice can be, out of 2" : "out of 2",
       curve: policy,
-      pace: gainPace(fading),
+      pace: mismatchPace(fading),
     },
     {
       tone: "behavior",
-      name: roomy ? "Cost: the data needed grows" : "Cost",
-      detail: roomy ? "how many times as much (the FDVF ratio, squared)" : "times the data",
+      name: "Data needed",
+      detail: roomy ? "how many times as much (the FDVF ratio, squared)" : "times as much",
       curve: cost,
       pace: costPace(own),
     },
@@ -77,10 +77,10 @@ export function race({ fading, races: [, own], policy, cost }: Example2Data, wid
   const [foot, [finding, result]] = [TOP + ROW * WINDOWS + 42, VERDICTS[own.outcome]];
   const height = foot + (roomy ? 40 : 60);
   return html`<div class="chart"><svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" role="img"
-      aria-label="For each observation added to the window, the policy’s error is ${columns[0].pace} and the data ${columns[1].pace}. ${finding}">
+      aria-label="For each observation added to the window, the mismatch is ${columns[0].pace} and the data ${columns[1].pace}. ${finding}">
     ${
       roomy
-        ? svg`<text class="label abstract" font-size="14.5" x="0" y="15">Keep only the last T observations</text>
+        ? svg`<text class="label abstract" font-size="14.5" x="0" y="15">Window: the last T observations</text>
           <text class="axis-name" x="46" y="33">older</text><text class="axis-name" x=${first - 38} y="33" text-anchor="end">newer</text>`
         : nothing
     }

@@ -53,7 +53,7 @@ export default defineFigure({
       hint: html`Drag the two <span class="history">pasts</span> together, and then all the way apart.`,
       draw: past,
       caption: ({ data: { pasts, ratio } }) =>
-        html`Pasts that leave the machine ${formatPercent(pasts[1], 3)} and ${formatPercent(pasts[0], 3)} likely to be good test only those two
+        html`Pasts that leave the machine ${formatPercent(pasts[1], 3)} and ${formatPercent(pasts[0], 3)} likely to be worn test only those two
           mixtures. An error of 1 there can be an error of ${quantity(ratio)} in each state: the <b>FDVF ratio</b> is ${quantity(ratio)}.`,
     },
   },

@@ -38,7 +38,7 @@ export function past(view: FdvfView): unknown {
     const [at, up] = [x((1 + side) / 2), y(side * ratio)];
     return svg`<path class="line" d="M${at},${y(0)}V${up}" /><circle class="dot" cx=${at} cy=${up} r="6" />
       <text class="label halo" x=${at - 4 * side} y=${side > 0 ? Math.min(up, y(3)) - 12 : Math.min(BOTTOM - 30, Math.max(up, y(-3))) + 22}
-        text-anchor=${side > 0 ? "end" : "start"}>true error if ${data.states[(1 - side) / 2].name}: ${formatNumber(side * ratio, 2)}</text>`;
+        text-anchor=${side > 0 ? "end" : "start"}>true error if ${data.states[(1 + side) / 2].name}: ${formatNumber(side * ratio, 2)}</text>`;
   };
 
   return html`<svg class="drawing" width=${width} height=${BOTTOM + 44} viewBox="0 0 ${width} ${BOTTOM + 44}" role="group"
@@ -50,7 +50,7 @@ export function past(view: FdvfView): unknown {
     <g class="gap"><path class="whisker" d="M${x(0)},${y(-ratio)}L${x(1)},${y(ratio)}" />${[-1, 1].map(state)}</g>
     <text class="label halo history" x=${Math.max(x(0.5) - 12, LEFT + 140)} y=${y(1) - 34} text-anchor="end">The log can test only</text>
     <text class="label halo history" x=${Math.max(x(0.5) - 12, LEFT + 140)} y=${y(1) - 18} text-anchor="end">at these two pasts</text>
-    ${bottomAxis(x, BOTTOM, `Chance that it is ${data.states[0].name}, given the past`)}
+    ${bottomAxis(x, BOTTOM, `Chance that it is ${data.states[1].name}, given the past`)}
     ${[-1, 1].map(history)}
   </svg>${view.control("spread")}`;
 }

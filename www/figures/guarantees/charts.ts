@@ -30,7 +30,7 @@ type Chart = {
   onPick(samples: number): void;
 };
 
-/** Shades where a bound says something, and marks where the cover's gets there. */
+/** Shades where a bound is useful, and marks where the cover's gets there. */
 function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): unknown {
   const [[left, right], [bottom], top] = [x.range, y.range, y(data.trivial)];
   const [from, later] = data.informativeFrom;
@@ -40,19 +40,17 @@ function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): un
   return svg`<g pointer-events="none">
     <rect class="target" fill="currentColor" fill-opacity="0.09" x=${left} y=${top} width=${right - left} height=${Math.max(0, bottom - top)} />
     <text class="note halo target" x=${left + 6} y=${Math.min(top + 17, bottom - 4)}>${
-      width < 620
-        ? "says something"
-        : `Below the range of possible values (${formatNumber(data.trivial)}), a bound says something`
+      width < 620 ? "useful" : `Useful: below ${formatNumber(data.trivial)}, the range of values`
     }</text>
     ${
       crosses
         ? svg`<g class="abstract"><circle class="dot" cx=${x(from)} cy=${top} r="6" />
-          <text class="label halo" x=${Math.min(x(from), right - 90)} y=${top - 13}>${svgText(`from n ${formatQuantity(from, 1)}`)}</text></g>`
+          <text class="label halo" x=${Math.min(x(from), right - 135)} y=${top - 13}>${svgText(`useful from n ${formatQuantity(from, 1)}`)}</text></g>`
         : nothing
     }
     ${
       crosses && later && end < top - 60
-        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`in range only from n ${formatQuantity(later, 1)}`)}</text>`
+        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`useful only from n ${formatQuantity(later, 1)}`)}</text>`
         : nothing
     }
     ${
@@ -91,8 +89,14 @@ export function againstSamples(chart: Chart): unknown {
       scale: "log",
       include: data.bySamples.map(({ samples }) => samples),
     },
-    y: { label: "The most that the error can be", scale: "log", include: [toNumber(data.trivial) / 10] },
-    series: series.filter(({ points }) => points.some(({ y }) => Number.isFinite(toNumber(y)))),
+    y: {
+      label: "The bound on the error, approximately",
+      scale: "log",
+      include: [toNumber(data.trivial) / 10],
+    },
+    series: series
+      .filter(({ points }) => points.some(({ y }) => Number.isFinite(toNumber(y))))
+      .map((each) => ({ ...each, unmarked: true })),
     rules: [{ y: data.trivial, tone: "target" }, { x: at.samples }],
     empty: "No bound is finite.",
     overlay: (axes) => informative(chart, axes),
@@ -105,11 +109,12 @@ export const againstSize = (data: Data, at: GuaranteesAt, windows: boolean, widt
     width,
     description: "The bound on the error against the size of the abstraction",
     x: windows ? { label: "Window T", whole: true } : { label: "Radius ε", scale: "log" },
-    y: { label: `The most that the error can be, at n = ${formatNumber(at.samples)}`, scale: "log" },
+    y: { label: `The bound, approximately, at n = ${formatNumber(at.samples)}`, scale: "log" },
     series: [
       {
         label: windows ? "conditions aside" : "on a cover",
         tone: "abstract",
+        unmarked: true,
         points: at.abstractions.map(({ epsilon, size, bound }) => ({
           x: windows ? size : epsilon,
           y: bound,

@@ -41,6 +41,14 @@ const nearest = ({ bySamples }: Data, power: number): GuaranteesAt =>
 const cost = (needed: Quantity | null | undefined, otherwise: string): unknown =>
   needed ? html`needs <span class="number">${tex`n`} ${quantity(needed, { digits: 2 })}</span>` : otherwise;
 
+function usefulFrom({ informativeFrom }: Data): unknown {
+  const [cover, histories] = informativeFrom.map(
+    (samples) =>
+      samples && html`from <span class="number">${tex`n`} ${quantity(samples, { digits: 1 })}</span>`,
+  );
+  return html`It is useful ${cover ?? "at no radius computed here"} on a cover, and ${histories ?? "never"} on histories.`;
+}
+
 function verdict(data: Data, at: GuaranteesAt, windows: boolean): unknown {
   const { abstractions, histories, best, least } = at;
   const onHistories = html`${quantity(rounded(histories.bound))} on <span class="history">histories</span>`;
@@ -52,15 +60,10 @@ function verdict(data: Data, at: GuaranteesAt, windows: boolean): unknown {
     return html`${reason}. The bound is ${onHistories}.`;
   }
   const { bound, size } = abstractions[best];
-  const from = data.informativeFrom.map((samples) =>
-    samples
-      ? html`at <span class="number">${tex`n`} ${quantity(samples, { digits: 1 })}</span>`
-      : "at no radius computed here",
-  );
   return html`the bound is ${onHistories}, and ${quantity(bound)} on the best
     <span class="abstract">${windows ? `window, of ${size}` : "cover"}</span>${
       toNumber(bound) < toNumber(histories.bound) ? nothing : ", so pooling gains nothing"
-    }. ${windows ? nothing : html`It enters the range of values ${from[0]} on a cover, and ${data.informativeFrom[1] ? from[1] : "never"} on histories.`}
+    }. ${windows ? nothing : usefulFrom(data)}
     ${sampledCaveat(abstractions[best])}`;
 }
 
@@ -82,8 +85,11 @@ function bounds(
 }
 
 export default defineFigure({
-  title: "With a discount near 1, a cover’s guarantee says something with far less data",
-  heading: (settings) => (onWindows(settings) ? "The guarantee for FDVF, on the best window" : undefined),
+  title: "Over a long horizon, the error bound on a cover needs far less data to be useful",
+  heading(settings) {
+    if (onWindows(settings)) return "The guarantee for FDVF, on the best window";
+    return settings.discount < 0.9 ? "With a smaller discount, a cover has less to gain" : undefined;
+  },
   hint: html`Raise the horizon: the bound on <span class="history">histories</span> runs away, and the
     <span class="abstract">cover’s</span> stays. Then lower the discount.`,
   own: {

@@ -15,9 +15,13 @@ export type Fan = {
   positions: Position[];
   /** The path to a history from its parent. */
   branch(history: number): string;
-  /** The pixel of a step's ring, a share of the way across the fan. */
-  at(step: number, across: number): Position;
+  /** The path through all of a step's histories. */
+  ring(step: number): string;
 };
+
+/** A branch that crosses less than this share of the fan is drawn straight. */
+const STRAIGHT = 0.005;
+const RING_SIDES = 90;
 
 export function fan(tree: HistoryTree, { center, radii, turns }: FanShape): Fan {
   const last = tree.step[tree.step.length - 1];
@@ -30,8 +34,13 @@ export function fan(tree: HistoryTree, { center, radii, turns }: FanShape): Fan 
   const branch = (i: number): string => {
     const parent = tree.parent[i];
     if (parent < 0) return `M${xy(center)}L${xy(positions[i])}`;
+    // Outer branches hardly turn, and straight lines are far quicker to paint.
+    if (Math.abs(tree.across[i] - tree.across[parent]) < STRAIGHT)
+      return `M${xy(positions[parent])}L${xy(positions[i])}`;
     const bend = (across: number): string => xy(at(tree.step[i] - 0.5, across));
     return `M${xy(positions[parent])}C${bend(tree.across[parent])} ${bend(tree.across[i])} ${xy(positions[i])}`;
   };
-  return { positions, branch, at };
+  const ring = (step: number): string =>
+    `M${Array.from({ length: RING_SIDES + 1 }, (_, i) => xy(at(step, i / RING_SIDES))).join("L")}`;
+  return { positions, branch, ring };
 }

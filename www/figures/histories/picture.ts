@@ -14,6 +14,8 @@ export type HistoriesView = View<HistoriesSettings, HistoriesData>;
 const SIDE_BY_SIDE = 620;
 /** The shares of a step in which its branches appear, and by which its last history has left. */
 const [GROWN, ALL_LEFT] = [0.2, 0.5];
+/** More marks than this run together. */
+const CROWDED = 200;
 
 type Layout = {
   height: number;
@@ -86,7 +88,7 @@ function radiusHandle({ data, live, set }: HistoriesView, plane: Plane): unknown
 }
 
 export function picture(view: HistoriesView): unknown {
-  const { data, settings, live, width, time, point } = view;
+  const { data, settings, live, inputs, width, time, partial, point } = view;
   const { tree, bins } = data;
   const held = data.balls.at(-1)?.basis === "exact" ? "their beliefs" : "sampled beliefs";
   const { height, space, headings, ...layout } = layOut(width, settings.horizon, data.plane.kind, held);
@@ -101,19 +103,26 @@ export function picture(view: HistoriesView): unknown {
   const ballsBy = (step: number): number => (step < 1 ? 0 : toNumber(data.balls[step - 1]));
   const outlines = (from: number, to: number): unknown =>
     batched(bins.slice(from, to).map(({ position }) => plane.ball(position, settings.epsilon)));
-  const dotSize = (total: number): number => (total > 1500 ? 2.2 : total > 200 ? 3 : 5.5);
-  const lineWidth = (total: number): number => (total > 200 ? 0.5 : 1.1);
+  const dotSize = (total: number): number => (total > 500 ? 2 : total > CROWDED ? 3 : 5.5);
+  const points = (classes: string, size: number, positions: Position[]): unknown =>
+    svg`<g class="points ${classes} ${size < 2.5 ? "fine" : ""}" stroke-width=${size}>${dots(positions)}</g>`;
 
+  // While a slider moves, only half of a crowd of beliefs is drawn.
+  const drawn = partial ? all.filter((i) => i < CROWDED || i % 2 === 0) : all;
   // Each step keeps the weight of line that it was drawn with, so that the first branches stay bold.
   const settled = (): unknown =>
     Array.from({ length: landed }, (_, step) => {
       const own = all.filter((i) => tree.step[i] === step + 1);
-      return svg`<g class="history branches" stroke-width=${lineWidth(own.length)}>${batched(own.map(branches.branch))}</g>
-        <g class="history points" stroke-width=${own.length > 200 ? 1.5 : own.length > 30 ? 2.5 : 4.5}>${dots(own.map((i) => branches.positions[i]))}</g>`;
+      const lines = own.map(branches.branch);
+      if (own.length > CROWDED)
+        return svg`<g class="history branches"><g stroke-width="0.5">${batched(lines)}</g><path stroke-width="1.5" d=${branches.ring(step + 1)} /></g>`;
+      const ends = own.map((i) => branches.positions[i]);
+      return svg`<g class="history branches" stroke-width="1.1">${batched(lines)}</g>${points("history", own.length > 30 ? 2.5 : 4.5, ends)}`;
     });
   const landedBeliefs = (): unknown => {
-    const shown = upTo(landed);
-    return svg`<g class="history points" stroke-opacity="0.7" stroke-width=${dotSize(shown.length)}>${dots(shown.map((i) => beliefs[i]))}</g>`;
+    const size = dotSize(upTo(landed).length);
+    const shown = drawn.filter((i) => tree.step[i] <= landed).map((i) => beliefs[i]);
+    return svg`<g stroke-opacity="0.7">${points("history", size, shown)}</g>`;
   };
   const flight = (i: number): Position =>
     between(
@@ -126,7 +135,7 @@ export function picture(view: HistoriesView): unknown {
   // Balls overlap, so one holds more than the beliefs that are nearest to its centre.
   const isInside = (i: number): boolean =>
     plane.holds?.(bins[ball].position, live.epsilon, tree.position[i]) ?? tree.bin[i] === ball;
-  const members = atRest ? all.filter(isInside) : [];
+  const members = atRest ? drawn.filter(isInside) : [];
   const leaves = members.filter((i) => tree.step[i] === settings.horizon);
   const pick = (event: PointerEvent): void => {
     const index = nearest([...branches.positions, ...beliefs], pointerPosition(event));
@@ -146,13 +155,22 @@ export function picture(view: HistoriesView): unknown {
         <g class="balls" opacity=${clamp01(4 * phase - 3)}>${phase > 0 ? outlines(ballsBy(landed), ballsBy(landed + 1)) : nothing}</g>
         ${atRest ? svg`<path class="balls lit" d=${plane.ball(bins[ball].position, live.epsilon)} />` : nothing}`,
     )}
-    ${guard([data, width, landed], () => [settled(), landedBeliefs()])}
-    <g class="history branches" opacity=${clamp01(phase / GROWN)} stroke-width=${lineWidth(flying.length)}>
+    ${guard([inputs.model, settings.model, settings.horizon, settings.seed, width, landed], settled)}
+    ${guard([data, width, landed], landedBeliefs)}
+    <g class="history branches" opacity=${clamp01(phase / GROWN)} stroke-width=${flying.length > CROWDED ? 0.5 : 1.1}>
       ${guard([data, width, landed, phase > 0], () => batched(flying.map(branches.branch)))}
     </g>
-    <g class="history points" opacity=${clamp01(phase / GROWN)} stroke-width=${dotSize(flying.length)}>${dots(flying.map(flight))}</g>
-    <g class="abstract points chosen" stroke-width=${leaves.length > 30 ? 4 : 6}>${dots(leaves.map((i) => branches.positions[i]))}</g>
-    <g class="abstract points" stroke-width=${dotSize(all.length)}>${dots(members.map((i) => beliefs[i]))}</g>
+    <g opacity=${clamp01(phase / GROWN)}>${points("history", dotSize(flying.length), flying.map(flight))}</g>
+    ${points(
+      "abstract chosen",
+      leaves.length > 30 ? 4 : 6,
+      leaves.map((i) => branches.positions[i]),
+    )}
+    ${points(
+      "abstract",
+      dotSize(all.length),
+      members.map((i) => beliefs[i]),
+    )}
     ${headings.map(
       ({ at: [x, y], anchor, notes }, i) => svg`
         <text class="headline ${i ? "abstract" : "history"}" x=${x} y=${y} text-anchor=${anchor}>${svgText(counts[i])}</text>

@@ -1,6 +1,6 @@
 import { css, html, nothing } from "lit";
 import type { LimitsData } from "#wasm";
-import { panels, plural, quantity, tex } from "../../charts/index.ts";
+import { count, panels, plural, quantity } from "../../charts/index.ts";
 import type { Values } from "../../controls/settings.ts";
 import { choice, defineFigure, integer, real, type View } from "../../element/figure.ts";
 import { markStyles } from "../marks.ts";
@@ -52,44 +52,40 @@ type Card = {
 const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): Card[] => [
   {
     title: "No two histories are alike",
-    setting: "Each history leads to a state of its own, and you see which. So each needs a ball of its own.",
+    setting: "Each history ends in a state of its own, and you see which.",
     slider: "depth",
     abstraction: "cover",
     helps: tree.helps,
     sketch: (width) => sketches.tree(settings.depth, width),
-    finding: html`${quantity(tree.histories)} histories take ${quantity(tree.balls)} balls at any
-      ${tex`\varepsilon < 2`}. Coverage is ${quantity(tree.coverage[0])} on histories and ${quantity(tree.coverage[1])} on the cover.`,
+    finding: html`${quantity(tree.histories)} histories need ${quantity(tree.balls)} balls, so nothing is pooled.`,
   },
   {
-    title: "The log is too large to need pooling",
-    setting: "The more data, the smaller the best balls, until each holds a single belief and pools nothing.",
+    title: "There is data enough for every belief",
+    setting: "With more data, the best balls are smaller, and each pools less.",
     slider: "samples",
     abstraction: "cover",
     helps: sample.helps,
     sketch: (width) => sketches.sample(sample, width),
-    finding: html`The best radius shrinks as ${tex`n^{-1/2}`}. A greedy cover of these ${quantity(sample.beliefs)} beliefs
-      has ${quantity(sample.balls)} ${plural(sample.balls, "ball")}.`,
+    finding: html`With ${count(settings.samples, "sample")}, ${quantity(sample.beliefs)} beliefs are spread over
+      ${quantity(sample.balls)} ${plural(sample.balls, "ball")}.`,
   },
   {
     title: "The log seldom goes where the target goes",
-    setting:
-      "A combination lock. The target knows the code; the log guesses, and one wrong key jams the lock.",
+    setting: "The target knows a lock’s code. The log guesses, and one wrong key jams it.",
     slider: "lockLength",
     abstraction: "window",
     helps: lock.helps,
     sketch: (width) => sketches.lock(lock, width),
-    finding: html`Coverage is ${quantity(lock.historyCoverage)} on histories and ${quantity(lock.coverage)} on windows.
-      Table 1’s worst case, ${quantity(lock.count)}, assumes ideal data.`,
+    finding: html`The largest weight is ${quantity(lock.coverage)} with a window, and ${quantity(lock.historyCoverage)} without.`,
   },
   {
     title: "The model never forgets",
-    setting: "A tiger stays behind the left or the right door, so old growls count as much as the last few.",
+    setting: "A tiger stays behind one door, so old growls count as much as new ones.",
     slider: "tigerWindow",
     abstraction: "window",
     helps: tiger.helps,
     sketch: (width) => sketches.tiger(tiger, settings.tigerWindow, width),
-    finding: html`These beliefs share a window, yet are ${quantity(tiger.distance)} apart, of a possible 2. The coverage that Theorem 10’s
-      guarantee needs is ${quantity(tiger.ratios[0].ratio)} at ${tex`T = 2`} and ${quantity(tiger.ratios[1].ratio)} at ${tex`T = 3`}.`,
+    finding: "It pools two listeners who believe opposite things.",
   },
 ];
 
@@ -113,13 +109,13 @@ function card(
 
 export default defineFigure({
   title: "Four cases where pooling stops helping",
-  hint: "Open “Vary this case”. In only one of the four can the slider change the answer.",
+  hint: "Open “Vary this case” to change its size.",
   settings,
   styles: css`
     ${markStyles}
     .case { height: 100%; padding: 12px; border: 1px solid var(--rule); border-radius: 8px; }
     .case .controls { display: block; }
-    .setting { min-height: 2.7em; margin: 0 0 6px; font-size: 14px; line-height: 1.35; }
+    .setting { margin: 0 0 6px; font-size: 14px; line-height: 1.35; }
     .finding { margin: 6px 0 0; font-size: 14px; }
     .branches { fill: none; stroke: currentColor; stroke-opacity: 0.55; }
     .slot { fill: var(--paper); stroke: currentColor; stroke-opacity: 0.5; }
@@ -137,9 +133,8 @@ export default defineFigure({
   },
   names: () => ({ model: "One for each case" }),
   caption: () =>
-    html`An abstraction helps only when many <span class="history">histories</span> share nearly one
-      <span class="abstract">belief</span>, and the data visits those beliefs. Here “helps” means that it at least halves the
-      count, the coverage or the distance.`,
+    html`Pooling helps only when many <span class="history">histories</span> are alike, too many for the log to visit one by one, and the
+      log goes where the target goes. Here “helps” means by a factor of 2 or more.`,
   table: ({ data: { tree, sample, lock, tiger } }) => ({
     columns: ["case", "figure", "value"],
     rows: [
@@ -152,6 +147,7 @@ export default defineFigure({
       ["large log", "balls of a greedy cover", sample.balls],
       ["lock", "L∞ coverage on histories", lock.historyCoverage],
       ["lock", "L∞ coverage on windows", lock.coverage],
+      ["lock", "Table 1’s worst case, for ideal data", lock.count],
       ["Tiger", "distance between the two beliefs", tiger.distance],
       ...tiger.ratios.map(({ ratio }, i) => ["Tiger", `FDVF ratio at T = ${i + 2}`, ratio]),
     ],

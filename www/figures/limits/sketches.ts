@@ -58,7 +58,7 @@ export function lock({ reached }: LimitsLock, width: number): unknown {
   };
   return svg`${note("visits by the target", 0, 16, "start", "target")}${note("visits in the log", 130, 16, "start", "behavior")}
     ${shown.map(position)}
-    ${note("positions of the lock", width / 2, HEIGHT - 6, "middle")}`;
+    ${note("positions of the lock, from first key to last", width / 2, HEIGHT - 6, "middle")}`;
 }
 
 export function tiger({ tapes, left }: LimitsTiger, window: number, width: number): unknown {

@@ -30,7 +30,7 @@ function aboutErrors(map: ErrorsMap, rival: Rival, beliefs: BeliefSource): unkno
   const logs = Math.min(...map.cells.map(({ runs }) => runs));
   return html`On ${count(logs, "log")} of ${formatNumber(map.case.episodes)} episodes, ten balls of
     ${beliefs === "true" ? "the true model’s" : "fitted"} beliefs beat ${RIVALS[rival].name} in ${count(wins, "cell")}, lose in
-    ${losses || "none"}, and are within noise of it in ${close || "none"}.`;
+    ${losses || "none"}, and tie in ${close || "none"}.`;
 }
 
 export default defineFigure({

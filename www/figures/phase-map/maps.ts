@@ -81,9 +81,9 @@ export function errorsMap(
     return {
       column,
       row,
-      tone: !close[index] && (advantage.log10 ?? 0) > 0 ? "abstract" : "muted",
+      tone: close[index] ? "muted" : (advantage.log10 ?? 0) > 0 ? "abstract" : "gap",
       strength: close[index] ? 0 : WINNING_STRENGTH + decades(advantage) / ERROR_DECADES,
-      text: close[index] ? `(${formatNumber(advantage, 2)})` : `${formatNumber(advantage, 2)}×`,
+      text: close[index] ? "tie" : `${formatNumber(advantage, 2)}×`,
       description: `Mixing ${mixing}, accuracy ${accuracy}: the error is ${each.join("; ")}`,
       onPress: () => open("estimators", { ...map.case, mixing, accuracy }),
     };
@@ -98,8 +98,8 @@ export function errorsMap(
     cells,
     key: [
       { label: "cover wins", tone: "abstract", mark: "block", opacity: 0.6 },
-      { label: "(within noise)", tone: "muted", mark: "block", opacity: 0.14 },
-      { label: "baseline wins", tone: "muted", mark: "block", opacity: 0.45 },
+      { label: "tie: too close to call", tone: "muted", mark: "block", opacity: 0.14 },
+      { label: "baseline wins", tone: "gap", mark: "block", opacity: 0.45 },
     ],
     footnote: "3×: the baseline’s error is 3 times the cover’s.",
   });

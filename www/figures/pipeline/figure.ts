@@ -107,7 +107,7 @@ export default defineFigure({
       failed.length > 0
         ? `That is no promise, since it fails ${new Intl.ListFormat("en-GB").format(failed)}.`
         : least > toNumber(data.trivial)
-          ? "Both still exceed the range of values."
+          ? "Both are still too large to be useful."
           : nothing;
     return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"} at a horizon of ${settings.horizon}${memoryKept(settings, inputs)},
       Theorem ${settings.theorem}’s detour through ${describe(route, settings)} bounds the error by ${quantity(route.guarantee.bound)},

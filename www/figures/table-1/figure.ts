@@ -33,7 +33,7 @@ function caption({ data, settings, live }: Table1View): unknown {
 
 export default defineFigure({
   title: "The paper’s Table 1: weights explode on histories; on a cover or a window they need not",
-  hint: html`Raise ${tex`H`}, or chart a row. At a coverage of 1,000, a guarantee asks for 1,000 times the data, or more.`,
+  hint: html`Raise ${tex`H`}, or chart a row. With weights of 1,000, a guarantee asks for 1,000 times the data, or more.`,
   own: {
     title: "Table 1: coverage on histories, and on a cover or a window",
     hint: html`Raise ${tex`H`}, and compare <span class="history">histories</span> with
@@ -125,9 +125,9 @@ export default defineFigure({
       draw: ({ data, live, width }) =>
         againstHorizon(data, live.row === "none" ? "bellman" : live.row, width, 320),
     },
-    notes: { title: "Notes on the cells", draw: notes },
+    notes: { title: "The paper’s formulas, and notes", draw: notes },
   },
-  more: "settings, a chart, and notes",
+  more: "settings, a chart, and the paper’s formulas",
   discount: ({ data }) => data.discount,
   caption,
   latex: latexTable,

@@ -1,6 +1,8 @@
 // The rows of Table 1 that are followed over the horizon: their names, their trends and their charts.
-import type { Table1Data, Table1Settings, Table1Trend } from "#wasm";
-import { formatNumber, formatQuantity, lineChart } from "../../charts/index.ts";
+
+import { html } from "lit";
+import type { Table1Data, Table1Settings, Table1Trend, TrendKind } from "#wasm";
+import { formatNumber, formatQuantity, htmlText, lineChart } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
 
 export const ROWS = {
@@ -29,9 +31,25 @@ export function trendInWords({ trend: { kind, growth }, curve }: Table1Trend): s
   return `${kind === "rising" ? "still rises" : "falls"}, by a factor of ${formatQuantity(growth.total)} ${steps}`;
 }
 
+const BRIEFLY: Partial<Record<TrendKind, string>> = {
+  level: "levels off as H grows",
+  exponential: "grows exponentially with H",
+  rising: "still rises with H",
+  falling: "falls as H grows",
+};
+
+/** The same in a few words, if it is clear. Only a product of ratios may be taken to go on growing past the steps measured. */
+export function trendInBrief(
+  { trend: { kind, growth }, curve }: Table1Trend,
+  isProduct: boolean,
+): string | undefined {
+  const holds = growth?.to === curve[curve.length - 1].x || (isProduct && kind === "exponential");
+  return holds ? BRIEFLY[kind] : undefined;
+}
+
 export function againstHorizon(data: Table1Data, row: RowName, width: number, height: number): unknown {
   const [{ name, bins }, { history, binned }] = [ROWS[row], data[row]];
-  return lineChart({
+  const chart = lineChart({
     width,
     height,
     description: `${name} against the horizon, on histories and on the ${bins}`,
@@ -42,4 +60,6 @@ export function againstHorizon(data: Table1Data, row: RowName, width: number, he
       { label: bins, tone: "abstract", points: binned.curve },
     ],
   });
+  return html`${chart}<p class="small">On histories it ${htmlText(trendInWords(history))}. On the ${bins} it
+    ${htmlText(trendInWords(binned))}.</p>`;
 }

@@ -3,8 +3,8 @@ import { html, nothing, svg } from "lit";
 import type { WeightsData, WeightsPool, WeightsSettings } from "#wasm";
 import { formatNumber } from "../../charts/index.ts";
 import type { View } from "../../element/figure.ts";
-import { type Box, beliefPlane, planeHeight, withBalls } from "../belief-plane.ts";
-import { batched, type Position, xy } from "../marks.ts";
+import { beliefPlane, type Plane, planeHeight, withBalls } from "../belief-plane.ts";
+import { batched, type Position, rectangle, xy } from "../marks.ts";
 import { type Disc, jostle } from "./jostle.ts";
 
 export type WeightsView = View<WeightsSettings, WeightsData>;
@@ -35,36 +35,26 @@ function inGrid(
       radius: Math.max(least, radii[i]),
     }),
   );
-  return jostle(wanted, { left, top, width: columns * cell, height }).map((at, i) => ({
+  return jostle(wanted, rectangle([left, top], [left + columns * cell, top + height])).map((at, i) => ({
     at,
     radius: radii[i],
   }));
 }
 
-/** The balls, and each episode's dot in its ball, packed as a sunflower's seeds are. */
-function inBalls(
-  pool: WeightsPool,
-  box: Box,
-  epsilon: number,
-  unit: number,
-): { space: unknown; dots: Disc[] } {
-  const plane = beliefPlane(pool.plane, box);
-  const foot = plane.at([0, 0], 0.5)[1];
-  const dots: Disc[] = [];
+/** Each episode's dot at its ball, packed as a sunflower's seeds are, and kept inside the space. */
+function inBalls(pool: WeightsPool, plane: Plane, unit: number): Disc[] {
+  const wanted: Disc[] = [];
   for (const { position, relative, members } of pool.balls) {
     const [center, radius] = [plane.at(position), unit * Math.sqrt(relative)];
-    const reach = (seed: number): number => 1.2 * radius * Math.sqrt(seed + 0.4);
-    // A crowd at a corner is moved in, so that it doesn't hide the corner's name.
-    const room = reach(members.length);
-    const x = Math.min(box.left + box.width + 8 - room, Math.max(box.left - 8 + room, center[0]));
-    const y = Math.min(foot - room, center[1]);
     for (const [seed, episode] of members.entries()) {
-      const angle = seed * GOLDEN_ANGLE;
-      dots[episode] = { at: [x + reach(seed) * Math.cos(angle), y + reach(seed) * Math.sin(angle)], radius };
+      const [reach, angle] = [1.2 * radius * Math.sqrt(seed + 0.4), seed * GOLDEN_ANGLE];
+      wanted[episode] = {
+        at: [center[0] + reach * Math.cos(angle), center[1] + reach * Math.sin(angle)],
+        radius,
+      };
     }
   }
-  const outlines = batched(pool.balls.map(({ position }) => plane.ball(position, epsilon)));
-  return { space: withBalls(plane, "pool", svg`<g class="balls">${outlines}</g>`), dots };
+  return jostle(wanted, plane.corners).map((at, i) => ({ ...wanted[i], at }));
 }
 
 const heading = ([x, y]: Position, tone: string, headline: string, note: string): unknown =>
@@ -85,7 +75,7 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
     : grid(total, 0, wide ? planeHeight(side) - 30 : width, wide ? 1 : 4);
   const poolAt: Position = wide ? [width / 2 + 10, 0] : [0, log.top + log.height + 14];
   // Both halves share one scale, and each has the same total area.
-  const unit = pool ? (0.15 * side) / Math.sqrt(total) : 0.25 * log.cell;
+  const unit = pool ? (0.125 * side) / Math.sqrt(total) : 0.25 * log.cell;
   const own = inGrid(
     log,
     episodes.map(({ index }) => index),
@@ -93,9 +83,9 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
     unit,
   );
   const box = { left: wide ? poolAt[0] : (width - side) / 2, top: poolAt[1] + HEADING - 4, width: side };
-  const balls = pool && inBalls(pool, box, settings.epsilon, unit);
+  const plane = pool && beliefPlane(pool.plane, box);
   const atEnd = time >= settings.horizon;
-  const pooled = balls && atEnd;
+  const pooled = plane && atEnd && inBalls(pool, plane, unit);
   const height = Math.ceil(pool ? box.top + planeHeight(side) : log.top + log.height + 42);
 
   const ring = ({ at }: Disc): string =>
@@ -123,11 +113,9 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
     }
     <g class="start">${batched(own.map(ring))}</g>
     ${pool ? heading(poolAt, "abstract", pooled ? carry(pool.spread.carriers) : "Pooled", "once each takes its ball’s average weight") : nothing}
-    ${balls?.space}
+    ${plane ? withBalls(plane, "pool", svg`<g class="balls">${batched(pool.balls.map(({ position }) => plane.ball(position, settings.epsilon)))}</g>`) : nothing}
     <g class="history weights">${pooled ? own.map(({ at, radius }) => svg`<circle cx=${at[0]} cy=${at[1]} r=${radius} />`) : nothing}</g>
-    <g class="weights ${pooled ? "abstract" : "history"} ${atEnd ? "sliding" : ""}">${(
-      pooled ? balls.dots : own
-    ).map(
+    <g class="weights ${pooled ? "abstract" : "history"} ${atEnd ? "sliding" : ""}">${(pooled || own).map(
       ({ at: [x, y], radius }) =>
         svg`<circle r="10" .style=${`transform: translate(${x.toFixed(1)}px, ${y.toFixed(1)}px) scale(${(radius / 10).toFixed(4)})`} />`,
     )}</g>

@@ -2,17 +2,21 @@
 import type { Position } from "../marks.ts";
 
 export type Disc = { at: Position; radius: number };
-type Bounds = { left: number; top: number; width: number; height: number };
 
 const ROUNDS = 40;
 const CLEARANCE = 1.5;
 
-/** The discs' centres, within the bounds. The larger of two discs that touch moves less. */
-export function jostle(discs: Disc[], { left, top, width, height }: Bounds): Position[] {
+/** The discs' centres, within a convex shape whose corners run clockwise. The larger of two discs that touch moves less. */
+export function jostle(discs: Disc[], corners: Position[]): Position[] {
   const [xs, ys] = [0, 1].map((axis) => Float64Array.from(discs, ({ at }) => at[axis]));
   const radii = Float64Array.from(discs, ({ radius }) => radius);
-  const inside = (at: number, from: number, size: number, radius: number): number =>
-    2 * radius > size ? from + size / 2 : Math.min(from + size - radius, Math.max(from + radius, at));
+  const sides = corners.map(([x, y], i) => {
+    const [nextX, nextY] = corners[(i + 1) % corners.length];
+    const length = Math.hypot(nextX - x, nextY - y);
+    return { x, y, inward: [(y - nextY) / length, (nextX - x) / length] };
+  });
+  // In a sharp corner, leaving one side crosses the other, so each has several turns.
+  const turns = [sides, sides, sides].flat();
   // Only a disc that has just moved can touch another anew.
   let moved = new Set(discs.keys());
   for (let round = 0; round < ROUNDS && moved.size > 0; round++) {
@@ -36,9 +40,13 @@ export function jostle(discs: Disc[], { left, top, width, height }: Bounds): Pos
       }
     }
     for (let i = 0; i < radii.length; i++) {
-      const [x, y] = [inside(xs[i], left, width, radii[i]), inside(ys[i], top, height, radii[i])];
-      if (x !== xs[i] || y !== ys[i]) moved.add(i);
-      [xs[i], ys[i]] = [x, y];
+      for (const { x, y, inward } of turns) {
+        const outside = radii[i] - (xs[i] - x) * inward[0] - (ys[i] - y) * inward[1];
+        if (outside < 0.01) continue;
+        xs[i] += outside * inward[0];
+        ys[i] += outside * inward[1];
+        moved.add(i);
+      }
     }
   }
   return discs.map((_, i) => [xs[i], ys[i]]);
