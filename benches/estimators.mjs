@@ -1,20 +1,8 @@
-// npm run bench -- estimators: FDVF's time on a large log, and each estimator's memory.
-import init, { evaluate, preset, simulate } from "../dist/package/node.js";
+// npm run bench -- estimators: each estimator's memory.
+import init from "../dist/package/node.js";
 import { figure } from "../dist/wasm/beliefcover.js";
-import { main, step } from "../scripts/lib/shell.mjs";
-import { timeBest } from "./lib/measure.mjs";
-import { count, rough, table } from "./lib/report.mjs";
-
-/** All of `evaluate`, with its checks and its interval. */
-function secondsOfFdvf(name, window) {
-  const { model, behavior, target } = preset({ name });
-  const log = simulate(model, { policy: behavior, episodes: 100_000, horizon: 20, seed: 1 });
-  const { seconds } = timeBest(() =>
-    evaluate(log, { target, discount: 1, estimators: [{ kind: "fdvf", window }] }),
-  );
-  log.free();
-  return seconds;
-}
+import { main } from "../scripts/lib/shell.mjs";
+import { count, table } from "./lib/report.mjs";
 
 function sumsKept() {
   const methods = {
@@ -51,16 +39,5 @@ function sumsKept() {
 
 await main(async () => {
   await init();
-  step("Timing");
-  const times = [
-    ["FDVF on 100,000 episodes of 20 steps: `wear`, T = 1", secondsOfFdvf("wear", 1)],
-    ["The same on `drift`, T = 4", secondsOfFdvf("drift", 4)],
-    ["The same on `drift`, with T chosen from the data", secondsOfFdvf("drift")],
-  ];
-  table(
-    "estimators-time",
-    ["Task", "Seconds"],
-    times.map(([task, seconds]) => [task, rough(seconds)]),
-  );
   sumsKept();
 });

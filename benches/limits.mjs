@@ -1,7 +1,7 @@
-// npm run bench -- limits [refusals|growth|awkward|largest]: how quickly a limit refuses, and how time and memory grow below the limits.
+// npm run bench -- limits [refusals|awkward|largest]: how quickly a limit refuses, and the time and memory of extreme inputs.
 import { main, step } from "../scripts/lib/shell.mjs";
 import { PAST_LIMITS } from "../tests/node/past-limits.js";
-import { corridor, dimCorridor, dirichlet, fromCorpus, observational, uniforms } from "./lib/data.mjs";
+import { dimCorridor, fromCorpus, uniforms } from "./lib/data.mjs";
 import { freshInstance } from "./lib/instance.mjs";
 import { REPEATS, timeOnce } from "./lib/measure.mjs";
 import { count, publish, rough, table } from "./lib/report.mjs";
@@ -14,123 +14,6 @@ const TARGET = { kind: "table", rules: [rule("quiet", 0.56), rule("noisy", 0.45)
 const machine = (api) => api.preset({ name: "machine" });
 const draw = (api, rows, { model } = machine(api)) =>
   api.simulate(model, { policy: UNIFORM, episodes: rows / STEPS, horizon: STEPS });
-
-/** The file is made in another instance, so that making it does not count toward the memory. */
-async function reading(api, rows) {
-  const { api: maker } = await freshInstance();
-  const file = Buffer.from(maker.writeLog(draw(maker, rows)).text);
-  return () => api.readLog(file);
-}
-
-const evaluating = (estimators) => (api, rows) => {
-  const log = draw(api, rows);
-  return () => api.evaluate(log, { target: TARGET, discount: 0.98, estimators });
-};
-
-function withCovariates(api, columns) {
-  const covariates = Object.keys(columns).filter((name) => name.startsWith("x"));
-  const log = api.logFromColumns(columns, { columns: { covariates } });
-  return () => api.evaluate(log, { target: { kind: "tilted", odds: { 1: 2 } }, discount: 1 });
-}
-
-/** A title, what is counted, its usual number, and a function from the API and a number to the call. */
-const JOBS = [
-  [
-    "`readModel`, a sparse .pomdp",
-    "states",
-    5000,
-    (api, states) => {
-      const file = Buffer.from(corridor(states));
-      return () => api.readModel(file);
-    },
-  ],
-  ["`readLog`", "rows", 500_000, reading],
-  ["`simulate`", "rows", 500_000, (api, rows) => () => draw(api, rows)],
-  [
-    "`loggedBeliefs`",
-    "rows",
-    500_000,
-    (api, rows) => {
-      const [{ model }, log] = [machine(api), draw(api, rows)];
-      return () => api.loggedBeliefs(model, { log, lastOnly: true });
-    },
-  ],
-  [
-    "`reachableBeliefs`, 300 states",
-    "of budget",
-    20_000_000,
-    (api, budget) => {
-      const { model } = api.preset({ name: "ring", states: 300 });
-      return () => api.reachableBeliefs(model, { policy: UNIFORM, horizon: 30, budget });
-    },
-  ],
-  [
-    "`cover`, 8 states, ε = 0.384",
-    "beliefs",
-    100_000,
-    (api, rows) => {
-      const beliefs = dirichlet(rows, 8);
-      return () => api.cover({ beliefs, dimension: 8, epsilon: 0.384 });
-    },
-  ],
-  [
-    "`evaluate`, the four IS forms",
-    "rows",
-    500_000,
-    evaluating(["is", "wis", "pdis", "wpdis"].map((kind) => ({ kind }))),
-  ],
-  [
-    "`evaluate`, FQE on histories",
-    "rows",
-    500_000,
-    evaluating([{ kind: "fqe", abstraction: { kind: "history" } }]),
-  ],
-  ["`evaluate`, the default estimators", "rows", 500_000, evaluating()],
-  [
-    "`evaluate`, 20 covariates, one step",
-    "rows",
-    100_000,
-    (api, rows) => withCovariates(api, observational(rows, 20)),
-  ],
-  [
-    "`evaluate`, 20 covariates, 25 steps",
-    "rows",
-    100_000,
-    (api, rows) =>
-      withCovariates(api, {
-        ...observational(rows, 20),
-        episode: Float64Array.from({ length: rows }, (_, row) => Math.floor(row / 25)),
-      }),
-  ],
-  [
-    "`fitModel`, 2 states",
-    "rows",
-    50_000,
-    (api, rows) => {
-      const log = draw(api, rows);
-      return () => api.fitModel(log, { states: 2 });
-    },
-  ],
-  [
-    "`coverage`, with a window of 2",
-    "steps",
-    1000,
-    (api, horizon) => {
-      const { model, behavior, target } = api.preset({ name: "A" });
-      return () =>
-        api.coverage(model, { behavior, target, horizon, abstraction: { kind: "window", length: 2 } });
-    },
-  ],
-  [
-    "`value`, of a softmax policy",
-    "steps",
-    100,
-    (api, horizon) => {
-      const { model, target } = machine(api);
-      return () => api.value(model, { policy: target, horizon });
-    },
-  ],
-];
 
 const byDefault = (api, log, request) => () =>
   api.evaluate(log, { target: UNIFORM, discount: 1, ...request });
@@ -186,34 +69,15 @@ async function refusals() {
 }
 
 /** The memory of one call, and the time of the quickest. Each has a new instance, since growing the memory takes time too. */
-async function measure(prepare, size) {
+async function measure(prepare) {
   const best = { seconds: Infinity };
   for (let run = 0; run < REPEATS.runs; run++) {
     const { api, megabytes } = await freshInstance();
-    const { seconds } = timeOnce(await prepare(api, size));
+    const { seconds } = timeOnce(await prepare(api));
     Object.assign(best, { seconds: Math.min(best.seconds, seconds), megabytes: megabytes() });
     if (seconds > 3) break;
   }
   return best;
-}
-
-async function growth() {
-  const rows = [];
-  for (const [title, unit, size, prepare] of JOBS) {
-    step(title);
-    const [usual, large] = [await measure(prepare, size), await measure(prepare, 10 * size)];
-    const change = (key, scale) => [
-      `${rough(scale * usual[key])} → ${rough(scale * large[key])}`,
-      `${(large[key] / usual[key]).toFixed(1)}×`,
-    ];
-    rows.push([
-      title,
-      `${count(size)} → ${count(10 * size)} ${unit}`,
-      ...change("seconds", 1000),
-      ...change("megabytes", 1),
-    ]);
-  }
-  table("growth", ["Call", "Size", "Time (ms)", "Growth", "Peak memory (MB)", "Growth"], rows);
 }
 
 async function awkward() {
@@ -242,6 +106,6 @@ async function largest() {
 
 await main(async () => {
   const named = process.argv.slice(2);
-  for (const part of [refusals, growth, awkward, largest])
+  for (const part of [refusals, awkward, largest])
     if (named.length === 0 || named.includes(part.name)) await part();
 });

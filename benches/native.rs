@@ -20,7 +20,6 @@ struct Job {
 enum Work {
     Cover { beliefs: PathBuf, dimension: usize, epsilon: f64 },
     Filter { model: PathBuf, log: PathBuf, last_only: bool },
-    Importance { log: PathBuf, request: EvaluateRequest },
     Csv { log: PathBuf, request: EvaluateRequest },
 }
 
@@ -62,15 +61,6 @@ fn run(work: Work, repeats: &Repeats) -> Result<(f64, Vec<f64>), Box<dyn Error>>
             let (seconds, found) =
                 repeats.best(|| beliefcover::logged_beliefs(&model, &log, &request, quiet))?;
             (seconds, found.beliefs)
-        }
-        Work::Importance { log, request } => {
-            let log = read_log(&fs::read(log)?)?;
-            let (seconds, found) = repeats.best(|| beliefcover::evaluate(&log, None, &request, quiet))?;
-            let numbers = found.estimates.iter().flat_map(|estimate| {
-                let [low, high] = estimate.interval.unwrap_or([f64::NAN; 2]);
-                [number(estimate), low, high]
-            });
-            (seconds, numbers.collect())
         }
         Work::Csv { log, request } => {
             let bytes = fs::read(log)?;

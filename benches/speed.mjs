@@ -77,7 +77,7 @@ function measure(workload, folder, rivals) {
   console.log(
     `${title}\n    ${all.map(({ name, seconds }) => `${name} ${milliseconds(seconds)}`).join(" · ")}`,
   );
-  return { title, ours: workload.fromPython ? twin : wasm, peer: peers[0], twin };
+  return { title, ours: workload.fromPython ? twin : wasm, peer: peers[0], twin, allowed: workload.allowed };
 }
 
 await main(async () => {
@@ -113,6 +113,8 @@ await main(async () => {
       table(id, header, results.map(row));
       const machine = `${cpus()[0].model.trim()}, with Node ${process.versions.node}, ${peers.versions}`;
       publish(`${id}-machine`, `Measured on ${machine}.`);
+      const missed = results.find(({ ours, peer, allowed }) => ours.seconds > allowed * peer.seconds);
+      if (missed) throw new Failure(`${missed.title} took over ${missed.allowed} times the peer's time.`);
     }
   } finally {
     rmSync(folder, { recursive: true });

@@ -68,6 +68,8 @@ const CALLS = {
   }),
 };
 
+export const CALL_NAMES = Object.keys(CALLS);
+
 /** A study's inputs, each read when it is first asked for. */
 class Study {
   #fields;
@@ -167,7 +169,7 @@ function parseFields(bytes) {
   const unknown = Object.keys(fields).find((key) => !FIELDS.includes(key));
   if (unknown) throw new Error(`there is no field "${unknown}"; a study has ${FIELDS.join(", ")}`);
   const { call, log } = fields;
-  if (!Object.hasOwn(CALLS, call)) throw mustBe("call", `one of ${Object.keys(CALLS).join(", ")}`, call);
+  if (!Object.hasOwn(CALLS, call)) throw mustBe("call", `one of ${CALL_NAMES.join(", ")}`, call);
   const taken = ["version", "call", ...CALLS[call].takes, ...(log?.simulate ? ["model"] : [])];
   const unused = FIELDS.find((key) => fields[key] != null && !taken.includes(key));
   if (unused) throw new Error(`this ${call} has no use for "${unused}"`);

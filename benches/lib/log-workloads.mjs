@@ -31,28 +31,6 @@ export function em(folder, episodes, steps) {
   };
 }
 
-export function doublyRobust(folder) {
-  const { file, covariates, log } = saveLog(folder, observational(100_000, 20));
-  const request = {
-    target: { kind: "rules", rules: [], otherwise: { 0: 0.2, 1: 0.8 } },
-    discount: 1,
-    estimators: [{ kind: "doublyRobust" }],
-    estimateBehavior: true,
-  };
-  return {
-    title: () => `Cross-fitted doubly robust, ${count(log.rows)} rows of ${covariates.length} covariates`,
-    job: { kind: "doublyRobust", log: file, covariates, request },
-    call: () => api.evaluate(log, request),
-    numbers: ({ estimates: [{ value, interval }] }) => [value.value, ...interval],
-    agrees(result, theirs) {
-      return this.numbers(result).every(
-        (ours, i) => Math.abs(ours - theirs[i]) <= 0.15 * (theirs[2] - theirs[1]),
-      );
-    },
-    log,
-  };
-}
-
 export function comparing(folder) {
   const { log } = saveLog(folder, observational(20_000, 10));
   const treatAbove = (above) => ({

@@ -3,7 +3,7 @@
 /** A call runs at least this often, and then until its runs have taken this long. */
 export const REPEATS = { runs: 3, seconds: 0.7 };
 
-function cpuSeconds() {
+export function cpuSeconds() {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1e6;
 }

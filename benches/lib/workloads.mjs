@@ -1,12 +1,14 @@
 // What `npm run bench` times. Each workload makes its data when called, and gives:
 //   title, job (for the other programs), call (ours), numbers (our answer, flat), and agrees (with a peer's).
 // `ownPeer` is another call of ours that serves as the peer. With `fromPython`, our Python package is timed in place of `call`.
+// `allowed` is the most that our time may be, over the peer's.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as api from "../../dist/package/node.js";
 import { corpusModel, dirichlet } from "./data.mjs";
-import { comparing, doublyRobust, em } from "./log-workloads.mjs";
+import { comparing, em } from "./log-workloads.mjs";
 import { count } from "./report.mjs";
+import { scatteredModel, softmax } from "./shapes.mjs";
 
 const POINTS = 100_000;
 const UNIFORM = { kind: "uniform" };
@@ -78,30 +80,45 @@ function filtering(folder, { name, model }, episodes, lastOnly) {
   };
 }
 
-function importance(folder, groups) {
-  const { file, log } = saveLog(folder, api.preset({ name: "machine" }).model, 100_000, 50);
-  const rule = (seen, run) => ({ window: [seen], probabilities: { run, repair: 1 - run } });
-  const request = {
-    target: { kind: "table", rules: [rule("quiet", 0.56), rule("noisy", 0.45)] },
-    discount: 0.98,
-    estimators: ["is", "wis", "pdis", "wpdis"].map((kind) => ({ kind })),
-  };
+/** With `oneByOne`, each belief has a call of its own. Row i takes action i and sees observation i, counting round. */
+function updating(folder, { name, model }, rows, oneByOne = false) {
+  const [states, actions, observations] = [model.states, model.actions, model.observations].map(
+    (all) => all.length,
+  );
+  const beliefs = dirichlet(rows, states);
+  const [action, observation] = [actions, observations].map((size) =>
+    Uint32Array.from({ length: rows }, (_, row) => row % size),
+  );
   return {
     title: () =>
-      groups
-        ? `Four IS estimates with intervals, 5,000,000 rows, where NumPy resamples ${count(groups)} groups`
-        : "Four IS estimates with intervals, 100,000 episodes of 50 steps, where NumPy resamples them",
-    job: { kind: "importance", log: file, request, groups },
-    call: () => api.evaluate(log, request),
-    numbers: ({ estimates }) =>
-      estimates.flatMap(({ value, noise }) => [value.value, ...(noise ?? [NaN, NaN])]),
-    // A jackknife and a bootstrap put an end a few percent of the interval's width apart.
-    agrees: ({ estimates }, theirs) =>
-      estimates.every(({ value, noise }, index) => {
-        const [estimate, low, high] = theirs.subarray(3 * index);
-        return close([value.value], [estimate], 1e-9) && close(noise ?? [], [low, high], 0.15 * (high - low));
-      }),
-    log,
+      `Updating ${count(rows)} beliefs of ${name}, ${states} states, ${oneByOne ? "one by one" : "as a batch"}`,
+    job: {
+      kind: "update",
+      model: save(folder, "model.json", api.writeModel(model).text),
+      beliefs: save(folder, "beliefs.f64", beliefs),
+      oneByOne,
+    },
+    call: () => api.updateBelief(model, { beliefs, action, observation }),
+    numbers: ({ probabilities }) => probabilities,
+    agrees: ({ probabilities }, theirs) => close(probabilities, theirs, 1e-12),
+  };
+}
+
+function simulating(folder) {
+  const model = api.readModel(scatteredModel({ states: 12 }));
+  const request = { policy: softmax(12), episodes: 20_000, horizon: 20, seed: 1 };
+  function taken(log) {
+    const [header, ...rows] = api.writeLog(log).text.trim().split("\n");
+    const column = header.split(",").indexOf("action");
+    return rows.map((row) => model.actions.indexOf(row.split(",")[column]));
+  }
+  return {
+    title: ({ rows }) => `Simulating ${count(rows)} steps, with a softmax in NumPy as the policy`,
+    job: { kind: "simulate", model: save(folder, "model.json", api.writeModel(model).text), request },
+    call: () => api.simulate(model, request),
+    numbers: taken,
+    agrees: (log, theirs) => close(taken(log), theirs, 0),
+    allowed: 3,
   };
 }
 
@@ -133,6 +150,10 @@ const dirichletCover = (dimension, epsilon) => (folder) =>
 const ring = () => ({ name: "the ring", model: api.preset({ name: "ring", states: 300 }).model });
 const tiger = () => ({ name: "Tiger", model: api.preset({ name: "tiger" }).model });
 const hallway = () => corpusModel("Hallway", "gym-pomdps/hallway.original.pomdp", 60);
+const dense = () => ({
+  name: "a dense model",
+  model: api.readModel(scatteredModel({ states: 100, fan: 1000 })),
+});
 const tag = () => corpusModel("Tag", "sarsop/TagAvoid.pomdp", 870);
 
 const fromPython = (workload) => ({ ...workload, fromPython: true });
@@ -150,15 +171,17 @@ export const KERNELS = {
   "filter-all-2": (folder) => filtering(folder, tiger(), 20_000, false),
   "filter-all-60": (folder) => filtering(folder, hallway(), 5_000, false),
   "filter-all-870": (folder) => filtering(folder, tag(), 400, false),
-  importance: (folder) => importance(folder),
   csv: reading,
 };
 
 export const ANALYSES = {
   "em-episodes": (folder) => em(folder, 500, 30),
   "em-sequence": (folder) => em(folder, 1, 100_000),
-  "doubly-robust": (folder) => fromPython(doublyRobust(folder)),
-  "importance-grouped": (folder) => importance(folder, 2000),
+  "update-2": (folder) => fromPython(updating(folder, tiger(), 200_000)),
+  "update-60": (folder) => fromPython(updating(folder, hallway(), 20_000)),
+  "update-dense": (folder) => fromPython(updating(folder, dense(), 5_000)),
+  "update-one": (folder) => fromPython(updating(folder, hallway(), 5_000, true)),
+  simulate: (folder) => fromPython(simulating(folder)),
   "python-filter-60": (folder) => fromPython(filtering(folder, hallway(), 5_000, false)),
   "python-filter-870": (folder) => fromPython(filtering(folder, tag(), 400, false)),
   compare: comparing,

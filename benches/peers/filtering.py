@@ -89,13 +89,47 @@ def all_sparse(initial, stacked, likelihood, actions, observations, last_only):
     return belief.toarray() if last_only else kept
 
 
-def contenders(job):
-    with open(job["model"]) as file:
+def read_model(path):
+    """The JSON, and its transitions and emissions as arrays."""
+    with open(path) as file:
         model = json.load(file)
     states, actions, observations = (len(model[key]) for key in ("states", "actions", "observations"))
-    initial = np.array(model["initial"])
     transition = dense_table(model["transition"], (actions, states, states))
-    emission = dense_table(model["emission"], (actions, states, observations))
+    return model, transition, dense_table(model["emission"], (actions, states, observations))
+
+
+def steps_to_update(job, states, actions, observations):
+    """Arrays of beliefs, actions and observations, or a list of one of each."""
+    beliefs = np.fromfile(job["beliefs"]).reshape(-1, states)
+    taken, seen = (np.arange(len(beliefs)) % size for size in (actions, observations))
+    return list(zip(beliefs, taken.tolist(), seen.tolist())) if job["oneByOne"] else (beliefs, taken, seen)
+
+
+def update_contenders(job):
+    def one(belief, action, observation):
+        joint = belief @ transition[action] * likelihood[action, observation]
+        probability = joint.sum()
+        return joint / probability, probability
+
+    def batch(beliefs, taken, seen):
+        joint = likelihood[taken, seen]
+        for action, matrix in enumerate(transition):
+            rows = np.flatnonzero(taken == action)
+            joint[rows] *= beliefs.take(rows, axis=0) @ matrix
+        probabilities = joint @ np.ones(states)
+        joint /= probabilities[:, None]
+        return probabilities
+
+    np.seterr(invalid="ignore")
+    _, transition, emission = read_model(job["model"])
+    (actions, states, observations), likelihood = emission.shape, emission.transpose(0, 2, 1).copy()
+    steps = steps_to_update(job, states, actions, observations)
+    return {"NumPy": lambda: [one(*step)[1] for step in steps] if job["oneByOne"] else batch(*steps)}, np.ravel
+
+
+def contenders(job):
+    model, transition, emission = read_model(job["model"])
+    (_, states, observations), initial = emission.shape, np.array(model["initial"])
     likelihood = emission.transpose(0, 2, 1).reshape(-1, states).copy()
     log = pd.read_csv(job["log"], dtype={"action": str, "observation": str})
     taken, seen = (codes(log, key, model[f"{key}s"]).T.copy() for key in ("action", "observation"))

@@ -20,12 +20,12 @@ import numpy
 PEERS = {
     "cover": "covering.contenders",
     "filter": "filtering.contenders",
-    "importance": "logs.importance_contenders",
+    "update": "filtering.update_contenders",
+    "simulate": "ours.built_in_contenders",
     "csv": "logs.csv_contenders",
     "em": "learning.em_contenders",
-    "doublyRobust": "learning.doubly_robust_contenders",
 }
-OURS = {"filter": "ours.filter_contenders", "doublyRobust": "ours.doubly_robust_contenders"}
+OURS = {"filter": "ours.filter_contenders", "update": "ours.update_contenders", "simulate": "ours.function_contenders"}
 
 
 def timed(call):
