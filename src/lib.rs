@@ -74,7 +74,7 @@ pub use guarantees::{Guarantees, GuaranteesRequest, guarantees};
 pub use learning::{FitRequest, fit_model};
 pub use log::{Change, Column, Log, LogColumns, LogOptions, Stage, StageReward, log_from_columns};
 pub use log::{Split, SplitRequest, split_log};
-pub use model::{BeliefUpdate, Model, ModelArrays, UpdateRequest, update_belief};
+pub use model::{BeliefUpdate, Model, ModelArrays, UpdateRequest, update_belief, update_beliefs};
 pub use occupancy::{ValueRequest, q_values, value};
 pub use ope::{CompareRequest, Comparison, Estimator, EvaluateRequest, Evaluation, Level, compare, evaluate};
 pub use ope::{LoggedBeliefs, LoggedBeliefsRequest, action_probabilities, logged_beliefs};
@@ -155,6 +155,7 @@ pub mod internal {
     pub use crate::learning::{FitReport, em_rounds, fit_and_report};
     pub use crate::log::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
     pub use crate::log::{column_table, logged_table};
+    pub use crate::model::indices_of;
     pub use crate::ope::{EvaluationPlan, count_rules, plan_evaluation};
     pub use crate::ope::{fill_beliefs, logged_belief_count};
     pub use crate::presets::{trial_csv, trial_targets};

@@ -19,6 +19,7 @@ from ._beliefs import (
     value,
 )
 from ._benchmark import Benchmark, benchmark
+from ._calls import guard_the_core as _guard_the_core
 from ._core import VERSION as __version__
 from ._errors import BeliefcoverError, BeliefcoverWarning
 from ._evaluation import compare, evaluate, report
@@ -28,6 +29,8 @@ from ._models import Model, fit_model, preset, read_model, read_policy, write_mo
 from ._policies import BeliefPolicy, HistoryPolicy
 from ._research import action_probabilities, covering_numbers, forgetting, q_values
 from ._results import Quantity, Verdict
+
+_guard_the_core()
 
 __all__ = [
     "BeliefPolicy",

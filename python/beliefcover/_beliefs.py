@@ -13,14 +13,37 @@ from ._errors import BeliefcoverError
 from ._logs import Log, handle_of
 from ._models import Model, model_handle, numbers
 from ._policies import functions_in
-from ._requests import Policy, Progress, request
+from ._requests import Policy, Progress, plain, request
 from ._results import Beliefs, BeliefUpdate, Cover, Coverage, Guarantees, Quantity, Solution
 
+# An update that touches no more entries than this ends well within a second, so it is spared the cost of a thread.
+QUICK_UPDATE = 1e8
 
-def update_belief(model: Model, belief: ArrayLike, action: str | int, observation: str | int) -> BeliefUpdate:
-    """One step of Bayes' filter. Give names or indices. An impossible observation gives the belief None."""
-    step = _core.update_belief(model_handle(model), request(belief=belief, action=action, observation=observation))
-    return BeliefUpdate({**step, "belief": step["belief"] and np.array(step["belief"])})
+
+def _references(given: Any, name: str) -> Any:
+    """Indices as an array, and anything else as a list."""
+    if isinstance(given, int | str):
+        return given
+    array = np.asarray(given)
+    if array.dtype.kind in "iu" and array.ndim == 1:
+        return np.ascontiguousarray(array, np.int64)
+    return plain(given, name)
+
+
+def update_belief(model: Model, belief: ArrayLike | Beliefs, action: ArrayLike, observation: ArrayLike) -> BeliefUpdate:
+    """One step of Bayes' filter. Give names or indices. An impossible observation gives the belief None.
+
+    For a batch, give beliefs as rows × states, with an action and an observation for each row or for all. A row whose
+    observation is impossible then comes back as zeros, with the probability 0.
+    """
+    try:
+        rows = np.array(belief, np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise BeliefcoverError("belief is not a regular array of numbers. Give one for each state.") from error
+    is_quick = rows.ndim == 0 or rows.size * max(rows.shape[-1], 100) <= QUICK_UPDATE
+    update = _core.update_belief.__wrapped__ if is_quick else _core.update_belief  # type: ignore[attr-defined]
+    found = update(model_handle(model), rows, _references(action, "action"), _references(observation, "observation"))
+    return BeliefUpdate(rows if rows.ndim == 2 or found > 0 else None, found)
 
 
 def reachable_beliefs(
@@ -52,7 +75,7 @@ def cover(
             raise BeliefcoverError(f"beliefs has the shape {array.shape}, which makes no rows of {dimension} states.")
         array = array.reshape(-1, dimension)
     rows = numbers(array, "beliefs", "belief", "state")
-    return Cover(_core.cover(rows, epsilon, progress), rows)
+    return Cover(_core.cover(rows, epsilon, progress))
 
 
 def coverage(

@@ -47,7 +47,8 @@ class Rows(Record):
         episode, step: Indices from 0.
         weight: What multiplies the row's discounted reward, or with fitted values its error r + γV′ − Q, in the mean
             over episodes.
-        fitted_q, fitted_v: Q of the logged action, and the mean of Q under the target.
+        fitted_q, fitted_v: Q of the logged action, and the mean of Q under the target. FDVF has only `fitted_v`: its
+            value function, at the row's memory and future.
     """
 
     episode: NDArray[np.int64]

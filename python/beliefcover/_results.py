@@ -179,10 +179,15 @@ class Written(Record):
 
 
 class BeliefUpdate(Record):
-    """The next belief, and the probability of the observation that led to it."""
+    """The next belief, and the probability of the observation that led to it. For a batch, each has a row for each."""
 
     belief: NDArray[np.float64] | None
-    probability: float
+    probability: Any
+
+    def __init__(self, belief: NDArray[np.float64] | None, probability: float | NDArray[np.float64]) -> None:
+        # Reading the annotations would take longer than the update.
+        self._fields = {"belief": belief, "probability": probability}
+        self.belief, self.probability = belief, probability
 
 
 class Beliefs(Record):
@@ -212,21 +217,18 @@ class Cover(Record):
     """An ε-net of some beliefs. It can be given wherever an abstraction goes.
 
     Attributes:
-        centers: The rows that are centres.
+        centers, center_beliefs: The rows that are centres, and the beliefs in them.
         assignment: For each row, the index in `centers` of its nearest centre.
         radius: The largest distance from a row to its centre.
     """
 
     centers: NDArray[np.uint32]
+    center_beliefs: NDArray[np.float64]
     assignment: NDArray[np.uint32]
     radius: float
 
-    def __init__(self, fields: dict[str, Any], beliefs: NDArray[np.float64]) -> None:
-        super().__init__(fields)
-        self._center_beliefs = beliefs[fields["centers"]]
-
     def _as_data(self) -> dict[str, Any]:
-        return {"kind": "cover", "centers": self._center_beliefs}
+        return {"kind": "cover", "centers": self.center_beliefs}
 
     def to_frame(self) -> pandas.DataFrame:
         """A row for each belief, with the index of its `ball` and the row of that ball's `center`."""

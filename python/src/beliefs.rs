@@ -1,14 +1,58 @@
 //! Calls that take or give many beliefs, which cross as NumPy's arrays without a copy.
 
-use crate::convert::{Object, raised, read, write};
+use crate::convert::{BeliefcoverError, Object, raised, read, write};
 use crate::log::Log;
 use crate::model::Model;
 use crate::policy::{Functions, read_with};
 use crate::running::{Callback, run};
-use beliefcover::ReachableRequest;
-use beliefcover::internal::{fill_beliefs, logged_belief_count};
-use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use beliefcover::internal::{decode, fill_beliefs, indices_of, logged_belief_count};
+use beliefcover::models::Reference;
+use beliefcover::{ReachableRequest, update_beliefs};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{PyReadonlyArray2, PyReadwriteArrayDyn};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use serde_json::Value;
+
+/// From a name, an index, an array of indices, or a list of either.
+fn indices(given: &Object, names: &[String], what: &str) -> PyResult<Vec<u32>> {
+    if let Ok(array) = given.cast::<PyArray1<i64>>()
+        && let Ok(indices) = array.readonly().as_slice()?.iter().map(|&index| u32::try_from(index)).collect()
+    {
+        return Ok(indices);
+    }
+    let given = if given.is_instance_of::<PyUntypedArray>() { &given.call_method0("tolist")? } else { given };
+    let all = match pythonize::depythonize(given)? {
+        Value::String(name) => Ok(vec![Reference::Name(name)]),
+        Value::Array(all) => all.into_iter().map(decode).collect(),
+        one => decode(one).map(|one| vec![one]),
+    };
+    all.map_err(|error| BeliefcoverError::new_err(format!("{what}: {error}")))
+        .and_then(|all| indices_of(&all, names, what).map_err(raised))
+}
+
+/// Updates one belief or rows of them in place, and returns the observation's probability for each.
+#[pyfunction]
+pub fn update_belief<'py>(
+    py: Python<'py>,
+    model: &Model,
+    mut beliefs: PyReadwriteArrayDyn<f64>,
+    action: &Object,
+    observation: &Object,
+) -> PyResult<Object<'py>> {
+    let (model, states, is_one) = (&model.0, model.0.states().len(), beliefs.ndim() == 1);
+    if !matches!(*beliefs.shape(), [width] | [_, width] if width == states) {
+        return Err(BeliefcoverError::new_err(format!(
+            "belief has the shape {:?}. Give {states} numbers, one for each state, or rows of them.",
+            beliefs.shape()
+        )));
+    }
+    let actions = indices(action, model.actions(), "action")?;
+    let observations = indices(observation, model.observations(), "observation")?;
+    let beliefs = beliefs.as_slice_mut()?;
+    let found = run(py, None, |progress| update_beliefs(model, beliefs, &actions, &observations, progress))?;
+    if is_one { found[0].into_bound_py_any(py) } else { Ok(found.into_pyarray(py).into_any()) }
+}
 
 #[pyfunction]
 pub fn reachable_beliefs<'py>(
@@ -60,5 +104,7 @@ pub fn cover<'py>(
     let result = write(py, &cover)?;
     result.set_item("centers", centers.into_pyarray(py))?;
     result.set_item("assignment", assignment.into_pyarray(py))?;
+    result.set_item("kind", "cover")?;
+    result.set_item("centerBeliefs", PyArray2::from_vec2(py, &cover.center_beliefs)?)?;
     Ok(result)
 }

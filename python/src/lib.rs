@@ -16,7 +16,7 @@ mod running;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::beliefs::{cover, logged_beliefs, reachable_beliefs};
+    use crate::beliefs::{cover, logged_beliefs, reachable_beliefs, update_belief};
     #[pymodule_export]
     use crate::evaluation::{compare, evaluate, fit_model, report};
     #[pymodule_export]
@@ -24,7 +24,7 @@ mod _core {
     #[pymodule_export]
     use crate::model::{
         Model, coverage, covering_numbers, forgetting, guarantees, preset, read_model, read_policy, simulate,
-        solve, update_belief, value, write_model, write_policy,
+        solve, value, write_model, write_policy,
     };
     #[pymodule_export]
     use crate::research::{accuracy, action_probabilities, benchmark_estimate, benchmark_log, q_values};

@@ -138,7 +138,6 @@ pub enum GivenColumn<'py> {
 pub fn log_from_columns(py: Python, columns: &Object, options: &Object) -> PyResult<(Log, usize)> {
     let (options, mut converted, mut rows) = (read(options)?, Vec::new(), 0);
     for column in columns.try_iter()? {
-        py.check_signals()?;
         let (name, values, is_categorical): (String, GivenColumn, bool) = column?.extract()?;
         let column = match &values {
             GivenColumn::Numbers(numbers) => {

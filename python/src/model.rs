@@ -1,6 +1,6 @@
 //! Models, and the calls that take one.
 
-use crate::convert::{Object, pickled, raised, read, unpickled, write};
+use crate::convert::{Object, pickled, read, unpickled, write};
 use crate::log::Log;
 use crate::policy::{Functions, read_with};
 use crate::running::{Callback, run, run_quietly};
@@ -137,11 +137,6 @@ pub fn write_policy<'py>(
 ) -> PyResult<Object<'py>> {
     let (policy, request) = (read(policy)?, read(request)?);
     write(py, &run_quietly(py, || beliefcover::write_policy(&model.0, &policy, &request))?)
-}
-
-#[pyfunction]
-pub fn update_belief<'py>(py: Python<'py>, model: &Model, request: &Object) -> PyResult<Object<'py>> {
-    write(py, &beliefcover::update_belief(&model.0, &read(request)?).map_err(raised)?)
 }
 
 #[pyfunction]

@@ -1,9 +1,9 @@
 //! Python's functions as policies. A request holds only their kind, and they come beside it.
 
 use crate::convert::{Object, read};
-use crate::running::keep_raised;
-use beliefcover::policies::{PolicyFunction, PolicyInput};
+use crate::running::caller;
 use beliefcover::Policy;
+use beliefcover::policies::{PolicyFunction, PolicyInput};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
@@ -11,23 +11,25 @@ use serde::de::DeserializeOwned;
 /// For each policy of a request, in order: its `BeliefPolicy` or `HistoryPolicy`, if it has one.
 pub type Functions = Vec<Option<Py<PyAny>>>;
 
-struct Function(Py<PyAny>, PolicyInput);
+struct Function {
+    ask: Py<PyAny>,
+    caller: Py<PyAny>,
+    input: PolicyInput,
+}
 
 impl PolicyFunction for Function {
     fn input(&self) -> PolicyInput {
-        self.1
+        self.input
     }
 
     fn probabilities(&self, rows: &[f64], width: usize) -> Result<Vec<f64>, Box<dyn std::error::Error>> {
-        let answer = Python::attach(|py| -> PyResult<_> {
+        let answer = Python::try_attach(|py| -> PyResult<_> {
             let rows = PyArray1::from_slice(py, rows).reshape([rows.len() / width, width])?;
-            let answer = self.0.bind(py).call_method1("_ask", (rows,))?;
+            let answer = self.caller.bind(py).call_method1("ask", (&self.ask, rows))?;
             Ok(answer.extract::<PyReadonlyArray1<f64>>()?.to_vec()?)
         });
-        answer.map_err(|raised| {
-            keep_raised(raised);
-            "it raised an exception".into()
-        })
+        // The caller has already raised the function's own exception.
+        answer.and_then(Result::ok).ok_or_else(|| "its caller has left".into())
     }
 }
 
@@ -37,7 +39,7 @@ pub fn read_with<T: DeserializeOwned>(
     functions: Functions,
     policies: impl FnOnce(&mut T) -> Vec<&mut Policy>,
 ) -> PyResult<T> {
-    let mut decoded = read(request)?;
+    let (py, mut decoded) = (request.py(), read(request)?);
     for (mut policy, function) in policies(&mut decoded).into_iter().zip(functions) {
         let Some(function) = function else { continue };
         while let Policy::EpsilonGreedy { policy: inner, .. }
@@ -46,9 +48,10 @@ pub fn read_with<T: DeserializeOwned>(
         {
             policy = inner;
         }
-        let reads_beliefs = function.bind(request.py()).getattr("_reads_beliefs")?.is_truthy()?;
+        let reads_beliefs = function.bind(py).getattr("_reads_beliefs")?.is_truthy()?;
         let input = if reads_beliefs { PolicyInput::Beliefs } else { PolicyInput::Histories };
-        *policy = Policy::function(Function(function, input));
+        *policy =
+            Policy::function(Function { ask: function.getattr(py, "_ask")?, caller: caller(py)?, input });
     }
     Ok(decoded)
 }

@@ -1,58 +1,52 @@
-//! Runs the core without the GIL, and lets Ctrl-C or a progress callback stop it.
+//! Runs the core without the GIL. beliefcover/_calls.py gives each call a thread, and stands for the one that made it.
 
 use crate::convert::raised;
 use beliefcover::{Progress, Result};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-/// Taking the GIL from a busy thread can take 5 ms, so signals are looked for no more often than this.
-const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
-
-thread_local! {
-    /// What a policy's function raised. The core's error can't hold it.
-    static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
-}
-
-/// Has the call that is running raise this, when it ends.
-pub fn keep_raised(raised: PyErr) {
-    RAISED.set(Some(raised));
-}
+/// Taking the GIL from a busy thread can take 5 ms, so whether the caller has left is asked no more often than this.
+const BETWEEN_CHECKS: Duration = Duration::from_millis(50);
 
 pub type Callback = Option<Py<PyAny>>;
 
-/// `callback` is called at each further percent. Whatever it or a signal's handler raises stops the work, and is raised again.
+/// The `Caller` that waits for this thread, or Python's None.
+pub fn caller(py: Python) -> PyResult<Py<PyAny>> {
+    static CALLER: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    Ok(CALLER.import(py, "beliefcover._calls", "CALLER")?.call_method0(pyo3::intern!(py, "get"))?.unbind())
+}
+
+/// The caller calls `callback` at each further percent. Once it has left, the work is cancelled.
 pub fn run<T: Send>(
     py: Python,
     callback: Callback,
     work: impl FnOnce(Progress) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let callback = callback.as_ref();
-    py.detach(|| {
-        let (checked, reported, stopped) = (Cell::new(Instant::now()), Cell::new(-1.0), Cell::new(None));
+    let (callback, caller) = (callback.as_ref(), &caller(py)?);
+    let result = py.detach(|| {
+        let (checked, reported) = (Cell::new(Instant::now()), Cell::new(-1.0));
         let listener = |fraction: f64| {
             let advanced = fraction >= reported.get() + 0.01 || (fraction == 1.0 && reported.get() < 1.0);
             let callback = callback.filter(|_| advanced);
-            if callback.is_none() && checked.get().elapsed() < BETWEEN_SIGNAL_CHECKS {
+            if callback.is_none() && checked.get().elapsed() < BETWEEN_CHECKS {
                 return ControlFlow::Continue(());
             }
-            let outcome = Python::attach(|py| {
-                py.check_signals()?;
-                if let Some(callback) = callback {
+            let has_left = Python::try_attach(|py| match callback {
+                Some(callback) => {
                     reported.set(fraction);
-                    callback.call1(py, (fraction,))?;
+                    caller.call_method1(py, "ask", (callback, fraction)).is_err()
                 }
-                Ok(())
+                None => caller.getattr(py, "has_left").and_then(|left| left.is_truthy(py)).unwrap_or(false),
             });
             checked.set(Instant::now());
-            let Err(error) = outcome else { return ControlFlow::Continue(()) };
-            stopped.set(Some(error));
-            ControlFlow::Break(())
+            if has_left == Some(false) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let result = work(Progress::cancellable(&listener));
-        RAISED.take().or(stopped.take()).map_or_else(|| result.map_err(raised), Err)
-    })
+        work(Progress::cancellable(&listener))
+    });
+    result.map_err(raised)
 }
 
 /// For a call that reports no progress.

@@ -40,6 +40,20 @@ def test_each_estimate_can_be_made_again_from_its_rows(horizon):
     assert bc.evaluate(log, behavior, discount=0.9, estimators=["is"]).estimates[0].rows is None
 
 
+@pytest.mark.parametrize("options", [{}, {"future": 2}, {"pooled": False}])
+def test_fdvfs_rows_hold_its_value_function(options):
+    model, behavior, target = bc.preset("wear")
+    log = bc.simulate(model, behavior, episodes=2000, horizon=5)
+    fdvf = {"kind": "fdvf", "window": 1, **options}
+    (estimate,) = bc.evaluate(log, target, discount=1, estimators=[fdvf], keep_rows=True).estimates
+    rows, frame = estimate.rows.to_frame(), log.to_frame()
+    assert rows.fitted_v[rows.step == 0].mean() == pytest.approx(estimate.value)
+    # Its Bellman residual, μ·(r + V′) − V, has a mean of 0 at each step.
+    ratios = bc.action_probabilities(log, target)[np.arange(log.rows), log.action_indices] / frame.behavior_prob
+    residuals = ratios * (frame.reward + rows.groupby("episode").fitted_v.shift(-1, fill_value=0)) - rows.fitted_v
+    assert (residuals.groupby(rows.step).mean().abs() < 4 * residuals.groupby(rows.step).sem()).all()
+
+
 @pytest.mark.parametrize("ending", [0, 0.15])
 def test_fdvf_finds_the_value_behind_a_noisy_gauge_where_fqe_does_not(ending):
     """A pump is sound or worn, and a worn one may end its episode. Its gauge reads the state plus noise."""
@@ -62,5 +76,6 @@ def test_fdvf_finds_the_value_behind_a_noisy_gauge_where_fqe_does_not(ending):
         going = acts * mass * [1, 1 - ending]
         mass = np.array([(going * (1 - worn_next)).sum(), (going * worn_next).sum()])
     estimators = ["fdvf", {"kind": "fdvf", "window": 1, "shrinkage": 1e12}]
-    fdvf, fqe = bc.evaluate(log, target, discount=1, estimators=estimators).estimates
+    fdvf, fqe = bc.evaluate(log, target, discount=1, estimators=estimators, keep_rows=True).estimates
     assert abs(fdvf.value - truth) < 3 * fdvf.value.standard_error < abs(fqe.value - truth)
+    assert fdvf.rows.fitted_v[fdvf.rows.step == 0].mean() == pytest.approx(fdvf.value)

@@ -246,3 +246,40 @@ def test_logs_and_models_are_written_to_paths(tmp_path):
         assert (tmp_path / f"tiger.{ending}").read_text("utf8") == bc.write_model(model, format=ending).text
     with pytest.raises(bc.BeliefcoverError, match=r"End the path in \.csv"):
         bc.write_log(log, tmp_path / "log.parquet")
+
+
+def batches_of(call, name="machine"):
+    (model, behavior, policy), batches = bc.preset(name), []
+    found = call(model, behavior, twin(policy, batches))
+    return found, call(model, behavior, policy), batches
+
+
+@pytest.mark.parametrize("name", ["machine", "drift"])
+def test_the_papers_estimators_ask_a_function_in_batches(name):
+    def estimates(model, behavior, target):
+        log = bc.simulate(model, behavior, episodes=60, horizon=4, double_sample=True)
+        kinds = [{"kind": "doubleSampling", "epsilon": 0.8}, {"kind": "fdvf", "window": 3, "truncated": True}]
+        found = bc.evaluate(log, target, discount=0.9, model=model, estimators=kinds, keep_rows=True).estimates
+        return [number for each in found for number in (each.value, each.rows.fitted_v.sum())]
+
+    found, expected, batches = batches_of(estimates, name)
+    assert found == pytest.approx(expected, rel=1e-6) and len(batches) < 30
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model, _, policy: bc.reachable_beliefs(model, policy, horizon=14, budget=4e6),
+        lambda model, _, policy: bc.covering_numbers(model, policy=policy, horizon=14, budget=4e6),
+        lambda model, _, policy: bc.forgetting(model, policy, longest=4, budget=1e5),
+        lambda model, _, policy: bc.guarantees(
+            model, behavior=policy, target=policy, horizon=5, samples=1e4, theorem=10, budget=1e5
+        ),
+        lambda model, _, policy: bc.value(
+            model, {"kind": "lifted", "policy": policy, "abstraction": {"kind": "window", "length": 5}}, horizon=8
+        ),
+    ],
+)
+def test_no_long_loop_asks_a_function_one_row_at_a_time(call):
+    *_, batches = batches_of(call)
+    assert np.mean(batches) > 10

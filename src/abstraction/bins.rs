@@ -1,7 +1,7 @@
 //! The abstraction φ: a map from a history to an abstract state, or bin. Histories, windows and covers all take this form.
 
 use super::centers::Centers;
-use super::net::check_epsilon;
+use super::net::{Cover, check_epsilon};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Entry, Window, belief_from_dense};
@@ -24,9 +24,9 @@ pub enum Abstraction {
     },
     /// Histories whose beliefs have the same nearest centre. Give `centers` or `epsilon`.
     Cover {
-        /// The centres, each a belief.
+        /// The centres, each a belief. They are row numbers only in what `cover` returns, which is given whole.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        #[cfg_attr(target_arch = "wasm32", tsify(type = "ArrayLike<number>[]"))]
+        #[cfg_attr(target_arch = "wasm32", tsify(type = "ArrayLike<number>[] | Cover['centers']"))]
         centers: Option<Vec<Vec<f64>>>,
         /// The L1 radius of a cover to build.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,6 +38,12 @@ impl Abstraction {
     /// A cover of radius `epsilon`, of whichever beliefs the call works on.
     pub fn cover(epsilon: f64) -> Self {
         Self::Cover { centers: None, epsilon: Some(epsilon) }
+    }
+}
+
+impl From<Cover> for Abstraction {
+    fn from(net: Cover) -> Self {
+        Self::Cover { centers: Some(net.center_beliefs), epsilon: None }
     }
 }
 

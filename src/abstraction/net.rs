@@ -16,7 +16,7 @@ const NEGLIGIBLE_SHARE: f64 = 0.4;
 /// Marks that no centre has been found within ε.
 const NONE: u32 = u32::MAX;
 
-/// An ε-net of some beliefs.
+/// An ε-net of some beliefs. `into` makes an [`Abstraction`](crate::Abstraction) of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -27,6 +27,9 @@ pub struct Cover {
     pub assignment: Vec<u32>,
     /// The largest distance from a row to its centre.
     pub radius: f64,
+    /// The belief in each of the rows `centers`.
+    #[serde(skip)]
+    pub center_beliefs: Vec<Vec<f64>>,
 }
 
 pub fn check_epsilon(epsilon: f64) -> Result<f64> {
@@ -51,18 +54,23 @@ pub fn net<'a>(
 /// Covers row-major `beliefs`, of `dimension` states each, with L1 balls of radius `epsilon`.
 ///
 /// ```
-/// use beliefcover::{Progress, cover};
+/// use beliefcover::{Abstraction, Progress, cover};
 ///
 /// let net = cover(&[1.0, 0.0, 0.98, 0.02, 0.5, 0.5], 2, 0.1, Progress::none())?;
-/// assert_eq!((net.centers, net.assignment), (vec![0, 2], vec![0, 0, 1]));
+/// assert_eq!((&net.centers, &net.assignment), (&vec![0, 2], &vec![0, 0, 1]));
+/// let centers = Some(vec![vec![1.0, 0.0], vec![0.5, 0.5]]);
+/// assert_eq!(Abstraction::from(net), Abstraction::Cover { centers, epsilon: None });
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn cover(beliefs: &[f64], dimension: usize, epsilon: f64, progress: Progress) -> Result<Cover> {
     let mut points = Points::new(beliefs.len(), dimension)?;
     points.extend(beliefs)?;
-    cover_points(&points, epsilon, progress)
+    let net = cover_points(&points, epsilon, progress)?;
+    let belief = |&row: &u32| beliefs[row as usize * dimension..][..dimension].to_vec();
+    Ok(Cover { center_beliefs: net.centers.iter().map(belief).collect(), ..net })
 }
 
+/// Leaves out `center_beliefs`, which the caller copies from its own array.
 pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result<Cover> {
     check_epsilon(epsilon)?;
     let count = points.len();
@@ -102,7 +110,8 @@ pub fn cover_points(points: &Points, epsilon: f64, progress: Progress) -> Result
         }
     }
     progress.report(1.0)?;
-    Ok(Cover { centers: search.centers, assignment: nearest.iter().map(|best| best.1).collect(), radius })
+    let assignment = nearest.iter().map(|best| best.1).collect();
+    Ok(Cover { centers: search.centers, assignment, radius, center_beliefs: Vec::new() })
 }
 
 struct Search<'p> {

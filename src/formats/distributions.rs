@@ -8,7 +8,6 @@ use crate::limits;
 use crate::model::{Entry, ROW_TOLERANCE, SparseMatrix};
 use crate::numeric::words::quoted;
 use crate::runtime::make_room;
-use rustc_hash::FxHashMap;
 
 /// The whole of a row.
 pub enum Row {
@@ -30,7 +29,8 @@ struct Writes {
 
 pub struct Distributions {
     columns: usize,
-    writes: FxHashMap<(Pick, Pick), Writes>,
+    /// For every state and then for each, the writes in order of action. A hash map would miss the cache at each row.
+    writes: Vec<Vec<(Pick, Writes)>>,
     order: u32,
     held: u64,
 }
@@ -60,9 +60,13 @@ pub fn sums_to_one(sum: f64, whose: impl FnOnce() -> String) -> Result<()> {
     Err(Error::model(format!("The probabilities of {} sum to {sum}. Make them sum to 1.", whose())))
 }
 
+fn slot(state: Pick) -> usize {
+    state.map_or(0, |state| state as usize + 1)
+}
+
 impl Distributions {
     pub fn new(columns: usize) -> Self {
-        Self { columns, writes: FxHashMap::default(), order: 0, held: 0 }
+        Self { columns, writes: Vec::new(), order: 0, held: 0 }
     }
 
     pub fn uniform(&self) -> Row {
@@ -74,7 +78,17 @@ impl Distributions {
         limits::ENTRIES.check(self.held)?;
         make_room();
         self.order += 1;
-        let writes = self.writes.entry(rows).or_default();
+        self.writes.resize_with(self.writes.len().max(slot(rows.1) + 1), Vec::new);
+        let of_state = &mut self.writes[slot(rows.1)];
+        let index = of_state.binary_search_by_key(&rows.0, |writes| writes.0).unwrap_or_else(|index| {
+            // Most states have few patterns, and there may be a million states.
+            if of_state.len() == of_state.capacity() {
+                of_state.reserve_exact(1 + of_state.len() / 2);
+            }
+            of_state.insert(index, (rows.0, Writes::default()));
+            index
+        });
+        let writes = &mut of_state[index].1;
         writes.last = (self.order, position);
         Ok((self.order, writes))
     }
@@ -95,10 +109,15 @@ impl Distributions {
         Ok(())
     }
 
+    fn written(&self, (action, state): (Pick, Pick)) -> Option<&Writes> {
+        let of_state = self.writes.get(slot(state))?;
+        Some(&of_state[of_state.binary_search_by_key(&action, |writes| writes.0).ok()?].1)
+    }
+
     fn deciding(&self, action: u32, state: u32) -> Deciding<'_> {
         let (action, state) = (Some(action), Some(state));
         let found =
-            [(None, None), (action, None), (None, state), (action, state)].map(|key| self.writes.get(&key));
+            [(None, None), (action, None), (None, state), (action, state)].map(|rows| self.written(rows));
         let rows = found.iter().flatten().filter_map(|writes| writes.row.as_ref());
         let (since, row) =
             rows.max_by_key(|row| row.0).map_or((0, &Row::Constant(0.0)), |row| (row.0, &row.1));
@@ -118,14 +137,13 @@ impl Distributions {
     pub fn check_size(&self, actions: usize, states: usize) -> Result<()> {
         limits::ENTRIES.check(actions as u64 * states as u64)?;
         let (mut total, mut largest) = (0, (0, None));
-        let mut named = vec![false; states];
-        self.writes.keys().filter_map(|rows| rows.1).for_each(|state| named[state as usize] = true);
+        let is_named = |state| self.writes.get(slot(Some(state))).is_some_and(|writes| !writes.is_empty());
         for action in 0..actions as u32 {
             // The states that no write names are all alike, and may be millions.
-            let unnamed = self.deciding(action, u32::MAX);
+            let unnamed = self.deciding(action, states as u32);
             for state in 0..states as u32 {
                 let Deciding { row, cells, position } =
-                    if named[state as usize] { self.deciding(action, state) } else { unnamed };
+                    if is_named(state) { self.deciding(action, state) } else { unnamed };
                 let whole = match row {
                     Row::Constant(p) => usize::from(*p != 0.0) * self.columns,
                     Row::Entries(entries) => entries.len(),

@@ -172,17 +172,25 @@ fn sampled_overlap(comparison: &Comparison, horizon: usize) -> [Quantity; 2] {
     let (mut rng, mut episode) = (Rng::stream(seed, 6), Episode::default());
     let [mut wanted, mut logged] = [0; 2].map(|_| vec![0.0; model.actions().len()]);
     let (mut least, mut ratio) = (1.0_f64, 1.0_f64);
+    let mut waiting = Vec::new();
     for step in 0..SAMPLED_STEPS {
         if step % horizon == 0 {
             episode.restart(model, &mut tracker, &mut rng);
         }
-        tracker.act(0, &episode.agent_state, &mut wanted);
-        tracker.act(1, &episode.agent_state, &mut logged);
-        for (wanted, logged) in wanted.iter().zip(&logged) {
-            // `max` passes over the NaN of 0/0.
-            (least, ratio) = (least.min(*logged), ratio.max(wanted / logged));
-        }
+        waiting.push(episode.agent_state.clone());
         episode.step(model, &mut tracker, rng.below(logged.len()) as u32, &mut rng);
+        if waiting.len() < tracker.batch() && step + 1 < SAMPLED_STEPS {
+            continue;
+        }
+        tracker.prepare(waiting.iter());
+        for agent_state in waiting.drain(..) {
+            tracker.act(0, &agent_state, &mut wanted);
+            tracker.act(1, &agent_state, &mut logged);
+            for (wanted, logged) in wanted.iter().zip(&logged) {
+                // `max` passes over the NaN of 0/0.
+                (least, ratio) = (least.min(*logged), ratio.max(wanted / logged));
+            }
+        }
     }
     [Quantity::estimate(least), Quantity::estimate(ratio)]
 }

@@ -1,10 +1,11 @@
 //! The public function that updates a belief, and the validation of a user's beliefs.
 
-use super::filter::Filter;
+use super::belief_updates::{checked_total, update_beliefs};
 use super::names::Reference;
-use super::pomdp::{Model, ROW_TOLERANCE};
-use super::sparse::{Belief, to_dense, to_sparse};
+use super::pomdp::Model;
+use super::sparse::{Belief, to_sparse};
 use crate::error::{Error, Result};
+use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};
 
 /// A belief, and the action and observation that follow it.
@@ -51,13 +52,12 @@ pub struct BeliefUpdate {
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn update_belief(model: &Model, request: &UpdateRequest) -> Result<BeliefUpdate> {
-    let states = model.states().len();
-    let mut belief = belief_from_dense(&request.belief, states).map_err(|error| error.within("belief"))?;
+    belief_from_dense(&request.belief, model.states().len()).map_err(|error| error.within("belief"))?;
     let action = request.action.resolve(model.actions(), "action")?;
     let observation = request.observation.resolve(model.observations(), "observation")?;
-    Filter::normalize(&mut belief);
-    let probability = Filter::new(model).update(&mut belief, action, observation);
-    Ok(BeliefUpdate { belief: (probability > 0.0).then(|| to_dense(&belief, states)), probability })
+    let mut belief = request.belief.clone();
+    let probability = update_beliefs(model, &mut belief, &[action], &[observation], Progress::none())?[0];
+    Ok(BeliefUpdate { belief: (probability > 0.0).then_some(belief), probability })
 }
 
 /// Checks that a user's numbers are a distribution over `states` states.
@@ -68,12 +68,5 @@ pub fn belief_from_dense(dense: &[f64], states: usize) -> Result<Belief> {
             dense.len()
         )));
     }
-    if let Some(p) = dense.iter().find(|p| !(0.0..=1.0 + ROW_TOLERANCE).contains(*p)) {
-        return Err(Error::request(format!("{p} is not a probability. Give numbers from 0 to 1.")));
-    }
-    let sum: f64 = dense.iter().sum();
-    if (sum - 1.0).abs() > ROW_TOLERANCE {
-        return Err(Error::request(format!("the probabilities sum to {sum:.6}. Make them sum to 1.")));
-    }
-    Ok(to_sparse(dense))
+    checked_total(dense).map(|_| to_sparse(dense))
 }

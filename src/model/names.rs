@@ -47,6 +47,16 @@ impl Reference {
     }
 }
 
+/// The index in `names` of each reference.
+pub fn indices_of(references: &[Reference], names: &[String], what: &str) -> Result<Vec<u32>> {
+    let index = NameIndex::new(if references.len() > 1 { names } else { &[] }, what);
+    let find = |reference: &Reference| match reference {
+        Reference::Name(name) if references.len() > 1 => index.require(name),
+        _ => reference.resolve(names, what),
+    };
+    references.iter().map(find).collect()
+}
+
 /// A hash index of a list of names, for many look-ups.
 pub struct NameIndex<'a> {
     names: &'a [String],

@@ -117,7 +117,7 @@ pub struct Estimate {
     pub unavailable: Option<String>,
     /// What the estimator chose, and how well the data supports it.
     pub details: EstimatorDetails,
-    /// Each row's weight and fitted Q, if `keepRows` asked for them. FDVF has neither.
+    /// Each row's weight and fitted Q, if `keepRows` asked for them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<Rows>,
 }

@@ -42,9 +42,10 @@ pub fn value_iteration(
                         if next == state { stay = p } else { later += p * values[next as usize] }
                     }
                 }
-                best = best.max(
-                    (model.rewards(state)[action as usize] + discount * later) / (1.0 - discount * stay),
-                );
+                let value =
+                    (model.rewards(state)[action as usize] + discount * later) / (1.0 - discount * stay);
+                // In WebAssembly, `max` is a call.
+                best = if value > best { value } else { best };
             }
             change = change.max((std::mem::replace(&mut values[state as usize], best) - best).abs());
         }

@@ -149,21 +149,29 @@ impl CompiledFunction {
             }
             all.ends.push([all.entries.len(), all.symbols.len()]);
         }
-        let (mut first, mut rows) = (0, Vec::new());
-        while first < all.ends.len() {
-            let length = all.row(first).1.len();
+        // Histories of one length go together, wherever they stand.
+        let mut by_length: Vec<Vec<usize>> = Vec::new();
+        for row in 0..all.ends.len() {
+            let length = all.row(row).1.len();
+            by_length.resize_with(by_length.len().max(length + 1), Vec::new);
+            by_length[length].push(row);
+        }
+        all.probabilities.resize(all.ends.len() * self.actions, 0.0);
+        let mut rows = Vec::new();
+        for (length, alike) in by_length.iter().enumerate() {
             let width = self.states + length;
-            let alike = (first..all.ends.len()).take_while(|&row| all.row(row).1.len() == length);
-            let count = alike.take(batch_of(width)).count();
-            rows.clear();
-            rows.resize(count * width, 0.0);
-            for (index, out) in rows.chunks_exact_mut(width).enumerate() {
-                let (belief, history) = all.row(first + index);
-                belief.iter().for_each(|&(state, mass)| out[state as usize] = mass);
-                out.iter_mut().zip(history).for_each(|(out, &symbol)| *out = symbol.into());
+            for batch in alike.chunks(batch_of(width)) {
+                rows.clear();
+                rows.resize(batch.len() * width, 0.0);
+                for (&row, out) in batch.iter().zip(rows.chunks_exact_mut(width)) {
+                    let (belief, history) = all.row(row);
+                    belief.iter().for_each(|&(state, mass)| out[state as usize] = mass);
+                    out.iter_mut().zip(history).for_each(|(out, &symbol)| *out = symbol.into());
+                }
+                for (&row, answer) in batch.iter().zip(self.ask(&rows, width).chunks_exact(self.actions)) {
+                    all.probabilities[row * self.actions..][..self.actions].copy_from_slice(answer);
+                }
             }
-            all.probabilities.extend(self.ask(&rows, width));
-            first += count;
         }
     }
 

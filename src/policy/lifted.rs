@@ -5,7 +5,7 @@ use super::tracker::{AgentState, Tracker};
 use crate::abstraction::{Abstraction, Bins, Centers};
 use crate::error::{Error, Result};
 use crate::model::{Belief, Filter, Model};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
 
 /// The most numbers in the cache of a windowed policy's probabilities.
@@ -36,6 +36,7 @@ pub fn lift<'m>(
         window => Box::new(Restarted {
             inner,
             model: domain.model,
+            actions: domain.actions.len(),
             length: window.memory_needed(),
             memo: RefCell::default(),
             restarts: RefCell::default(),
@@ -68,6 +69,7 @@ impl CompiledPolicy for AtCenters {
 struct Restarted<'m> {
     inner: Box<dyn CompiledPolicy + 'm>,
     model: Option<&'m Model>,
+    actions: usize,
     length: usize,
     memo: RefCell<FxHashMap<Vec<u32>, Vec<f64>>>,
     /// The belief to restart from, by observation.
@@ -76,9 +78,8 @@ struct Restarted<'m> {
 }
 
 impl Restarted<'_> {
-    /// Returns whether the window is possible from where it was started.
-    fn replay(&self, window: &[u32], whole_history: bool, out: &mut [f64]) -> bool {
-        let mut tracker = Tracker::new(self.model, &[&*self.inner], Memory::default());
+    /// The agent state at the end of a window, and whether the window is possible from where it was started.
+    fn replay(&self, tracker: &mut Tracker, window: &[u32], whole_history: bool) -> (AgentState, bool) {
         let mut agent_state = AgentState::default();
         let mut possible = tracker.start(&mut agent_state, window[0]);
         if let Some(model) = self.model.filter(|_| !whole_history && tracker.memory_needed().belief) {
@@ -92,9 +93,31 @@ impl Restarted<'_> {
         for pair in window[1..].chunks_exact(2) {
             possible &= tracker.advance(&mut agent_state, pair[0], pair[1]);
         }
-        tracker.act(0, &agent_state, out);
-        self.work.set(self.work.get().wrapping_add(100 + tracker.take_work()));
-        possible
+        (agent_state, possible)
+    }
+
+    /// Adds these windows to the memo, which starts afresh when it is full.
+    fn learn(&self, windows: &[&[u32]]) {
+        let mut tracker = Tracker::new(self.model, &[&*self.inner], Memory::default());
+        let restarted = |window: &&[u32]| {
+            let short = window.len() < 2 * self.length - 1;
+            let whole_history = short || self.model.and_then(Model::start_symbol) == Some(window[0]);
+            let (agent_state, possible) = self.replay(&mut tracker, window, whole_history);
+            // A full window that only the first emission can explain is a whole history too.
+            if possible || whole_history { agent_state } else { self.replay(&mut tracker, window, true).0 }
+        };
+        let agent_states: Vec<_> = windows.iter().map(restarted).collect();
+        let mut memo = self.memo.borrow_mut();
+        if memo.len() > MEMO_SIZE / (windows.first().map_or(0, |window| window.len()) + self.actions + 8) {
+            memo.clear();
+        }
+        tracker.prepare(agent_states.iter());
+        for (window, agent_state) in windows.iter().zip(&agent_states) {
+            let mut probabilities = vec![0.0; self.actions];
+            tracker.act(0, agent_state, &mut probabilities);
+            memo.insert(window.to_vec(), probabilities);
+        }
+        self.work.set(self.work.get().wrapping_add(100 * windows.len() + tracker.take_work()));
     }
 }
 
@@ -107,21 +130,26 @@ impl CompiledPolicy for Restarted<'_> {
         self.work.take()
     }
 
+    fn batch(&self) -> usize {
+        self.inner.batch()
+    }
+
+    fn prepare(&self, views: &mut dyn Iterator<Item = View>) {
+        if self.batch() > 1 {
+            let (windows, mut seen) = (views.map(|view| view.window.last(self.length)), FxHashSet::default());
+            let is_new =
+                |window: &&[u32]| !self.memo.borrow().contains_key(*window) && seen.insert(window.to_vec());
+            self.learn(&windows.filter(is_new).collect::<Vec<_>>());
+        }
+    }
+
     fn act(&self, view: View, out: &mut [f64]) {
         let window = view.window.last(self.length);
         if let Some(row) = self.memo.borrow().get(window) {
             return out.copy_from_slice(row);
         }
-        let short = window.len() < 2 * self.length - 1;
-        let whole_history = short || self.model.and_then(Model::start_symbol) == Some(window[0]);
-        // A full window that only the first emission can explain is a whole history too.
-        if !self.replay(window, whole_history, out) && !whole_history {
-            self.replay(window, true, out);
-        }
-        let mut memo = self.memo.borrow_mut();
-        if memo.len() * (window.len() + out.len() + 8) < MEMO_SIZE {
-            memo.insert(window.to_vec(), out.to_vec());
-        }
+        self.learn(&[window]);
+        out.copy_from_slice(&self.memo.borrow()[window]);
     }
 }
 

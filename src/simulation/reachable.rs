@@ -1,6 +1,6 @@
 //! The beliefs that a policy reaches: all of them while the budget lasts, and a sample after that.
 
-use super::episode::Episode;
+use super::cohort::Cohort;
 use super::signature::{Interner, Signature};
 use crate::abstraction::{Centers, net};
 use crate::error::Result;
@@ -156,18 +156,22 @@ fn sample(
     let total = budget.left();
     let mut rng = Rng::stream(seed, 2);
     let mut probabilities = vec![0.0; model.actions().len()];
-    let mut episode = Episode::default();
+    let (mut cohort, mut done) = (Cohort::default(), 0);
     while budget.left() > 0.0 {
         progress.report(1.0 - budget.left() / total)?;
-        let stop = budget.left() - total / LEAST_EPISODES as f64;
-        episode.restart(model, tracker, &mut rng);
+        // Cohorts grow gradually, so that the budget cuts few episodes short.
+        cohort.restart(model, tracker, [(done / 2).max(LEAST_EPISODES), horizon - 1], &mut rng);
+        done += cohort.0.len();
+        let stop = budget.left() - cohort.0.len() as f64 * total / LEAST_EPISODES as f64;
         for step in 2..=horizon {
-            tracker.act(0, &episode.agent_state, &mut probabilities);
-            let action = rng.choose(probabilities.iter().copied()) as u32;
-            episode.step(model, tracker, action, &mut rng);
-            if !budget.spend(tracker.take_work() + found.add(&episode.agent_state.belief, step))
-                || budget.left() < stop
-            {
+            cohort.prepare(tracker);
+            for (episode, rng) in &mut cohort.0 {
+                tracker.act(0, &episode.agent_state, &mut probabilities);
+                let action = rng.choose(probabilities.iter().copied()) as u32;
+                episode.step(model, tracker, action, rng);
+                budget.spend(tracker.take_work() + found.add(&episode.agent_state.belief, step));
+            }
+            if budget.left() <= stop.max(0.0) {
                 break;
             }
         }

@@ -1,14 +1,18 @@
 //! Calls about models, beliefs and covers.
 
-use super::convert::{field, points, read, read_without, set, with_progress, write};
+use super::convert::{belief_array, field, points, read, read_without, set, with_progress, write};
 use super::handles::{Model, log_of, model_of};
 use crate::abstraction::cover_points;
 use crate::error::Result;
+use crate::model::{Reference, indices_of};
 use crate::ope::{LoggedBeliefsRequest, follow_log, logged_belief_count};
 use crate::quantity::Basis;
-use js_sys::{Float64Array, Function, Object};
+use crate::runtime::request::decode;
+use crate::runtime::{Progress, reserved};
+use js_sys::{Array, Float64Array, Function, Object};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -17,6 +21,24 @@ const TYPES: &str = r#"
 export interface Preset { model: Model; behavior: Policy; target: Policy }
 /** Row-major beliefs of `dimension` states each, and the L1 radius to cover them with. */
 export interface CoverRequest { beliefs: ArrayLike<number>; dimension: number; epsilon: number; basis?: Basis }
+export interface Cover {
+  /** With this, a cover can be given wherever an abstraction goes. */
+  kind: "cover";
+  /** The belief in each of the rows `centers`. */
+  centerBeliefs: Float64Array[];
+}
+/** Row-major beliefs, with an action and an observation for each of them or for all. */
+export interface UpdatesRequest {
+  beliefs: ArrayLike<number>;
+  action: Reference | ArrayLike<Reference>;
+  observation: Reference | ArrayLike<Reference>;
+}
+/** Row-major posteriors, and the probability of each row's observation. Where that is 0, the row is zeros. */
+export interface BeliefUpdates { beliefs: Float64Array; dimension: number; probabilities: Float64Array }
+/** One step of Bayes' filter. */
+export function updateBelief(model: Model, request: UpdateRequest): BeliefUpdate;
+/** One step of Bayes' filter on each of many beliefs. */
+export function updateBelief(model: Model, request: UpdatesRequest): BeliefUpdates;
 "#;
 
 /// Builds a built-in model and its policies.
@@ -30,13 +52,42 @@ pub fn preset(#[wasm_bindgen(unchecked_param_type = "PresetRequest")] request: &
     Ok(result)
 }
 
-/// One step of Bayes' filter.
-#[wasm_bindgen(js_name = updateBelief, unchecked_return_type = "BeliefUpdate")]
-pub fn update_belief(
-    #[wasm_bindgen(unchecked_param_type = "Model")] model: &JsValue,
-    #[wasm_bindgen(unchecked_param_type = "UpdateRequest")] request: &JsValue,
-) -> Result<JsValue> {
-    write(&crate::update_belief(&*model_of(model)?, &read(request)?)?)
+/// Its two forms are declared above.
+#[wasm_bindgen(js_name = updateBelief, skip_typescript)]
+pub fn update_belief(model: &JsValue, request: &JsValue) -> Result<JsValue> {
+    let model = model_of(model)?;
+    if field(request, "beliefs").is_none() {
+        return write(&crate::update_belief(&model, &read(request)?)?);
+    }
+    let given: UpdatesRequest = read_without(request, &["beliefs"])?;
+    let indices = |given: Value, names, what: &str| {
+        let all = if given.is_array() { given } else { Value::Array(vec![given]) };
+        indices_of(&decode::<Vec<Reference>>(all).map_err(|error| error.within(what))?, names, what)
+    };
+    let actions = indices(given.action, model.actions(), "action")?;
+    let observations = indices(given.observation, model.observations(), "observation")?;
+    let array = belief_array(request)?;
+    let mut beliefs = reserved(array.length() as usize)?;
+    beliefs.resize(array.length() as usize, 0.0);
+    array.copy_to(&mut beliefs);
+    let probabilities =
+        crate::update_beliefs(&model, &mut beliefs, &actions, &observations, Progress::none())?;
+    let result = with_beliefs(&beliefs.as_slice().into(), &json!({ "dimension": model.states().len() }))?;
+    set(&result, "probabilities", &Float64Array::from(probabilities.as_slice()));
+    Ok(result)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[expect(dead_code, reason = "a result that holds beliefs can be spread into the request")]
+struct UpdatesRequest {
+    beliefs: Option<IgnoredAny>,
+    action: Value,
+    observation: Value,
+    dimension: Option<IgnoredAny>,
+    basis: Option<IgnoredAny>,
+    impossible_rows: Option<IgnoredAny>,
+    probabilities: Option<IgnoredAny>,
 }
 
 /// The beliefs that a policy can reach, ready for `cover`.
@@ -77,16 +128,14 @@ fn with_beliefs(beliefs: &Float64Array, rest: &impl Serialize) -> Result<JsValue
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[expect(
-    dead_code,
-    reason = "the result of reachableBeliefs or loggedBeliefs can be spread into the request"
-)]
+#[expect(dead_code, reason = "a result that holds beliefs can be spread into the request")]
 struct CoverRequest {
     beliefs: Option<IgnoredAny>,
     dimension: u32,
     epsilon: f64,
     basis: Option<Basis>,
     impossible_rows: Option<u32>,
+    probabilities: Option<IgnoredAny>,
 }
 
 /// Covers beliefs with L1 balls of radius `epsilon`, and assigns each to its nearest centre.
@@ -96,8 +145,14 @@ pub fn cover(
     #[wasm_bindgen(unchecked_optional_param_type = "Progress")] progress: Option<Function>,
 ) -> Result<JsValue> {
     let CoverRequest { dimension, epsilon, .. } = read_without(request, &["beliefs"])?;
-    let points = points(request, dimension as usize)?;
-    write(&with_progress(progress, |progress| cover_points(&points, epsilon, progress))?)
+    let beliefs = belief_array(request)?;
+    let points = points(&beliefs, dimension as usize)?;
+    let net = with_progress(progress, |progress| cover_points(&points, epsilon, progress))?;
+    let belief = |&row: &u32| beliefs.slice(row * dimension, (row + 1) * dimension);
+    let result = write(&net)?;
+    set(&result, "kind", &"cover".into());
+    set(&result, "centerBeliefs", &net.centers.iter().map(belief).collect::<Array>());
+    Ok(result)
 }
 
 /// How well data from one policy covers another, on histories and on an abstraction.

@@ -5,10 +5,10 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
 use crate::runtime::request::{decode, encode};
 use crate::runtime::{Progress, reserved};
-use js_sys::{Array, ArrayBuffer, Float64Array, Function, JSON, Map, Object, Reflect, Uint8Array};
+use js_sys::{Array, ArrayBuffer, Float64Array, Function, JSON, Object, Reflect, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use wasm_bindgen::prelude::*;
@@ -76,35 +76,49 @@ pub fn read_without<T: DeserializeOwned>(request: &JsValue, skipped: &[&str]) ->
         return Err(Error::request("The request is not an object. Give one with named fields."));
     }
     // Decoding straight to `T` would look up only the fields that `T` has, and so miss a misspelt one.
-    let json = serde_wasm_bindgen::from_value(checked(request.clone(), skipped, "request", 0)?);
-    decode(json.map_err(|_| not_plain("The request"))?)
+    decode(to_json(request, skipped, "request", 0)?)
 }
 
-/// A copy that serde-wasm-bindgen reads correctly. On its own it would read NaN and `undefined` as null, refuse typed
-/// arrays, and overflow the stack on an object that contains itself.
-fn checked(value: JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<JsValue> {
+/// On its own, serde-wasm-bindgen would read NaN and `undefined` as null, refuse typed arrays, and overflow the stack on
+/// an object that contains itself.
+fn to_json(value: &JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<Value> {
     if let Some(number) = value.as_f64() {
-        let refusal = || Error::request(format!("{name} holds {number}. Give a finite number."));
-        return number.is_finite().then_some(value).ok_or_else(refusal);
+        return json_number(number, name);
+    }
+    if value.is_function() || value.is_symbol() {
+        return Err(not_plain(name));
     }
     if !value.is_object() {
-        return if value.is_function() || value.is_symbol() { Err(not_plain(name)) } else { Ok(value) };
+        return serde_wasm_bindgen::from_value(value.clone()).map_err(|_| not_plain(name));
     }
     limits::NESTING.check(depth)?;
-    if is_list(&value) {
-        limits::ENTRIES.check(length(&value))?;
-        let items = Array::from(&value).into_iter().map(|item| checked(item, &[], name, depth + 1));
-        return items.collect::<Result<Array>>().map(JsValue::from);
+    if is_list(value) {
+        limits::ENTRIES.check(length(value))?;
+        return Array::from(value).iter().map(|item| to_json(&item, &[], name, depth + 1)).collect();
     }
-    let fields = Map::new();
+    // What `cover` returns has row numbers for its centres, and their beliefs beside them.
+    if let Some(centers) = field(value, "centerBeliefs").filter(|_| name == "abstraction") {
+        return Ok(json!({ "kind": "cover", "centers": to_json(&centers, &[], name, depth + 1)? }));
+    }
+    let mut fields = Map::new();
     for key in Object::keys(value.unchecked_ref::<Object>()) {
         let (name, item) =
-            (key.as_string().unwrap_or_default(), Reflect::get(&value, &key).unwrap_or_default());
+            (key.as_string().unwrap_or_default(), Reflect::get(value, &key).unwrap_or_default());
         if !item.is_undefined() && !skipped.contains(&name.as_str()) {
-            fields.set(&key, &checked(item, &[], &name, depth + 1)?);
+            let item = to_json(&item, &[], &name, depth + 1)?;
+            fields.insert(name, item);
         }
     }
     Ok(fields.into())
+}
+
+/// A whole number becomes an integer, so that it may stand for a count.
+fn json_number(number: f64, name: &str) -> Result<Value> {
+    if !number.is_finite() {
+        return Err(Error::request(format!("{name} holds {number}. Give a finite number.")));
+    }
+    let is_whole = number.fract() == 0.0 && number.abs() <= js_sys::Number::MAX_SAFE_INTEGER;
+    Ok(if is_whole { (number as i64).into() } else { number.into() })
 }
 
 fn not_plain(name: &str) -> Error {
@@ -153,14 +167,24 @@ pub fn bytes(source: &JsValue) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The `beliefs` of a request, from a `Float64Array` or any other array. They are copied in chunks that fit the cache.
-pub fn points(request: &JsValue, dimension: usize) -> Result<Points> {
+/// The `beliefs` of a request, from a `Float64Array` or any other array.
+pub fn belief_array(request: &JsValue) -> Result<Float64Array> {
     let list = field(request, "beliefs").filter(is_list);
     let list =
         list.ok_or_else(|| Error::request("beliefs is not an array. Give a row-major Float64Array."))?;
-    let length = limits::COVER_CELLS.check(length(&list))?;
+    limits::COVER_CELLS.check(length(&list))?;
+    if field(&list, "0").is_some_and(|first| is_list(&first)) {
+        return Err(Error::request(
+            "beliefs holds arrays. Give their numbers end to end, as beliefs.flat() does.",
+        ));
+    }
+    Ok(list.dyn_into().unwrap_or_else(|list| Float64Array::new(&list)))
+}
+
+/// Beliefs to cover. They are copied in chunks that fit the cache.
+pub fn points(list: &Float64Array, dimension: usize) -> Result<Points> {
+    let length = list.length() as usize;
     let mut points = Points::new(length, dimension)?;
-    let list = list.dyn_into::<Float64Array>().unwrap_or_else(|list| Float64Array::new(&list));
     let mut chunk = vec![0.0; 8192usize.next_multiple_of(dimension)];
     for start in (0..length).step_by(chunk.len()) {
         chunk.truncate(length - start);

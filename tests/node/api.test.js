@@ -203,3 +203,38 @@ test("an exception in a progress callback cancels a long call, is rethrown, and 
     expect(content(core[name](...args)), name).toEqual(content(whole));
   }
 });
+
+test("a batch of updates is the updates one by one, and feeds the next call", () => {
+  const { model } = preset({ name: "tiger" });
+  const rows = Array.from({ length: 50 }, (_, row) => [row / 49, 1 - row / 49]);
+  const action = rows.map((_, row) => (row % 4 ? "listen" : 1));
+  const observation = Uint8Array.from(rows, (_, row) => row % 2);
+  const found = updateBelief(model, { beliefs: rows.flat(), action, observation });
+  const each = rows.map((belief, row) =>
+    updateBelief(model, { belief, action: action[row], observation: observation[row] }),
+  );
+  expect([...found.beliefs]).toEqual(each.flatMap(({ belief }) => belief));
+  expect([...found.probabilities]).toEqual(each.map(({ probability }) => probability));
+  expect(found.probabilities[1]).toBeCloseTo((0.15 + 48 * 0.85) / 49, 12);
+  const next = updateBelief(model, { ...found, action: "open-left", observation: 0 });
+  expect(cover({ ...next, epsilon: 0.01 }).centers).toEqual([0]);
+  expect(() => updateBelief(model, { beliefs: rows, action: 0, observation: 0 })).toThrow(/flat\(\)/);
+  expect(() => updateBelief(model, { ...found, action: [0, 1], observation: 0 })).toThrow(
+    /action has 2 items/,
+  );
+});
+
+test("what cover returns goes wherever an abstraction does", () => {
+  const { model, behavior, target } = preset({ name: "machine" });
+  const reached = core.reachableBeliefs(model, { policy: behavior, horizon: 5 });
+  const net = cover({ ...reached, epsilon: 0.2 });
+  const centers = net.centers.map((row) => reached.beliefs.slice(2 * row, 2 * row + 2));
+  const log = simulate(model, { policy: behavior, episodes: 50, horizon: 4 });
+  const results = (abstraction) => [
+    coverage(model, { behavior, target, horizon: 4, abstraction }),
+    value(model, { policy: { kind: "lifted", policy: target, abstraction }, horizon: 4 }),
+    evaluate(log, { target, model, discount: 1, estimators: [{ kind: "fqe", abstraction }] }).estimates,
+  ];
+  expect(centers.length).toBeGreaterThan(2);
+  expect(results(structuredClone(net))).toEqual(results({ kind: "cover", centers }));
+});

@@ -237,3 +237,12 @@ test("when its usual port is busy it stops, since another would show none of the
     stderr: expect.stringMatching(/4173 is in use.*saved/),
   });
 });
+
+test("Ctrl-C ends the command in the middle of a call", async () => {
+  const model = { preset: { name: "rockSample", size: 7, rocks: 8 } };
+  const study = { version: 1, call: "solve", model, request: { seconds: 600 } };
+  writeFileSync(join(folder, "endless.json"), JSON.stringify(study));
+  const child = spawn(process.execPath, [at("cli/main.js"), "run", join(folder, "endless.json")]);
+  setTimeout(() => child.kill("SIGINT"), 1500);
+  expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
+});

@@ -19,7 +19,7 @@ pub struct Rows {
     pub weight: Option<Vec<f64>>,
     /// The fitted Q of its action.
     pub fitted_q: Option<Vec<f64>>,
-    /// The mean of that Q under the target.
+    /// The mean of that Q under the target. FDVF has only this: its value function, at the row's memory and future.
     pub fitted_v: Option<Vec<f64>>,
 }
 

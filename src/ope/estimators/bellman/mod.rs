@@ -3,6 +3,7 @@
 //! With x = φ(b) ⊗ e_a and v = (φ(b′) ⊗ π(b′), r), the moments are Σxxᵀ, Σxvᵀ and Σv_A v_Bᵀ. Beliefs are filtered as they
 //! are summed, so nothing is stored for each row.
 
+mod asked;
 mod features;
 mod loss;
 mod stability;
@@ -20,9 +21,10 @@ use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::input::needs::Need;
 use crate::ope::input::prepared_log::LogCursor;
-use crate::policy::{AgentState, CompiledPolicy, Memory, View};
+use crate::policy::{AgentState, CompiledPolicy, Memory};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
+use asked::Place;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
 use nalgebra::{DMatrix, DVector};
@@ -104,6 +106,8 @@ impl Definition for BellmanError<'_> {
 pub struct Bellman<'r> {
     input: &'r EvaluationInput<'r>,
     compiled: Box<dyn CompiledPolicy + 'r>,
+    /// The probabilities of a target that is a function.
+    asked: Option<Vec<f64>>,
     features: FeatureMap,
     loss: Loss,
     infinite: bool,
@@ -123,8 +127,17 @@ impl<'r> Bellman<'r> {
         }
         let (features, compiled) =
             (FeatureMap::new(input, options)?, input.target_names.compile(input, &input.policy)?);
-        let mut method =
-            Self { input, compiled, features, loss, infinite, penalty, neighbors: Neighbors::default() };
+        let mut method = Self {
+            input,
+            compiled,
+            asked: None,
+            features,
+            loss,
+            infinite,
+            penalty,
+            neighbors: Neighbors::default(),
+        };
+        method.asked = method.ask_ahead()?;
         method.neighbors = Neighbors::sample(&method);
         if penalty > 0.0 && !infinite {
             MOMENTS.check(input.horizon as u64 * (method.weights() as u64).pow(2))?;
@@ -141,14 +154,11 @@ impl<'r> Bellman<'r> {
     }
 
     /// Writes φ(b) and φ(b) ⊗ π(b).
-    fn describe(&self, agent_state: &AgentState, out: &mut Described) {
+    fn describe(&self, place: Place, agent_state: &AgentState, out: &mut Described) {
         let (belief, actions) = (self.features.seen(&agent_state.belief), self.input.names.actions.len());
         self.features.write(belief, &mut out.features);
         out.probabilities.resize(actions, 0.0);
-        self.compiled.act(
-            View { window: &agent_state.window, belief, memory: &agent_state.memory },
-            &mut out.probabilities,
-        );
+        self.act(place, agent_state, &mut out.probabilities);
         out.value.clear();
         for &(feature, height) in &out.features {
             let taken = (feature * actions as u32..)
@@ -174,6 +184,10 @@ impl<'r> Bellman<'r> {
     /// The second samples, if this loss reads them.
     fn second_samples(&self) -> Option<&SecondSamples> {
         self.input.log.second_samples.as_ref().filter(|_| self.loss != Loss::Single)
+    }
+
+    fn second_observation(&self, row: usize) -> Option<u32> {
+        Some(self.input.names.observation_of[self.second_samples()?.next_observation[row] as usize])
     }
 
     /// The observation after a row. None if the episode terminated there or was cut off.
@@ -206,24 +220,23 @@ impl Method for Bellman<'_> {
         let (mut first, mut second) = (Described::default(), Described::default());
         let (mut branch, mut taken) = (AgentState::default(), Vec::new());
         cursor.enter(rows.start, rows.start);
-        self.describe(&cursor.agent_state, &mut first);
+        self.describe(Place::Row { episode, row: rows.start }, &cursor.agent_state, &mut first);
         sums.add_start(count, &first.value);
         for row in rows {
             let (action, actions) = (input.action(row), input.names.actions.len() as u32);
             taken.clear();
             taken
                 .extend(first.features.iter().map(|&(feature, height)| (feature * actions + action, height)));
-            if let Some(samples) = self.second_samples() {
+            if let Some((samples, observation)) = self.second_samples().zip(self.second_observation(row)) {
                 branch.copy_from(&cursor.agent_state);
-                let observation = input.names.observation_of[samples.next_observation[row] as usize];
                 cursor.tracker.advance(&mut branch, action, observation);
-                self.describe(&branch, &mut second);
+                self.describe(Place::Second { row }, &branch, &mut second);
                 second.value.push((reward, samples.reward[row]));
             }
             match self.next_observation(episode, row) {
                 Some(observation) => {
                     cursor.tracker.advance(&mut cursor.agent_state, action, observation);
-                    self.describe(&cursor.agent_state, &mut first);
+                    self.describe(Place::Row { episode, row: row + 1 }, &cursor.agent_state, &mut first);
                 }
                 None if ends => first.value.clear(),
                 None => break,
@@ -261,10 +274,10 @@ impl Method for Bellman<'_> {
         }
         let (mut fitted, actions) = (FittedValues::zeros(input.log.rows()), input.names.actions.len() as u32);
         let (mut cursor, mut here) = (self.cursor(), Described::default());
-        for rows in input.log.spans() {
+        for (episode, rows) in input.log.spans().enumerate() {
             for (step, row) in rows.clone().enumerate() {
                 cursor.enter(row, rows.start);
-                self.describe(&cursor.agent_state, &mut here);
+                self.describe(Place::Row { episode, row }, &cursor.agent_state, &mut here);
                 let weights = blocks.get(step).unwrap_or(&blocks[0]);
                 let q = |&(feature, height): &Entry| {
                     height * weights[(feature * actions + input.action(row)) as usize]

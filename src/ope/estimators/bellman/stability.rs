@@ -1,5 +1,6 @@
 //! Appendix G: the penalty λ·E[1(‖b₁ − b₂‖₁ ≤ ε)·|V(b₁) − V(b₂)|], and the stability score.
 
+use super::asked::Place;
 use super::loss::Quadratic;
 use super::{Bellman, Described};
 use crate::model::{Entry, dot, l1};
@@ -19,10 +20,12 @@ pub struct Neighbors(Vec<Vec<Entry>>);
 impl Neighbors {
     pub fn sample(method: &Bellman) -> Self {
         let (mut cursor, mut described, mut points) = (method.cursor(), Described::default(), Vec::new());
-        let rows = method.input.log.spans().flat_map(|rows| rows.clone().map(move |row| (row, rows.start)));
-        for (row, first) in rows.take(BELIEFS) {
+        let episodes = method.input.log.spans().enumerate();
+        let rows =
+            episodes.flat_map(|(episode, rows)| rows.clone().map(move |row| (episode, row, rows.start)));
+        for (episode, row, first) in rows.take(BELIEFS) {
             cursor.enter(row, first);
-            method.describe(&cursor.agent_state, &mut described);
+            method.describe(Place::Row { episode, row }, &cursor.agent_state, &mut described);
             points.push((cursor.agent_state.belief.clone(), described.value.clone()));
         }
         let mut rng = Rng::new(DEFAULT_SEED);

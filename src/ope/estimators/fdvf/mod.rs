@@ -12,6 +12,7 @@ mod stage;
 use super::definition::{Definition, Weighting, shorter_windows};
 use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method, check_work, moments};
+use super::rows::Rows;
 use crate::abstraction::{Abstraction, window_length};
 use crate::error::{Result, in_range};
 use crate::limits::MOMENTS;
@@ -125,7 +126,7 @@ struct Fdvf<'r> {
     /// None to raise the shrinkage as far as needed.
     shrinkage: Option<f64>,
     segment_of_row: Vec<u32>,
-    segments: usize,
+    segments: Segments,
     /// From the last step backwards. The final one serves all earlier steps too.
     stages: Vec<Stage>,
     symbols: Symbols,
@@ -165,20 +166,17 @@ impl<'r> Fdvf<'r> {
                 Ok(stage)
             })
             .collect::<Result<_>>()?;
-        Ok(Self {
-            ratios,
-            truncated,
-            shrinkage,
-            segment_of_row,
-            segments: segments.len(),
-            stages,
-            symbols,
-            details,
-        })
+        Ok(Self { ratios, truncated, shrinkage, segment_of_row, segments, stages, symbols, details })
     }
 
-    /// The estimate; none if the backups diverge and `checked` is set.
-    fn back_up(&self, moments: &[[f64; 3]], shrinkage: f64, checked: bool) -> Option<f64> {
+    /// The estimate; none if the backups diverge and `checked` is set. `visit` is shown V at each step, from the last.
+    fn back_up(
+        &self,
+        moments: &[[f64; 3]],
+        shrinkage: f64,
+        checked: bool,
+        visit: &mut dyn FnMut(&Values),
+    ) -> Option<f64> {
         let input = self.ratios.input;
         let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
         let mut backups = Backups::new(input, checked);
@@ -188,6 +186,7 @@ impl<'r> Fdvf<'r> {
             for _ in 0..steps {
                 stage.back_up(moments, &factors, input.discount, &later, &mut values);
                 std::mem::swap(&mut values, &mut later);
+                visit(&later);
                 // Without pooling this is NaN until the first step, and so divergence is not checked.
                 backups.record(stage.mean_at_start(moments, &later))?;
             }
@@ -208,7 +207,7 @@ fn support(input: &EvaluationInput, states: AbstractStates) -> Result<EstimatorD
 
 impl Method for Fdvf<'_> {
     fn size(&self) -> usize {
-        3 * self.segments
+        3 * self.segments.len()
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
@@ -229,10 +228,29 @@ impl Method for Fdvf<'_> {
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (moments, _) = moments.as_chunks::<3>();
         moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
-        let (shrinkage, estimate) =
-            least_stable(self.shrinkage, |shrinkage, checked| self.back_up(moments, shrinkage, checked))?;
+        let (shrinkage, estimate) = least_stable(self.shrinkage, |shrinkage, checked| {
+            self.back_up(moments, shrinkage, checked, &mut |_| {})
+        })?;
         *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
         details.clip(estimate, self.ratios.input.value_range(false))
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let (input, mut details) = (self.ratios.input, EstimatorDetails::default());
+        self.explain(moments, &mut details)?;
+        let (mut fitted, mut of_segment) = (vec![0.0; input.log.rows()], vec![0.0; self.segments.len()]);
+        let mut step = input.horizon;
+        self.back_up(moments.as_chunks().0, details.shrinkage?, false, &mut |values| {
+            step -= 1;
+            let observations = self.segments.shape.future.min(input.horizon - step);
+            for (number, segment) in self.segments.at_step(step) {
+                of_segment[number as usize] = values.of(&self.symbols, segment, observations);
+            }
+            for row in input.log.spans().filter_map(|mut rows| rows.nth(step)) {
+                fitted[row] = of_segment[self.segment_of_row[row] as usize];
+            }
+        })?;
+        Some(Rows { fitted_v: Some(fitted), ..Rows::new(input, None, None) })
     }
 
     fn work(&self) -> f64 {

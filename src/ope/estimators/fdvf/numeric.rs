@@ -8,8 +8,9 @@
 use super::shrinkage::{Backups, least_stable};
 use crate::error::Result;
 use crate::learning::features::{Feature, of_categories, standardized};
-use crate::numeric::vector::{add_outer, add_scaled};
+use crate::numeric::vector::{add_outer, add_scaled, dot};
 use crate::ope::estimators::method::{EstimatorDetails, Method};
+use crate::ope::estimators::rows::Rows;
 use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::ope::nuisance::summary::{ACTIONS_REMEMBERED, Summary};
 use crate::quantity::Quantity;
@@ -153,6 +154,43 @@ impl<'r> NumericFdvf<'r> {
         }
         (row..rows.end.min(row + ahead)).map(|row| input.censoring_weight(row)).product()
     }
+
+    /// The shrinkage, and the fit that it gives.
+    fn fit(&self, moments: &[f64]) -> Option<(f64, Fit)> {
+        let (input, [x, v, g], [first, second, _]) = (self.ratios.input, self.widths(), self.sizes());
+        let weighted = DMatrix::from_row_slice(g + x, x + v + 1, &moments[..first]);
+        let plain = DMatrix::from_row_slice(g + v, g + v, &moments[first..first + second]);
+        let start = DVector::from_column_slice(&moments[first + second..]) / moments[first + second];
+        if !(weighted[(g, 0)] > 0.0 && start[0].is_finite()) {
+            return None;
+        }
+        // Each of these maps (γθ′, 1), where θ′ are the weights of V′, to some weights or sums.
+        let base = ridged(weighted.view((g, 0), (x, x)).into())
+            .cholesky()?
+            .solve(&weighted.view((g, x), (x, v + 1)));
+        let residuals = weighted.view((0, x), (g, v + 1)) - weighted.view((0, 0), (g, x)) * &base;
+        let crossed = plain.view((0, g), (g, v));
+        let projection = ridged(plain.view((0, 0), (g, g)).into()).cholesky()?.solve(&crossed).transpose();
+        let (normal, right, rows) = (&projection * crossed, &projection * residuals, plain[(0, 0)]);
+        let spread = ridged(plain.view((g, g), (v, v)).into()) / rows;
+        least_stable(self.shrinkage, |shrinkage, checked| {
+            let mut backup = (&normal + &spread * shrinkage.max(1e-6)).cholesky()?.solve(&right);
+            let mut top = backup.rows_mut(0, x);
+            top += &base;
+            let (mut backups, mut weights) = (Backups::new(input, checked), vec![DVector::zeros(v)]);
+            for later in 0..input.horizon {
+                weights.push(backup.columns(0, v) * &weights[later] * input.discount + backup.column(v));
+                backups.record(start.dot(&weights[later + 1]))?;
+            }
+            Some(Fit { estimate: backups.estimate, weights })
+        })
+    }
+}
+
+struct Fit {
+    estimate: f64,
+    /// The weights of V, by the number of steps left.
+    weights: Vec<DVector<f64>>,
 }
 
 fn ridged(matrix: DMatrix<f64>) -> DMatrix<f64> {
@@ -200,36 +238,22 @@ impl Method for NumericFdvf<'_> {
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        let (input, [x, v, g], [first, second, _]) = (self.ratios.input, self.widths(), self.sizes());
-        let weighted = DMatrix::from_row_slice(g + x, x + v + 1, &moments[..first]);
-        let plain = DMatrix::from_row_slice(g + v, g + v, &moments[first..first + second]);
-        let start = DVector::from_column_slice(&moments[first + second..]) / moments[first + second];
-        if !(weighted[(g, 0)] > 0.0 && start[0].is_finite()) {
-            return None;
-        }
-        // Each of these maps (γθ′, 1), where θ′ are the weights of V′, to some weights or sums.
-        let base = ridged(weighted.view((g, 0), (x, x)).into())
-            .cholesky()?
-            .solve(&weighted.view((g, x), (x, v + 1)));
-        let residuals = weighted.view((0, x), (g, v + 1)) - weighted.view((0, 0), (g, x)) * &base;
-        let crossed = plain.view((0, g), (g, v));
-        let projection = ridged(plain.view((0, 0), (g, g)).into()).cholesky()?.solve(&crossed).transpose();
-        let (normal, right, rows) = (&projection * crossed, &projection * residuals, plain[(0, 0)]);
-        let spread = ridged(plain.view((g, g), (v, v)).into()) / rows;
-        let (shrinkage, estimate) = least_stable(self.shrinkage, |shrinkage, checked| {
-            let mut backup = (&normal + &spread * shrinkage.max(1e-6)).cholesky()?.solve(&right);
-            let mut top = backup.rows_mut(0, x);
-            top += &base;
-            let (mut backups, mut weights) = (Backups::new(input, checked), DVector::zeros(v));
-            for _ in 0..input.horizon {
-                weights = backup.columns(0, v) * &weights * input.discount + backup.column(v);
-                backups.record(start.dot(&weights))?;
+        let (shrinkage, fit) = self.fit(moments)?;
+        let cells = Some(self.value.len());
+        *details = EstimatorDetails { shrinkage: Some(shrinkage), cells, ..EstimatorDetails::default() };
+        details.clip(fit.estimate, self.ratios.input.value_range(false))
+    }
+
+    fn rows(&self, moments: &[f64]) -> Option<Rows> {
+        let (input, (_, fit)) = (self.ratios.input, self.fit(moments)?);
+        let (mut fitted, mut features) = (Vec::new(), vec![0.0; self.value.len()]);
+        for rows in input.log.spans() {
+            for (row, weights) in rows.clone().zip(fit.weights.iter().rev()) {
+                self.features.write(&self.value, row, &rows, &mut features);
+                fitted.push(dot(&features, weights.as_slice()));
             }
-            Some(backups.estimate)
-        })?;
-        *details =
-            EstimatorDetails { shrinkage: Some(shrinkage), cells: Some(v), ..EstimatorDetails::default() };
-        details.clip(estimate, input.value_range(false))
+        }
+        Some(Rows { fitted_v: Some(fitted), ..Rows::new(input, None, None) })
     }
 
     fn work(&self) -> f64 {

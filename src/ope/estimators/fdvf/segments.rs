@@ -42,6 +42,10 @@ impl Sequences {
         self.0.get_index_of(symbols).unwrap_or_else(|| self.0.insert_full(symbols.into()).0) as u32
     }
 
+    pub fn get(&self, symbols: &[u32]) -> Option<u32> {
+        self.0.get_index_of(symbols).map(|index| index as u32)
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

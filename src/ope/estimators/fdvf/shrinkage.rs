@@ -8,8 +8,8 @@ const MOST_RAISES: i32 = 10;
 const LEEWAY: f64 = 0.1;
 const ROUNDING: f64 = 1e-9;
 
-/// The shrinkage and its estimate: the one given, or else the least whose backups pass the check.
-pub fn least_stable(given: Option<f64>, back_up: impl Fn(f64, bool) -> Option<f64>) -> Option<(f64, f64)> {
+/// The shrinkage and its fit: the one given, or else the least whose backups pass the check.
+pub fn least_stable<T>(given: Option<f64>, back_up: impl Fn(f64, bool) -> Option<T>) -> Option<(f64, T)> {
     (0..=MOST_RAISES).find_map(|raised| {
         let shrinkage = given.unwrap_or(SHRINKAGE * libm::pow(4.0, raised.into()));
         Some((shrinkage, back_up(shrinkage, given.is_none() && raised < MOST_RAISES)?))

@@ -54,6 +54,13 @@ impl Values {
         if weight > 0.0 { sum / weight } else { self.mean }
     }
 
+    /// V at a segment's own row, which sees so many observations. A future that had no equation has no correction.
+    pub fn of(&self, symbols: &Symbols, segment: Segment, observations: usize) -> f64 {
+        let base = symbols.cells.get(segment.memory_and(0, 1)).map_or(self.mean, |cell| self.base(cell));
+        let column = symbols.columns.get(segment.memory_and(0, observations));
+        base + column.map_or(0.0, |column| self.corrections[column as usize])
+    }
+
     fn at(&self, index: ValueIndex) -> f64 {
         self.base(index.cell) + self.corrections[index.column as usize]
     }
