@@ -160,6 +160,8 @@ pub mod internal {
     pub use crate::ope::{fill_beliefs, logged_belief_count};
     pub use crate::presets::{trial_csv, trial_targets};
     pub use crate::runtime::request::decode;
+    #[cfg(feature = "internal-python")]
+    pub use crate::runtime::{abandon_when, is_abandoned};
     #[cfg(target_arch = "wasm32")]
     pub use crate::wasm::exports;
 }

@@ -19,7 +19,7 @@ from ._errors import BeliefcoverError, warn
 from ._logs import Log
 from ._models import Model, model_handle
 from ._policies import functions_in
-from ._requests import Policy, Progress, camel_case, plain, request
+from ._requests import Policy, Progress, estimator_of, plain, request
 from ._results import Quantity
 
 if TYPE_CHECKING:
@@ -126,10 +126,6 @@ class Benchmark:
         return f"<Benchmark: {len(self.runs)} answers on {', '.join(self.truths)}>"
 
 
-def _built_in(method: Method) -> Any:
-    return {"kind": camel_case(method)} if isinstance(method, str) else method
-
-
 def _own_answer(name: str, returned: Any) -> dict[str, Any]:
     try:
         estimate, interval = returned if isinstance(returned, tuple) else (returned, None)
@@ -152,7 +148,7 @@ def _run(
     fields = request(
         simulation=request(policy=behavior, horizon=horizon, **simulation),
         run=run,
-        estimators=[_built_in(method) for method in methods.values() if not callable(method)],
+        estimators=[estimator_of(method) for method in methods.values() if not callable(method)],
     )
     handle, runs = _core.benchmark_log(model_handle(model), fields, functions_in(behavior)), []
     for label, method in methods.items():
@@ -160,7 +156,7 @@ def _run(
         if callable(method):
             answer = _own_answer(label, method(Log(handle), problem))
         else:
-            fields = request(target=target, discount=discount, estimator=_built_in(method), intervals=intervals)
+            fields = request(target=target, discount=discount, estimator=estimator_of(method), intervals=intervals)
             answer = _core.benchmark_estimate(model_handle(model), handle, fields, functions_in(target))
         runs.append(Run(name, label, handle.episodes, run, **answer, seconds=time.perf_counter() - start))
     return runs

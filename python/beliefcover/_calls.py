@@ -1,7 +1,8 @@
 """Makes every call of the core stop at Ctrl-C, whatever it is doing.
 
 Python handles a signal only between its own instructions. So the core works on another thread, while the caller waits
-in Python, and runs the user's functions when the core asks. A call that is left ends when it next reports progress.
+in Python, and runs the user's functions when the core asks. The work of a call that is left ends when it next
+reports progress or spends from a budget.
 """
 
 from __future__ import annotations
@@ -29,20 +30,22 @@ class Caller:
     def __init__(self) -> None:
         self._requests: SimpleQueue[tuple[Callable[..., Any] | None, Any]] = SimpleQueue()
         self._replies: SimpleQueue[Any] = SimpleQueue()
-        self.has_left = False
+        self._departure = _core.Departure()
+        self._has_left = False
 
     def ask(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Runs a function on the caller's thread, where its exception belongs and its thread-local settings hold."""
         reply = None
-        if not self.has_left:
+        if not self._has_left:
             self._requests.put((function, arguments))
             reply = self._replies.get()
-        if self.has_left:
+        if self._has_left:
             raise CancelledError
         return reply
 
     def _work(self, call: Callable[[], Any]) -> None:
         CALLER.set(self)
+        self._departure.watch()
         try:
             self._requests.put((None, call()))
         except BaseException as error:
@@ -61,13 +64,14 @@ class Caller:
                     return given
                 self._replies.put(function(*given))
         finally:
-            self.has_left = True
+            self._departure.announce()
+            self._has_left = True
             self._replies.put(None)
             if worker.is_alive():
                 worker.join(GRACE)
 
 
-CALLER: contextvars.ContextVar[Caller | None] = contextvars.ContextVar("caller", default=None)
+CALLER: contextvars.ContextVar[Caller] = contextvars.ContextVar("caller")
 
 
 def _raise(error: BaseException) -> None:

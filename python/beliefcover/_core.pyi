@@ -12,6 +12,11 @@ _Numbers: TypeAlias = NDArray[np.float64]
 VERSION: str
 
 @final
+class Departure:
+    def watch(self) -> None: ...
+    def announce(self) -> None: ...
+
+@final
 class Model:
     states: list[str]
     actions: list[str]

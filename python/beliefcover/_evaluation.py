@@ -12,17 +12,13 @@ from ._findings import Comparison, Evaluation, Finding, Report
 from ._logs import Log, handle_of, log_options
 from ._models import Model, model_handle
 from ._policies import functions_in
-from ._requests import Progress, camel_case, label, request
+from ._requests import Progress, estimator_of, label, request
 from ._targets import Target, resolve
 
 Estimator: TypeAlias = str | Mapping[str, Any]
 """An estimator as in JSON, such as `{"kind": "fqe", "pooled": False}`, or its kind alone."""
 
 F = TypeVar("F", bound=Finding)
-
-
-def _estimator(given: Estimator | None) -> Any:
-    return {"kind": camel_case(given)} if isinstance(given, str) else given
 
 
 def _model(model: Model | None) -> _core.Model | None:
@@ -84,7 +80,7 @@ def evaluate(
     fields = request(
         target=policy,
         discount=discount,
-        estimators=None if estimators is None else [_estimator(given) for given in estimators],
+        estimators=None if estimators is None else [estimator_of(given) for given in estimators],
         horizon=horizon,
         estimate_behavior=estimate_behavior,
         hidden_states=hidden_states,
@@ -136,7 +132,7 @@ def compare(
     fields = request(
         targets=policies,
         discount=discount,
-        estimator=_estimator(estimator),
+        estimator=estimator_of(estimator),
         horizon=horizon,
         estimate_behavior=estimate_behavior,
         hidden_states=hidden_states,

@@ -107,6 +107,8 @@ class Log:
             if isinstance(values, tuple):
                 labels, codes = values
                 values = np.array([*_unspelled(labels), None], dtype=object)[codes]
+            elif name == "step" and (values % 1 == 0).all():
+                values = values.astype(np.int64)
             frame.setdefault(name, values)
         return pandas.DataFrame(frame).infer_objects()
 

@@ -67,6 +67,14 @@ def with_core_names(fields: Any) -> Any:
     return {camel_case(label(key)): value for key, value in fields.items()}
 
 
+def estimator_of(given: Any) -> Any:
+    """An estimator from its kind, or from a dict. The kind may be in snake case."""
+    fields = {"kind": given} if isinstance(given, str) else given
+    if isinstance(fields, Mapping) and isinstance(fields.get("kind"), str):
+        return {**fields, "kind": camel_case(fields["kind"])}
+    return fields
+
+
 def request(**fields: Any) -> dict[str, Any]:
     """Leaves out what is None, which takes the core's default."""
     return {camel_case(name): plain(value, name) for name, value in fields.items() if value is not None}

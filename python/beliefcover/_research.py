@@ -54,12 +54,16 @@ def _with_errors(values: NDArray[np.float64], errors: NDArray[np.float64] | None
     return found
 
 
+def _share(progress: Progress | None, index: int, count: int) -> Progress | None:
+    return None if progress is None else lambda done: progress((index + done) / count)
+
+
 def q_values(
     model: Model,
     policy: Policy,
     beliefs: ArrayLike,
     *,
-    horizon: int | None = None,
+    horizon: ArrayLike | None = None,
     discount: float | None = None,
     seed: int | None = None,
     budget: float | None = None,
@@ -67,16 +71,24 @@ def q_values(
 ) -> QValues:
     """The true Q at each belief, as rows × actions: the value of taking the action, and then following the policy.
 
-    `horizon` counts that first step, and without it the sum is infinite. The policy may remember the belief or the last
-    observation. The result's `standard_error` is 0 where a value is exact; a larger `budget` makes the others finer.
+    `horizon` counts that first step, and without it the sum is infinite. It may be one for each belief, such as the
+    steps left at each row of a log. The policy may remember the belief or the last observation. The result's
+    `standard_error` is 0 where a value is exact; a larger `budget` makes the others finer.
     """
     rows = numbers(np.atleast_2d(beliefs), "beliefs", "belief", "state")
     handle = model_handle(model)
     if rows.shape[1] != len(model.states):
         raise BeliefcoverError(f"beliefs has the shape {rows.shape}. Give {len(model.states)} columns, one a state.")
-    fields = request(policy=policy, horizon=horizon, discount=discount, seed=seed, budget=budget)
-    found = _core.q_values(handle, rows, fields, functions_in(policy), progress)
-    return _with_errors(*(each.reshape(len(rows), len(model.actions)) for each in found))
+    horizons = np.full(len(rows), horizon) if np.ndim(horizon) == 0 else np.asarray(horizon)  # type: ignore[arg-type]
+    if horizons.shape != (len(rows),):
+        raise BeliefcoverError(f"horizon has the shape {horizons.shape}. Give one, or one for each of the beliefs.")
+    found, distinct = np.empty((2, len(rows), len(model.actions))), dict.fromkeys(horizons.tolist())
+    for index, steps in enumerate(distinct):
+        fields = request(policy=policy, horizon=steps, discount=discount, seed=seed, budget=budget)
+        alike, share = horizons == plain(steps, "horizon"), _share(progress, index, len(distinct))
+        part = _core.q_values(handle, rows[alike], fields, functions_in(policy), share)
+        found[:, alike] = np.reshape(part, (2, -1, len(model.actions)))
+    return _with_errors(*found)
 
 
 class CoveringRow(NamedTuple):

@@ -34,9 +34,14 @@ def test_each_estimate_can_be_made_again_from_its_rows(horizon):
         terms = rows.weight * 0.9**rows.step * (rewards + 0.9 * later - rows.fitted_q)
         assert rows.fitted_v[rows.step == 0].mean() + terms.sum() / 200 == pytest.approx(estimate.value), estimate.label
     # At the last step, the true Q is the expected reward.
-    last = result.estimates[-1].rows.step == horizon - 1
-    true = bc.q_values(model, target, bc.logged_beliefs(model, log), horizon=1)[np.arange(log.rows), log.action_indices]
-    assert np.abs(result.estimates[-1].rows.fitted_q - true)[last].mean() < 0.05
+    steps, beliefs = log.to_frame().step.to_numpy(), bc.logged_beliefs(model, log).beliefs
+    last = steps == horizon - 1
+    true = bc.q_values(model, target, beliefs, horizon=np.where(last, 1, 2))
+    assert true[last] == pytest.approx(beliefs[last] @ model.to_arrays()["reward"]) and steps.dtype == np.int64
+    assert (true[~last] == bc.q_values(model, target, beliefs[~last], horizon=2)).all()
+    assert (
+        np.abs(result.estimates[-1].rows.fitted_q - true[np.arange(log.rows), log.action_indices])[last].mean() < 0.05
+    )
     assert bc.evaluate(log, behavior, discount=0.9, estimators=["is"]).estimates[0].rows is None
 
 

@@ -12,7 +12,7 @@ import pytest
 from conftest import UNIFORM
 
 import beliefcover as bc
-from beliefcover import _calls, _core
+from beliefcover import _core
 
 # Each would take minutes. The first two report no progress for most of that time.
 ENDLESS = {
@@ -29,13 +29,14 @@ threading.Timer(0.3, lambda: print("working", flush=True)).start()
 try:
     {}
 except KeyboardInterrupt:
+    [thread.join() for thread in threading.enumerate() if thread.daemon]
     print(bc.value(bc.preset("tiger").model, dict(kind="uniform"), horizon=1).basis)
 """
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It sends a signal.")
 @pytest.mark.parametrize("name", ENDLESS)
-def test_after_ctrl_c_the_package_works_and_python_exits_cleanly(name):
+def test_after_ctrl_c_the_work_ends_and_the_package_works(name):
     command = [sys.executable, "-c", SCRIPT.format(ENDLESS[name])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         try:
@@ -57,20 +58,6 @@ def test_a_call_that_never_looks_up_is_left_behind():
     with pytest.raises(KeyboardInterrupt):
         _core.log_from_columns(columns(), {})
     released.set()
-
-
-def test_work_that_was_left_ends_at_its_next_report():
-    workers = []
-
-    def interrupt(_):
-        workers.extend(set(threading.enumerate()) - before)
-        raise KeyboardInterrupt
-
-    before = set(threading.enumerate())
-    with pytest.raises(KeyboardInterrupt):
-        bc.solve(bc.preset("rockSample", size=7, rocks=8).model, seconds=600, progress=interrupt)
-    workers[0].join(30)
-    assert not workers[0].is_alive() and _calls.CALLER.get() is None
 
 
 def test_callbacks_run_on_the_callers_thread_and_may_call_the_package():

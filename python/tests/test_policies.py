@@ -258,7 +258,7 @@ def batches_of(call, name="machine"):
 def test_the_papers_estimators_ask_a_function_in_batches(name):
     def estimates(model, behavior, target):
         log = bc.simulate(model, behavior, episodes=60, horizon=4, double_sample=True)
-        kinds = [{"kind": "doubleSampling", "epsilon": 0.8}, {"kind": "fdvf", "window": 3, "truncated": True}]
+        kinds = [{"kind": "double_sampling", "epsilon": 0.8}, {"kind": "fdvf", "window": 3, "truncated": True}]
         found = bc.evaluate(log, target, discount=0.9, model=model, estimators=kinds, keep_rows=True).estimates
         return [number for each in found for number in (each.value, each.rows.fitted_v.sum())]
 

@@ -39,6 +39,33 @@ impl Budget {
     /// Records work, and tells whether it was affordable.
     pub fn spend(&mut self, work: usize) -> bool {
         self.left -= work as f64;
+        #[cfg(feature = "internal-python")]
+        if abandonment::is_abandoned() {
+            self.left = -1.0;
+        }
         self.left >= 0.0
+    }
+}
+
+/// A pass that reports no progress is held to a budget. So once nobody waits for a call, its budgets run out, and it ends.
+#[cfg(feature = "internal-python")]
+pub mod abandonment {
+    use std::cell::RefCell;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    thread_local! {
+        static FLAG: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
+    }
+
+    /// This thread's work is abandoned from when `flag` is set. Its result must then be thrown away.
+    pub fn abandon_when(flag: Arc<AtomicBool>) {
+        FLAG.set(Some(flag));
+    }
+
+    /// Whether that has happened.
+    #[inline]
+    pub fn is_abandoned() -> bool {
+        FLAG.with_borrow(|flag| flag.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)))
     }
 }

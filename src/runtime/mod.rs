@@ -6,5 +6,7 @@ mod progress;
 pub mod request;
 
 pub use budget::Budget;
+#[cfg(feature = "internal-python")]
+pub use budget::abandonment::{abandon_when, is_abandoned};
 pub use memory::{MOST_CELLS, MOST_KEPT_WORK, MOST_WORDS, make_room, reserved};
 pub use progress::Progress;
