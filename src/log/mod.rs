@@ -98,6 +98,8 @@ pub struct Log {
     /// Whether some observation column holds numbers that were put into bins.
     pub(crate) binned: bool,
     pub(crate) covariates: Vec<Covariate>,
+    /// The covariates whose rare categories were forgotten when this was made from part of another log.
+    pub(crate) redacted: Vec<String>,
     /// An unavailable row's propensity is 1.
     pub(crate) available: Option<Availability>,
     /// For each action and row, the user's own estimate of the target's Q.
@@ -162,6 +164,7 @@ impl Log {
             cluster_ids: Texts::default(),
             binned: false,
             covariates: Vec::new(),
+            redacted: Vec::new(),
             available: None,
             fitted_values: None,
             kept: Vec::new(),

@@ -50,6 +50,20 @@ impl Disclosure {
         self.rare.contains(label)
     }
 
+    /// Counts what a rule looks for as rare if it is a rare label in another spelling, or may be one that the log has forgotten.
+    pub fn look_for(&mut self, log: &Log, column: &str, label: &str) {
+        if self.is_rare(label) || self.safe.contains(&quoted(label)) {
+            return;
+        }
+        let is_alike = |name: &String, other: &str| name.to_lowercase() == other.trim().to_lowercase();
+        let is_unknown = !self.safe.iter().any(|safe| is_alike(safe, &quoted(label)));
+        let may_be_rare = log.redacted.iter().any(|name| is_alike(name, column))
+            || self.rare.iter().any(|rare| is_alike(rare, label));
+        if is_unknown && may_be_rare {
+            self.rare.insert(label.to_owned());
+        }
+    }
+
     /// Lets sentences quote a text that did not come from the log's cells, such as a target's name.
     pub fn allow(&mut self, text: &str) {
         if !self.is_rare(text) {

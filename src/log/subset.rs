@@ -96,7 +96,11 @@ impl Log {
             if let Values::Categories { names, codes } = &mut covariate.values {
                 let mut is_used = vec![false; names.len()];
                 codes.iter().filter(|&&code| code != MISSING).for_each(|&code| is_used[code as usize] = true);
-                covariate.values.retain_categories(|code, name| is_used[code] || !whole.is_rare(name));
+                let is_kept = |code: usize, name: &str| is_used[code] || !whole.is_rare(name);
+                if !names.iter().enumerate().all(|(code, name)| is_kept(code, name)) {
+                    self.redacted.push(covariate.name.clone());
+                    covariate.values.retain_categories(is_kept);
+                }
             }
         }
     }
@@ -178,6 +182,7 @@ impl Log {
             columns: self.columns.iter().map(|(name, column)| (name.clone(), numbers(column))).collect(),
             unkept_columns: self.unkept_columns.clone(),
             binned: self.binned,
+            redacted: self.redacted.clone(),
             covariates: (self.covariates.iter())
                 .map(|Covariate { name, values }| Covariate {
                     name: name.clone(),

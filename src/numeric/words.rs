@@ -35,6 +35,7 @@ pub fn percent(share: f64) -> String {
     match 100.0 * share {
         small if small < 0.1 => "under 0.1%".into(),
         small if small < 9.95 => format!("{small:.1}%"),
+        large if (99.5..100.0 - 1e-9).contains(&large) => "over 99%".into(),
         large => format!("{large:.0}%"),
     }
 }

@@ -93,7 +93,7 @@ fn conclude(fitted: &Fitted, all: &[Answers], names: &[String], settings: &Setti
     let (verdict, has_assumption) =
         (sentences::worst_verdict(&targets), targets.iter().any(|one| one.assumption.is_some()));
     let mut assumptions = assumptions(&all[0].input);
-    assumptions.push("The best of several estimates is flattered by chance. The contrasts' intervals allow for that, and each target's own does not.".into());
+    assumptions.push("The highest of several estimates tends to be too high. The intervals of the differences allow for that, and each target's own interval does not.".into());
     let is_one_label = estimates.iter().all(|other| other.label == estimates[0].label);
     let pooled_most = estimates.iter().find(|one| one.assumption.is_some()).unwrap_or(&estimates[0]);
     let with_checks: Vec<_> =

@@ -1,6 +1,6 @@
 //! The answer in words. The page, the report and the command all print these, and write none of their own.
 
-use super::checks::{Level, LogChecks, Verdict};
+use super::checks::{CheckCode, Level, LogChecks, Verdict};
 use super::estimators::list::Estimator;
 use super::inference::difference::Direction;
 use super::result::{ComparedTarget, Estimate};
@@ -13,7 +13,7 @@ const MOST_REASONS: usize = 3;
 fn qualified(level: Level, has_assumption: bool, finding: String) -> String {
     match (level, has_assumption) {
         (Level::Supported, _) => finding[..1].to_uppercase() + &finding[1..],
-        (_, true) => format!("If the assumption holds, {finding}"),
+        (_, true) => format!("If the estimator's assumption holds, {finding}"),
         (_, false) => format!("On weak evidence, {finding}"),
     }
 }
@@ -22,7 +22,7 @@ pub fn against_logger(answer: Option<&Estimate>, level: Level) -> String {
     let Some(answer) = answer else { return "The log can't tell what the target is worth.".into() };
     let finding = match answer.difference.as_ref().map(|difference| difference.direction) {
         None => {
-            return "The value is an endless sum, so it can't be set beside the logging policy's return."
+            return "The value sums over an endless episode, so it can't be compared with the logging policy's return."
                 .into();
         }
         Some(Direction::Same) => return "The target is the logging policy.".into(),
@@ -73,7 +73,7 @@ pub fn best_of(targets: &[ComparedTarget], best: &[String]) -> String {
     match unjudged.is_empty() {
         true => finding,
         false => {
-            format!("{finding} It can't tell what {} would earn, which may be more.", names(unjudged, "or"))
+            format!("{finding} It gives no estimate for {}, which may earn more.", names(unjudged, "or"))
         }
     }
 }
@@ -81,9 +81,9 @@ pub fn best_of(targets: &[ComparedTarget], best: &[String]) -> String {
 pub fn trust(level: Level, has_assumption: bool) -> String {
     match (level, has_assumption) {
         (Level::Supported, _) => "Every check passed.",
-        (Level::Weak, true) => "The log can answer only under an assumption.",
-        (Level::Weak, false) => "The log gives a guide, and no firm answer.",
-        (Level::Unsupported, _) => "The log can't answer the question.",
+        (Level::Weak, true) => "The answer rests on an assumption that the log can't confirm.",
+        (Level::Weak, false) => "Treat the answer as a rough guide.",
+        (Level::Unsupported, _) => "No estimate passed the checks.",
     }
     .into()
 }
@@ -92,17 +92,18 @@ pub fn trust_in_several(targets: &[ComparedTarget], level: Level, has_assumption
     let worst: Vec<_> = targets.iter().filter(|target| target.verdict.level == level).collect();
     match worst.len() == targets.len() {
         true => trust(level, has_assumption),
-        false if level == Level::Unsupported => {
-            format!("That is the verdict on {}. The others fare better.", names(worst, "and"))
-        }
-        false => format!("That is the verdict on {}. The others are supported.", names(worst, "and")),
+        false => format!("That applies only to {}.", names(worst, "and")),
     }
 }
 
-/// The worst level, with each reason once. One that is not given for every target begins with those that it is given for.
+/// The worst level, with each doubt once, the worst first. One that is not given for every target begins with those that it is given for.
 pub fn worst_verdict(targets: &[ComparedTarget]) -> Verdict {
     let level = targets.iter().map(|target| target.verdict.level).max().unwrap_or(Level::Unsupported);
-    let worst = || targets.iter().filter(move |target| target.verdict.level == level);
+    // A winner that is named beside an unsupported rival has its own doubts too.
+    let mut doubtful: Vec<_> =
+        targets.iter().filter(|one| one.verdict.level >= level.min(Level::Weak)).collect();
+    doubtful.sort_by_key(|target| std::cmp::Reverse(target.verdict.level));
+    let worst = || doubtful.iter().copied();
     let mut reasons: Vec<String> = Vec::new();
     for reason in worst().take(MOST_REASONS).flat_map(|target| &target.verdict.reasons) {
         let given: Vec<_> = worst().filter(|target| target.verdict.reasons.contains(reason)).collect();
@@ -118,7 +119,7 @@ pub fn worst_verdict(targets: &[ComparedTarget]) -> Verdict {
     Verdict { level, reasons }
 }
 
-/// Why these estimates, one for each target, were made as they were. The default's reason is given in the paper's terms.
+/// Why these estimates, one for each target, were made as they were.
 pub fn why(estimates: &[(&Estimate, &LogChecks)], episodes: usize) -> String {
     if estimates.iter().any(|(estimate, _)| estimate.estimator != Estimator::Pooled {}) {
         return "It was asked for.".into();
@@ -127,23 +128,25 @@ pub fn why(estimates: &[(&Estimate, &LogChecks)], episodes: usize) -> String {
     let Some((estimate, checks)) = pooled.min_by(|a, b| a.1.effective_size.total_cmp(&b.1.effective_size))
     else {
         return match estimates[0].1.diagnostics.by_step.len() {
-            1 => "A regression cancels noise, and the weights correct its errors.".into(),
-            _ => "It weighs whole histories, and so assumes nothing about memory.".into(),
+            1 => "It predicts each action's reward by regression, and corrects the errors with importance weights.".into(),
+            _ => "It reweights whole episodes, so it assumes nothing about how long an action's effect lasts.".into(),
         };
     };
-    let whose = if estimates.len() > 1 { "the hardest target's" } else { "the target's" };
-    let size = checks.effective_size;
-    let histories = if size < 1.5 { "one or none".into() } else { format!("about {}", number(size.round())) };
-    let pooling = match estimate.details.kept.and(estimate.details.coverage) {
-        Some(coverage) => format!(
-            "So the weights are pooled over a summary of the history, on which coverage is {} and at each step they are worth {}.",
-            number(coverage),
-            number((episodes as f64 / coverage).round())
+    let whose = if estimates.len() > 1 { "the hardest target" } else { "the target" };
+    let rounded =
+        |size: f64| if size < 1.5 { "1 or less".into() } else { format!("about {}", number(size.round())) };
+    let tested = estimate.checks.iter().find(|check| check.code == CheckCode::EffectiveSampleSize);
+    let remedy = match estimate.details.kept.and(estimate.details.coverage).zip(tested.and_then(|one| one.statistic)) {
+        Some((coverage, in_all)) => format!(
+            "So similar histories share their weights. That gives {} at any one step, and {} for all the steps together, since different episodes count most at different steps.",
+            rounded(episodes as f64 / coverage),
+            rounded(in_all)
         ),
-        None => "So Q is fitted on a summary of the history, and weights pooled over that summary serve to test it.".into(),
+        None => "So the value comes from a regression on a summary of each history, and weights serve only to test it.".into(),
     };
     format!(
-        "The log covers {whose} whole histories poorly: its {} are worth {histories}. {pooling}",
-        count(episodes, "episode")
+        "Reweighted whole for {whose}, the log's {} have an effective sample size of {}. {remedy}",
+        count(episodes, "episode"),
+        rounded(checks.effective_size)
     )
 }

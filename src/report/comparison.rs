@@ -89,7 +89,11 @@ fn values(result: &Comparison, digits: Digits) -> Intervals {
         let stands_out = result.best.contains(&target.name);
         Row {
             label: target.name.clone(),
-            note: format!("{}{}", target.verdict.level.word(), if stands_out { "" } else { "; ruled out" }),
+            note: format!(
+                "{}{}",
+                target.verdict.level.word(),
+                if stands_out { "" } else { "; beaten by another" }
+            ),
             value: target.value,
             interval: target.interval,
             stands_out,
@@ -115,14 +119,14 @@ fn contrasts(result: &Comparison, digits: Digits) -> Option<Intervals> {
         |name: &String| result.targets.iter().any(|target| target.name == *name && target.value.is_some());
     let mut pairs: Vec<&Contrast> =
         result.contrasts.iter().filter(|pair| has_value(&pair.first) && has_value(&pair.second)).collect();
-    let mut caption = "The differences. Their intervals are meant to hold all at once. Those in bold exclude 0, the dashed line.".to_owned();
+    let mut caption = "The differences. Their intervals are simultaneous: they are meant to hold all at once. Those in bold exclude 0, the dashed line.".to_owned();
     if pairs.len() > MOST_CONTRASTS {
         let leader = &highest(result)?.name;
         pairs.retain(|pair| [&pair.first, &pair.second].contains(&leader));
         caption += " Only the pairs with the highest estimate are shown.";
     }
     let row = |pair: &Contrast| Row {
-        label: format!("{} less {}", quoted(&pair.first), quoted(&pair.second)),
+        label: format!("{} minus {}", quoted(&pair.first), quoted(&pair.second)),
         value: pair.value,
         interval: pair.interval,
         stands_out: pair.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0),

@@ -61,7 +61,7 @@ fn propensities(log: &Log, were_estimated: bool) -> String {
         return "Its probabilities were estimated from the logged actions.".into();
     }
     if log.behavior_probabilities().is_none() {
-        return "Its probabilities were not recorded.".into();
+        return "Its probabilities were not recorded, so they are estimated where they are needed.".into();
     }
     if let Some(Some(name)) = &log.roles().strata {
         return format!("Its probabilities are the actions' shares within strata of {}.", quoted(name));

@@ -82,7 +82,10 @@ fn estimates(result: &Evaluation, chosen: &Estimate, digits: Digits) -> Interval
     let others = result.estimates.iter().filter(|estimate| !std::ptr::eq(*estimate, chosen));
     let (trusted, untrusted): (Vec<_>, Vec<_>) = others.partition(|estimate| estimate.interval.is_some());
     let shown = trusted.into_iter().filter(|estimate| estimate.difference.is_some() == is_comparable);
-    let mut caption = "The answer, in bold, beside the other estimates.".to_owned();
+    let rows: Vec<Row> = std::iter::once(chosen).chain(shown).map(row).collect();
+    let mut caption =
+        if rows.len() > 1 { "The answer, in bold, beside the other estimates." } else { "The answer." }
+            .to_owned();
     if is_comparable {
         caption += " The dashed line is the logging policy's mean return.";
     }
@@ -93,7 +96,7 @@ fn estimates(result: &Evaluation, chosen: &Estimate, digits: Digits) -> Interval
     Intervals {
         caption,
         heading: "Estimator",
-        rows: std::iter::once(chosen).chain(shown).map(row).collect(),
+        rows,
         reference: is_comparable.then(|| result.behavior_value.to_f64()),
         digits,
     }
@@ -101,15 +104,15 @@ fn estimates(result: &Evaluation, chosen: &Estimate, digits: Digits) -> Interval
 
 fn ladder(result: &Evaluation) -> Option<Intervals> {
     let row = |rung: &Rung| Row {
-        label: rung.name.clone(),
-        note: format!("effective sample size {}", number(rung.effective_sample_size.round())),
+        label: rung.kept.map_or(rung.name.clone(), |kept| format!("{} (λ = {kept})", rung.name)),
+        note: format!("effective sample size {} at one step", number(rung.effective_sample_size.round())),
         value: rung.value,
         interval: rung.interval,
         stands_out: rung.chosen,
     };
     (!result.ladder.is_empty()).then(|| Intervals {
-        caption: "The estimate as less is pooled. Each weight keeps a share λ of itself, and takes the rest from histories with a like summary. These intervals show sampling noise alone. The dashed line is the logging policy's mean return.".into(),
-        heading: "Pooling",
+        caption: "Does the estimate hold as the importance weights look further back? Looking further assumes less, and leaves less data. A row in bold is the answer. These intervals show sampling noise alone, with no allowance for bias. The dashed line is the logging policy's mean return.".into(),
+        heading: "Weights look back",
         rows: result.ladder.iter().map(row).collect(),
         reference: Some(result.behavior_value.to_f64()),
         digits: Digits::for_intervals(result.level, result.ladder.iter().map(|rung| rung.interval)),
@@ -120,10 +123,15 @@ fn ladder(result: &Evaluation) -> Option<Intervals> {
 fn checks(result: &Evaluation, headline: Option<&Estimate>) -> Vec<Block> {
     let own = headline.map_or(&[][..], |estimate| &estimate.checks);
     let others: Vec<_> = result.checks.iter().filter(|check| !own.contains(check)).cloned().collect();
-    let groups = [
-        ("Of the answer:", own.to_vec()),
-        ("Of weighing whole histories, which would need no assumption about memory:", others),
-    ];
-    let groups = groups.into_iter().filter(|group| !group.1.is_empty());
-    groups.flat_map(|(what, checks)| [Block::Paragraph(what.into()), Block::Checks(checks)]).collect()
+    if own.is_empty() || others.is_empty() {
+        return vec![Block::Checks([own, &others].concat())];
+    }
+    vec![
+        Block::Paragraph("The checks of the answer:".into()),
+        Block::Checks(own.to_vec()),
+        Block::Paragraph(
+            "For comparison, those of plain importance sampling, which is not the answer:".into(),
+        ),
+        Block::Checks(others),
+    ]
 }

@@ -12,6 +12,7 @@ impl Redactor {
     /// Besides the log's own safe names, the report may quote those of the request, the file and the estimators.
     pub fn new(log: &Log, request: &ReportRequest) -> Self {
         let mut disclosure = Disclosure::of(log);
+        visit_tests(&request.request, &mut |column, label| disclosure.look_for(log, column, label));
         visit_texts(&request.request, "", &mut |_, text| disclosure.allow(text));
         visit_texts(&request.result, "", &mut |field, text| {
             if field == "label" {
@@ -49,6 +50,25 @@ impl Redactor {
         };
         summary.lines().map(line).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// Visits each label that a rule looks for, with the name of its column. That of a table's window is blank.
+fn visit_tests(value: &Value, visit: &mut dyn FnMut(&str, &str)) {
+    for (column, test) in value["when"].as_object().into_iter().flatten() {
+        visit_texts(test, "", &mut |field, label| {
+            if matches!(field, "is" | "oneOf") {
+                visit(column, label);
+            }
+        });
+    }
+    value["window"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .for_each(|label| visit("", label));
+    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+    fields.chain(value.as_array().into_iter().flatten()).for_each(|inner| visit_tests(inner, visit));
 }
 
 /// Visits each key and text, and each number that a rule looks for, with the field that holds it.

@@ -3,7 +3,7 @@
 use super::blocks::Block;
 use super::request::Outcome;
 use crate::log::Log;
-use crate::numeric::words::{count, quoted};
+use crate::numeric::words::{count, number, quoted};
 use crate::policy::{ColumnRule, ColumnTest, ColumnValue, Policy, Probabilities};
 
 /// The study holds the rest.
@@ -85,12 +85,13 @@ fn rules_in_words(
     otherwise: Option<&Probabilities>,
 ) -> String {
     let rest = match rules.len() {
-        0 => return format!("Always {}.", choice(otherwise)),
+        0 => return format!("At every decision, {}.", choice(otherwise)),
         all if all > MOST_RULES => format!("; {} more", count(all - MOST_RULES, "rule")),
         _ => String::new(),
     };
     let lines = rules.take(MOST_RULES).map(|(condition, choice)| format!("{condition}, {choice}"));
-    format!("If {}{rest}; otherwise {}.", joined(lines, &format!("; {next} ")), choice(otherwise))
+    let default = otherwise.map_or(String::new(), |_| format!("; otherwise {}", choice(otherwise)));
+    format!("If {}{rest}{default}.", joined(lines, &format!("; {next} ")))
 }
 
 fn conditions(rule: &ColumnRule) -> String {
@@ -110,20 +111,21 @@ fn test_in_words(ColumnTest { is, one_of, above, at_least, below, at_most, missi
     if parts.is_empty() { "anything".into() } else { parts.join(" and ") }
 }
 
-/// What is done, as it follows "always".
+/// What is done, as an order.
 fn choice(probabilities: Option<&Probabilities>) -> String {
     match probabilities {
-        None => "choose at random".into(),
+        None => "no action is given".into(),
         Some(Probabilities::InOrder(shares)) => {
             format!(
-                "take the actions with the probabilities {}",
-                joined(shares.iter().map(f64::to_string), ", ")
+                "take the actions, in order, with the probabilities {}",
+                joined(shares.iter().map(|&share| number(share)), ", ")
             )
         }
         Some(Probabilities::ByName(shares)) => {
             let taken: Vec<_> = shares.iter().filter(|(_, share)| **share > 0.0).collect();
-            let with_share =
-                |(action, share): &(&String, &f64)| format!("{} with probability {share}", quoted(action));
+            let with_share = |(action, share): &(&String, &f64)| {
+                format!("{} with probability {}", quoted(action), number(**share))
+            };
             match taken[..] {
                 [(action, _)] => format!("take {}", quoted(action)),
                 _ => format!("take {}", joined(taken.iter().map(with_share), " or ")),

@@ -33,7 +33,7 @@ const give = (bench, text, name = "calls.csv") =>
 test("a typed table gets its value, a slip is named, and a reload loses nothing", async ({ page }) => {
   const bench = await openBench(page);
   await give(bench, WITH_PROBABILITIES);
-  await expect(bench).toContainText("still the logger’s own policy");
+  await expect(bench).toContainText("still the logging policy itself");
   await typeTarget(bench, CALL_BY_DAY);
   await expect(headline(bench)).toHaveText(/1\.75/);
   await expect(bench.locator(".verdict")).toHaveAttribute("data-level", "supported");
@@ -122,7 +122,7 @@ test("a long log is answered by beliefs unasked, and its studies repeat the resu
   const bench = await openBench(page);
   await press(bench, "Long episodes");
   await expect(bench.locator(".log-verdict")).toHaveAttribute("data-level", "unsupported");
-  await expect(bench.locator(".verdict")).toContainText("only under an assumption");
+  await expect(bench.locator(".verdict")).toContainText("rests on an assumption");
   await expect(headline(bench)).toHaveText(/1[23]\.\d/);
   await expect(bench.locator(".answer-card")).toContainText("true value is 12.46");
 

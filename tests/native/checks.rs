@@ -113,7 +113,9 @@ fn episodes_that_are_lost_or_left_out() {
 fn a_target_or_a_model_that_does_not_fit_the_log() {
     let log = trial(1000, "obs", json!({}), |i| ["dry", "wet"][i % 2].into());
     let target = json!({ "kind": "table", "rules": [{ "window": ["dry"], "probabilities": { "1": 1 } }] });
-    assert_trips(&judged(&log, None, default_for(parse(target))), CheckCode::UnmatchedRows, Level::Weak);
+    let partial = judged(&log, None, default_for(parse(target)));
+    assert_trips(&partial, CheckCode::UnmatchedRows, Level::Unsupported);
+    assert!(partial.value.is_none());
 
     let model = |actions: &str| -> Model {
         let names = format!("discount: 1 states: 2 actions: {actions} observations: dry wet");

@@ -249,7 +249,7 @@ describe("compare", () => {
     const found = compare(wardLog(), { targets: { old: targets.old, other: always("2") }, discount: 1 });
     expect(found.best).toEqual(["old", "other"]);
     expect(found.contrasts[0].interval).toBeNull();
-    expect(found.conclusion).toMatch(/can't tell what "other" would earn/);
+    expect(found.conclusion).toMatch(/no estimate for "other", which may earn more/);
   });
 
   test("among five equal arms, it seldom rules any out @slow", LONG, () => {

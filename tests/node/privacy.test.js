@@ -65,6 +65,17 @@ test.each([
   }
 });
 
+test("a rare label in a rule is withheld from a part that lacks it, and in another letter case", () => {
+  const whole = readLog(once({ note: "Secret remark" }), covariates);
+  const { training, heldOut } = splitLog(whole);
+  const request = { target: rule({ note: { oneOf: ["seen", "secret remark"] } }), discount: 1 };
+  for (const log of [whole, training, heldOut]) {
+    const { html, summary } = report(log, { request, result: evaluate(log, request), file: "visits.csv" });
+    expect(html + summary).not.toMatch(PRIVATE);
+    expect(html).toContain('"seen"');
+  }
+});
+
 test("a fitted model's labels are withheld, and its study is given only if it has no rare one", () => {
   for (const [file, hasStudy] of [
     [visits(), false],

@@ -239,7 +239,7 @@ fn fill_clusters(log: &mut Log, rows: &mut Rows, grouping: &Grouping, column: &C
     log.cluster_by(&column.unified(rows.decimal), episodes);
     if let Some(clusters) = log.clusters.as_ref().map(|_| log.cluster_ids.len()) {
         rows.source.warnings.push(format!(
-            "Episodes that share {} may be dependent, so they are resampled together: {} in {}.",
+            "Episodes that share {} may be dependent, so the intervals treat them as one cluster: {} in {}.",
             quoted(&column.name),
             count(grouping.len(), "episode"),
             count(clusters, "cluster")

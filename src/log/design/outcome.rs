@@ -156,7 +156,7 @@ pub fn counts_once<'a>(
         "never falls within an episode, as if carried forward"
     };
     let cause =
-        format!("The outcome, {names}, {pattern}. Does it count once, or is it earned anew each time?");
+        format!("The outcome in {names} {pattern}. Does it count once, or is it earned anew each time?");
     ask_if_last(cause, asker).map(|()| false)
 }
 
@@ -203,7 +203,7 @@ fn pay_once(log: &mut Log, reading: &Reading, once: bool) -> Result<()> {
     if !given_once && (is_simulated || !counts_once(episodes(), &name, may_accumulate, reading.asker)?) {
         if once && reading.has_events && reading.options().outcome.is_none() {
             ask_if_last(
-                format!("The outcome, {name}, was measured at several events. Does only the last count?"),
+                format!("The outcome in {name} was measured at several events. Does only the last count?"),
                 reading.asker,
             )?;
         }

@@ -30,7 +30,7 @@ impl Log {
             sentence += &format!(" in {}", count(self.cluster_ids.len(), "cluster"));
             sentence.extend(set(&self.roles.cluster).map(|name| format!(" by {}", quoted(name))));
         }
-        sentence.extend(set(&self.roles.count).map(|name| format!(", as {} counts them", quoted(name))));
+        sentence.extend(set(&self.roles.count).map(|name| format!(", counted by {}", quoted(name))));
         sentence.extend(set(&self.roles.weight).map(|name| format!(", weighted by {}", quoted(name))));
         let each = if self.episodes() == 1 { "" } else { "each " };
         sentence += &match (horizon, actions) {

@@ -30,13 +30,13 @@ pub fn judge(
     let (size, mut scores) = (outcome.effective_size, outcome.scores.clone());
     let mut checks: Vec<Check> = match outcome.assumption {
         None => log.of_histories(size).collect(),
-        Some(_) => vec![sample_size::effective_sample_size(size, input.log.episodes())],
+        Some(_) => vec![sample_size::effective_sample_size(size, input.log.episodes(), true)],
     };
     checks.extend_from_slice(&log.shared);
     if scores.as_ref().and_then(|scores| scores.interval(1.0)).is_none()
         && Level::worst(&checks) < Unsupported
     {
-        let text = "Its sampling error would take too long to measure, or is too large for a number to hold.";
+        let text = "Its standard error is too large to compute, or would take too long.";
         checks.push(Check::finding(CheckCode::EffectiveSampleSize, Unsupported, text));
     }
     let possible = if outcome.is_finite { log.possible_returns } else { input.value_range(true) };

@@ -8,15 +8,14 @@ use crate::ope::input::prepared_log::PreparedLog;
 use crate::ope::input::rule_matches::RuleMatches;
 use crate::ope::thresholds::SLIGHT;
 
-/// None unless rows fell to a default that the user didn't give, or may have fallen to it through a misspelt rule.
+/// None unless the target has no rule for some rows, or they may have fallen to its default through a misspelt rule.
 pub fn unmatched_rows(matches: &RuleMatches, rows: usize) -> Option<Check> {
     let (level, default) = match matches.has_default {
         true if !matches.has_unknown_label => return None,
         true => (Weak, "so its default applies there"),
-        false => (
-            if matches.unmatched.is_empty() { Weak } else { Unsupported },
-            "and it has no default, so it is taken to act uniformly there. Add rules for them, or `otherwise`",
-        ),
+        false => {
+            (Unsupported, "so it doesn't say what to do there. Add rules for them, or a default (otherwise)")
+        }
     };
     let share = matches.otherwise as f64 / rows as f64;
     Check::of(CheckCode::UnmatchedRows, share, &[level.above(0.0)]).if_failed(|| {
@@ -55,7 +54,7 @@ pub fn censoring(prepared: &PreparedLog) -> Option<Check> {
     let lost = log.spans().filter(|rows| weights[rows.end - 1] == 0.0).count();
     let share = lost as f64 / log.episodes() as f64;
     Some(Check::of(CheckCode::Censoring, share, &[Weak.above(SLIGHT)]).saying(format!(
-        "The log loses {} ({}) before their outcome is known. Others with like columns and histories stand in for them, which assumes that nothing else sets them apart.",
+        "The outcome is missing or incomplete for {} ({}). Episodes with similar covariates and histories stand in for them, which assumes that they are missing at random.",
         count(lost, "episode"),
         percent(share)
     )))
@@ -65,7 +64,7 @@ pub fn censoring(prepared: &PreparedLog) -> Option<Check> {
 pub fn left_out(prepared: &PreparedLog) -> Option<Check> {
     let share = Some(prepared.log.left_out).filter(|&share| share > 0.0)?;
     Some(Check::of(CheckCode::LeftOut, share, &[Weak.above(SLIGHT)]).saying(format!(
-        "Of the file's episodes, {} were left out. The answer is for the others, and is biased if the action had a part in which those are.",
+        "Of the file's episodes, {} were left out. The answer is for the others, and is biased if the action affected which were left out.",
         percent(share)
     )))
 }

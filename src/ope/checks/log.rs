@@ -124,7 +124,7 @@ impl LogChecks {
 
     /// The tests of an estimate that weighs whole histories, and rests on so many effective episodes.
     pub(super) fn of_histories(&self, size: f64) -> impl Iterator<Item = Check> {
-        std::iter::once(sample_size::effective_sample_size(size, self.episodes))
+        std::iter::once(sample_size::effective_sample_size(size, self.episodes, false))
             .chain(self.mean_product.clone())
     }
 

@@ -85,7 +85,7 @@ pub fn positivity(input: &EvaluationInput) -> Option<Check> {
     }
     Check::of(CheckCode::Positivity, mass, &[Weak.above(REMOTE_CHOICES[0]), Unsupported.above(REMOTE_CHOICES[1])]).if_failed(|| {
         format!(
-            "There is poor overlap: {} of the target's choices are actions that the logging policy hardly ever takes in rows like those. The log does not show what they earn there.",
+            "In {} of its choices, the target takes an action that the logging policy hardly ever takes in similar rows. With so poor an overlap, the log can't show what those choices earn.",
             percent(mass)
         )
     })

@@ -33,11 +33,12 @@ pub fn estimated(prepared: &PreparedLog) -> Check {
         (prepared.horizon > 1, "the earlier steps"),
     ];
     let sources: Vec<&str> = sources.iter().filter(|source| source.0).map(|source| source.1).collect();
-    let text = match sources[..] {
-        [] => "The logging policy's probabilities are taken to be how often each action occurs. Unless actions were assigned at random, the answer may be biased.".into(),
-        _ => format!(
-            "The logging policy's probabilities are estimated from {}. If it went by anything else, the answer may be biased.",
-            sources.join(" and ")
+    let text = match sources.split_last() {
+        None => "The logging policy's probabilities are taken to be how often each action occurs. Unless actions were assigned at random, the answer may be biased.".into(),
+        Some((last, others)) => format!(
+            "The logging policy's probabilities are estimated from {}{}{last}. If its choices depended on anything else, the answer may be biased.",
+            others.join(", "),
+            if others.is_empty() { "" } else { " and " }
         ),
     };
     Check::finding(CheckCode::EstimatedPropensities, Weak, text)
@@ -134,15 +135,15 @@ pub fn mean_ratio(ratios: ImportanceRatios) -> Check {
     let mean = 1.0 + scale * gaps.mean;
     let check = mean_weight(ratios.input, mean, scale * gaps.standard_error());
     let meaning = match (check.fails(), mean < 1.0) {
-        (false, _) => "as near to 1 as it should be",
+        (false, _) => "close enough to their expected value of 1",
         (true, true) => {
-            "and should be 1. The target takes actions that the logging policy seldom or never does, or a column of probabilities is wrong"
+            "and should average 1. The target takes actions that the logging policy seldom or never does, or a column of probabilities is wrong"
         }
         (true, false) => {
-            "and should be 1. The logging policy's probabilities are too small or the target's too large, or the target was learned on this log"
+            "and should average 1. The logging policy's probabilities are too small or the target's too large, or the target was learned on this log"
         }
     };
-    check.saying(format!("The mean weight of one action is {}, {meaning}.", number(mean)))
+    check.saying(format!("The importance weights of single steps average {}, {meaning}.", number(mean)))
 }
 
 /// None unless the products of the ratios at a step, which have this mean and effective size, miss a mean of 1.
@@ -154,6 +155,9 @@ pub fn mean_product(input: &EvaluationInput, mean: f64, size: f64) -> Option<Che
             true => "The log lacks many of the episodes that the target would produce",
             false => "A few episodes count for too much",
         };
-        format!("The mean weight of a whole history is {}, and should be 1. {meaning}.", number(mean))
+        format!(
+            "The importance weights of whole episodes average {}, and should average 1. {meaning}.",
+            number(mean)
+        )
     })
 }

@@ -7,7 +7,7 @@ use crate::numeric::words::{count, number};
 use crate::ope::input::prepared_log::PreparedLog;
 use crate::ope::thresholds::{AMPLE_CLUSTERS, AMPLE_EPISODES, AMPLE_EVENTS, LEAST_CLUSTERS, LEAST_EPISODES};
 
-pub fn effective_sample_size(size: f64, episodes: usize) -> Check {
+pub fn effective_sample_size(size: f64, episodes: usize, has_assumption: bool) -> Check {
     let thresholds = [Weak.below(AMPLE_EPISODES), Unsupported.below(LEAST_EPISODES)];
     let check = Check::of(CheckCode::EffectiveSampleSize, size, &thresholds);
     let meaning = match check.level {
@@ -16,9 +16,10 @@ pub fn effective_sample_size(size: f64, episodes: usize) -> Check {
         _ => "That is enough.".into(),
     };
     check.saying(format!(
-        "The effective sample size is {}: once weighted for the target, that is what the log's {} come to. {meaning}",
-        number(size),
-        count(episodes, "episode")
+        "{}, the log's {} an effective sample size of {}. {meaning}",
+        if has_assumption { "Under the estimator's assumption" } else { "Reweighted for the target" },
+        count(episodes, "episode") + if episodes == 1 { " has" } else { " have" },
+        number(size)
     ))
 }
 
@@ -31,12 +32,12 @@ pub fn clusters(prepared: &PreparedLog, effective: f64) -> Option<Check> {
     );
     let meaning = match check.level {
         Unsupported => format!("An interval needs {LEAST_CLUSTERS}."),
-        Weak => "That is few.".into(),
+        Weak => format!("A firm answer needs {AMPLE_CLUSTERS}."),
         _ => "That is enough.".into(),
     };
     let text = format!(
-        "Only clusters are independent. The log has {}, which count as {} once weighted for the target. {meaning}",
-        number(prepared.units as f64),
+        "The log has {}, or effectively {} once reweighted for the target. {meaning}",
+        count(prepared.units, "independent cluster"),
         number(effective)
     );
     (prepared.units < prepared.log.episodes()).then(|| check.saying(text))
@@ -61,8 +62,8 @@ pub fn rare_rewards(events: f64, episodes: usize) -> Option<Check> {
     check.if_failed(|| match events {
         0.0 => "Every episode in the log has the same return, so a rare reward or loss would go unseen.".into(),
         _ => format!(
-            "The spread of the returns rests on a few episodes, which count as {}. One more like them would move the estimate.",
-            number(events)
+            "Nearly all the variation in the returns comes from about {}. One more like that would move the estimate.",
+            count(events.round() as usize, "unusual episode")
         ),
     })
 }

@@ -113,7 +113,7 @@ impl Unlogged {
             let more = if self.places.len() > 3 { "; and others" } else { "" };
             let about = if first.action.is_some() { "" } else { "about " };
             sentences.push(format!(
-                "The target puts {about}{} of its mass on actions that the log never takes: {places}{more}.",
+                "In {about}{} of its choices, the target takes an action that the log never takes there: {places}{more}.",
                 percent(mass)
             ));
             if first.action.is_none() && proof.rows == 0 {
@@ -122,7 +122,7 @@ impl Unlogged {
         }
         if proof.rows > 0 {
             sentences.push(format!(
-                "There is a lack of overlap: in {} the logging policy took its action with probability 1, and the target would take another.",
+                "In {} the logging policy took its action with probability 1, and the target would take another, so the two don't overlap.",
                 count(proof.rows, "row")
             ));
         }

@@ -143,7 +143,7 @@ impl<'r> Fit<'r> {
         let mut details = EstimatorDetails::default();
         let sums = moments(&*method, prepared, progress)?;
         let value = method.explain(&sums, &mut details).ok_or_else(|| {
-            needs("an episode that the target could have produced, and sums that a double can hold")
+            needs("an episode that the target could have produced, and weights that don't overflow")
         })?;
         Ok(Self { value, details, method, sums })
     }

@@ -53,7 +53,7 @@ impl Outcome {
         details: EstimatorDetails,
     ) -> Result<Self> {
         Ok(Self {
-            value: finite(scores.scores.value).ok_or_else(|| needs("sums that a double can hold"))?,
+            value: finite(scores.scores.value).ok_or_else(|| needs("weights that don't overflow"))?,
             scores: Some(scores),
             effective_size,
             assumption: definition.assumption(&details, input),

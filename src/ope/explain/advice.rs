@@ -54,7 +54,7 @@ const OTHER_LOGGING: [(CheckCode, &str); 5] = [
     ),
     (
         CheckCode::Positivity,
-        "Keep the target to what the logging policy sometimes does in such rows, for example by tilting it, or log with more randomness.",
+        "Keep the target to what the logging policy sometimes does in such rows, for example by only changing that policy's odds, or log with more randomness.",
     ),
     (
         CheckCode::MeanWeight,
@@ -85,7 +85,8 @@ pub fn advise(
     } else if checks.failed(CheckCode::RareRewards) {
         let events = checks.diagnostics.effective_events.max(1.0);
         let needed = rounded(libm::log(episodes as f64 * MARGIN * AMPLE_EVENTS / events));
-        let text = format!("Log about {} episodes, to see enough of the rare rewards.", quantity(needed));
+        let text =
+            format!("Log about {} episodes in all, to see enough of the rare rewards.", quantity(needed));
         advice.push(Advice { remedy: Remedy::MoreEpisodes, amount: Some(needed), text });
     }
     advice.extend(to_tell_apart.filter(|_| advice.iter().all(|one| one.remedy != Remedy::MoreEpisodes)));
@@ -102,7 +103,7 @@ fn shorter_horizon(steps: &[StepWeights]) -> Option<Advice> {
         remedy: Remedy::ShorterHorizon,
         amount: Some(Quantity::exact(horizon as f64)),
         text: format!(
-            "Ask about a shorter horizon: over {}, the log covers whole histories well.",
+            "Ask about a shorter horizon. Over {}, the effective sample size is ample.",
             count(horizon, "step")
         ),
     })
@@ -126,7 +127,7 @@ fn nearer_target(ratios: ImportanceRatios) -> Option<Advice> {
         remedy: Remedy::NearerTarget,
         amount: Some(Quantity::exact(share)),
         text: format!(
-            "Try a target nearer to the logging policy. The log covers one well that follows the target at {} of the steps, at random, and the logging policy at the rest.",
+            "Try a target nearer to the logging policy. The log is ample for a mixture that follows the target at a random {} of steps, and the logging policy at the rest.",
             percent(share)
         ),
     })
@@ -151,7 +152,7 @@ fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
             format!("More episodes won't be enough in practice: it would take about {}.", quantity(amount))
         }
         false => format!(
-            "Log more episodes: about {} in all, where there are {}.",
+            "Log more episodes: about {} in all should be ample. There are {} now.",
             quantity(amount),
             number(episodes)
         ),
@@ -166,7 +167,7 @@ fn to_tell_apart(difference: &Difference, episodes: usize) -> Option<Advice> {
     (shrink < 30.0).then(|| {
         let amount = rounded(libm::log(episodes as f64 * shrink * shrink));
         let text = format!(
-            "To tell a difference of this size from none, log about {} episodes in all.",
+            "To detect a difference of the estimated size with 80% power, log about {} episodes in all.",
             quantity(amount)
         );
         Advice { remedy: Remedy::MoreEpisodes, amount: Some(amount), text }

@@ -1,6 +1,5 @@
 //! What every estimate assumes.
 
-use crate::numeric::words::number;
 use crate::ope::input::evaluation_input::EvaluationInput;
 
 pub fn assumptions(input: &EvaluationInput) -> Vec<String> {
@@ -15,11 +14,16 @@ pub fn assumptions(input: &EvaluationInput) -> Vec<String> {
         list.push("Each covariate was measured before the action in its row.".into());
     }
     if input.horizon > 1 {
-        let (steps, discount) = (input.horizon, number(input.discount));
-        list.push(format!("A value is the sum of rewards over the first {steps} steps, with a discount of {discount}. Nothing is added for later steps."));
+        let steps = input.horizon;
+        let discount = if input.discount == 1.0 {
+            "no discount".into()
+        } else {
+            format!("a discount of {}", input.discount)
+        };
+        list.push(format!("A value is the sum of rewards over the first {steps} steps, with {discount}. Nothing is added for later steps."));
     }
     if input.censoring.is_some() {
-        list.push("Independent censoring: given its columns and its history, an episode that the log loses would have gone on like those that it keeps.".into());
+        list.push("Independent censoring: given its covariates and history, an episode with a missing outcome would have gone on like those that were followed.".into());
     }
     list
 }

@@ -92,7 +92,7 @@ impl Confounding {
         let input = pair[0].filter(|input| input.estimates_propensities && gap.direction != Direction::Same);
         let Some((input, [low, high])) = input.zip(gap.interval) else { return Ok(None) };
         if input.horizon > 1 {
-            let text = "How much hidden confounding would overturn this is not defined for episodes of several steps.";
+            let text = "Sensitivity to hidden confounding is defined only for single decisions, so there is no figure for this log.";
             return Ok(Some(Self { text: text.into(), ..Self::default() }));
         }
         let Some(values) = &input.fitted_values else { return Ok(None) };
@@ -117,19 +117,19 @@ impl Confounding {
             BiasBound { share, value: [value - bias, value + bias], interval: [low - bias, high + bias] }
         };
         let mut text = format!(
-            "A hidden confounder could bring the difference to 0 if it explained {} of what is left of both the reward and the weights. {}",
+            "A hidden confounder could bring the difference to 0 if it explained {} of the remaining variance of both the reward and the importance weights. {}",
             percent(to_zero),
             if to_reach > 0.0 {
                 format!("With {}, the interval could reach 0.", percent(to_reach))
             } else {
-                "The interval holds 0 even without one.".into()
+                "The interval includes 0 even without one.".into()
             }
         );
         if let Some(Benchmark { covariate, of_reward, of_weights, .. }) = &benchmark {
             let (name, of_reward, of_weights) =
                 (quoted(covariate), percent(*of_reward), percent(*of_weights));
             text += &format!(
-                " The strongest covariate, {name}, explains about {of_reward} of the one and {of_weights} of the other."
+                " For the strongest measured covariate, {name}, those two shares are estimated at {of_reward} and {of_weights}."
             );
         }
         Ok(Some(Self {

@@ -1,6 +1,6 @@
 //! The ladder of pooled weights, as a result shows it.
 
-use crate::ope::estimators::pooled::{Rung as Fitted, rung_name};
+use crate::ope::estimators::pooled::Rung as Fitted;
 use crate::ope::inference::difference::Difference;
 use crate::ope::inference::scores::Guarded;
 use crate::quantity::Quantity;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Rung {
-    /// Such as "λ = 0.7".
+    /// How far back an episode's own weights reach, such as "about 3 steps".
     pub name: String,
     /// The share λ of each weight that is kept as it was, and not pooled. None on the rung that uses no weights.
     pub kept: Option<f64>,
@@ -30,6 +30,16 @@ pub struct Rung {
     pub chosen: bool,
 }
 
+/// A ratio keeps a share λ of its effect at each later step, and so lasts 1 / (1 − λ) steps on average.
+fn reach(kept: Option<f64>) -> String {
+    match kept {
+        None => "no weights".into(),
+        Some(0.0) => "1 step".into(),
+        Some(1.0) => "the whole episode".into(),
+        Some(kept) => format!("about {} steps", libm::round(1.0 / (1.0 - kept))),
+    }
+}
+
 impl Rung {
     pub(crate) fn all(
         rungs: &[Fitted],
@@ -41,7 +51,7 @@ impl Rung {
             let interval = rung.scores.interval(z).filter(|_| rung.is_usable() || chosen == Some(index));
             let coverage = if rung.episodes > 0.0 { rung.coverage.max(1.0) } else { f64::INFINITY };
             Self {
-                name: rung_name(rung.kept),
+                name: reach(rung.kept),
                 kept: rung.kept,
                 value: interval.map(|_| rung.scores.estimate()),
                 interval,

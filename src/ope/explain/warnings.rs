@@ -9,7 +9,7 @@ use crate::ope::thresholds::SLIGHT;
 
 pub fn of_log(prepared: &PreparedLog, summary: &Summary) -> Vec<String> {
     let pooled = summary.pooled.iter().filter(|(_, share)| *share > SLIGHT).map(|(name, _)| {
-        format!("{} has too many rare categories for a regression, so they are pooled.", quoted(name))
+        format!("{} has too many rare categories for a regression, so they are merged.", quoted(name))
     });
     prepared.names.warnings.iter().chain(&prepared.names.ambiguities).cloned().chain(pooled).collect()
 }

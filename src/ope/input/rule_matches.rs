@@ -19,7 +19,7 @@ pub struct RuleMatches {
     pub rows: Vec<usize>,
     /// The exact number of rows that no rule matched.
     pub otherwise: usize,
-    /// Whether the target says what to do at those rows. If not, it is taken to act uniformly.
+    /// Whether the target says what to do at those rows. If not, there is no answer.
     #[serde(skip)]
     pub(crate) has_default: bool,
     /// The rules that matched no row.
@@ -49,8 +49,7 @@ impl RuleMatches {
         let of_row = label_windows(input, table.memory_needed().window.min(longest), &mut |window| {
             Ok(table.matching_rule(window).unwrap_or(rules.len()) as u32)
         })?;
-        let mut rows = vec![0; rules.len() + 1];
-        of_row.iter().for_each(|&rule| rows[rule as usize] += 1);
+        let (rows, left) = tally(input.log, &of_row, rules.len(), otherwise.is_some());
         let unmatched = rules.iter().zip(&rows).filter(|(_, rows)| **rows == 0);
         let unmatched: Vec<String> =
             unmatched.map(|(rule, _)| format!("[{}]", listed_labels(&rule.window))).collect();
@@ -64,7 +63,7 @@ impl RuleMatches {
         Ok(Some(Self {
             warnings: Vec::from_iter(warning),
             unmatched,
-            otherwise: rows.pop().unwrap_or(0),
+            otherwise: left,
             rows,
             has_default: otherwise.is_some(),
             has_unknown_label: input.target_names.observations.len() > input.names.observations.len(),
@@ -73,17 +72,7 @@ impl RuleMatches {
 
     fn of_columns(log: &Log, rules: &[ColumnRule], has_default: bool) -> Result<Self> {
         let AppliedRules { of_row, mut warnings, has_unknown_label } = AppliedRules::new(log, rules)?;
-        let mut rows = vec![0; rules.len() + 1];
-        of_row.iter().for_each(|&rule| rows[rule as usize] += 1);
-        let mut otherwise = rows.pop().unwrap_or(0);
-        // A row with no choice needs no rule.
-        if let Some(available) = log.available.as_ref().filter(|_| !has_default) {
-            otherwise = of_row
-                .iter()
-                .zip(&available.of_row)
-                .filter(|&(&rule, &free)| free && rule as usize == rules.len())
-                .count();
-        }
+        let (rows, otherwise) = tally(log, &of_row, rules.len(), has_default);
         let unmatched: Vec<String> = (0..rules.len())
             .filter(|&rule| rows[rule] == 0)
             .map(|rule| format!("rule {}", rule + 1))
@@ -95,6 +84,20 @@ impl RuleMatches {
         );
         Ok(Self { rows, otherwise, has_default, unmatched, has_unknown_label, warnings })
     }
+}
+
+/// The rows of each rule, and those of none. Without a default, a row with no choice of action needs no rule.
+fn tally(log: &Log, of_row: &[u32], rules: usize, has_default: bool) -> (Vec<usize>, usize) {
+    let (mut rows, mut left) = (vec![0; rules], 0);
+    for (row, &rule) in of_row.iter().enumerate() {
+        match rows.get_mut(rule as usize) {
+            Some(rows) => *rows += 1,
+            None => {
+                left += usize::from(has_default || log.available.as_ref().is_none_or(|is| is.of_row[row]))
+            }
+        }
+    }
+    (rows, left)
 }
 
 /// The rows that each rule of a policy decides, for the page's live counts. None unless it has rules on columns.

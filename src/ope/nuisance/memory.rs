@@ -61,16 +61,18 @@ impl MemoryLevel {
         }
     }
 
-    /// How an action can go on having an effect, as the end of "An action matters later…".
+    /// How an action can go on having an effect, as the end of "An action affects later rewards only…".
     pub(crate) fn lasts(self) -> &'static str {
         match self {
-            Self::Row => "only through the next row's columns",
-            Self::Beliefs => "through the columns and the hidden state, or otherwise for 2 steps",
-            Self::Short => "through the columns and the hidden state, or otherwise for about 5 steps",
-            Self::Long => "through the columns and the hidden state, or otherwise for about 15 steps",
-            Self::Whole => "through the columns and the hidden state, or through how often it has been taken",
+            Self::Row => "through the next row's columns",
+            Self::Beliefs => "through the logged columns and a fitted hidden state, or else for 2 steps",
+            Self::Short => "through the logged columns and a fitted hidden state, or else for about 5 steps",
+            Self::Long => "through the logged columns and a fitted hidden state, or else for about 15 steps",
+            Self::Whole => {
+                "through the logged columns, a fitted hidden state, and how often it has been taken"
+            }
             Self::Curved => {
-                "through the columns and the hidden state, or through how often and how lately it has been taken"
+                "through the logged columns, a fitted hidden state, and how often and how lately it has been taken"
             }
         }
     }

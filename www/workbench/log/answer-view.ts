@@ -25,11 +25,11 @@ function headlineFigures(evaluation: Evaluation): TemplateResult {
   const [digits, each] = [digitsFor(interval), perStep ? ", for each step" : ""];
   return html`<dl class="headline">
       ${figure(`The target${each}`, quantity(value, { digits }), intervalNote(interval))}
-      ${figure("The logger", quantity(shown.behaviorValue, { digits }), perStep ? "its mean reward" : "its mean return")}
-      ${difference && difference.direction !== "same" ? figure("Paired difference", quantity(difference.value), intervalNote(difference.interval)) : nothing}
+      ${figure("The logging policy", quantity(shown.behaviorValue, { digits }), perStep ? "its mean reward" : "its mean return")}
+      ${difference && difference.direction !== "same" ? figure("The difference", quantity(difference.value), intervalNote(difference.interval)) : nothing}
     </dl>
     <p class="conclusion">${conclusion}</p>
-    ${perStep ? html`<p class="small">Summed over ${formatNumber(perStep.steps)} steps, the target is worth ${quantity(evaluation.value, { digits: digitsFor(evaluation.interval) })} (${intervalNote(evaluation.interval)}), and the logger ${quantity(behaviorValue, { digits: digitsFor(evaluation.interval) })}.</p>` : nothing}`;
+    ${perStep ? html`<p class="small">Summed over ${formatNumber(perStep.steps)} steps, the target is worth ${quantity(evaluation.value, { digits: digitsFor(evaluation.interval) })} (${intervalNote(evaluation.interval)}), and the logging policy ${quantity(behaviorValue, { digits: digitsFor(evaluation.interval) })}.</p>` : nothing}`;
 }
 
 function immediateEffect({ immediateEffect: effect }: Evaluation): unknown {
@@ -52,8 +52,8 @@ export function answerView(session: LogSession, subject: Subject, answer: Answer
   const { difference, ladder, confounding, advice, warnings } = evaluation;
   const start =
     difference?.direction === "same"
-      ? "the logger’s own policy"
-      : "the first table, of what the logger did after each observation";
+      ? "the logging policy itself"
+      : "the first table, of what the logging policy did after each observation";
   const first = [
     isQuick &&
       html`This log is large, so only the quick estimators have run. ${button("Run the others", () => session.runEveryEstimator(), "chip")}`,

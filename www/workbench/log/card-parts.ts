@@ -41,7 +41,7 @@ export function nextSteps(
   const steps = [
     ...first,
     !hasPropensities(preview) &&
-      html`If you know the logger’s probabilities, as in a randomised trial, give them. ${show("Give the probabilities", "log")}`,
+      html`If you know the logging policy’s probabilities, as in a randomised trial, give them. ${show("Give the probabilities", "log")}`,
     // While the log's fold is open, it makes the same offer.
     log.covariates.length === 0 && !session.folds.has("log") && suggestedCovariates(session, preview),
     ...advice.map((one) => adviceText(session, one)),

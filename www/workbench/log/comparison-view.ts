@@ -30,10 +30,10 @@ function valuesChart({ targets, best, behaviorValue }: Comparison, width: number
     width,
     mark: "dots",
     title: "What each is worth",
-    description: "Each target’s value with its 95% interval, beside the logger’s",
+    description: "Each target’s value with its 95% interval, beside the logging policy’s",
     axis: { label: "Value, with its 95% interval" },
     bars,
-    rules: [{ value: behaviorValue, label: "logger", tone: "muted" }],
+    rules: [{ value: behaviorValue, label: "logging policy", tone: "muted" }],
   });
 }
 
@@ -87,7 +87,7 @@ export function contrastsStep({ comparison }: ComparedAnswer): TemplateResult {
   return html`<p>The intervals are widened so that, 95 times in 100, all of them hold at once. One that leaves out 0 shows which of its pair is better.</p>
     ${contrasts.length > CONTRASTS_ON_THE_CARD ? responsive((width) => contrastsChart(comparison, width)) : nothing}
     <div class="scroller" tabindex="0" role="group" aria-label="The differences"><table class="data contrasts">
-      <thead><tr><th scope="col">Target</th><th scope="col">Less</th><th scope="col" class="numeric">Difference</th>
+      <thead><tr><th scope="col">Target</th><th scope="col">Minus</th><th scope="col" class="numeric">Difference</th>
         <th scope="col" class="numeric">Simultaneous 95% interval</th></tr></thead>
       <tbody>${contrasts.map(row)}</tbody>
     </table></div>`;

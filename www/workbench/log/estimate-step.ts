@@ -32,11 +32,11 @@ function estimatesChart({ evaluation, truth }: Answer, width: number): TemplateR
   return barChart({
     width,
     mark: "dots",
-    description: "Each estimator’s estimate with its 95% interval, beside the logger’s value",
+    description: "Each estimator’s estimate with its 95% interval, beside the logging policy’s value",
     axis: { label: "Value of the target" },
     bars,
     rules: [
-      { value: behaviorValue, label: "logger", tone: "muted" },
+      { value: behaviorValue, label: "logging policy", tone: "muted" },
       ...(truth ? [{ value: truth, label: "truth" }] : []),
     ],
   });
@@ -57,8 +57,8 @@ function reliability(estimate: Estimate): TemplateResult {
 export function estimateStep(answer: Answer): TemplateResult {
   const { estimates } = answer.evaluation;
   const chart = html`${responsive((width) => estimatesChart(answer, width))}
-    <p class="small"><span class="history">Orange</span> estimators weigh whole histories. <span class="abstract">Blue</span> ones
-      assume that a window, a cover or a summary is enough. Grey ones are unsupported, and have no interval.</p>`;
+    <p class="small"><span class="history">Orange</span> estimators reweight whole episodes. <span class="abstract">Blue</span> ones
+      assume that part of the history, or a summary of it, is enough. Grey ones are unsupported, and have no interval.</p>`;
   return html`${estimates.some(({ value }) => value) ? chart : nothing}
     <h3>How far to trust each, and why</h3>
     <div class="standings">${estimates.map(reliability)}</div>`;

@@ -62,7 +62,7 @@ function probabilityFields(session: LogSession, preview: LogPreview): unknown {
   const { piece } = session;
   const constant = constantOf(piece);
   return html`<div class="message">
-    <p>No column is taken as the logger’s probability of the action that it took, or of treatment.
+    <p>No column is taken as the logging policy’s probability of the action that it took, or of treatment.
       ${constant ? nothing : "Until you give it, it is estimated from the log."}</p>
     <div class="row">
       <label class="check">It was always

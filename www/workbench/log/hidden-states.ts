@@ -129,7 +129,7 @@ function coverPicture(
   const sample = placed.positions.slice(balls.length);
   // On a line the beliefs would hide each other, so they are spread from top to bottom.
   const points = sample.map((position, i) => plane.at(position, 0.9 * (i / sample.length - 0.5)));
-  const who = whose === "logged" ? "logger" : "target";
+  const who = whose === "logged" ? "logging policy" : "target";
   return html`<div class="chart"><div class="chart-title">Where the ${who} goes</div>
     <svg width=${width} height=${planeHeight(width - 4)} role="img" aria-label="The cover’s balls, each shaded by the share of the ${who}’s steps that fall in it">
       ${withBalls(plane, `log-cover-${whose}`, shaded)}

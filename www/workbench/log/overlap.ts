@@ -28,12 +28,12 @@ function histogram({ action, taken, notTaken }: Histogram, width: number): Templ
   const foot = MIDDLE + REACH;
   return html`<div class="chart"><div class="chart-title">Action “${action}”</div>
     <svg width=${width} height=${foot + 62} role="img"
-      aria-label="Rows by the logger’s probability of ${action}: above the line where it was taken, and below where it was not">
+      aria-label="Rows by the logging policy’s probability of ${action}: above the line where it was taken, and below where it was not">
       ${level(MIDDLE - REACH, most)} ${level(MIDDLE, 0)} ${level(foot, most)}
       <g class="behavior">${bars(taken, 1)}<text class="label" x=${LEFT} y=${MIDDLE - REACH - 8}>rows where it was taken</text></g>
       <g class="muted">${bars(notTaken, -1)}<text class="label" x=${LEFT} y=${foot + 17}>rows where it was not</text></g>
       ${[0, 0.25, 0.5, 0.75, 1].map((tick) => svg`<text class="tick" x=${LEFT + tick * across} y=${foot + 37} text-anchor="middle">${tick}</text>`)}
-      <text class="axis-name" x=${LEFT + across / 2} y=${foot + 56} text-anchor="middle">The logger’s probability of it</text>
+      <text class="axis-name" x=${LEFT + across / 2} y=${foot + 56} text-anchor="middle">The logging policy’s probability of it</text>
     </svg></div>`;
 }
 

@@ -59,7 +59,7 @@ export function sweepView(session: LogSession, answer: Answer, sweep: Sweep): Te
     }));
     return points.length > 0 ? [{ label, tone, mark: "dots", points }] : [];
   };
-  const rules: Rule[] = [{ y: evaluation.behaviorValue, label: "logger" }];
+  const rules: Rule[] = [{ y: evaluation.behaviorValue, label: "logging policy" }];
   if (truth) rules.push({ y: truth, label: "truth", tone: "ink" });
   else if (onModel) rules.push({ y: onModel, label: "on the fitted model", tone: "teal" });
 

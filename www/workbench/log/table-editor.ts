@@ -31,7 +31,7 @@ function origin({ piece, target, preview, log }: Subject): string {
     return "Type the probability of each action, as 0.25, 25% or 1/4.";
   if (log.tabulated)
     return `This is the column “${preview.columns.targetProbability}”, which depends only on the last observation. You can edit it.`;
-  return "This starts as what the logger did. Change it to the policy that you have in mind: 0.25, 25% and 1/4 all work.";
+  return "This starts as what the logging policy did. Change it to the policy that you have in mind: 0.25, 25% and 1/4 all work.";
 }
 
 /** How many of the log's rows each of the table's rows matched, by its window, once the table has been evaluated. */

@@ -17,12 +17,12 @@ const FORMS: Record<Form, [label: string, help: string]> = {
   rules: ["Rules on columns", "In each row, the first rule that holds gives the action."],
   table: ["A table", "The probability of each action after each observation, or after a longer window."],
   tilted: [
-    "The logger, with other odds",
-    "The logger’s own policy, with an action’s odds multiplied: 2 turns a probability of 1/2 into 2/3. It stays near the log, so it is the easiest kind to evaluate.",
+    "The logging policy, with other odds",
+    "The logging policy, with an action’s odds multiplied: 2 turns a probability of 1/2 into 2/3. It stays near the log, so it is the easiest kind to evaluate.",
   ],
   column: [
     "A column of the file",
-    "One column with the target’s probability of the logged action. This allows importance sampling, its windowed and marginalised forms, and FDVF, but not FQE or doubly robust.",
+    "One column with the target’s probability of the logged action. With more than two actions, that rules out the estimators that need every action’s probability, such as FQE.",
   ],
   columns: ["A column for each action", "Columns with the target’s probability of each action."],
 };

@@ -40,8 +40,8 @@ impl Definition for PooledWeights {
     }
 }
 
-pub fn rung_name(kept: Option<f64>) -> String {
-    kept.map_or("no weights".into(), |kept| format!("λ = {}", number(kept)))
+fn rung_name(kept: Option<f64>) -> String {
+    kept.map_or("regression only".into(), |kept| format!("λ = {}", number(kept)))
 }
 
 /// The lowest rung, on a level of memory that may be given.
@@ -64,7 +64,7 @@ impl Definition for LinearFqe {
         Some(match input.horizon {
             1 => "Assumes that each action's reward is linear in the columns.".into(),
             _ => format!(
-                "Assumes that the steps are alike, and that an action matters later {}.",
+                "Assumes that rewards arise in the same way at every step, and that an action affects later ones only {}.",
                 details.memory.unwrap_or_default().lasts()
             ),
         })
