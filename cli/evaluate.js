@@ -64,12 +64,7 @@ export async function evaluateFiles(given, { print, warn }) {
   await init();
   const log = await parseLog(readFile(logPath), logPath, options).catch((error) => {
     if (/no column is known/i.test(error.message)) error.message += " Name a column with --role ROLE=COLUMN.";
-    const choices = error.cause?.question?.choices.map(
-      ({ label, changes }) => `\n  ${label}\n    ${flagsFor(changes)}`,
-    );
-    if (choices)
-      error.message = `${error.message.split("\n")[0]} Run this again, and add one of these:${choices.join("")}`;
-    throw error;
+    throw withFlags(error, error.cause?.question);
   });
   for (const warning of log.warnings) warn(`${logPath}: ${warning}`);
   console.error(`beliefcover: ${logPath} was taken as ${log.study}`);
@@ -77,7 +72,12 @@ export async function evaluateFiles(given, { print, warn }) {
   const [[name, target] = []] = targets.length === 1 ? targets : [];
   const several = targets.length > 1 && { targets: Object.fromEntries(targets) };
   const request = { ...(target ? { target } : several), ...settings };
-  const result = (target ? evaluate : compare)(log, request);
+  let result;
+  try {
+    result = (target ? evaluate : compare)(log, request);
+  } catch (error) {
+    throw withFlags(error, error.question);
+  }
   const title = target && `What is "${name}" worth?`;
   const { html, summary } = report(log, { request, result, file: basename(logPath), options, title });
   await print(summary);
@@ -88,4 +88,12 @@ export async function evaluateFiles(given, { print, warn }) {
     const reason = { ENOENT: "its folder doesn't exist", EISDIR: "it is a folder" }[error.code];
     throw new Error(`cannot write ${reportPath}: ${reason ?? error.message}`);
   }
+}
+
+/** The error of a question, with the flags that answer it. */
+function withFlags(error, question) {
+  const choices = question?.choices.map(({ label, changes }) => `\n  ${label}\n    ${flagsFor(changes)}`);
+  if (choices)
+    error.message = `${error.message.split("\n")[0]} Run this again, and add one of these:${choices.join("")}`;
+  return error;
 }

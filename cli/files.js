@@ -1,6 +1,6 @@
 // Reads the command's input files, and names the file and the line in any error.
 import { readFileSync } from "node:fs";
-import { logFromColumns, readLog, readParquet } from "../dist/package/node.js";
+import { readLog, readParquetLog } from "../dist/package/node.js";
 import { isParquet } from "../dist/package/parquet.js";
 
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -38,7 +38,7 @@ export function parseJson(bytes) {
 /** A log from CSV, JSON Lines or Parquet. @param {Buffer} bytes @param {string} path @param {object} options */
 export async function parseLog(bytes, path, options) {
   try {
-    return isParquet(bytes) ? logFromColumns(await readParquet(bytes), options) : readLog(bytes, options);
+    return isParquet(bytes) ? await readParquetLog(bytes, options) : readLog(bytes, options);
   } catch (error) {
     throw inFiles([path], error);
   }

@@ -1,6 +1,7 @@
 // The npm package: the public part of the WebAssembly's exports.
 /// <reference lib="esnext.disposable" preserve="true" />
 import * as core from "../wasm/beliefcover.js";
+import { parquetLog } from "./parquet.js";
 import { guarded, load } from "./runtime.js";
 
 // Types nested in these have no public name, so that Rust may rename them.
@@ -75,6 +76,14 @@ export const value = guarded(core.value);
 export const writeLog = guarded(core.writeLog);
 export const writeModel = guarded(core.writeModel);
 export const writePolicy = guarded(core.writePolicy);
+
+/** Reads a log from a Parquet file, as `readLog` does from a CSV. Columns that can't matter are not decoded. */
+export const readParquetLog = (
+  source: Uint8Array | ArrayBuffer,
+  options?: core.LogOptions,
+  progress?: core.Progress,
+): Promise<core.Log> =>
+  parquetLog({ columnsWorthReading: core.columnsWorthReading, logFromColumns }, source, options, progress);
 
 /**
  * Loads the WebAssembly. Await it once, before any other call.

@@ -25,6 +25,7 @@ function instant(ticks: bigint, digits: number): string {
 /** Midnight is a date alone, since data frames hold dates as timestamps. */
 const timestamp = (ticks: bigint, digits: number) => instant(ticks, digits).replace("T00:00:00Z", "");
 
+const MOST_REMEMBERED = 10_000;
 const utf8 = new TextDecoder();
 
 /** Bytes that are not text, such as a hashed id, are spelled in hexadecimal so that they stay distinct. */
@@ -92,5 +93,12 @@ export function converterOf(element: SchemaElement, ticksInASecond?: number): Co
   const unit = logical?.type === "TIME" ? logical.unit : kind?.match(/^TIME_(.*)/)?.[1];
   const digits = { MILLIS: 3, MICROS: 6, NANOS: 9 }[unit ?? ""];
   if (digits) return (value) => instant(BigInt(value as number), digits).slice(11, -1);
-  return (value) => (value instanceof Uint8Array ? label(value) : value);
+  // The rows that share an entry of a dictionary share its bytes, which are decoded once.
+  const known = new Map<Uint8Array, string>();
+  return (value) => {
+    if (!(value instanceof Uint8Array)) return value;
+    const text = known.get(value) ?? label(value);
+    if (known.size < MOST_REMEMBERED) known.set(value, text);
+    return text;
+  };
 }

@@ -2,6 +2,7 @@
 // make the same log. The decoder is loaded only when a file needs it.
 import type { DataType } from "@uwdata/flechette";
 import type { FileMetaData, SchemaTree } from "hyparquet";
+import type * as Core from "../wasm/beliefcover.js";
 import { type Convert, converterOf, PARSERS } from "./parquet-values.js";
 
 /** Checked before anything is decoded, since a small file can hold a huge table. */
@@ -86,11 +87,11 @@ async function arrowTypes(
 }
 
 /** pandas stores an index that only counts as its ends. */
-function countedIndexes(metadata: FileMetaData, rows: number): [string, Float64Array][] {
+function countedIndexes(metadata: FileMetaData, all: number, rows: number): [string, Float64Array][] {
   type Range = { name?: string; start: number; stop: number; step: number };
   const indexes: Range[] = JSON.parse(noteOf(metadata, "pandas") ?? "{}").index_columns ?? [];
   return indexes
-    .filter(({ name, start, stop, step }) => name != null && Math.ceil((stop - start) / step) === rows)
+    .filter(({ name, start, stop, step }) => name != null && Math.ceil((stop - start) / step) === all)
     .map(({ name, start, step }) => [
       String(name),
       Float64Array.from({ length: rows }, (_, row) => start + row * step),
@@ -110,14 +111,68 @@ function tellApart(fields: SchemaTree[], metadata: FileMetaData): void {
       meta_data?.path_in_schema.splice(0, 1, ofLeaf[leaf]);
 }
 
+type Size = { name: string; bytes: number; fields: number; values: number };
+
+/** What each field takes in a row and holds in all, by the file's metadata. */
+function sizesOf(fields: SchemaTree[], metadata: FileMetaData): Size[] {
+  const stored = new Map(fields.map(({ element }) => [element.name, { bytes: 0, values: 0 }]));
+  for (const { meta_data: chunk } of metadata.row_groups.flatMap(({ columns }) => columns)) {
+    const size = stored.get(chunk?.path_in_schema[0] ?? "");
+    if (!chunk || !size) continue;
+    size.bytes += Math.max(8 * Number(chunk.num_values), Number(chunk.total_uncompressed_size));
+    size.values += Number(chunk.num_values);
+  }
+  return fields.map((field) => {
+    const { bytes = 0, values = 0 } = stored.get(field.element.name) ?? {};
+    const name = field.element.name.replaceAll("\0", "");
+    return {
+      name,
+      bytes: bytes / Math.max(1, Number(metadata.num_rows)),
+      fields: leavesOf(field).length,
+      values,
+    };
+  });
+}
+
+type Reading = {
+  progress?: (fraction: number) => void;
+  /** Says which columns to decode. */
+  choose?: (sizes: Size[], rows: number) => boolean[];
+  /** The most rows to decode. */
+  head?: number;
+};
+
+/** A log from a Parquet file, of which only the columns that may matter are decoded. */
+export async function parquetLog(
+  core: Pick<typeof Core, "columnsWorthReading" | "logFromColumns">,
+  source: Uint8Array | ArrayBuffer,
+  options?: Core.LogOptions,
+  progress?: (fraction: number) => void,
+): Promise<Core.Log> {
+  const choose = (sizes: Size[], rows: number) => core.columnsWorthReading({ rows, columns: sizes }, options);
+  const columns = await parquetColumns(source, { progress, choose });
+  try {
+    return core.logFromColumns(columns, options);
+  } catch (error) {
+    // Some rows may be copies, and only the other columns can tell.
+    if ((error as { code?: string }).code !== "unsupported") throw error;
+    return core.logFromColumns(await readParquet(source), options);
+  }
+}
+
 /**
  * Reads a Parquet file into columns for `logFromColumns`.
  * @param source The file's content.
  * @param progress Is called with the fraction of the columns that have been read.
  */
-export async function readParquet(
+export const readParquet = (
   source: Uint8Array | ArrayBuffer,
   progress?: (fraction: number) => void,
+): Promise<Record<string, ParquetColumn>> => parquetColumns(source, { progress });
+
+export async function parquetColumns(
+  source: Uint8Array | ArrayBuffer,
+  { progress, choose, head = Number.POSITIVE_INFINITY }: Reading,
 ): Promise<Record<string, ParquetColumn>> {
   if (!(source instanceof ArrayBuffer || ArrayBuffer.isView(source)))
     throw failure("invalidRequest", "The source is not bytes. Give the file's content as a Uint8Array.");
@@ -137,11 +192,14 @@ export async function readParquet(
   };
   const options = { file, compressors, parsers: PARSERS, utf8: false };
   const { metadata } = await parquetScan(options).catch(unreadable);
-  const [schema, rows] = [parquetSchema(metadata), Number(metadata.num_rows)];
+  const [schema, all] = [parquetSchema(metadata), Number(metadata.num_rows)];
   const fields = schema.children.filter(({ element }) => !UNNAMED_INDEX.test(element.name));
-  check("rows", rows);
-  check("values in a Parquet file", rows * fields.length);
+  check("rows", all);
   tellApart(schema.children, metadata);
+  const [sizes, rows] = [sizesOf(fields, metadata), Math.min(all, head)];
+  const wanted = choose?.(sizes, all) ?? sizes.map(() => true);
+  const values = sizes.reduce((sum, { values }, index) => sum + (wanted[index] ? values : 0), 0);
+  check("values in a Parquet file", Math.round((values * rows) / all));
   const [leaves, types] = [leavesOf(schema), await arrowTypes(metadata).catch(unreadable)];
   const typeOf = (leaf: SchemaTree) =>
     types.length === leaves.length ? types[leaves.indexOf(leaf)] : undefined;
@@ -150,7 +208,7 @@ export async function readParquet(
     const { name } = field.element;
     const convert = nested(field, (leaf) => converterOf(leaf.element, typeOf(leaf)?.ticksInASecond));
     // A scan keeps what it has read, so each column has its own.
-    const scan = await parquetScan({ ...options, metadata, columns: [name] });
+    const scan = await parquetScan({ ...options, metadata, columns: [name], rowEnd: rows });
     const groups = [];
     for (const range of scan.ranges) groups.push(await scan.readColumn({ column: name, ...range }));
     return Object.assign(
@@ -158,9 +216,12 @@ export async function readParquet(
       typeOf(field)?.isCategorical && { categorical: true },
     );
   }
-  const columns: [string, ParquetColumn][] = countedIndexes(metadata, rows);
+  const columns: [string, ParquetColumn][] = countedIndexes(metadata, all, rows);
   for (const [index, field] of fields.entries()) {
-    columns.push([field.element.name, await column(field).catch(unreadable)]);
+    const values = wanted[index]
+      ? await column(field).catch(unreadable)
+      : Object.assign([], { unread: true });
+    columns.push([field.element.name, values]);
     progress?.((index + 1) / fields.length);
   }
   return Object.fromEntries(columns);

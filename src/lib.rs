@@ -153,8 +153,9 @@ pub mod internal {
     pub use crate::figures::{Subject, figure, model_view, place_beliefs};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log, read_log_with_rows};
     pub use crate::learning::{FitReport, em_rounds, fit_and_report};
+    pub use crate::limits::{FILE_BYTES, ROWS};
     pub use crate::log::{MISSING, Values, add_target, log_frame, log_from_frame, table_rows};
-    pub use crate::log::{column_table, logged_table};
+    pub use crate::log::{TableSize, column_table, columns_worth_reading, logged_table};
     pub use crate::model::indices_of;
     pub use crate::ope::{EvaluationPlan, count_rules, plan_evaluation};
     pub use crate::ope::{fill_beliefs, logged_belief_count};

@@ -5,15 +5,19 @@ use crate::error::{Error, ErrorCode, Result};
 /// The largest count of something that the crate accepts.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
+    /// The count.
     pub most: u64,
+    /// What is counted.
     pub what: &'static str,
 }
 
+/// For any file.
 pub const FILE_BYTES: Limit = Limit { most: 1_000_000_000, what: "bytes in a file" };
 pub const STATES: Limit = Limit { most: 1_000_000, what: "states" };
 pub const ACTIONS: Limit = Limit { most: 10_000, what: "actions" };
 pub const OBSERVATIONS: Limit = Limit { most: 1_000_000, what: "observations" };
 pub const ENTRIES: Limit = Limit { most: 30_000_000, what: "non-zero entries" };
+/// For a log.
 pub const ROWS: Limit = Limit { most: 20_000_000, what: "rows" };
 pub const COVARIATES: Limit = Limit { most: 100, what: "covariates" };
 pub const HORIZON: Limit = Limit { most: 100_000, what: "steps of horizon" };

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 
@@ -62,6 +63,17 @@ class BeliefcoverError(ValueError):
         super().__init__(message)
         self.code = code
         self.line = line
+
+
+@contextlib.contextmanager
+def within_limits() -> Iterator[None]:
+    """For the conversion of a user's values, which may be too large to hold, or hold themselves."""
+    try:
+        yield
+    except MemoryError:
+        raise BeliefcoverError("There is not enough memory. Use a smaller input.", "limit") from None
+    except RecursionError:
+        raise BeliefcoverError("A value is nested too deeply, or holds itself. Use fewer levels.", "limit") from None
 
 
 class BeliefcoverWarning(UserWarning):

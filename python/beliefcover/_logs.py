@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._errors import BeliefcoverError, warn
+from ._errors import BeliefcoverError, warn, within_limits
 from ._requests import Progress, content, format_for, label, path_of, request, save, snake_case, with_core_names
 from ._results import Records, RuleColumn, Written
 
 if TYPE_CHECKING:
     import pandas
+
+    from ._tables import Stored
 
 
 class Log:
@@ -93,7 +97,9 @@ class Log:
 
     def select(self, episodes: Iterable[int]) -> Log:
         """A log of these episodes, by index from 0. An index may be repeated, as in a resample."""
-        indices = list(episodes)
+        with within_limits():
+            _core.check_size(rows=operator.length_hint(episodes))
+            indices = list(episodes)
         if any(index < 0 or isinstance(index, bool | np.bool_) for index in indices):
             raise BeliefcoverError("episodes holds a negative number or a flag. Give indices from 0.")
         return self._part(self._handle.select(indices))
@@ -116,10 +122,10 @@ class Log:
         """Holds only its own rows of the table, since neither its pickle nor a target may see the rest."""
         if self._held_rows is None or handle.table_rows is None:
             return Log(handle)
-        from . import _tables
+        from . import _frames
 
         rows = np.unique(handle.table_rows).astype(np.intp)
-        return Log(handle, _tables.rows_of(self._table, self._held_rows.searchsorted(rows)), rows)
+        return Log(handle, _frames.rows_of(self._table, self._held_rows.searchsorted(rows)), rows)
 
     def _table_for_a_target(self) -> tuple[Any, int, NDArray[np.intp]]:
         """The table, its length, and its rows in the log's order."""
@@ -165,13 +171,39 @@ def log_options(columns: Mapping[str, Any] | None = None, **options: Any) -> dic
     return request(columns=roles, **options)
 
 
-def _from_table(table: Any, options: dict[str, Any], keep: bool) -> Log:
+def _from_stored(stored: Sequence[Stored], rows: int, options: dict[str, Any]) -> _core.Log:
+    """Converts only the columns that may matter."""
     from . import _tables
 
-    table = _tables.snapshot(table)
-    handle, length = _core.log_from_columns(_tables.columns(table), options)
+    sizes = [{"name": column.name, "bytes": column.bytes, "fields": column.fields} for column in stored]
+    wanted = _core.columns_worth_reading({"rows": rows, "columns": sizes}, options)
+    try:
+        handle = _core.log_from_columns(_tables.columns(stored, wanted), options)
+    except BeliefcoverError as error:
+        # Some rows may be copies, and only the other columns can tell.
+        if error.code != "unsupported":
+            raise
+        handle = _core.log_from_columns(_tables.columns(stored, [True] * len(stored)), options)
     warn(handle.warnings)
-    return Log(handle, table, np.arange(length)) if keep and handle.table_rows is not None else Log(handle)
+    return handle
+
+
+def _from_table(table: Any, options: dict[str, Any]) -> Log:
+    from . import _frames
+
+    with within_limits():
+        table = _frames.snapshot(table)
+        stored, rows = _frames.described(table)
+        handle = _from_stored(stored, rows, options)
+    return Log(handle) if handle.table_rows is None else Log(handle, table, np.arange(rows))
+
+
+def _is_parquet(path: Path) -> bool:
+    """A folder is as Spark writes it. A pipe can be read only once, so it is not looked into."""
+    if not path.is_file():
+        return path.is_dir()
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
 
 
 def read_log(
@@ -212,12 +244,13 @@ def read_log(
     is_open_file = callable(getattr(type(source), "read", None))
     path = path_of(source)
     if not (path or is_open_file or isinstance(source, str | bytes | bytearray | memoryview)):
-        return _from_table(source, fields, keep=True)
-    file = path if path and path.is_dir() else content(source)
+        return _from_table(source, fields)
+    file = path if path and _is_parquet(path) else content(source)
     if not isinstance(file, bytes) or file.startswith(b"PAR1"):
-        from . import _tables
+        from . import _parquet
 
-        return _from_table(_tables.read_parquet(file), fields, keep=False)
+        with within_limits():
+            return Log(_from_stored(*_parquet.described(file), fields))
     handle = _core.read_log(file, fields, progress)
     warn(handle.warnings)
     return Log(handle)
@@ -225,7 +258,7 @@ def read_log(
 
 def log_from_columns(table: Any, /, columns: Mapping[str, Any] | None = None, **options: Any) -> Log:
     """Makes a log from a dict of arrays, a list of rows or any other table. It takes `read_log`'s arguments."""
-    return _from_table(table, log_options(columns, **options), keep=True)
+    return _from_table(table, log_options(columns, **options))
 
 
 def write_log(log: Log, path: str | os.PathLike[str] | None = None) -> Written:

@@ -11,7 +11,8 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from ._errors import BeliefcoverError
+from . import _core
+from ._errors import BeliefcoverError, within_limits
 from ._errors import snake_case as snake_case
 from ._policies import FunctionPolicy
 
@@ -75,6 +76,7 @@ def estimator_of(given: Any) -> Any:
     return fields
 
 
+@within_limits()
 def request(**fields: Any) -> dict[str, Any]:
     """Leaves out what is None, which takes the core's default."""
     return {camel_case(name): plain(value, name) for name, value in fields.items() if value is not None}
@@ -87,8 +89,10 @@ def path_of(source: object) -> Path | None:
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
 
 
+@within_limits()
 def content(source: Any) -> bytes:
     if path := path_of(source):
+        _core.check_size(size=path.stat().st_size)
         return path.read_bytes()
     data = source.read() if hasattr(source, "read") else source
     if isinstance(data, str):

@@ -141,9 +141,9 @@ def _by_action(returned: Any, log: Log, table: Any, align: Callable[[Any], Any])
 
 def _check_order(log: Log, table: Any) -> None:
     """A classifier sorts text by its letters, so its "10" comes before "5". A model's actions are not sorted at all."""
-    from . import _tables
+    from . import _frames
 
-    if log.actions != sorted(log.actions) and _tables.is_text(table, log.roles["action"] or "action"):
+    if log.actions != sorted(log.actions) and _frames.is_text(table, log.roles["action"] or "action"):
         raise BeliefcoverError(
             "The target's function returned columns without names. Their order is in doubt, since log.actions is not "
             "alphabetical. Name them, as in pandas.DataFrame(probabilities, columns=classifier.classes_).",

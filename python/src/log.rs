@@ -4,7 +4,7 @@ use crate::convert::{Object, pickled, raised, read, unpickled, write};
 use crate::running::{Callback, run, run_quietly};
 use beliefcover::Column;
 use beliefcover::internal::{
-    MISSING, Values, add_target, log_frame, log_from_frame, read_log_with_rows, table_rows,
+    FILE_BYTES, MISSING, ROWS, Values, add_target, log_frame, log_from_frame, read_log_with_rows, table_rows,
 };
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
@@ -126,6 +126,18 @@ pub fn read_log(py: Python, source: &[u8], options: &Object, progress: Callback)
     run(py, progress, |progress| read_log_with_rows(source, &options, progress)).map(Log)
 }
 
+/// Refuses a table or a file by its size, before it is loaded.
+#[pyfunction]
+#[pyo3(signature = (*, rows = 0, size = 0))]
+pub fn check_size(rows: u64, size: u64) -> PyResult<()> {
+    ROWS.check(rows).and(FILE_BYTES.check(size)).map(drop).map_err(raised)
+}
+
+#[pyfunction]
+pub fn columns_worth_reading(table: &Object, options: &Object) -> PyResult<Vec<bool>> {
+    beliefcover::internal::columns_worth_reading(read(table)?, &read(options)?).map_err(raised)
+}
+
 /// Numbers, or labels with the index of each row's.
 #[derive(FromPyObject)]
 pub enum GivenColumn<'py> {
@@ -133,27 +145,25 @@ pub enum GivenColumn<'py> {
     Labels(Vec<String>, PyReadonlyArray1<'py, u32>),
 }
 
-/// The log, and the number of rows in the table.
 #[pyfunction]
-pub fn log_from_columns(py: Python, columns: &Object, options: &Object) -> PyResult<(Log, usize)> {
-    let (options, mut converted, mut rows) = (read(options)?, Vec::new(), 0);
+pub fn log_from_columns(py: Python, columns: &Object, options: &Object) -> PyResult<Log> {
+    let (options, mut converted) = (read(options)?, Vec::new());
     for column in columns.try_iter()? {
-        let (name, values, is_categorical): (String, GivenColumn, bool) = column?.extract()?;
+        let (name, values, is_categorical): (String, Option<GivenColumn>, bool) = column?.extract()?;
         let column = match &values {
-            GivenColumn::Numbers(numbers) => {
+            None => Column::unread(name),
+            Some(GivenColumn::Numbers(numbers)) => {
                 let numbers = numbers.as_slice()?;
-                rows = numbers.len();
                 py.detach(|| Column::numbers(name, numbers.iter().copied()))
             }
-            GivenColumn::Labels(labels, codes) => {
+            Some(GivenColumn::Labels(labels, codes)) => {
                 let codes = codes.as_slice()?;
-                rows = codes.len();
-                py.detach(|| Column::labels(name, codes.iter().map(|&code| &labels[code as usize])))
+                py.detach(|| Column::coded(name, labels, codes))
             }
         };
         converted.push(if is_categorical { column.into_categories() } else { column });
     }
-    Ok((Log(run_quietly(py, || log_from_frame(converted, &options))?), rows))
+    run(py, None, |progress| log_from_frame(converted, &options, progress)).map(Log)
 }
 
 #[pyfunction]

@@ -12,7 +12,8 @@ from beliefcover._requests import snake_case
 
 def test_every_function_has_a_twin_with_a_docstring():
     # read_log opens Parquet itself.
-    names = {snake_case(name) for name in in_javascript("return Object.keys(api)")} - {"default", "read_parquet"}
+    names = {snake_case(name) for name in in_javascript("return Object.keys(api)")}
+    names -= {"default", "read_parquet", "read_parquet_log"}
     research = {"action_probabilities", "benchmark", "covering_numbers", "forgetting", "q_values"}
     assert names | research == {name for name in bc.__all__ if name[0].islower()}
     assert [name for name in bc.__all__ if not getattr(bc, name).__doc__] == []

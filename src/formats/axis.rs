@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::limits::{self, Limit};
 use crate::model::numbered;
 use crate::numeric::words::quoted;
+use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
 
 /// One item of an axis, or with `None` every item.
@@ -40,6 +41,7 @@ impl Axis {
 
     pub fn push(&mut self, name: &str) -> Result<()> {
         self.count = self.limit().check(self.count as u64 + 1)?;
+        make_room();
         if self.indices.insert(name.to_owned(), self.names.len() as u32).is_some() {
             let (what, name) = (&self.what, quoted(name));
             return Err(Error::model(format!(

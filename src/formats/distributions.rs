@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Entry, ROW_TOLERANCE, SparseMatrix};
 use crate::numeric::words::quoted;
-use crate::runtime::make_room;
+use std::ops::Range;
 
 /// The whole of a row.
 pub enum Row {
@@ -17,30 +17,63 @@ pub enum Row {
     Identity,
 }
 
-/// What was written to one pattern of rows, each with its number in the order of writing.
-#[derive(Default)]
-struct Writes {
-    row: Option<(u32, Row)>,
-    /// Written after `row`.
-    cells: Vec<(u32, Entry)>,
-    /// The order and position of the last write.
-    last: (u32, u32),
+/// Writes that followed one another to one pattern of rows.
+struct Run {
+    /// An action and a state.
+    rows: (Pick, Pick),
+    /// What the rows were reset to before the cells were written.
+    reset: Option<Reset>,
+    /// A span of all the cells, which are in the order of writing.
+    cells: Range<u32>,
+    order: u32,
+    /// That of the last write.
+    position: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Reset {
+    Constant(f64),
+    Identity,
 }
 
 pub struct Distributions {
     columns: usize,
-    /// For every state and then for each, the writes in order of action. A hash map would miss the cache at each row.
-    writes: Vec<Vec<(Pick, Writes)>>,
-    order: u32,
+    runs: Vec<Run>,
+    cells: Vec<Entry>,
     held: u64,
 }
 
 /// The writes that decide one row.
-#[derive(Clone, Copy)]
 struct Deciding<'a> {
-    row: &'a Row,
-    cells: [&'a [(u32, Entry)]; 4],
+    reset: Reset,
+    runs: [&'a [Run]; 4],
     position: Option<u32>,
+}
+
+impl<'a> Deciding<'a> {
+    /// From the runs of each pattern that matches the row. Only the first of a pattern may reset it.
+    fn new(patterns: [&'a [Run]; 4]) -> Self {
+        let resets =
+            patterns.iter().filter_map(|runs| runs.first().and_then(|run| Some((run.order, run.reset?))));
+        let (since, reset) = resets.max_by_key(|reset| reset.0).unwrap_or((0, Reset::Constant(0.0)));
+        let last = patterns.iter().filter_map(|runs| runs.last()).max_by_key(|run| run.order);
+        Self {
+            reset,
+            runs: patterns.map(|runs| &runs[runs.partition_point(|run| run.order < since)..]),
+            position: last.map(|run| run.position),
+        }
+    }
+
+    fn cells(&self) -> impl Iterator<Item = Range<u32>> {
+        self.runs.into_iter().flatten().map(|run| run.cells.clone())
+    }
+}
+
+/// Takes the first runs, for as long as they are of this pattern.
+fn take<'a>(runs: &mut &'a [Run], rows: (Pick, Pick)) -> &'a [Run] {
+    let (taken, rest) = runs.split_at(runs.iter().take_while(|run| run.rows == rows).count());
+    *runs = rest;
+    taken
 }
 
 /// Refuses a number that can't be a probability.
@@ -60,151 +93,146 @@ pub fn sums_to_one(sum: f64, whose: impl FnOnce() -> String) -> Result<()> {
     Err(Error::model(format!("The probabilities of {} sum to {sum}. Make them sum to 1.", whose())))
 }
 
-fn slot(state: Pick) -> usize {
-    state.map_or(0, |state| state as usize + 1)
-}
-
 impl Distributions {
     pub fn new(columns: usize) -> Self {
-        Self { columns, writes: Vec::new(), order: 0, held: 0 }
+        Self { columns, runs: Vec::new(), cells: Vec::new(), held: 0 }
     }
 
     pub fn uniform(&self) -> Row {
         Row::Constant(1.0 / self.columns as f64)
     }
 
-    fn begin(&mut self, rows: (Pick, Pick), size: usize, position: u32) -> Result<(u32, &mut Writes)> {
-        self.held += size.max(1) as u64;
+    fn write(
+        &mut self,
+        rows: (Pick, Pick),
+        reset: Option<Reset>,
+        cells: &[Entry],
+        position: u32,
+    ) -> Result<()> {
+        self.held += cells.len().max(1) as u64;
         limits::ENTRIES.check(self.held)?;
-        make_room();
-        self.order += 1;
-        self.writes.resize_with(self.writes.len().max(slot(rows.1) + 1), Vec::new);
-        let of_state = &mut self.writes[slot(rows.1)];
-        let index = of_state.binary_search_by_key(&rows.0, |writes| writes.0).unwrap_or_else(|index| {
-            // Most states have few patterns, and there may be a million states.
-            if of_state.len() == of_state.capacity() {
-                of_state.reserve_exact(1 + of_state.len() / 2);
-            }
-            of_state.insert(index, (rows.0, Writes::default()));
-            index
-        });
-        let writes = &mut of_state[index].1;
-        writes.last = (self.order, position);
-        Ok((self.order, writes))
+        let (start, order) = (self.cells.len() as u32, self.runs.len() as u32);
+        self.cells.extend_from_slice(cells);
+        let end = self.cells.len() as u32;
+        match self.runs.last_mut().filter(|run| run.rows == rows && reset.is_none()) {
+            Some(run) => (run.cells.end, run.position) = (end, position),
+            None => self.runs.push(Run { rows, reset, cells: start..end, order, position }),
+        }
+        Ok(())
     }
 
     /// `rows` is an action and a state. `position` is the write's line or offset in the file.
     pub fn set_row(&mut self, rows: (Pick, Pick), row: Row, position: u32) -> Result<()> {
-        let size = if let Row::Entries(entries) = &row { entries.len() } else { 1 };
-        let (order, writes) = self.begin(rows, size, position)?;
-        writes.row = Some((order, row));
-        writes.cells.clear();
-        Ok(())
+        match row {
+            Row::Constant(p) => self.write(rows, Some(Reset::Constant(p)), &[], position),
+            Row::Entries(entries) => self.write(rows, Some(Reset::Constant(0.0)), &entries, position),
+            Row::Identity => self.write(rows, Some(Reset::Identity), &[], position),
+        }
     }
 
     pub fn set_cell(&mut self, rows: (Pick, Pick), column: Pick, p: f64, position: u32) -> Result<()> {
         let Some(column) = column else { return self.set_row(rows, Row::Constant(p), position) };
-        let (order, writes) = self.begin(rows, 1, position)?;
-        writes.cells.push((order, (column, p)));
-        Ok(())
+        self.write(rows, None, &[(column, p)], position)
     }
 
-    fn written(&self, (action, state): (Pick, Pick)) -> Option<&Writes> {
-        let of_state = self.writes.get(slot(state))?;
-        Some(&of_state[of_state.binary_search_by_key(&action, |writes| writes.0).ok()?].1)
-    }
-
-    fn deciding(&self, action: u32, state: u32) -> Deciding<'_> {
-        let (action, state) = (Some(action), Some(state));
-        let found =
-            [(None, None), (action, None), (None, state), (action, state)].map(|rows| self.written(rows));
-        let rows = found.iter().flatten().filter_map(|writes| writes.row.as_ref());
-        let (since, row) =
-            rows.max_by_key(|row| row.0).map_or((0, &Row::Constant(0.0)), |row| (row.0, &row.1));
-        let cells = found.map(|writes| {
-            writes.map_or(&[][..], |writes| {
-                &writes.cells[writes.cells.partition_point(|cell| cell.0 < since)..]
-            })
-        });
-        Deciding {
-            row,
-            cells,
-            position: found.iter().flatten().map(|writes| writes.last).max().map(|last| last.1),
-        }
-    }
-
-    /// Refuses a table with too many entries, without building it.
-    pub fn check_size(&self, actions: usize, states: usize) -> Result<()> {
+    /// Ends the writing. Refuses a table with too many entries, without building it.
+    pub fn finished(mut self, actions: usize, states: usize) -> Result<Finished> {
         limits::ENTRIES.check(actions as u64 * states as u64)?;
+        // The rows are then resolved in one pass through memory, which a search for each would not be.
+        self.runs.sort_by_key(|run| run.rows);
+        let mut was_reset = None;
+        self.runs.reverse();
+        self.runs.retain(|run| {
+            let is_overwritten = was_reset == Some(run.rows);
+            was_reset = run.reset.map(|_| run.rows).or(was_reset);
+            !is_overwritten
+        });
+        self.runs.reverse();
+        let table = Finished { written: self, actions, states };
+        table.check_size().map(|()| table)
+    }
+}
+
+/// A table whose writes are sorted by pattern.
+pub struct Finished {
+    written: Distributions,
+    actions: usize,
+    states: usize,
+}
+
+impl Finished {
+    /// Each row, by action and then by state.
+    fn rows(&self) -> impl Iterator<Item = Deciding<'_>> {
+        let runs = &self.written.runs;
+        let (mut of_any_action, mut rest) = runs.split_at(runs.partition_point(|run| run.rows.0.is_none()));
+        let everywhere = take(&mut of_any_action, (None, None));
+        (0..self.actions as u32).map(Some).flat_map(move |action| {
+            let (mut own, later) = rest.split_at(rest.partition_point(|run| run.rows.0 == action));
+            let (of_action, mut shared) = (take(&mut own, (action, None)), of_any_action);
+            rest = later;
+            (0..self.states as u32).map(Some).map(move |state| {
+                Deciding::new([
+                    everywhere,
+                    of_action,
+                    take(&mut shared, (None, state)),
+                    take(&mut own, (action, state)),
+                ])
+            })
+        })
+    }
+
+    fn check_size(&self) -> Result<()> {
         let (mut total, mut largest) = (0, (0, None));
-        let is_named = |state| self.writes.get(slot(Some(state))).is_some_and(|writes| !writes.is_empty());
-        for action in 0..actions as u32 {
-            // The states that no write names are all alike, and may be millions.
-            let unnamed = self.deciding(action, states as u32);
-            for state in 0..states as u32 {
-                let Deciding { row, cells, position } =
-                    if is_named(state) { self.deciding(action, state) } else { unnamed };
-                let whole = match row {
-                    Row::Constant(p) => usize::from(*p != 0.0) * self.columns,
-                    Row::Entries(entries) => entries.len(),
-                    Row::Identity => 1,
-                };
-                let size = whole + cells.iter().map(|cells| cells.len()).sum::<usize>();
-                if size == 0 {
-                    // Building stops at this row, with a better message.
-                    return Ok(());
-                }
-                total += size as u64;
-                largest = largest.max((size, position));
-                if total > limits::ENTRIES.most {
-                    // The rows left are taken to be like those counted.
-                    let counted = u64::from(action) * states as u64 + u64::from(state) + 1;
-                    let all = (total / counted * (actions * states) as u64).max(total);
-                    return limits::ENTRIES
-                        .check(all)
-                        .map(drop)
-                        .map_err(|error| Error { line: largest.1, ..error });
-                }
+        for (row, counted) in self.rows().zip(1..) {
+            let whole = match row.reset {
+                Reset::Constant(p) => usize::from(p != 0.0) * self.written.columns,
+                Reset::Identity => 1,
+            };
+            let size = whole + row.cells().map(|cells| cells.len()).sum::<usize>();
+            if size == 0 {
+                // Building stops at this row, with a better message.
+                break;
+            }
+            total += size as u64;
+            largest = largest.max((size, row.position));
+            if total > limits::ENTRIES.most {
+                // The rows left are taken to be like those counted.
+                let all = (total / counted * (self.actions * self.states) as u64).max(total);
+                return limits::ENTRIES
+                    .check(all)
+                    .map(drop)
+                    .map_err(|error| Error { line: largest.1, ..error });
             }
         }
         Ok(())
     }
 
     /// One matrix for each action, or a single one without `actions`. An error's line is the position of the row's last write.
-    pub fn build(&self, name: &str, actions: Option<&Axis>, states: &Axis) -> Result<Vec<SparseMatrix>> {
-        let count = actions.map_or(1, Axis::len);
-        self.check_size(count, states.len())?;
-        let (mut tables, mut writes) = (vec![SparseMatrix::default(); count], Vec::new());
-        for (action, table) in (0..).zip(&mut tables) {
-            for state in 0..states.len() as u32 {
-                let Deciding { row, cells, position } = self.deciding(action, state);
-                writes.clear();
-                match *row {
-                    Row::Constant(0.0) => {}
-                    Row::Constant(p) => {
-                        writes.extend((0..self.columns as u32).map(|column| (0, (column, p))))
-                    }
-                    Row::Entries(ref entries) => writes.extend(entries.iter().map(|&entry| (0, entry))),
-                    Row::Identity => writes.push((0, (state, 1.0))),
+    pub fn build(self, name: &str, actions: Option<&Axis>, states: &Axis) -> Result<Vec<SparseMatrix>> {
+        let (mut tables, mut writes) = (vec![SparseMatrix::default(); self.actions], Vec::new());
+        for (index, row) in self.rows().enumerate() {
+            let (action, state) = (index / self.states, index % self.states);
+            writes.clear();
+            match row.reset {
+                Reset::Constant(0.0) => {}
+                Reset::Constant(p) => {
+                    writes.extend((0..self.written.columns as u32).map(|column| (0, (column, p))))
                 }
-                writes.extend(cells.into_iter().flatten());
-                writes.sort_unstable_by_key(|&(order, (column, _))| (column, order));
-                table.push_row(writes.chunk_by(|a, b| a.1.0 == b.1.0).map(|same| same[same.len() - 1].1));
-                let whose = || {
-                    let action =
-                        actions.map(|axis| format!("action {} and ", quoted(&axis.name(action as usize))));
-                    format!(
-                        "{name} for {}state {}",
-                        action.unwrap_or_default(),
-                        quoted(&states.name(state as usize))
-                    )
-                };
-                if position.is_none() {
-                    return Err(Error::model(format!("Nothing gives {}. Add that row.", whose())));
-                }
-                let sum = table.row(state as usize).iter().map(|entry| entry.1).sum();
-                sums_to_one(sum, whose).map_err(|error| Error { line: position, ..error })?;
+                Reset::Identity => writes.push((0, (state as u32, 1.0))),
             }
+            writes.extend(row.cells().flatten().map(|cell| (cell + 1, self.written.cells[cell as usize])));
+            writes.sort_unstable_by_key(|&(order, (column, _))| (column, order));
+            tables[action]
+                .push_row(writes.chunk_by(|a, b| a.1.0 == b.1.0).map(|same| same[same.len() - 1].1));
+            let whose = || {
+                let action = actions.map(|axis| format!("action {} and ", quoted(&axis.name(action))));
+                format!("{name} for {}state {}", action.unwrap_or_default(), quoted(&states.name(state)))
+            };
+            if row.position.is_none() {
+                return Err(Error::model(format!("Nothing gives {}. Add that row.", whose())));
+            }
+            let sum = tables[action].row(state).iter().map(|entry| entry.1).sum();
+            sums_to_one(sum, whose).map_err(|error| Error { line: row.position, ..error })?;
         }
         Ok(tables)
     }

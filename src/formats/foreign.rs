@@ -70,7 +70,10 @@ pub fn refuse_text(head: &str) -> Result<()> {
     };
     let first = lines().next().unwrap_or_default();
     if first.contains('\0') || head.bytes().take(1024).filter(|&byte| byte < 9).count() > 16 {
-        Err(Error::new(ErrorCode::Syntax, "This file is not text. Give a plain-text file."))
+        Err(Error::new(
+            ErrorCode::Syntax,
+            "This file is not text, or is UTF-16 with no byte-order mark. Save it as plain text, in UTF-8.",
+        ))
     } else if ["pomdp", "mdp", "dtmc", "ctmc", "popta"].contains(&first)
         || lines().any(|line| line == "endmodule")
     {

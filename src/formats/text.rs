@@ -4,16 +4,19 @@ use super::foreign::{refuse_binary, refuse_text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
 use crate::numeric::words::quoted;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use std::borrow::Cow;
 
-/// The text of a whole file: UTF-8, UTF-16 or Windows-1252, which extends Latin-1. Every line then ends in `\n`.
+/// An encoding is told from this many bytes, from the first that is not ASCII.
+const EVIDENCE: usize = 1 << 15;
+
+/// The text of a whole file. Every line then ends in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     limits::FILE_BYTES.check(bytes.len() as u64)?;
-    let text = match encoding_of(bytes)? {
-        (encoding, mark) if encoding == UTF_8 => plain_text(&bytes[mark..]),
-        (encoding, _) => plain_text(encoding.decode(bytes).0.as_bytes()).into_owned().into(),
-    };
+    refuse_binary(&bytes[..bytes.len().min(256)])?;
+    // A byte-order mark overrides the guess.
+    let text = with_line_feeds(encoding_of(bytes, true).unwrap_or(UTF_8).decode(bytes).0);
     refuse_text(&text)?;
     if let Some((line, first)) = content_lines(&text).next().filter(|first| first.1.starts_with(['`', '/'])) {
         let message = format!(
@@ -25,25 +28,18 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(text)
 }
 
-/// The encoding that a file's first bytes show, and the length of its byte-order mark.
-pub fn encoding_of(bytes: &[u8]) -> Result<(&'static Encoding, usize)> {
-    refuse_binary(&bytes[..bytes.len().min(256)])?;
-    Ok(Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=255, 0, _, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, 0, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    }))
+/// The likeliest encoding of bytes that have no byte-order mark. None if they are all ASCII.
+pub fn encoding_of(bytes: &[u8], ends_file: bool) -> Option<&'static Encoding> {
+    let first = Some(Encoding::ascii_valid_up_to(bytes)).filter(|&first| first < bytes.len())?;
+    let (mut detector, end) =
+        (EncodingDetector::new(Iso2022JpDetection::Deny), bytes.len().min(first + EVIDENCE));
+    detector.feed(&bytes[..end], ends_file && end == bytes.len());
+    // A table has few words to go by, so the detector is told to expect Western European text.
+    Some(detector.guess(Some(b"uk"), Utf8Detection::Allow))
 }
 
-/// Text whose lines end in `\n`. A line that is not UTF-8 is Windows-1252: files that were joined can hold both.
-pub fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
-    let utf8 = |bytes| UTF_8.decode_without_bom_handling_and_without_replacement(bytes);
-    let text = utf8(bytes).unwrap_or_else(|| {
-        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-        let lines =
-            lines.map(|line| utf8(line).unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(line).0));
-        lines.collect::<String>().into()
-    });
+/// The same text, with each line ending in `\n`.
+pub fn with_line_feeds(text: Cow<str>) -> Cow<str> {
     if !text.contains('\r') {
         return text;
     }

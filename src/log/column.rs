@@ -2,6 +2,7 @@
 
 use super::labels::{Labels, Texts};
 use super::number::{Decimal, UNRECORDED, label_number, parse_flag, parse_number};
+use crate::numeric::words::quoted;
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hasher};
 
@@ -52,6 +53,21 @@ impl Column {
         let mut column = Self::new(name);
         values.into_iter().for_each(|value| column.push(value.to_string().trim()));
         column
+    }
+
+    /// A column of labels, from each row's index among some names.
+    #[doc(hidden)]
+    pub fn coded(name: impl Into<String>, names: &[String], codes: &[u32]) -> Self {
+        let labels = Labels::keyed(codes.iter().map(|&code| code.into()), |code| {
+            names[code as usize].trim().to_owned()
+        });
+        Self { values: Values::Text(labels), ..Self::new(name) }
+    }
+
+    /// A column of a data frame or a Parquet file that was not worth reading.
+    #[doc(hidden)]
+    pub fn unread(name: impl Into<String>) -> Self {
+        Self { discarded: true, ..Self::new(name) }
     }
 
     /// Says that the values are categories, even if they are numbers, as a data frame's categorical column does.
@@ -115,6 +131,15 @@ impl Column {
         match &mut self.values {
             Values::Text(labels) => labels.push(&spelled(number)),
             Values::Numbers(held) => held.numbers.push(number),
+        }
+    }
+
+    /// Adds the value of an earlier row.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn push_again(&mut self, row: usize) {
+        match &mut self.values {
+            Values::Text(labels) => labels.codes.push(labels.codes[row]),
+            Values::Numbers(held) => held.numbers.push(held.numbers[row]),
         }
     }
 
@@ -194,6 +219,16 @@ impl Column {
             Values::Numbers(held) if held.numbers[row].is_nan() => !u64::from(digest(&self.text(row))),
             Values::Numbers(held) => held.numbers[row].to_bits(),
         }
+    }
+
+    /// "Column "x" is blank", to begin a message about a row.
+    pub(super) fn cell(&self, row: usize) -> String {
+        let text = self.text(row);
+        format!(
+            "Column {} is {}",
+            quoted(&self.name),
+            if text.is_empty() { "blank".into() } else { quoted(&text) }
+        )
     }
 
     /// Keeps each row's text from now on, with room for `capacity` rows.

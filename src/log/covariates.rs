@@ -29,7 +29,27 @@ pub enum Values {
 #[cfg_attr(feature = "internal-python", derive(serde::Serialize, serde::Deserialize))]
 pub struct Covariate {
     pub name: String,
-    pub values: Values,
+    /// For each row or, with `known_from`, for each episode.
+    pub(super) values: Values,
+    /// The step of a wide table from which it is known. Repeated in every later row, it would cost the square of the stages.
+    pub(super) known_from: Option<usize>,
+}
+
+impl Covariate {
+    fn by_row(&self, log: &Log) -> Cow<'_, Values> {
+        let Some(first) = self.known_from else { return Cow::Borrowed(&self.values) };
+        let steps = log
+            .spans()
+            .enumerate()
+            .flat_map(|(episode, rows)| (0..rows.len()).map(move |step| (episode, step)));
+        Cow::Owned(self.values.at_or_missing(steps.map(|(episode, step)| (step >= first).then_some(episode))))
+    }
+
+    /// The covariate of a log of these episodes, which have these rows.
+    pub(super) fn at(&self, episodes: &[usize], rows: &[usize]) -> Self {
+        let indices = if self.known_from.is_some() { episodes } else { rows };
+        Self { name: self.name.clone(), values: self.values.at(indices.iter().copied()), ..*self }
+    }
 }
 
 /// The rows in which a treatment could be given.
@@ -123,11 +143,18 @@ impl Values {
 
     /// The values at these indices.
     pub(super) fn at(&self, indices: impl Iterator<Item = usize>) -> Self {
+        self.at_or_missing(indices.map(Some))
+    }
+
+    fn at_or_missing(&self, indices: impl Iterator<Item = Option<usize>>) -> Self {
         match self {
-            Self::Numbers(numbers) => Self::Numbers(indices.map(|index| numbers[index]).collect()),
-            Self::Categories { names, codes } => {
-                Self::Categories { names: names.clone(), codes: indices.map(|index| codes[index]).collect() }
+            Self::Numbers(numbers) => {
+                Self::Numbers(indices.map(|at| at.map_or(f64::NAN, |at| numbers[at])).collect())
             }
+            Self::Categories { names, codes } => Self::Categories {
+                names: names.clone(),
+                codes: indices.map(|at| at.map_or(MISSING, |at| codes[at])).collect(),
+            },
         }
     }
 
@@ -155,10 +182,17 @@ impl Log {
         self.covariates.iter().map(|covariate| covariate.name.clone()).collect()
     }
 
+    /// Each covariate's name, and its value in each row.
+    pub(crate) fn covariate_columns(&self) -> impl Iterator<Item = (&str, Cow<'_, Values>)> {
+        self.covariates.iter().map(|covariate| (covariate.name.as_str(), covariate.by_row(self)))
+    }
+
     /// The columns that a rule can test: the covariates, the observation's columns, availability and the step.
     pub fn rule_columns(&self) -> Vec<RuleColumn> {
         let describe = |name: String| {
-            let values = self.values(&name).ok()?;
+            let held = self.covariates.iter().find(|covariate| covariate.name == name);
+            let values =
+                held.map(|covariate| Cow::Borrowed(&covariate.values)).or_else(|| self.values(&name).ok())?;
             let categories = match &*values {
                 Values::Numbers(_) => None,
                 Values::Categories { names, .. } => Some(names.clone()),
@@ -173,7 +207,7 @@ impl Log {
         let names = self.rule_column_names();
         let name = as_headed(name, &names);
         if let Some(covariate) = self.covariates.iter().find(|covariate| covariate.name == name) {
-            return Ok(Cow::Borrowed(&covariate.values));
+            return Ok(covariate.by_row(self));
         }
         if let Some(available) = self.available.as_ref().filter(|_| self.availability_name() == Some(name)) {
             return Ok(Cow::Owned(Values::Numbers(available.of_row.iter().map(|&is| is.into()).collect())));

@@ -10,13 +10,14 @@ use super::table::Table;
 use crate::error::{Error, Result};
 use crate::numeric::words::quoted;
 use crate::policy::Policy;
+use crate::runtime::Progress;
 use std::collections::BTreeMap;
 
 /// As [`log_from_columns`](crate::log_from_columns), and the log remembers the table's row for each of its own.
-pub fn log_from_frame(columns: Vec<Column>, options: &LogOptions) -> Result<Log> {
+pub fn log_from_frame(columns: Vec<Column>, options: &LogOptions, progress: Progress) -> Result<Log> {
     let mut table = Table::new(columns)?;
     table.source.keeps_rows = true;
-    build(table, options)
+    build(table, options, progress)
 }
 
 /// For each of the log's rows, its index in the table that [`log_from_frame`] read.

@@ -1,6 +1,8 @@
 //! Columns of text, held as a code for each row and each distinct text once.
 
 use super::number::{Decimal, is_missing_category, parse_number};
+use crate::error::Result;
+use crate::runtime::Progress;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::borrow::Cow;
@@ -195,6 +197,22 @@ pub fn renumber(codes: &mut [u32], count: usize, compare: &dyn Fn(usize, usize) 
 /// Sorts indices by the items that they refer to, and ties by index. It is not generic, to keep the WebAssembly small.
 pub fn sort_indices(indices: &mut [u32], compare: &dyn Fn(usize, usize) -> Ordering) {
     indices.sort_unstable_by(|&a, &b| compare(a as usize, b as usize).then(a.cmp(&b)));
+}
+
+/// The same in parts, between which the work can be cancelled.
+pub fn sort_many(
+    indices: &mut [u32],
+    compare: &dyn Fn(usize, usize) -> Ordering,
+    progress: Progress,
+) -> Result<()> {
+    progress.report(0.0)?;
+    let order = |&a: &u32, &b: &u32| compare(a as usize, b as usize).then(a.cmp(&b));
+    if indices.len() <= 1 << 18 || indices.is_sorted_by(|a, b| order(a, b).is_le()) {
+        sort_indices(indices, compare);
+        return Ok(());
+    }
+    let (before, _, after) = indices.select_nth_unstable_by(indices.len() / 2, order);
+    [before, after].into_iter().try_for_each(|half| sort_many(half, compare, progress))
 }
 
 /// What a label's spellings in any letter case have in common. Case is all that tells the genotypes AA, Aa and aa apart,

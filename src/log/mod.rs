@@ -33,7 +33,8 @@ pub use frame::{add_target, log_frame, log_from_frame, table_rows};
 pub use guess::{guess, is_action, is_action_name, is_reward_name};
 pub use labels::fold_case;
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
-pub use number::{is_missing_label, is_number, label_number};
+pub use narrow::{TableSize, columns_worth_reading};
+pub use number::{UNDECODABLE, is_missing_label, is_number, label_number};
 pub use options::{
     Assigned, Blank, Change, ColumnNames, Duplicates, Ends, EpisodeOutcome, FittedValues, LogColumns,
     LogOptions, NumberOrColumn, ObservationColumn, ObservationColumns, Stage, StageReward,
@@ -68,12 +69,14 @@ pub struct Log {
     pub(crate) weights: Option<Vec<f64>>,
     /// For each episode, whether the reward of its last row was not recorded. That is stored as 0, and ends the episode.
     pub(crate) unrecorded: Option<Vec<bool>>,
-    /// For each episode of a single step, its time, if the file has a column of times.
+    /// For each episode of a single step, its rank in time, if the file has a column of times. Every spelling of them gives the same.
     pub(crate) times: Option<Vec<f64>>,
     /// The share of the file's episodes that were left out.
     pub(crate) left_out: f64,
     /// Whether each episode's one step stands for all its rows, since it was assigned once.
     pub(crate) joins_visits: bool,
+    /// Whether the short episodes are taken to have ended by themselves, though neither the file nor the user says so.
+    pub(crate) assumes_ends: bool,
     /// Whether each episode's one outcome was moved to its last step.
     pub(crate) pays_once: bool,
     /// For each row, what was seen before acting.
@@ -150,6 +153,7 @@ impl Log {
             times: None,
             left_out: 0.0,
             joins_visits: false,
+            assumes_ends: false,
             pays_once: false,
             observation: Vec::new(),
             action: Vec::new(),
@@ -288,6 +292,11 @@ impl Log {
     /// The rows of each episode.
     pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
         self.starts.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
+    }
+
+    /// Whether the logging policy could choose in a row.
+    pub(crate) fn has_choice(&self, row: usize) -> bool {
+        self.available.as_ref().is_none_or(|available| available.of_row[row])
     }
 
     /// Gives each episode the first of its rows' labels that is not missing as its cluster.

@@ -30,6 +30,9 @@ pub const COUNTED: &str =
 /// What may be assigned whole.
 const PLACE: &str = "clinic school site hospital centre center practice village ward classroom class store shop branch \
     district facility community city region geo market household county";
+/// What no treatment changes, and what a split may differ by.
+pub const SEGMENT: &str =
+    "country platform device os browser segment channel cohort stratum strata sex gender";
 pub const PERIOD: &str = "date day week month period wave phase batch";
 pub const AVAILABLE: &str = "available avail availability isavailable";
 pub const REWARD: &str = "reward rewards click rew outcome converted conversion";

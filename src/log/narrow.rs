@@ -1,16 +1,68 @@
-//! Decides from the first rows of a large file what to keep of the rest, so that memory holds only what the log needs.
+//! Decides what to read of a large table, from its first rows or its header, so that memory holds only what the log needs.
 
-use super::column::digest;
-use super::guess::{Guess, guess};
+use super::column::{Column, digest};
+use super::guess::{Guess, guess, is_stage_name};
 use super::kinds::is_measurement;
-use super::names::is_probability_like;
+use super::names::{has_word, is_probability_like};
 use super::number::{is_missing, is_probability};
 use super::options::LogOptions;
 use super::table::{Table, joined};
 use crate::error::Result;
+use crate::limits;
+use serde::Deserialize;
 
 /// Columns without a role are kept until they hold this many numbers in all, or as much in text.
 const SPARE_CELLS: usize = 25_000_000;
+
+/// A field that takes more bytes than this in a row is an embedding or prose, and no covariate.
+const BULKY: f64 = 100.0;
+
+/// A data frame or a Parquet file, before it is converted.
+#[derive(Deserialize)]
+pub struct TableSize {
+    rows: u64,
+    columns: Vec<ColumnSize>,
+}
+
+#[derive(Deserialize)]
+struct ColumnSize {
+    name: String,
+    /// About how many it takes in a row, with 8 for a number.
+    bytes: f64,
+    /// Those of a struct, or else 1.
+    fields: f64,
+}
+
+/// For each column, whether it may have a role, or may be a target's probabilities or show something of the study's design.
+pub fn columns_worth_reading(
+    TableSize { rows, columns }: TableSize,
+    options: &LogOptions,
+) -> Result<Vec<bool>> {
+    limits::ROWS.check(rows)?;
+    let header = Table::new(columns.iter().map(|column| Column::new(&column.name)).collect())?;
+    let Guess { as_text, as_numbers, .. } = guess(&header, options)?;
+    // A role may name a part of a column, such as `obs.0`.
+    let stems = |name: &String| {
+        let name = name.to_lowercase() + ".";
+        Vec::from_iter(name.match_indices('.').map(|(end, _)| name[..end].to_owned()))
+    };
+    let needed: Vec<String> = as_text.iter().chain(&as_numbers).flat_map(stems).collect();
+    let is_needed = |name: &str| {
+        needed.contains(&name.to_lowercase())
+            || is_stage_name(name)
+            || has_word(name, &["prob probs probability probabilities pi"])
+    };
+    let mut wanted: Vec<bool> = columns.iter().map(|column| is_needed(&column.name)).collect();
+    let mut spares: Vec<_> = columns.iter().zip(&mut wanted).filter(|spare| !*spare.1).collect();
+    spares.sort_by_key(|(column, _)| (!is_probability_like(&column.name), column.bytes as u64));
+    let mut room = 8.0 * SPARE_CELLS as f64;
+    for (column, is_wanted) in spares.into_iter().filter(|(column, _)| column.bytes <= BULKY * column.fields)
+    {
+        room -= column.bytes * rows as f64;
+        *is_wanted = room >= 0.0;
+    }
+    Ok(wanted)
+}
 
 impl Table {
     /// Prepares a table that holds the first rows of a large file for about `capacity` in all. Numbers are no longer

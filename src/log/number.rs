@@ -3,6 +3,9 @@
 /// What stands in a cell whose value the user has listed as missing.
 pub const UNRECORDED: &str = "(not recorded)";
 
+/// What stands for bytes that are not in the encoding of the rest of their file. It is no character, so no text holds it.
+pub const UNDECODABLE: &str = "\u{fdd0}";
+
 /// The decimal mark of a log's numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Decimal {

@@ -35,8 +35,7 @@ impl Disclosure {
         };
         add(&log.action_names, &log.action);
         add(&log.observation_names, &log.observation);
-        let covariates = log.covariates.iter().map(|covariate| std::borrow::Cow::Borrowed(&covariate.values));
-        for values in covariates.chain(log.observation_columns().map(|column| column.1)) {
+        for (_, values) in log.covariate_columns().chain(log.observation_columns()) {
             if let Values::Categories { names, codes } = &*values {
                 add(names, codes);
             }

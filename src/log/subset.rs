@@ -1,6 +1,6 @@
 //! Logs made from part of another: some of its episodes, or the first steps of each.
 
-use super::covariates::{Availability, Covariate, Kept, MISSING, Values};
+use super::covariates::{Availability, Kept, MISSING, Values};
 use super::labels::Labels;
 use super::privacy::Disclosure;
 use super::spellings::{Coded, Spellings};
@@ -168,6 +168,7 @@ impl Log {
             times: self.times.as_ref().map(|times| spans().map(|span| times[span.0]).collect()),
             left_out: self.left_out,
             joins_visits: self.joins_visits,
+            assumes_ends: self.assumes_ends,
             pays_once: self.pays_once,
             options: self.options.clone(),
             observation: labels(&self.observation),
@@ -183,12 +184,7 @@ impl Log {
             unkept_columns: self.unkept_columns.clone(),
             binned: self.binned,
             redacted: self.redacted.clone(),
-            covariates: (self.covariates.iter())
-                .map(|Covariate { name, values }| Covariate {
-                    name: name.clone(),
-                    values: values.at(rows.iter().copied()),
-                })
-                .collect(),
+            covariates: self.covariates.iter().map(|covariate| covariate.at(episodes, &rows)).collect(),
             available: self.available.as_ref().map(|available| Availability {
                 of_row: rows.iter().map(|&row| available.of_row[row]).collect(),
                 untreated: available.untreated,

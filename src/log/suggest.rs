@@ -10,6 +10,7 @@ use super::options::{ColumnNames, LogColumns, LogOptions, Stage, set};
 use super::screen::{ColumnWarning, Findings};
 use super::table::Table;
 use crate::limits;
+use crate::runtime::Progress;
 
 pub struct Suggestions {
     /// Of a wide table, those of the baseline.
@@ -107,5 +108,7 @@ fn screen(table: &Table, mut roles: LogColumns, decimal: Decimal) -> Option<Find
     let mut table = Table::new(columns).ok()?;
     table.decimal = Some(decimal);
     let options = LogOptions::default().with_columns(roles).with_drop_invalid(true);
-    build_and_screen(table, Asker { options: &options, is_quiet: true }).ok().map(|built| built.1)
+    build_and_screen(table, Asker { options: &options, is_quiet: true, progress: Progress::none() })
+        .ok()
+        .map(|built| built.1)
 }

@@ -3,7 +3,7 @@
 use super::column::Column;
 use super::invalid;
 use super::names::is_known_name;
-use super::number::Decimal;
+use super::number::{Decimal, UNDECODABLE};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::{count, quoted};
@@ -42,6 +42,8 @@ pub struct Source {
     pub keeps_rows: bool,
     /// For each row, a hash of its values in the columns that are discarded. Empty if none is.
     pub(super) digests: Vec<u32>,
+    /// Whether some columns were not read at all, so that rows which seem alike may not be.
+    pub(super) has_unread: bool,
     /// (row, line) wherever a row is not on the line after the one before. Empty if there is no file.
     lines: Vec<(u32, u32)>,
     /// If the rows were made from those of a wide table, the one that each came from.
@@ -52,13 +54,7 @@ impl Source {
     /// The source of a table whose rows repeat these of this one, in rising order.
     pub(super) fn repeated(self, origins: Vec<u32>) -> Self {
         let first = |&row: &u32| origins.partition_point(|&origin| origin < row) as u32;
-        Self {
-            malformed: self.malformed.iter().map(first).collect(),
-            batches: Vec::new(),
-            keeps_rows: false,
-            origins,
-            ..self
-        }
+        Self { malformed: self.malformed.iter().map(first).collect(), batches: Vec::new(), origins, ..self }
     }
 
     /// Marks a row as malformed. The earliest such row stands first, and only it needs a reason.
@@ -71,7 +67,7 @@ impl Source {
         }
     }
 
-    fn origin(&self, row: usize) -> usize {
+    pub(super) fn origin(&self, row: usize) -> usize {
         self.origins.get(row).map_or(row, |&origin| origin as usize)
     }
 
@@ -104,15 +100,16 @@ impl Source {
 
 impl Table {
     pub fn new(columns: Vec<Column>) -> Result<Self> {
-        let rows = columns.first().map_or(0, Column::len);
-        if let Some(other) = columns.iter().find(|column| column.len() != rows) {
-            let (first, name, length) =
-                (quoted(&columns[0].name), quoted(&other.name), count(other.len(), "value"));
+        let read = || columns.iter().filter(|column| !column.discarded);
+        let (first, rows) = read().next().map_or(("", 0), |first| (&first.name, first.len()));
+        if let Some(other) = read().find(|column| column.len() != rows) {
+            let (first, name, length) = (quoted(first), quoted(&other.name), count(other.len(), "value"));
             return Err(invalid(format!(
                 "Column {name} has {length}, and {first} has {rows}. Give every column one value for each step."
             )));
         }
-        Ok(Self { columns, rows: limits::ROWS.check(rows as u64)?, ..Self::default() })
+        let source = Source { has_unread: read().count() < columns.len(), ..Source::default() };
+        Ok(Self { columns, rows: limits::ROWS.check(rows as u64)?, source, ..Self::default() })
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {
@@ -163,6 +160,20 @@ impl Table {
             self.source.lines.push((row, line));
         }
         self.rows = limits::ROWS.check(self.rows as u64 + 1)?;
+        Ok(())
+    }
+
+    /// Refuses a label of these columns that could not be decoded, since it may then seem to be another.
+    pub(super) fn check_decoded(&self, names: &[&str]) -> Result<()> {
+        for column in self.columns.iter().filter(|column| names.contains(&column.name.as_str())) {
+            let Some(text) = column.texts().find(|text| text.contains(UNDECODABLE)) else { continue };
+            let row = (0..column.len()).find(|&row| column.text(row) == text).unwrap_or(0);
+            let message = format!(
+                "Column {} is not in the encoding of the earlier rows, as when files are joined. Save the file as UTF-8.",
+                quoted(&column.name)
+            );
+            return Err(self.source.error_at(row, message));
+        }
         Ok(())
     }
 

@@ -1,14 +1,16 @@
-//! Steps and times, which only have to put the rows of an episode in order.
+//! Steps and times. Only their order is used, so that no spelling of them can change an answer.
 
 use super::column::Column;
-use super::labels::Labels;
+use super::labels::{Labels, sort_indices};
 use super::number::Decimal;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::{SignedDuration, civil};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-pub const DAY: f64 = 86_400.0;
+const DAY: f64 = 86_400.0;
+pub const ORDER_REMEDY: &str =
+    "The day or the month may be first. Give dates that begin with the year, such as 2024-03-01.";
 const CENTURY: f64 = 36_525.0 * DAY;
 /// Years of two digits end by this one. It is fixed, so that a file reads the same on any day.
 const LAST_SHORT_YEAR: i16 = 2035;
@@ -55,11 +57,16 @@ impl<'a> Times<'a> {
         }
         let labels = column.to_labels();
         let clocks = labels.texts().all(|text| text.is_empty() || clock(text).is_some());
-        let dates = date.filter(|date| clocks && date.len() == column.len()).map(Column::to_labels);
+        let date = date.filter(|date| clocks && date.len() == column.len());
+        let dates = date.map(Column::to_labels);
+        // A spreadsheet may give its dates as numbers of days.
+        let serials = date.map(|date| date.to_numbers(decimal)).filter(|days| are_stamps(days));
+        let serials = serials.map(|days| Vec::from_iter(days.iter().map(|day| day * DAY)));
         let read = |formats: &[&str]| {
             let mut seconds = seconds(&labels, formats);
             if let Some(dates) = &dates {
-                seconds.iter_mut().zip(self::seconds(dates, formats)).for_each(|(time, day)| *time += day);
+                let days = serials.clone().unwrap_or_else(|| self::seconds(dates, formats));
+                seconds.iter_mut().zip(days).for_each(|(time, day)| *time += day);
             }
             Cow::Owned(seconds)
         };
@@ -77,6 +84,21 @@ impl<'a> Times<'a> {
         unreadable(&self.readings[0]) == 0
     }
 
+    /// A reading whose order is that of every other, or that of the file. None if the order is in doubt.
+    pub fn settled(&self) -> Option<&[f64]> {
+        let [first, second] = &self.readings[..] else { return Some(&self.readings[0]) };
+        let mut order = Vec::from_iter((0..first.len() as u32).filter(|&row| !first[row as usize].is_nan()));
+        let is_sorted = |times: &[f64], order: &[u32]| {
+            let times = || order.iter().map(|&row| times[row as usize]);
+            times().is_sorted() || times().rev().is_sorted()
+        };
+        if let Some(times) = [first, second].into_iter().find(|times| is_sorted(times, &order)) {
+            return Some(times);
+        }
+        sort_indices(&mut order, &|a, b| first[a].total_cmp(&first[b]));
+        is_sorted(second, &order).then_some(first)
+    }
+
     /// A reading under which every episode's readable rows are already in order.
     pub fn reading_in_order(&self, episodes: &Labels) -> Option<usize> {
         self.readings.iter().position(|times| {
@@ -85,6 +107,23 @@ impl<'a> Times<'a> {
             rows.all(|(&episode, &time)| std::mem::replace(&mut latest[episode as usize], time) <= time)
         })
     }
+}
+
+/// For times in order, the number that are earlier than each.
+pub fn ranks(times: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut latest = (f64::NAN, 0);
+    let rank = |(index, time): (usize, f64)| {
+        latest = if time == latest.0 { latest } else { (time, index) };
+        latest.1 as f64
+    };
+    times.enumerate().map(rank).collect()
+}
+
+/// Whether numbers could all be times of about this century: a spreadsheet's days, 20240301, or ticks since 1970.
+pub fn are_stamps(numbers: &[f64]) -> bool {
+    let ticks = [1.0, 1e3, 1e6, 1e9].map(|tick| 8e8 * tick..2.5e9 * tick);
+    let mut ranges = [35_000.0..55_000.0, 19_950_101.0..20_500_101.0].into_iter().chain(ticks);
+    ranges.any(|range| numbers.iter().all(|number| range.contains(number)))
 }
 
 pub fn is_date(text: &str) -> bool {

@@ -7,7 +7,7 @@ use super::inference::contrasts::critical_value;
 use super::inference::difference::{Difference, Direction};
 use super::request::{CompareRequest, Settings};
 use super::result::{ComparedTarget, Comparison, Contrast, Estimate};
-use super::sentences;
+use super::{sentences, short_episodes};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::Log;
@@ -47,11 +47,15 @@ pub fn compare(
         targets: targets.iter().map(|(name, policy)| (Some(name.as_str()), policy)).collect(),
         estimators: &|_| vec![(estimator.clone(), None)],
     };
-    with_functions(|| {
+    let result = with_functions(|| {
         analyse((log, model), &settings, lineup, progress, |fitted, all| {
             conclude(fitted, &all, &names, &settings)
         })
-    })
+    })?;
+    short_episodes::check(log, &result.gaps(), |cut| {
+        Ok(compare(cut, model, request, progress.part(1.0, 1.0))?.gaps())
+    })?;
+    Ok(result)
 }
 
 fn conclude(fitted: &Fitted, all: &[Answers], names: &[String], settings: &Settings) -> Result<Comparison> {

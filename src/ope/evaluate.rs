@@ -10,7 +10,7 @@ use super::explain::{
 use super::input::prepared_log::PreparedLog;
 use super::request::EvaluateRequest;
 use super::result::{Evaluation, Headline};
-use super::sentences;
+use super::{sentences, short_episodes};
 use crate::error::Result;
 use crate::log::Log;
 use crate::model::Model;
@@ -46,11 +46,18 @@ pub fn evaluate(
         None => default_estimators(prepared),
     };
     let (settings, targets) = (request.settings(), vec![(None, &request.target)]);
-    with_functions(|| {
+    let result = with_functions(|| {
         analyse((log, model), &settings, Lineup { targets, estimators }, progress, |fitted, mut answers| {
             conclude(fitted, answers.swap_remove(0), settings.level)
         })
-    })
+    })?;
+    short_episodes::check(log, &result.gaps(), |cut| {
+        let answer =
+            result.headline.as_ref().map(|headline| vec![result.estimates[headline.index].estimator.clone()]);
+        let request = EvaluateRequest { estimators: answer, ..request.clone() };
+        Ok(evaluate(cut, model, &request, progress.part(1.0, 1.0))?.gaps())
+    })?;
+    Ok(result)
 }
 
 fn conclude(fitted: &Fitted, answers: Answers, level: f64) -> Result<Evaluation> {

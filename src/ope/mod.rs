@@ -22,6 +22,7 @@ mod plan;
 mod result;
 
 mod sentences;
+mod short_episodes;
 
 mod defaults;
 

@@ -66,6 +66,10 @@ fn propensities(log: &Log, were_estimated: bool) -> String {
     if let Some(Some(name)) = &log.roles().strata {
         return format!("Its probabilities are the actions' shares within strata of {}.", quoted(name));
     }
+    if log.options.chronological == Some(true) {
+        return "Its probabilities are the actions' shares within each period, by the order of the rows."
+            .into();
+    }
     let LogColumns { behavior_probability, behavior_log_probability, treatment_probability, .. } =
         log.roles();
     let given = |source: &NumberOrColumn| match source {

@@ -5,9 +5,13 @@ use crate::limits;
 use crate::log::{Column, Table};
 use crate::numeric::words::quoted;
 use js_sys::{
-    Array, ArrayBuffer, BigInt, BigInt64Array, BigUint64Array, Date, Float64Array, Object, Reflect,
+    Array, ArrayBuffer, BigInt, BigInt64Array, BigUint64Array, Date, Float64Array, JsString, Map, Object,
+    Reflect,
 };
 use wasm_bindgen::prelude::*;
+
+const LONG_TEXT: u32 = 100;
+const MOST_REMEMBERED: u32 = 10_000;
 
 /// From `{ name: array or typed array }`, or from an array of row objects.
 pub fn table(source: &JsValue) -> Result<Table> {
@@ -36,7 +40,12 @@ pub fn table(source: &JsValue) -> Result<Table> {
             ))
         })?;
         limits::ROWS.check(rows.into())?;
-        let is_coded = Reflect::get(&values, &"categorical".into()).is_ok_and(|flag| flag.is_truthy());
+        let is = |flag: &str| Reflect::get(&values, &flag.into()).is_ok_and(|flag| flag.is_truthy());
+        if is("unread") {
+            columns.push(Column::unread(name));
+            continue;
+        }
+        let is_coded = is("categorical");
         let marked = |column: Column| if is_coded { column.into_categories() } else { column };
         let whole = values.is_instance_of::<BigInt64Array>() || values.is_instance_of::<BigUint64Array>();
         if ArrayBuffer::is_view(&values) && !whole {
@@ -53,8 +62,18 @@ pub fn table(source: &JsValue) -> Result<Table> {
 fn table_of(rows: &Array, name: &str) -> Result<Table> {
     limits::ROWS.check(rows.length().into())?;
     let (mut table, mut path) = (Table::default(), name.to_owned());
+    // A long text that recurs is copied once.
+    let first_rows = Map::new();
     for row in rows.iter() {
-        put(&mut table, &mut path, &row, 1)?;
+        let is_long = row.dyn_ref::<JsString>().is_some_and(|text| text.length() > LONG_TEXT);
+        if let Some(first) = is_long.then(|| first_rows.get(&row).as_f64()).flatten() {
+            table.column_for(&path).into_iter().for_each(|column| column.push_again(first as usize));
+        } else {
+            put(&mut table, &mut path, &row, 1)?;
+            if is_long && first_rows.size() < MOST_REMEMBERED {
+                first_rows.set(&row, &(table.rows as f64).into());
+            }
+        }
         table.end_keyed_row(None)?;
     }
     Ok(table)

@@ -24,7 +24,19 @@ pub fn log_from_columns(
     #[wasm_bindgen(unchecked_optional_param_type = "LogOptions")] options: &JsValue,
 ) -> Result<Log> {
     let options = read(options)?;
-    crate::log::build(super::columns::table(columns)?, &options).map(Log::from)
+    crate::log::build(super::columns::table(columns)?, &options, crate::Progress::none()).map(Log::from)
+}
+
+/// Which columns of a Parquet file to decode. The package does not export it.
+#[wasm_bindgen(js_name = columnsWorthReading, unchecked_return_type = "boolean[]")]
+pub fn columns_worth_reading(
+    #[wasm_bindgen(
+        unchecked_param_type = "{ rows: number; columns: { name: string; bytes: number; fields: number }[] }"
+    )]
+    table: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "LogOptions")] options: &JsValue,
+) -> Result<JsValue> {
+    write(&crate::log::columns_worth_reading(read(table)?, &read(options)?)?)
 }
 
 /// How `logFromColumns` would take these columns. The package does not export it.

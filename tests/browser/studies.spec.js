@@ -49,6 +49,40 @@ test("a blank outcome is asked about once the reward has been named", async ({ p
   await expect(answer.locator(".result")).toContainText(/Always b.{0,20}best/);
 });
 
+test("on a phone, focus is on screen after each step", async ({ page }) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  const [tab, answer] = await drop(page, "no purchase");
+  const press = (scope, name) => scope.getByRole("button", { name }).first().press("Enter");
+  const role = tab.getByLabel("What revenue holds");
+  const steps = {
+    "the file is dropped": () => role.waitFor(),
+    "the reward is named": async () => {
+      await role.focus();
+      await role.selectOption("reward");
+      await card(tab, "Answers").waitFor();
+    },
+    "the question is reached": () => press(tab, "Go to the question"),
+    "it is answered": () => press(tab, "It means 0"),
+    "one arm is chosen": () => press(answer, /alone$/),
+    "the checks are opened": () => press(answer, "See the checks"),
+    "the split is opened": () => press(answer, "Split the log"),
+    "the questions are asked again": async () => press(await openFold(tab, "log"), "Ask the questions again"),
+  };
+  // A tall element is on screen if its beginning is.
+  const placeOfFocus = () => {
+    const { top, left } = document.activeElement.getBoundingClientRect();
+    if (document.activeElement === document.body) return "lost";
+    return top > -2 && top < innerHeight - 16 && left > -2 && left < innerWidth
+      ? "on screen"
+      : `at ${left}, ${top}`;
+  };
+  for (const [name, step] of Object.entries(steps)) {
+    await step();
+    await expect(tab).not.toHaveAttribute("data-state", "busy");
+    await expect.poll(() => page.evaluate(placeOfFocus), { message: `after ${name}` }).toBe("on screen");
+  }
+});
+
 test("naming one role leaves the other questions open", async ({ page }) => {
   const tab = await openTab(page, "log");
   const { rows } = STUDIES.find(({ asks }) => asks === "confounder").draw(seeded(1), 1000);

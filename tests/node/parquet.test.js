@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import init, { evaluate, logFromColumns, readLog, readParquet, writeLog } from "beliefcover";
+import init, { evaluate, logFromColumns, readLog, readParquet, readParquetLog, writeLog } from "beliefcover";
 import { beforeAll, expect, test } from "vitest";
 import { at } from "../../scripts/lib/project.mjs";
 
@@ -17,6 +17,7 @@ test.each(["pandas", "polars", "spark"])("the Parquet that %s writes gives the C
   expect([log.episodes, log.horizon, log.actions]).toEqual([60, 3, ["call", "wait"]]);
   expect([log.roles, log.warnings]).toEqual([expected.roles, expected.warnings]);
   expect(writeLog(log)).toEqual(writeLog(expected));
+  expect(writeLog(await readParquetLog(sample(`${tool}.parquet`)))).toEqual(writeLog(expected));
 });
 
 test("a file that is not Parquet, or is cut short, is refused with the cause", async () => {

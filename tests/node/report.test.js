@@ -46,7 +46,7 @@ test("the command compares its targets, and its report's study repeats that", ()
   const ran = command("evaluate", "trial.csv", "--target", "wait.json", "call.json", ...ROLES, ...settings);
   expect(ran.status, ran.stderr).toBe(0);
   expect(ran.stdout).toContain('The log shows "call" to be the best of these.');
-  expect(ran.stdout).toMatch(/\nwait +1,000\.(49|50)\d .* ruled out\ncall +1,002\.(49|50)\d /);
+  expect(ran.stdout).toMatch(/\nwait +1,000\.(49|50)\d .* beaten by another\ncall +1,002\.(49|50)\d /);
   const expected = compare(trial, { targets: TARGETS, discount: 0.5, seed: 3 });
   expect(repeat(readFileSync(join(folder, "out.html"), "utf8"))).toEqual(expected);
 });
@@ -57,7 +57,7 @@ test("with no target, the command compares the arms, and says what it took to be
     readFileSync(join(folder, "arms.html"), "utf8"),
     "400 episodes, each assigned once to one of 2 arms",
   ];
-  expect(ran.stdout).toMatch(/\ncall +1,002\.(49|50)\d .*\nwait +1,000\.(49|50)\d .* ruled out/);
+  expect(ran.stdout).toMatch(/\ncall +1,002\.(49|50)\d .*\nwait +1,000\.(49|50)\d .* beaten by another/);
   for (const text of [ran.stderr, asText(html)]) expect(text).toContain(study);
   expect(repeat(html)).toEqual(compare(trial, { discount: 1 }));
 });

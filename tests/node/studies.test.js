@@ -101,6 +101,21 @@ describe("nothing is asked of", () => {
     }
   });
 
+  test.each([["variant"], ["converted"], ["country", "variant"], ["country", "converted"]])(
+    "a file that is sorted by %s %s",
+    (...names) => {
+      const random = seeded(1);
+      const rows = repeat(3000, () => random.flip(0.5)).map((variant) => ({
+        country: `c${random.below(6)}`,
+        variant,
+        converted: random.flip(0.2 + 0.4 * variant),
+      }));
+      const key = (row) => names.map((name) => row[name]).join();
+      const file = csv(rows.toSorted((a, b) => key(a).localeCompare(key(b))));
+      for (const options of [EVEN, {}]) expect(asking(file, options)).toBeUndefined();
+    },
+  );
+
   test.skipIf(!DATA)("the public logs", () => {
     const rewards = { "bmi_wide.csv": "month12BMI", "heartsteps_mimic.csv": "logstep_30min" };
     for (const name of readdirSync(join(DATA, "logs")).filter((name) => name.endsWith(".csv")))
@@ -128,6 +143,74 @@ test("the sentence says what was taken to be the study", () => {
   expect(readLog("action,reward\na,1\nb,x\nb,0\na,1", { dropInvalid: true }).study).toContain(
     "25% of the study was left out",
   );
+});
+
+describe("no spelling of the dates changes the answer", () => {
+  const iso = (days) => new Date(Date.UTC(2025, 0, 20) + Math.round(days * 864e5)).toISOString();
+  const SPELLINGS = [
+    (days) => iso(days).slice(0, 19),
+    (days) => 45_677 + days,
+    (days) => iso(days).replace(/(\d+)-(\d+)-(\d+)T(.{8}).*/, "$3.$2.$1 $4"),
+    (days) => iso(days).replace(/(\d+)-(\d+)-(\d+)T(.{8}).*/, "$2/$3/$1 $4"),
+  ];
+  test.each([
+    ["date", 1, {}],
+    ["timestamp", 96, {}],
+    ["timestamp", 96, EVEN],
+    ["enrolled", 1, EVEN],
+  ])("in %s, with %i a day and %j", (name, inADay, options) => {
+    const random = seeded(1);
+    const drawn = repeat(1500, () => random.below(20 * inADay) / inADay).map((days) => {
+      const variant = random.flip(days < 8 ? 0.15 : 0.8);
+      return { days, variant, converted: random.flip(0.1 + days / 40) };
+    });
+    const [first, ...others] = SPELLINGS.map((spell) => {
+      const file = csv(drawn.map(({ days, ...row }) => ({ [name]: spell(days), ...row })));
+      const log = readLog(file, asking(file, options)?.question.choices[0].options ?? options);
+      return compare(log, { discount: 1 }).contrasts[0].interval;
+    });
+    // The arms are alike, though the second came later and seems the better.
+    expect(first[0] * first[1]).toBeLessThan(0);
+    for (const other of others) expect(other).toEqual(first);
+  });
+});
+
+test("short episodes are asked about if the targets turn on them, though the arms don't", () => {
+  const random = seeded(1);
+  const rowsOf = (patient) => {
+    const rows = [];
+    const leaves = ({ state, arm }) => random.flip(state === arm ? 0.5 : 0.05);
+    do
+      rows.push({
+        patient,
+        step: rows.length,
+        state: random.flip(0.5),
+        arm: random.flip(0.5),
+        outcome: 5 + random.normal(),
+      });
+    while (rows.length < 3 && !leaves(rows.at(-1)));
+    return rows;
+  };
+  const file = csv(repeat(2000, rowsOf));
+  const rule = (is) => ({
+    kind: "rules",
+    rules: [{ when: { state: { is } }, probabilities: { 1: 1 } }],
+    otherwise: { 0: 1 },
+  });
+  const request = { targets: { same: rule(1), other: rule(0) }, discount: 1 };
+  const log = readLog(file, EVEN);
+  expect(compare(log, { discount: 1 }).best).toHaveLength(2);
+  expect(() => evaluate(log, { target: rule(0), discount: 1 })).toThrow(
+    "the target earns more than the logging",
+  );
+  expect.assertions(4);
+  try {
+    compare(log, request);
+  } catch ({ message, question }) {
+    expect(message).toContain('"other" earns more than "same"');
+    const bests = question.choices.map(({ options }) => compare(readLog(file, options), request).best);
+    expect(bests).toEqual([["other"], ["same", "other"]]);
+  }
 });
 
 test("a word that may name a person is an id only if its values are", () => {

@@ -58,8 +58,10 @@ describe("the estimate", () => {
     expect(failed).toContain(code);
   });
 
-  test("a roll-out that shows only in the rows' order is weak, and names what it assumes", () => {
-    const log = readLog(file("roll-out.csv").replace(/^[^,]*,/gm, ""));
+  test("a roll-out that shows only in the rows' order is asked about, and if denied is weak", () => {
+    const undated = file("roll-out.csv").replace(/^[^,]*,/gm, "");
+    expect(() => readLog(undated)).toThrow("Are the rows in order of time?");
+    const log = readLog(undated, { chronological: false });
     const { verdict } = judged(log, CASES["roll-out.csv"].request);
     expect([verdict.level, verdict.reasons.join()]).toEqual(["weak", expect.stringContaining("at random")]);
   });
@@ -210,7 +212,7 @@ describe("the target", () => {
     const rules = [{ window: ["low"], probabilities: { b: 1 } }];
     const level = (otherwise) =>
       ofCase("misspelt-rule.csv", { target: { kind: "table", rules, otherwise } }).verdict.level;
-    expect([level({ b: 1 }), level(undefined)]).toEqual(["supported", "weak"]);
+    expect([level({ b: 1 }), level(undefined)]).toEqual(["supported", "unsupported"]);
   });
 
   test("probabilities by position say which order was used", () => {

@@ -52,7 +52,7 @@ const totalled = (rows) =>
     (some) => [some.length, sum(some, (row) => row.converted)],
     (row) => row.date,
     (row) => row.variant,
-  ).map(([date, variant, [visitors, converted]]) => ({ date, variant, visitors, converted }));
+  ).map(([date, variant, [sent, converted]]) => ({ date, variant, sent, converted }));
 
 const visits = (id) => (random, user) => {
   const variant = armOf(random);
@@ -202,13 +202,13 @@ export const STUDIES = [
     { arrange: grouped, asks: "count", answer: { columns: { count: "users" } } },
   ),
   study(
-    "Counts of visitors and of successes",
+    "Counts of messages and of successes",
     0.3,
     (random, index) => {
       const variant = armOf(random, 0.5);
       return { date: `2025-03-0${1 + (index % 5)}`, variant, converted: random.flip(rate(variant)) };
     },
-    { arrange: totalled, asks: "count", answer: { columns: { count: "visitors" }, outcome: "successes" } },
+    { arrange: totalled, asks: "count", answer: { columns: { count: "sent" }, outcome: "successes" } },
   ),
   study(
     "Drop-outs from one arm, with a row for each visit",
@@ -242,6 +242,38 @@ export const STUDIES = [
       };
     },
     { asks: "changingSplit", answer: { columns: { strata: "date" } } },
+  ),
+  study(
+    "A ramp-up with no dates",
+    0.44,
+    (random, index, n) => {
+      const [share, lift] = index < 0.3 * n ? [0.1, 0] : index < 0.7 * n ? [0.5, 0.125] : [0.9, 0.3];
+      const variant = armOf(random, share);
+      return { variant, converted: random.flip(rate(variant) + lift) };
+    },
+    { asks: "changingSplit", answer: { chronological: true } },
+  ),
+  study(
+    "A split that differs by country",
+    0.4,
+    (random) => {
+      const isHome = random.flip(0.5);
+      const variant = armOf(random, isHome ? 0.8 : 0.2);
+      return { country: isHome ? "GB" : "FR", variant, converted: random.flip(rate(variant) + 0.2 * isHome) };
+    },
+    { asks: "changingSplit", answer: { columns: { strata: "country" } } },
+  ),
+  study(
+    "A running total",
+    9,
+    (random, id) => {
+      let [arm, outcome] = [armOf(random), 0];
+      return repeat(3, (week) => {
+        outcome += 20 * rate(arm) * random.uniform();
+        return { id, week, arm, outcome };
+      });
+    },
+    { asks: "repeatedOutcome", answer: { outcome: "last" } },
   ),
   study(
     "An uneven split, stated as even",

@@ -69,12 +69,11 @@ pub fn read(text: &str) -> Result<Model> {
         }
     }
 
-    if observations.is_some() {
-        emission.check_size(actions.len(), states.len())?;
-    }
-    let transition = transition.build("T", Some(&actions), &states)?;
-    let (emission, first_emission) = match observations {
-        Some(_) => (emission.build("O", Some(&actions), &states)?, None),
+    let emission =
+        observations.as_ref().map(|_| emission.finished(actions.len(), states.len())).transpose()?;
+    let transition = transition.finished(actions.len(), states.len())?.build("T", Some(&actions), &states)?;
+    let (emission, first_emission) = match emission {
+        Some(emission) => (emission.build("O", Some(&actions), &states)?, None),
         None => (vec![identity(states.len()); actions.len()], Some(identity(states.len()))),
     };
     let Preamble { discount, mut warnings, .. } = reader.preamble;

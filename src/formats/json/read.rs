@@ -4,10 +4,10 @@ use super::node::Node;
 use super::{EMISSION, FIRST_EMISSION, INITIAL, REWARD, TRANSITION, VERSION};
 use crate::error::{Error, Result};
 use crate::formats::axis::{Axis, Pick};
-use crate::formats::distributions::{Distributions, Row, probability, sums_to_one};
+use crate::formats::distributions::{Distributions, Finished, Row, probability, sums_to_one};
 use crate::formats::rewards::RewardRules;
 use crate::formats::text::{line_at, whole};
-use crate::model::{Model, ModelParts, RewardTable, SparseMatrix, to_sparse};
+use crate::model::{Model, ModelParts, RewardTable, to_sparse};
 
 const FIELDS: [&str; 10] = [
     "version",
@@ -52,15 +52,14 @@ pub fn read(text: &str) -> Result<Model> {
     // Positions in these tables are offsets, because counting lines for each entry would be quadratic.
     let with_line =
         |error: Error| Error { line: error.line.map(|offset| line_at(text, offset as usize)), ..error };
-    let build = |table: &Distributions, name, actions| -> Result<Vec<SparseMatrix>> {
-        table.build(name, actions, &states).map_err(with_line)
-    };
-    emission.check_size(actions.len(), states.len()).map_err(with_line)?;
+    let finished = |table: Distributions, count| table.finished(count, states.len()).map_err(with_line);
+    let build = |table: Finished, name, actions| table.build(name, actions, &states).map_err(with_line);
+    let emission = finished(emission, actions.len())?;
     rewards.complete(ModelParts {
-        transition: build(&transition, "transition", Some(&actions))?,
-        emission: build(&emission, "emission", Some(&actions))?,
+        transition: build(finished(transition, actions.len())?, "transition", Some(&actions))?,
+        emission: build(emission, "emission", Some(&actions))?,
         first_emission: first
-            .map(|table| build(&table, "firstEmission", None))
+            .map(|table| build(finished(table, 1)?, "firstEmission", None))
             .transpose()?
             .and_then(|mut one| one.pop()),
         states: states.into_names(),

@@ -1,8 +1,10 @@
 //! A file's text, a block at a time.
 
 use crate::error::Result;
-use crate::formats::text::{encoding_of, plain_text};
+use crate::formats::foreign::refuse_binary;
+use crate::formats::text::{encoding_of, with_line_feeds};
 use crate::limits;
+use crate::log::UNDECODABLE;
 use crate::runtime::Progress;
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
@@ -15,9 +17,8 @@ pub type Fetch<'a> = &'a dyn Fn(usize, &mut [u8]) -> Result<()>;
 pub struct File<'a> {
     size: usize,
     fetch: Fetch<'a>,
-    encoding: &'static Encoding,
-    /// The length of the byte-order mark.
-    mark: usize,
+    /// The encoding that its byte-order mark names.
+    marked: Option<&'static Encoding>,
 }
 
 impl<'a> File<'a> {
@@ -25,18 +26,18 @@ impl<'a> File<'a> {
         let size = limits::FILE_BYTES.check(size)?;
         let mut first = vec![0; size.min(256)];
         fetch(0, &mut first)?;
-        let (encoding, mark) = encoding_of(&first)?;
-        Ok(Self { size, fetch, encoding, mark })
+        refuse_binary(&first)?;
+        Ok(Self { size, fetch, marked: Encoding::for_bom(&first).map(|found| found.0) })
     }
 
     /// About how many bytes its text takes.
     pub fn text_size(&self) -> u64 {
-        self.size as u64 / if self.encoding == UTF_8 { 1 } else { 2 }
+        self.size as u64 / if self.marked.is_none_or(|encoding| encoding == UTF_8) { 1 } else { 2 }
     }
 
     pub fn blocks(&self, progress: Progress<'a>) -> Blocks<'a> {
-        let utf16 = (self.encoding != UTF_8).then(|| self.encoding.new_decoder_without_bom_handling());
-        Blocks { file: *self, offset: Some(self.mark), utf16, pending: Vec::new(), progress }
+        let decoder = self.marked.map(Encoding::new_decoder_with_bom_removal);
+        Blocks { file: *self, offset: Some(0), decoder, bytes: Vec::new(), pending: String::new(), progress }
     }
 
     /// All of the text, or more than `length` bytes of it.
@@ -56,34 +57,39 @@ pub struct Blocks<'a> {
     file: File<'a>,
     /// None after the last block.
     offset: Option<usize>,
-    utf16: Option<Decoder>,
-    /// What was fetched after the end of the previous block.
-    pending: Vec<u8>,
+    /// None while all has been ASCII.
+    decoder: Option<Decoder>,
+    bytes: Vec<u8>,
+    /// What was decoded after the end of the previous block.
+    pending: String,
     progress: Progress<'a>,
 }
 
 impl Blocks<'_> {
     fn read(&mut self, start: usize) -> Result<String> {
-        let (File { size, fetch, .. }, held) = (self.file, self.pending.len());
+        let File { size, fetch, .. } = self.file;
         self.progress.report(start as f64 / size.max(1) as f64)?;
-        let end = size.min(start + BLOCK);
-        self.pending.resize(held + end - start, 0);
-        fetch(start, &mut self.pending[held..])?;
-        if let Some(decoder) = &mut self.utf16 {
-            let mut text = String::with_capacity(2 * BLOCK);
-            _ = decoder.decode_to_string(&self.pending[held..], &mut text, end == size);
-            self.pending.splice(held.., text.into_bytes());
+        let (end, mut text) = (size.min(start + BLOCK), std::mem::take(&mut self.pending));
+        self.bytes.resize(end - start, 0);
+        fetch(start, &mut self.bytes)?;
+        if self.decoder.is_none() {
+            self.decoder =
+                encoding_of(&self.bytes, end == size).map(Encoding::new_decoder_without_bom_handling);
+        }
+        let mut ascii = UTF_8.new_decoder_without_bom_handling();
+        let decoder = self.decoder.as_mut().unwrap_or(&mut ascii);
+        text.reserve(decoder.max_utf8_buffer_length(self.bytes.len()).unwrap_or(0));
+        if let (.., true) = decoder.decode_to_string(&self.bytes, &mut text, end == size) {
+            text = text.replace(char::REPLACEMENT_CHARACTER, UNDECODABLE);
         }
         if end == size {
-            self.pending.push(b'\n');
+            text.push('\n');
         } else {
             self.offset = Some(end);
         }
-        let last = self.pending.iter().rposition(|byte| b"\n\t ,;|".contains(byte));
-        let length = last.map_or(self.pending.len(), |last| last + 1);
-        let text = plain_text(&self.pending[..length]).into_owned();
-        self.pending.drain(..length);
-        Ok(text)
+        let last = text.bytes().rposition(|byte| b"\n\t ,;|".contains(&byte));
+        self.pending = text.split_off(last.map_or(text.len(), |last| last + 1));
+        Ok(with_line_feeds(text.into()).into_owned())
     }
 }
 

@@ -1,7 +1,4 @@
 //! Reads the rows of CSV and its relatives.
-//!
-//! The csv crate parses a file from its first quotation mark on. Lines before that are split here, because with the crate
-//! alone the benchmark's file takes about 1.9 times as long as pandas does, and the target is 1.5.
 
 use super::blocks::Blocks;
 use super::dialect::{Dialect, csv_reader, push_field};
@@ -11,12 +8,9 @@ use crate::log::{Column, Table, is_number};
 use crate::numeric::words::count;
 use csv::{Reader, StringRecord};
 use std::io::{self, Read};
-use wide::u8x16;
 
 /// A longer row is a quotation mark that was never closed.
 const LONGEST_ROW: usize = 1 << 22;
-/// Lines without quotation marks are split about this many bytes at a time.
-const SPLIT_BYTES: usize = 1 << 14;
 
 /// The text that has not been parsed yet.
 struct Stream<'a> {
@@ -29,39 +23,14 @@ struct Stream<'a> {
     fault: Option<Error>,
 }
 
-impl Stream<'_> {
-    fn refill(&mut self) {
-        match self.blocks.next() {
-            Some(Ok(block)) => {
-                // The parser may have stopped within a character.
-                let kept = self.text.floor_char_boundary(self.start);
-                self.text.replace_range(..kept, "");
-                self.text += &block;
-                self.start -= kept;
-            }
-            Some(Err(fault)) => self.fault = Some(fault),
-            None => {}
-        }
-    }
-
-    /// The next few whole lines, if they hold no quotation mark.
-    fn unquoted_lines(&mut self) -> Option<&str> {
-        if self.text.len() - self.start < SPLIT_BYTES {
-            self.refill();
-        }
-        let rest = &self.text[self.start..];
-        let lines = &rest[..=rest[..rest.floor_char_boundary(SPLIT_BYTES)].rfind('\n')?];
-        (!lines.contains('"')).then(|| {
-            self.start += lines.len();
-            lines
-        })
-    }
-}
-
 impl Read for Stream<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.start == self.text.len() && self.allowance > 0 {
-            self.refill();
+            match self.blocks.next() {
+                Some(Ok(block)) => (self.text, self.start) = (block, 0),
+                Some(Err(fault)) => self.fault = Some(fault),
+                None => {}
+            }
         }
         let count = (&self.text.as_bytes()[self.start..]).read(out)?;
         self.start += count;
@@ -74,11 +43,8 @@ impl Read for Stream<'_> {
 pub struct DelimitedRows<'a> {
     reader: Reader<Stream<'a>>,
     record: StringRecord,
-    /// Whether the parser has taken over.
-    parsing: bool,
-    /// The lines and the bytes that were split before that.
-    lines_split: u32,
-    bytes_split: usize,
+    /// Empty, and kept for its memory.
+    fields: Vec<&'static str>,
     header: Header,
 }
 
@@ -107,44 +73,18 @@ impl<'a> DelimitedRows<'a> {
         Self {
             reader: csv_reader(dialect.separator, stream),
             record: StringRecord::new(),
-            parsing: false,
-            lines_split: 0,
-            bytes_split: 0,
+            fields: Vec::new(),
             header: Header { dialect, width, repeated: false, has_stray_quotes: false },
         }
     }
+}
 
-    fn split_lines(&mut self, table: &mut Table) -> Result<()> {
-        let Some(text) = self.reader.get_mut().unquoted_lines() else {
-            self.parsing = true;
-            return Ok(());
-        };
-        let (separator, mut row, mut start) = (self.header.dialect.separator, Vec::new(), 0);
-        // A mask of the fields' ends in each 16 bytes, found with SIMD.
-        for (offset, chunk) in (0..).step_by(16).zip(text.as_bytes().chunks(16)) {
-            let padded = |_| std::array::from_fn(|index| chunk.get(index).copied().unwrap_or(b'"'));
-            let chunk = u8x16::from_array(chunk.try_into().unwrap_or_else(padded));
-            let mut ends =
-                (chunk.simd_eq(u8x16::splat(separator)) | chunk.simd_eq(u8x16::splat(b'\n'))).to_bitmask();
-            while ends != 0 {
-                let end = offset + ends.trailing_zeros() as usize;
-                push_field(&mut row, &text[start..end], separator);
-                if text.as_bytes()[end] == b'\n' {
-                    self.lines_split += 1;
-                    self.header.add(&row, self.lines_split, table)?;
-                    row.clear();
-                }
-                (start, ends) = (end + 1, ends & (ends - 1));
-            }
-        }
-        self.bytes_split += text.len();
-        Ok(())
-    }
-
-    fn parse_record(&mut self, table: &mut Table) -> Result<bool> {
+impl Rows for DelimitedRows<'_> {
+    fn read(&mut self, table: &mut Table) -> Result<bool> {
+        let line = self.reader.position().line() as u32;
         // The text is UTF-8 and rows may have any width, so the parser has nothing to refuse.
         let found = self.reader.read_record(&mut self.record).unwrap_or(false);
-        let next_line = self.lines_split + self.reader.position().line() as u32;
+        let next_line = self.reader.position().line() as u32;
         let stream = self.reader.get_mut();
         stream.allowance = LONGEST_ROW;
         if stream.ended {
@@ -153,26 +93,22 @@ impl<'a> DelimitedRows<'a> {
             let unclosed = found.then(|| never_closed("A row or a quotation mark", next_line - swallowed));
             return stream.fault.take().or(unclosed).map_or(Ok(false), Err);
         }
-        if self.record.as_slice().contains('\n')
+        if next_line > line + 1
+            && self.record.as_slice().contains('\n')
             && self.header.add_swallowed(&self.record, next_line, table)?
         {
             return Ok(true);
         }
-        let mut row = Vec::with_capacity(self.record.len());
+        let mut row: Vec<&str> = std::mem::take(&mut self.fields);
         self.record.iter().for_each(|field| push_field(&mut row, field, self.header.dialect.separator));
-        self.header.add(&row, next_line - 1, table).map(|()| true)
-    }
-}
-
-impl Rows for DelimitedRows<'_> {
-    fn read(&mut self, table: &mut Table) -> Result<bool> {
-        let more =
-            if self.parsing { self.parse_record(table)? } else { self.split_lines(table).map(|()| true)? };
-        self.reader.get_mut().fault.take().map_or(Ok(more), Err)
+        self.header.add(&row, next_line - 1, table)?;
+        row.clear();
+        self.fields = row.into_iter().map(|_| "").collect();
+        Ok(true)
     }
 
     fn position(&self) -> usize {
-        self.bytes_split + self.reader.position().byte() as usize
+        self.reader.position().byte() as usize
     }
 }
 

@@ -52,17 +52,17 @@ pub fn read_log_with_rows(source: &[u8], options: &LogOptions, progress: Progres
 
 fn read_into(mut table: Table, file: File, options: &LogOptions, progress: Progress) -> Result<Log> {
     let head = file.head(HEAD)?;
-    let mut rows = open(&file, &head, options, progress.part(0.0, 0.9), &mut table)?;
+    let mut rows = open(&file, &head, options, progress.part(0.0, 0.8), &mut table)?;
     if read_head(&mut *rows, &mut table)? {
         if table.source.separator.is_some() {
             check_roles(&table, options)?;
         }
-        let expected = expected_rows(&file, &head, rows.position(), &table)?;
+        let expected = expected_rows(&file, &head, rows.position(), &table, progress.part(0.0, 0.0))?;
         table.narrow(options, expected)?;
         while rows.read(&mut table)? {}
     }
     drop(rows);
-    let log = build(table, options)?;
+    let log = build(table, options, progress.part(0.8, 1.0))?;
     progress.report(1.0)?;
     Ok(log)
 }
@@ -171,7 +171,13 @@ fn read_head(rows: &mut dyn Rows, table: &mut Table) -> Result<bool> {
 
 /// The room to give the columns, from the rows in the first `read` bytes. A file that may be past the limit has its line
 /// ends or closing braces counted first, which is far quicker than reading it.
-fn expected_rows(file: &File, head: &str, read: usize, table: &Table) -> Result<usize> {
+fn expected_rows<'a>(
+    file: &File<'a>,
+    head: &str,
+    read: usize,
+    table: &Table,
+    progress: Progress<'a>,
+) -> Result<usize> {
     let rows = table.rows as u64;
     let expected = (rows * file.text_size() / read as u64).max(rows);
     if let Some(head) = head.get(..read).filter(|_| expected > limits::ROWS.most / 2) {
@@ -182,7 +188,7 @@ fn expected_rows(file: &File, head: &str, read: usize, table: &Table) -> Result<
         let count =
             |text: &str| text.as_bytes().chunks(240).map(|chunk| u64::from(in_chunk(chunk))).sum::<u64>();
         let (in_head, mut marks) = (count(head).max(1), 0);
-        for block in file.blocks(Progress::none()) {
+        for block in file.blocks(progress) {
             marks += count(&block?);
             limits::ROWS.check(marks * rows / in_head)?;
         }

@@ -100,7 +100,10 @@ pub fn write_log(log: &Log) -> Result<Written> {
     }
     let blank = log.unrecorded.as_ref().map(|_| Blank::Unrecorded);
     let assigned = log.options.assigned.filter(|&assigned| assigned == Assigned::EachStep);
-    let options = (!extras.is_empty() || blank.is_some() || assigned.is_some()).then(|| LogOptions {
+    let chronological = log.options.chronological.filter(|&is| !is);
+    let has_answers = blank.is_some() || assigned.is_some() || chronological.is_some();
+    let options = (!extras.is_empty() || has_answers).then(|| LogOptions {
+        chronological,
         blank,
         assigned,
         ..LogOptions::default().with_columns(roles.settled())
@@ -118,15 +121,11 @@ impl<'a> Extras<'a> {
     fn of(log: &'a Log) -> Result<Self> {
         let mut extras = Self { columns: Vec::new(), roles: LogColumns::default() };
         if !log.covariates.is_empty() {
-            log.covariates
-                .iter()
-                .for_each(|covariate| extras.add(&covariate.name, Cow::Borrowed(&covariate.values)));
-            let categorical = log
-                .covariates
-                .iter()
-                .filter(|covariate| matches!(covariate.values, Values::Categories { .. }));
+            log.covariate_columns().for_each(|(name, values)| extras.add(name, values));
+            let categorical =
+                extras.columns.iter().filter(|column| matches!(*column.1, Values::Categories { .. }));
             extras.roles = (extras.roles.with_covariates(log.covariate_names()))
-                .with_categorical(categorical.map(|covariate| &covariate.name));
+                .with_categorical(categorical.map(|column| &column.0));
         }
         if let Some(name) = log.availability_name() {
             extras.add(name, log.values(name)?);

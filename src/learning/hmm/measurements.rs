@@ -17,7 +17,7 @@ const PAIRS_SAMPLED: usize = 4096;
 
 pub struct Numeric<'a> {
     pub name: &'a str,
-    pub values: &'a [f64],
+    pub values: Cow<'a, [f64]>,
     pub scores: NormalScores,
 }
 
@@ -73,11 +73,15 @@ impl<'a> Measurements<'a> {
         let later: Vec<usize> =
             spread_indices(log.rows(), PAIRS_SAMPLED).filter(|&row| !is_first(row)).collect();
         all.add_categorical("observation", log.observations(), Cow::Borrowed(&log.observation), &later);
-        for covariate in &log.covariates {
-            match &covariate.values {
-                Values::Numbers(values) => all.add_numeric(&covariate.name, values, &later),
-                Values::Categories { names, codes } => {
-                    all.add_categorical(&covariate.name, names, Cow::Borrowed(codes), &later)
+        for (name, values) in log.covariate_columns() {
+            match values {
+                Cow::Borrowed(Values::Numbers(values)) => all.add_numeric(name, values.into(), &later),
+                Cow::Owned(Values::Numbers(values)) => all.add_numeric(name, values.into(), &later),
+                Cow::Borrowed(Values::Categories { names, codes }) => {
+                    all.add_categorical(name, names, codes.into(), &later)
+                }
+                Cow::Owned(Values::Categories { names, codes }) => {
+                    all.add_categorical(name, &names, codes.into(), &later)
                 }
             }
         }
@@ -112,8 +116,8 @@ impl<'a> Measurements<'a> {
         });
     }
 
-    fn add_numeric(&mut self, name: &'a str, values: &'a [f64], later: &[usize]) {
-        let scores = NormalScores::new(values);
+    fn add_numeric(&mut self, name: &'a str, values: Cow<'a, [f64]>, later: &[usize]) {
+        let scores = NormalScores::new(&values);
         if scores.levels().len() <= FEW_VALUES {
             let code = |&value: &f64| {
                 scores.levels().position(|level| level == value).map_or(MISSING, |at| at as u32)

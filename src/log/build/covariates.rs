@@ -8,7 +8,7 @@ use crate::log::guess::is_action;
 use crate::log::kinds::{self, Census, Kind, is_padded};
 use crate::log::number::{Decimal, is_missing_number, shows_comma};
 use crate::log::spellings::coded;
-use crate::log::time::spans_a_century;
+use crate::log::time::{ORDER_REMEDY, spans_a_century};
 use crate::model::LARGEST_REWARD;
 use crate::numeric::words::{count, listed, quoted};
 use std::rc::Rc;
@@ -17,8 +17,6 @@ const NUMBER_REMEDY: &str = "Most of its rows hold numbers. Give a number, or le
     If its values are categories, name the column in categorical.";
 const DATE_REMEDY: &str =
     "Most of its rows hold dates. Give a date such as 2024-03-01, or leave it blank if it is missing.";
-const ORDER_REMEDY: &str =
-    "The day or the month may be first. Give dates that begin with the year, such as 2024-03-01.";
 const CENTURY_REMEDY: &str = "Its years have two digits and span about a century, so some may be of either. Give years of four digits.";
 
 /// Refuses the rows that don't hold the column's kind of value, and returns that kind.
@@ -81,18 +79,23 @@ fn reading_warning(column: &Column, kind: Kind, decimal: Decimal) -> Option<Stri
 }
 
 /// `order` holds the table's row for each of the log's.
-pub fn covariate(column: &Column, kind: Kind, order: &[u32], rows: &mut Rows) -> Covariate {
-    let decimal = rows.decimal;
+pub fn covariate(
+    column: &Column,
+    kind: Kind,
+    order: &[u32],
+    decimal: Decimal,
+    warnings: &mut Vec<String>,
+) -> Covariate {
     let gather = |numbers: &[f64]| Values::Numbers(super::gather(numbers, order));
     let values = match kind {
         Kind::Numbers => gather(&kinds::numbers(column, decimal)),
         Kind::Dates => gather(&kinds::dates(column)[0]),
         Kind::Categories => {
-            let (names, codes) = coded(column, order, decimal, &mut rows.source.warnings).0;
+            let (names, codes) = coded(column, order, decimal, warnings).0;
             Values::categories(names, codes)
         }
     };
-    Covariate { name: column.name.clone(), values }
+    Covariate { name: column.name.clone(), values, known_from: None }
 }
 
 pub fn check_fitted(rows: &mut Rows, column: &Column) {

@@ -11,9 +11,9 @@ use crate::log::column::Column;
 use crate::log::covariates::{Kept, Values};
 use crate::log::design::Copies;
 use crate::log::ids::{episode_ids, is_rounded};
-use crate::log::labels::sort_indices;
+use crate::log::labels::sort_many;
 use crate::log::number::is_missing;
-use crate::log::time::Times;
+use crate::log::time::{Times, ranks};
 use crate::numeric::words::{count, quoted};
 
 pub struct Episodes {
@@ -24,12 +24,13 @@ pub struct Episodes {
 }
 
 pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episodes> {
-    let position = &rows.position;
+    let (position, asker) = (&rows.position, copies.asker);
     let [episode, cluster, step, date] =
         [&position.episode, &position.cluster, &position.step, &position.date].map(Clone::clone);
     let times = step.as_ref().map(|step| Times::new(step, date.as_deref(), rows.decimal));
     let steps = step.as_deref().zip(times.as_ref());
     steps.inspect(|(column, times)| steps::check_readable(rows, column, times));
+    asker.go_on()?;
     let ids = episode.as_ref().map(|episode| {
         check_ids(rows, episode);
         let (ids, within_clusters) = episode_ids(episode, cluster.as_deref(), rows.decimal);
@@ -44,7 +45,7 @@ pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episod
     rows.stop_at_fault()?;
 
     let mut grouping = match &ids {
-        Some(ids) => by_id(ids),
+        Some(ids) => by_id(ids, asker.progress)?,
         None => by_boundaries(rows, times.as_ref()),
     };
     if ids.is_some() {
@@ -61,6 +62,7 @@ pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episod
             .warnings
             .push(format!("The rows were grouped by episode and sorted by {}.", quoted(&step.name)));
     }
+    asker.go_on()?;
     remove_closing_rows(rows, &mut grouping, action);
     check_ends(rows, &grouping);
     rows.stop_at_fault()?;
@@ -72,16 +74,15 @@ pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episod
         error.message += " Check which column names the episode.";
         error
     })?;
-    let clock = times
-        .as_ref()
-        .filter(|times| horizon == 1 && rows.position.step_is_time && times.readings.len() == 1);
+    let clock =
+        times.as_ref().filter(|_| horizon == 1 && rows.position.step_is_time).and_then(Times::settled);
     if horizon == 1 {
         // Single steps are in order of time, or else in the file's order.
-        let time = |row: usize| clock.map_or(0.0, |times| times.readings[0][row]);
-        sort_indices(&mut grouping.rows, &|a, b| time(a).total_cmp(&time(b)));
+        let time = |row: usize| clock.map_or(0.0, |times| times[row]);
+        sort_many(&mut grouping.rows, &|a, b| time(a).total_cmp(&time(b)), asker.progress)?;
     }
     let mut log = Log { left_out: 1.0 - grouping.len() as f64 / before as f64, ..Log::blank() };
-    log.times = clock.map(|times| grouping.rows.iter().map(|&row| times.readings[0][row as usize]).collect());
+    log.times = clock.map(|times| ranks(grouping.rows.iter().map(|&row| times[row as usize])));
     let known = rows.position.flags.iter().fold(0, |known, column| known | column.1);
     let terminated = |episode: &[u32]| {
         is_terminated(rows.flags[episode[episode.len() - 1] as usize], known, episode.len() < horizon)
@@ -91,6 +92,7 @@ pub fn group(rows: &mut Rows, action: &Column, copies: &Copies) -> Result<Episod
         log.episode_ids =
             grouping.episodes().map(|episode| ids.text(ids.codes[episode[0] as usize])).collect();
     }
+    asker.go_on()?;
     cluster.inspect(|cluster| fill_clusters(&mut log, rows, &grouping, cluster));
     log.kept.push(kept_steps(steps, &grouping));
     log.starts = grouping.starts;

@@ -2,8 +2,10 @@
 
 use super::roles::{CLOSING, ENDS, FIRST};
 use super::rows::Rows;
-use crate::log::labels::{Labels, sort_indices};
+use crate::error::Result;
+use crate::log::labels::{Labels, sort_many};
 use crate::log::time::Times;
+use crate::runtime::Progress;
 
 /// The table's rows, episode by episode.
 pub struct Grouping {
@@ -46,11 +48,13 @@ impl Grouping {
     }
 }
 
-/// Episodes go in order of id, so that shuffling a file changes no result.
-pub fn by_id(ids: &Labels) -> Grouping {
+/// Episodes go in order of id, so that shuffling a file changes no result. Single steps are put in order later.
+pub fn by_id(ids: &Labels, progress: Progress) -> Result<Grouping> {
     let mut order: Vec<u32> = (0..ids.distinct() as u32).collect();
     let key = |code: usize| (ids.text(code as u32).len(), ids.text(code as u32));
-    sort_indices(&mut order, &|a, b| key(a).cmp(&key(b)));
+    if ids.distinct() < ids.codes.len() {
+        sort_many(&mut order, &|a, b| key(a).cmp(&key(b)), progress)?;
+    }
     // Each episode's length, and then where its next row goes.
     let mut next = vec![0; ids.distinct()];
     ids.codes.iter().for_each(|&episode| next[episode as usize] += 1);
@@ -66,7 +70,7 @@ pub fn by_id(ids: &Labels) -> Grouping {
         rows[next[episode as usize] as usize] = row;
         next[episode as usize] += 1;
     }
-    Grouping { rows, starts }
+    Ok(Grouping { rows, starts })
 }
 
 pub fn by_boundaries(rows: &mut Rows, times: Option<&Times>) -> Grouping {

@@ -9,6 +9,7 @@ mod roles;
 mod rows;
 mod steps;
 mod wide;
+mod wide_covariates;
 mod wide_rewards;
 
 use super::column::Column;
@@ -25,6 +26,7 @@ use super::{Log, invalid};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::{listed, quoted};
+use crate::runtime::Progress;
 use episodes::Episodes;
 use roles::{Form, Position, Propensities, Roles, UNAVAILABLE, share_of};
 use rows::{Rows, TARGET_REMEDY};
@@ -46,7 +48,7 @@ use std::rc::Rc;
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn log_from_columns(columns: impl IntoIterator<Item = Column>, options: &LogOptions) -> Result<Log> {
-    build(Table::new(columns.into_iter().collect())?, options)
+    build(Table::new(columns.into_iter().collect())?, options, Progress::none())
 }
 
 /// Refuses at once what the header of a large file shows to be wrong.
@@ -59,8 +61,8 @@ pub fn check_roles(table: &Table, options: &LogOptions) -> Result<()> {
     Roles::new(header, 0, &roles, table.source.header_line).map(drop)
 }
 
-pub fn build(table: Table, options: &LogOptions) -> Result<Log> {
-    let (mut log, findings) = build_and_screen(table, Asker { options, is_quiet: false })?;
+pub fn build(table: Table, options: &LogOptions, progress: Progress) -> Result<Log> {
+    let (mut log, findings) = build_and_screen(table, Asker { options, is_quiet: false, progress })?;
     log.warnings.extend(findings.into_warnings());
     Ok(log)
 }
@@ -69,14 +71,17 @@ pub fn build(table: Table, options: &LogOptions) -> Result<Log> {
 pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings)> {
     let options = asker.options;
     let Guess { mut roles, decimal, warnings, .. } = guess(&table, options)?;
+    asker.go_on()?;
+    table.check_decoded(&roles.named())?;
     design::mark_codes(&mut table, &roles, decimal, asker)?;
     let late_keys = table.late_key_warning();
     table.source.warnings.extend(late_keys.into_iter().chain(warnings));
     let header: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
-    let mut findings = Findings::default();
+    let (mut findings, keeps_rows) =
+        (Findings::default(), table.source.keeps_rows && set(&roles.stages).is_none());
     let covariates = roles.covariate_names();
     screen::by_name(covariates.iter().copied().filter(|name| roles.first_stage_of(name) == 0), &mut findings);
-    let mut log = if set(&roles.stages).is_some() {
+    let (mut log, later) = if set(&roles.stages).is_some() {
         for (index, outcome) in
             roles.stage_list().iter().enumerate().filter_map(|(index, stage)| Some((index, stage.outcome()?)))
         {
@@ -85,23 +90,29 @@ pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings
             }
         }
         roles::refuse_rivals(&roles)?;
-        let (mut table, long, pays_once) = wide::lengthen(table, &roles, decimal, asker)?;
+        let wide::Long { mut table, roles: long, pays_once, later } =
+            wide::lengthen(table, &roles, decimal, asker)?;
         // Every role is given now, but the propensities are still compared with the actions.
         let long = guess(&table, &options.clone().with_columns(long))?;
         table.source.warnings.extend(long.warnings);
-        Log { pays_once, ..from_steps(table, &long.roles, decimal, asker, true, &mut Findings::default())? }
+        let log = from_steps(table, &long.roles, decimal, asker, true, &mut Findings::default())?;
+        (Log { pays_once, ..log }, later)
     } else {
-        from_steps(table, &roles, decimal, asker, false, &mut findings)?
+        (from_steps(table, &roles, decimal, asker, false, &mut findings)?, Vec::new())
     };
-    screen::by_values(&log, &mut findings);
-    screen::defects(&log, &mut findings);
+    let returns: Vec<f64> = log.spans().map(|rows| log.reward[rows].iter().sum()).collect();
+    screen::by_values(&log, &returns, &mut findings, asker.progress)?;
+    screen::defects(&log, &mut findings, asker.progress)?;
+    wide_covariates::add(&mut log, later, &returns, decimal, &mut findings, asker.progress)?;
+    log.table_rows.take_if(|_| !keeps_rows);
+    warn_of_near_twins(&mut log);
     log.header = header.into_iter().chain(log.kept.iter().map(|kept| kept.0.clone())).collect();
     roles.cluster = log.roles.cluster.take();
     (log.roles, log.options) = (roles, options.clone().with_columns(LogColumns::default()));
     Ok((log, findings))
 }
 
-/// Makes a log of a table that has a row for each step.
+/// Makes a log of a table that has a row for each step. Its `table_rows` are those of the wide table, if there was one.
 /// A column is dropped as soon as nothing more is needed of it, so that few are ever held twice.
 fn from_steps(
     table: Table,
@@ -146,6 +157,7 @@ fn from_steps(
     rows.read_flags(&action, &reward);
     let untreated =
         available.map(|column| availability::check(&mut rows, &column, &action, propensities.as_ref()));
+    asker.go_on()?;
     rows.check_propensities(&action, propensities.as_ref());
     rows.check_rewards(&reward, |blanks| !is_wide && design::drops_blanks(blanks, table.rows, options));
     count.iter().for_each(|column| rows.check_count(column));
@@ -154,7 +166,11 @@ fn from_steps(
     target.iter().for_each(|target| rows.check_target(target));
     fitted.iter().for_each(|(_, column)| covariates::check_fitted(&mut rows, column));
     let kinds = (covariates.iter())
-        .map(|column| covariates::check(&mut rows, column, named.is_categorical(&column.name)))
+        .map(|column| {
+            asker
+                .go_on()
+                .and_then(|()| covariates::check(&mut rows, column, named.is_categorical(&column.name)))
+        })
         .collect::<Result<Vec<_>>>()?;
     let unused: Vec<_> = spares.iter().filter(|column| column.len() == table.rows).cloned().collect();
     let Episodes { order, mut log } = {
@@ -174,6 +190,7 @@ fn from_steps(
         episodes::group(&mut rows, &action, &copies)?
     };
     let time = std::mem::take(&mut rows.position).step.filter(|_| set(&named.time).is_some());
+    asker.go_on()?;
     let others = covariates
         .iter()
         .chain(observed.iter().map(|column| &column.0))
@@ -189,12 +206,14 @@ fn from_steps(
         error.within(&format!("Column {}", quoted(&action.name)))
     })?;
     drop(action);
-    let typed = covariates.iter().zip(kinds);
-    log.covariates =
-        typed.map(|(column, kind)| covariates::covariate(column, kind, &order, &mut rows)).collect();
+    for (column, kind) in covariates.iter().zip(kinds) {
+        asker.go_on()?;
+        log.covariates.push(covariates::covariate(column, kind, &order, decimal, &mut rows.source.warnings));
+    }
     // The design needs a covariate's own column only where an episode may be one decision.
     covariates.retain(|_| log.horizon() == 1 || set(&named.step).is_none() || is_wide);
     observations::fill(&mut log, observed, &order, decimal, &mut rows.source.warnings)?;
+    asker.go_on()?;
     let gather = |column: &Column| gather(&column.to_numbers(decimal), &order);
     if !fitted.is_empty() {
         let columns = covariates::fitted_columns(&fitted, &log.action_names, &mut rows.source.warnings)?;
@@ -238,6 +257,7 @@ fn from_steps(
     log.columns
         .extend(target.map(|column| (column.name.clone(), certain_where_unavailable(gather(&column)))));
     for column in spares.into_iter().filter(|_| !is_wide) {
+        asker.go_on()?;
         let (name, numbers) = (column.name.clone(), column.to_numbers(decimal));
         let stray =
             order.iter().filter(|&&row| numbers.get(row as usize).is_some_and(|&p| !is_probability(p))).min();
@@ -267,8 +287,7 @@ fn from_steps(
         unused,
     };
     let mut log = design::work_out(log, &reading)?;
-    log.table_rows.take_if(|_| !source.keeps_rows);
-    warn_of_near_twins(&mut log);
+    log.table_rows.iter_mut().flatten().for_each(|row| *row = source.origin(*row as usize) as u32);
     Ok(log)
 }
 

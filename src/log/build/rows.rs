@@ -74,9 +74,7 @@ impl Rows {
     }
 
     pub fn describe(&self, column: &Column, row: usize, remedy: &str) -> String {
-        let text = column.text(row);
-        let shown = if text.is_empty() { "blank".to_owned() } else { quoted(&text) };
-        let mut message = format!("Column {} is {shown}", quoted(&column.name));
+        let (text, mut message) = (column.text(row), column.cell(row));
         for (words, other) in [(" in episode", &self.position.episode), (" at step", &self.position.step)] {
             if let Some(other) =
                 other.as_ref().filter(|other| other.name != column.name && !other.text(row).is_empty())

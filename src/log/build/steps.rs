@@ -6,7 +6,7 @@ use super::rows::Rows;
 use crate::error::Result;
 use crate::log::column::Column;
 use crate::log::labels::{Labels, sort_indices};
-use crate::log::time::Times;
+use crate::log::time::{ORDER_REMEDY, Times};
 use crate::numeric::words::quoted;
 
 const TIME_REMEDY: &str = "Give a number on every row, or on every row a time such as 2024-03-01 09:05.";
@@ -37,9 +37,7 @@ pub fn order(
             times.readings.iter().any(|other| other[pair[0] as usize] > other[pair[1] as usize])
         };
         if let Some(pair) = pairs.find(differs) {
-            let remedy = "The order of the rows depends on whether the day or the month is first. \
-                Give dates that begin with the year, such as 2024-03-01.";
-            return Err(rows.fault(column, pair[0] as usize, remedy));
+            return Err(rows.fault(column, pair[0] as usize, ORDER_REMEDY));
         }
     }
     check(rows, grouping, &quoted(&column.name), steps, times.numeric);

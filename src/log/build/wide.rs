@@ -1,6 +1,7 @@
 //! Turns a wide table, with a row for each episode and columns for each stage, into one with a row for each step.
 
 use super::roles::{find, share_of, shown};
+use super::wide_covariates::Later;
 use super::wide_rewards::{self, fault};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -10,7 +11,7 @@ use crate::log::design::Asker;
 use crate::log::invalid;
 use crate::log::number::{Decimal, is_missing_label};
 use crate::log::options::{
-    ColumnNames, LogColumns, Names, NumberOrColumn, ObservationColumn, Stage, TreatmentProbability, set,
+    LogColumns, Names, NumberOrColumn, ObservationColumn, Stage, TreatmentProbability, set,
 };
 use crate::log::table::Table;
 use crate::numeric::words::{listed, quoted};
@@ -82,13 +83,16 @@ pub fn check(table: &Table, roles: &LogColumns) -> Result<()> {
     Ok(())
 }
 
-/// A table with a row for each stage that was reached, the role of each of its columns, and whether only the last outcome counts.
-pub fn lengthen(
-    mut wide: Table,
-    roles: &LogColumns,
-    decimal: Decimal,
-    asker: Asker,
-) -> Result<(Table, LogColumns, bool)> {
+pub struct Long {
+    /// With a row for each stage that was reached.
+    pub table: Table,
+    pub roles: LogColumns,
+    /// Whether only the last outcome counts.
+    pub pays_once: bool,
+    pub later: Vec<Later>,
+}
+
+pub fn lengthen(mut wide: Table, roles: &LogColumns, decimal: Decimal, asker: Asker) -> Result<Long> {
     check(&wide, roles)?;
     if set(&roles.episode).is_some() {
         // Two stages are copies only if their whole rows are.
@@ -105,7 +109,7 @@ pub fn lengthen(
         strata: roles.strata.clone(),
         ..LogColumns::default().settled()
     };
-    long.carry_covariates(roles, &mut named)?;
+    long.carry_covariates(roles, &mut named, asker)?;
     let identities = [&roles.episode, &roles.cluster, &roles.count, &roles.weight, &roles.strata]
         .into_iter()
         .filter_map(set)
@@ -133,13 +137,13 @@ pub fn lengthen(
     let pays_once = long.rewards(roles, &mut named, asker)?;
     long.probabilities(roles, &mut named)?;
 
-    let Lengthener { cells, columns, faults, warnings, .. } = long;
+    let Lengthener { cells, columns, later, faults, warnings, .. } = long;
     let mut table = Table::new(columns)?;
     table.source = wide.source.repeated(cells.iter().map(|cell| cell.row).collect());
     table.source.warnings.extend(warnings);
     faults.into_iter().for_each(|(row, because)| table.source.add_fault(row, because));
     table.decimal = Some(decimal);
-    Ok((table, named, pays_once))
+    Ok(Long { table, roles: named, pays_once, later })
 }
 
 /// A row of the long table.
@@ -154,8 +158,11 @@ struct Lengthener<'a> {
     stages: &'a [Stage],
     actions: Vec<&'a Column>,
     decimal: Decimal,
+    /// Each row's number of stages.
+    reached: Vec<usize>,
     cells: Vec<Cell>,
     columns: Vec<Column>,
+    later: Vec<Later>,
     /// Rows of the long table, with what is wrong with them.
     faults: Vec<(usize, String)>,
     warnings: Vec<String>,
@@ -166,7 +173,7 @@ impl<'a> Lengthener<'a> {
         let actions: Vec<&Column> =
             stages.iter().map(|stage| find(wide, &stage.action)).collect::<Result<_>>()?;
         let blank: Vec<_> = actions.iter().map(|column| column.to_labels().map(is_missing_action)).collect();
-        let (mut cells, mut faults) = (Vec::new(), Vec::new());
+        let (mut cells, mut lengths, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         for row in 0..wide.rows {
             let reached = blank.iter().take_while(|stage| !stage[row]).count();
             if reached == 0 || blank[reached..].iter().any(|stage| !stage[row]) {
@@ -179,14 +186,21 @@ impl<'a> Lengthener<'a> {
                 faults.push((cells.len(), fault(actions[reached], row, remedy)));
             }
             cells.extend((0..reached.max(1) as u32).map(|stage| Cell { row: row as u32, stage }));
+            lengths.push(reached.max(1));
             limits::ROWS.check(cells.len() as u64)?;
         }
-        Ok(Self { wide, stages, actions, decimal, cells, columns: Vec::new(), faults, warnings: Vec::new() })
+        let (columns, later, warnings) = Default::default();
+        Ok(Self { wide, stages, actions, decimal, reached: lengths, cells, columns, later, faults, warnings })
     }
 
     /// Adds a column of our own making, and returns a name that no other column has.
     fn add(&mut self, mut column: Column) -> String {
-        while self.columns.iter().any(|other| other.name == column.name) {
+        while self
+            .columns
+            .iter()
+            .chain(self.later.iter().map(|later| &later.column))
+            .any(|other| other.name == column.name)
+        {
             column.name.push('_');
         }
         self.columns.push(column);
@@ -206,39 +220,55 @@ impl<'a> Lengthener<'a> {
     }
 
     /// An action is a covariate of the stages after its own.
-    fn carry_covariates(&mut self, roles: &LogColumns, named: &mut LogColumns) -> Result<()> {
+    fn carry_covariates(&mut self, roles: &LogColumns, named: &mut LogColumns, asker: Asker) -> Result<()> {
         let stages = self.stages;
-        let mut covariates = roles.covariate_names();
-        covariates.retain(|name| stages.iter().all(|stage| stage.action != *name));
-        for name in &covariates {
-            self.carry(name, roles.first_stage_of(name))?;
+        let given = roles
+            .covariate_names()
+            .into_iter()
+            .filter(|name| stages.iter().all(|stage| stage.action != *name));
+        let given = given.map(|name| (name, roles.first_stage_of(name), roles.is_categorical(name)));
+        let actions =
+            stages.iter().zip(1..stages.len()).map(|(stage, next)| (stage.action.as_str(), next, true));
+        let (all, mut covariates, mut categorical) =
+            (Vec::from_iter(given.chain(actions)), Vec::new(), Vec::new());
+        limits::COVARIATES.check(all.len() as u64)?;
+        for (name, stage, is_categorical) in all {
+            asker.go_on()?;
+            let (column, is_observed) =
+                (find(self.wide, name)?, roles.observed().iter().any(|one| one.name() == name));
+            let later = || Later::new(column, is_categorical, stage, &self.reached, self.decimal);
+            if let Some(later) = (stage > 0 && !is_observed).then(later).flatten() {
+                self.later.push(later);
+                continue;
+            }
+            self.carry(name, stage)?;
+            covariates.push(name);
+            categorical.extend(is_categorical.then_some(name));
         }
-        let mut categorical = set(&roles.categorical).cloned().unwrap_or_default().0;
-        categorical.retain(|name| covariates.contains(&name.as_str()));
-        for (index, stage) in stages[..stages.len() - 1].iter().enumerate() {
-            self.carry(&stage.action, index + 1)?;
-            categorical.push(stage.action.clone());
-        }
-        named.covariates = Some(Some(covariates.into()));
-        named.categorical = Some(Some(ColumnNames(categorical)));
+        (named.covariates, named.categorical) =
+            (Some(Some(covariates.into())), Some(Some(categorical.into())));
         Ok(())
     }
 
     fn actions(&mut self) -> String {
         let name = either(self.actions.iter().map(|column| column.name.as_str()));
-        let action = |cell: &Cell| self.actions[cell.stage as usize].text(cell.row as usize);
-        self.add(Column::labels(name, self.cells.iter().map(action)))
+        let (mut names, mut stages) = (Vec::new(), Vec::new());
+        for labels in self.actions.iter().map(|column| column.to_labels()) {
+            stages.push((names.len() as u32, labels.codes.clone()));
+            names.extend(labels.texts().map(str::to_owned));
+        }
+        let code =
+            |cell: &Cell| stages[cell.stage as usize].0 + stages[cell.stage as usize].1[cell.row as usize];
+        self.add(Column::coded(name, &names, &Vec::from_iter(self.cells.iter().map(code))))
     }
 
     /// Returns whether only each episode's last outcome counts.
     fn rewards(&mut self, roles: &LogColumns, named: &mut LogColumns, asker: Asker) -> Result<bool> {
-        let mut reached = vec![0; self.wide.rows];
-        self.cells.iter().for_each(|cell| reached[cell.row as usize] += 1);
         let has_faults = !(self.faults.is_empty() && self.wide.source.malformed.is_empty());
         // A fault is reported before anything is asked.
         let asker =
             Asker { is_quiet: asker.is_quiet || (has_faults && !asker.options.drop_invalid), ..asker };
-        let mut found = wide_rewards::read(self.wide, roles, &reached, self.decimal, asker)?;
+        let mut found = wide_rewards::read(self.wide, roles, &self.reached, self.decimal, asker)?;
         self.faults.append(&mut found.faults);
         self.warnings.append(&mut found.warnings);
         named.reward =
@@ -292,8 +322,11 @@ impl<'a> Lengthener<'a> {
             return Ok(given[0].clone());
         }
         let mut values = vec![0.0; self.cells.len()];
+        let firsts = Vec::from_iter((0..self.cells.len()).filter(|&index| self.cells[index].stage == 0));
         for (stage, given) in (0..).zip(given) {
-            let cells = self.cells.iter().enumerate().filter(|cell| cell.1.stage == stage);
+            let cells = firsts.iter().map(|first| first + stage as usize);
+            let cells = cells
+                .filter_map(|index| Some((index, self.cells.get(index).filter(|cell| cell.stage == stage)?)));
             match given {
                 NumberOrColumn::Number(p) if *p > 0.0 && *p <= 1.0 => {
                     cells.for_each(|cell| values[cell.0] = *p)

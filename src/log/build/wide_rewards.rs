@@ -3,7 +3,7 @@
 use super::roles::find;
 use crate::error::Result;
 use crate::log::column::Column;
-use crate::log::design::{Asker, ask_about_blanks, counts_once, drops_blanks};
+use crate::log::design::{Asker, Growth, ask_about_blanks, counts_once, drops_blanks};
 use crate::log::number::{Decimal, UNRECORDED, is_missing_number, parse_number};
 use crate::log::options::{Blank, LogColumns, Names, StageReward, set};
 use crate::log::table::Table;
@@ -65,7 +65,7 @@ fn keep_last(terms: &mut Vec<Term>, rows: usize, asker: Asker) -> Result<bool> {
     let names = listed(&Vec::from_iter(
         terms[..staged].iter().flat_map(|term| term.columns.last()).map(|column| quoted(&column.name)),
     ));
-    if !counts_once(by_row.chunks(staged), &names, false, asker)? {
+    if !counts_once(by_row.chunks(staged), &names, Growth::Suspect, asker)? {
         return Ok(false);
     }
     terms.drain(..staged - 1);
@@ -162,10 +162,5 @@ fn unreadable(term: &Term, row: usize, decimal: Decimal) -> String {
 }
 
 pub fn fault(column: &Column, row: usize, remedy: &str) -> String {
-    let text = column.text(row);
-    format!(
-        "Column {} is {}. {remedy}",
-        quoted(&column.name),
-        if text.is_empty() { "blank".into() } else { quoted(&text) }
-    )
+    format!("{}. {remedy}", column.cell(row))
 }

@@ -1,11 +1,11 @@
 //! Whether each episode was assigned once, and has a row for each visit; or had a decision at every row.
 
 use super::evidence::{CLEAR_SURPRISE, SEVERAL, surprise_of_action};
-use super::reading::{Reading, first_rows};
+use super::reading::{Reading, first_rows, table_row};
 use crate::error::Result;
 use crate::log::Log;
 use crate::log::column::Column;
-use crate::log::labels::sort_indices;
+use crate::log::labels::sort_many;
 use crate::log::number::{Decimal, is_missing, is_missing_label};
 use crate::log::options::{Assigned, set};
 use crate::log::time::Times;
@@ -82,7 +82,7 @@ pub fn is_once(log: &Log, reading: &Reading) -> Result<bool> {
 }
 
 /// Makes each episode one step: its first, with the total of its rewards. That of an episode that was cut off is not known.
-pub fn one_decision_each(mut log: Log, reading: &Reading) -> Log {
+pub fn one_decision_each(mut log: Log, reading: &Reading) -> Result<Log> {
     let horizon = log.horizon();
     let is_cut: Vec<bool> =
         log.spans().zip(&log.terminated).map(|(rows, ended)| !ended && rows.len() < horizon).collect();
@@ -93,28 +93,35 @@ pub fn one_decision_each(mut log: Log, reading: &Reading) -> Log {
         for row in log.starts.windows(2).flat_map(|pair| pair[0] as usize + 1..pair[1] as usize) {
             log.behavior_probability.iter_mut().for_each(|all| all[row] = 1.0);
         }
-        return log;
+        return Ok(log);
     }
     for (rows, is_cut) in log.spans().zip(is_cut).collect::<Vec<_>>() {
         log.reward[rows.start] = if is_cut { f64::NAN } else { log.reward[rows.clone()].iter().sum() };
     }
-    // As in any log of one step, episodes go in order of time, or else in the file's.
+    // As in any log of one step, episodes go in order of time, or else in the file's. In a shuffled file the first of many
+    // visits comes early, so an arbitrary one gives the place.
+    let places: Vec<usize> = log
+        .spans()
+        .enumerate()
+        .map(|(episode, rows)| table_row(&log, rows.start + episode % rows.len()))
+        .collect();
     let firsts = first_rows(&log);
-    let times = reading
-        .time
-        .as_ref()
-        .map(|column| Times::new(column, None, reading.decimal))
-        .filter(|times| times.readings.len() == 1);
-    let when = |episode: usize| times.as_ref().map_or(0.0, |times| times.readings[0][firsts[episode]]);
+    let times = reading.time.as_ref().map(|column| Times::new(column, None, reading.decimal));
+    let clock = times.as_ref().filter(|times| !times.undated).and_then(Times::settled);
+    let when = |episode: usize| clock.map_or(0.0, |times| times[firsts[episode]]);
     let mut order: Vec<u32> = (0..log.episodes() as u32).collect();
-    sort_indices(&mut order, &|a, b| when(a).total_cmp(&when(b)).then(firsts[a].cmp(&firsts[b])));
-    let mut single =
-        log.rearranged(&Vec::from_iter(order.into_iter().map(|episode| episode as usize)), &|_| 1);
+    sort_many(
+        &mut order,
+        &|a, b| when(a).total_cmp(&when(b)).then(places[a].cmp(&places[b])),
+        reading.asker.progress,
+    )?;
+    let order = Vec::from_iter(order.into_iter().map(|episode| episode as usize));
+    let mut single = log.rearranged(&order, &|_| 1);
     single.terminated.fill(false);
     single.joins_visits = true;
     single.warnings.push(format!(
         "Each {} was taken to be assigned once, so its rows are one step, and a discount or a horizon has no effect.",
         log.unit()
     ));
-    single
+    Ok(single)
 }

@@ -29,12 +29,13 @@ pub fn check(log: &Log, reading: &Reading) -> Result<()> {
     let wants_none =
         given.as_ref().is_some_and(|names| names.as_ref().is_none_or(|names| names.0.is_empty()));
     let mut columns = reading.open(&reading.unused);
-    columns.retain(|column| !says_after(&column.name) && is_plain(column, reading.decimal));
-    if log.behavior_probability.is_some() || wants_none || columns.is_empty() {
+    let is_open = log.behavior_probability.is_none() && !wants_none;
+    columns.retain(|column| is_open && !says_after(&column.name) && is_plain(column, reading.decimal));
+    if columns.is_empty() {
         return Ok(());
     }
     let sample = Sample::of(log, reading.is_wide);
-    let is_confounder = |column: &&Column| {
+    let is_confounder = |column: &Column| {
         let part = column.at(sample.rows.iter().map(|&row| Some(table_row(log, row))));
         let features =
             values(&part, reading.decimal).map(|values| features(&values, true)).unwrap_or_default();
@@ -43,8 +44,11 @@ pub fn check(log: &Log, reading: &Reading) -> Result<()> {
         sample.score(&features, &sample.actions) > CLEAR_SCORE + margin
             && sample.score(&features, &sample.rewards) > SCORE_FOR_REWARD
     };
-    let names: Vec<&str> =
-        columns.iter().filter(|column| is_confounder(column)).map(|column| column.name.as_str()).collect();
+    let mut names = Vec::new();
+    for column in columns {
+        reading.asker.go_on()?;
+        names.extend(is_confounder(column).then_some(column.name.as_str()));
+    }
     if names.is_empty() {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use super::evidence::{CLEAR_SURPRISE, SEVERAL};
 use super::question::Asker;
-use crate::error::Result;
+use crate::error::{Error, ErrorCode, Result};
 use crate::log::column::{Column, key_of};
 use crate::log::options::Duplicates;
 use crate::log::table::Source;
@@ -33,8 +33,12 @@ impl Copies<'_> {
         let (mut copies, mut keyed) = (Vec::new(), Vec::new());
         let besides_reward =
             |row: usize| (key_of(&self.causes, row), key_of(&self.others, row), source.digest(row));
-        for episode in episodes.clone().filter(|episode| episode.len() > 1 && given != Some(Duplicates::Keep))
-        {
+        let repeating =
+            episodes.clone().filter(|episode| episode.len() > 1 && given != Some(Duplicates::Keep));
+        for (index, episode) in repeating.enumerate() {
+            if index % 4096 == 0 {
+                self.asker.go_on()?;
+            }
             keyed.clear();
             keyed.extend(
                 episode.iter().map(|&row| (besides_reward(row as usize), self.reward.key(row as usize), row)),
@@ -49,11 +53,19 @@ impl Copies<'_> {
                 }
             }
         }
-        if copies.is_empty() || is_certain || self.has_key(&copies) {
-            return Ok(copies);
-        }
-        if self.surprise(&copies) <= CLEAR_SURPRISE {
+        let is_sure = copies.is_empty() || is_certain || self.has_key(&copies);
+        if !is_sure && self.surprise(&copies) <= CLEAR_SURPRISE {
             return Ok(Vec::new());
+        }
+        if source.has_unread && !copies.is_empty() {
+            // The caller then reads every column.
+            return Err(Error::new(
+                ErrorCode::Unsupported,
+                "Some rows may be copies, and only the unread columns can tell.",
+            ));
+        }
+        if is_sure {
+            return Ok(copies);
         }
         let arm = |row: &u32| self.causes[0].key(*row as usize);
         if episodes.clone().all(|episode| episode.iter().all(|row| arm(row) == arm(&episode[0]))) {

@@ -1,11 +1,13 @@
 //! Whether the shorter episodes ended or were cut off, where no flag says so and the answer turns on it.
 
 use super::evidence::{CLEAR_SCORE, SEVERAL};
+use super::question::Asker;
 use super::reading::Reading;
 use crate::error::Result;
 use crate::log::Log;
 use crate::log::options::{Ends, set};
 use crate::numeric::words::quoted;
+use crate::runtime::Progress;
 use serde_json::json;
 
 /// A mean, with what its standard error needs.
@@ -47,19 +49,26 @@ pub fn settle(log: &mut Log, reading: &Reading, once: bool) -> Result<()> {
     match reading.options().ends {
         Some(Ends::Truncated) => log.terminated.fill(false),
         Some(_) => {}
-        None if log.terminated.contains(&true) && !is_an_agents => ask_if_it_matters(log, reading, once)?,
+        None if !is_an_agents && log.terminated.contains(&true) && pays_before_the_end(log) => {
+            compare_actions(log, reading, once)?;
+            log.assumes_ends = !once;
+        }
         None => {}
     }
     Ok(())
 }
 
+/// If not, an episode that was cut off would have had no outcome.
+fn pays_before_the_end(log: &Log) -> bool {
+    log.spans().any(|rows| log.reward[rows.start..rows.end - 1].iter().any(|reward| reward.abs() > 0.0))
+}
+
 /// If short episodes ended, an action is worth its reward for as long as it keeps them going. If they were cut off, it is
 /// worth its reward at every step.
-fn ask_if_it_matters(log: &Log, reading: &Reading, once: bool) -> Result<()> {
+fn compare_actions(log: &Log, reading: &Reading, once: bool) -> Result<()> {
     let horizon = log.horizon();
     let (mut rewards, mut going_on) =
         (vec![Mean::default(); log.actions().len()], vec![Mean::default(); log.actions().len()]);
-    let mut pays_before_the_end = false;
     for rows in log.spans() {
         for row in rows.clone().filter(|&row| !log.reward[row].is_nan()) {
             let (action, goes_on) = (log.action[row] as usize, row + 1 < rows.end);
@@ -67,7 +76,6 @@ fn ask_if_it_matters(log: &Log, reading: &Reading, once: bool) -> Result<()> {
             if row + 1 - rows.start < horizon {
                 going_on[action].add(f64::from(goes_on));
             }
-            pays_before_the_end |= goes_on && log.reward[row] != 0.0;
         }
     }
     let total = |action: usize| {
@@ -75,8 +83,7 @@ fn ask_if_it_matters(log: &Log, reading: &Reading, once: bool) -> Result<()> {
         rewards[action].value() * steps
     };
     let common = || (0..rewards.len()).filter(|&action| going_on[action].count >= (2 * SEVERAL) as f64);
-    let Some(best) = common().max_by(|&a, &b| total(a).total_cmp(&total(b))).filter(|_| pays_before_the_end)
-    else {
+    let Some(best) = common().max_by(|&a, &b| total(a).total_cmp(&total(b))) else {
         return Ok(());
     };
     // Where a user's visits are not numbered and often pay nothing, more of them are a result. The rival must then be clearly better.
@@ -90,15 +97,31 @@ fn ask_if_it_matters(log: &Log, reading: &Reading, once: bool) -> Result<()> {
         pays && longer > CLEAR_SCORE && rewards[best].lead(rewards[other]) < least_lead
     };
     let Some(rival) = common().find(is_rival) else { return Ok(()) };
+    ask(reading.asker, &quoted(&log.actions()[best]), &quoted(&log.actions()[rival]))
+}
+
+fn ask(asker: Asker, better: &str, worse: &str) -> Result<()> {
     let cause = format!(
-        "Episodes differ in length, and no column says why. {} earns more than {} only through how long its episodes last. \
-        Did the short ones really end?",
-        quoted(&log.actions()[best]),
-        quoted(&log.actions()[rival])
+        "Episodes differ in length, and no column says why. If the short ones ended, {better} earns more than {worse}; \
+        if they were cut off, it may not. Did they really end?"
     );
     let choices = vec![
         ("Yes: they ended, and earned no more".into(), json!({ "ends": "terminated" })),
         ("No: they were cut off, or dropped out".into(), json!({ "ends": "truncated" })),
     ];
-    reading.asker.ask("shortEpisodes", cause, choices)
+    asker.ask("shortEpisodes", cause, choices)
+}
+
+impl Log {
+    /// The other reading of a log whose short episodes were only assumed to have ended.
+    pub(crate) fn if_cut_off(&self) -> Option<Self> {
+        let cut = || Self { terminated: vec![false; self.episodes()], assumes_ends: false, ..self.clone() };
+        self.assumes_ends.then(cut)
+    }
+
+    /// Fails with the question that tells the two readings apart.
+    pub(crate) fn ask_about_ends(&self, better: &str, worse: &str) -> Result<()> {
+        let options = &self.options.clone().with_columns(self.roles.clone());
+        ask(Asker { options, is_quiet: false, progress: Progress::none() }, better, worse)
+    }
 }

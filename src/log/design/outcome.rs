@@ -6,6 +6,7 @@ use super::reading::{Reading, table_row};
 use crate::error::{Error, Result};
 use crate::log::Log;
 use crate::log::column::Column;
+use crate::log::names::has_word;
 use crate::log::number::{Decimal, UNRECORDED};
 use crate::log::options::{Blank, EpisodeOutcome, LogColumns, LogOptions};
 use crate::log::table::{Source, Table};
@@ -101,11 +102,9 @@ pub fn ask_about_blanks(
     source: &Source,
     asker: Asker,
 ) -> Result<()> {
-    let text = column.text(first);
     let cause = format!(
-        "Column {} is {} here, and has no value in {} in all. Does a blank mean 0, or that the outcome was not recorded?",
-        quoted(&column.name),
-        if text.is_empty() { "blank".into() } else { quoted(&text) },
+        "{} here, and has no value in {} in all. Does a blank mean 0, or that the outcome was not recorded?",
+        column.cell(first),
         count(rows, "row")
     );
     let choices = vec![
@@ -116,12 +115,22 @@ pub fn ask_about_blanks(
     asker.ask("blankOutcome", cause, choices).map_err(placed)
 }
 
+/// What it would mean if no episode's outcome ever fell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Growth {
+    /// Nothing: an agent may reach a goal that pays at every step.
+    Expected,
+    /// That it is carried forward, if it mostly stays the same.
+    Possible,
+    /// That it is carried forward or is a running total, as in a trial.
+    Suspect,
+}
+
 /// Whether only the last of each episode's outcomes counts, because the others are copies of it or lead up to it.
-/// `may_accumulate` says that rewards which never fall are no surprise, as where a goal pays at every step.
 pub fn counts_once<'a>(
     episodes: impl Iterator<Item = &'a [f64]> + Clone,
     names: &str,
-    may_accumulate: bool,
+    growth: Growth,
     asker: Asker,
 ) -> Result<bool> {
     if let Some(outcome) = asker.options.outcome {
@@ -137,7 +146,14 @@ pub fn counts_once<'a>(
         pairs().filter(|&(before, after)| after != before && (from_zero || before != 0.0)).count()
     };
     let is_repeated = rises(true) == 0;
-    if stays().count() <= rises(false) || (may_accumulate && !is_repeated) {
+    if stays().count() <= rises(false) || (growth == Growth::Expected && !is_repeated) {
+        // Each rise would have been a fall as often as not.
+        if growth == Growth::Suspect && rises(false) as f64 * std::f64::consts::LN_2 > CLEAR_SURPRISE {
+            ask_if_last(
+                format!("The outcome in {names} only ever rises within an episode. Is it a running total?"),
+                asker,
+            )?;
+        }
         return Ok(false);
     }
     let mut sizes: Vec<f64> = episodes.clone().flat_map(recorded).map(f64::abs).collect();
@@ -199,8 +215,13 @@ fn pay_once(log: &mut Log, reading: &Reading, once: bool) -> Result<()> {
     };
     let given_once = episodes().all(is_given_once);
     let is_simulated = !once && log.roles.has_end_flags() && reading.options().outcome.is_none();
-    let (name, may_accumulate) = (quoted(&reading.reward.name), !once && log.behavior_column.is_some());
-    if !given_once && (is_simulated || !counts_once(episodes(), &name, may_accumulate, reading.asker)?) {
+    let name = quoted(&reading.reward.name);
+    let growth = match once || has_word(&reading.reward.name, &["cum cumulative running total"]) {
+        true => Growth::Suspect,
+        false if log.behavior_column.is_some() => Growth::Expected,
+        false => Growth::Possible,
+    };
+    if !given_once && (is_simulated || !counts_once(episodes(), &name, growth, reading.asker)?) {
         if once && reading.has_events && reading.options().outcome.is_none() {
             ask_if_last(
                 format!("The outcome in {name} was measured at several events. Does only the last count?"),

@@ -3,6 +3,7 @@
 use crate::error::{Choice, Error, Question, Result};
 use crate::log::invalid;
 use crate::log::options::LogOptions;
+use crate::runtime::Progress;
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy)]
@@ -11,9 +12,15 @@ pub struct Asker<'a> {
     pub options: &'a LogOptions,
     /// A trial reading of a file's first rows asks nothing, and goes on as the file literally stands.
     pub is_quiet: bool,
+    pub progress: Progress<'a>,
 }
 
 impl Asker<'_> {
+    /// Fails if the user has cancelled the reading.
+    pub fn go_on(self) -> Result<()> {
+        self.progress.report(0.0)
+    }
+
     /// Stops the reading. Each choice is a label, and what it changes in the options.
     pub(super) fn ask(self, code: &str, cause: String, choices: Vec<(String, Value)>) -> Result<()> {
         if self.is_quiet {

@@ -49,6 +49,8 @@ impl Log {
         sentence.extend(
             set(&self.roles.strata).map(|name| format!(", at random within strata of {}", quoted(name))),
         );
+        sentence
+            .extend((self.options.chronological == Some(true)).then_some(", at random within each period"));
         sentence += &format!("; the outcome is {}", self.outcome_in_words());
         if let Some(unrecorded) = self.unrecorded.as_ref().filter(|unrecorded| unrecorded.contains(&true)) {
             let share = unrecorded.iter().filter(|&&is| is).count() as f64 / unrecorded.len() as f64;

@@ -4,7 +4,8 @@ use super::reading::{Reading, first_rows, table_row};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::log::column::{Column, key_of};
-use crate::log::names::{COUNT, COUNTED, MAYBE_WEIGHT, has_word, is_among, plain};
+use crate::log::kinds::Kind;
+use crate::log::names::{COUNT, COUNTED, MAYBE_WEIGHT, PERIOD, has_word, is_among, plain};
 use crate::log::options::{EpisodeOutcome, set};
 use crate::log::{Log, invalid};
 use crate::numeric::Sample;
@@ -14,6 +15,8 @@ use serde_json::json;
 
 /// Rows that count this many on average are groups, and not one person's visits.
 const LARGE_GROUP: usize = 30;
+/// A table with more rows than this is no summary.
+const MOST_TOTALS: usize = 50_000;
 
 /// Vowpal Wabbit's `pdrop` is the probability that an event like this one was not logged.
 pub fn is_drop_rate(column: &Column) -> bool {
@@ -106,6 +109,21 @@ fn of_episodes(log: &Log, column: &Column, reading: &Reading) -> Result<Vec<f64>
     Ok(first_rows(log).into_iter().map(|row| numbers[row]).collect())
 }
 
+/// Whether each day or segment has just one row for each arm, as in a dashboard's totals.
+fn has_a_row_for_each_arm(log: &Log, reading: &Reading, rows: &[usize]) -> bool {
+    let labels = reading.unused.iter().chain(&reading.covariates).map(|column| &**column);
+    let is_label = |column: &&Column| {
+        Kind::of(column, reading.decimal) != Kind::Numbers || has_word(&column.name, &[PERIOD])
+    };
+    let labels: Vec<&Column> = labels.filter(is_label).chain(reading.time.as_deref()).collect();
+    let (mut groups, mut cells) = (FxHashSet::default(), FxHashSet::default());
+    let is_new = |(&row, action): (&usize, &u32)| {
+        groups.insert(key_of(&labels, row));
+        cells.insert((key_of(&labels, row), *action))
+    };
+    rows.iter().zip(&log.action).all(is_new) && groups.len() * log.actions().len() == rows.len()
+}
+
 /// A table that was grouped has a column of counts, and no two rows that are alike in the others.
 fn ask_about_counts(log: &Log, reading: &Reading) -> Result<()> {
     if reading.options().columns.count.is_some()
@@ -115,9 +133,10 @@ fn ask_about_counts(log: &Log, reading: &Reading) -> Result<()> {
         return Ok(());
     }
     let rows = first_rows(log);
-    for column in
-        reading.open(&reading.unused).into_iter().filter(|column| has_word(&column.name, &[COUNT, COUNTED]))
-    {
+    let is_summary =
+        log.horizon() == 1 && rows.len() <= MOST_TOTALS && has_a_row_for_each_arm(log, reading, &rows);
+    let is_named = |column: &Column| has_word(&column.name, &[COUNT, COUNTED]);
+    for column in reading.open(&reading.unused).into_iter().filter(|column| is_summary || is_named(column)) {
         let numbers = column.to_numbers(reading.decimal);
         let counts = || rows.iter().map(|&row| numbers[row]);
         if !counts().all(|count| count >= 0.0 && count.fract() == 0.0) || counts().all(|count| count <= 1.0) {
@@ -147,8 +166,9 @@ fn ask_about_counts(log: &Log, reading: &Reading) -> Result<()> {
             && counts().sum::<f64>() >= (LARGE_GROUP * rows.len()) as f64
             && log.reward.iter().any(|reward| reward.abs() > 1.0)
             && log.reward.iter().zip(counts()).all(|(&reward, count)| is_successes(reward, count));
-        let is_grouped =
-            may_be_successes || (is_anonymous && is_among(&column.name, &[COUNT])) || come_in_sets();
+        let is_grouped = may_be_successes
+            || (is_anonymous && is_among(&column.name, &[COUNT]))
+            || (is_named(column) && come_in_sets());
         if is_grouped {
             let cause = format!(
                 "Column {} may count the episodes that each row stands for, {} in all. Does it?",

@@ -10,6 +10,7 @@ mod stages;
 
 pub use availability::untreated_action;
 pub use propensities::is_action;
+pub use stages::is_stage_name;
 
 use super::column::Column;
 use super::kinds::Kind;

@@ -8,6 +8,12 @@ use crate::numeric::words::{listed, quoted};
 
 const ACTION_STEMS: &str = "a action act treatment treat trt tx arm intervention";
 
+/// Whether a column may get a role if the values show its table to be wide.
+pub fn is_stage_name(name: &str) -> bool {
+    is_among(name, &[OUTCOME_STEMS])
+        || numbered(name).is_some_and(|(stem, _)| is_among(&stem, &[ACTION_STEMS, OUTCOME_STEMS, BEHAVIOR]))
+}
+
 impl<'a> Guesser<'a> {
     /// Only a table with no column for the action is taken to be wide.
     pub(super) fn stages(&mut self) {

@@ -57,6 +57,10 @@ pub struct LogOptions {
     /// What to do with a row that exactly repeats another of its episode.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duplicates: Option<Duplicates>,
+    /// Whether the rows of a file with no times are in order of time. If so, the arms are compared within each stretch of
+    /// rows that has one split.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chronological: Option<bool>,
     /// Whether the stated probability stands even if the arms' sizes contradict it. Rows then count as lost.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub trust_probability: bool,

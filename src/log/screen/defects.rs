@@ -1,11 +1,13 @@
 //! Covariates that are empty, constant, copies of each other or ids, and categories too rare to learn about.
 
 use super::{ColumnWarning, Findings};
+use crate::error::Result;
 use crate::log::Log;
 use crate::log::covariates::{Covariate, MISSING, Values};
 use crate::log::names::is_id_name;
 use crate::log::privacy::units_with;
 use crate::numeric::words::{count, listed, number, quoted};
+use crate::runtime::Progress;
 
 /// With fewer rows or episodes than this, values are often unique or in line by chance.
 const FEW: usize = 20;
@@ -14,8 +16,9 @@ const MANY_CATEGORIES: usize = 50;
 /// What exports write for a missing number.
 const SENTINELS: [f64; 7] = [-9999.0, -999.0, -99.0, -9.0, 999.0, 9999.0, 99999.0];
 
-pub fn defects(log: &Log, findings: &mut Findings) {
-    for (index, Covariate { name, values }) in log.covariates.iter().enumerate() {
+pub fn defects(log: &Log, findings: &mut Findings, progress: Progress) -> Result<()> {
+    for (index, Covariate { name, values, .. }) in log.covariates.iter().enumerate() {
+        progress.report(0.0)?;
         let warning = |finding: String| ColumnWarning {
             name: name.clone(),
             reason: format!("The covariate {} {finding}", quoted(name)),
@@ -35,6 +38,7 @@ pub fn defects(log: &Log, findings: &mut Findings) {
             None => findings.doubtful.extend(doubt(log, name, values).map(warning)),
         }
     }
+    Ok(())
 }
 
 fn uninformative(values: &Values, rows: usize) -> Option<&'static str> {

@@ -1,12 +1,14 @@
 //! Signs that a covariate was measured after the action. Adjusting for such a column hides part of the action's effect.
 
 use super::Findings;
+use crate::error::Result;
 use crate::log::Log;
 use crate::log::column::Column;
 use crate::log::covariates::{MISSING, Values};
 use crate::log::names::{is_lag_name, says_after};
 use crate::log::number::{is_missing_number, label_number};
 use crate::numeric::words::quoted;
+use crate::runtime::Progress;
 
 /// With fewer rows than this, columns agree by chance.
 const FEW_ROWS: usize = 10;
@@ -88,14 +90,11 @@ fn is_lagged_copy(column: &Column, firsts: &[usize]) -> bool {
 }
 
 /// Finds the covariates that are nearly the reward, or that predict an action which was drawn at random.
-pub fn by_values(log: &Log, findings: &mut Findings) {
-    if log.covariates.is_empty() {
-        return;
-    }
-    let returns: Vec<f64> = log.spans().map(|rows| log.reward[rows].iter().sum()).collect();
-    // Over several steps, a later stage's covariate and the reward may both be blank or 0 until then.
+pub fn by_values(log: &Log, returns: &[f64], findings: &mut Findings, progress: Progress) -> Result<()> {
+    // Over several steps, a covariate and the reward may both be blank or 0 until the last.
     let is_one_step = log.horizon() == 1;
     for covariate in &log.covariates {
+        progress.report(0.0)?;
         let evidence = features(&covariate.values).find_map(|x| {
             let firsts = log.spans().map(|rows| x[rows].iter().copied().find(|x| !x.is_nan()).unwrap_or(f64::NAN));
             let is_nonzero = || x.iter().map(|&x| f64::from(x != 0.0 && !x.is_nan())).collect::<Vec<_>>();
@@ -103,7 +102,7 @@ pub fn by_values(log: &Log, findings: &mut Findings) {
                 Some("it is the reward, or nearly so")
             } else if is_one_step && correlation(&is_nonzero(), &log.reward).abs() >= LIKE_REWARD {
                 Some("whether it is 0 or blank gives the reward away")
-            } else if correlation(&firsts.collect::<Vec<_>>(), &returns).abs() >= LIKE_RETURN {
+            } else if correlation(&firsts.collect::<Vec<_>>(), returns).abs() >= LIKE_RETURN {
                 Some("it is the episode's total reward, or nearly so")
             } else {
                 predicts_action(log, &x).then_some(
@@ -113,6 +112,7 @@ pub fn by_values(log: &Log, findings: &mut Findings) {
         });
         evidence.into_iter().for_each(|evidence| findings.add_leak(&covariate.name, evidence));
     }
+    Ok(())
 }
 
 /// The numbers, or an indicator of each category. NaN is missing.

@@ -92,9 +92,7 @@ fn tally(log: &Log, of_row: &[u32], rules: usize, has_default: bool) -> (Vec<usi
     for (row, &rule) in of_row.iter().enumerate() {
         match rows.get_mut(rule as usize) {
             Some(rows) => *rows += 1,
-            None => {
-                left += usize::from(has_default || log.available.as_ref().is_none_or(|is| is.of_row[row]))
-            }
+            None => left += usize::from(has_default || log.has_choice(row)),
         }
     }
     (rows, left)

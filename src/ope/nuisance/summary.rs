@@ -6,7 +6,6 @@ use crate::learning::features::{
 use crate::learning::spread_indices;
 use crate::log::{Log, MISSING, Values};
 use crate::numeric::Sample;
-use std::borrow::Cow;
 
 /// Episodes of at most this many steps are short: each step has regressions of its own, on the whole history.
 pub const SHORT_EPISODES: usize = 6;
@@ -79,8 +78,7 @@ fn logged_odds(log: &Log) -> Option<Feature> {
 
 impl Summary {
     pub fn new(log: &Log, estimates_propensities: bool) -> Self {
-        let covariates =
-            log.covariates.iter().map(|column| (&column.name[..], Cow::Borrowed(&column.values)));
+        let covariates = log.covariate_columns();
         // What varies within a bin can confound an estimate, so a regression sees the numbers themselves.
         let columns: Vec<_> = covariates.chain(log.observation_columns().filter(|_| log.binned)).collect();
         let categorical = columns.iter().filter(|column| matches!(*column.1, Values::Categories { .. }));

@@ -62,7 +62,6 @@ fn every_way_of_saving_gives_the_same_log() {
         table(lines[0], 3, numbered).replace(',', "\t").replace('"', "").into(),
         [lines[0], lines[3], lines[2], lines[0], lines[1]].join("\n").into(),
         CLEAN.replace("bar,call", "bar\u{a0},call").chars().map(|c| c as u8).collect(),
-        utf16(CLEAN),
         utf16(&format!("\u{feff}{CLEAN}")),
         objects.join("\n").into(),
         format!("// steps\n[\n{},\n]", objects.join(",\n").replace(", ", ",\n  ")).into(),
@@ -76,6 +75,40 @@ fn every_way_of_saving_gives_the_same_log() {
     }
 }
 
+#[test]
+fn a_legacy_encoding_is_told_from_the_first_text_that_needs_it() {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, action, reward) in [
+        (WINDOWS_1252, "call", "£2"),
+        (WINDOWS_1252, "call", "2\u{a0}€"),
+        (WINDOWS_1252, "don’t call", "2"),
+        (WINDOWS_1252, "Größe", "2"),
+        (WINDOWS_1252, "señal", "2"),
+        (WINDOWS_1252, "på vei", "2"),
+        (WINDOWS_1252, "5 µg", "2"),
+        (WINDOWS_1252, "ação", "2"),
+        (WINDOWS_1251, "позвонить клиенту", "2"),
+        (SHIFT_JIS, "お客様に電話する", "2"),
+    ] {
+        for plain_rows in [0, 160_000] {
+            let file = format!("action,reward\n{}{action},{reward}\n", "wait,1\n".repeat(plain_rows));
+            let log = read(encoding.encode(&file).0);
+            assert!(log.actions().contains(&action.to_owned()), "{action}: {:?}", log.actions());
+            assert_eq!(log.rewards().last(), Some(&2.0));
+        }
+    }
+    assert!(refusal(utf16(CLEAN)).message.contains("UTF-16 with no byte-order mark"));
+}
+
+#[test]
+fn bytes_of_another_encoding_are_refused_only_where_they_matter() {
+    let file =
+        |row: &[u8]| [table("action,reward,note", 9000, |_| "café,1,".into()).as_bytes(), row].concat();
+    assert_eq!(read(file(b"tea,0,Jos\xe9\n")).rows(), 9001);
+    let error = refusal(file(b"caf\xe9,0,\n"));
+    assert!(error.line == Some(9002) && error.message.contains("Save the file as UTF-8"), "{error}");
+}
+
 /// Past its first rows a file is read in blocks, and its columns are held differently.
 #[test]
 fn a_large_file_reads_as_a_small_one_does() {
@@ -87,7 +120,13 @@ fn a_large_file_reads_as_a_small_one_does() {
     let quoted_late = csv.replace("go,20000.25", "\"go\",20000.25");
     let commas = csv.replace(',', ";").replace('.', ",");
     let json = objects(&csv).join("\n").replace("}", ", \"x\": NaN}");
-    for file in [utf16(&windows), windows.into(), quoted_late.clone().into(), commas.into(), json.into()] {
+    for file in [
+        utf16(&format!("\u{feff}{windows}")),
+        windows.into(),
+        quoted_late.clone().into(),
+        commas.into(),
+        json.into(),
+    ] {
         assert!(file.len() > 1 << 20);
         let log = read(file);
         assert_eq!((log.episodes(), log.observations().len()), (rows / 3, 7));

@@ -2,6 +2,7 @@
 import {
   type CompareRequest,
   type Comparison,
+  columnsWorthReading,
   compare,
   countRules,
   type EvaluateRequest,
@@ -39,7 +40,7 @@ import {
   writeLog,
   writeModel,
 } from "#wasm";
-import { isParquet, readParquet } from "../../../js/parquet.ts";
+import { isParquet, parquetColumns, parquetLog } from "../../../js/parquet.ts";
 import { bytesOf } from "../blobs.ts";
 import { loadModel } from "../model-cache.ts";
 import type { ModelFile } from "../model-file.ts";
@@ -82,14 +83,8 @@ let log: Log;
 
 export async function previewLogFile({ blob, options }: LogFile): Promise<LogPreview> {
   const head = await bytesOf(blob.slice(0, HEAD_BYTES));
-  if (isParquet(head)) {
-    const columns = Object.entries(await readParquet(await bytesOf(blob)));
-    const first = columns.map(([name, values]) => [
-      name,
-      Object.assign(Array.prototype.slice.call(values, 0, HEAD_ROWS), { categorical: values.categorical }),
-    ]);
-    return previewColumns(Object.fromEntries(first), options);
-  }
+  if (isParquet(head))
+    return previewColumns(await parquetColumns(await bytesOf(blob), { head: HEAD_ROWS }), options);
   try {
     return previewLog(head, options);
   } catch (error) {
@@ -101,7 +96,7 @@ export async function previewLogFile({ blob, options }: LogFile): Promise<LogPre
 
 async function readFile({ blob, options }: LogFile, progress: Progress): Promise<Log> {
   if (!isParquet(await bytesOf(blob.slice(0, 4)))) return readLogBlob(blob, options, progress);
-  return logFromColumns(await readParquet(await bytesOf(blob), progress), options);
+  return parquetLog({ columnsWorthReading, logFromColumns }, await bytesOf(blob), options, progress);
 }
 
 /** Frees the whole log, and the other part. */

@@ -1,5 +1,6 @@
 // The card at the top of the page, with the answer for one target or for all of them.
 import { html, nothing, type TemplateResult } from "lit";
+import { isQuestion } from "../../engine/protocol.ts";
 import type { Task } from "../../engine/task.ts";
 import { taskResult, taskStatus } from "../task-view.ts";
 import { button } from "../widgets.ts";
@@ -7,6 +8,7 @@ import { answerView } from "./answer-view.ts";
 import { comparisonView } from "./comparison-view.ts";
 import { afterActionWarnings } from "./covariates.ts";
 import { Incomplete } from "./incomplete.ts";
+import { questionView } from "./question.ts";
 import { isUnstated, type Subject } from "./requests.ts";
 import type { LogSession } from "./session.ts";
 import { regimesButton } from "./target-list.ts";
@@ -23,6 +25,7 @@ function scopeSwitch(session: LogSession): unknown {
 }
 
 function status<T>(session: LogSession, subject: Subject, task: Task<T>, doing: string): TemplateResult {
+  if (isQuestion(task.error) && task.status === "failed") return questionView(session, task.error);
   if (!(task.error instanceof Incomplete)) return taskStatus(task, doing);
   return html`<p class="prompt">${task.error.message} ${button("Go to the target", () => session.reveal("targets"), "chip")}
     ${isUnstated(subject) && !isCompared(subject.piece) ? regimesButton(session, subject, "chip") : nothing}</p>`;

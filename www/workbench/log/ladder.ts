@@ -14,14 +14,17 @@ export function ladderChart(
       low: interval?.[0],
       high: interval?.[1],
       tone: !value ? "muted" : kept === 1 ? "history" : "abstract",
-      text: value ? `like ${count(Math.max(1, Math.round(effectiveSampleSize)), "episode")}` : "too little data",
+      text: value
+        ? `like ${count(Math.max(1, Math.round(effectiveSampleSize)), "episode")}`
+        : "too little data",
     }),
   );
   const chart = barChart({
     width,
     mark: "dots",
     title: "Does the estimate hold as the weights look further back?",
-    description: "The estimate and its interval as the importance weights look further back, with the effective sample size",
+    description:
+      "The estimate and its interval as the importance weights look further back, with the effective sample size",
     axis: { label: `The target’s ${perStep ? "total" : "value"}, with ${100 * level}% ranges of noise` },
     bars,
     rules: [{ value: behaviorValue, label: "logging policy", tone: "muted" }],

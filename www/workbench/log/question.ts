@@ -14,6 +14,7 @@ const ANSWERS = [
   "assigned",
   "ends",
   "duplicates",
+  "chronological",
   "trustProbability",
   "ignore",
 ];
@@ -31,24 +32,32 @@ async function answer(session: LogSession, { columns: roles, ...changes }: LogOp
   const columns = roles ? { ...piece.options.columns, ...others } : piece.options.columns;
   // A probability that no column holds is stored as its text.
   const constant =
-    roles?.strata || split === null ? "" : typeof split === "object" ? splitText(split) : piece.constant;
+    roles?.strata || changes.chronological || split === null
+      ? ""
+      : typeof split === "object"
+        ? splitText(split)
+        : piece.constant;
   session.change({ options: { ...piece.options, ...changes, ...(columns && { columns }) }, constant });
   // The button that was pressed is gone.
   await tab.updateComplete;
   goToQuestion(session);
 }
 
-export function questionCard(session: LogSession): unknown {
-  const { error } = session.reading;
-  if (!isQuestion(error) || session.reading.status !== "failed") return undefined;
+export function questionView(session: LogSession, error: Error & { question: Question }): TemplateResult {
   // The message's later lines list the choices, for a program's options.
   const [cause] = error.message.split("\n");
   const choice = ({ label, changes }: Question["choices"][number]): TemplateResult =>
     button(label, () => answer(session, changes), "chip");
+  return html`<p role="status">${cause}</p>
+    <div class="row" role="group" aria-label="Answers">${error.question.choices.map(choice)}</div>`;
+}
+
+export function questionCard(session: LogSession): unknown {
+  const { error } = session.reading;
+  if (!isQuestion(error) || session.reading.status !== "failed") return undefined;
   return html`<section class="answer-card" aria-label="A question about your log">
     <h2 tabindex="-1">A question about your log</h2>
-    <p role="status">${cause}</p>
-    <div class="row" role="group" aria-label="Answers">${error.question.choices.map(choice)}</div>
+    ${questionView(session, error)}
   </section>`;
 }
 
