@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::limits;
 use crate::numeric::words::quoted;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use std::borrow::Cow;
 
 /// An encoding is told from this many bytes, from the first that is not ASCII.
@@ -34,8 +34,10 @@ pub fn encoding_of(bytes: &[u8], ends_file: bool) -> Option<&'static Encoding> {
     let (mut detector, end) =
         (EncodingDetector::new(Iso2022JpDetection::Deny), bytes.len().min(first + EVIDENCE));
     detector.feed(&bytes[..end], ends_file && end == bytes.len());
-    // A table has few words to go by, so the detector is told to expect Western European text.
-    Some(detector.guess(Some(b"uk"), Utf8Detection::Allow))
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    // The detector goes by words. In a table of numbers it takes £, µ and a no-break space before € for other scripts' letters.
+    let has_words = bytes[first..end].windows(4).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    Some(if guess == UTF_8 || has_words { guess } else { WINDOWS_1252 })
 }
 
 /// The same text, with each line ending in `\n`.

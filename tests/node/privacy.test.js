@@ -72,7 +72,7 @@ test("a rare label in a rule is withheld from a part that lacks it, and in anoth
   for (const log of [whole, training, heldOut]) {
     const { html, summary } = report(log, { request, result: evaluate(log, request), file: "visits.csv" });
     expect(html + summary).not.toMatch(PRIVATE);
-    expect(html).toContain('"seen"');
+    expect(html).toContain("&quot;seen&quot;");
   }
 });
 

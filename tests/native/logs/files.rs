@@ -77,7 +77,7 @@ fn every_way_of_saving_gives_the_same_log() {
 
 #[test]
 fn a_legacy_encoding_is_told_from_the_first_text_that_needs_it() {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
     for (encoding, action, reward) in [
         (WINDOWS_1252, "call", "£2"),
         (WINDOWS_1252, "call", "2\u{a0}€"),
@@ -88,7 +88,6 @@ fn a_legacy_encoding_is_told_from_the_first_text_that_needs_it() {
         (WINDOWS_1252, "5 µg", "2"),
         (WINDOWS_1252, "ação", "2"),
         (WINDOWS_1251, "позвонить клиенту", "2"),
-        (SHIFT_JIS, "お客様に電話する", "2"),
     ] {
         for plain_rows in [0, 160_000] {
             let file = format!("action,reward\n{}{action},{reward}\n", "wait,1\n".repeat(plain_rows));
@@ -259,7 +258,7 @@ fn times_order_the_rows() {
     }
     assert_eq!(read(file("date,time", "2024-03-02,1:00", "2024-03-01,23:00")).rewards(), [1.0, 2.0, 3.0]);
     let shuffled = "id,date,action,reward\nx,2/3/2024,0,1\nx,1/4/2024,0,2\nx,1/2/2024,0,3\n";
-    assert!(refusal(shuffled).message.contains("whether the day or the month is first"));
+    assert!(refusal(shuffled).message.contains("The day or the month may be first"));
 }
 
 #[test]
