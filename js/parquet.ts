@@ -2,7 +2,6 @@
 // make the same log. The decoder is loaded only when a file needs it.
 import type { DataType } from "@uwdata/flechette";
 import type { FileMetaData, SchemaTree } from "hyparquet";
-import type * as Core from "../wasm/beliefcover.js";
 import { type Convert, converterOf, PARSERS } from "./parquet-values.js";
 
 /** Checked before anything is decoded, since a small file can hold a huge table. */
@@ -143,12 +142,15 @@ type Reading = {
 };
 
 /** A log from a Parquet file, of which only the columns that may matter are decoded. */
-export async function parquetLog(
-  core: Pick<typeof Core, "columnsWorthReading" | "logFromColumns">,
+export async function parquetLog<Options, Log>(
+  core: {
+    columnsWorthReading(table: { rows: number; columns: Size[] }, options?: Options): boolean[];
+    logFromColumns(columns: Record<string, ParquetColumn>, options?: Options): Log;
+  },
   source: Uint8Array | ArrayBuffer,
-  options?: Core.LogOptions,
+  options?: Options,
   progress?: (fraction: number) => void,
-): Promise<Core.Log> {
+): Promise<Log> {
   const choose = (sizes: Size[], rows: number) => core.columnsWorthReading({ rows, columns: sizes }, options);
   const columns = await parquetColumns(source, { progress, choose });
   try {
