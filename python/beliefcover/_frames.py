@@ -144,7 +144,8 @@ def _size(values: Any) -> tuple[float, int]:
             head = pa.chunked_array([head] if isinstance(head, pa.Array) else head)
             categories = head.chunk(0).dictionary if pa.types.is_dictionary(head.type) else None
             head = head.to_pylist()
-        categories = getattr(getattr(values, "dtype", None), "categories", categories)
+        else:
+            categories = getattr(getattr(values, "dtype", None), "categories", None)
         sample = [value for value in head if value is not None]
     except (ArithmeticError, LookupError, ValueError, TypeError, pa.ArrowException):
         # Such as a time that Python can't hold.
