@@ -1,5 +1,5 @@
 // An ordinary export, dropped on the page: the comparison of its arms, or one question.
-import { csv } from "../../benches/lib/calibration/logs.mjs";
+import { csv, repeat } from "../../benches/lib/calibration/logs.mjs";
 import { seeded } from "../../benches/lib/calibration/random.mjs";
 import { STUDIES } from "../../benches/lib/calibration/studies.mjs";
 import { expect, ready, test } from "./support.js";
@@ -8,6 +8,7 @@ import { card, file, give, openFold, openTab } from "./workbench.js";
 async function drop(page, name) {
   const family = STUDIES.find((study) => study.name.includes(name));
   const tab = await openTab(page, "log");
+  await tab.locator("input[type=file]").first().focus();
   await give(tab, file("export.csv", csv(family.draw(seeded(1), family.sizes.at(-1)).rows)));
   return [tab, tab.getByRole("region", { name: "The answer" })];
 }
@@ -47,6 +48,29 @@ test("a blank outcome is asked about once the reward has been named", async ({ p
   await expect(card(tab, "Answers")).toBeInViewport();
   await choose(tab, "It means 0");
   await expect(answer.locator(".result")).toContainText(/Always b.{0,20}best/);
+});
+
+test("short episodes are asked about on the card, if the target turns on them", async ({ page }) => {
+  const random = seeded(1);
+  const rowsOf = (patient) => {
+    const rows = [];
+    do {
+      const [state, arm] = [random.flip(0.5), random.flip(0.5)];
+      rows.push({
+        patient,
+        step: rows.length,
+        state,
+        arm,
+        outcome: 5 + random.normal(),
+        target_prob: +(state !== arm),
+      });
+    } while (rows.length < 3 && !random.flip(rows.at(-1).target_prob ? 0.05 : 0.5));
+    return rows;
+  };
+  const tab = await openTab(page, "log");
+  await give(tab, file("visits.csv", csv(repeat(1500, rowsOf))));
+  await choose(tab, "Yes: they ended");
+  await expect(tab.locator(".conclusion")).toContainText("better than the logging policy");
 });
 
 test("on a phone, focus is on screen after each step", async ({ page }) => {

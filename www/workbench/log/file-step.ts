@@ -37,9 +37,7 @@ const DECIMALS = [
   [",", "comma"],
 ];
 
-const sizeOf = (log: LogSummary): string =>
-  `${count(log.episodes, "episode")} of ${log.rows === log.episodes * log.horizon ? "" : "up to "}${count(log.horizon, "step")}`;
-
+/** The card's header has the episodes and their steps. */
 function summary(log: LogSummary, isHeldOut: boolean): string {
   const { covariates, observationCount, actions, rows } = log;
   const parts = [
@@ -48,7 +46,7 @@ function summary(log: LogSummary, isHeldOut: boolean): string {
     count(actions.length, "action"),
   ];
   const start = isHeldOut ? "The held-out part has " : "";
-  return `${start}${sizeOf(log)}, in ${count(rows, "row")}, with ${new Intl.ListFormat("en-GB").format(parts)}.`;
+  return `${start}${count(rows, "row")}, with ${new Intl.ListFormat("en-GB").format(parts)}.`;
 }
 
 const samples = (tab: Tab<"log">): TemplateResult =>

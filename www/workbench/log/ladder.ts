@@ -25,10 +25,10 @@ export function ladderChart(
     title: "Does the estimate hold as the weights look further back?",
     description:
       "The estimate and its interval as the importance weights look further back, with the effective sample size",
-    axis: { label: `The target’s ${perStep ? "total" : "value"}, with ${100 * level}% ranges of noise` },
+    axis: { label: `The target’s ${perStep ? "total" : "value"}` },
     bars,
     rules: [{ value: behaviorValue, label: "logging policy", tone: "muted" }],
   });
   return html`${chart}<p class="small">Looking further back assumes less about how long an action’s effect lasts, and leaves
-    less data. On the right is the effective sample size at any one step.</p>`;
+    less data. Lines are ${100 * level}% ranges of noise alone. On the right is the effective sample size at any one step.</p>`;
 }

@@ -19,7 +19,12 @@ const ANSWERS = [
   "ignore",
 ];
 
-const goToQuestion = ({ tab }: LogSession): void => tab.querySelector<HTMLElement>(".question")?.focus();
+/** Focus alone would not scroll to the top of a tall card whose end is on screen. */
+function goToQuestion({ tab }: LogSession): void {
+  const question = tab.querySelector<HTMLElement>(".question");
+  question?.focus({ preventScroll: true });
+  question?.scrollIntoView({ behavior: "instant" });
+}
 
 /** For the fold of the columns, from which the question may be out of sight. */
 export const questionPrompt = (session: LogSession): TemplateResult =>
@@ -62,13 +67,17 @@ export function questionCard(session: LogSession): unknown {
 }
 
 /** A button that forgets the answers, if any was given. */
-export function askAgainButton({ tab, piece }: LogSession): unknown {
+export function askAgainButton(session: LogSession): unknown {
+  const { tab, piece } = session;
   const before = piece.options;
   const kept = Object.entries(before).filter(([name]) => !ANSWERS.includes(name));
   if (kept.length === Object.keys(before).length) return nothing;
-  const forget = (): void =>
+  const forget = async (): Promise<void> => {
     tab.changeWithUndo("Your answers are forgotten.", { options: Object.fromEntries(kept) }, () => ({
       options: before,
     }));
+    await tab.updateComplete;
+    goToQuestion(session);
+  };
   return button("Ask the questions again", forget, "quiet");
 }
