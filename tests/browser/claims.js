@@ -46,9 +46,9 @@ export const CLAIMS = {
     "largest weight is": [0.99 * 1.6 ** 60, 1.01 * 1.6 ** 60],
   }),
   "a growl on the right cancels one on the left": says(/It is 0 from the other history’s/),
-  "stay so after 60 steps": within({ "episodes is": [1, 10], ", or": [60, 100] }),
+  "stay so after 60 steps": within({ "as precise as": [1, 10], ", or": [60, 100] }),
   "let the policy see only the centre of its bin": within({ "lifted value differ by up to": [0, 0.03] }),
-  "bin the world too": all(
+  "bin everything": all(
     within({ "binned value differ by up to": [0.22, 0.24] }),
     draws(/binned value: one for each bin/),
   ),
@@ -104,7 +104,7 @@ export const COSTLY_CLAIMS = {
   async "With only the log"(figure) {
     const [histories, ...pooled] = await errorsOf(figure);
     expect(pooled.map((error) => error < histories)).toEqual([true, true]);
-    expect(await picture(figure)).not.toMatch(/needs (the model|resets)/);
+    expect(await picture(figure)).not.toMatch(/needs the model/);
   },
   async "For a target with a long memory"(figure) {
     await figure.getByRole("button", { name: "Show numbers" }).click();

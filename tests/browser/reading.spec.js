@@ -115,9 +115,13 @@ test("in Example 2, the mismatch shrinks faster until the sensor is blurred, and
   page,
 }) => {
   const figure = await openFigure(page, "example-2");
-  await expect(figure.locator(".stage")).toContainText(
-    /÷ 2.5 each time.*× 1.6 each time.*mismatch shrinks faster/s,
-  );
+  // The printed factors must give the printed rate, by the article's formula.
+  const [gain, cost, rate] = (await figure.locator(".stage").textContent())
+    .match(/÷ ([\d.]+) each time.*× ([\d.]+) each time.*mismatch shrinks faster.*−([\d.]+)/s)
+    .slice(1)
+    .map(Number);
+  expect(gain).toBe(2.5);
+  expect((1 - Math.log(cost) / Math.log(gain)) / 2).toBeCloseTo(rate, 2);
   await press(figure, "Blur the sensor");
   await expect(figure.locator(".stage")).toContainText("data needed grows faster");
   await expect(figure.locator(".caption")).toContainText("largest weight alone would suggest");
@@ -137,7 +141,7 @@ test("Example 3 counts a ruled-out observation in its row, its worst case and it
   await expect(figure.locator(".caption")).toContainText(
     /“o1” multiplies the gap by\s+12.5.*the factor is\s+1\..*rules this out/s,
   );
-  await expect(figure.locator(".stage")).toContainText("4% of the time †");
+  await expect(figure.locator(".stage")).toContainText("4% of the time, if the hollow dot is right †");
 });
 
 test("Table 1 is exact at a thousand steps, names the fair baseline, and downloads as LaTeX", async ({

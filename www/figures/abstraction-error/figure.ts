@@ -71,10 +71,10 @@ function aboutBounds(data: Data, theorem: Theorem): unknown {
   const constant =
     theorem === "12"
       ? html`with ${tex`L_\pi`} ${quantity(data.policyLipschitz)}`
-      : html`with the slope of the true value (${quantity(data.valueLipschitz)}) in place of ${tex`L_V`}`;
+      : html`from the true value’s slope in ${tex`L_1`} distance (${quantity(data.valueLipschitz)})`;
   const vacuous =
     toNumber(bound) > toNumber(data.trivial)
-      ? ". That is more than the range of values, and so says nothing"
+      ? ". The bound exceeds the range of values, and so says nothing"
       : nothing;
   return html`With ${count(cover.balls, data.curves ? "bin" : "ball")} the gap is ${quantity(measured)}.
     Theorem ${theorem} gives ${bound.basis === "infinite" ? "no bound" : html`${quantity(bound)}, ${constant}${vacuous}`}.`;
@@ -129,7 +129,7 @@ export default defineFigure({
     upTo: choice<Value>({
       label: "What is binned",
       value: "binned",
-      options: { true: "Nothing", lifted: "Policy", binned: "World too" },
+      options: { true: "Nothing", lifted: "Policy", binned: "Everything" },
       drawOnly: true,
     }),
     bins: integer({ label: "Bins", symbol: "N", value: 8, min: 1, max: 200, scale: "log" }),
@@ -177,7 +177,7 @@ export default defineFigure({
   presets: [
     { label: "Twenty bins", settings: { bins: 20 } },
     { label: "A steep policy", settings: { sharpness: 5, bins: 5, theorem: "12" } },
-    { label: "A model that never forgets", settings: { model: "tiger", sharpness: 5, bins: 12 } },
+    { label: "A past that does not fade", settings: { model: "tiger", sharpness: 5, bins: 12 } },
   ],
   styles: css`
     svg .line.beads { stroke-width: 5.5px; stroke-dasharray: 0.1 12; }

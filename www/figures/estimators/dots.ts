@@ -10,7 +10,7 @@ const [TOP, MARGIN] = [24, 12];
 const NEEDS: Record<Needs, string> = {
   log: "needs only the log",
   model: "needs the model",
-  resets: "needs resets and the model",
+  resets: "needs the model, and each step played twice",
 };
 
 /** The axis leaves out estimates far beyond nine tenths of the others, which are drawn as arrows at its ends. */

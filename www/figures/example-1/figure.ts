@@ -144,7 +144,7 @@ export default defineFigure({
     label: (step, { data }) => `ε = ${data.picture.covers[step].epsilon}`,
   },
   names: ({ settings }) => ({
-    model: `Ring of ${settings.blocks} blocks`,
+    model: `Built from ${settings.blocks} basic beliefs`,
     target: `softmax, β = ${settings.beta}`,
   }),
   caption,

@@ -24,8 +24,9 @@ function whichRate({ oneHot, ratioStep, races: [simple, own] }: Example2Data): u
     : own.outcome === "unknown"
       ? "No rate is measured."
       : "No rate follows from Theorem 10.";
-  if (oneHot) return html`Each past here is sure of the state (one-hot), so no error can hide. ${rate}`;
-  return html`Beliefs here are not one-hot, so errors can hide from the past; the data needed is measured at step ${ratioStep}. ${rate}
+  if (oneHot)
+    return html`Beliefs here are one-hot, so no errors cancel, and the data needed is the largest weight. ${rate}`;
+  return html`Beliefs here are not one-hot, so errors can cancel; the data needed is measured at step ${ratioStep}. ${rate}
     ${simple.rate ? html`The largest weight alone would suggest ${errorRate(simple.rate)}, but it does not apply.` : nothing}`;
 }
 

@@ -10,15 +10,15 @@ const NUMBER_WIDTH = 62;
 
 type Column = { tone: string; name: string; detail: string; curve: Curve; pace: string };
 
-function mismatchPace(fading: Fading): string {
+function mismatchPace(fading: Fading, symbol: string): string {
   if (fading.kind === "finite") return `0 from T = ${fading.window}`;
   if (fading.kind === "unknown") return "pace not known";
-  return `÷ ${formatQuantity({ ...fading.factor, value: 1 / toNumber(fading.factor), log10: -(fading.factor.log10 ?? 0) }, 2)} each time`;
+  return `÷ ${formatQuantity({ ...fading.factor, value: 1 / toNumber(fading.factor), log10: -(fading.factor.log10 ?? 0) })} each time${symbol}`;
 }
 
-const costPace = ({ growth, outcome }: Race): string =>
+const costPace = ({ growth, outcome }: Race, symbol: string): string =>
   growth
-    ? `× ${formatQuantity(growth.factor, 2)} each time`
+    ? `× ${formatQuantity(growth.factor)} each time${symbol}`
     : outcome === "infinite"
       ? "infinite"
       : "pace not known";
@@ -62,16 +62,16 @@ export function race({ fading, races: [, own], policy, cost }: Example2Data, wid
     {
       tone: "target",
       name: roomy ? "Mismatch with the policy" : "Mismatch",
-      detail: roomy ? "how far off the window’s choice can be, out of 2" : "out of 2",
+      detail: roomy ? "how far the action probabilities differ, in all" : "in probabilities",
       curve: policy,
-      pace: mismatchPace(fading),
+      pace: mismatchPace(fading, roomy ? " (1/k)" : ""),
     },
     {
       tone: "behavior",
       name: "Data needed",
       detail: roomy ? "how many times as much (the FDVF ratio, squared)" : "times as much",
       curve: cost,
-      pace: costPace(own),
+      pace: costPace(own, roomy ? " (g)" : ""),
     },
   ];
   const [foot, [finding, result]] = [TOP + ROW * WINDOWS + 42, VERDICTS[own.outcome]];

@@ -16,6 +16,7 @@ import { between, clamp01 } from "../marks.ts";
 export type Example3View = View<Example3Settings & { under: "first" | "second" }, Example3Data>;
 
 export const BELIEFS = ["b₁", "b₂"];
+export const DOTS = ["filled", "hollow"];
 
 /** The index of the belief under which observations are drawn. */
 export const drawnUnder = ({ live }: Example3View): number => (live.under === "first" ? 0 : 1);
@@ -113,7 +114,8 @@ export function beliefRows(view: Example3View): unknown {
     const after = ends(posteriors, distance);
     const [now] = between([0, 0], [1, 0], time - (isWorst ? 0 : 1));
     const at = after.map((share, belief) => before[belief] + now * (share - before[belief]));
-    const often = `${formatPercent(probability)} of the time${posteriors[1 - under] ? "" : " †"}`;
+    const whose = isWorst && width >= 480 ? `, if the ${DOTS[under]} dot is right` : "";
+    const often = `${formatPercent(probability)} of the time${whose}${posteriors[1 - under] ? "" : " †"}`;
     return svg`${heading(name, often, times(ratio), [width, top + 14], isWorst ? "gap" : "muted")}
       ${track(x, at, y, isWorst ? "worst" : "")}
       ${isWorst && onLine && posteriors[1 - under] ? leap(x, before, at, y, width) : nothing}
@@ -140,7 +142,7 @@ export function beliefRows(view: Example3View): unknown {
       ${heading("On average", "", times(data.expected[under]), [width, mean + 16], "ink")}
       ${track(x, [0, toNumber(data.meanDistance[under]) / 2], mean + 38)}
       <g class="bound"><path class="line" d="M${limit},${mean + 27}v22" />
-        <text class="label" x=${Math.min(limit - 6, width - 200)} y=${mean + 65}>${limitName(data)}: never past × ${formatNumber(data.limit)}</text></g>
+        <text class="label" x=${Math.min(limit - 6, width - 260)} y=${mean + 65}>${limitName(data)}: the average is at most × ${formatNumber(data.limit)}</text></g>
     </g>
   </svg>`;
 }

@@ -2,7 +2,7 @@ import { css, html, nothing } from "lit";
 import type { Example3Data } from "#wasm";
 import { htmlText, quantity } from "../../charts/index.ts";
 import { choice, defineFigure, real } from "../../element/figure.ts";
-import { BELIEFS, beliefRows, drawnUnder, type Example3View, lowered } from "./beliefs.ts";
+import { BELIEFS, beliefRows, DOTS, drawnUnder, type Example3View, lowered } from "./beliefs.ts";
 
 const dragged = { min: 0, max: 1, control: "none" } as const;
 
@@ -14,8 +14,8 @@ function caption(view: Example3View): unknown {
   const worst = data.worst[under];
   if (worst == null) return "The two beliefs are the same, so no observation can part them. Drag one away.";
   const { observation, ratio, probabilities } = data.outcomes[worst];
-  return html`At worst, “${htmlText(lowered(observation))}” multiplies the gap by <span class="gap">${quantity(ratio)}</span>, but it comes
-    with probability ${quantity(probabilities[under])}, and on average the factor is ${quantity(data.expected[under])}.
+  return html`At worst, “${htmlText(lowered(observation))}” multiplies the gap by <span class="gap">${quantity(ratio)}</span>, but the ${DOTS[under]}
+    dot gives it probability ${quantity(probabilities[under])}, and on average the factor is ${quantity(data.expected[under])}.
     ${data.flagged[under] ? "† The other belief rules this out, which counts as the widest gap." : nothing}`;
 }
 

@@ -43,10 +43,10 @@ export function past(view: FdvfView): unknown {
 
   return html`<svg class="drawing" width=${width} height=${BOTTOM + 44} viewBox="0 0 ${width} ${BOTTOM + 44}" role="group"
       aria-label="The error of the prices against the belief. It is small at two older histories, and large in each state.">
-    <text class="axis-name" x="0" y="13">Error of the prices</text>
+    <text class="axis-name" x="0" y="13">Error in the check: price − (reward + discounted next price)</text>
     ${gridLines(y, LEFT, right)}
     <rect class="band muted" x=${LEFT} y=${y(1)} width=${right - LEFT} height=${y(-1) - y(1)} />
-    <text class="note halo muted" x=${right - 18} y=${y(-1) + 15} text-anchor="end">too small to notice</text>
+    <text class="note muted" x=${right - 18} y=${y(-1) - 2} text-anchor="end">too small to notice</text>
     <g class="gap"><path class="whisker" d="M${x(0)},${y(-ratio)}L${x(1)},${y(ratio)}" />${[-1, 1].map(state)}</g>
     <text class="label halo history" x=${Math.max(x(0.5) - 12, LEFT + 140)} y=${y(1) - 34} text-anchor="end">The log can test only</text>
     <text class="label halo history" x=${Math.max(x(0.5) - 12, LEFT + 140)} y=${y(1) - 18} text-anchor="end">at these two pasts</text>

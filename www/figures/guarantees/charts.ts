@@ -50,7 +50,7 @@ function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): un
     }
     ${
       crosses && later && end < top - 60
-        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`useful only from n ${formatQuantity(later, 1)}`)}</text>`
+        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`useful off the chart, at n ${formatQuantity(later, 1)} →`)}</text>`
         : nothing
     }
     ${
@@ -97,7 +97,10 @@ export function againstSamples(chart: Chart): unknown {
     series: series
       .filter(({ points }) => points.some(({ y }) => Number.isFinite(toNumber(y))))
       .map((each) => ({ ...each, unmarked: true })),
-    rules: [{ y: data.trivial, tone: "target" }, { x: at.samples }],
+    rules: [
+      { y: data.trivial, tone: "target" },
+      { x: at.samples, label: `n = ${formatNumber(at.samples)}` },
+    ],
     empty: "No bound is finite.",
     overlay: (axes) => informative(chart, axes),
     onPick,

@@ -79,13 +79,13 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
     finding: html`The largest weight is ${quantity(lock.coverage)} with a window, and ${quantity(lock.historyCoverage)} without.`,
   },
   {
-    title: "The model never forgets",
-    setting: "A tiger stays behind one door, so old growls count as much as new ones.",
+    title: "The past does not fade",
+    setting: "Until a door is opened, the tiger stays put, so old growls count in full.",
     slider: "tigerWindow",
     abstraction: "window",
     helps: tiger.helps,
     sketch: (width) => sketches.tiger(tiger, settings.tigerWindow, width),
-    finding: "It pools two listeners who believe opposite things.",
+    finding: "It pools opposite beliefs, so it can’t mimic a policy that acts on them.",
   },
 ];
 

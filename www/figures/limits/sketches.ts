@@ -41,7 +41,8 @@ export function sample(
   return svg`<g class="history points" stroke-width="1.6">${dots(positions.map((position) => space.at(position)))}</g>
     ${withBalls(space, "sample", outlines)}
     ${note(count(beliefs, "belief"), 0, 44, "start", "history")}${note(`in ${count(balls, "ball")}`, 0, 62, "start", "abstract")}
-    ${note(`of ε = ${formatQuantity(radius, 2)}`, 0, 79, "start", "abstract")}`;
+    ${note(`of ε = ${formatQuantity(radius, 2)}`, 0, 79, "start", "abstract")}
+    ${toNumber(radius) * side < 4 ? note("too small to see", 0, 96) : nothing}`;
 }
 
 export function lock({ reached }: LimitsLock, width: number): unknown {

@@ -11,7 +11,7 @@ type Open = (figure: string, settings: object) => void;
 
 /** `index` is the rival's position in the core's lists. */
 export const RIVALS = {
-  best: { index: 2, option: "Better one", name: "the better baseline" },
+  best: { index: 2, option: "Best of both", name: "the better baseline" },
   wpdis: { index: 0, option: "IS", name: "importance sampling" },
   window: { index: 1, option: "Window", name: "a window of 2" },
 } as const;

@@ -79,7 +79,7 @@ export default defineFigure({
       draw({ data, settings, width }) {
         const route = data.routes[chosen(data, settings)];
         const bars: Bar[] = [
-          { label: "straight there", tone: "history", value: rounded(data.direct) },
+          { label: "the usual proof", tone: "history", value: rounded(data.direct) },
           {
             label: route?.applies ? "the detour, 1 + 2 + 3" : "the detour (no promise)",
             tone: "abstract",
@@ -111,7 +111,7 @@ export default defineFigure({
           : nothing;
     return html`With ${formatNumber(data.samples)} ${onCovers(settings) ? "logged steps" : "episodes"} at a horizon of ${settings.horizon}${memoryKept(settings, inputs)},
       Theorem ${settings.theorem}’s detour through ${describe(route, settings)} bounds the error by ${quantity(route.guarantee.bound)},
-      and the straight route by ${quantity(rounded(data.direct))}. ${caveat} ${sampledCaveat(route.guarantee)}`;
+      and the usual proof by ${quantity(rounded(data.direct))}. ${caveat} ${sampledCaveat(route.guarantee)}`;
   },
   table: ({ data }) => ({
     columns: ["figure", "ε", "balls or window", "value"],

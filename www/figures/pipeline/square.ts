@@ -22,7 +22,7 @@ const node = ([x, y]: Point, wide: number, tone: Tone, label: string): unknown =
 
 const leg = ([x, y]: Point, anchor: string, tone: Tone, name: string, size: Quantity): unknown =>
   svg`<g class=${tone} text-anchor=${anchor}><text class="label" font-size="14" x=${x} y=${y}>${name}</text>
-    <text class="note" x=${x} y=${y + 16}>${svgText(`error up to ${formatQuantity(rounded(size), 2)}`)}</text></g>`;
+    <text class="note" x=${x} y=${y + 16}>${svgText(`error up to ${formatQuantity(rounded(size))}`)}</text></g>`;
 
 export function square(data: PipelineData, route: Route, theorem: Theorem, width: number): unknown {
   const [narrow, margin] = [width < 620, Math.max(0, (width - WIDEST) / 2)];
@@ -50,8 +50,8 @@ export function square(data: PipelineData, route: Route, theorem: Theorem, width
     ${arrow([left + inset, TOP], [right - inset, TOP], "abstract")} ${arrow([right, TOP + tall], [right, BOTTOM - tall], "abstract")}
     ${arrow([right - inset, BOTTOM], [left + inset, BOTTOM], "abstract")} ${arrow([left, TOP + tall], [left, BOTTOM - tall], "history")}
     ${leg([middle, TOP - lift], "middle", "abstract", `1. ${simplify}`, first)}
-    ${leg([right - 14, centre + (narrow ? 18 : -4)], "end", "abstract", "2. Estimate there", second)}
+    ${leg([right - 14, centre + (narrow ? 18 : -4)], "end", "abstract", "2. Estimate from the log", second)}
     ${leg([middle, BOTTOM + lift - 6], "middle", "abstract", "3. Come back", third)}
-    ${leg([left + 14, centre - (narrow ? 28 : 4)], "start", "history", "Straight there", data.direct)}
+    ${leg([left + 14, centre - (narrow ? 28 : 4)], "start", "history", "The usual proof", data.direct)}
   </svg></div>`;
 }

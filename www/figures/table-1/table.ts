@@ -58,22 +58,30 @@ const withTrends = ({ history, binned }: Table1Row): Cell[] =>
   [history, binned].map((side) => ({ value: side.last, remark: trendInBrief(side, side === history) }));
 
 const bellmanRows = ({ data: { bellman, balls, worstCase } }: Table1View): Row[] => [
-  { name: "Largest weight", term: "Bellman coverage", chart: "bellman", cells: withTrends(bellman) },
+  {
+    name: "Largest weight, all steps",
+    term: "Bellman coverage",
+    chart: "bellman",
+    cells: withTrends(bellman),
+  },
   {
     name: "Places to visit",
     term: "worst-case scale",
     cells: [
-      { value: worstCase[0], remark: "histories, at worst" },
+      { value: worstCase[0], remark: "history–action pairs" },
       { value: balls.packing, remark: html`balls; ${greedy(balls)}` },
     ],
   },
 ];
 
-const windowRows = ({ data: { l2, linf, fdvf, worstCase } }: Table1View): Row[] => [
+const windowRows = ({ data: { l2, linf, fdvf, worstCase }, settings }: Table1View): Row[] => [
   {
-    name: "Error that can hide",
+    name: "True error ÷ error seen",
     term: "the FDVF ratio",
-    cells: fdvf.map(({ ratio, step }) => ({ value: ratio, remark: `at step ${step}` })),
+    cells: fdvf.map(({ ratio, step }) => ({
+      value: ratio,
+      remark: `${step < settings.horizon ? "computed only to" : "at"} step ${step}`,
+    })),
   },
   {
     name: "Mean squared weight",
@@ -81,11 +89,16 @@ const windowRows = ({ data: { l2, linf, fdvf, worstCase } }: Table1View): Row[] 
     chart: "l2",
     cells: [l2.history, l2.binned].map(({ last }) => ({ value: last })),
   },
-  { name: "Largest weight", term: "L∞ coverage, Theorem 5 †", chart: "linf", cells: withTrends(linf) },
+  {
+    name: "Largest weight, last step",
+    term: "L∞ coverage, Theorem 5 †",
+    chart: "linf",
+    cells: withTrends(linf),
+  },
   {
     name: "Places to visit",
     term: "L∞ worst case †",
-    cells: worstCase.map((value, side) => ({ value, remark: `${side ? "windows" : "histories"}, at worst` })),
+    cells: worstCase.map((value, side) => ({ value, remark: `${side ? "window" : "history"}–action pairs` })),
   },
 ];
 
@@ -133,6 +146,6 @@ export function table(view: Table1View): unknown {
     <tbody>${heading("The curse of memory", html`future-dependent value functions, on windows of ${tex`T`} = ${settings.windowLength}`)}
       ${groups[1].map(row)}</tbody>
   </table>
-  <p class="small">Bars are on a log scale. A plain number is exact, ≈ is an estimate (± its standard error), and ≥ a lower bound.
-    † Stated for one-hot beliefs; this model’s ${data.oneHot ? "are" : "are not"}.</p>`;
+  <p class="small">Bars are on a log scale. Solid ones are exact; pale ones are estimates (≈, ± the standard error) or lower bounds (≥).
+    †&nbsp;Stated for one-hot beliefs; this model’s ${data.oneHot ? "are" : "are not"}.</p>`;
 }

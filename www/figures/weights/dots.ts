@@ -108,7 +108,7 @@ export function weightDots({ data, settings, width, time }: WeightsView): unknow
             [0, 0],
             "history",
             carry(data.spread[step].carriers),
-            `of the weight, after ${steps}. Area is weight; a ring is 1.`,
+            `of the weight (area) after ${steps}; each began as its ring`,
           )
     }
     <g class="start">${batched(own.map(ring))}</g>

@@ -12,12 +12,12 @@ function caption({ data, settings, revealed }: WeightsView): unknown {
       as it would under the target policy, so its weight is multiplied again at every step.`;
   const { effectiveSize } = data.spread[horizon];
   const largest = quantity(data.largest);
-  const worth = html`After ${count(horizon, "action")}, the effective sample size of these ${episodes} episodes is
-    ${quantity(effectiveSize, { digits: 2 })}`;
+  const worth = html`After ${count(horizon, "action")}, these ${episodes} episodes are as precise as
+    ${quantity(effectiveSize, { digits: 2 })} of equal weight (the effective sample size)`;
   if (data.pool)
     return html`${worth}, or ${quantity(data.pool.spread.effectiveSize, { digits: 2 })} once pooled. The largest possible
       weight is ${largest} for a <span class="history">history</span>, and ${quantity(data.pool.largest, { digits: 2 })} for a
-      <span class="abstract">ball</span>. A ball’s weight is the average over every history that ends in it, in this log or not,
+      <span class="abstract">ball</span>. A ball’s weight averages all its histories, logged or not,
       so it takes the model to compute. Pooling also adds some bias.`;
   return html`${worth}. Over all possible episodes the largest weight is ${largest} and the mean squared weight
     ${quantity(data.secondMoment)}: the ${tex`L_\infty`} and ${tex`L_2`} coverage of the
