@@ -17,6 +17,7 @@ use super::covariates::{Availability, Values};
 use super::design::{self, Asker, Copies, Reading};
 use super::guess::{Guess, guess, is_action};
 use super::labels::nearly_alike;
+use super::names::{CLUSTER, CUSTOMER, EPISODE, USER, is_among};
 use super::number::{Decimal, is_probability};
 use super::options::{Assigned, LogColumns, LogOptions, set};
 use super::screen::{self, Findings};
@@ -70,6 +71,7 @@ pub fn build(table: Table, options: &LogOptions, progress: Progress) -> Result<L
 /// A log, and apart from its warnings what was found among its covariates.
 pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings)> {
     let options = asker.options;
+    spell_ids(&mut table, asker)?;
     let Guess { mut roles, decimal, warnings, .. } = guess(&table, options)?;
     asker.go_on()?;
     table.check_decoded(&roles.named())?;
@@ -110,6 +112,21 @@ pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings
     roles.cluster = log.roles.cluster.take();
     (log.roles, log.options) = (roles, options.clone().with_columns(LogColumns::default()));
     Ok((log, findings))
+}
+
+/// Ids are compared as text. Those that a frame holds as numbers are spelled once, and not by each guess that looks at them.
+fn spell_ids(table: &mut Table, asker: Asker) -> Result<()> {
+    let LogColumns { episode, cluster, .. } = &asker.options.columns;
+    for column in &mut table.columns {
+        let is_id = [set(episode), set(cluster)].contains(&Some(&column.name))
+            || is_among(&column.name, &[EPISODE, USER, CUSTOMER, CLUSTER]);
+        let is_whole = || column.to_numbers(Decimal::Point).iter().all(|id| id.fract() == 0.0);
+        if is_id && !column.discarded && column.rows_held_as_numbers() > 0 && is_whole() {
+            column.hold_as_text(0);
+            asker.go_on()?;
+        }
+    }
+    Ok(())
 }
 
 /// Makes a log of a table that has a row for each step. Its `table_rows` are those of the wide table, if there was one.
