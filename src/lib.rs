@@ -148,7 +148,7 @@ pub mod diagnostics {
 /// What the project's own page, tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::benchmark::{Accuracy, AccuracyRequest, Answer, accuracy};
+    pub use crate::benchmark::accuracy;
     pub use crate::benchmark::{EstimateRequest, LogRequest, benchmark_estimate, benchmark_log};
     pub use crate::figures::{Subject, figure, model_view, place_beliefs};
     pub use crate::formats::{FileInspection, LogPreview, inspect_file, preview_log, read_log_with_rows};

@@ -42,7 +42,7 @@ const estimating = (estimators) => (rows) => onSimulated(rows, { target: POLICY,
 
 /** @type {[string, string, number, (size: number) => object][]} */
 const CASES = [
-  ["preset", "states of the ring", 100, (states) => ({ request: { name: "ring", states } })],
+  ["preset", "states of the ring", 1000, (states) => ({ request: { name: "ring", states } })],
   ["readModel", "states, .pomdp", 1500, (states) => ({ source: scatteredModel({ states }) })],
   [
     "readModel",
@@ -157,14 +157,14 @@ const CASES = [
   ["benchmark", "runs", 5, (runs) => onSmall({ ...PAIR, episodes: 200, horizon: 4, runs })],
   [
     "figure",
-    "states, in Example 2",
+    "states, in `histories`",
     15,
     (states) => {
-      const settings = { mixing: 0.4, keep: 0.3, epsilon: 0.01, horizon: 5, beta: 2, accuracy: 0.8 };
+      const settings = { horizon: 3, epsilon: 0.25, model: "C", seed: 1 };
       const policies = { ...PAIR, target: softmax(states) };
       return ofStates(states, {
-        name: "example-2",
-        settings: { ...settings, measureOwn: false, seed: 1 },
+        name: "histories",
+        settings,
         ...policies,
       });
     },

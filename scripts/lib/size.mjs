@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { at } from "./project.mjs";
 
+// Each `sort_by` in the figures' core adds about 1 KB. `sort_by_cached_key` is compiled once for each type of key.
 export const BUDGET_BYTES = 900_000;
 
 /** Each font, with the classes in typeset formulas that call for it; or none, if any figure may. */

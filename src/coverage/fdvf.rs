@@ -105,7 +105,7 @@ impl Comparison<'_> {
         if matches!(bins, Bins::History(_)) {
             return Some([on_histories; 2]);
         }
-        branches.sort_by_key(|item| item.bin);
+        branches.sort_by_cached_key(|branch| branch.bin);
         let mut on_bins = Scaled::ZERO;
         for bin in branches.chunk_by(|a, b| a.bin == b.bin) {
             let Some(eigenvalue) = largest_eigenvalue(bin, &mut budget)? else { return Some([None; 2]) };

@@ -149,7 +149,7 @@ impl Layer {
     }
 
     fn sorted(mut self) -> Self {
-        self.bundles.sort_by(|a, b| b.diameter.total_cmp(&a.diameter));
+        self.bundles.sort_by_cached_key(|bundle| std::cmp::Reverse(bundle.diameter.abs().to_bits()));
         self
     }
 

@@ -65,7 +65,7 @@ impl Occupancy {
     }
 
     pub fn ratios(&mut self) -> CoverageCoefficients {
-        self.by_state.sort_by_key(|item| item.0);
+        self.by_state.sort_by_cached_key(|cell| cell.0);
         let runs = self.by_state.chunk_by(|a, b| a.0 == b.0);
         let [l2, linf] = moments(runs.map(|run| run.iter().map(|cell| cell.1).fold([Scaled::ZERO; 2], sum)));
         let [squares, bellman] = moments(self.by_action.iter().copied());

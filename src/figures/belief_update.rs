@@ -9,6 +9,7 @@ use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::Reachable;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 /// The most states followed, actions offered, and observations offered for each.
@@ -169,9 +170,10 @@ fn choices(model: &Model, belief: &Belief) -> Vec<BeliefUpdateChoice> {
     };
     let choice = |(action, name): (u32, &String)| {
         let mut branches = filter.successors(belief, action);
-        branches.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Positive numbers have the order of their bits.
+        branches.sort_by_cached_key(|branch| Reverse(branch.1.to_bits()));
         branches.truncate(SHOWN_OBSERVATIONS);
-        branches.sort_by_key(|item| item.0);
+        branches.sort_by_cached_key(|branch| branch.0);
         BeliefUpdateChoice { action: name.clone(), outcomes: branches.into_iter().map(outcome).collect() }
     };
     (0..).zip(model.actions()).take(SHOWN_ACTIONS).map(choice).collect()
@@ -181,7 +183,7 @@ fn choices(model: &Model, belief: &Belief) -> Vec<BeliefUpdateChoice> {
 fn likeliest_states(model: &Model, route: &Route) -> Vec<BeliefUpdateState> {
     let last = to_dense(route.end(), model.states().len());
     let mut shown: Vec<usize> = (0..last.len()).collect();
-    shown.sort_by(|&a, &b| last[b].total_cmp(&last[a]));
+    shown.sort_by_cached_key(|&state| Reverse(last[state].to_bits()));
     shown.truncate(SHOWN_STATES);
     shown.sort_unstable();
     let follow = |&state: &usize| {

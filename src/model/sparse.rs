@@ -41,7 +41,7 @@ impl SparseMatrix {
 
     /// Appends a row whose entries may come in any order. Those with the same index are summed.
     pub fn push_sums(&mut self, row: &mut [Entry]) {
-        row.sort_by_key(|item| item.0);
+        row.sort_by_cached_key(|entry| entry.0);
         let runs = row.chunk_by(|a, b| a.0 == b.0);
         self.push_row(runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())));
     }

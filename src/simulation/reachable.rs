@@ -65,7 +65,7 @@ impl Reachable {
         if enumerated < horizon {
             sample(model, &mut tracker, horizon, seed, budget.share(0.5), &mut collector, progress)?;
         }
-        collector.found.sort_by_key(|item| item.0);
+        collector.found.sort_by_cached_key(|found| found.0);
         let mut beliefs = SparseMatrix::default();
         collector.found.iter().for_each(|found| beliefs.push_row(found.1.iter().copied()));
         let steps = collector.found.iter().map(|found| found.0).collect();

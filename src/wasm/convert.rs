@@ -79,17 +79,18 @@ pub fn read_without<T: DeserializeOwned>(request: &JsValue, skipped: &[&str]) ->
     decode(to_json(request, skipped, "request", 0)?)
 }
 
-/// On its own, serde-wasm-bindgen would read NaN and `undefined` as null, refuse typed arrays, and overflow the stack on
-/// an object that contains itself.
+/// `JSON.stringify` and serde-wasm-bindgen would read NaN as null, and neither reads a typed array as a list.
 fn to_json(value: &JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<Value> {
     if let Some(number) = value.as_f64() {
         return json_number(number, name);
     }
-    if value.is_function() || value.is_symbol() {
-        return Err(not_plain(name));
+    if value.is_null_or_undefined() {
+        return Ok(Value::Null);
     }
     if !value.is_object() {
-        return serde_wasm_bindgen::from_value(value.clone()).map_err(|_| not_plain(name));
+        let whole = || i64::try_from(value.clone()).ok().map(Value::from);
+        let plain = value.as_string().map(Value::from).or(value.as_bool().map(Value::from)).or_else(whole);
+        return plain.ok_or_else(|| not_plain(name));
     }
     limits::NESTING.check(depth)?;
     if is_list(value) {

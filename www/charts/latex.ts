@@ -46,7 +46,7 @@ const MATH_COMMANDS: Record<string, string> = {
 const plainDigits = (scripts: string): string => scripts.normalize("NFKC").replace("−", "-");
 const SUPERSCRIPTS = /[⁻⁰¹²³⁴-⁹]+/g;
 
-export const escapeLatex = (text: string): string =>
+const escapeLatex = (text: string): string =>
   text
     .replace(/[\s\p{Cc}]+/gu, " ")
     .replace(/./gu, (character) => {

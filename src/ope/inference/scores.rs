@@ -143,8 +143,8 @@ pub fn effective_units(prepared: &PreparedLog, weights: impl Iterator<Item = f64
     effective_count(prepared.sum_by_unit(weights))
 }
 
-/// The point of Student's distribution that matches the normal's `z`, by Fisher's expansion. The crates that have it use
-/// the platform's `ln`, whose last bit differs in WebAssembly.
+/// The point of Student's distribution that matches the normal's `z`, by Fisher's expansion. statrs gives other bits
+/// in Python than in WebAssembly, since NumPy's binding switches it to the platform's `ln`.
 fn student(z: f64, freedom: f64) -> f64 {
     let square = z * z;
     let terms = [

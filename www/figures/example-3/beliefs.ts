@@ -24,8 +24,7 @@ export const drawnUnder = ({ live }: Example3View): number => (live.under === "f
 /** A name such as "o3", with its number lowered. */
 export const lowered = (name: string): string => name.replace(/\d/, (digit) => "₀₁₂₃₄"[Number(digit)]);
 
-export const limitName = ({ limit }: Example3Data): string =>
-  limit.value === 1 ? "Proposition 1" : "Lemma 1";
+const limitName = ({ limit }: Example3Data): string => (limit.value === 1 ? "Proposition 1" : "Lemma 1");
 
 /** The heights of the first row, of the leap's, of each other observation's, and of the mean's. */
 const [BEFORE, LEAP, OTHER, MEAN] = [128, 96, 50, 74];
