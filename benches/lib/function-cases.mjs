@@ -42,7 +42,7 @@ const estimating = (estimators) => (rows) => onSimulated(rows, { target: POLICY,
 
 /** @type {[string, string, number, (size: number) => object][]} */
 const CASES = [
-  ["preset", "states of the ring", 1000, (states) => ({ request: { name: "ring", states } })],
+  ["preset", "states of the ring", 300, (states) => ({ request: { name: "ring", states } })],
   ["readModel", "states, .pomdp", 1500, (states) => ({ source: scatteredModel({ states }) })],
   [
     "readModel",

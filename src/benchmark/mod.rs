@@ -4,5 +4,5 @@
 mod accuracy;
 mod run;
 
-pub use accuracy::{Accuracy, AccuracyRequest, ROUNDING, accuracy, root_mean_square};
-pub use run::{Answer, EstimateRequest, LogRequest, benchmark_estimate, benchmark_log, unless_unavailable};
+pub use accuracy::{ROUNDING, accuracy, root_mean_square};
+pub use run::{EstimateRequest, LogRequest, benchmark_estimate, benchmark_log, unless_unavailable};

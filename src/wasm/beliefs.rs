@@ -61,8 +61,12 @@ pub fn update_belief(model: &JsValue, request: &JsValue) -> Result<JsValue> {
     }
     let given: UpdatesRequest = read_without(request, &["beliefs"])?;
     let indices = |given: Value, names, what: &str| {
-        let all = if given.is_array() { given } else { Value::Array(vec![given]) };
-        indices_of(&decode::<Vec<Reference>>(all).map_err(|error| error.within(what))?, names, what)
+        let reference = |item: Value| match item.as_u64().and_then(|index| u32::try_from(index).ok()) {
+            Some(index) => Ok(Reference::Index(index)),
+            None => decode(item).map_err(|error| error.within(what)),
+        };
+        let all = if let Value::Array(all) = given { all } else { vec![given] };
+        indices_of(&all.into_iter().map(reference).collect::<Result<Vec<_>>>()?, names, what)
     };
     let actions = indices(given.action, model.actions(), "action")?;
     let observations = indices(given.observation, model.observations(), "observation")?;

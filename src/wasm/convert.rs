@@ -95,6 +95,13 @@ fn to_json(value: &JsValue, skipped: &[&str], name: &str, depth: u64) -> Result<
     limits::NESTING.check(depth)?;
     if is_list(value) {
         limits::ENTRIES.check(length(value))?;
+        if ArrayBuffer::is_view(value) && field(value, "0").is_some_and(|first| first.as_f64().is_some()) {
+            return Float64Array::new(value)
+                .to_vec()
+                .into_iter()
+                .map(|item| json_number(item, name))
+                .collect();
+        }
         return Array::from(value).iter().map(|item| to_json(&item, &[], name, depth + 1)).collect();
     }
     // What `cover` returns has row numbers for its centres, and their beliefs beside them.
