@@ -38,7 +38,7 @@ function saved(folder, name, { options = {}, request = {}, ...files }) {
     job[kind] = `${folder}.${kind}`;
     writeFileSync(job[kind], content);
   }
-  if (name === "readParquet") spawned(PYTHON, ["-c", TO_PARQUET, job.source]);
+  if (name.startsWith("readParquet")) spawned(PYTHON, ["-c", TO_PARQUET, job.source]);
   writeFileSync(`${folder}.json`, JSON.stringify(job));
   return `${folder}.json`;
 }
@@ -55,7 +55,8 @@ function callInNode(job) {
     readModel: () => api.readModel(source),
     readPolicy: () => api.readPolicy(model, source),
     readLog: () => api.readLog(source, options),
-    readParquet: async () => api.logFromColumns(await api.readParquet(source), options),
+    readParquet: () => api.readParquet(source),
+    readParquetLog: () => api.readParquetLog(source, options),
     logFromColumns: () => api.logFromColumns(request, options),
     writePolicy: () => api.writePolicy(model, request.policy, { format: request.format }),
     loggedBeliefs: () => api.loggedBeliefs(model, { log }),

@@ -132,6 +132,7 @@ const CASES = [
   ],
   ["readLog", "rows", 20_000, (rows) => ({ source: ticketFile(rows), options: COVARIATES })],
   ["readParquet", "rows", 20_000, (rows) => ({ source: ticketFile(rows), options: COVARIATES })],
+  ["readParquetLog", "rows", 20_000, (rows) => ({ source: ticketFile(rows), options: COVARIATES })],
   ["logFromColumns", "rows", 10_000, (rows) => ({ request: tickets(rows), options: COVARIATES })],
   ["writeLog", "rows", 10_000, (rows) => onTickets(rows)],
   ["splitLog", "rows", 10_000, (rows) => onTickets(rows, { seed: 1 })],

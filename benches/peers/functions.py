@@ -26,7 +26,7 @@ def call_of(job):
     """Reads what a job's call is given, and returns the call."""
     name, options, source = snake_case(job["name"]), job["options"], job.get("source")
     given = {snake_case(field): value for field, value in job["request"].items()}
-    if name in ("read_log", "read_parquet"):
+    if name in ("read_log", "read_parquet_log"):
         return partial(bc.read_log, source, **options)
     if name == "log_from_columns":
         return partial(bc.log_from_columns, pd.DataFrame(job["request"]), **options)
@@ -63,8 +63,10 @@ def least_seconds(path, allowed):
 
 match sys.argv[1:]:
     case ["functions"]:
-        public = [camel_case(name) for name in bc.__all__ if inspect.isroutine(getattr(bc, name))]
+        # A setting has no input to grow.
+        names = [name for name in bc.__all__ if not name.startswith("set_")]
+        public = [camel_case(name) for name in names if inspect.isroutine(getattr(bc, name))]
         # Here `read_log` reads Parquet too.
-        print(json.dumps([*public, "readParquet"]))
+        print(json.dumps([*public, "readParquetLog"]))
     case ["time", seconds, *paths]:
         print(json.dumps([least_seconds(path, float(seconds)) for path in paths]))

@@ -20,7 +20,9 @@ mod _core {
     #[pymodule_export]
     use crate::evaluation::{compare, evaluate, fit_model, report};
     #[pymodule_export]
-    use crate::log::{Log, check_size, columns_worth_reading, log_from_columns, read_log, split_log, write_log};
+    use crate::log::{
+        Log, check_size, columns_worth_reading, log_from_columns, read_log, split_log, write_log,
+    };
     #[pymodule_export]
     use crate::model::{
         Model, coverage, covering_numbers, forgetting, guarantees, preset, read_model, read_policy, simulate,
