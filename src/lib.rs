@@ -87,6 +87,8 @@ pub use quantity::{Basis, Quantity};
 #[cfg(not(feature = "internal-figures-only"))]
 pub use report::{Report, ReportRequest, report};
 pub use runtime::Progress;
+#[cfg(not(target_arch = "wasm32"))]
+pub use runtime::set_threads;
 pub use simulation::{ReachableBeliefs, ReachableRequest, SimulateRequest, reachable_beliefs, simulate};
 #[cfg(target_arch = "wasm32")]
 pub use wasm::solve;

@@ -20,6 +20,7 @@ from ._beliefs import (
 )
 from ._benchmark import Benchmark, benchmark
 from ._calls import guard_the_core as _guard_the_core
+from ._calls import set_threads
 from ._core import VERSION as __version__
 from ._errors import BeliefcoverError, BeliefcoverWarning
 from ._evaluation import compare, evaluate, report
@@ -66,6 +67,7 @@ __all__ = [
     "read_model",
     "read_policy",
     "report",
+    "set_threads",
     "simulate",
     "solve",
     "split_log",

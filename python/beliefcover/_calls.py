@@ -86,6 +86,16 @@ def _interruptible(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def set_threads(threads: int | None = None) -> None:
+    """Sets how many threads this process's analyses use. Results are the same to the bit with any number.
+
+    By default it is the environment's `RAYON_NUM_THREADS`, or else one for each core.
+    """
+    if threads is not None and not (isinstance(threads, int) and 1 <= threads <= 1024):
+        raise ValueError(f"threads is {threads!r}. Give a whole number from 1 to 1024, or None.")
+    _core.set_threads(threads or 0)
+
+
 def guard_the_core() -> None:
     """Wraps whatever the binding exports, so that a new function can't be forgotten."""
     for owner in [_core, _core.Log, _core.Model]:

@@ -70,7 +70,8 @@ def evaluate(
         estimate_behavior: Estimates the logging policy's probabilities, in place of any that the log holds.
         hidden_states: The number of states in a hidden Markov model of long episodes. The default is chosen.
         level: The probability with which an interval is meant to hold. The default is 0.95.
-        keep_rows: Gives each of the result's `estimates` its `rows`: each row's weight and fitted Q.
+        keep_rows: Gives each of the result's `estimates` its `rows`: each row's weight and fitted Q. Where the
+            default estimate is a blend, they are those of its rung with λ = 0.
         seed: Of the folds and the fits.
         progress: Is called with the fraction done. If it raises, the call stops.
     """

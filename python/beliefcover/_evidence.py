@@ -61,6 +61,7 @@ class Plan(Record):
     estimates_censoring: bool
     by_step: bool
     by_action: bool
+    paid_at_the_end: bool
     memory: list[Memory]
 
 
@@ -73,9 +74,10 @@ class Advice(Record):
 
 
 class Rung(Record):
-    """The default estimate where each weight has `kept` this share of itself. Its interval allows for no bias."""
+    """One of the estimates that the default blends, with an interval of noise alone; or last, the blend itself."""
 
     name: str
+    memory: Memory | None
     kept: float | None
     value: Quantity | None
     interval: Interval | None

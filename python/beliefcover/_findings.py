@@ -150,7 +150,7 @@ class Evaluation(Finding):
         log_verdict: Whether the log can answer with no assumption about memory.
         checks, diagnostics: The tests and the figures behind `log_verdict`.
         headline: Which of the `estimates` is the answer.
-        ladder: The default estimate as ever less of each history is pooled, if there was a need to pool.
+        ladder: The estimates that the default blends, from the most assumed to the least, if there was a need to pool.
         per_step: If episodes are few and long.
         immediate_effect: For two actions and long episodes.
         hidden_states: The model behind the beliefs, if one was fitted.

@@ -31,7 +31,7 @@ mod _core {
     #[pymodule_export]
     use crate::research::{accuracy, action_probabilities, benchmark_estimate, benchmark_log, q_values};
     #[pymodule_export]
-    use crate::running::Departure;
+    use crate::running::{Departure, set_threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

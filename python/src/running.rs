@@ -66,3 +66,8 @@ pub fn run<T: Send>(
 pub fn run_quietly<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
     py.detach(work).map_err(raised)
 }
+
+#[pyfunction]
+pub fn set_threads(threads: usize) {
+    beliefcover::set_threads(threads);
+}

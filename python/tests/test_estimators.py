@@ -32,7 +32,9 @@ def test_each_estimate_can_be_made_again_from_its_rows(horizon):
         rows = estimate.rows.to_frame().fillna(0)
         later = rows.groupby("episode").fitted_v.shift(-1, fill_value=0)
         terms = rows.weight * 0.9**rows.step * (rewards + 0.9 * later - rows.fitted_q)
-        assert rows.fitted_v[rows.step == 0].mean() + terms.sum() / 200 == pytest.approx(estimate.value), estimate.label
+        is_blend = estimate.estimator == {"kind": "pooled"} and estimate.details.kept is None
+        value = next(rung.value for rung in result.ladder if rung.kept == 0) if is_blend else estimate.value
+        assert rows.fitted_v[rows.step == 0].mean() + terms.sum() / 200 == pytest.approx(value), estimate.label
     # At the last step, the true Q is the expected reward.
     steps, beliefs = log.to_frame().step.to_numpy(), bc.logged_beliefs(model, log).beliefs
     last = steps == horizon - 1

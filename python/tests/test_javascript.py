@@ -15,7 +15,7 @@ def test_every_function_has_a_twin_with_a_docstring():
     names = {snake_case(name) for name in in_javascript("return Object.keys(api)")}
     names -= {"default", "read_parquet", "read_parquet_log"}
     research = {"action_probabilities", "benchmark", "covering_numbers", "forgetting", "q_values"}
-    assert names | research == {name for name in bc.__all__ if name[0].islower()}
+    assert names | research | {"set_threads"} == {name for name in bc.__all__ if name[0].islower()}
     assert [name for name in bc.__all__ if not getattr(bc, name).__doc__] == []
     assert bc.__version__ == in_javascript('return JSON.parse(readFileSync("package.json")).version')
 

@@ -20,6 +20,11 @@ impl Rng {
         Self(Pcg32::seed_from_u64(u64::from(stream) << 32 | u64::from(seed)))
     }
 
+    /// A generator of its own, for work that may run on another thread.
+    pub fn fork(&mut self) -> Self {
+        Self(Pcg32::seed_from_u64(self.0.next_u64()))
+    }
+
     /// A generator of the next `draws` numbers, which this one then skips.
     pub fn split_off(&mut self, draws: usize) -> Self {
         let own = self.clone();

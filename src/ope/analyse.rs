@@ -5,7 +5,7 @@ use super::estimators::definition::Definition;
 use super::estimators::list::Estimator;
 use super::estimators::method::EstimatorDetails;
 use super::estimators::outcome::Outcome;
-use super::estimators::pooled::{Choice, Ladder, LinearFqe, PooledWeights, Rung, sweep};
+use super::estimators::pooled::{Answer, Ladder, LinearFqe, PooledWeights, Rung, behavior_value};
 use super::estimators::rows::Rows;
 use super::explain::warnings;
 use super::inference::difference::Difference;
@@ -15,13 +15,12 @@ use super::input::fitted_values::FittedValues;
 use super::input::prepared_log::PreparedLog;
 use super::nuisance::censoring::censoring_weights;
 use super::nuisance::cross_fit::CrossFit;
-use super::nuisance::linear_q::LinearQ;
 use super::nuisance::memory::{Memories, MemoryLevel};
 use super::nuisance::propensities::{estimated_behavior, logged_behavior};
 use super::nuisance::stepwise_q::{Predictions, given_q, stepwise_q};
 use super::nuisance::summary::Summary;
 use super::nuisance::targeting::Targeting;
-use super::plan::{MOST_ROWS_POOLED, Plan};
+use super::plan::{LARGE_LOG, MOST_ROWS_POOLED, Plan};
 use super::request::Settings;
 use super::result::Estimate;
 use crate::error::{Error, ErrorCode, Result};
@@ -55,8 +54,8 @@ pub struct Fitted<'a> {
 pub struct Answers<'a> {
     pub input: EvaluationInput<'a>,
     pub checks: LogChecks,
-    /// The default estimator's ladder, and the rung that it took.
-    pub ladder: Option<(Vec<Rung>, usize)>,
+    /// The default estimator's ladder. Empty if there was no need to pool.
+    pub ladder: Vec<Rung>,
     /// Each with its scores, if it has an interval.
     pub estimates: Vec<(Estimate, Option<Guarded>)>,
 }
@@ -83,8 +82,7 @@ pub fn analyse<T>(
     let (estimators, plan) =
         ((lineup.estimators)(&prepared), Plan::new(&prepared, settings.estimate_behavior));
     limits::ESTIMATORS.check(estimators.len() as u64)?;
-    let named: Vec<Estimator> = estimators.iter().map(|one| one.0.clone()).collect();
-    let runs_default = named.iter().any(|estimator| estimator.needs_default(&log));
+    let runs_default = estimators.iter().any(|one| one.0.needs_default(&log));
 
     let policies: Vec<&Policy> = lineup.targets.iter().map(|target| target.1).collect();
     let fits_behavior = plan.fits_behavior(&prepared, &policies, runs_default);
@@ -95,7 +93,8 @@ pub fn analyse<T>(
     let (regressors, learners) = (&summary.regressors(), Learners::All);
     prepared.estimates_propensities = plan.estimates_propensities;
     prepared.keeps_rows = settings.keep_rows;
-    prepared.behavior = logged_behavior(&prepared).filter(|_| !plan.estimates_propensities);
+    prepared.behavior =
+        plan.tabulates_behavior(&policies, &log).then(|| logged_behavior(&prepared)).flatten();
     if prepared.behavior.is_none() && fits_behavior {
         let fit = CrossFit { prepared: &prepared, regressors, learners };
         prepared.behavior = Some(estimated_behavior(fit, progress.part(0.0, 0.15))?);
@@ -110,31 +109,37 @@ pub fn analyse<T>(
         progress.report(0.2)?;
         let input = EvaluationInput::new(&prepared, policy, settings.discount).map_err(within)?;
         let checks = LogChecks::new(&input, summary.pooled.as_ref()).map_err(within)?;
-        Ok(Answers { input, checks, ladder: None, estimates: Vec::new() })
+        Ok(Answers { input, checks, ladder: Vec::new(), estimates: Vec::new() })
     };
     let mut all = lineup.targets.iter().map(check).collect::<Result<Vec<_>>>()?;
 
-    // Short episodes have their weights pooled only where whole histories leave no interval.
     let answerable =
         || all.iter().map(|one| &one.checks).filter(|one| runs_default && one.allows_an_interval());
-    let pools = answerable().any(|checks| !plan.by_step || checks.level_of_weights() == Level::Unsupported);
+    // Where Q only cancels noise, beliefs are worth fitting for a small log of long episodes alone.
+    let pools = answerable().any(|checks| plan.pools(&log, checks.level_of_weights()));
+    let is_sharpened = !plan.by_step && log.rows() <= LARGE_LOG && answerable().next().is_some();
+    let remembers =
+        |one: &Listed| matches!(one.0, Estimator::LinearFqe { memory } if memory != Some(MemoryLevel::Row));
+    let memories = match pools || is_sharpened || prepared.horizon > 1 && estimators.iter().any(remembers) {
+        true => {
+            let settings = (plan.paid_at_the_end, settings.hidden_states);
+            Memories::new(&prepared, summary, settings, progress.part(0.2, 0.4))?
+        }
+        false => Memories::default(),
+    };
     let regresses = plan.by_step && log.fitted_values.is_none() && answerable().next().is_some();
-    let (fit, memory) =
-        (CrossFit { prepared: &prepared, regressors, learners }, plan.most_memory(&prepared, &named, pools));
-    let actions = if plan.by_action { log.actions().len() } else { 1 };
+    let (fit, actions) = (
+        CrossFit { prepared: &prepared, regressors, learners },
+        if plan.by_action { log.actions().len() } else { 1 },
+    );
     let fitted = Fitted {
         prepared: &prepared,
         summary,
-        memories: Memories::new(
-            &prepared,
-            summary,
-            (memory, settings.hidden_states),
-            progress.part(0.2, 0.5),
-        )?,
+        memories,
         last_step: regresses
-            .then(|| Predictions::of_last_step(fit, actions, progress.part(0.2, 0.5)))
+            .then(|| Predictions::of_last_step(fit, actions, progress.part(0.4, 0.48)))
             .transpose()?,
-        behavior: behavior_value(fit, summary, &plan, settings.discount)?,
+        behavior: behavior_value(fit, summary, settings.discount, progress.part(0.48, 0.5))?.into(),
         plan,
         z,
     };
@@ -144,24 +149,6 @@ pub fn analyse<T>(
     }
     let result = conclude(&fitted, all)?;
     progress.report(1.0).map(|()| result)
-}
-
-/// The mean return. Where episodes are lost, it is doubly robust in the chance of that.
-fn behavior_value(fit: CrossFit, summary: &Summary, plan: &Plan, discount: f64) -> Result<Guarded> {
-    let (logger, none) = (&Targeting::of_logger(fit.prepared, discount), Progress::none());
-    let memories = Memories::default();
-    let q = (plan.estimates_censoring && !plan.by_step)
-        .then(|| LinearQ::fit(logger, memories.design(summary, MemoryLevel::Short), none).ok())
-        .flatten();
-    let values = match &q {
-        Some(q) => q.values(),
-        None if plan.estimates_censoring && plan.by_step => {
-            stepwise_q(fit, logger, &Predictions::of_last_step(fit, 1, none)?, none)?
-        }
-        None => FittedValues::zeros(fit.prepared.log.rows()),
-    };
-    let [rung] = sweep(logger, (&values, q.as_ref()), [Some(1.0)], none)?;
-    Ok(rung.scores.into())
 }
 
 fn is_unavailable(error: &Error) -> bool {
@@ -195,8 +182,9 @@ impl Fitted<'_> {
             }
         };
         let Answers { input, checks, estimates, .. } = answers;
-        let per_decision =
-            LazyCell::new(|| self.named_outcome(&Estimator::Wpdis {}, input, checks, Progress::none()));
+        let per_decision = LazyCell::new(|| {
+            self.named_outcome(&Estimator::Wpdis {}, input, checks, progress.part(split, split))
+        });
         for (index, (estimator, skipped)) in estimators.iter().enumerate() {
             let part = progress.part(split, 1.0).share(index, estimators.len());
             part.report(0.0)?;
@@ -225,48 +213,40 @@ impl Fitted<'_> {
         Ok(())
     }
 
-    /// Whole histories are weighted wherever a cross-fitted Q is at hand and the weights allow an interval, or where they
-    /// are ample. Otherwise the weights are pooled.
-    fn default_outcome(&self, answers: &mut Answers, progress: Progress) -> Result<Outcome> {
-        let Answers { input, checks, ladder, .. } = answers;
-        let (targeting, weights) = (&Targeting::new(input, self.plan.by_action)?, checks.level_of_weights());
-        let mut details = EstimatorDetails { kept: Some(1.0), ..EstimatorDetails::default() };
-        let values = match (&input.log.fitted_values, &self.last_step) {
-            _ if !checks.allows_an_interval() => Some(FittedValues::zeros(input.log.rows())),
-            _ if weights == Level::Unsupported && !self.plan.memory.is_empty() => None,
-            (Some(columns), _) => Some(given_q(columns, targeting)),
+    fn default_answer(
+        &self,
+        targeting: &Targeting,
+        checks: &LogChecks,
+        progress: Progress,
+    ) -> Result<Answer> {
+        let (log, weights, features) =
+            (self.prepared.log, checks.level_of_weights(), (self.summary, &self.memories));
+        let pools = checks.allows_an_interval() && self.plan.pools(log, weights);
+        let part = progress.part(0.0, if pools { 0.3 } else { 1.0 });
+        let whole = |values| Answer::whole(targeting, values, part.part(0.9, 1.0));
+        let whole = match (&log.fitted_values, &self.last_step) {
+            _ if !checks.allows_an_interval() => return whole(FittedValues::zeros(log.rows())),
+            (Some(columns), _) => Some(whole(given_q(columns, targeting))?),
             (None, Some(last_step)) => {
-                let fit = CrossFit {
-                    prepared: self.prepared,
-                    regressors: &self.summary.regressors(),
-                    learners: Learners::All,
-                };
-                Some(stepwise_q(fit, targeting, last_step, progress.part(0.0, 0.9))?)
+                let regressors = &self.summary.regressors();
+                let fit = CrossFit { prepared: self.prepared, regressors, learners: Learners::All };
+                Some(whole(stepwise_q(fit, targeting, last_step, part.part(0.0, 0.9))?)?)
             }
-            (None, None) => self.plan.memory.is_empty().then(|| FittedValues::zeros(input.log.rows())),
+            (None, None) if self.plan.memory.is_empty() => return whole(FittedValues::zeros(log.rows())),
+            (None, None) => None,
         };
-        let (values, choice) = match values {
-            Some(values) => {
-                let rungs = sweep(targeting, (&values, None), [Some(1.0)], progress.part(0.9, 1.0))?;
-                (values, Choice::of_last(rungs.into()))
-            }
-            None => {
-                let features = (self.summary, &self.memories);
-                let (fitted, choice) = Ladder::climb(
-                    targeting,
-                    features,
-                    &self.plan.memory,
-                    weights == Level::Supported,
-                    progress,
-                )?;
-                (details.memory, details.cells) = (Some(fitted.memory), Some(fitted.weights));
-                *ladder = Some((choice.rungs.clone(), choice.index));
-                (fitted.values, choice)
-            }
-        };
-        let (rung, mut scores) = (&choice.rungs[choice.index], choice.scores);
-        (details.kept, details.coverage) =
-            (rung.kept, Some(rung.coverage).filter(|coverage| coverage.is_finite()));
+        if !pools {
+            return whole.map_or_else(|| Answer::whole_linear(targeting, features, progress), Ok);
+        }
+        let ladder = Ladder::new(targeting, features, &self.plan.memory, progress.part(0.3, 1.0))?;
+        Ok(Answer::pooled(ladder, whole, weights < Level::Unsupported, &self.behavior.scores))
+    }
+
+    fn default_outcome(&self, answers: &mut Answers, progress: Progress) -> Result<Outcome> {
+        let Answers { input, checks, .. } = answers;
+        let targeting = &Targeting::new(input, self.plan.by_action)?;
+        let Answer { mut scores, rung, values, details, ladder, unsettled } =
+            self.default_answer(targeting, checks, progress)?;
         if is_the_logger(input) {
             scores = self.behavior.clone();
         }
@@ -275,15 +255,18 @@ impl Fitted<'_> {
         if scores.interval(self.z).is_some_and(|ends| ends[0] <= high && low <= ends[1]) {
             scores.scores.value = scores.scores.value.clamp(low, high);
         }
-        let histories = if rung.kept == Some(1.0) { checks.effective_size } else { f64::INFINITY };
-        let outcome =
-            Outcome::of_scores(&PooledWeights, input, scores, rung.episodes.min(histories), details);
-        let rows = rung.weights.clone().map(|weights| Rows::new(input, Some(weights), Some(values.clone())));
+        let is_whole = details.kept == Some(1.0);
+        let size = if is_whole { rung.episodes.min(checks.effective_size) } else { rung.episodes };
+        let outcome = Outcome::of_scores(&PooledWeights, input, scores, size, details);
+        let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values.clone())));
         let is_regressed =
             (!input.log.covariates.is_empty() || input.horizon == 1) && checks.allows_an_interval();
-        let given = input.log.fitted_values.as_ref().map(|columns| given_q(columns, targeting));
-        input.fitted_values = given.or(is_regressed.then_some(values));
-        outcome.map(|outcome| Outcome { unsettled: choice.unsettled, rows, ..outcome })
+        input.fitted_values = match &input.log.fitted_values {
+            Some(columns) if !is_whole || !checks.allows_an_interval() => Some(given_q(columns, targeting)),
+            given => (is_regressed || given.is_some()).then_some(values),
+        };
+        answers.ladder = ladder;
+        outcome.map(|outcome| Outcome { unsettled, rows, ..outcome })
     }
 
     fn named_outcome(
@@ -299,8 +282,9 @@ impl Fitted<'_> {
         let definition = LinearFqe(memory);
         definition.needs().into_iter().try_for_each(|need| input.require(need))?;
         let (targeting, memory) = (&Targeting::new(input, self.plan.by_action)?, memory.unwrap_or_default());
+        let kept = [(!targeting.by_action).then_some(0.0)];
         let Ladder { mut rungs, weights, values, .. } =
-            Ladder::fit(targeting, (self.summary, &self.memories), memory, progress)?;
+            Ladder::on(targeting, (self.summary, &self.memories), (memory, kept), progress)?;
         let details = EstimatorDetails { memory: Some(memory), cells: Some(weights), ..Default::default() };
         let rung = rungs.swap_remove(0);
         let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values)));

@@ -143,7 +143,7 @@ fn all_warnings(fitted: &Fitted, all: &[Answers], names: &[String]) -> Vec<Strin
         );
     }
     if all.iter().any(|one| matches!(one.input.policy, Policy::Column { .. } | Policy::Columns { .. })) {
-        found.push("If a target was learned on this log, it will look better than it is. Split the log, and judge it on the other episodes.".into());
+        found.push("A target that was learned on these same episodes will look better than it is. If one was, judge it on others.".into());
     }
     found
 }

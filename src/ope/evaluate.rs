@@ -79,7 +79,18 @@ fn conclude(fitted: &Fitted, answers: Answers, level: f64) -> Result<Evaluation>
     let confounding =
         difference.as_ref().map(|gap| Confounding::new(fitted.summary, [Some(&input), None], gap));
     let confounding = confounding.transpose()?.flatten();
-    let is_pooled = ladder.is_some() && !fitted.plan.by_step;
+    let default = estimates.iter().find(|one| one.0.estimator == Estimator::Pooled {});
+    let is_pooled = default.is_some() && checks.allows_an_interval() && !fitted.plan.by_step;
+    let (pooled, episodes) =
+        (default.map(|one| &one.0).filter(|one| one.interval.is_some()), input.log.episodes());
+    let blend = pooled.filter(|one| one.details.kept.is_none());
+    let mut ladder =
+        Rung::all(&ladder, pooled.is_some() && blend.is_none(), &fitted.behavior, (fitted.z, episodes));
+    ladder.extend(
+        blend.map(|one| {
+            Rung::blend(&one.details, (one.value, one.interval, one.difference.clone()), episodes)
+        }),
+    );
     Ok(Evaluation {
         value: answer.and_then(|answer| answer.value),
         interval: answer.and_then(|answer| answer.interval),
@@ -97,9 +108,7 @@ fn conclude(fitted: &Fitted, answers: Answers, level: f64) -> Result<Evaluation>
         advice: advise(&input, &checks, answer.is_some(), difference.as_ref()),
         assumptions: assumptions(&input),
         warnings: [fitted.warnings(), warnings::of_target(&input, &checks)].concat(),
-        ladder: ladder.map_or(Vec::new(), |(rungs, chosen)| {
-            Rung::all(&rungs, answer.and(Some(chosen)), &fitted.behavior, (fitted.z, input.log.episodes()))
-        }),
+        ladder,
         per_step: answer.and_then(|answer| {
             PerStep::new(&input, (answer.value?, answer.interval), difference.as_ref()?, behavior_value)
         }),

@@ -1,19 +1,21 @@
 //! What an analysis decides about a log before anything is fitted.
 
-use super::estimators::list::Estimator;
+use super::checks::Level;
 use super::input::prepared_log::PreparedLog;
 use super::nuisance::memory::MemoryLevel;
 use super::nuisance::summary::SHORT_EPISODES;
-use super::thresholds::EPISODES_FOR_LONG_MEMORY;
 use crate::limits::TARGET_PROBABILITIES;
+use crate::log::Log;
 use crate::numeric::Sample;
 use crate::policy::Policy;
 use serde::{Deserialize, Serialize};
 
 /// With more actions than this, a linear Q has no weights for them.
 const MOST_ACTIONS: usize = 100;
+/// Nor has a regression of single steps, if its predictions for them would be more numbers than this.
+const MOST_CELLS: u64 = 25_000_000;
 /// With more rows, the long memory costs little in noise, and trying each level would cost much in time.
-const LARGE_LOG: usize = 200_000;
+pub(super) const LARGE_LOG: usize = 200_000;
 /// A summary takes up to 400 bytes a row, and WebAssembly has 4 GB.
 pub(super) const MOST_ROWS_POOLED: usize = 6_000_000;
 /// The logger's other probabilities sharpen the memory of earlier actions, but are not worth fitting for more actions than this.
@@ -33,51 +35,53 @@ pub struct Plan {
     pub by_step: bool,
     /// Whether Q tells the actions apart.
     pub by_action: bool,
-    /// The levels of memory that a pooled Q may have, in the order that they are tried.
+    /// Whether most of the rewards' variation comes at the last step.
+    pub paid_at_the_end: bool,
+    /// The levels of memory on the ladder. A target that goes far gets `curved` too. Empty if weights can't be pooled.
     pub memory: Vec<MemoryLevel>,
 }
 
 impl Plan {
     pub(super) fn new(prepared: &PreparedLog, estimate_behavior: bool) -> Self {
-        use MemoryLevel::{Beliefs, Curved, Long, Short, Whole};
+        use MemoryLevel::{Beliefs, Long, Short, Whole};
         let (log, by_step) = (prepared.log, prepared.horizon <= SHORT_EPISODES);
         let cells = log.rows() as u64 * log.actions().len() as u64;
         let is_lost = |episode| prepared.is_cut_off(episode) || prepared.is_unrecorded(episode);
+        let paid_at_the_end = prepared.horizon > 1 && is_paid_at_the_end(prepared);
+        let levels = if paid_at_the_end { [Beliefs, Long, Whole] } else { [Beliefs, Short, Long] };
         Self {
+            paid_at_the_end,
             estimates_propensities: estimate_behavior || log.behavior_probability.is_none(),
             estimates_censoring: (0..log.episodes()).any(is_lost),
             by_step,
             by_action: TARGET_PROBABILITIES.check(cells).is_ok()
-                && (prepared.horizon == 1 || log.actions().len() <= MOST_ACTIONS),
+                && (log.actions().len() <= MOST_ACTIONS || prepared.horizon == 1 && cells <= MOST_CELLS),
             memory: match () {
                 () if prepared.horizon == 1 || log.rows() > MOST_ROWS_POOLED => Vec::new(),
-                () if is_paid_at_the_end(prepared) => vec![Whole, Curved],
-                () if log.rows() > LARGE_LOG => vec![Long, Curved],
-                () if log.episodes() < EPISODES_FOR_LONG_MEMORY => vec![Beliefs, Short, Curved],
-                () => vec![Beliefs, Short, Long, Curved],
+                () if log.rows() > LARGE_LOG => levels[2..].to_vec(),
+                () => levels.to_vec(),
             },
         }
+    }
+
+    /// Whether to keep the probability of every action in every row, where the logged ones settle that.
+    pub(super) fn tabulates_behavior(&self, targets: &[&Policy], log: &Log) -> bool {
+        let is_small = log.rows() as u64 * log.actions().len() as u64 <= MOST_CELLS;
+        !self.estimates_propensities
+            && (self.by_action || is_small || targets.iter().any(|target| target.is_tilted()))
+    }
+
+    /// Whether to pool the weights, where those of whole histories have this level. A Q of the user's own is kept for as long
+    /// as they allow an interval.
+    pub(super) fn pools(&self, log: &Log, weights: Level) -> bool {
+        let least = if log.fitted_values.is_some() { Level::Unsupported } else { Level::Weak };
+        weights >= least && !self.memory.is_empty()
     }
 
     /// Whether to estimate the probabilities of the actions that were not taken, where the log doesn't settle them.
     pub(super) fn fits_behavior(&self, prepared: &PreparedLog, targets: &[&Policy], pools: bool) -> bool {
         let sharpens = pools && !self.by_step && prepared.log.actions().len() <= ACTIONS_WORTH_FITTING;
         self.estimates_propensities || sharpens || targets.iter().any(|target| target.is_tilted())
-    }
-
-    /// The most memory that these estimators ask for. Single steps have no history to summarise.
-    pub(super) fn most_memory(
-        &self,
-        prepared: &PreparedLog,
-        estimators: &[Estimator],
-        pools: bool,
-    ) -> MemoryLevel {
-        let named = estimators.iter().filter_map(|estimator| match estimator {
-            Estimator::LinearFqe { memory } => Some(memory.unwrap_or_default()),
-            _ => None,
-        });
-        let pooled = self.memory.last().copied().filter(|_| pools);
-        named.chain(pooled).max().filter(|_| prepared.horizon > 1).unwrap_or(MemoryLevel::Row)
     }
 }
 

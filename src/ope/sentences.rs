@@ -1,6 +1,6 @@
 //! The answer in words. The page, the report and the command all print these, and write none of their own.
 
-use super::checks::{CheckCode, Level, LogChecks, Verdict};
+use super::checks::{Level, LogChecks, Verdict};
 use super::estimators::list::Estimator;
 use super::inference::difference::Direction;
 use super::result::{ComparedTarget, Estimate};
@@ -135,15 +135,12 @@ pub fn why(estimates: &[(&Estimate, &LogChecks)], episodes: usize) -> String {
     let whose = if estimates.len() > 1 { "the hardest target" } else { "the target" };
     let rounded =
         |size: f64| if size < 1.5 { "1 or less".into() } else { format!("about {}", number(size.round())) };
-    let tested = estimate.checks.iter().find(|check| check.code == CheckCode::EffectiveSampleSize);
-    let remedy = match estimate.details.kept.and(estimate.details.coverage).zip(tested.and_then(|one| one.statistic)) {
-        Some((coverage, in_all)) => format!(
-            "So similar histories share their weights. That gives {} at any one step, and {} for all the steps together, since different episodes count most at different steps.",
-            rounded(episodes as f64 / coverage),
-            rounded(in_all)
-        ),
-        None => "So the value comes from a regression on a summary of each history, and weights serve only to test it.".into(),
-    };
+    let coverage = estimate.details.coverage.unwrap_or(1.0).max(1.0);
+    let remedy = format!(
+        "So the value comes from a regression on a summary of each history, corrected by weights as far as they show it to be off. On that summary the coverage is {}, and the effective sample size at one step is {}.",
+        number(coverage),
+        rounded(episodes as f64 / coverage)
+    );
     format!(
         "Reweighted whole for {whose}, the log's {} have an effective sample size of {}. {remedy}",
         count(episodes, "episode"),

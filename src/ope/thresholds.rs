@@ -16,18 +16,15 @@ pub fn significant(looks: usize) -> f64 {
 /// Two estimates this many standard errors apart, as chance puts them once in 50 times, are both held by the interval.
 pub const SUSPICIOUS: f64 = 2.33;
 
-/// A longer memory is taken if it moves the estimate by this many standard errors. The bias that it removes then seems
-/// larger than the noise that it adds (Mallows's rule).
-pub const WORTH_THE_NOISE: f64 = std::f64::consts::SQRT_2;
-/// A slow average hardly changes within an episode, so its slope needs this many of them.
-pub const EPISODES_FOR_LONG_MEMORY: usize = 200;
-/// The climb starts no higher than this λ, which takes away much of a bias, and on a rung with at most this many times the
-/// noise of the quietest weighted one.
-pub const FIRST_KEPT: f64 = 0.7;
-pub const FIRST_NOISE: f64 = 1.5;
+/// Before the ladder is seen, the bias that one of its steps removes is as likely to be under this many standard errors
+/// as over, for a target that stays among the log's states. Half or twice this changes the scores by about a twentieth.
+pub const USUAL_BIAS: f64 = 0.25;
 /// A target whose mean state lies this many standard deviations from the log's goes where the log has few rows.
 pub const FAR: f64 = 1.5;
-/// Pooled intervals are wider by this factor. The scores take the beliefs and the learned features as given, and in
+/// Weights that are worth fewer episodes lack their heaviest, and drift back to the logger. So they can't test Q, and a
+/// target that goes far needs this many for an interval.
+pub const EPISODES_TO_TEST: f64 = 30.0;
+/// A pooled estimate's noise is larger by this factor. The scores take the beliefs and the learned features as given, and in
 /// simulations the estimates vary about a tenth more than they say.
 pub const FITTED_FEATURES: f64 = 1.1;
 

@@ -105,14 +105,19 @@ fn estimates(result: &Evaluation, chosen: &Estimate, digits: Digits) -> Interval
 fn ladder(result: &Evaluation) -> Option<Intervals> {
     let row = |rung: &Rung| Row {
         label: rung.kept.map_or(rung.name.clone(), |kept| format!("{} (λ = {kept})", rung.name)),
-        note: format!("effective sample size {} at one step", number(rung.effective_sample_size.round())),
+        note: match rung.kept {
+            Some(_) => {
+                format!("effective sample size {} at one step", number(rung.effective_sample_size.round()))
+            }
+            None => String::new(),
+        },
         value: rung.value,
         interval: rung.interval,
         stands_out: rung.chosen,
     };
     (!result.ladder.is_empty()).then(|| Intervals {
-        caption: "Does the estimate hold as the importance weights look further back? Looking further assumes less, and leaves less data. A row in bold is the answer. These intervals show sampling noise alone, with no allowance for bias. The dashed line is the logging policy's mean return.".into(),
-        heading: "Weights look back",
+        caption: "Does the estimate hold as less is assumed? First the regression remembers more, and then importance weights correct it, looking ever further back. A row in bold is the answer. The others' intervals show sampling noise alone. The dashed line is the logging policy's mean return.".into(),
+        heading: "Estimate from",
         rows: result.ladder.iter().map(row).collect(),
         reference: Some(result.behavior_value.to_f64()),
         digits: Digits::for_intervals(result.level, result.ladder.iter().map(|rung| rung.interval)),

@@ -43,10 +43,10 @@ fn object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
     format!("{{\n{}\n}}", fields.into_iter().map(line).collect::<Vec<_>>().join(",\n"))
 }
 
-/// The fields of an object, less those that are null or false, as their defaults are.
+/// The fields of an object, by name, less those that are null or false, as their defaults are.
 fn settings(object: &Value) -> impl Iterator<Item = (&str, String)> {
-    let fields = object.as_object().into_iter().flatten();
-    let chosen = fields.filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false)));
+    let fields: std::collections::BTreeMap<_, _> = object.as_object().into_iter().flatten().collect();
+    let chosen = fields.into_iter().filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false)));
     chosen.map(|(name, value)| (name.as_str(), value.to_string()))
 }
 

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorCode, Result};
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Where a long call reports the fraction of its work that is done.
 ///
@@ -22,6 +23,9 @@ pub struct Progress<'a> {
 enum Listener<'a> {
     Passive(&'a dyn Fn(f64)),
     Cancelling(&'a dyn Fn(f64) -> ControlFlow<()>),
+    /// On another thread than the caller's, which sets this to cancel.
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code))]
+    Flag(&'a AtomicBool),
 }
 
 impl<'a> Progress<'a> {
@@ -54,14 +58,16 @@ impl<'a> Progress<'a> {
     /// Fails if the listener cancels the call.
     pub(crate) fn report(self, fraction: f64) -> Result<()> {
         let done = self.start + self.span * fraction.clamp(0.0, 1.0);
-        match self.listener {
-            Some(Listener::Passive(listener)) => listener(done),
-            Some(Listener::Cancelling(listener)) if listener(done).is_break() => {
-                return Err(Error::new(ErrorCode::Cancelled, "The call was cancelled."));
+        let is_cancelled = match self.listener {
+            Some(Listener::Passive(listener)) => {
+                listener(done);
+                false
             }
-            _ => {}
-        }
-        Ok(())
+            Some(Listener::Cancelling(listener)) => listener(done).is_break(),
+            Some(Listener::Flag(flag)) => flag.load(Ordering::Relaxed),
+            None => false,
+        };
+        if is_cancelled { Err(Error::new(ErrorCode::Cancelled, "The call was cancelled.")) } else { Ok(()) }
     }
 
     /// Reports item `index` of `count`, at most a few dozen times in a loop.
@@ -81,5 +87,21 @@ impl<'a> Progress<'a> {
     /// The range `from..to` of this work, for a step that counts from 0 to 1 itself.
     pub(crate) fn part(self, from: f64, to: f64) -> Self {
         Self { start: self.start + self.span * from, span: self.span * (to - from), ..self }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl<'a> Progress<'a> {
+    pub(super) fn watching(flag: &'a AtomicBool) -> Self {
+        Self { listener: Some(Listener::Flag(flag)), ..Self::none() }
+    }
+
+    pub(super) fn flag(self) -> Option<&'a AtomicBool> {
+        if let Some(Listener::Flag(flag)) = self.listener { Some(flag) } else { None }
+    }
+
+    /// Whether it calls a function of the caller's.
+    pub(super) fn is_heard(self) -> bool {
+        self.listener.is_some() && self.flag().is_none()
     }
 }

@@ -177,7 +177,9 @@ test.describe("on a phone, in the dark", () => {
     await expect(tab.locator(".standings")).toContainText(/Visit if in pain.*true value 62\.45/s);
 
     await press(tab, "Always visit alone");
-    await expect(tab.locator(".ladder svg")).toContainText(/no weights.*▸ the answer: .*the whole episode/s);
+    await expect(tab.locator(".ladder svg")).toContainText(
+      /regression on beliefs.*weighted by all steps.*▸ their blend/s,
+    );
     // A visit costs 1.2 in its own week.
     await expect(tab.locator(".immediate")).toContainText(
       /“wait”, against “visit”, is\s+≈\s1\.[12]|“visit”, against “wait”, is\s+≈\s−1\.[12]/,

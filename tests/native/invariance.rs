@@ -118,3 +118,26 @@ fn the_order_of_the_episodes_matters_only_as_the_seed_does() {
         assert_alike(Study { is_sorted: true, ..study }.answer(), study.answer(), 0.15);
     }
 }
+
+#[test]
+fn the_number_of_threads_changes_no_bit() {
+    let names = ["wait", "treat"];
+    for steps in [1, 3, 12] {
+        let study = Study {
+            seed: 9,
+            steps,
+            is_logged: false,
+            is_censored: true,
+            scale: 1.0,
+            shift: 0.0,
+            names,
+            is_sorted: false,
+        };
+        let [one, five] = [1, 5].map(|threads| {
+            beliefcover::set_threads(threads);
+            study.answer().map(f64::to_bits)
+        });
+        beliefcover::set_threads(0);
+        assert_eq!(one, five);
+    }
+}

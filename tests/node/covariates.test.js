@@ -180,7 +180,7 @@ describe("long episodes", () => {
     const lastRow = only(logFromColumns(rows, { columns }), target, { kind: "linearFqe", memory: "row" });
     expect([lastRow, found].map(({ difference }) => Math.sign(difference.value.value))).toEqual([-1, 1]);
     expect(found.ladder.filter(({ chosen }) => chosen)).toMatchObject([{ value: found.value }]);
-    const sizes = found.ladder.map((rung) => rung.effectiveSampleSize);
+    const sizes = found.ladder.slice(0, -1).map((rung) => rung.effectiveSampleSize);
     expect(sizes).toEqual(sizes.toSorted((a, b) => b - a));
     expect(found.advice.map(({ text }) => text).join()).not.toMatch(/won't be enough/);
 
@@ -203,7 +203,9 @@ describe("long episodes", () => {
       rows: sum(rows.length, (i) => rows[i].available),
     });
     expectToHold(found.immediateEffect, 0.15);
-    expect(found.headline.difference.direction).toBe("worse");
+    // So few people can't rule out a still slower effect, so the interval may hold 0.
+    expect(found.difference.value.value).toBeLessThan((truth - logger) / 2);
+    expectToHold(found.difference, truth - logger);
     expect(truth).toBeLessThan(logger);
     expect(found.perStep.value.value * 210).toBeCloseTo(quoted(found).value.value, 8);
   });

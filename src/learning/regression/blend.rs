@@ -4,23 +4,25 @@ use super::Predictor;
 use super::cells::Cells;
 use super::examples::{Examples, Row};
 use super::logistic::Logistic;
-use super::loss::{Loss, probability};
+use super::loss::{Loss, Problem, probability};
 use super::ridge::Ridge;
 use super::splines::Splines;
 use super::stack::Stack;
-use super::trees::Binned;
+use super::tree::Binned;
 use crate::error::Result;
 use crate::numeric::vector::normalize;
 use crate::numeric::{Rng, Sample};
-use crate::runtime::Progress;
+use crate::runtime::{Progress, each_in_parallel, in_parallel};
 
 /// With fewer rows, a curve or a tree only adds noise. A class needs a quarter as many.
 const ROWS_FOR_CURVES: usize = 150;
 const ROWS_FOR_LINES: usize = 10;
-/// Trees tell this many of the commonest labels apart.
+/// Trees tell this many of the commonest labels apart. With more labels there are no curves, which would take too long.
 const MOST_LABELS: usize = 12;
 /// Each action's mean residual is added back, shrunk by this many rows so that no row predicts itself.
 const INTERCEPT_PRIOR: f64 = 20.0;
+/// A rare class is calibrated against this many other rows for each of its own.
+const OTHER_ROWS: usize = 20;
 const TREE_STREAM: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,21 +39,41 @@ struct Smooth(Vec<Box<dyn Predictor>>);
 
 impl Smooth {
     /// Without outcomes, they predict the labels.
-    fn fit(examples: &Examples, outcomes: Option<&[f64]>, learners: Learners) -> Self {
-        let has_lines = learners != Learners::Trees && examples.width > 1 && examples.len() >= ROWS_FOR_LINES;
-        let curves = (has_lines && examples.len() >= ROWS_FOR_CURVES).then(|| Splines::new(examples));
-        let fit = |splines| -> Box<dyn Predictor> {
-            match outcomes {
-                Some(outcomes) => Box::new(Ridge::fit(examples, outcomes, splines)),
-                None => Box::new(Logistic::fit(examples, splines)),
-            }
+    fn fit(
+        examples: &Examples,
+        outcomes: Option<&[f64]>,
+        learners: Learners,
+        progress: Progress,
+    ) -> Result<Self> {
+        let has_lines =
+            learners != Learners::Trees && examples.has_features() && examples.len() >= ROWS_FOR_LINES;
+        let curves = (has_lines && examples.len() >= ROWS_FOR_CURVES && examples.labels <= MOST_LABELS)
+            .then(|| Splines::new(examples));
+        let fit = |splines, progress: Progress| -> Result<Box<dyn Predictor>> {
+            Ok(match outcomes {
+                Some(outcomes) => Box::new(Ridge::fit(examples, outcomes, splines, progress)?),
+                None => Box::new(Logistic::fit(examples, splines, progress)?),
+            })
         };
-        let mut all: Vec<_> =
-            has_lines.then(Splines::default).into_iter().chain(curves.flatten()).map(fit).collect();
+        let bases = has_lines.then(Splines::default).into_iter().chain(curves.flatten());
+        let mut all = in_parallel(bases, progress, fit)?;
         if examples.has_keys() {
             all.push(Box::new(Cells::fit(examples, outcomes)));
         }
-        Self(all)
+        Ok(Self(all))
+    }
+
+    /// For each learner, its held-out predictions for each example: of every label, or only of the one that was `taken`.
+    fn held_out(&self, examples: &Examples, taken: bool) -> Vec<Vec<f64>> {
+        each_in_parallel(&self.0, |learner| {
+            let (mut all, mut out) = (Vec::new(), vec![0.0; examples.labels]);
+            for (row, &label) in examples.rows().zip(&examples.label_of) {
+                let wanted = if taken { label as usize..label as usize + 1 } else { 0..examples.labels };
+                learner.predict(row, &mut out[..wanted.end]);
+                all.extend_from_slice(&out[wanted]);
+            }
+            all
+        })
     }
 
     /// Visits each label, with what each learner predicts for it.
@@ -70,8 +92,8 @@ impl Smooth {
 /// The trees' columns. None if no trees are to be grown.
 fn binned(examples: &Examples, learners: Learners) -> Option<Vec<Binned>> {
     let is_worthwhile =
-        learners != Learners::Smooth && examples.width > 1 && examples.len() >= ROWS_FOR_CURVES;
-    is_worthwhile.then(|| (1..examples.width).map(|column| Binned::new(&examples.column(column))).collect())
+        learners != Learners::Smooth && examples.has_features() && examples.len() >= ROWS_FOR_CURVES;
+    is_worthwhile.then(|| each_in_parallel(1..examples.width, |column| Binned::new(&examples.column(column))))
 }
 
 /// Predicts an outcome under each action.
@@ -97,15 +119,8 @@ impl Regression {
         let Sample { mean, variance, .. } = Sample::new(outcomes);
         let scale = Some(variance.sqrt()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
         let outcomes: Vec<f64> = outcomes.iter().map(|outcome| (outcome - mean) / scale).collect();
-        let smooth = Smooth::fit(examples, Some(&outcomes), learners);
-        let mut held_out = vec![Vec::with_capacity(examples.len()); smooth.0.len()];
-        for (row, &taken) in examples.rows().zip(&examples.label_of) {
-            smooth.each(row, taken as usize + 1, |action, predictions| {
-                if action == taken as usize {
-                    held_out.iter_mut().zip(predictions).for_each(|(all, &one)| all.push(one));
-                }
-            });
-        }
+        let smooth = Smooth::fit(examples, Some(&outcomes), learners, progress.part(0.0, 0.3))?;
+        let held_out = smooth.held_out(examples, true);
         let common = examples.commonest(MOST_LABELS);
         let indicated: Vec<u32> = common[usize::from(common.len() <= 2)..].iter().map(|one| one.0).collect();
         let mut columns = binned(examples, learners);
@@ -115,8 +130,12 @@ impl Regression {
             columns
                 .extend(indicated.iter().map(|action| Binned::new(&indicator(action).collect::<Vec<_>>())));
         }
-        let (rng, problem) = (&mut Rng::stream(seed, TREE_STREAM), (&outcomes[..], Loss::Squared));
-        let (stack, fitted) = Stack::fit(examples, problem, held_out, columns.as_deref(), rng, progress)?;
+        let (rng, problem) = (
+            Rng::stream(seed, TREE_STREAM),
+            Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Squared },
+        );
+        let (stack, fitted) =
+            Stack::fit(examples, problem, held_out, columns.as_deref(), rng, progress.part(0.3, 1.0))?;
         let mut sums = vec![[INTERCEPT_PRIOR, 0.0]; examples.labels];
         for (index, (&action, weight)) in examples.label_of.iter().zip(&examples.weights).enumerate() {
             let sums = &mut sums[action as usize];
@@ -158,23 +177,35 @@ impl Classifier {
         if classes.len() == 1 {
             return Ok(Self { smooth: Smooth(Vec::new()), stacks, remainder });
         }
-        let (smooth, columns) = (Smooth::fit(examples, None, learners), binned(examples, learners));
-        let mut held_out = vec![vec![Vec::new(); smooth.0.len()]; examples.labels];
-        for row in examples.rows() {
-            smooth.each(row, examples.labels, |class, predictions| {
-                held_out[class].iter_mut().zip(predictions).for_each(|(all, &one)| all.push(one));
-            });
-        }
-        let (rng, stacked) = (&mut Rng::stream(seed, TREE_STREAM), &classes[remainder.iter().len()..]);
-        for (rank, &(class, rows)) in stacked.iter().enumerate() {
-            let outcomes: Vec<f64> = examples.label_of.iter().map(|&label| (label == class).into()).collect();
-            let columns = columns.as_deref().filter(|_| rank < MOST_LABELS && 4 * rows >= ROWS_FOR_CURVES);
-            let smooth = std::mem::take(&mut held_out[class as usize]);
-            let [from, to] = [rank, rank + 1].map(|done| done as f64 / stacked.len() as f64);
-            let part = progress.part(from, to);
-            stacks[class as usize] =
-                Some(Stack::fit(examples, (&outcomes, Loss::Logistic), smooth, columns, rng, part)?.0);
-        }
+        let smooth = Smooth::fit(examples, None, learners, progress.part(0.0, 0.4))?;
+        let stacked = &classes[remainder.iter().len()..];
+        let has_trees = |rows: usize| {
+            4 * rows >= ROWS_FOR_CURVES
+                && (classes.len() <= MOST_LABELS || MOST_LABELS * rows >= examples.len())
+        };
+        let columns = has_trees(stacked[0].1).then(|| binned(examples, learners)).flatten();
+        let (held_out, mut rng) = (smooth.held_out(examples, false), Rng::stream(seed, TREE_STREAM));
+        let jobs = stacked.iter().map(|&class| (class, rng.fork()));
+        let fitted = in_parallel(jobs, progress.part(0.4, 1.0), |((class, rows), rng), progress| {
+            let columns = columns.as_deref().filter(|_| has_trees(rows));
+            // Without trees, a rare class needs few of the other rows, and each stands for those that are skipped.
+            let stride = if columns.is_some() { 1 } else { (examples.len() / (OTHER_ROWS * rows)).max(1) };
+            let is_own = |&row: &usize| examples.label_of[row] == class;
+            let kept: Vec<usize> =
+                (0..examples.len()).filter(|row| is_own(row) || row % stride == 0).collect();
+            let weight = |row: &usize| examples.weights[*row] * if is_own(row) { 1.0 } else { stride as f64 };
+            let outcomes: Vec<f64> = kept.iter().map(|row| is_own(row).into()).collect();
+            let of_learner =
+                |all: &Vec<f64>| kept.iter().map(|row| all[row * examples.labels + class as usize]).collect();
+            let problem = Problem {
+                outcomes: &outcomes,
+                weights: &kept.iter().map(weight).collect::<Vec<_>>(),
+                loss: Loss::Logistic,
+            };
+            Stack::fit(examples, problem, held_out.iter().map(of_learner).collect(), columns, rng, progress)
+                .map(|found| found.0)
+        })?;
+        stacked.iter().zip(fitted).for_each(|(class, stack)| stacks[class.0 as usize] = Some(stack));
         Ok(Self { smooth, stacks, remainder })
     }
 

@@ -2,6 +2,8 @@
 
 use crate::learning::features::by_frequency;
 
+const CELLS_BENT: usize = 10_000_000;
+
 /// What is known of a row before its label.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
@@ -48,8 +50,18 @@ impl Examples {
         rows.map(|((features, &key), &fold)| Row { features, key, fold: fold.into() })
     }
 
+    /// Curves take long, and have little to gain from very many rows. So a fit of this width sees one row in so many.
+    pub(super) fn stride(&self, width: usize) -> usize {
+        if width > self.width { self.len() * width / CELLS_BENT + 1 } else { 1 }
+    }
+
     pub(super) fn column(&self, feature: usize) -> Vec<f64> {
         self.features.iter().skip(feature).step_by(self.width).copied().collect()
+    }
+
+    /// Whether any feature varies. If none does, a learner could only tell the folds apart.
+    pub(super) fn has_features(&self) -> bool {
+        self.rows().any(|row| row.features != &self.features[..self.width])
     }
 
     pub(super) fn has_keys(&self) -> bool {

@@ -1,7 +1,5 @@
 //! What a learner minimises.
 
-use super::examples::Examples;
-
 const LEAST_PROBABILITY: f64 = 1e-9;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,13 +30,28 @@ impl Loss {
             }
         }
     }
+}
 
-    pub fn total(self, examples: &Examples, outcomes: &[f64], scores: &[f64]) -> f64 {
-        let loss = |outcome: f64, score: f64| match self {
-            Self::Squared => (outcome - score) * (outcome - score),
-            Self::Logistic => libm::log1p(libm::exp((1.0 - 2.0 * outcome) * score)),
+/// What is to be predicted, with each row's weight.
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    pub outcomes: &'a [f64],
+    pub weights: &'a [f64],
+    pub loss: Loss,
+}
+
+impl Problem<'_> {
+    #[inline]
+    pub fn derivatives(self, row: usize, score: f64) -> [f64; 2] {
+        self.loss.derivatives(self.outcomes[row], score).map(|sum| self.weights[row] * sum)
+    }
+
+    pub fn total(self, scores: &[f64]) -> f64 {
+        let loss = |outcome: f64, score: f64| match self.loss {
+            Loss::Squared => (outcome - score) * (outcome - score),
+            Loss::Logistic => libm::log1p(libm::exp((1.0 - 2.0 * outcome) * score)),
         };
-        let rows = outcomes.iter().zip(scores).zip(&examples.weights);
+        let rows = self.outcomes.iter().zip(scores).zip(self.weights);
         rows.map(|((&outcome, &score), weight)| weight * loss(outcome, score)).sum()
     }
 }

@@ -10,6 +10,7 @@ mod loss;
 mod ridge;
 mod splines;
 mod stack;
+mod tree;
 mod trees;
 
 pub use blend::{Classifier, Learners, Regression};
@@ -17,7 +18,7 @@ pub use examples::{Examples, Row};
 pub use ridge::Gram;
 
 /// A fitted regression.
-pub trait Predictor {
+pub trait Predictor: Send + Sync {
     /// Writes a number for each label: the outcome under each action, or the log odds of each class.
     fn predict(&self, row: Row, out: &mut [f64]);
 }

@@ -4,7 +4,9 @@
 use super::Predictor;
 use super::examples::{Examples, Row};
 use super::splines::Splines;
+use crate::error::Result;
 use crate::numeric::vector::{add_scaled, dot};
+use crate::runtime::{Progress, each_in_parallel, in_parallel};
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 /// In rows. They are tried in this order, for as long as the held-out error falls.
@@ -34,10 +36,14 @@ impl Gram {
         }
     }
 
-    /// That of the first features alone.
-    pub fn leading(&self, width: usize) -> Self {
-        let rows = self.sums.chunks_exact(self.width).take(width);
-        Self { width, sums: rows.flat_map(|row| row[..width].to_vec()).collect() }
+    /// The sum of several, on their first features alone.
+    pub fn leading<'g>(parts: impl Iterator<Item = &'g Self>, width: usize) -> Self {
+        let mut all = Self::new(width);
+        for part in parts {
+            let rows = all.sums.chunks_exact_mut(width).zip(part.sums.chunks_exact(part.width));
+            rows.for_each(|(sums, row)| add_scaled(sums, 1.0, row));
+        }
+        all
     }
 
     fn matrix(&self) -> DMatrix<f64> {
@@ -106,22 +112,25 @@ pub struct Ridge {
 
 impl Ridge {
     /// The outcomes should have a mean of about 0.
-    pub fn fit(examples: &Examples, outcomes: &[f64], splines: Splines) -> Self {
+    pub fn fit(examples: &Examples, outcomes: &[f64], splines: Splines, progress: Progress) -> Result<Self> {
         let width = examples.width + splines.len();
         let common = examples.commonest((MOST_SUMS / (examples.folds * width * width)).max(2));
         let mut model_of = vec![common.len() - 1; examples.labels];
         common.iter().enumerate().for_each(|(model, label)| model_of[label.0 as usize] = model);
 
-        let mut sums = vec![vec![(Gram::new(width), vec![0.0; width]); common.len()]; examples.folds];
-        for (index, row) in examples.rows().enumerate() {
-            let (gram, products) = &mut sums[row.fold][model_of[examples.label_of[index] as usize]];
-            let features = splines.expand(row.features);
-            gram.add(examples.weights[index], &features);
-            add_scaled(products, examples.weights[index] * outcomes[index], &features);
-        }
-        let moments = |(gram, products): (Gram, Vec<f64>)| Moments(gram.matrix(), products.into());
-        let held_out: Vec<Vec<Moments>> =
-            sums.into_iter().map(|fold| fold.into_iter().map(moments).collect()).collect();
+        let held_out: Vec<Vec<Moments>> = in_parallel(0..examples.folds, progress, |fold, progress| {
+            let mut sums = vec![(Gram::new(width), vec![0.0; width]); common.len()];
+            for (index, row) in examples.rows().enumerate() {
+                progress.tick(index, examples.len())?;
+                if row.fold == fold && index % examples.stride(width) == 0 {
+                    let (gram, products) = &mut sums[model_of[examples.label_of[index] as usize]];
+                    let features = splines.expand(row.features);
+                    gram.add(examples.weights[index], &features);
+                    add_scaled(products, examples.weights[index] * outcomes[index], &features);
+                }
+            }
+            Ok(sums.into_iter().map(|(gram, products)| Moments(gram.matrix(), products.into())).collect())
+        })?;
         let others = |fold: usize, model: usize| {
             let others = held_out.iter().enumerate().filter(|other| other.0 != fold);
             total(width, others.map(|(_, other)| &other[model]))
@@ -144,7 +153,7 @@ impl Ridge {
             });
             own.collect()
         });
-        Self { splines, model_of, weights }
+        Ok(Self { splines, model_of, weights })
     }
 }
 
@@ -153,9 +162,9 @@ fn total<'m>(width: usize, parts: impl Iterator<Item = &'m Moments>) -> Moments 
     parts.fold(zeros, |sum, part| Moments(sum.0 + &part.0, sum.1 + &part.1))
 }
 
-fn best_penalty(held_out: &[Vec<Moments>], fit: impl Fn(usize, f64) -> Vec<DVector<f64>>) -> Weights {
+fn best_penalty(held_out: &[Vec<Moments>], fit: impl Fn(usize, f64) -> Vec<DVector<f64>> + Sync) -> Weights {
     let attempt = |penalty: f64| {
-        let weights: Weights = (0..held_out.len()).map(|fold| fit(fold, penalty)).collect();
+        let weights: Weights = each_in_parallel(0..held_out.len(), |fold| fit(fold, penalty));
         let errors = held_out.iter().flatten().zip(weights.iter().flatten());
         (errors.map(|(moments, weights)| moments.error(weights)).sum::<f64>(), weights)
     };
@@ -187,7 +196,8 @@ fn it_recovers_each_actions_line_beside_a_repeated_feature() {
             outcomes.push(intercept + slope * x);
         }
     }
-    let (ridge, mut found) = (Ridge::fit(&examples, &outcomes, Splines::default()), [0.0; 2]);
+    let (ridge, mut found) =
+        (Ridge::fit(&examples, &outcomes, Splines::default(), Progress::none()).unwrap(), [0.0; 2]);
     ridge.predict(Row { features: &[1.0, 3.0, 3.0], key: 0, fold: 0 }, &mut found);
     assert!((found[0] - 7.0).abs() < 1e-3 && (found[1] - 2.0).abs() < 1e-3, "{found:?}");
 }

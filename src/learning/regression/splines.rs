@@ -56,6 +56,10 @@ impl Splines {
             self.hinges.iter().map(|&(column, knot, side)| (side * (features[column] - knot)).max(0.0));
         let factor = |column: usize| features[column].clamp(-FURTHEST, FURTHEST);
         let products = self.products.iter().map(|&(first, second)| factor(first) * factor(second) / 2.0);
-        features.iter().copied().chain(hinges).chain(products).collect()
+        let mut all = Vec::with_capacity(features.len() + self.len());
+        all.extend_from_slice(features);
+        all.extend(hinges);
+        all.extend(products);
+        all
     }
 }

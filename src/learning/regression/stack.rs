@@ -1,12 +1,13 @@
 //! Stacking (Wolpert; Breiman): one prediction from several, with the weights that do best on held-out rows.
 
 use super::examples::Examples;
-use super::loss::{Loss, log_odds};
-use super::trees::{Binned, Trees};
+use super::loss::{Loss, Problem, log_odds};
+use super::tree::Binned;
+use super::trees::Trees;
 use crate::error::Result;
 use crate::numeric::Rng;
 use crate::numeric::vector::{add_outer, add_scaled, dot};
-use crate::runtime::Progress;
+use crate::runtime::{Progress, in_parallel};
 
 /// A weight above 1 recalibrates a learner that was shrunk too far.
 const LARGEST_WEIGHT: f64 = 2.0;
@@ -23,29 +24,30 @@ impl Stack {
     /// on what the best smooth learner leaves. Also returns the held-out predictions of the whole.
     pub fn fit(
         examples: &Examples,
-        (outcomes, loss): (&[f64], Loss),
+        problem: Problem,
         mut smooth: Vec<Vec<f64>>,
         columns: Option<&[Binned]>,
-        rng: &mut Rng,
+        mut rng: Rng,
         progress: Progress,
     ) -> Result<(Self, Vec<f64>)> {
-        let mean = dot(outcomes, &examples.weights) / examples.weights.iter().sum::<f64>();
+        let Problem { outcomes, weights, loss } = problem;
+        let mean = dot(outcomes, weights) / weights.iter().sum::<f64>();
         let constant = if loss == Loss::Logistic { log_odds(mean) } else { mean };
-        let errors = smooth.iter().map(|scores| loss.total(examples, outcomes, scores)).enumerate();
+        let errors = smooth.iter().map(|scores| problem.total(scores)).enumerate();
         let best = errors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
-        let mut trees = Vec::new();
-        for base in std::iter::once(None).chain(best.map(Some)).filter(|_| columns.is_some()) {
+        let bases = std::iter::once(None).chain(best.map(Some)).filter(|_| columns.is_some());
+        let grown = in_parallel(bases.map(|base| (base, rng.fork())), progress, |(base, rng), progress| {
             let start = base.map_or_else(|| vec![constant; outcomes.len()], |base| smooth[base].clone());
             let of_base = base.map(|_| Binned::new(&start));
             let columns: Vec<&Binned> = columns.into_iter().flatten().chain(&of_base).collect();
-            let part = progress.part(trees.len() as f64 / 2.0, (trees.len() + 1) as f64 / 2.0);
-            let (grown, mut added) = Trees::fit(examples, &columns, (outcomes, loss), &start, rng, part)?;
+            let (grown, mut added) = Trees::fit(examples, &columns, problem, &start, rng, progress)?;
             base.inspect(|_| add_scaled(&mut added, 1.0, &start));
-            smooth.push(added);
-            trees.push((grown, base));
-        }
+            Ok(((grown, base), added))
+        })?;
+        let (trees, added): (Vec<_>, Vec<_>) = grown.into_iter().unzip();
+        smooth.extend(added);
         smooth.insert(0, vec![1.0; outcomes.len()]);
-        let (weights, scores) = best_weights(examples, (outcomes, loss), &smooth, constant);
+        let (weights, scores) = best_weights(problem, &smooth, constant);
         Ok((Self { weights, trees }, scores))
     }
 
@@ -61,21 +63,16 @@ impl Stack {
 }
 
 /// Newton's method, with each step found by coordinate descent within the bounds. The first part is the constant.
-fn best_weights(
-    examples: &Examples,
-    (outcomes, loss): (&[f64], Loss),
-    parts: &[Vec<f64>],
-    constant: f64,
-) -> (Vec<f64>, Vec<f64>) {
-    let size = parts.len();
+fn best_weights(problem: Problem, parts: &[Vec<f64>], constant: f64) -> (Vec<f64>, Vec<f64>) {
+    let (size, Problem { outcomes, loss, .. }) = (parts.len(), problem);
     let (mut weights, mut scores, mut row) =
         (vec![0.0; size], vec![constant; outcomes.len()], vec![0.0; size]);
     weights[0] = constant;
     for _ in 0..if loss == Loss::Logistic { 7 } else { 1 } {
         let (mut descent, mut curvature) = (vec![0.0; size], vec![0.0; size * size]);
-        for (index, (&outcome, &score)) in outcomes.iter().zip(&scores).enumerate() {
+        for (index, &score) in scores.iter().enumerate() {
             row.iter_mut().zip(parts).for_each(|(value, part)| *value = part[index]);
-            let [first, second] = loss.derivatives(outcome, score).map(|sum| examples.weights[index] * sum);
+            let [first, second] = problem.derivatives(index, score);
             add_scaled(&mut descent, first, &row);
             add_outer(&mut curvature, second, &row, &row);
         }

@@ -58,8 +58,7 @@ fn agreement(own: &mut Guarded, default: Option<&Judged>) -> Option<Check> {
         let text = "The default estimator has no interval on this log, so nothing bounds this one's bias.";
         return Some(Check::finding(CheckCode::Agreement, Unsupported, text));
     };
-    let doubts = [vec![Some(default.scores.clone())], default.doubts.clone()].concat();
-    (own.doubts, own.widening) = (doubts, default.widening);
+    own.safer = Some(default.scores.clone());
     disagreement(&own.scores, &default.scores, "the default estimate")
 }
 
@@ -98,7 +97,7 @@ impl Judged {
     pub fn held_to(mut self, per_decision: Option<&Guarded>) -> Self {
         let Some((own, other)) = self.scores.as_mut().zip(per_decision) else { return self };
         let gap = own.scores.minus(&other.scores).standard_score(own.scores.value);
-        own.doubts.push((gap.abs() > SUSPICIOUS).then(|| other.scores.clone()));
+        own.safer = (gap.abs() > SUSPICIOUS).then(|| other.scores.clone());
         let check = disagreement(&own.scores, &other.scores, "weighted per-decision IS");
         self.scores = self.scores.filter(|_| check.is_none());
         self.checks.extend(check);
@@ -112,7 +111,7 @@ impl Judged {
     /// The range of sampling noise alone, if there is data enough to measure it.
     pub fn noise(&self, z: f64) -> Option<[f64; 2]> {
         let own = self.outcome.scores.as_ref().filter(|_| self.outcome.effective_size >= LEAST_EPISODES)?;
-        own.scores.interval(z).map(|ends| self.within_possible(ends))
+        own.scores.without_bias().interval(z).map(|ends| self.within_possible(ends))
     }
 
     fn within_possible(&self, ends: [f64; 2]) -> [f64; 2] {

@@ -5,6 +5,7 @@ use crate::ope::input::prepared_log::PreparedLog;
 use serde::{Deserialize, Serialize};
 
 /// For each row that was evaluated, in the log's order. An estimator has weights, fitted values, or both.
+/// Where the default estimate is a blend, they are those of its rung with λ = 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]

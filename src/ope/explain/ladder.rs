@@ -1,20 +1,25 @@
 //! The ladder of pooled weights, as a result shows it.
 
+use crate::ope::estimators::method::EstimatorDetails;
 use crate::ope::estimators::pooled::Rung as Fitted;
 use crate::ope::inference::difference::Difference;
 use crate::ope::inference::scores::Guarded;
+use crate::ope::nuisance::memory::MemoryLevel;
 use crate::quantity::Quantity;
 use serde::{Deserialize, Serialize};
 
-/// The default estimate at one amount of pooling. Its intervals are of sampling noise alone, and allow for no bias.
+/// One of the estimates that the default blends. Each assumes less than the one before, and its interval is of sampling
+/// noise alone. If the answer is a blend, it comes last, with its own interval.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Rung {
-    /// How far back an episode's own weights reach, such as "about 3 steps".
+    /// Such as "weighted by recent steps".
     pub name: String,
-    /// The share λ of each weight that is kept as it was, and not pooled. None on the rung that uses no weights.
+    /// The memory of its Q, if that is linear.
+    pub memory: Option<MemoryLevel>,
+    /// The share λ of each weight that is kept as it was, and not pooled. None on a rung that uses no weights, and on a blend.
     pub kept: Option<f64>,
     /// The estimate. There is none where the weights have given out.
     pub value: Option<Quantity>,
@@ -30,37 +35,59 @@ pub struct Rung {
     pub chosen: bool,
 }
 
-/// A ratio keeps a share λ of its effect at each later step, and so lasts 1 / (1 − λ) steps on average.
-fn reach(kept: Option<f64>) -> String {
-    match kept {
-        None => "no weights".into(),
-        Some(0.0) => "1 step".into(),
-        Some(1.0) => "the whole episode".into(),
-        Some(kept) => format!("about {} steps", libm::round(1.0 / (1.0 - kept))),
+fn name(rung: &Fitted, is_corrected: bool) -> String {
+    match rung.kept.unwrap_or(0.0) {
+        _ if !is_corrected => format!("regression on {}", rung.memory.unwrap_or_default().name()),
+        0.0 => "weighted by the last step".into(),
+        1.0 => "weighted by all steps".into(),
+        ..0.8 => "weighted by recent steps".into(),
+        _ => "weighted by older steps too".into(),
     }
 }
 
 impl Rung {
+    /// The top rung is the answer if that `is_whole`.
     pub(crate) fn all(
         rungs: &[Fitted],
-        chosen: Option<usize>,
+        is_whole: bool,
         behavior: &Guarded,
         (z, episodes): (f64, usize),
     ) -> Vec<Self> {
         let shown = |(index, rung): (usize, &Fitted)| {
-            let interval = rung.scores.interval(z).filter(|_| rung.is_usable() || chosen == Some(index));
+            let interval = rung.scores.interval(z).filter(|_| rung.is_usable());
             let coverage = if rung.episodes > 0.0 { rung.coverage.max(1.0) } else { f64::INFINITY };
+            let is_corrected = rung.kept > Some(0.0) || index > 0 && rungs[index - 1].memory == rung.memory;
             Self {
-                name: reach(rung.kept),
+                name: name(rung, is_corrected),
+                memory: rung.memory,
                 kept: rung.kept,
                 value: interval.map(|_| rung.scores.estimate()),
                 interval,
                 difference: interval.map(|_| Difference::between(&rung.scores.clone().into(), behavior, z)),
                 coverage: Quantity::estimate(coverage.min(episodes as f64)),
                 effective_sample_size: episodes as f64 / coverage,
-                chosen: chosen == Some(index),
+                chosen: rung.kept == Some(1.0) && is_whole,
             }
         };
         rungs.iter().enumerate().map(shown).collect()
+    }
+
+    pub(crate) fn blend(
+        details: &EstimatorDetails,
+        (value, interval, difference): (Option<Quantity>, Option<[f64; 2]>, Option<Difference>),
+        episodes: usize,
+    ) -> Self {
+        let coverage = details.coverage.unwrap_or(1.0).max(1.0);
+        Self {
+            name: "their blend".into(),
+            memory: details.memory,
+            kept: None,
+            value,
+            interval,
+            difference,
+            coverage: Quantity::estimate(coverage),
+            effective_sample_size: episodes as f64 / coverage,
+            chosen: true,
+        }
     }
 }

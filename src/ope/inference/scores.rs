@@ -1,5 +1,6 @@
 //! An estimate with each unit's part in its error, and the interval that follows.
 
+use crate::numeric::vector::{add_scaled, dot};
 use crate::numeric::{Sample, effective_count, normal};
 use crate::ope::input::prepared_log::PreparedLog;
 use crate::ope::input::returns::range;
@@ -7,6 +8,7 @@ use crate::quantity::Quantity;
 
 /// The largest errors whose spacing measures the tail.
 const TAIL: usize = 5;
+const BIAS_TERMS: usize = 256;
 
 #[derive(Clone)]
 pub struct Scores {
@@ -17,6 +19,8 @@ pub struct Scores {
     pub size: f64,
     /// How far down and up one more extreme unit would move the estimate, beyond what the terms allow for.
     extremes: [f64; 2],
+    /// Further terms, for a bias that the log can't rule out. They are independent of the others.
+    bias: Vec<f64>,
 }
 
 /// How far below and above 0 one more extreme unit's error would lie. The log's own extremes are moved outwards by the mean
@@ -40,7 +44,7 @@ impl Scores {
     pub fn new(value: f64, mut terms: Vec<f64>, size: f64) -> Self {
         let mean = Sample::new(&terms).mean;
         terms.iter_mut().for_each(|term| *term -= mean);
-        Self { value, terms, size, extremes: [0.0; 2] }
+        Self { value, terms, size, extremes: [0.0; 2], bias: Vec::new() }
     }
 
     /// Allows for the part of [`extremes`] that lies past the largest of as many normal errors as the log has units.
@@ -49,8 +53,31 @@ impl Scores {
         Self { extremes: extremes.map(|extreme| (extreme - normal).max(0.0) / self.size.max(1.0)), ..self }
     }
 
+    /// Allows for a bias with this standard deviation. Those of two estimates are correlated as the noise of their `gaps`
+    /// from the logger is, so they cancel between like targets, and add up between opposite ones.
+    pub fn with_bias(self, spread: f64, gap: &Self) -> Self {
+        let terms = gap.grouped(BIAS_TERMS);
+        let scale = Some(spread / dot(&terms, &terms).sqrt()).filter(|scale| scale.is_finite());
+        Self { bias: terms.iter().map(|term| scale.unwrap_or(0.0) * term).collect(), ..self }
+    }
+
+    /// Its variance is known no better than its terms allow, which is poorly if a few make up most of it (Satterthwaite).
+    pub fn with_freedom_of_terms(self) -> Self {
+        let units = 3.0 * effective_count(self.terms.iter().map(|term| term * term));
+        Self { size: if units > 0.0 { self.size.min(units) } else { self.size }, ..self }
+    }
+
+    pub fn without_bias(&self) -> Self {
+        Self { bias: Vec::new(), ..self.clone() }
+    }
+
+    pub fn add_scaled(&mut self, share: f64, other: &Self) {
+        self.value += share * other.value;
+        add_scaled(&mut self.terms, share, &other.terms);
+    }
+
     pub fn standard_error(&self) -> f64 {
-        (Sample::new(&self.terms).variance * self.terms.len() as f64).sqrt()
+        (Sample::new(&self.terms).variance * self.terms.len() as f64 + dot(&self.bias, &self.bias)).sqrt()
     }
 
     pub fn estimate(&self) -> Quantity {
@@ -60,7 +87,7 @@ impl Scores {
     /// The terms in at most so many groups. Units are numbered at random, so these are random too.
     pub fn grouped(&self, groups: usize) -> Vec<f64> {
         let mut sums = vec![0.0; groups.min(self.terms.len())];
-        self.terms.chunks(groups).for_each(|terms| crate::numeric::vector::add_scaled(&mut sums, 1.0, terms));
+        self.terms.chunks(groups).for_each(|terms| add_scaled(&mut sums, 1.0, terms));
         sums
     }
 
@@ -72,9 +99,13 @@ impl Scores {
         let share = ours / (ours + theirs);
         let welch = 1.0 / (share * share / self.size + (1.0 - share) * (1.0 - share) / other.size);
         let [down, up] = [0, 1].map(|end| self.extremes[end] - other.extremes[end]);
+        let mut bias = self.bias.clone();
+        bias.resize(bias.len().max(other.bias.len()), 0.0);
+        add_scaled(&mut bias, -1.0, &other.bias);
         Self {
             value: self.value - other.value,
             terms,
+            bias,
             size: welch.max(self.size.min(other.size)),
             extremes: [down.max(-up).max(0.0), up.max(-down).max(0.0)],
         }
@@ -105,36 +136,30 @@ impl Scores {
     }
 }
 
-/// An estimate, and others that its interval must also hold, to allow for a bias that the log can't rule out.
+/// An estimate, and perhaps a safer one whose interval its own must hold.
 #[derive(Clone)]
 pub struct Guarded {
     pub scores: Scores,
-    pub doubts: Vec<Option<Scores>>,
-    /// A factor on the standard errors, for noise that the scores leave out.
-    pub widening: f64,
+    pub safer: Option<Scores>,
 }
 
 impl From<Scores> for Guarded {
     fn from(scores: Scores) -> Self {
-        Self { scores, doubts: Vec::new(), widening: 1.0 }
+        Self { scores, safer: None }
     }
 }
 
 impl Guarded {
     pub fn minus(&self, other: &Self) -> Self {
-        let gap = |index: usize| {
-            let [ours, theirs] = [self, other].map(|one| one.doubts.get(index).and_then(Option::as_ref));
-            ours.or(theirs).map(|_| ours.unwrap_or(&self.scores).minus(theirs.unwrap_or(&other.scores)))
-        };
-        let doubts = (0..self.doubts.len().max(other.doubts.len())).map(gap).collect();
-        Self { scores: self.scores.minus(&other.scores), doubts, widening: self.widening.max(other.widening) }
+        let [ours, theirs] = [self, other].map(|one| one.safer.as_ref().unwrap_or(&one.scores));
+        let safer = (self.safer.is_some() || other.safer.is_some()).then(|| ours.minus(theirs));
+        Self { scores: self.scores.minus(&other.scores), safer }
     }
 
     pub fn interval(&self, z: f64) -> Option<[f64; 2]> {
-        let z = z * self.widening;
-        self.doubts.iter().flatten().try_fold(self.scores.interval(z)?, |[low, high], other| {
-            other.interval(z).map(|ends| [low.min(ends[0]), high.max(ends[1])])
-        })
+        let own = self.scores.interval(z)?;
+        let [low, high] = self.safer.as_ref().map_or(Some(own), |safer| safer.interval(z))?;
+        Some([low.min(own[0]), high.max(own[1])])
     }
 }
 

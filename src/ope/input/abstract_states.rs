@@ -5,7 +5,7 @@ use crate::abstraction::{Abstraction, Bins, CoverSource};
 use crate::error::{ErrorCode, Result};
 use crate::policy::Memory;
 use rustc_hash::FxHashMap;
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 /// An automatic setting is the finest at which no more than this share of rows is alone in its state-action pair.
 const SINGLETON_SHARE: f64 = 0.01;
@@ -46,7 +46,7 @@ impl AbstractStates {
 
     fn remembered(
         prepared: &PreparedLog,
-        chosen: &OnceCell<Abstraction>,
+        chosen: &OnceLock<Abstraction>,
         candidates: &[Abstraction],
     ) -> Result<Self> {
         if let Some(abstraction) = chosen.get() {

@@ -10,8 +10,8 @@ use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
 use crate::numeric::Scaled;
 use crate::policy::Policy;
-use std::cell::OnceCell;
 use std::ops::{Deref, Range};
+use std::sync::OnceLock;
 
 /// Dividing by a smaller propensity could overflow.
 const LEAST_PROPENSITY: f64 = 1e-200;
@@ -32,7 +32,7 @@ pub struct EvaluationInput<'a> {
     /// The least and the greatest reward in the log. An episode that has ended earns 0.
     pub reward_range: [f64; 2],
     propensities: Result<&'a [f64]>,
-    products: OnceCell<Products>,
+    products: OnceLock<Products>,
 }
 
 impl<'a> Deref for EvaluationInput<'a> {
@@ -75,7 +75,7 @@ impl<'a> EvaluationInput<'a> {
             returns: logged_returns(log, discount),
             reward_range: range(log.reward.iter().chain(second).copied().chain(after_the_end)),
             propensities,
-            products: OnceCell::new(),
+            products: OnceLock::new(),
         })
     }
 
@@ -137,7 +137,7 @@ pub struct Products {
 pub struct ImportanceRatios<'r> {
     pub input: &'r EvaluationInput<'r>,
     pub propensities: &'r [f64],
-    pub(super) products: &'r OnceCell<Products>,
+    pub(super) products: &'r OnceLock<Products>,
 }
 
 impl ImportanceRatios<'_> {

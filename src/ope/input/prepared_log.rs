@@ -9,8 +9,8 @@ use crate::log::Log;
 use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{AgentState, CompiledPolicy, Memory, Tracker};
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 const RANK_STREAM: u32 = 6;
 
@@ -36,9 +36,9 @@ pub struct PreparedLog<'a> {
     /// The episodes, longest first.
     by_length: Vec<u32>,
     /// The rows that the model rules out, and the states that are possible, summed over rows.
-    filtered: OnceCell<[usize; 2]>,
+    filtered: OnceLock<[usize; 2]>,
     /// The window and the cover that were chosen from the data, since several estimators ask for them.
-    pub(super) automatic: [OnceCell<Abstraction>; 2],
+    pub(super) automatic: [OnceLock<Abstraction>; 2],
 }
 
 /// The behaviour policy's probability of each of the log's actions, at each row.
@@ -85,7 +85,7 @@ impl<'a> PreparedLog<'a> {
             ranks,
             mean_sampling_weight: log.weights.as_ref().map_or(1.0, mean),
             by_length,
-            filtered: OnceCell::new(),
+            filtered: OnceLock::new(),
             automatic: Default::default(),
         })
     }

@@ -6,13 +6,19 @@ use crate::learning::features::Regressors;
 use crate::learning::regression::{Classifier, Examples, Learners, Predictor, Regression, Row};
 use crate::learning::spread_indices;
 use crate::ope::input::prepared_log::PreparedLog;
-use crate::runtime::Progress;
+use crate::runtime::{Progress, each_in_parallel};
 
 /// With fewer rows there are five folds, so that each fit has most of them. With more, two are enough.
 const ROWS_FOR_TWO_FOLDS: usize = 8000;
-/// A fit sees as many rows as hold this many numbers, within these bounds.
-const CELLS_FITTED: usize = 4_000_000;
-const ROWS_FITTED: [usize; 2] = [10_000, 150_000];
+/// A fit sees as many rows as hold this many numbers, within these bounds. The fits' errors bias the answer, so
+/// they must go on falling with its noise.
+const CELLS_FITTED: usize = 10_000_000;
+const ROWS_FITTED: [usize; 2] = [10_000, 500_000];
+/// However wide the rows, it sees this many for each class.
+const ROWS_FOR_A_CLASS: usize = 250;
+/// Rows are predicted in parts of this many, of which a batch holds about so many numbers.
+const ROWS_AT_ONCE: usize = 256;
+const BATCH: usize = 200_000;
 
 /// An episode, and one of its rows.
 pub type Place = (usize, usize);
@@ -68,7 +74,9 @@ impl CrossFit<'_> {
         label: &dyn Fn(Place) -> u32,
     ) -> (Examples, Vec<Place>) {
         let width = self.regressors.width();
-        let most = (CELLS_FITTED / (width * outputs.max(1))).clamp(ROWS_FITTED[0], ROWS_FITTED[1]);
+        let most = (CELLS_FITTED / (width * outputs.max(1)))
+            .max(ROWS_FOR_A_CLASS * labels)
+            .clamp(ROWS_FITTED[0], ROWS_FITTED[1]);
         let sample: Vec<Place> = spread_indices(places.len(), most).map(|index| places[index]).collect();
         let is_small = sample.len() < ROWS_FOR_TWO_FOLDS && self.learners != Learners::Trees;
         let (mut examples, mut features) =
@@ -96,14 +104,22 @@ impl CrossFit<'_> {
         examples: &Examples,
         places: &[Place],
         progress: Progress,
-        predict: &dyn Fn(Row, &mut [f64]),
+        predict: &(dyn Fn(Row, &mut [f64]) + Sync),
         visit: &mut dyn FnMut(Place, &[f64]),
     ) -> Result<()> {
-        let (mut features, mut out) = (vec![0.0; examples.width], vec![0.0; examples.labels]);
-        for (index, &place) in places.iter().enumerate() {
-            progress.part(0.7, 1.0).tick(index, places.len())?;
-            predict(self.row(place, examples.folds, &mut features), &mut out);
-            visit(place, &out);
+        let (labels, parts) = (examples.labels, (BATCH / ROWS_AT_ONCE / examples.labels).max(16));
+        let of_part = |places: &[Place]| {
+            let (mut features, mut out) = (vec![0.0; examples.width], vec![0.0; labels * places.len()]);
+            for (&place, out) in places.iter().zip(out.chunks_exact_mut(labels)) {
+                predict(self.row(place, examples.folds, &mut features), out);
+            }
+            out
+        };
+        for (index, batch) in places.chunks(parts * ROWS_AT_ONCE).enumerate() {
+            progress.part(0.7, 1.0).report((index * parts * ROWS_AT_ONCE) as f64 / places.len() as f64)?;
+            let found = each_in_parallel(batch.chunks(ROWS_AT_ONCE), of_part);
+            let rows = found.iter().flat_map(|part| part.chunks_exact(labels));
+            batch.iter().zip(rows).for_each(|(&place, out)| visit(place, out));
         }
         Ok(())
     }

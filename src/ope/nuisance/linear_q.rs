@@ -1,9 +1,10 @@
 //! Fitted Q evaluation with a Q that is linear in a summary of the history, and each episode's influence on it.
 //!
 //! With φ for a row's features and action, and e′ for the next row's under the target, the weights at step t are
-//! w_t = G⁻¹ Σ φ (r + γ e′·w_{t+1}). All steps are pooled but the last, whose reward may be a final payment.
+//! w_t = G⁻¹ Σ φ (r + γ e′·w_{t+1}). In long episodes all steps are pooled but the last, whose reward may be a final payment.
 
 use super::memory::Design;
+use super::summary::SHORT_EPISODES;
 use super::targeting::Targeting;
 use crate::error::Result;
 use crate::learning::features::{Regressors, by_frequency};
@@ -12,17 +13,18 @@ use crate::limits::MOMENTS;
 use crate::numeric::vector::{add_outer, add_scaled, dot, times, transposed_times};
 use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::input::needs::needs;
-use crate::runtime::Progress;
+use crate::runtime::{Progress, each_in_parallel};
 
 /// With more weights than this, or than a tenth of the rows, the actions differ only in their intercepts.
 const MOST_WEIGHTS: usize = 300;
 /// A large log is fitted on a sample that takes about this many multiplications, or else on this many rows.
 const WORK: f64 = 1.5e9;
 const FEWEST_ROWS: f64 = 50_000.0;
+const ROWS_AT_ONCE: usize = 50_000;
 /// For the influences, the pooled steps are taken in this many blocks.
-const BLOCKS: usize = 12;
+const BLOCKS: usize = 6;
 
-/// The sums of the pooled steps, or of the last.
+/// The sums of the pooled steps, or of one.
 struct Stage {
     rows: f64,
     gram: Gram,
@@ -40,7 +42,7 @@ pub struct LinearQ<'a> {
     by_action: usize,
     actions: Vec<usize>,
     /// It is fitted on the units before this one.
-    pub units: usize,
+    units: usize,
     stages: Vec<Stage>,
     /// For each step, and then zeros.
     weights: Vec<Vec<f64>>,
@@ -125,7 +127,14 @@ impl<'a> LinearQ<'a> {
     }
 
     fn stage(&self, step: usize) -> usize {
-        usize::from(step > 0 && step + 1 == self.targeting.prepared.horizon)
+        let horizon = self.targeting.prepared.horizon;
+        if horizon <= SHORT_EPISODES { step } else { usize::from(step + 1 == horizon) }
+    }
+
+    /// How many of the log's episodes this one stands for in the fit. It is 0 outside the sample.
+    pub fn stands_for(&self, episode: usize) -> f64 {
+        let prepared = self.targeting.prepared;
+        f64::from(prepared.unit(episode) < self.units) * (prepared.units as f64 / self.units as f64).max(1.0)
     }
 
     /// The last step is a block of its own.
@@ -180,12 +189,18 @@ impl<'a> LinearQ<'a> {
 
     pub fn values(&self) -> FittedValues {
         let log = self.targeting.prepared.log;
-        let (mut fitted, mut features) = (FittedValues::zeros(log.rows()), self.row_features());
-        for (step, row) in log.spans().flat_map(|rows| rows.enumerate()) {
-            self.write(row, &mut features);
-            fitted.of_action[row] = dot(&features.taken, &self.weights[step]);
-            fitted.of_history[row] = dot(&features.expected, &self.weights[step]);
-        }
+        let mut fitted = FittedValues::zeros(log.rows());
+        let parts = fitted.of_action.chunks_mut(ROWS_AT_ONCE).zip(fitted.of_history.chunks_mut(ROWS_AT_ONCE));
+        each_in_parallel((0..).step_by(ROWS_AT_ONCE).zip(parts), |(first, (of_action, of_history))| {
+            let (mut features, mut episode) =
+                (self.row_features(), log.starts.partition_point(|&start| start as usize <= first) - 1);
+            for (row, (of_action, of_history)) in (first..).zip(of_action.iter_mut().zip(of_history)) {
+                episode += usize::from(row == log.span(episode).end);
+                let weights = &self.weights[row - log.span(episode).start];
+                self.write(row, &mut features);
+                (*of_action, *of_history) = (dot(&features.taken, weights), dot(&features.expected, weights));
+            }
+        });
         fitted
     }
 
@@ -247,9 +262,10 @@ impl<'a> LinearQ<'a> {
     /// How far the target's mean state lies from the log's, in standard deviations: Mahalanobis's distance, on the first
     /// `features`.
     pub fn shift(&self, features: usize) -> f64 {
-        let (prepared, stage) = (self.targeting.prepared, &self.stages[0]);
+        let (prepared, rows) =
+            (self.targeting.prepared, self.stages.iter().map(|stage| stage.rows).sum::<f64>());
         let (mut row, mut derivative) = (self.row_features(), self.derivative());
-        for (episode, first) in prepared.at_step(0) {
+        for (episode, first) in prepared.at_step(0).filter(|place| self.stands_for(place.0) > 0.0) {
             self.write(first, &mut row);
             add_scaled(&mut derivative.carried, prepared.sampling_weight(episode), &row.expected);
         }
@@ -258,8 +274,9 @@ impl<'a> LinearQ<'a> {
             add_scaled(&mut mean, 1.0, &derivative.carried);
             self.carry(step, &[], &mut derivative);
         }
-        let Some(inverse) = stage.gram.leading(features).inverse(1e-3 * stage.rows) else { return 0.0 };
-        let square = stage.rows * dot(&mean, &times(&inverse, &mean)) / (mean[0] * mean[0]);
+        let gram = Gram::leading(self.stages.iter().map(|stage| &stage.gram), features);
+        let Some(inverse) = gram.inverse(1e-3 * rows) else { return 0.0 };
+        let square = rows * dot(&mean, &times(&inverse, &mean)) / (mean[0] * mean[0]);
         (square - 1.0).max(0.0).sqrt()
     }
 }

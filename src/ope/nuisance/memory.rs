@@ -36,7 +36,8 @@ pub enum MemoryLevel {
     /// The row's own columns.
     Row,
     /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; the last two
-    /// actions; the columns' changes and fading averages; and what trees expect of the rewards.
+    /// actions; the columns' changes and fading averages; and what trees expect of the rewards, or if those come at the end,
+    /// running sums.
     Beliefs,
     /// Fading averages of the actions, of which 0.7 survives each step.
     #[default]
@@ -97,75 +98,99 @@ pub struct Design<'a> {
     pub by_action: usize,
 }
 
+/// Features, each with the least level that has it.
+#[derive(Default)]
+pub struct Levelled(Vec<(Feature, MemoryLevel, Role)>);
+
+impl Levelled {
+    fn add(&mut self, level: MemoryLevel, role: Role, features: impl IntoIterator<Item = Feature>) {
+        self.0.extend(features.into_iter().map(|feature| (feature, level, role)));
+    }
+}
+
 #[derive(Default)]
 pub struct Memories {
-    /// Each with the least level that has it.
-    features: Vec<(Feature, MemoryLevel, Role)>,
+    /// Those of the levels up to `Long`. The first `beliefs` are beliefs.
+    features: Levelled,
+    beliefs: usize,
+    is_paid_at_the_end: bool,
     /// None if the beliefs are a given model's.
     pub fitted: Option<FittedBeliefs>,
 }
 
 impl Memories {
-    /// Makes the features of the levels up to `most`.
+    /// Trees can learn nothing of the state from a log that pays at its end. Such a payment is often a sum over the steps,
+    /// so that log has running sums in place of the learned features.
     pub fn new(
         prepared: &PreparedLog,
         summary: &Summary,
-        (most, hidden_states): (MemoryLevel, Option<u32>),
+        (is_paid_at_the_end, hidden_states): (bool, Option<u32>),
         progress: Progress,
     ) -> Result<Self> {
-        use MemoryLevel::{Beliefs, Curved, Long, Short, Whole};
-        let (log, mut all) = (prepared.log, Self::default());
-        if most < Beliefs {
-            return Ok(all);
-        }
+        use MemoryLevel::{Beliefs, Long, Short};
+        let (log, mut all, mut fitted) = (prepared.log, Levelled::default(), None);
+        // The beliefs sum to 1, so the constant stands for the first.
         let beliefs = match given_beliefs(prepared).filter(|_| hidden_states.is_none()) {
-            Some(beliefs) => beliefs,
+            Some(mut beliefs) => beliefs.split_off(1),
             None => {
-                let fitted = FittedBeliefs::new(log, hidden_states, prepared.seed, progress.part(0.0, 0.6))?;
-                all.fitted.insert(fitted).beliefs.clone()
+                let found = FittedBeliefs::new(log, hidden_states, prepared.seed, progress.part(0.0, 0.6))?;
+                fitted.insert(found).beliefs[1..].to_vec()
             }
         };
-        // The beliefs sum to 1, so the constant stands for the first.
-        all.add(Beliefs, Role::State, beliefs[1..].iter().cloned());
-        let actions = fading_actions(prepared, SHORT_MEMORY);
-        let learned = learned(prepared, summary, &actions, progress.part(0.6, 1.0))?;
-        if log.rows() >= ROWS_FOR_HINGES {
-            all.add(Beliefs, Role::Shared, learned.iter().take(FEATURES_BENT).flat_map(hinges));
+        let (actions, count) = (fading_actions(prepared, SHORT_MEMORY), beliefs.len());
+        all.add(Beliefs, Role::State, beliefs);
+        if is_paid_at_the_end {
+            let bent = bent(summary);
+            let terms = all.0.iter().map(|belief| &belief.0).chain(&bent);
+            let sums: Vec<Feature> = terms.filter_map(|term| fading_feature(log, 1.0, term)).collect();
+            all.add(Beliefs, Role::Shared, sums.into_iter().chain(fading_all(prepared, summary, 1.0)));
+        } else {
+            let learned = learned(prepared, summary, &actions, progress.part(0.6, 1.0))?;
+            if log.rows() >= ROWS_FOR_HINGES {
+                all.add(Beliefs, Role::Shared, learned.iter().take(FEATURES_BENT).flat_map(hinges));
+            }
+            all.add(Beliefs, Role::State, learned);
         }
-        all.add(Beliefs, Role::State, learned);
-        all.add(Short, Role::Shared, actions);
-        let remembered = || summary.remembered.iter().map(|&index| &summary.row[index]);
-        let fading_row = |kept| remembered().filter_map(move |feature| fading_feature(log, kept, feature));
-        if most >= Long {
-            all.add(Long, Role::Shared, fading_row(LONG_MEMORY).chain(fading_actions(prepared, LONG_MEMORY)));
+        all.add(Short, Role::ByAction, actions);
+        all.add(Long, Role::Shared, fading_all(prepared, summary, LONG_MEMORY));
+        Ok(Self { features: all, beliefs: count, is_paid_at_the_end, fitted })
+    }
+
+    /// The features of the levels past `Long`, up to this one. Few fits need them.
+    pub fn further(&self, prepared: &PreparedLog, summary: &Summary, level: MemoryLevel) -> Levelled {
+        use MemoryLevel::{Curved, Whole};
+        let (log, mut all) = (prepared.log, Levelled::default());
+        if level >= Whole && self.is_paid_at_the_end {
+            // What an action adds to the payment may depend on the state that it was taken in.
+            for feature in leading(summary).chain(&bent(summary)) {
+                all.add(Whole, Role::Shared, weighted_actions(prepared, 1.0, |row| feature[row].into()));
+            }
+        } else if level >= Whole {
+            all.add(Whole, Role::Shared, fading_all(prepared, summary, 1.0));
         }
-        if most >= Whole {
-            all.add(Whole, Role::Shared, fading_row(1.0).chain(fading_actions(prepared, 1.0)));
-        }
-        if most >= Curved {
+        if level >= Curved {
             let (mut slow, mean) = (fading_actions(prepared, LONG_MEMORY), Sample::new(&log.reward).mean);
             slow.truncate(1);
             slow.extend(fading(log, LONG_MEMORY, |row| log.reward[row] - mean));
+            let beliefs = || self.features.0[..self.beliefs.min(STATES_MULTIPLIED)].iter().map(|one| &one.0);
             for (index, first) in slow.iter().enumerate() {
-                let factors = slow[index..].iter().chain(beliefs[1..].iter().take(STATES_MULTIPLIED));
-                all.add(
-                    Curved,
-                    Role::ByAction,
-                    factors.map(|second| first.iter().zip(second).map(|(a, b)| a * b).collect()),
-                );
+                let product = |second: &Feature| first.iter().zip(second).map(|(a, b)| a * b).collect();
+                all.add(Curved, Role::ByAction, slow[index..].iter().chain(beliefs()).map(product));
             }
             all.add(Curved, Role::ByAction, slow);
         }
-        Ok(all)
+        all
     }
 
-    fn add(&mut self, level: MemoryLevel, role: Role, features: impl IntoIterator<Item = Feature>) {
-        self.features.extend(features.into_iter().map(|feature| (feature, level, role)));
-    }
-
-    pub fn design<'a>(&'a self, summary: &'a Summary, level: MemoryLevel) -> Design<'a> {
+    pub fn design<'a>(
+        &'a self,
+        summary: &'a Summary,
+        level: MemoryLevel,
+        further: &'a Levelled,
+    ) -> Design<'a> {
         let of = |role: Role| {
-            self.features.iter().filter(move |one| one.1 <= level && one.2 == role).map(|one| &one.0)
+            let all = self.features.0.iter().chain(&further.0);
+            all.filter(move |one| one.1 <= level && one.2 == role).map(|one| &one.0)
         };
         let states = Regressors::default().with(&summary.row).with(of(Role::State));
         let by_action = states.clone().with(of(Role::ByAction));
@@ -175,6 +200,24 @@ impl Memories {
             .with(of(Role::Shared));
         Design { regressors, states: states.width(), by_action: by_action.width() }
     }
+}
+
+/// The few of a row's changing features that go most with the reward.
+fn leading(summary: &Summary) -> impl Iterator<Item = &Feature> {
+    summary.remembered.iter().take(FEATURES_BENT).map(|&index| &summary.row[index])
+}
+
+/// How far each of those that is a number lies above its mean.
+fn bent(summary: &Summary) -> Vec<Feature> {
+    let numbers = leading(summary).filter(|feature| feature.iter().any(|&value| value < 0.0));
+    numbers.map(|feature| feature.iter().map(|value| value.max(0.0)).collect()).collect()
+}
+
+/// Fading sums of the row's changing features, and of the actions.
+fn fading_all(prepared: &PreparedLog, summary: &Summary, kept: f64) -> Vec<Feature> {
+    let of_row =
+        summary.remembered.iter().filter_map(|&at| fading_feature(prepared.log, kept, &summary.row[at]));
+    of_row.chain(fading_actions(prepared, kept)).collect()
 }
 
 /// None at a knot that is the feature's least or greatest value, so an indicator has none.
@@ -209,13 +252,17 @@ fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {
 /// Fading sums of 1[a] − π_b(a) over earlier steps. Such a term is pure chance, so its weight in a regression is the
 /// action's effect. They catch slow effects that the likelihood of a hidden Markov model cares little for.
 fn fading_actions(prepared: &PreparedLog, kept: f64) -> Vec<Feature> {
+    weighted_actions(prepared, kept, |_| 1.0)
+}
+
+fn weighted_actions(prepared: &PreparedLog, kept: f64, weight: impl Fn(usize) -> f64) -> Vec<Feature> {
     let log = prepared.log;
     let of_action = |&(action, rows): &(u32, usize)| {
         let expected = |row| match &prepared.behavior {
             Some(behavior) => behavior.at(row)[action as usize],
             None => rows as f64 / log.rows() as f64,
         };
-        fading(log, kept, |row| f64::from(log.action[row] == action) - expected(row))
+        fading(log, kept, |row| weight(row) * (f64::from(log.action[row] == action) - expected(row)))
     };
     by_frequency(&log.action).iter().skip(1).take(ACTIONS_REMEMBERED).filter_map(of_action).collect()
 }
@@ -253,7 +300,7 @@ fn learned(
                 ahead[row]
             });
         }
-        let mut columns = vec![Vec::with_capacity(log.rows()); if kept > 0.0 { common.len() } else { 1 }];
+        let mut columns = vec![Vec::new(); if kept > 0.0 { common.len() } else { 1 }];
         let (outcome, part) = (&|(_, row): Place| ahead[row], progress.share(index, LOOKING_AHEAD.len()));
         fit.regress((&training, &places), (common.len(), outcome), part, &mut |_, found| {
             columns[0].push(found.iter().sum::<f64>());

@@ -1,17 +1,19 @@
 //! The default estimator: doubly robust scores, with the weights pooled over a summary of the history.
 //!
 //! λ = 1 keeps each episode's own product of ratios, and assumes nothing about memory. λ = 0 pools fully (Kallus and
-//! Uehara, 2020). The lowest rung uses no ratio at all, and is linear FQE.
+//! Uehara, 2020). The lowest rungs use no ratio at all, and are linear FQE.
 
+mod answer;
 mod ladder;
+mod shrinkage;
 mod sweep;
 
-pub use ladder::{Choice, Ladder};
-pub use sweep::{Rung, sweep};
+pub use answer::{Answer, behavior_value};
+pub use ladder::Ladder;
+pub use sweep::Rung;
 
 use super::definition::{Definition, Weighting};
 use super::method::EstimatorDetails;
-use crate::numeric::words::number;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
 use crate::ope::nuisance::memory::MemoryLevel;
@@ -31,17 +33,10 @@ impl Definition for PooledWeights {
         Weighting::Marginal
     }
 
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
-        LinearFqe(details.memory).assumption(details, input).filter(|_| details.kept != Some(1.0))
+    fn assumption(&self, details: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
+        let text = "Assumes that a regression on a summary of each history is nearly right. The interval allows for some bias, but can miss an effect that is very slow or far from linear.";
+        (details.kept != Some(1.0)).then(|| text.into())
     }
-
-    fn setting(&self, details: &EstimatorDetails) -> Option<String> {
-        (details.memory.is_some() && details.kept != Some(1.0)).then(|| rung_name(details.kept))
-    }
-}
-
-fn rung_name(kept: Option<f64>) -> String {
-    kept.map_or("regression only".into(), |kept| format!("λ = {}", number(kept)))
 }
 
 /// The lowest rung, on a level of memory that may be given.
@@ -64,7 +59,7 @@ impl Definition for LinearFqe {
         Some(match input.horizon {
             1 => "Assumes that each action's reward is linear in the columns.".into(),
             _ => format!(
-                "Assumes that rewards arise in the same way at every step, and that an action affects later ones only {}.",
+                "Assumes that returns are linear in a summary of the history, and that an action affects later rewards only {}.",
                 details.memory.unwrap_or_default().lasts()
             ),
         })

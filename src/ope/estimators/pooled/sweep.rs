@@ -9,6 +9,7 @@ use crate::ope::inference::scores::{Scores, effective_units, extremes};
 use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::nuisance::cross_fit::Place;
 use crate::ope::nuisance::linear_q::LinearQ;
+use crate::ope::nuisance::memory::MemoryLevel;
 use crate::ope::nuisance::targeting::Targeting;
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::runtime::Progress;
@@ -23,6 +24,8 @@ const EPISODES_POOLED: usize = 4000;
 pub struct Rung {
     /// λ. None where no ratio is used, which is fitted Q evaluation.
     pub kept: Option<f64>,
+    /// That of its Q, if that is linear.
+    pub memory: Option<MemoryLevel>,
     pub scores: Scores,
     /// E w², on average over the steps: the paper's L2 coverage, on the summary.
     pub coverage: f64,
@@ -119,6 +122,7 @@ pub fn sweep<const N: usize>(
         let scores = Scores::new(estimates[lane], terms, is_whole * effective_units(prepared, shares()));
         Rung {
             kept: kept[lane],
+            memory: None,
             weights: by_row.as_ref().map(|all| all.iter().map(|weights| weights[lane]).collect()),
             scores: scores.with_extremes(extremes, prepared),
             coverage: coverage[lane] / counted,
@@ -141,18 +145,25 @@ impl<const N: usize> Sweep<'_, N> {
         gram.solve(POOLING_PENALTY * width as f64, &sums)
     }
 
-    /// Moves the weights on to a step. Returns Σ w_{t−1} e and Σ w_t φ, by feature and then by lane.
+    /// Moves the weights on to a step. Returns Σ w_{t−1} e and Σ w_t φ, by feature and then by lane, from the episodes that
+    /// Q was fitted on.
     fn reweigh(&mut self, running: &[Place], q: Option<&LinearQ>, step: usize) -> [Vec<f64>; 2] {
         let prepared = self.targeting.prepared;
-        let slopes = q.filter(|_| step > 0).and_then(|q| self.pooling(running, q));
+        let pools = step > 0 && self.kept.iter().any(|kept| kept.is_some_and(|kept| kept < 1.0));
+        let slopes = q.filter(|_| pools).and_then(|q| self.pooling(running, q));
         let mut features = q.map(|q| (q, q.row_features()));
         let [mut before, mut after] = [(); 2].map(|()| vec![0.0; N * q.map_or(0, LinearQ::size)]);
         for &(episode, row) in running {
             let weights = &mut self.weights[episode];
             let mut pooled = *weights;
+            let count = q.map_or(0.0, |q| q.stands_for(episode));
             if let Some((q, features)) = &mut features {
-                q.write(row, features);
-                add_outer(&mut before, 1.0, &features.expected, weights);
+                if count > 0.0 {
+                    q.write(row, features);
+                    add_outer(&mut before, count, &features.expected, weights);
+                } else if slopes.is_some() {
+                    q.regressors.write(row, &mut features.taken);
+                }
                 if let Some(slopes) = &slopes {
                     transposed_times(slopes, &features.taken, &mut pooled);
                     pooled = pooled.map(|weight| prepared.sampling_weight(episode) * weight.max(0.0));
@@ -163,7 +174,9 @@ impl<const N: usize> Sweep<'_, N> {
                 *weight = prepared.censoring_weight(row)
                     * kept.map_or(*weight, |kept| ratio * (kept * *weight + (1.0 - kept) * pooled));
             }
-            features.iter().for_each(|(_, features)| add_outer(&mut after, 1.0, &features.taken, weights));
+            if let Some((_, features)) = features.as_ref().filter(|_| count > 0.0) {
+                add_outer(&mut after, count, &features.taken, weights);
+            }
         }
         [before, after]
     }

@@ -1,0 +1,114 @@
+//! The default estimate: from whole histories where they will do, and otherwise from the ladder.
+
+use super::ladder::Ladder;
+use super::shrinkage::shrunk;
+use super::sweep::{Rung, sweep};
+use crate::error::Result;
+use crate::numeric::Sample;
+use crate::ope::estimators::method::EstimatorDetails;
+use crate::ope::inference::scores::{Guarded, Scores, effective_units, extremes};
+use crate::ope::input::fitted_values::FittedValues;
+use crate::ope::input::returns::logged_returns;
+use crate::ope::nuisance::cross_fit::CrossFit;
+use crate::ope::nuisance::memory::{Memories, MemoryLevel};
+use crate::ope::nuisance::stepwise_q::{Predictions, stepwise_q};
+use crate::ope::nuisance::summary::{SHORT_EPISODES, Summary};
+use crate::ope::nuisance::targeting::Targeting;
+use crate::ope::thresholds::{EPISODES_TO_TEST, FAR, LEAST_EPISODES};
+use crate::runtime::Progress;
+
+pub struct Answer {
+    pub scores: Guarded,
+    /// The rung that is the answer; or if that is a blend, the one whose weights are fully pooled.
+    pub rung: Rung,
+    pub values: FittedValues,
+    pub details: EstimatorDetails,
+    /// Empty if there was no need to pool.
+    pub ladder: Vec<Rung>,
+    /// Why the ladder can't be trusted, if it can't.
+    pub unsettled: Option<&'static str>,
+}
+
+impl Answer {
+    /// Weighs whole histories, with a Q that was cross-fitted.
+    pub fn whole(targeting: &Targeting, values: FittedValues, progress: Progress) -> Result<Self> {
+        let [rung] = sweep(targeting, (&values, None), [Some(1.0)], progress)?;
+        Ok(Self::of(rung, values))
+    }
+
+    /// The same with a linear Q, which then only cancels noise.
+    pub fn whole_linear(
+        targeting: &Targeting,
+        features: (&Summary, &Memories),
+        progress: Progress,
+    ) -> Result<Self> {
+        let mut ladder = Ladder::on(targeting, features, (MemoryLevel::Beliefs, [Some(1.0)]), progress)?;
+        Ok(Self::of(ladder.rungs.swap_remove(0), ladder.values))
+    }
+
+    fn of(rung: Rung, values: FittedValues) -> Self {
+        let coverage = Some(rung.coverage).filter(|coverage| coverage.is_finite());
+        let details = EstimatorDetails { kept: Some(1.0), coverage, ..EstimatorDetails::default() };
+        Self {
+            scores: rung.scores.clone().into(),
+            rung,
+            values,
+            details,
+            ladder: Vec::new(),
+            unsettled: None,
+        }
+    }
+
+    /// A `whole` answer is the ladder's top rung. If the top rung `may_answer`, it does unless pooling is more precise.
+    pub fn pooled(mut ladder: Ladder, whole: Option<Self>, may_answer: bool, logger: &Scores) -> Self {
+        let last = ladder.rungs.len() - 1;
+        whole.iter().for_each(|whole| ladder.rungs[last] = whole.rung.clone());
+        let (scores, top, pooled) =
+            (shrunk(&ladder, logger), ladder.rungs[last].clone(), ladder.pooled().clone());
+        let error = |scores: &Scores| scores.minus(logger).standard_error();
+        // Few episodes understate their error.
+        if may_answer && (1.0 + LEAST_EPISODES / top.episodes) * error(&top.scores) <= error(&scores) {
+            return Self { ladder: ladder.rungs, ..whole.unwrap_or_else(|| Self::of(top, ladder.values)) };
+        }
+        // The least E w² that can move a mean by the shift is 1 + shift².
+        let there = pooled.episodes.min(ladder.rungs[0].episodes / (1.0 + ladder.shift * ladder.shift));
+        let unsettled = (ladder.shift > FAR && there < EPISODES_TO_TEST).then_some(
+            "The target leads to states that the log seldom reaches. A regression can only extrapolate there, and the weights leave too few episodes to correct it.",
+        );
+        // Far from the log, a step may remove more bias than its size shows. So the interval holds the corrected Q's.
+        let scores = Guarded { scores, safer: (ladder.shift > FAR).then(|| pooled.scores.clone()) };
+        let mut answer = Self::of(pooled, ladder.values);
+        (answer.details.kept, answer.details.memory, answer.details.cells) =
+            (None, Some(ladder.memory), Some(ladder.weights));
+        Self { scores, unsettled, ladder: ladder.rungs, ..answer }
+    }
+}
+
+/// The logging policy's mean return. Where episodes are lost, it is doubly robust in the chance of that.
+pub fn behavior_value(fit: CrossFit, summary: &Summary, discount: f64, progress: Progress) -> Result<Scores> {
+    let prepared = fit.prepared;
+    if prepared.censoring.is_some() {
+        let logger = &Targeting::of_logger(prepared, discount);
+        let answer = if prepared.horizon <= SHORT_EPISODES {
+            let last_step = Predictions::of_last_step(fit, 1, progress.part(0.0, 0.3))?;
+            let values = stepwise_q(fit, logger, &last_step, progress.part(0.3, 0.9))?;
+            Answer::whole(logger, values, progress.part(0.9, 1.0))
+        } else {
+            Answer::whole_linear(logger, (summary, &Memories::default()), progress).or_else(|_| {
+                Answer::whole(logger, FittedValues::zeros(prepared.log.rows()), progress.part(1.0, 1.0))
+            })
+        };
+        return Ok(answer?.scores.scores);
+    }
+    let returns = logged_returns(prepared.log, discount);
+    let (count, weights) =
+        (returns.len() as f64, || (0..returns.len()).map(|at| prepared.sampling_weight(at)));
+    let mean = Sample::new(&weights().zip(&returns).map(|(a, b)| a * b).collect::<Vec<_>>()).mean;
+    // As in the sweep, a heavy episode pulls the mean towards itself.
+    let term = |(weight, value): (f64, &f64)| {
+        weight * (value - mean) / count / (1.0 - weight / count).max(0.05).sqrt()
+    };
+    let terms = prepared.sum_by_unit(weights().zip(&returns).map(term));
+    let scores = Scores::new(mean, terms, effective_units(prepared, weights()));
+    Ok(scores.with_extremes(extremes(prepared, &returns), prepared))
+}
