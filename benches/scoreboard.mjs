@@ -1,4 +1,4 @@
-// npm run bench -- scoreboard [PROBLEM...] [--set problems|practice|held_out] [--seeds 1 20]: our intervals beside the best peer's
+// npm run bench -- scoreboard [PROBLEM...] [--set problems|practice|held_out] [--seeds 1 20] [--installed]: our intervals beside the best peer's
 import { spawnSync } from "node:child_process";
 import { at } from "../scripts/lib/project.mjs";
 import { ensureRequirements, installPackage, PYTHON } from "../scripts/lib/python.mjs";
@@ -7,10 +7,11 @@ import { table } from "./lib/report.mjs";
 
 await main(async () => {
   ensureRequirements("benches/scoreboard/requirements.txt");
-  installPackage("release");
+  const given = process.argv.slice(2).filter((argument) => argument !== "--installed");
+  if (!process.argv.includes("--installed")) installPackage("release");
   const script = ["-B", at("benches/scoreboard/run.py"), "--peers", at("target/scoreboard.json")];
   const stdio = ["ignore", "pipe", "inherit"];
-  const { status, stdout } = spawnSync(PYTHON, [...script, ...process.argv.slice(2)], { stdio });
+  const { status, stdout } = spawnSync(PYTHON, [...script, ...given], { stdio });
   if (status !== 0) throw new Failure("The scoreboard did not run.");
   const { set, rows } = JSON.parse(stdout);
   const header = ["Problem", "Best peer", "Score", "RMSE", "Held", "Given", "Runs", "Time"];

@@ -10,8 +10,8 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-# Idle threads of BLAS spin, which would count as our time.
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Idle threads spin, which would count as our time.
+os.environ.update(OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
 
 import numpy as np
 import pandas as pd

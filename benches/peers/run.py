@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pkgutil import resolve_name
 
 # The libraries read these as they load.
-for library in ("OMP", "OPENBLAS", "MKL"):
+for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
     os.environ[f"{library}_NUM_THREADS"] = "1"
 os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 

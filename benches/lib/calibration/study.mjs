@@ -43,6 +43,8 @@ function presetFamily(name) {
 
 export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...MEASURED, ...STUDIES, ...PRESETS.map(presetFamily)];
 
+const misses = (ends, truth) => !(ends && ends[0] - 1e-9 <= truth && truth <= ends[1] + 1e-9);
+
 /** `count` runs at one size, each with a seed of its own. Each `batch` has fresh seeds. */
 export function runFamily(family, size, count, batch = 0) {
   const runs = [];
@@ -59,14 +61,23 @@ export function runFamily(family, size, count, batch = 0) {
       ...request
     } = drawn;
     if (fit) request.model = fitModel(log, { seed });
-    const found = evaluate(log, { discount: 1, seed, estimators: [{ kind: "pooled" }], ...request });
+    const by = (kind) => evaluate(log, { discount: 1, seed, estimators: [{ kind }], ...request });
+    const found = by("pooled");
+    const { level } = found.verdict;
+    const deciding = found.estimates[0].checks.filter((one) => one.level === level && level !== "supported");
+    const code = deciding.length === 1 ? deciding[0].code : null;
+    // Without the one check that withheld it, the interval would be about that of the pooled weights, or of plain ones.
+    const pooled = found.ladder.find(({ kept }) => kept === 0)?.interval;
+    const unchecked = found.interval ?? (code && (pooled ?? by("wpdis").estimates[0].noise));
     for (const handle of [log, request.model]) handle?.free();
     const [low, high] = found.interval ?? [];
     const value = found.value?.value;
     runs.push({
       answered: found.interval !== null,
       supported: found.verdict.level === "supported",
-      missed: !(low - 1e-9 <= truth && truth <= high + 1e-9),
+      missed: misses(found.interval, truth),
+      // The check that alone decided the verdict, and what switching it off would show.
+      decided: code && { code, level, missed: misses(unchecked, truth) },
       // The error over the interval's reach on that side.
       used: Math.abs(truth - value) / ((truth < value ? value - low : high - value) + 1e-9),
       // Where people differ, most of a value's error is the logged mean's own, so the difference from it is judged.
