@@ -78,12 +78,18 @@ export const writeModel = guarded(core.writeModel);
 export const writePolicy = guarded(core.writePolicy);
 
 /** Reads a log from a Parquet file, as `readLog` does from a CSV. Columns that can't matter are not decoded. */
-export const readParquetLog = (
+export function readParquetLog(
   source: Uint8Array | ArrayBuffer,
   options?: core.LogOptions,
   progress?: core.Progress,
-): Promise<core.Log> =>
-  parquetLog({ columnsWorthReading: core.columnsWorthReading, logFromColumns }, source, options, progress);
+): Promise<core.Log> {
+  return parquetLog(
+    { columnsWorthReading: core.columnsWorthReading, logFromColumns },
+    source,
+    options,
+    progress,
+  );
+}
 
 /**
  * Loads the WebAssembly. Await it once, before any other call.

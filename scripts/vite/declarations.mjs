@@ -23,14 +23,16 @@ const sentences = (comment) =>
 
 /** The package's exports, and every type that they mention, by name. */
 function publicDeclarations() {
-  const text = read("dist/wasm/beliefcover.d.ts") + read("dist/package/parquet.d.ts");
+  const text = ["wasm/beliefcover", "package/parquet", "package/index"]
+    .map((file) => read(`dist/${file}.d.ts`).replaceAll("core.", ""))
+    .join("");
   const all = new Map(
     [...text.matchAll(DECLARATION)].map(([, comment = "", code, kind, name]) => [
       name,
       { comment, code, kind },
     ]),
   );
-  const exported = wordsOf(read("js/index.ts").replace(/\/\/.*/g, ""));
+  const exported = wordsOf(read("js/index.ts").replace(/\/\/.*|^ +return .*(\n {4}.*)*/gm, ""));
   const names = new Set(exported.filter((word) => all.has(word)));
   for (const name of names)
     for (const word of wordsOf(all.get(name).code)) if (/^[A-Z]/.test(word) && all.has(word)) names.add(word);

@@ -178,7 +178,7 @@ test.describe("on a phone, in the dark", () => {
 
     await press(tab, "Always visit alone");
     await expect(tab.locator(".ladder svg")).toContainText(
-      /regression on beliefs.*weighted by all steps.*▸ their blend/s,
+      /regression: beliefs.*weights: all steps.*▸ their blend/s,
     );
     // A visit costs 1.2 in its own week.
     await expect(tab.locator(".immediate")).toContainText(

@@ -42,7 +42,7 @@ test("every page of docs/ is published, and none has a broken link, anchor or pi
   const pages = readdirSync(at("docs")).filter((name) => name.endsWith(".md"));
   expect(pages.filter((name) => !files.has(manual + name.replace(".md", ".html")))).toEqual([]);
   const exported = readFileSync(at("js/index.ts"), "utf8").match(
-    /(?<=^export const )\w+|(?<=^ {2})[A-Z]\w+(?=,$)/gm,
+    /(?<=^export (?:const|function) )\w+|(?<=^ {2})[A-Z]\w+(?=,$)/gm,
   );
   expect(files.get(`${manual}typescript.html`).ids).toEqual(expect.arrayContaining(exported));
 });

@@ -9,7 +9,8 @@ export function ladderChart(
 ): TemplateResult {
   const bars = ladder.map(
     ({ name, kept, value, interval, effectiveSampleSize, chosen }): Bar => ({
-      label: chosen ? `▸ ${name}` : name,
+      // Short enough to stand beside the chart.
+      label: (chosen ? "▸ " : "") + name.replace(" on ", ": ").replace(/ed by (the )?/, "s: "),
       value,
       low: interval?.[0],
       high: interval?.[1],
@@ -33,6 +34,6 @@ export function ladderChart(
     bars,
     rules: [{ value: behaviorValue, label: "logging policy", tone: "muted" }],
   });
-  return html`${chart}<p class="small">Each row assumes less than the one above, and is noisier. The answer follows each move as far as it
+  return html`${chart}<p class="small">Each row assumes less than the one above, and is usually noisier. The answer follows each move as far as it
     stands out from the noise. Lines are ${100 * level}% intervals, and only a blend’s allows for bias. On the right is the effective sample size at one step.</p>`;
 }
