@@ -284,3 +284,13 @@ describe("small studies, with answers worked out elsewhere", () => {
       );
     });
 });
+
+test("a thousand arms that are assigned at random are no ramp-up", () => {
+  const random = seeded(1);
+  const rows = repeat(50_000, () => ({
+    action: random.below(1000),
+    reward: random.flip(0.3),
+    pscore: 0.001,
+  }));
+  expect(readLog(csv(rows)).episodes).toBe(50_000);
+});

@@ -84,8 +84,10 @@ fn clearest_change(log: &Log, rows: &[usize], time: &dyn Fn(usize) -> f64) -> Op
     let freedom = totals.iter().filter(|&&total| total > 0.0).count().checked_sub(1)? as f64;
     // Laurent and Massart's bound on the tail of χ², which is loose enough to allow for the search.
     let mut most = freedom + 2.0 * (freedom * CLEAR_SURPRISE).sqrt() + 2.0 * CLEAR_SURPRISE;
-    let (mut before, mut next, mut best) = (vec![0.0; totals.len()], ROWS_IN_A_PERIOD, None);
-    for cut in 1..rows.len().saturating_sub(ROWS_IN_A_PERIOD) {
+    // With fewer rows for each arm on a side, the statistic runs above χ².
+    let least = ROWS_IN_A_PERIOD.max(SEVERAL * (freedom as usize + 1));
+    let (mut before, mut next, mut best) = (vec![0.0; totals.len()], least, None);
+    for cut in 1..rows.len().saturating_sub(least) {
         before[log.action[rows[cut - 1]] as usize] += 1.0;
         if cut >= next && time(rows[cut - 1]) < time(rows[cut]) {
             next = cut + rows.len() / CUTS_TRIED;
