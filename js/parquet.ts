@@ -167,10 +167,12 @@ export async function parquetLog<Options, Log>(
  * @param source The file's content.
  * @param progress Is called with the fraction of the columns that have been read.
  */
-export const readParquet = (
+export function readParquet(
   source: Uint8Array | ArrayBuffer,
   progress?: (fraction: number) => void,
-): Promise<Record<string, ParquetColumn>> => parquetColumns(source, { progress });
+): Promise<Record<string, ParquetColumn>> {
+  return parquetColumns(source, { progress });
+}
 
 export async function parquetColumns(
   source: Uint8Array | ArrayBuffer,

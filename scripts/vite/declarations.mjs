@@ -32,7 +32,7 @@ function publicDeclarations() {
       { comment, code, kind },
     ]),
   );
-  const exported = wordsOf(read("js/index.ts").replace(/\/\/.*|^ +return .*(\n {4}.*)*/gm, ""));
+  const exported = wordsOf(read("js/index.ts").replace(/\/\/.*|^import .*|^ +return .*(\n {4}.*)*/gm, ""));
   const names = new Set(exported.filter((word) => all.has(word)));
   for (const name of names)
     for (const word of wordsOf(all.get(name).code)) if (/^[A-Z]/.test(word) && all.has(word)) names.add(word);
