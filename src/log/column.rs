@@ -320,9 +320,9 @@ impl Column {
         Labels::unified(self.to_labels(), decimal)
     }
 
-    /// The same in one letter case, as actions are compared.
+    /// The same in one spelling, as actions are compared.
     pub(super) fn choices(&self, decimal: Decimal) -> Cow<'_, Labels> {
-        Labels::in_one_case(self.unified(decimal))
+        Labels::in_one_spelling(self.unified(decimal))
     }
 
     /// Each row's flag, or None if it is neither true nor false.

@@ -137,10 +137,10 @@ impl Labels {
         Cow::Owned(unified)
     }
 
-    /// Joins the labels that differ only in letter case, under the commonest spelling.
-    pub fn in_one_case(labels: Cow<Self>) -> Cow<Self> {
+    /// Joins the labels that [`fold_label`] makes alike, under the commonest spelling.
+    pub fn in_one_spelling(labels: Cow<Self>) -> Cow<Self> {
         let mut folded = Self::default();
-        let groups: Vec<usize> = labels.texts().map(|text| folded.code(&fold_case(text)) as usize).collect();
+        let groups: Vec<usize> = labels.texts().map(|text| folded.code(&fold_label(text)) as usize).collect();
         if folded.distinct() == labels.distinct() {
             return labels;
         }
@@ -215,22 +215,22 @@ pub fn sort_many(
     [before, after].into_iter().try_for_each(|half| sort_many(half, compare, progress))
 }
 
-/// What a label's spellings in any letter case have in common. Case is all that tells the genotypes AA, Aa and aa apart,
-/// or the name Nan from a missing value, so those keep it.
-pub fn fold_case(label: &str) -> String {
+/// What a label's spellings have in common, whatever their case, the width of their letters, or a full stop after the last.
+/// Case is all that tells the genotypes AA, Aa and aa apart, or the name Nan from a missing value, so those keep it.
+pub fn fold_label(label: &str) -> String {
     let is_genotype = matches!(label.as_bytes(), [first, second] if first.is_ascii_alphabetic() && first.eq_ignore_ascii_case(second));
-    match is_genotype || is_missing_category(label) {
-        true => format!("\0{label}"),
-        false => label.to_lowercase(),
+    if is_genotype || is_missing_category(label) {
+        return format!("\0{label}");
     }
-}
-
-/// Two names that differ only in case, in a final full stop, or in the width of their letters.
-pub fn nearly_alike(names: &[String]) -> Option<(&String, &String)> {
-    let mut folded = Labels::default();
-    names.iter().enumerate().find_map(|(index, name)| {
-        let plain: String = name.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect();
-        let first = folded.code(&plain) as usize;
-        (first != index).then(|| (&names[first], name))
-    })
+    // NFKC would also join x² with x2, so it is kept to Unicode's block of wide and narrow forms.
+    let is_of_width = |letter: char| matches!(letter, '\u{3000}' | '\u{ff00}'..='\u{ffef}');
+    let folded = match label.contains(is_of_width) {
+        true => label.nfkc().collect::<String>().to_lowercase(),
+        false => label.to_lowercase(),
+    };
+    folded
+        .strip_suffix('.')
+        .filter(|rest| rest.ends_with(char::is_alphanumeric))
+        .map(Into::into)
+        .unwrap_or(folded)
 }

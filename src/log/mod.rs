@@ -31,7 +31,7 @@ pub use column::Column;
 pub use covariates::{Availability, Covariate, MISSING, RuleColumn, Values};
 pub use frame::{add_target, log_frame, log_from_frame, table_rows};
 pub use guess::{guess, is_action, is_action_name, is_reward_name};
-pub use labels::fold_case;
+pub use labels::fold_label;
 pub use names::{is_end_flag, is_known_name, is_step_name, is_target_name};
 pub use narrow::{TableSize, columns_worth_reading};
 pub use number::{UNDECODABLE, is_missing_label, is_number, label_number};

@@ -1,8 +1,8 @@
-//! Labels that differ only in letter case are one label, unless a model tells them apart.
+//! Labels that differ only in letter case, in width or in a final full stop are one label, unless a model tells them apart.
 
 use super::Log;
 use super::column::Column;
-use super::labels::{Labels, fold_case};
+use super::labels::{Labels, fold_label};
 use super::number::Decimal;
 use crate::model::Model;
 use crate::numeric::words::quoted;
@@ -28,12 +28,12 @@ pub fn coded(
     warnings: &mut Vec<String>,
 ) -> (Coded, Option<Coded>) {
     let spelt = column.unified(decimal);
-    let joined = Labels::in_one_case(Cow::Borrowed(&spelt));
+    let joined = Labels::in_one_spelling(Cow::Borrowed(&spelt));
     let Some(lost) = spelt.texts().find(|text| joined.find(text).is_none()) else {
         return (spelt.sorted(order), None);
     };
     warnings.push(format!(
-        "In {}, labels that differ only in letter case were joined, such as {}.",
+        "In {}, spellings of one label were joined, such as {}.",
         quoted(&column.name),
         quoted(lost)
     ));
@@ -41,18 +41,18 @@ pub fn coded(
 }
 
 impl Log {
-    /// The log with its labels as they were spelt, if the model has names that differ only in letter case.
+    /// The log with its labels as they were spelt, if the model has names that would be joined.
     pub(crate) fn spelt_for(&self, model: Option<&Model>) -> Cow<'_, Self> {
         let mut log = Cow::Borrowed(self);
         let Some(model) = model else { return log };
         let tells_apart = |names: &[String]| {
-            names.iter().map(|name| fold_case(name)).collect::<FxHashSet<_>>().len() < names.len()
+            names.iter().map(|name| fold_label(name)).collect::<FxHashSet<_>>().len() < names.len()
         };
         if let Some(spelt) = self.spellings.actions.as_ref().filter(|_| tells_apart(model.actions())) {
             let log = log.to_mut();
             // What is held for each action follows it to each of its spellings.
             let joined =
-                |name: &String| self.action_names.iter().position(|one| fold_case(one) == fold_case(name));
+                |name: &String| self.action_names.iter().position(|one| fold_label(one) == fold_label(name));
             if let Some(fitted) = &mut log.fitted_values {
                 *fitted = spelt.0.iter().map(|name| fitted[joined(name).unwrap_or(0)].clone()).collect();
             }

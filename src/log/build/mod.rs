@@ -13,10 +13,9 @@ mod wide_covariates;
 mod wide_rewards;
 
 use super::column::Column;
-use super::covariates::{Availability, Values};
+use super::covariates::Availability;
 use super::design::{self, Asker, Copies, Reading};
 use super::guess::{Guess, guess, is_action};
-use super::labels::nearly_alike;
 use super::names::{CLUSTER, CUSTOMER, EPISODE, USER, is_among};
 use super::number::{Decimal, is_probability};
 use super::options::{Assigned, LogColumns, LogOptions, set};
@@ -107,7 +106,6 @@ pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings
     screen::defects(&log, &mut findings, asker.progress)?;
     wide_covariates::add(&mut log, later, &returns, decimal, &mut findings, asker.progress)?;
     log.table_rows.take_if(|_| !keeps_rows);
-    warn_of_near_twins(&mut log);
     log.header = header.into_iter().chain(log.kept.iter().map(|kept| kept.0.clone())).collect();
     roles.cluster = log.roles.cluster.take();
     (log.roles, log.options) = (roles, options.clone().with_columns(LogColumns::default()));
@@ -306,23 +304,6 @@ fn from_steps(
     let mut log = design::work_out(log, &reading)?;
     log.table_rows.iter_mut().flatten().for_each(|row| *row = source.origin(*row as usize) as u32);
     Ok(log)
-}
-
-fn warn_of_near_twins(log: &mut Log) {
-    let categories = log.covariates.iter().filter_map(|covariate| match &covariate.values {
-        Values::Categories { names, .. } => Some((format!("values of {}", quoted(&covariate.name)), names)),
-        Values::Numbers(_) => None,
-    });
-    for (what, names) in
-        [("actions".into(), &log.action_names), ("observations".into(), &log.observation_names)]
-            .into_iter()
-            .chain(categories)
-    {
-        log.warnings.extend(nearly_alike(names).map(|(first, second)| {
-            let (first, second) = (quoted(first), quoted(second));
-            format!("{first} and {second} count as different {what}. Spell them alike if they are one.")
-        }));
-    }
 }
 
 /// The numbers of the table's rows, in the log's order.

@@ -2,7 +2,7 @@
 
 use super::Guesser;
 use crate::log::column::Column;
-use crate::log::labels::fold_case;
+use crate::log::labels::fold_label;
 use crate::log::names::{BEHAVIOR, BEHAVIOR_LOG, PROPENSITY_SCORE, TREATMENT, is_among};
 use crate::log::number::is_probability;
 use crate::log::number::{Decimal, is_missing_label, parse_number};
@@ -85,7 +85,7 @@ impl TwoActions {
 /// Whether a label is this action: by name, or as the same number. True counts as 1.
 pub fn is_action(label: &str, action: &str) -> bool {
     let number = |text| parse_number(text, Decimal::Point).ok();
-    fold_case(label) == fold_case(action) || (number(label).is_some() && number(label) == number(action))
+    fold_label(label) == fold_label(action) || (number(label).is_some() && number(label) == number(action))
 }
 
 fn treatment(column: NumberOrColumn, action: &str) -> Option<Option<TreatmentProbability>> {

@@ -1,7 +1,7 @@
 //! Applies a policy's rules to the columns of a log.
 
 use crate::error::{Error, Result};
-use crate::log::{Log, MISSING, Values, is_missing_label, label_number};
+use crate::log::{Log, MISSING, Values, fold_label, is_missing_label, label_number};
 use crate::numeric::words::{count, listed_labels, quoted};
 use crate::policy::{ColumnRule, ColumnTest, ColumnValue};
 
@@ -108,12 +108,12 @@ impl AppliedRules {
         Ok(())
     }
 
-    /// The categories that a value names: exactly, or else in another letter case or as the same number.
+    /// The categories that a value names: exactly, or else in another spelling or as the same number.
     fn categories(&mut self, column: &str, value: &ColumnValue, names: &[String]) -> Vec<usize> {
         let text = value.to_string();
-        let (lower, number) = (text.trim().to_lowercase(), label_number(&text));
+        let (lower, number) = (fold_label(text.trim()), label_number(&text));
         let alike = |name: &str| {
-            name.trim().to_lowercase() == lower || (number.is_some() && label_number(name) == number)
+            fold_label(name.trim()) == lower || (number.is_some() && label_number(name) == number)
         };
         let found: Vec<usize> = match names.iter().position(|name| *name == text) {
             Some(code) => vec![code],

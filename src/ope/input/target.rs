@@ -124,9 +124,8 @@ impl<'a> Target<'a> {
         );
         let of_row = AppliedRules::new(log, rules)?.of_row;
         // A row with no choice needs no rule.
-        let has_choice = |row: &usize| log.available.as_ref().is_none_or(|available| available.of_row[*row]);
         let left =
-            (0..log.rows()).filter(has_choice).filter(|&row| of_row[row] as usize == rules.len()).count();
+            (0..log.rows()).filter(|&row| log.has_choice(row) && of_row[row] as usize == rules.len()).count();
         if otherwise.is_none() && left > 0 {
             return Err(Error::policy(format!(
                 "No rule holds in {} of the log. Give otherwise, with the action to take there.",

@@ -3,6 +3,7 @@
 use super::prepared_log::PreparedLog;
 use crate::abstraction::Centers;
 use crate::error::Result;
+use crate::log::fold_label;
 use crate::numeric::words::{listed_labels, quoted};
 use crate::policy::{CompiledPolicy, Domain, Policy, Probabilities};
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,7 +22,7 @@ enum Kind {
 }
 
 impl TargetNames {
-    /// Respells the policy's labels where they differ from the log's only as "1.0" does from "1", or in letter case.
+    /// Respells the policy's labels where they differ from the log's only as "1.0" does from "1", or in spelling.
     /// A model lists every name, so with a model no name is added, and compiling the policy refuses an unknown one.
     pub fn match_to_log(prepared: &PreparedLog, policy: &mut Policy) -> Self {
         let mut names = [prepared.names.observations.clone(), prepared.names.actions.clone()];
@@ -98,7 +99,7 @@ fn respell(
     // Long whole numbers are ids, which would collide as doubles.
     let plain = |label: &str| match label.trim().replace(',', ".").parse::<f64>() {
         Ok(number) if number.abs() < 1e15 => (number + 0.0).to_string(),
-        _ if any_case => label.trim().to_lowercase(),
+        _ if any_case => fold_label(label.trim()),
         _ => label.to_owned(),
     };
     let mut spellings = BTreeMap::<String, Vec<&String>>::new();

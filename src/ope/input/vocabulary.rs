@@ -1,7 +1,7 @@
 //! Matches a log's labels with a model's names.
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::log::{Log, fold_case};
+use crate::log::{Log, fold_label};
 use crate::model::{Model, NameIndex};
 use crate::numeric::words::{listed, quoted};
 
@@ -54,13 +54,13 @@ impl Vocabulary {
         what: &str,
     ) -> Result<Vec<u32>> {
         let by_name = NameIndex::new(names, what);
-        let folded: Vec<String> = names.iter().map(|name| fold_case(name)).collect();
+        let folded: Vec<String> = names.iter().map(|name| fold_label(name)).collect();
         let in_any_case = NameIndex::new(&folded, what);
         let is_clear = in_any_case.repeated().is_none();
         let named = |label: usize| {
             by_name
                 .get(&labels[label])
-                .or_else(|| in_any_case.get(&fold_case(&labels[label])).filter(|_| is_clear))
+                .or_else(|| in_any_case.get(&fold_label(&labels[label])).filter(|_| is_clear))
         };
         let unnamed = || (0..labels.len()).filter(|&label| used[label] && named(label).is_none());
         let are_words = names.iter().all(|name| name.parse::<u32>().is_err());

@@ -226,9 +226,8 @@ fn labels_keep_their_spelling_unless_they_are_one_whole_number() {
     }
     assert_eq!(actions(&["1.0", "1", "0.5", "2.000e+00", "start"]).actions(), ["0.5", "1", "2", "start"]);
     assert_eq!(actions(&["a\u{a0}b", "a b"]).actions(), ["a b"]);
-    for pair in [["wait", "wait."], ["wait", "ｗａｉｔ"]] {
-        assert_warns(&actions(&pair), &["count as different actions"]);
-    }
+    assert_eq!(actions(&["wait", "wait", "Wait.", "ｗａｉｔ", "go"]).actions(), ["go", "wait"]);
+    assert_eq!(actions(&["x2", "x²", "x..", "x"]).actions().len(), 4);
     // Pairs of coordinates are not decimals to be binned.
     assert_eq!(
         read(table("obs,action,reward", 90, |row| format!("\"{},{}\",a,1", row % 6, row % 5)))
