@@ -5,6 +5,9 @@ use crate::error::Result;
 use crate::model::{Entry, SparseMatrix, l1, to_dense};
 use std::cell::{RefCell, RefMut};
 
+/// Distances are compared to this precision. Ties are common in L1, and rounding must not send one belief to two balls.
+const TIE: f64 = 1e-10;
+
 /// The centres of a cover. Centres and queries are beliefs: they sum to 1, within 1%.
 #[derive(Clone, Debug)]
 pub struct Centers {
@@ -59,13 +62,14 @@ impl Centers {
 
     /// The nearest centre and its distance; the first, in a tie. There must be a centre.
     pub fn nearest(&self, point: &[Entry]) -> (u32, f64) {
-        let mut best = (f64::INFINITY, 0);
-        self.tiles.narrowing_search(&mut self.query(point), 0, best.0, |center| {
-            let candidate = (l1(point, self.get(center)), center as u32);
+        let mut best = (u64::MAX, 0, f64::INFINITY);
+        self.tiles.narrowing_search(&mut self.query(point), 0, best.2, |center| {
+            let distance = l1(point, self.get(center));
+            let candidate = ((distance / TIE + 0.5) as u64, center as u32, distance);
             best = if candidate < best { candidate } else { best };
-            best.0
+            best.2 + TIE
         });
-        (best.1, best.0)
+        (best.1, best.2)
     }
 
     /// Whether any centre is within `radius`.
@@ -87,4 +91,12 @@ impl Centers {
         query.load(point.iter().copied(), point.iter().map(|entry| entry.1).sum());
         query
     }
+}
+
+#[test]
+fn rounding_does_not_decide_a_tie() {
+    let mut centers = Centers::new(2);
+    [0.1, 0.5].iter().for_each(|&first| centers.push(&[(0, first), (1, 1.0 - first)]).unwrap());
+    let nearest = |first: f64| centers.nearest(&[(0, first), (1, 1.0 - first)]).0;
+    assert_eq!([0.3 - 1e-15, 0.3, 0.1 + 0.2, 0.3 + 1e-15, 0.3 + 1e-8].map(nearest), [0, 0, 0, 0, 1]);
 }

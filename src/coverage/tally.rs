@@ -16,8 +16,9 @@ const UNRESOLVED: f64 = 0.2;
 /// By run, and then by policy.
 type Masses = [[f64; 2]; RUNS];
 
+/// For each cell, its masses, and the sum of the squares of the target's masses that were sampled.
 #[derive(Default)]
-pub struct Tally(IndexMap<(u32, u32), Masses, FxBuildHasher>);
+pub struct Tally(IndexMap<(u32, u32), (Masses, f64), FxBuildHasher>);
 
 fn total(masses: &Masses) -> [f64; 2] {
     [0, 1].map(|policy| masses.iter().map(|run| run[policy]).sum())
@@ -43,7 +44,9 @@ fn ratio(masses: &Masses) -> Option<(f64, f64)> {
 
 impl Tally {
     pub fn add(&mut self, cell: (u32, u32), runs: Range<usize>, mass: [f64; 2]) {
-        for held in &mut self.0.entry(cell).or_default()[runs] {
+        let (masses, squares) = self.0.entry(cell).or_default();
+        *squares += if runs.len() < RUNS { mass[0] * mass[0] } else { 0.0 };
+        for held in &mut masses[runs] {
             *held = [held[0] + mass[0], held[1] + mass[1]];
         }
     }
@@ -52,7 +55,7 @@ impl Tally {
     pub fn moments(&self, whole: bool) -> [Quantity; 2] {
         // Cells that are not resolved are merged, which can only lower a ratio.
         let (mut rest, mut all) = (Masses::default(), 0.0);
-        for masses in self.0.values() {
+        for (masses, _) in self.0.values() {
             all += total(masses)[0];
             if ratio(masses).is_none() {
                 for (held, run) in rest.iter_mut().zip(masses) {
@@ -61,19 +64,25 @@ impl Tally {
             }
         }
         let (mut l2, mut l2_left_out, mut linf) = (0.0, [0.0; RUNS], (0.0, 1.0, 0.0));
-        for masses in self.0.values().chain([&rest]) {
+        for (masses, squares) in self.0.values().chain([&(rest, 0.0)]) {
             let Some((ratio, error)) = ratio(masses) else { continue };
             l2 += ratio * total(masses)[0] / all;
             for (run, left_out) in l2_left_out.iter_mut().enumerate() {
                 let [target, behavior] = without(masses, run);
                 *left_out += target / behavior * target / all * RUNS as f64 / (RUNS - 1) as f64;
             }
+            // Among thousands of cells, the runs agree by luck on some that few histories reach.
+            let error = libm::hypot(error, 0.5 * ratio * squares.sqrt() / total(masses)[0]);
             // The largest of many noisy ratios is too large, so each competes by the low end of its interval.
             if ratio - 2.0 * error > linf.0 {
                 linf = (ratio - 2.0 * error, ratio, error);
             }
         }
-        let uncovered = self.0.values().map(total).any(|[target, behavior]| target > 0.0 && behavior == 0.0);
+        let uncovered = self
+            .0
+            .values()
+            .map(|cell| total(&cell.0))
+            .any(|[target, behavior]| target > 0.0 && behavior == 0.0);
         let figure = |value: f64, error: f64| match uncovered || total(&rest)[0] > UNRESOLVED * all {
             true => Quantity::new((value - 2.0 * error).max(1.0), Basis::AtLeast),
             false if whole => Quantity::exact(value),
