@@ -38,7 +38,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// The share of its usual work that a figure gets while a slider moves.
-const ROUGH: f64 = 0.06;
+const ROUGH: f64 = 0.03;
 
 /// The data of the figure of this name, as JSON.
 pub fn figure(name: &str, settings: Value, mut subject: Subject, progress: Progress) -> Result<String> {

@@ -10,15 +10,15 @@ const NUMBER_WIDTH = 62;
 
 type Column = { tone: string; name: string; detail: string; curve: Curve; pace: string };
 
-function mismatchPace(fading: Fading, symbol: string): string {
+function mismatchPace(fading: Fading): string {
   if (fading.kind === "finite") return `0 from T = ${fading.window}`;
   if (fading.kind === "unknown") return "pace not known";
-  return `÷ ${formatQuantity({ ...fading.factor, value: 1 / toNumber(fading.factor), log10: -(fading.factor.log10 ?? 0) })} each time${symbol}`;
+  return `÷ ${formatQuantity({ ...fading.factor, value: 1 / toNumber(fading.factor), log10: -(fading.factor.log10 ?? 0) })} each time`;
 }
 
-const costPace = ({ growth, outcome }: Race, symbol: string): string =>
+const costPace = ({ growth, outcome }: Race): string =>
   growth
-    ? `× ${formatQuantity(growth.factor)} each time${symbol}`
+    ? `× ${formatQuantity(growth.factor)} each time`
     : outcome === "infinite"
       ? "infinite"
       : "pace not known";
@@ -64,14 +64,14 @@ export function race({ fading, races: [, own], policy, cost }: Example2Data, wid
       name: roomy ? "Mismatch with the policy" : "Mismatch",
       detail: roomy ? "how far the action probabilities differ, in all" : "in probabilities",
       curve: policy,
-      pace: mismatchPace(fading, roomy ? " (1/k)" : ""),
+      pace: mismatchPace(fading),
     },
     {
       tone: "behavior",
       name: "Data needed",
       detail: roomy ? "how many times as much (the FDVF ratio, squared)" : "times as much",
       curve: cost,
-      pace: costPace(own, roomy ? " (g)" : ""),
+      pace: costPace(own),
     },
   ];
   const [foot, [finding, result]] = [TOP + ROW * WINDOWS + 42, VERDICTS[own.outcome]];
