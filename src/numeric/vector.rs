@@ -13,32 +13,6 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 }
 
-/// The products of one vector with four others.
-#[inline]
-pub fn dots(left: &[f64], rights: [&[f64]; 4]) -> [f64; 4] {
-    let (pairs, rest) = left.as_chunks::<2>();
-    let [a, b, c, d] = rights.map(|right| &right.as_chunks::<2>().0[..pairs.len()]);
-    let mut sums = [[0.0; 2]; 4];
-    for (at, pair) in pairs.iter().enumerate() {
-        let others = [a[at], b[at], c[at], d[at]];
-        sums = std::array::from_fn(|k| {
-            [sums[k][0] + pair[0] * others[k][0], sums[k][1] + pair[1] * others[k][1]]
-        });
-    }
-    std::array::from_fn(|k| {
-        sums[k][0] + sums[k][1] + rest.first().map_or(0.0, |last| last * rights[k][left.len() - 1])
-    })
-}
-
-/// sums += Σ scale · terms, over four of them.
-#[inline]
-pub fn add_combination(sums: &mut [f64], scales: [f64; 4], terms: [&[f64]; 4]) {
-    let [a, b, c, d] = terms.map(|terms| &terms[..sums.len()]);
-    for (at, sum) in sums.iter_mut().enumerate() {
-        *sum += (scales[0] * a[at] + scales[1] * b[at]) + (scales[2] * c[at] + scales[3] * d[at]);
-    }
-}
-
 /// sums += scale · terms.
 #[inline]
 pub fn add_scaled(sums: &mut [f64], scale: f64, terms: &[f64]) {

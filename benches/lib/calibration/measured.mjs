@@ -121,6 +121,26 @@ const confounded = (confounder) => (random, n) => {
   return { rows, columns: { covariates: ["x", "y"] }, target: always("b"), truth: 0 };
 };
 
+/** The logger favours the actions that pay, and each goes a little with every covariate. The target is uniform. */
+const scattered = (actions, width) => (random, n) => {
+  const slopes = repeat(actions, () => repeat(width, () => (0.7 * random.normal()) / Math.sqrt(width)));
+  const rows = repeat(n, () => {
+    const x = repeat(width, random.normal);
+    const means = slopes.map((own) => sum(width, (i) => own[i] * x[i]));
+    // The largest of some log odds, each with Gumbel noise, is a draw from their softmax.
+    const scores = means.map((mean) => mean - Math.log(-Math.log(random.uniform())));
+    const action = scores.indexOf(Math.max(...scores));
+    const columns = Object.fromEntries(x.map((value, i) => [`x${i}`, value]));
+    return { ...columns, action, reward: means[action] + random.normal() };
+  });
+  return {
+    rows,
+    columns: { covariates: repeat(width, (i) => `x${i}`) },
+    target: { kind: "uniform" },
+    truth: 0,
+  };
+};
+
 /** Survival at the last of 20 steps, which each treatment helps by the same amount. */
 function survival(random, n) {
   const rows = episodes(n, 20, () => {
@@ -207,6 +227,13 @@ export const MEASURED = [
   { name: "Numeric confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => 2 * x), mustAnswer: true },
   { name: "Curved confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => x * x - 1) },
   { name: "Product of confounders", sizes: ONE_STEP_SIZES, draw: confounded((x, y) => x * y) },
+  { name: "5 actions, 30 weak confounders", sizes: [500, 1500], draw: scattered(5, 30), mustAnswer: true },
+  {
+    name: "40 actions, 20 weak confounders",
+    sizes: [4000, 10_000],
+    draw: scattered(40, 20),
+    mustAnswer: true,
+  },
   ...[
     ["Tilted, with no propensities", tilted((x) => [1, Math.exp(x)], false)],
     ["Tilted, three actions", tilted(curved, true)],

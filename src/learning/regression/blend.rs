@@ -1,14 +1,14 @@
 //! The regression and the classifier that the estimators use: every learner that the rows allow, stacked.
 
-use super::Predictor;
 use super::cells::Cells;
 use super::examples::{Examples, Row};
 use super::logistic::Logistic;
-use super::loss::{Loss, Problem, probability};
+use super::loss::{Loss, Problem, log_odds, probability};
 use super::ridge::Ridge;
 use super::splines::Splines;
-use super::stack::Stack;
+use super::stack::{Stack, is_signal};
 use super::tree::Binned;
+use super::{MOST_LABELS, Predictor};
 use crate::error::Result;
 use crate::numeric::vector::normalize;
 use crate::numeric::{Rng, Sample};
@@ -17,12 +17,10 @@ use crate::runtime::{Progress, each_in_parallel, in_parallel};
 /// With fewer rows, a curve or a tree only adds noise. A class needs a quarter as many.
 const ROWS_FOR_CURVES: usize = 150;
 const ROWS_FOR_LINES: usize = 10;
-/// Trees tell this many of the commonest labels apart. With more labels there are no curves, which would take too long.
-const MOST_LABELS: usize = 12;
 /// Each action's mean residual is added back, shrunk by this many rows so that no row predicts itself.
 const INTERCEPT_PRIOR: f64 = 20.0;
-/// A rare class is calibrated against this many other rows for each of its own.
-const OTHER_ROWS: usize = 20;
+/// A learner of rare classes is tested on this many held-out rows.
+const ROWS_TESTED: usize = 10_000;
 const TREE_STREAM: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,16 +61,35 @@ impl Smooth {
         Ok(Self(all))
     }
 
-    /// For each learner, its held-out predictions for each example: of every label, or only of the one that was `taken`.
-    fn held_out(&self, examples: &Examples, taken: bool) -> Vec<Vec<f64>> {
+    /// For each learner, and then for each example, its held-out predictions of the labels that are `wanted` there.
+    fn held_out<'w>(&self, examples: &Examples, wanted: impl Fn(usize) -> &'w [u32] + Sync) -> Vec<Vec<f64>> {
         each_in_parallel(&self.0, |learner| {
             let (mut all, mut out) = (Vec::new(), vec![0.0; examples.labels]);
-            for (row, &label) in examples.rows().zip(&examples.label_of) {
-                let wanted = if taken { label as usize..label as usize + 1 } else { 0..examples.labels };
-                learner.predict(row, &mut out[..wanted.end]);
-                all.extend_from_slice(&out[wanted]);
+            for (index, row) in examples.rows().enumerate().filter(|one| !wanted(one.0).is_empty()) {
+                learner.predict(row, &mut out);
+                all.extend(wanted(index).iter().map(|&label| out[label as usize]));
             }
             all
+        })
+    }
+
+    /// For each learner, 1 if it rates rows' own classes above their share, by more than chance would; and otherwise 0.
+    fn signals(&self, examples: &Examples, classes: &[(u32, usize)]) -> Vec<f64> {
+        let usual = |rows: usize| {
+            (rows as f64 / examples.len() as f64, log_odds(rows as f64 / examples.len() as f64))
+        };
+        let usual: Vec<_> = classes.iter().map(|&(class, rows)| (class, usual(rows))).collect();
+        each_in_parallel(&self.0, |learner| {
+            let mut out = vec![0.0; examples.labels];
+            let rows = examples.rows().zip(&examples.label_of).step_by(examples.len().div_ceil(ROWS_TESTED));
+            let gains = rows.map(|(row, &own)| {
+                learner.predict(row, &mut out);
+                let gain = |&(class, (share, odds)): &(u32, (f64, f64))| {
+                    (f64::from(class == own) - share) * (out[class as usize] - odds)
+                };
+                usual.iter().map(gain).sum()
+            });
+            f64::from(is_signal(gains))
         })
     }
 
@@ -120,7 +137,7 @@ impl Regression {
         let scale = Some(variance.sqrt()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
         let outcomes: Vec<f64> = outcomes.iter().map(|outcome| (outcome - mean) / scale).collect();
         let smooth = Smooth::fit(examples, Some(&outcomes), learners, progress.part(0.0, 0.3))?;
-        let held_out = smooth.held_out(examples, true);
+        let held_out = smooth.held_out(examples, |row| &examples.label_of[row..=row]);
         let common = examples.commonest(MOST_LABELS);
         let indicated: Vec<u32> = common[usize::from(common.len() <= 2)..].iter().map(|one| one.0).collect();
         let mut columns = binned(examples, learners);
@@ -159,7 +176,8 @@ impl Predictor for Regression {
     }
 }
 
-/// Predicts the probability of each class. Each is stacked against the rest, which also recalibrates it.
+/// Predicts the probability of each class. Each is stacked against the rest, but for the rare ones of many classes. Those
+/// have too few rows to weigh the learners, so they take each that passes one test of them all.
 pub struct Classifier {
     smooth: Smooth,
     /// None for a class that never occurs, and for the commoner of just two.
@@ -178,34 +196,27 @@ impl Classifier {
             return Ok(Self { smooth: Smooth(Vec::new()), stacks, remainder });
         }
         let smooth = Smooth::fit(examples, None, learners, progress.part(0.0, 0.4))?;
-        let stacked = &classes[remainder.iter().len()..];
-        let has_trees = |rows: usize| {
-            4 * rows >= ROWS_FOR_CURVES
-                && (classes.len() <= MOST_LABELS || MOST_LABELS * rows >= examples.len())
-        };
-        let columns = has_trees(stacked[0].1).then(|| binned(examples, learners)).flatten();
-        let (held_out, mut rng) = (smooth.held_out(examples, false), Rng::stream(seed, TREE_STREAM));
-        let jobs = stacked.iter().map(|&class| (class, rng.fork()));
-        let fitted = in_parallel(jobs, progress.part(0.4, 1.0), |((class, rows), rng), progress| {
-            let columns = columns.as_deref().filter(|_| has_trees(rows));
-            // Without trees, a rare class needs few of the other rows, and each stands for those that are skipped.
-            let stride = if columns.is_some() { 1 } else { (examples.len() / (OTHER_ROWS * rows)).max(1) };
-            let is_own = |&row: &usize| examples.label_of[row] == class;
-            let kept: Vec<usize> =
-                (0..examples.len()).filter(|row| is_own(row) || row % stride == 0).collect();
-            let weight = |row: &usize| examples.weights[*row] * if is_own(row) { 1.0 } else { stride as f64 };
-            let outcomes: Vec<f64> = kept.iter().map(|row| is_own(row).into()).collect();
-            let of_learner =
-                |all: &Vec<f64>| kept.iter().map(|row| all[row * examples.labels + class as usize]).collect();
-            let problem = Problem {
-                outcomes: &outcomes,
-                weights: &kept.iter().map(weight).collect::<Vec<_>>(),
-                loss: Loss::Logistic,
-            };
-            Stack::fit(examples, problem, held_out.iter().map(of_learner).collect(), columns, rng, progress)
-                .map(|found| found.0)
+        let (rare, stacked): (Vec<_>, Vec<_>) = (classes[remainder.iter().len()..].iter())
+            .partition(|class| classes.len() > MOST_LABELS && MOST_LABELS * class.1 < examples.len());
+        let signals = if rare.is_empty() { Vec::new() } else { smooth.signals(examples, &classes) };
+        for (class, rows) in rare {
+            stacks[class as usize] =
+                Some(Stack::fixed(log_odds(rows as f64 / examples.len() as f64), &signals));
+        }
+        let has_trees = |class: &(u32, usize)| 4 * class.1 >= ROWS_FOR_CURVES;
+        let columns = stacked.iter().any(has_trees).then(|| binned(examples, learners)).flatten();
+        let labels: Vec<u32> = stacked.iter().map(|class| class.0).collect();
+        let (held_out, mut rng) = (smooth.held_out(examples, |_| &labels), Rng::stream(seed, TREE_STREAM));
+        let jobs = stacked.iter().enumerate().map(|class| (class, rng.fork()));
+        let fitted = in_parallel(jobs, progress.part(0.4, 1.0), |((at, class), rng), progress| {
+            let outcomes: Vec<f64> = examples.label_of.iter().map(|&own| (own == class.0).into()).collect();
+            let problem = Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Logistic };
+            let smooth =
+                held_out.iter().map(|all| all.iter().skip(at).step_by(labels.len()).copied().collect());
+            let columns = columns.as_deref().filter(|_| has_trees(class));
+            Ok(Stack::fit(examples, problem, smooth.collect(), columns, rng, progress)?.0)
         })?;
-        stacked.iter().zip(fitted).for_each(|(class, stack)| stacks[class.0 as usize] = Some(stack));
+        labels.iter().zip(fitted).for_each(|(&class, stack)| stacks[class as usize] = Some(stack));
         Ok(Self { smooth, stacks, remainder })
     }
 
@@ -225,6 +236,7 @@ impl Classifier {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::vector::{add_scaled, times};
 
     /// Two uniform features, and whether the first is within a band and the second above a cut-off.
     fn banded(label: impl Fn(bool, &mut Rng) -> u32) -> (Examples, Vec<bool>) {
@@ -257,6 +269,38 @@ mod tests {
             fitted.predict(Row { features: &features, key: 0, fold: 0 }, &mut found);
             let expected = [100.0, 100.0, 100.0 + 10.0 * f64::from(is_inside)];
             assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.5), "{found:?}");
+        }
+    }
+
+    /// Unweighted, the mean of the chosen class's log odds is about 0.4. A calibrated fit leaves half of that.
+    #[test]
+    fn weights_from_a_noisy_classifier_balance_what_the_logger_used() {
+        for (classes, width, rows) in [(8, 40, 2000), (60, 40, 8000)] {
+            let (mut examples, mut rng) = (Examples::new(1 + width, 2, classes), Rng::new(2));
+            let mut draw =
+                |count| (0..count).map(|_| 12f64.sqrt() * (rng.uniform() - 0.5)).collect::<Vec<_>>();
+            let (slopes, all) = (draw(classes * width), draw(rows * width));
+            let taken = all.chunks(width).enumerate().map(|(index, x)| {
+                let odds: Vec<f64> =
+                    times(&slopes, x).iter().map(|sum| 0.7 * sum / (width as f64).sqrt()).collect();
+                let mut shares: Vec<f64> = odds.iter().map(|&odds| libm::exp(odds)).collect();
+                normalize(&mut shares);
+                let class = rng.choose(shares);
+                examples.push(
+                    Row { features: &[&[1.0], x].concat(), key: 0, fold: index % 2 },
+                    class as u32,
+                    1.0,
+                );
+                odds[class] - Sample::new(&odds).mean
+            });
+            let taken: Vec<f64> = taken.collect();
+            let fitted = Classifier::fit(&examples, Learners::Smooth, 1, Progress::none()).unwrap();
+            let (mut found, mut sums) = (vec![0.0; classes], [0.0; 2]);
+            for ((row, &class), odds) in examples.rows().zip(&examples.label_of).zip(taken) {
+                fitted.probabilities(row, &mut found);
+                add_scaled(&mut sums, 1.0 / found[class as usize], &[odds, 1.0]);
+            }
+            assert!((sums[0] / sums[1]).abs() < 0.1, "{classes}: {}", sums[0] / sums[1]);
         }
     }
 

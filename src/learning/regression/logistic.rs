@@ -1,14 +1,14 @@
 //! Multinomial logistic regression with a ridge penalty, fitted by L-BFGS.
 
-use super::Predictor;
 use super::examples::{Examples, Row};
 use super::loss::log_odds;
 use super::ridge::Gram;
 use super::splines::Splines;
+use super::{MOST_LABELS, Predictor};
 use crate::error::Result;
-use crate::numeric::vector::{add_combination, add_scaled, dot, dots, exponentiate, normalize, times};
+use crate::numeric::vector::{add_scaled, dot, exponentiate, normalize, times};
 use crate::runtime::{Progress, in_parallel};
-use std::array::from_fn;
+use wide::f32x4;
 
 const MOST_STEPS: usize = 60;
 /// The fit has converged when a step promises to gain less log-likelihood than this for each weight. Sampling error
@@ -16,6 +16,10 @@ const MOST_STEPS: usize = 60;
 const CONVERGED: f64 = 0.005;
 /// The preconditioner is made from about this many rows, and as many again for every ten classes.
 const ROWS_FOR_CURVATURE: usize = 2000;
+/// So many rows stay in the cache, with their scores.
+const BLOCK: usize = 256;
+/// Log odds are held within this while fitting, so that single precision can sum their exponentials.
+const FURTHEST: f32 = 30.0;
 
 pub struct Logistic {
     splines: Splines,
@@ -25,10 +29,18 @@ pub struct Logistic {
     weights: Vec<Vec<f64>>,
 }
 
+/// Some rows of one fold. Sums run along them four at a time, in single precision.
+struct Block {
+    fold: usize,
+    /// For each row, the index of its class among those that occur, and its weight.
+    labels: Vec<(usize, f32)>,
+    /// Filled up with zeros to a multiple of four columns.
+    columns: Vec<Vec<f32x4>>,
+}
+
 /// The penalised negative log-likelihood.
 struct Loss<'a> {
-    /// Each row's features, the index of its class among those that occur, and its weight.
-    rows: Vec<(&'a [f64], usize, f64)>,
+    blocks: Vec<&'a Block>,
     width: usize,
     penalty: f64,
 }
@@ -39,43 +51,58 @@ struct Point {
     gradient: Vec<f64>,
 }
 
-/// The probability of each class, with the first as the reference.
-#[inline]
-fn softmax(weights: &[f64], features: &[f64], out: &mut [f64]) {
-    out[0] = 0.0;
-    let scores = out[1..].iter_mut().zip(weights.chunks_exact(features.len()));
-    scores.for_each(|(score, weights)| *score = dot(weights, features));
-    exponentiate(out);
-    normalize(out);
+impl Block {
+    /// Adds these rows' part of the gradient, and returns their part of the loss.
+    fn add_to(&self, weights: &[f32], gradient: &mut [f64]) -> f64 {
+        let (width, length, fours) =
+            (self.columns.len(), self.columns[0].len(), self.columns.as_chunks::<4>().0);
+        let (mut odds, mut totals) =
+            (vec![f32x4::ZERO; weights.len() / width * length], vec![f32x4::ONE; length]);
+        for (odds, weights) in odds.chunks_exact_mut(length).zip(weights.chunks_exact(width)) {
+            for (weights, [a, b, c, d]) in weights.as_chunks::<4>().0.iter().zip(fours) {
+                let [u, v, w, x] = weights.map(f32x4::splat);
+                for ((((sum, &a), &b), &c), &d) in odds.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                    *sum += (u * a + v * b) + (w * c + x * d);
+                }
+            }
+            for (odds, total) in odds.iter_mut().zip(&mut totals) {
+                *odds = odds.to_array().map(|score| libm::expf(score.clamp(-FURTHEST, FURTHEST))).into();
+                *total += *odds;
+            }
+        }
+        let (mut loss, mut scales) = (0.0, vec![f32x4::ZERO; length]);
+        for (row, &(label, weight)) in self.labels.iter().enumerate() {
+            let (total, mut reference) = (totals[row / 4].as_array()[row % 4], 1.0);
+            let own = match label {
+                0 => &mut reference,
+                _ => &mut odds[(label - 1) * length + row / 4].as_mut_array()[row % 4],
+            };
+            loss += f64::from(weight * libm::logf(total / *own));
+            *own -= total;
+            scales[row / 4].as_mut_array()[row % 4] = weight / total;
+        }
+        for (errors, gradient) in odds.chunks_exact_mut(length).zip(gradient.chunks_exact_mut(width)) {
+            errors.iter_mut().zip(&scales).for_each(|(error, &scale)| *error *= scale);
+            for (gradient, [a, b, c, d]) in gradient.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
+                let mut sums = [f32x4::ZERO; 4];
+                for ((((&error, &a), &b), &c), &d) in errors.iter().zip(a).zip(b).zip(c).zip(d) {
+                    sums =
+                        [sums[0] + error * a, sums[1] + error * b, sums[2] + error * c, sums[3] + error * d];
+                }
+                add_scaled(gradient, 1.0, &sums.map(|sum| sum.to_array().iter().sum::<f32>().into()));
+            }
+        }
+        loss
+    }
 }
 
 impl Loss<'_> {
     fn at(&self, weights: Vec<f64>) -> Point {
         let mut gradient: Vec<f64> = weights.iter().map(|weight| self.penalty * weight).collect();
         gradient.iter_mut().step_by(self.width).for_each(|of_constant| *of_constant = 0.0);
-        let mut loss = dot(&gradient, &weights) / 2.0;
-        let mut probabilities = [(); 4].map(|()| vec![0.0; 1 + weights.len() / self.width]);
-        // Four rows share each pass through the weights. The last may be repeats, with a weight of 0.
-        for rows in self.rows.chunks(4) {
-            let rows: [_; 4] = from_fn(|at| rows.get(at).copied().unwrap_or((rows[0].0, 0, 0.0)));
-            let features = rows.map(|row| row.0);
-            for (class, weights) in (1..).zip(weights.chunks_exact(self.width)) {
-                probabilities
-                    .iter_mut()
-                    .zip(dots(weights, features))
-                    .for_each(|(all, score)| all[class] = score);
-            }
-            for (probabilities, (_, label, weight)) in probabilities.iter_mut().zip(rows) {
-                probabilities[0] = 0.0;
-                exponentiate(probabilities);
-                normalize(probabilities);
-                loss -= weight * libm::log(probabilities[label].max(1e-150));
-                probabilities[label] -= 1.0;
-            }
-            for (class, gradient) in (1..).zip(gradient.chunks_exact_mut(self.width)) {
-                add_combination(gradient, from_fn(|at| rows[at].2 * probabilities[at][class]), features);
-            }
-        }
+        let single: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
+        let penalty = dot(&gradient, &weights) / 2.0;
+        let loss = self.blocks.iter().fold(penalty, |sum, block| sum + block.add_to(&single, &mut gradient));
         Point { weights, loss, gradient }
     }
 
@@ -89,7 +116,7 @@ impl Loss<'_> {
         })
     }
 
-    /// `inverse` is about (XᵀX + 4λI)⁻¹, and `shares` holds each class's frequency.
+    /// `inverse` is about (XᵀX + λI/p)⁻¹, and `shares` holds each class's frequency p.
     fn minimize(&self, inverse: &[f64], shares: &[f64], progress: Progress) -> Result<Vec<f64>> {
         let width = self.width;
         let mut weights = vec![0.0; (shares.len() - 1) * width];
@@ -124,39 +151,54 @@ impl Loss<'_> {
 
 impl Logistic {
     pub fn fit(examples: &Examples, splines: Splines, progress: Progress) -> Result<Self> {
-        let (width, count) = (examples.width + splines.len(), examples.len());
-        let (skip, mut features) = (examples.stride(width), Vec::new());
-        examples.rows().step_by(skip).for_each(|row| features.extend(splines.expand(row.features)));
+        let (count, skip) = (examples.len(), examples.stride(examples.width + splines.len()));
+        let width = (examples.width + splines.len()).next_multiple_of(4);
         let (common, mut index_of) = (examples.commonest(usize::MAX), vec![0; examples.labels]);
         common.iter().enumerate().for_each(|(index, class)| index_of[class.0 as usize] = index);
         let shares: Vec<f64> = common.iter().map(|class| class.1 as f64 / count as f64).collect();
-        // A priori, all the features together move the log odds by about 2.
-        let penalty = (examples.width as f64 / 4.0).max(1.0);
-        let (mut gram, stride) =
-            (Gram::new(width), count / skip / (ROWS_FOR_CURVATURE * (1 + common.len() / 10)) + 1);
-        let weight = stride as f64 * (1.0 - 1.0 / examples.folds as f64);
-        features.chunks_exact(width).step_by(stride).for_each(|row| gram.add(weight, row));
-        let inverse = gram.inverse(4.0 * penalty).unwrap_or_else(|| vec![0.0; width * width]);
-        let without = |fold: usize, progress: Progress| {
-            let rows = (0..count)
-                .step_by(skip)
-                .filter(|&row| usize::from(examples.fold_of[row]) != fold)
-                .map(|row| {
-                    let label = index_of[examples.label_of[row] as usize];
-                    (&features[row / skip * width..][..width], label, examples.weights[row])
-                });
-            Loss { rows: rows.collect(), width, penalty }.minimize(&inverse, &shares, progress)
-        };
-        let weights = in_parallel(0..examples.folds, progress, without)?;
+        let (mut gram, mut blocks) = (Gram::new(width), Vec::<Block>::new());
+        let stride = count / skip / (ROWS_FOR_CURVATURE * (1 + common.len() / 10)) + 1;
+        for fold in 0..examples.folds {
+            let rows = examples.rows().enumerate().step_by(skip).filter(|one| one.1.fold == fold);
+            for rows in rows.collect::<Vec<_>>().chunks(BLOCK) {
+                let mut columns = vec![vec![f32x4::ZERO; rows.len().div_ceil(4)]; width];
+                for (at, (index, row)) in rows.iter().enumerate() {
+                    let features = splines.expand(row.features);
+                    let cells = columns.iter_mut().zip(&features);
+                    cells.for_each(|(column, &feature)| {
+                        column[at / 4].as_mut_array()[at % 4] = feature as f32
+                    });
+                    if index / skip % stride == 0 {
+                        gram.add(stride as f64 * (1.0 - 1.0 / examples.folds as f64), &features);
+                    }
+                }
+                let label =
+                    |row: usize| (index_of[examples.label_of[row] as usize], examples.weights[row] as f32);
+                blocks.push(Block { fold, labels: rows.iter().map(|one| label(one.0)).collect(), columns });
+            }
+        }
+        // A priori, all the features together move the log odds by about 2. With many classes, each has so few rows that
+        // this would shrink its slopes, and leave that share of the confounding.
+        let penalty = if common.len() > MOST_LABELS { 1.0 } else { (examples.width as f64 / 4.0).max(1.0) };
+        let inverse =
+            gram.inverse(penalty * common.len().max(4) as f64).unwrap_or_else(|| vec![0.0; width * width]);
+        let weights = in_parallel(0..examples.folds, progress, |fold, progress| {
+            let blocks = blocks.iter().filter(|block| block.fold != fold).collect();
+            Loss { blocks, width, penalty }.minimize(&inverse, &shares, progress)
+        })?;
         Ok(Self { splines, classes: common.iter().map(|class| class.0 as usize).collect(), weights })
     }
 }
 
 impl Predictor for Logistic {
     fn predict(&self, row: Row, out: &mut [f64]) {
-        let mut probabilities = vec![0.0; self.classes.len()];
-        softmax(&self.weights[row.fold], &self.splines.expand(row.features), &mut probabilities);
-        self.classes.iter().zip(probabilities).for_each(|(&class, p)| out[class] = log_odds(p));
+        let features = self.splines.expand(row.features);
+        let weights = self.weights[row.fold].chunks_exact(features.len().next_multiple_of(4));
+        let mut shares: Vec<f64> =
+            std::iter::once(0.0).chain(weights.map(|all| dot(all, &features))).collect();
+        exponentiate(&mut shares);
+        normalize(&mut shares);
+        self.classes.iter().zip(shares).for_each(|(&class, share)| out[class] = log_odds(share));
     }
 }
 

@@ -17,6 +17,9 @@ pub use blend::{Classifier, Learners, Regression};
 pub use examples::{Examples, Row};
 pub use ridge::Gram;
 
+/// Trees tell this many of the commonest labels apart. With more labels there are no curves, which would take too long.
+const MOST_LABELS: usize = 12;
+
 /// A fitted regression.
 pub trait Predictor: Send + Sync {
     /// Writes a number for each label: the outcome under each action, or the log odds of each class.

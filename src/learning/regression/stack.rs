@@ -5,12 +5,17 @@ use super::loss::{Loss, Problem, log_odds};
 use super::tree::Binned;
 use super::trees::Trees;
 use crate::error::Result;
-use crate::numeric::Rng;
 use crate::numeric::vector::{add_outer, add_scaled, dot};
+use crate::numeric::{Rng, standard_score};
 use crate::runtime::{Progress, in_parallel};
 
 /// A weight above 1 recalibrates a learner that was shrunk too far.
 const LARGEST_WEIGHT: f64 = 2.0;
+
+/// Whether some held-out gains add up to more than chance would make them.
+pub fn is_signal(gains: impl Iterator<Item = f64>) -> bool {
+    standard_score(&gains.collect::<Vec<_>>()) > 3.0
+}
 
 pub struct Stack {
     /// Of a constant, each smooth learner, and each set of trees.
@@ -21,7 +26,7 @@ pub struct Stack {
 
 impl Stack {
     /// `smooth` holds each smooth learner's held-out predictions. Given `columns`, trees are grown on those: alone, and
-    /// on what the best smooth learner leaves. Also returns the held-out predictions of the whole.
+    /// on what the best smooth learner leaves. Also returns the held-out predictions of the best blend.
     pub fn fit(
         examples: &Examples,
         problem: Problem,
@@ -47,8 +52,23 @@ impl Stack {
         let (trees, added): (Vec<_>, Vec<_>) = grown.into_iter().unzip();
         smooth.extend(added);
         smooth.insert(0, vec![1.0; outcomes.len()]);
-        let (weights, scores) = best_weights(problem, &smooth, constant);
+        let (mut weights, scores) = best_weights(problem, &smooth, constant);
+        // Calibration shrinks a noisy fit, which leaves that share of the confounding in the weights as a bias that no
+        // interval shows. Noise does show. So a fit that is more than chance keeps its whole scale.
+        let gains =
+            || outcomes.iter().zip(&scores).map(|(outcome, score)| (outcome - mean) * (score - constant));
+        let total: f64 = weights[1..].iter().sum();
+        if loss == Loss::Logistic && total < 1.0 && is_signal(gains()) {
+            weights.iter_mut().for_each(|weight| *weight /= total);
+            weights[0] = 0.0;
+        }
         Ok((Self { weights, trees }, scores))
+    }
+
+    /// Adds these shares of each smooth learner's departure from a constant.
+    pub fn fixed(constant: f64, shares: &[f64]) -> Self {
+        let rest = 1.0 - shares.iter().sum::<f64>();
+        Self { weights: [&[rest * constant], shares].concat(), trees: Vec::new() }
     }
 
     /// `inputs` has a value for each of the trees' columns, and room for one more.

@@ -10,6 +10,7 @@ use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
 use crate::numeric::Scaled;
 use crate::policy::Policy;
+use std::borrow::Cow;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
@@ -31,7 +32,7 @@ pub struct EvaluationInput<'a> {
     pub returns: Vec<f64>,
     /// The least and the greatest reward in the log. An episode that has ended earns 0.
     pub reward_range: [f64; 2],
-    propensities: Result<&'a [f64]>,
+    propensities: Result<Cow<'a, [f64]>>,
     products: OnceLock<Products>,
 }
 
@@ -49,15 +50,18 @@ impl<'a> EvaluationInput<'a> {
         let mut policy = target.clone();
         let mut target_names = TargetNames::match_to_log(prepared, &mut policy);
         let target = Target::new(prepared, &target_names, &policy).map_err(|error| error.within("target"))?;
-        let (log, estimated) =
-            (prepared.log, prepared.behavior.as_ref().and_then(|all| all.estimated.as_deref()));
-        // A tilt of estimates must be divided by those same estimates.
-        let estimated = estimated.filter(|_| prepared.estimates_propensities || policy.is_tilted());
+        let log = prepared.log;
+        let estimated = prepared.behavior.as_ref().and_then(|all| match policy.is_tilted() {
+            // A tilt of estimates must be divided by those same estimates.
+            true => all.estimated.as_deref().map(Cow::Borrowed),
+            false => prepared.estimates_propensities.then(|| all.rescaled(prepared))?.map(Cow::Owned),
+        });
         if estimated.is_some() && !prepared.estimates_propensities {
             let text = "The log does not give the logger's probability of every action, so the target tilts estimates of them.";
             target_names.warnings.push(text.into());
         }
-        let propensities = match estimated.or(log.behavior_probability.as_deref()) {
+        let has_estimated_propensities = estimated.is_some();
+        let propensities = match estimated.or(log.behavior_probability.as_deref().map(Cow::Borrowed)) {
             Some(all) if all.iter().all(|&p| p >= LEAST_PROPENSITY) => Ok(all),
             Some(_) => Err(needs("behaviour probabilities of at least 1e-200. Check that column")),
             None => Err(Need::Propensities.unmet()),
@@ -71,7 +75,7 @@ impl<'a> EvaluationInput<'a> {
             target_names,
             target,
             discount,
-            has_estimated_propensities: estimated.is_some(),
+            has_estimated_propensities,
             returns: logged_returns(log, discount),
             reward_range: range(log.reward.iter().chain(second).copied().chain(after_the_end)),
             propensities,
@@ -96,7 +100,7 @@ impl<'a> EvaluationInput<'a> {
     pub fn ratios(&self) -> Result<ImportanceRatios<'_>> {
         Ok(ImportanceRatios {
             input: self,
-            propensities: self.propensities.clone()?,
+            propensities: self.propensities.as_deref().map_err(Clone::clone)?,
             products: &self.products,
         })
     }

@@ -7,6 +7,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::limits::{LOG_CENTERS, Limit};
 use crate::log::Log;
 use crate::model::Model;
+use crate::numeric::vector::add_scaled;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{AgentState, CompiledPolicy, Memory, Tracker};
 use std::ops::Range;
@@ -53,6 +54,22 @@ impl Behavior {
     #[inline]
     pub fn at(&self, row: usize) -> &[f64] {
         &self.probabilities[row * self.actions..][..self.actions]
+    }
+
+    /// The mean of 1/p is at most the number of actions, but noise in `estimated` makes it larger. This scales that away.
+    pub fn rescaled(&self, prepared: &PreparedLog) -> Option<Vec<f64>> {
+        let (estimated, mut sums) = (self.estimated.as_ref()?, [0.0; 2]);
+        for (episode, rows) in prepared.log.spans().enumerate() {
+            for row in rows.filter(|&row| prepared.is_available(row)) {
+                add_scaled(
+                    &mut sums,
+                    prepared.sampling_weight(episode),
+                    &[1.0 / estimated[row], self.actions as f64],
+                );
+            }
+        }
+        let scale = |row| if prepared.is_available(row) { (sums[0] / sums[1]).max(1.0) } else { 1.0 };
+        Some(estimated.iter().enumerate().map(|(row, p)| scale(row) * p).collect())
     }
 }
 
