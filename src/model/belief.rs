@@ -52,7 +52,7 @@ pub struct BeliefUpdate {
 /// # Ok::<(), beliefcover::Error>(())
 /// ```
 pub fn update_belief(model: &Model, request: &UpdateRequest) -> Result<BeliefUpdate> {
-    belief_from_dense(&request.belief, model.states().len()).map_err(|error| error.within("belief"))?;
+    check_length(&request.belief, model.states().len()).map_err(|error| error.within("belief"))?;
     let action = request.action.resolve(model.actions(), "action")?;
     let observation = request.observation.resolve(model.observations(), "observation")?;
     let mut belief = request.belief.clone();
@@ -62,11 +62,11 @@ pub fn update_belief(model: &Model, request: &UpdateRequest) -> Result<BeliefUpd
 
 /// Checks that a user's numbers are a distribution over `states` states.
 pub fn belief_from_dense(dense: &[f64], states: usize) -> Result<Belief> {
-    if dense.len() != states {
-        return Err(Error::request(format!(
-            "it has {} numbers. Give {states}: one for each state.",
-            dense.len()
-        )));
-    }
+    check_length(dense, states)?;
     checked_total(dense).map(|_| to_sparse(dense))
+}
+
+fn check_length(dense: &[f64], states: usize) -> Result<()> {
+    let message = || format!("it has {} numbers. Give {states}: one for each state.", dense.len());
+    if dense.len() == states { Ok(()) } else { Err(Error::request(message())) }
 }
