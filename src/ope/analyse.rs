@@ -12,6 +12,7 @@ use super::inference::difference::Difference;
 use super::inference::scores::Guarded;
 use super::input::evaluation_input::EvaluationInput;
 use super::input::fitted_values::FittedValues;
+use super::input::needs::is_unavailable;
 use super::input::prepared_log::PreparedLog;
 use super::nuisance::censoring::censoring_weights;
 use super::nuisance::cross_fit::CrossFit;
@@ -151,10 +152,6 @@ pub fn analyse<T>(
     progress.report(1.0).map(|()| result)
 }
 
-fn is_unavailable(error: &Error) -> bool {
-    matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit)
-}
-
 impl Fitted<'_> {
     pub fn warnings(&self) -> Vec<String> {
         let is_too_large = self.plan.memory.is_empty() && self.prepared.horizon > 1;
@@ -227,6 +224,7 @@ impl Fitted<'_> {
         let whole = match (&log.fitted_values, &self.last_step) {
             _ if !checks.allows_an_interval() => return whole(FittedValues::zeros(log.rows())),
             (Some(columns), _) => Some(whole(given_q(columns, targeting))?),
+            (None, _) if pools && weights == Level::Unsupported => None,
             (None, Some(last_step)) => {
                 let regressors = &self.summary.regressors();
                 let fit = CrossFit { prepared: self.prepared, regressors, learners: Learners::All };
@@ -248,12 +246,12 @@ impl Fitted<'_> {
         let Answer { mut scores, rung, values, details, ladder, unsettled } =
             self.default_answer(targeting, checks, progress)?;
         if is_the_logger(input) {
-            scores = self.behavior.clone();
+            scores = self.behavior.scores.clone();
         }
         // A true value lies within the possible returns, so an estimate that noise has taken past them is moved back.
         let [low, high] = checks.possible_returns;
         if scores.interval(self.z).is_some_and(|ends| ends[0] <= high && low <= ends[1]) {
-            scores.scores.value = scores.scores.value.clamp(low, high);
+            scores.value = scores.value.clamp(low, high);
         }
         let is_whole = details.kept == Some(1.0);
         let size = if is_whole { rung.episodes.min(checks.effective_size) } else { rung.episodes };
@@ -288,10 +286,7 @@ impl Fitted<'_> {
         let details = EstimatorDetails { memory: Some(memory), cells: Some(weights), ..Default::default() };
         let rung = rungs.swap_remove(0);
         let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values)));
-        Ok(Outcome {
-            rows,
-            ..Outcome::of_scores(&definition, input, rung.scores.into(), rung.episodes, details)?
-        })
+        Ok(Outcome { rows, ..Outcome::of_scores(&definition, input, rung.scores, rung.episodes, details)? })
     }
 
     fn estimate(&self, estimator: &Estimator, input: &EvaluationInput, judged: &Judged) -> Estimate {

@@ -43,12 +43,12 @@ pub struct Plan {
 
 impl Plan {
     pub(super) fn new(prepared: &PreparedLog, estimate_behavior: bool) -> Self {
-        use MemoryLevel::{Beliefs, Long, Short, Whole};
+        use MemoryLevel::{Beliefs, Long, Recent, Short, Trends, Whole};
         let (log, by_step) = (prepared.log, prepared.horizon <= SHORT_EPISODES);
         let cells = log.rows() as u64 * log.actions().len() as u64;
         let is_lost = |episode| prepared.is_cut_off(episode) || prepared.is_unrecorded(episode);
         let paid_at_the_end = prepared.horizon > 1 && is_paid_at_the_end(prepared);
-        let levels = if paid_at_the_end { [Beliefs, Long, Whole] } else { [Beliefs, Short, Long] };
+        let [next, last] = if paid_at_the_end { [Long, Whole] } else { [Short, Long] };
         Self {
             paid_at_the_end,
             estimates_propensities: estimate_behavior || log.behavior_probability.is_none(),
@@ -58,8 +58,8 @@ impl Plan {
                 && (log.actions().len() <= MOST_ACTIONS || prepared.horizon == 1 && cells <= MOST_CELLS),
             memory: match () {
                 () if prepared.horizon == 1 || log.rows() > MOST_ROWS_POOLED => Vec::new(),
-                () if log.rows() > LARGE_LOG => levels[2..].to_vec(),
-                () => levels.to_vec(),
+                () if log.rows() > LARGE_LOG => vec![last],
+                () => vec![Beliefs, Trends, Recent, next, last],
             },
         }
     }

@@ -19,8 +19,12 @@ pub const SUSPICIOUS: f64 = 2.33;
 /// Before the ladder is seen, the bias that one of its steps removes is as likely to be under this many standard errors
 /// as over, for a target that stays among the log's states. Half or twice this changes the scores by about a twentieth.
 pub const USUAL_BIAS: f64 = 0.25;
-/// A target whose mean state lies this many standard deviations from the log's goes where the log has few rows.
-pub const FAR: f64 = 1.5;
+/// The variance of that bias is this many times larger for a step that remembers more of the last few actions. An effect
+/// that lasts a little is the commonest thing that a summary misses.
+pub const LASTING_EFFECTS: f64 = 5.0;
+/// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
+/// second, it goes where the log has few rows.
+pub const FAR: [f64; 2] = [1.0, 1.5];
 /// Weights that are worth fewer episodes lack their heaviest, and drift back to the logger. So they can't test Q, and a
 /// target that goes far needs this many for an interval.
 pub const EPISODES_TO_TEST: f64 = 30.0;

@@ -7,14 +7,11 @@ use super::definition::{Definition, Weighting, model_for};
 use super::fqe::FittedQ;
 use super::method::{EstimatorDetails, Method};
 use super::per_decision::ByDecision;
-use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
-use crate::quantity::Quantity;
 use crate::runtime::Progress;
 
 pub struct DoublyRobust<'a> {
@@ -53,52 +50,11 @@ impl Definition for DoublyRobust<'_> {
                 (fqe.cross_fit()?, fqe.details)
             }
         };
-        Ok(Box::new(Corrected {
-            residuals: ByDecision::new(weights, self.weighted)
-                .of_residuals(values.residuals(input, input.discount)),
-            kept: input.keeps_rows.then_some((input, values)),
-            details,
-        }))
+        Ok(Box::new(ByDecision::new(weights, self.weighted).around(values, details)))
     }
 
     /// The abstraction changes only its variance.
     fn setting(&self, _: &EstimatorDetails) -> Option<String> {
         None
-    }
-}
-
-struct Corrected<'r> {
-    residuals: ByDecision<'r>,
-    kept: Option<(&'r EvaluationInput<'r>, FittedValues)>,
-    details: EstimatorDetails,
-}
-
-impl Method for Corrected<'_> {
-    fn size(&self) -> usize {
-        self.residuals.size()
-    }
-
-    fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        self.residuals.add(episode, count, moments);
-    }
-
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        self.residuals.solve(moments)
-    }
-
-    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        details.clone_from(&self.details);
-        self.solve(moments)
-    }
-
-    fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        let (input, values) = self.kept.clone()?;
-        let weights = self.residuals.weights_by_row(moments).into_iter().enumerate();
-        let weights = weights.map(|(row, weight)| weight * input.censoring_weight(row));
-        Some(Rows::new(input, Some(weights.collect()), Some(values)))
-    }
-
-    fn work(&self) -> f64 {
-        self.residuals.work()
     }
 }

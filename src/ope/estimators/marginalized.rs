@@ -162,10 +162,6 @@ impl Method for Marginalized<'_> {
         }
     }
 
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        finite(self.forward(moments, |_, _| {}).0)
-    }
-
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (value, coverage) = self.forward(moments, |_, _| {});
         let coverage = Some(coverage).filter(|coverage| coverage.is_finite());

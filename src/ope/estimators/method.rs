@@ -28,12 +28,12 @@ pub trait Method {
     /// Adds one episode's moments, `count` times.
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]);
 
-    /// None if these episodes determine no finite value.
-    fn solve(&self, moments: &[f64]) -> Option<Quantity>;
+    /// Solves, and says what was chosen and how well the data supports it. None if these episodes determine no finite value.
+    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity>;
 
-    /// Solves, and says what was chosen and how well the data supports it.
-    fn explain(&self, moments: &[f64], _details: &mut EstimatorDetails) -> Option<Quantity> {
-        self.solve(moments)
+    /// The value alone, which may be quicker to find.
+    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+        self.explain(moments, &mut EstimatorDetails::default())
     }
 
     /// Each row's weight and fitted values, if it has either.

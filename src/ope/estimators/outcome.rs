@@ -48,13 +48,13 @@ impl Outcome {
     pub fn of_scores(
         definition: &dyn Definition,
         input: &EvaluationInput,
-        scores: Guarded,
+        scores: Scores,
         effective_size: f64,
         details: EstimatorDetails,
     ) -> Result<Self> {
         Ok(Self {
-            value: finite(scores.scores.value).ok_or_else(|| needs("weights that don't overflow"))?,
-            scores: Some(scores),
+            value: finite(scores.value).ok_or_else(|| needs("weights that don't overflow"))?,
+            scores: Some(scores.into()),
             effective_size,
             assumption: definition.assumption(&details, input),
             is_finite: true,

@@ -8,9 +8,10 @@ use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::numeric::Scaled;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::fitted_values::Residuals;
+use crate::ope::input::fitted_values::FittedValues;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
+use crate::ope::nuisance::cross_fit::all_places;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use std::borrow::Cow;
@@ -49,25 +50,34 @@ pub struct ByDecision<'r> {
     terms: Cow<'r, [f64]>,
     /// What is added unweighted, for each episode; empty for nothing.
     baselines: Vec<f64>,
+    /// The fitted values, if rows are kept.
+    values: Option<FittedValues>,
+    details: EstimatorDetails,
 }
 
 impl<'r> ByDecision<'r> {
     pub fn new(weights: Weights<'r>, weighted: bool) -> Self {
-        Self {
-            terms: Cow::Borrowed(&weights.ratios.input.log.reward),
-            weights,
-            weighted,
-            baselines: Vec::new(),
-        }
+        let abstraction = weights.memory.map(|length| Abstraction::Window { length: length as u32 });
+        let (terms, details) = (
+            weights.ratios.input.log.reward[..].into(),
+            EstimatorDetails { abstraction, ..Default::default() },
+        );
+        Self { terms, weights, weighted, baselines: Vec::new(), values: None, details }
     }
 
-    /// Weighs the residuals in place of the rewards, and adds the mean of their baselines.
-    pub fn of_residuals(self, residuals: Residuals) -> Self {
-        Self { terms: Cow::Owned(residuals.of_row), baselines: residuals.baselines, ..self }
+    /// Weighs the errors r + γV′ − Q in place of the rewards, and adds the mean of the first V.
+    pub fn around(self, values: FittedValues, details: EstimatorDetails) -> Self {
+        let input = self.weights.ratios.input;
+        let error = |(episode, row)| {
+            input.censoring_weight(row) * values.error(input, input.discount, row, input.rows(episode).end)
+        };
+        let terms = all_places(input).map(error).collect();
+        let baselines = input.log.spans().map(|rows| values.of_history[rows.start]).collect();
+        Self { terms, baselines, values: input.keeps_rows.then_some(values), details, ..self }
     }
 
     /// What multiplies each row's term.
-    pub fn weights_by_row(&self, moments: &[f64]) -> Vec<f64> {
+    fn weights_by_row(&self, moments: &[f64]) -> Vec<f64> {
         let (input, mut ended) = (self.weights.ratios.input, Scaled::ZERO);
         let steps = moments[2..].as_chunks::<3>().0.iter().zip(&self.weights.units).enumerate();
         let scale = |(step, (&[_, running, ending], &unit)): (usize, (&[f64; 3], &Scaled))| {
@@ -79,7 +89,9 @@ impl<'r> ByDecision<'r> {
         for (episode, rows) in input.log.spans().enumerate() {
             self.weights.shares(episode, |step, share| {
                 if let Some(weight) = all[rows.clone()].get_mut(step) {
-                    *weight = (scales[step] * (share * input.sampling_weight(episode))).to_f64();
+                    let followed =
+                        self.values.as_ref().map_or(1.0, |_| input.censoring_weight(rows.start + step));
+                    *weight = (scales[step] * (share * followed * input.sampling_weight(episode))).to_f64();
                 }
             });
         }
@@ -107,7 +119,8 @@ impl Method for ByDecision<'_> {
         }
     }
 
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
+        details.clone_from(&self.details);
         let (episodes, (steps, _)) = (moments[0], moments[2..].as_chunks::<3>());
         let (mut sum, mut discount, mut ended) = (SignedSum::ZERO, Scaled::ONE, Scaled::ZERO);
         sum.add(moments[1] / episodes, Scaled::ONE)?;
@@ -127,13 +140,8 @@ impl Method for ByDecision<'_> {
         Some(sum.quantity())
     }
 
-    fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
-        details.abstraction = self.weights.memory.map(|length| Abstraction::Window { length: length as u32 });
-        self.solve(moments)
-    }
-
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        Some(Rows::new(self.weights.ratios.input, Some(self.weights_by_row(moments)), None))
+        Some(Rows::new(self.weights.ratios.input, Some(self.weights_by_row(moments)), self.values.clone()))
     }
 
     fn work(&self) -> f64 {

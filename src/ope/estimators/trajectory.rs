@@ -66,7 +66,7 @@ impl Method for ByEpisode<'_> {
         Some(Rows::new(input, Some(weights), None))
     }
 
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
+    fn explain(&self, moments: &[f64], _: &mut EstimatorDetails) -> Option<Quantity> {
         if self.weighted {
             return finite(moments[2] / moments[1]);
         }

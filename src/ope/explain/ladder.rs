@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Rung {
-    /// Such as "weighted by recent steps".
+    /// Such as "weights: recent steps".
     pub name: String,
     /// The memory of its Q, if that is linear.
     pub memory: Option<MemoryLevel>,
@@ -37,11 +37,11 @@ pub struct Rung {
 
 fn name(rung: &Fitted, is_corrected: bool) -> String {
     match rung.kept.unwrap_or(0.0) {
-        _ if !is_corrected => format!("regression on {}", rung.memory.unwrap_or_default().name()),
-        0.0 => "weighted by the last step".into(),
-        1.0 => "weighted by all steps".into(),
-        ..0.8 => "weighted by recent steps".into(),
-        _ => "weighted by older steps too".into(),
+        _ if !is_corrected => format!("regression: {}", rung.memory.unwrap_or_default().name()),
+        0.0 => "weights: last step".into(),
+        1.0 => "weights: all steps".into(),
+        ..0.8 => "weights: recent steps".into(),
+        _ => "weights: older steps too".into(),
     }
 }
 

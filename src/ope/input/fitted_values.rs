@@ -10,14 +10,6 @@ pub struct FittedValues {
     pub of_history: Vec<f64>,
 }
 
-/// What is left of the returns when fitted values are taken out.
-pub struct Residuals {
-    /// For each row, the temporal-difference error r + γV′ − Q, times its censoring weight.
-    pub of_row: Vec<f64>,
-    /// For each episode, V of its first row.
-    pub baselines: Vec<f64>,
-}
-
 impl FittedValues {
     pub fn zeros(rows: usize) -> Self {
         Self { of_action: vec![0.0; rows], of_history: vec![0.0; rows] }
@@ -28,16 +20,5 @@ impl FittedValues {
     pub fn error(&self, input: &PreparedLog, discount: f64, row: usize, end: usize) -> f64 {
         let later = if row + 1 < end { discount * self.of_history[row + 1] } else { 0.0 };
         input.log.reward[row] - self.of_action[row] + later
-    }
-
-    pub fn residuals(&self, input: &PreparedLog, discount: f64) -> Residuals {
-        let of_rows = |rows: std::ops::Range<usize>| {
-            let end = rows.end;
-            rows.map(move |row| input.censoring_weight(row) * self.error(input, discount, row, end))
-        };
-        Residuals {
-            of_row: input.log.spans().flat_map(of_rows).collect(),
-            baselines: input.log.spans().map(|rows| self.of_history[rows.start]).collect(),
-        }
     }
 }

@@ -43,3 +43,8 @@ impl Need {
 pub fn needs(what: &str) -> Error {
     Error::new(ErrorCode::Unsupported, format!("This needs {what}."))
 }
+
+/// Whether an error says only that an estimator can't run here. Any other ends the whole analysis.
+pub fn is_unavailable(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::Unsupported | ErrorCode::Limit)
+}

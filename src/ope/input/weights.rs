@@ -148,14 +148,9 @@ impl<'r> Weights<'r> {
         (weight / self.units[step]).to_f64()
     }
 
-    /// An episode's weight at the horizon.
+    /// The weight that an episode ends with.
     pub fn last(&self, episode: usize) -> Scaled {
-        if let Some(products) = self.products {
-            return products.lasts[episode];
-        }
-        let mut latest = Scaled::ONE;
-        let (step, kept) = self.walk(episode, |_, weight| latest = weight);
-        if step < self.units.len() { kept } else { latest }
+        self.shares(episode, |_, _| {}).1
     }
 
     /// Σρ and Σρ² at each step, over all episodes, whether or not they have ended.

@@ -35,10 +35,13 @@ const FEATURES_BENT: usize = 4;
 pub enum MemoryLevel {
     /// The row's own columns.
     Row,
-    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; the last two
-    /// actions; the columns' changes and fading averages; and what trees expect of the rewards, or if those come at the end,
-    /// running sums.
+    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; and what trees
+    /// expect of the rewards, or if those come at the end, running sums.
     Beliefs,
+    /// The columns' changes and fading averages.
+    Trends,
+    /// The last two actions, or all the earlier ones of a short episode.
+    Recent,
     /// Fading averages of the actions, of which 0.7 survives each step.
     #[default]
     Short,
@@ -55,6 +58,8 @@ impl MemoryLevel {
         match self {
             Self::Row => "current row",
             Self::Beliefs => "beliefs",
+            Self::Trends => "trends",
+            Self::Recent => "recent actions",
             Self::Short => "short memory",
             Self::Long => "long memory",
             Self::Whole => "whole memory",
@@ -66,7 +71,8 @@ impl MemoryLevel {
     pub(crate) fn lasts(self) -> &'static str {
         match self {
             Self::Row => "through the next row's columns",
-            Self::Beliefs => "through the logged columns and a fitted hidden state, or else for 2 steps",
+            Self::Beliefs | Self::Trends => "through the logged columns and a fitted hidden state",
+            Self::Recent => "through the logged columns and a fitted hidden state, or else for 2 steps",
             Self::Short => "through the logged columns and a fitted hidden state, or else for about 5 steps",
             Self::Long => "through the logged columns and a fitted hidden state, or else for about 15 steps",
             Self::Whole => {
@@ -196,7 +202,8 @@ impl Memories {
         let by_action = states.clone().with(of(Role::ByAction));
         let regressors = by_action
             .clone()
-            .with(summary.past.iter().filter(|_| level > MemoryLevel::Row))
+            .with(summary.actions.iter().filter(|_| level >= MemoryLevel::Recent))
+            .with(summary.trends.iter().filter(|_| level >= MemoryLevel::Trends))
             .with(of(Role::Shared));
         Design { regressors, states: states.width(), by_action: by_action.width() }
     }
@@ -276,8 +283,12 @@ fn learned(
     progress: Progress,
 ) -> Result<Vec<Feature>> {
     let (log, mean) = (prepared.log, Sample::new(&prepared.log.reward).mean);
-    let regressors =
-        &Regressors::default().with(&summary.row).with(&summary.past).with(actions).with(&summary.step);
+    let regressors = &Regressors::default()
+        .with(&summary.row)
+        .with(&summary.actions)
+        .with(&summary.trends)
+        .with(actions)
+        .with(&summary.step);
     let fit = CrossFit { prepared, regressors, learners: Learners::Trees };
     let places: Vec<Place> = all_places(prepared).collect();
     let training: Vec<Place> =

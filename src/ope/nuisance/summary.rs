@@ -29,8 +29,10 @@ pub struct Summary {
     pub row: Vec<Feature>,
     /// The indices in `row` of the features whose past is kept.
     pub remembered: Vec<usize>,
-    /// Earlier actions, and the earlier values of those features.
-    pub past: Vec<Feature>,
+    /// Earlier actions.
+    pub actions: Vec<Feature>,
+    /// The changes and the fading averages of the remembered features.
+    pub trends: Vec<Feature>,
     /// Earlier rewards.
     rewards: Vec<Feature>,
     pub step: Option<Feature>,
@@ -101,12 +103,27 @@ impl Summary {
         // A logger may change with the time, as in a roll-out. The order of the rows says nothing of that.
         row.extend(log.times.iter().flat_map(|times| of_numbers(times)));
         row.extend(logged_odds(log).filter(|_| !estimates_propensities));
-        let (past, step) = (past(log, &row, &remembered), standardized(&by_step(log, |_, step| step as f64)));
-        Self { row, remembered, past, rewards: rewards(log), step, covariates, pooled }
+        let trends = remembered.iter().flat_map(|&index| trends(log, &row[index])).collect();
+        let step = standardized(&by_step(log, |_, step| step as f64));
+        Self {
+            row,
+            remembered,
+            actions: actions(log),
+            trends,
+            rewards: rewards(log),
+            step,
+            covariates,
+            pooled,
+        }
     }
 
     pub fn regressors(&self) -> Regressors<'_> {
-        Regressors::default().with(&self.row).with(&self.past).with(&self.rewards).with(&self.step)
+        Regressors::default()
+            .with(&self.row)
+            .with(&self.actions)
+            .with(&self.trends)
+            .with(&self.rewards)
+            .with(&self.step)
     }
 }
 
@@ -128,19 +145,16 @@ fn remembered(log: &Log, features: &[Feature]) -> Vec<usize> {
     ranked.into_iter().map(|feature| feature.0).collect()
 }
 
-fn past(log: &Log, row: &[Feature], remembered: &[usize]) -> Vec<Feature> {
-    let (horizon, mut past) = (log.horizon(), Vec::new());
-    for lag in 1..if horizon <= SHORT_EPISODES { horizon } else { 3 } {
-        let actions = by_step(log, |row, step| if step >= lag { log.action[row - lag] } else { MISSING });
-        past.extend(of_categories(&actions, ACTIONS_REMEMBERED).0);
-    }
-    for feature in remembered.iter().map(|&index| &row[index]) {
-        // A change, such as a velocity, is what a tree can't make from two values.
-        let change = |row: usize, step| if step > 0 { (feature[row] - feature[row - 1]).into() } else { 0.0 };
-        past.extend(standardized(&by_step(log, change)));
-        past.extend(fading_feature(log, SHORT_MEMORY, feature));
-    }
-    past
+fn actions(log: &Log) -> Vec<Feature> {
+    let lagged = |lag| by_step(log, |row, step| if step >= lag { log.action[row - lag] } else { MISSING });
+    let lags = 1..if log.horizon() <= SHORT_EPISODES { log.horizon() } else { 3 };
+    lags.flat_map(|lag| of_categories(&lagged(lag), ACTIONS_REMEMBERED).0).collect()
+}
+
+fn trends(log: &Log, feature: &Feature) -> impl Iterator<Item = Feature> {
+    // A change, such as a velocity, is what a tree can't make from two values.
+    let change = |row: usize, step| if step > 0 { (feature[row] - feature[row - 1]).into() } else { 0.0 };
+    standardized(&by_step(log, change)).into_iter().chain(fading_feature(log, SHORT_MEMORY, feature))
 }
 
 /// The last reward, and the sum of them all.

@@ -9,8 +9,7 @@ export function ladderChart(
 ): TemplateResult {
   const bars = ladder.map(
     ({ name, kept, value, interval, effectiveSampleSize, chosen }): Bar => ({
-      // Short enough to stand beside the chart.
-      label: (chosen ? "▸ " : "") + name.replace(" on ", ": ").replace(/ed by (the )?/, "s: "),
+      label: (chosen ? "▸ " : "") + name,
       value,
       low: interval?.[0],
       high: interval?.[1],

@@ -247,10 +247,6 @@ impl Method for Bellman<'_> {
         }
     }
 
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        self.explain(moments, &mut EstimatorDetails::default())
-    }
-
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (loss, mixing, mut blocks) = self.minimized(moments)?;
         let weights = blocks.swap_remove(0);

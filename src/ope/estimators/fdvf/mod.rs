@@ -221,10 +221,6 @@ impl Method for Fdvf<'_> {
         }
     }
 
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        self.explain(moments, &mut EstimatorDetails::default())
-    }
-
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (moments, _) = moments.as_chunks::<3>();
         moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;

@@ -93,7 +93,8 @@ pub struct NumericFdvf<'r> {
 impl<'r> NumericFdvf<'r> {
     pub fn new(input: &'r EvaluationInput<'r>, spans: Spans, shrinkage: Option<f64>) -> Result<Self> {
         let (log, ratios, mut all) = (input.log, input.ratios()?, Features::default());
-        let Summary { row, remembered, past, .. } = Summary::new(log, input.has_estimated_propensities);
+        let Summary { row, remembered, actions, trends, .. } =
+            Summary::new(log, input.has_estimated_propensities);
         let chosen = &remembered[..remembered.len().min(MOST_FEATURES[1])];
         let moving: Vec<Feature> = chosen.iter().map(|&index| row[index].clone()).collect();
         let taken = of_categories(&log.action, ACTIONS_REMEMBERED).0;
@@ -104,7 +105,11 @@ impl<'r> NumericFdvf<'r> {
         let others = row.into_iter().enumerate().filter(|(index, _)| !chosen.contains(index));
         let others = all.add(others.map(|other| other.1).take(MOST_FEATURES[0]));
         let (taken, reward) = (all.add(taken), all.add(standardized(&log.reward)));
-        let past = all.add(past.into_iter().take(if spans.window.is_some() { 0 } else { MOST_FEATURES[0] }));
+        let past = all.add(actions.into_iter().chain(trends).take(if spans.window.is_some() {
+            0
+        } else {
+            MOST_FEATURES[0]
+        }));
 
         let (now, step) = ([&moving, &curved, &others, &past], [&one, &moving, &taken, &reward]);
         let memory = spans.window.map_or(0, |window| window as isize - 1);
@@ -231,10 +236,6 @@ impl Method for NumericFdvf<'_> {
                 add_outer(plain, weight, &here, &here);
             }
         }
-    }
-
-    fn solve(&self, moments: &[f64]) -> Option<Quantity> {
-        self.explain(moments, &mut EstimatorDetails::default())
     }
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {

@@ -6,8 +6,9 @@ use super::sweep::{Rung, sweep};
 use crate::error::Result;
 use crate::numeric::Sample;
 use crate::ope::estimators::method::EstimatorDetails;
-use crate::ope::inference::scores::{Guarded, Scores, effective_units, extremes};
+use crate::ope::inference::scores::{Scores, effective_units, extremes};
 use crate::ope::input::fitted_values::FittedValues;
+use crate::ope::input::needs::is_unavailable;
 use crate::ope::input::returns::logged_returns;
 use crate::ope::nuisance::cross_fit::CrossFit;
 use crate::ope::nuisance::memory::{Memories, MemoryLevel};
@@ -18,7 +19,7 @@ use crate::ope::thresholds::{EPISODES_TO_TEST, FAR, LEAST_EPISODES};
 use crate::runtime::Progress;
 
 pub struct Answer {
-    pub scores: Guarded,
+    pub scores: Scores,
     /// The rung that is the answer; or if that is a blend, the one whose weights are fully pooled.
     pub rung: Rung,
     pub values: FittedValues,
@@ -42,21 +43,14 @@ impl Answer {
         features: (&Summary, &Memories),
         progress: Progress,
     ) -> Result<Self> {
-        let mut ladder = Ladder::on(targeting, features, (MemoryLevel::Beliefs, [Some(1.0)]), progress)?;
+        let mut ladder = Ladder::on(targeting, features, (MemoryLevel::Recent, [Some(1.0)]), progress)?;
         Ok(Self::of(ladder.rungs.swap_remove(0), ladder.values))
     }
 
     fn of(rung: Rung, values: FittedValues) -> Self {
         let coverage = Some(rung.coverage).filter(|coverage| coverage.is_finite());
         let details = EstimatorDetails { kept: Some(1.0), coverage, ..EstimatorDetails::default() };
-        Self {
-            scores: rung.scores.clone().into(),
-            rung,
-            values,
-            details,
-            ladder: Vec::new(),
-            unsettled: None,
-        }
+        Self { scores: rung.scores.clone(), rung, values, details, ladder: Vec::new(), unsettled: None }
     }
 
     /// A `whole` answer is the ladder's top rung. If the top rung `may_answer`, it does unless pooling is more precise.
@@ -72,11 +66,9 @@ impl Answer {
         }
         // The least E w² that can move a mean by the shift is 1 + shift².
         let there = pooled.episodes.min(ladder.rungs[0].episodes / (1.0 + ladder.shift * ladder.shift));
-        let unsettled = (ladder.shift > FAR && there < EPISODES_TO_TEST).then_some(
+        let unsettled = (ladder.shift > FAR[1] && there < EPISODES_TO_TEST).then_some(
             "The target leads to states that the log seldom reaches. A regression can only extrapolate there, and the weights leave too few episodes to correct it.",
         );
-        // Far from the log, a step may remove more bias than its size shows. So the interval holds the corrected Q's.
-        let scores = Guarded { scores, safer: (ladder.shift > FAR).then(|| pooled.scores.clone()) };
         let mut answer = Self::of(pooled, ladder.values);
         (answer.details.kept, answer.details.memory, answer.details.cells) =
             (None, Some(ladder.memory), Some(ladder.weights));
@@ -94,11 +86,14 @@ pub fn behavior_value(fit: CrossFit, summary: &Summary, discount: f64, progress:
             let values = stepwise_q(fit, logger, &last_step, progress.part(0.3, 0.9))?;
             Answer::whole(logger, values, progress.part(0.9, 1.0))
         } else {
-            Answer::whole_linear(logger, (summary, &Memories::default()), progress).or_else(|_| {
+            Answer::whole_linear(logger, (summary, &Memories::default()), progress).or_else(|error| {
+                if !is_unavailable(&error) {
+                    return Err(error);
+                }
                 Answer::whole(logger, FittedValues::zeros(prepared.log.rows()), progress.part(1.0, 1.0))
             })
         };
-        return Ok(answer?.scores.scores);
+        return Ok(answer?.scores);
     }
     let returns = logged_returns(prepared.log, discount);
     let (count, weights) =

@@ -59,8 +59,9 @@ impl Ladder {
         };
         let jobs = levels.iter().map(|level| (*level, Some(level) == levels.last()));
         let mut all = in_parallel(jobs, progress.part(0.0, 0.7), fit)?;
-        let shift = all[0].shift;
-        if shift > FAR {
+        // A short memory loses track of a slow state, and so understates how far the target moves it.
+        let shift = all[all.len() - 1].shift;
+        if shift > FAR[0] {
             all.iter_mut().for_each(|ladder| ladder.rungs.truncate(1));
             all.push(fit((MemoryLevel::Curved, true), progress.part(0.7, 1.0))?);
         }

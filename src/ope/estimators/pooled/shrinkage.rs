@@ -8,7 +8,8 @@ use super::ladder::Ladder;
 use super::sweep::Rung;
 use crate::numeric::vector::{dot, exponentiate, normalize};
 use crate::ope::inference::scores::Scores;
-use crate::ope::thresholds::{EPISODES_TO_TEST, FITTED_FEATURES, USUAL_BIAS};
+use crate::ope::nuisance::memory::MemoryLevel;
+use crate::ope::thresholds::{EPISODES_TO_TEST, FITTED_FEATURES, LASTING_EFFECTS, USUAL_BIAS};
 
 /// τ is summed over 2^(k/2), for these k.
 const HALF_OCTAVES: std::ops::RangeInclusive<i32> = -6..=12;
@@ -20,7 +21,7 @@ struct Step {
     size: f64,
     /// Its variance. It is infinite where the weights have given out.
     noise: f64,
-    /// c. A step that hardly changes the weights can remove little bias, and a noisy one no more than the others.
+    /// c. A step that hardly changes the weights can remove little bias, and a noisy one no more than others of its kind.
     bias: f64,
 }
 
@@ -77,20 +78,26 @@ pub fn shrunk(Ladder { rungs, shift, .. }: &Ladder, logger: &Scores) -> Scores {
         })
         .map(|moved| moved.filter(|moved| moved.interval(1.0).is_some()))
         .collect();
-    let step = |(moved, rung): (&Option<Scores>, &Rung)| match moved {
+    // A linear Q's error grows with the square of the distance that it is carried.
+    let carried = (shift * shift).min(1e3);
+    let step = |(moved, pair): (&Option<Scores>, &[Rung])| match moved {
         Some(moved) => {
             // Weights that leave few of the episodes understate their error.
-            let unevenness = (1.0 / rung.episodes - 1.0 / rungs[0].episodes).max(0.0);
+            let unevenness = (1.0 / pair[1].episodes - 1.0 / rungs[0].episodes).max(0.0);
             let error =
                 FITTED_FEATURES * (1.0 + EPISODES_TO_TEST * unevenness) * moved.standard_error() / unit;
-            let noise = error * error;
-            Step { size: moved.value / unit, noise: noise + ROUNDING, bias: noise / (1.0 + noise) }
+            let (noise, added) = (error * error, pair[1].memory.filter(|_| pair[0].memory != pair[1].memory));
+            let expected = match added {
+                Some(MemoryLevel::Recent | MemoryLevel::Short) => LASTING_EFFECTS,
+                Some(MemoryLevel::Curved) => carried * carried,
+                _ => 1.0,
+            };
+            Step { size: moved.value / unit, noise: noise + ROUNDING, bias: expected * noise / (1.0 + noise) }
         }
         None => Step { size: 0.0, noise: f64::INFINITY, bias: 1.0 },
     };
-    let steps: Vec<Step> = moves.iter().zip(&rungs[1..]).map(step).collect();
-    // A linear Q's error grows with the square of the distance that it is carried.
-    let (shares, left) = posterior(&steps, USUAL_BIAS * (1.0 + shift * shift).min(1e3));
+    let steps: Vec<Step> = moves.iter().zip(rungs.windows(2)).map(step).collect();
+    let (shares, left) = posterior(&steps, USUAL_BIAS * (1.0 + carried));
     for (moved, share) in moves.iter().zip(shares) {
         moved.iter().for_each(|moved| scores.add_scaled(share, moved));
     }
