@@ -70,7 +70,7 @@ export const CLAIMS = {
     [BOUNDS.histories]: [200 * 92_800, 999 * 92_800],
     [BOUNDS.cover]: [42, 43],
   }),
-  "with a small discount": says(/pooling gains nothing/),
+  "with heavy discounting": says(/pooling gains nothing/),
   "the largest weight": within({ [BOUNDS.histories]: [1e9, 1e10], [BOUNDS.cover]: [43, 100] }),
   "the conditions on the window are hard to meet": says(/no window .* meets every condition/),
   "Chart the first row": all(

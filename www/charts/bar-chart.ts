@@ -97,6 +97,10 @@ export function barChart(spec: BarChart): TemplateResult {
       <text class="note" x=${(spans[i][0] + spans[i][1]) / 2} y=${baseline + 1} text-anchor="middle">${svgText(label)}</text></g>`;
   };
 
+  // Names that stand above their bars go over the rules too.
+  const layers = [bars.map(drawBar), rules.map(drawRule)];
+  if (stacked) layers.reverse();
+
   const whyEmpty = spec.empty ?? "There is nothing to draw at these settings.";
   const description =
     bars.length > 0 ? spec.description + describeBases(key) : `${spec.description}. ${whyEmpty}`;
@@ -109,7 +113,7 @@ export function barChart(spec: BarChart): TemplateResult {
       )}
       ${x.gapAt === undefined ? nothing : svg`<path class="axis" d="M${x.gapAt - 4},${bottom + 5}l3,-10m1,10l3,-10" />`}
       <text class="axis-name" x=${(left + right) / 2} y=${bottom + 37} text-anchor="middle">${svgText(spec.axis.label ?? "")}</text>
-      ${bars.length > 0 ? [bars.map(drawBar), rules.map(drawRule)] : centredNote(whyEmpty, [0, width], (top + bottom) / 2)}
+      ${bars.length > 0 ? layers : centredNote(whyEmpty, [0, width], (top + bottom) / 2)}
       ${basisKey(key, width, height - 4)}
     </svg>
   </div>`;

@@ -34,7 +34,9 @@ function beam(state: FdvfState, prices: number[], x: Axis, top: number, width: n
     );
     return svg`<text class="label halo" x=${left} y=${y + 17 + 15 * line}>${text}</text>`;
   };
-  const [side, second] = [average >= value ? 1 : -1, width < 620 ? 1 : 0];
+  const side = average >= value ? 1 : -1;
+  // Near an edge the labels are pushed together, so one drops a line.
+  const second = Number(Math.min(average, value) < 115 || Math.max(average, value) > width - 115);
   return svg`<text class="label halo ink" font-size="14.5" x="0" y=${top + 14}>A ${state.name} machine makes these sounds</text>
     <path class="axis" d="M0,${y}H${width}" />
     ${state.sounds.map(

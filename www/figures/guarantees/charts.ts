@@ -45,12 +45,12 @@ function informative({ data, windows, rough, width }: Chart, { x, y }: Axes): un
     ${
       crosses
         ? svg`<g class="abstract"><circle class="dot" cx=${x(from)} cy=${top} r="6" />
-          <text class="label halo" x=${Math.min(x(from), right - 135)} y=${top - 13}>${svgText(`useful from n ${formatQuantity(from, 1)}`)}</text></g>`
+          <text class="label halo" x=${Math.min(x(from), right - 135)} y=${width < 620 ? Math.min(top + 30, bottom - 3) : top - 13}>${svgText(`useful from n ${formatQuantity(from, 1)}`)}</text></g>`
         : nothing
     }
     ${
       crosses && later && end < top - 60
-        ? svg`<text class="label halo history" x=${right} y=${end + 24} text-anchor="end">${svgText(`useful off the chart, at n ${formatQuantity(later, 1)} →`)}</text>`
+        ? svg`<text class="label halo history" x=${right} y=${end + 20} text-anchor="end">${svgText(`useful from n ${formatQuantity(later, 1)} →`)}</text>`
         : nothing
     }
     ${

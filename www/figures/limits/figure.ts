@@ -61,7 +61,7 @@ const cards = ({ data: { tree, sample, lock, tiger }, settings }: LimitsView): C
   },
   {
     title: "There is data enough for every belief",
-    setting: "With more data, the best balls are smaller, and each pools less.",
+    setting: "Episodes are short. With more data, the best balls are smaller, and each pools less.",
     slider: "samples",
     abstraction: "cover",
     helps: sample.helps,

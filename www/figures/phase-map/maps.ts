@@ -91,7 +91,7 @@ export function errorsMap(
   return grid({
     width,
     name: "errors",
-    title: "Measured: how many times lower is the error?",
+    title: "Estimated: how many times lower is the error?",
     subtitle: `A cover ${beliefs === "true" ? "given the true model" : "fitted to the log"}, against ${name}`,
     columns: { label: "Mixing ρ: the state changes faster →", values: map.mixings },
     rows: { label: "Accuracy: a better sensor →", values: map.accuracies },

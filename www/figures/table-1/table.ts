@@ -146,6 +146,6 @@ export function table(view: Table1View): unknown {
     <tbody>${heading("The curse of memory", html`future-dependent value functions, on windows of ${tex`T`} = ${settings.windowLength}`)}
       ${groups[1].map(row)}</tbody>
   </table>
-  <p class="small">Bars are on a log scale. Solid ones are exact; pale ones are estimates (≈, ± the standard error) or lower bounds (≥).
+  <p class="small">Bars are on a log scale. Solid ones are exact; outlined ones are estimates (≈, ± the standard error) or lower bounds (≥).
     †&nbsp;Stated for one-hot beliefs; this model’s ${data.oneHot ? "are" : "are not"}.</p>`;
 }
