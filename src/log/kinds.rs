@@ -36,13 +36,31 @@ pub fn is_padded(text: &str) -> bool {
     text.len() > 2 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// A text up to its first letter or degree sign, and the rest.
+fn split_unit(text: &str) -> (&str, &str) {
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_alphabetic() || c == '°').unwrap_or(text.len()));
+    (number.trim_end(), unit)
+}
+
+/// The unit, such as kg, if every value is a number with that one after it.
+pub fn unit(column: &Column, decimal: Decimal) -> Option<&str> {
+    let mut texts = column.texts().filter(|text| !is_missing_number(text)).peekable();
+    let first = *texts.peek().filter(|text| !is_date(text) && !is_numeral(text, decimal))?;
+    let is_alike = |(number, unit): (&str, &str)| {
+        is_numeral(number, decimal) && unit.eq_ignore_ascii_case(split_unit(first).1)
+    };
+    texts.map(split_unit).all(is_alike).then(|| split_unit(first).1)
+}
+
 impl Census {
     pub fn of(column: &Column, decimal: Decimal) -> Self {
         let mut census = Self { numbers: column.rows_held_as_numbers(), ..Self::default() };
+        let has_unit = unit(column, decimal).is_some();
         column.for_each_text(|text, rows| match text {
             _ if is_missing_number(text) => {}
             _ if truth(text).is_some() => census.truths += rows,
-            _ if is_numeral(text, decimal) => census.numbers += rows,
+            _ if has_unit || is_numeral(text, decimal) => census.numbers += rows,
             _ => census.words += rows,
         });
         census
@@ -68,6 +86,12 @@ impl Kind {
 
 /// Each row's number, or NaN if it has none. True and false are numbers only where the others are all 0 or 1.
 pub fn numbers(column: &Column, decimal: Decimal) -> Cow<'_, [f64]> {
+    if unit(column, decimal).is_some() {
+        return column
+            .to_labels()
+            .map(|text| parse_number(split_unit(text).0, decimal).unwrap_or(f64::NAN))
+            .into();
+    }
     let Census { truths, words, .. } = Census::of(column, decimal);
     if truths + words == 0 {
         return column.to_numbers(decimal);
@@ -90,5 +114,5 @@ pub fn dates(column: &Column) -> Vec<Vec<f64>> {
 /// Whether the first rows of a covariate show that the rest can be held as numbers, with no loss.
 pub fn is_measurement(column: &Column, decimal: Decimal) -> bool {
     let Census { numbers, truths, words } = Census::of(column, decimal);
-    truths == 0 && numbers >= words && !column.texts().any(is_padded)
+    truths == 0 && numbers >= words && !column.texts().any(is_padded) && unit(column, decimal).is_none()
 }

@@ -59,7 +59,9 @@ fn reading_warning(column: &Column, kind: Kind, decimal: Decimal) -> Option<Stri
         }
         Kind::Numbers => {
             let has_comma = |text: &&str| decimal == Decimal::Point && shows_comma(text);
-            let example = column.texts().find(|text| is_padded(text) || has_comma(text))?;
+            let unit = kinds::unit(column, decimal);
+            let has_unit = |text: &&str| unit.is_some_and(|unit| text.ends_with(unit));
+            let example = column.texts().find(|text| is_padded(text) || has_comma(text) || has_unit(text))?;
             Some(format!(
                 "The covariate {name} was read as numbers, even {}. If its values are codes, name it in categorical.",
                 quoted(example)
