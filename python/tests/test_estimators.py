@@ -86,3 +86,18 @@ def test_fdvf_finds_the_value_behind_a_noisy_gauge_where_fqe_does_not(ending):
     fdvf, fqe = bc.evaluate(log, target, discount=1, estimators=estimators, keep_rows=True).estimates
     assert abs(fdvf.value - truth) < 3 * fdvf.value.standard_error < abs(fqe.value - truth)
     assert fdvf.rows.fitted_v[fdvf.rows.step == 0].mean() == pytest.approx(fdvf.value)
+
+
+def test_estimated_weights_balance_many_weak_confounders_where_the_target_acts():
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=(600, 40))
+    risk, is_allowed = x[:, 1:].sum(axis=1) / 39**0.5, x[:, 0] > -0.5
+    action = is_allowed & (rng.random(600) < 1 / (1 + np.exp(-risk)))
+    frame = pd.DataFrame(x).add_prefix("x").assign(action=1 * action, reward=rng.normal(size=600))
+    log = bc.read_log(frame, columns={"covariates": [f"x{i}" for i in range(40)]})
+    result = bc.evaluate(log, lambda table: table.x0 > -0.5, discount=1, estimators=["pooled", "wis"], keep_rows=True)
+    pooled, plain = (
+        np.average(risk, weights=action * estimate.rows.to_frame().weight) - risk[is_allowed].mean()
+        for estimate in result.estimates
+    )
+    assert abs(pooled) < 0.03 < abs(plain)

@@ -14,6 +14,7 @@ use super::input::evaluation_input::EvaluationInput;
 use super::input::fitted_values::FittedValues;
 use super::input::needs::is_unavailable;
 use super::input::prepared_log::PreparedLog;
+use super::nuisance::balance::balance;
 use super::nuisance::censoring::censoring_weights;
 use super::nuisance::cross_fit::CrossFit;
 use super::nuisance::memory::{Memories, MemoryLevel};
@@ -242,7 +243,10 @@ impl Fitted<'_> {
 
     fn default_outcome(&self, answers: &mut Answers, progress: Progress) -> Result<Outcome> {
         let Answers { input, checks, .. } = answers;
-        let targeting = &Targeting::new(input, self.plan.by_action)?;
+        let targeting = &mut Targeting::new(input, self.plan.by_action)?;
+        if self.plan.by_step && checks.allows_an_interval() {
+            balance(targeting, &self.summary.regressors(), progress.part(0.0, 0.0))?;
+        }
         let Answer { mut scores, rung, values, details, ladder, unsettled } =
             self.default_answer(targeting, checks, progress)?;
         if is_the_logger(input) {

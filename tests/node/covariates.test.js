@@ -203,8 +203,7 @@ describe("long episodes", () => {
       rows: sum(rows.length, (i) => rows[i].available),
     });
     expectToHold(found.immediateEffect, 0.15);
-    // So few people can't rule out a still slower effect, so the interval may hold 0.
-    expect(found.difference.value.value).toBeLessThan((truth - logger) / 2);
+    expect(found.difference.direction).toBe("worse");
     expectToHold(found.difference, truth - logger);
     expect(truth).toBeLessThan(logger);
     expect(found.perStep.value.value * 210).toBeCloseTo(quoted(found).value.value, 8);

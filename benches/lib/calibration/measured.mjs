@@ -123,10 +123,10 @@ const confounded = (confounder) => (random, n) => {
 
 /** The logger favours the actions that pay, and each goes a little with every covariate. The target is uniform. */
 const scattered = (actions, width) => (random, n) => {
-  const slopes = repeat(actions, () => repeat(width, () => (0.7 * random.normal()) / Math.sqrt(width)));
+  const slopes = repeat(actions * width, () => (0.7 * random.normal()) / Math.sqrt(width));
   const rows = repeat(n, () => {
     const x = repeat(width, random.normal);
-    const means = slopes.map((own) => sum(width, (i) => own[i] * x[i]));
+    const means = repeat(actions, (action) => sum(width, (i) => slopes[action * width + i] * x[i]));
     // The largest of some log odds, each with Gumbel noise, is a draw from their softmax.
     const scores = means.map((mean) => mean - Math.log(-Math.log(random.uniform())));
     const action = scores.indexOf(Math.max(...scores));

@@ -2,6 +2,7 @@
 //!
 //! Each is a value that is fitted once, and then passed on.
 
+pub mod balance;
 pub mod censoring;
 pub mod cross_fit;
 pub mod linear_q;
