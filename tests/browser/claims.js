@@ -89,7 +89,7 @@ export const CLAIMS = {
   "The worst grows about tenfold, to 63": within({ "the gap by": [62.5, 63.5], "the factor is": [0, 1] }),
   "At 100%": says(/A price of 5\.7 for “quiet” and 0\.5 for “rattle”/),
   About: within({ "n\\^": [-0.42, -0.38] }),
-  "With 30 bins": within({ "Theorem 2 gives": [9.5, 10], "the gap is": [0.075, 0.085] }),
+  "With 30 bins": within({ "Theorem 2 gives": [9.5, 10], "the gap is": [0.095, 0.105] }),
   async "Less than a factor of 2"(figure) {
     const [histories, cover] = await caption(figure).then((text) =>
       Object.values(BOUNDS).map((words) => after(words, text)),
