@@ -22,6 +22,9 @@ pub const USUAL_BIAS: f64 = 0.25;
 /// The variance of that bias is this many times larger for a step that remembers more of the last few actions. An effect
 /// that lasts a little is the commonest thing that a summary misses.
 pub const LASTING_EFFECTS: f64 = 5.0;
+/// The part of that bias which all steps share, over each one's own, for each squared standard deviation that the target
+/// moves the mean state. Without it, far targets' intervals miss up to a fifth of the time; twice as much only widens them.
+pub const SHARED_BIAS: f64 = 0.1;
 /// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
 /// second, it goes where the log has few rows.
 pub const FAR: [f64; 2] = [1.0, 1.5];
