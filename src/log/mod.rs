@@ -25,6 +25,7 @@ mod suggest;
 mod table;
 mod tabulate;
 mod time;
+mod totals;
 
 pub use build::{build, check_roles, log_from_columns};
 pub use column::Column;

@@ -74,6 +74,7 @@ pub fn build_and_screen(mut table: Table, asker: Asker) -> Result<(Log, Findings
     let Guess { mut roles, decimal, warnings, .. } = guess(&table, options)?;
     asker.go_on()?;
     table.check_decoded(&roles.named())?;
+    table.mark_totals(set(&roles.episode), decimal);
     design::mark_codes(&mut table, &roles, decimal, asker)?;
     let late_keys = table.late_key_warning();
     table.source.warnings.extend(late_keys.into_iter().chain(warnings));

@@ -342,3 +342,21 @@ fn other_formats_are_refused_by_name() {
         refusal("{\"columns\": [\"action\", \"reward\"], \"data\": [[0, 1]]}").message.contains("orient")
     );
 }
+
+#[test]
+fn a_row_of_totals_is_no_episode() {
+    let people = table("id,action,reward", 12, |row| format!("{row},{},{}.5", row % 2, row));
+    let wide = table("id,a1,a2,y", 12, |row| format!("{row},{},{},{row}", row % 2, row / 6));
+    let arms = "action,reward\nA,1000\nB,900\n".to_owned();
+    for (clean, totals) in [(&people, "Summe,6,72"), (&wide, ",6,6,66"), (&arms, "Grand total,1900")] {
+        let file = format!("{clean}{totals}\n");
+        let error = refusal(&file);
+        assert_eq!(error.line, Some(file.lines().count() as u32), "{error}");
+        assert!(error.message.contains("adds up the others"), "{error}");
+        let lenient = try_read(&file, LogOptions::default().with_drop_invalid(true)).unwrap();
+        assert_eq!(lenient.rewards(), read(clean).rewards());
+    }
+    // One sum, or two short ones, may be chance.
+    assert_eq!(read(format!("{people}12,1,72\n")).episodes(), 13);
+    assert_eq!(read("action,reward\n1,10\n2,10\n3,20\n").episodes(), 3);
+}
