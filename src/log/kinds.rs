@@ -47,10 +47,10 @@ fn split_unit(text: &str) -> (&str, &str) {
 pub fn unit(column: &Column, decimal: Decimal) -> Option<&str> {
     let mut texts = column.texts().filter(|text| !is_missing_number(text)).peekable();
     let first = *texts.peek().filter(|text| !is_date(text) && !is_numeral(text, decimal))?;
-    let is_alike = |(number, unit): (&str, &str)| {
-        is_numeral(number, decimal) && unit.eq_ignore_ascii_case(split_unit(first).1)
-    };
-    texts.map(split_unit).all(is_alike).then(|| split_unit(first).1)
+    let (_, unit) = split_unit(first);
+    let is_alike =
+        |(number, own): (&str, &str)| is_numeral(number, decimal) && own.eq_ignore_ascii_case(unit);
+    texts.map(split_unit).all(is_alike).then_some(unit)
 }
 
 impl Census {
