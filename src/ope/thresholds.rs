@@ -23,7 +23,7 @@ pub const USUAL_BIAS: f64 = 0.25;
 /// that lasts a little is the commonest thing that a summary misses.
 pub const LASTING_EFFECTS: f64 = 5.0;
 /// The part of that bias which all steps share, over each one's own, for each squared standard deviation that the target
-/// moves the mean state. Without it, far targets' intervals miss up to a fifth of the time; twice as much only widens them.
+/// moves the mean state; at most 1. More would make far targets' intervals miss a little less, and all of them wider.
 pub const SHARED_BIAS: f64 = 0.1;
 /// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
 /// second, it goes where the log has few rows.
