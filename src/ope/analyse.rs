@@ -23,7 +23,7 @@ use super::nuisance::stepwise_q::{Predictions, given_q, stepwise_q};
 use super::nuisance::summary::Summary;
 use super::nuisance::targeting::Targeting;
 use super::plan::{LARGE_LOG, MOST_ROWS_POOLED, Plan};
-use super::request::Settings;
+use super::request::EvaluateRequest;
 use super::result::Estimate;
 use crate::error::{Error, ErrorCode, Result};
 use crate::learning::regression::Learners;
@@ -74,13 +74,13 @@ type Listed = (Estimator, Option<String>);
 /// The answers borrow from what was fitted, so they are handed to `conclude` and not returned.
 pub fn analyse<T>(
     (log, model): (&Log, Option<&Model>),
-    settings: &Settings,
+    settings: &EvaluateRequest,
     lineup: Lineup,
     progress: Progress,
     conclude: impl FnOnce(&Fitted, Vec<Answers>) -> Result<T>,
 ) -> Result<T> {
     let (log, z) = (settings.shortened(log)?, settings.standard_errors()?);
-    let mut prepared = PreparedLog::seeded(&log, model, settings.seed)?;
+    let mut prepared = PreparedLog::seeded(&log, model, settings.seed())?;
     let (estimators, plan) =
         ((lineup.estimators)(&prepared), Plan::new(&prepared, settings.estimate_behavior));
     limits::ESTIMATORS.check(estimators.len() as u64)?;

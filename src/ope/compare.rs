@@ -5,7 +5,7 @@ use super::estimators::list::Estimator;
 use super::explain::{Confounding, advise, assumptions, warnings};
 use super::inference::contrasts::critical_value;
 use super::inference::difference::{Difference, Direction};
-use super::request::{CompareRequest, Settings};
+use super::request::{CompareRequest, EvaluateRequest};
 use super::result::{ComparedTarget, Comparison, Contrast, Estimate};
 use super::{sentences, short_episodes};
 use crate::error::{Error, Result};
@@ -58,11 +58,16 @@ pub fn compare(
     Ok(result)
 }
 
-fn conclude(fitted: &Fitted, all: &[Answers], names: &[String], settings: &Settings) -> Result<Comparison> {
+fn conclude(
+    fitted: &Fitted,
+    all: &[Answers],
+    names: &[String],
+    settings: &EvaluateRequest,
+) -> Result<Comparison> {
     let estimates: Vec<&Estimate> = all.iter().map(|answers| &answers.estimates[0].0).collect();
     let scores = |index: usize| all[index].estimates[0].1.as_ref();
     let judged: Vec<_> = (0..all.len()).filter_map(scores).map(|guarded| &guarded.scores).collect();
-    let z = critical_value(&judged, settings.level, settings.seed);
+    let z = critical_value(&judged, settings.level(), settings.seed());
     let gap = |first: usize, second: usize| Some(Difference::between(scores(first)?, scores(second)?, z));
     let (mut contrasts, mut is_beaten) = (Vec::new(), vec![false; all.len()]);
     for (first, second) in
@@ -105,7 +110,7 @@ fn conclude(fitted: &Fitted, all: &[Answers], names: &[String], settings: &Setti
     Ok(Comparison {
         conclusion: sentences::best_of(&targets, &best),
         trust: sentences::trust_in_several(&targets, verdict.level, has_assumption),
-        level: settings.level,
+        level: settings.level(),
         sensitivity: confounding.as_ref().and_then(|confounding| confounding.robustness_value),
         confounding,
         estimator: estimates[0].estimator.clone(),

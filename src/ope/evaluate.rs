@@ -45,10 +45,10 @@ pub fn evaluate(
         Some(named) => named.iter().map(|estimator| (estimator.clone(), None)).collect(),
         None => default_estimators(prepared),
     };
-    let (settings, targets) = (request.settings(), vec![(None, &request.target)]);
+    let targets = vec![(None, &request.target)];
     let result = with_functions(|| {
-        analyse((log, model), &settings, Lineup { targets, estimators }, progress, |fitted, mut answers| {
-            conclude(fitted, answers.swap_remove(0), settings.level)
+        analyse((log, model), request, Lineup { targets, estimators }, progress, |fitted, mut answers| {
+            conclude(fitted, answers.swap_remove(0), request.level())
         })
     })?;
     short_episodes::check(log, &result.gaps(), |cut| {

@@ -7,7 +7,8 @@ use crate::log::Log;
 use crate::numeric::{DEFAULT_SEED, normal};
 use crate::policy::{Policy, Probabilities};
 use derive_setters::Setters;
-use serde::de::{MapAccess, Visitor};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer};
 use std::borrow::Cow;
 
@@ -68,41 +69,22 @@ impl EvaluateRequest {
         Self { estimators: Some(estimators.into_iter().collect()), ..self }
     }
 
-    pub(super) fn settings(&self) -> Settings {
-        let Self { discount, horizon, estimate_behavior, seed, hidden_states, level, .. } = *self;
-        let (seed, level) = (seed.unwrap_or(DEFAULT_SEED), level.unwrap_or(0.95));
-        Settings {
-            discount,
-            horizon,
-            estimate_behavior,
-            seed,
-            hidden_states,
-            level,
-            keep_rows: self.keep_rows,
-        }
+    pub(super) fn seed(&self) -> u32 {
+        self.seed.unwrap_or(DEFAULT_SEED)
     }
-}
 
-/// What the two requests share, with the defaults filled in.
-pub struct Settings {
-    pub discount: f64,
-    pub horizon: Option<u32>,
-    pub estimate_behavior: bool,
-    pub seed: u32,
-    pub hidden_states: Option<u32>,
-    pub level: f64,
-    pub keep_rows: bool,
-}
+    pub(super) fn level(&self) -> f64 {
+        self.level.unwrap_or(0.95)
+    }
 
-impl Settings {
-    pub fn shortened<'a>(&self, log: &'a Log) -> Result<Cow<'a, Log>> {
+    pub(super) fn shortened<'a>(&self, log: &'a Log) -> Result<Cow<'a, Log>> {
         let steps = self.horizon.map(limits::horizon).transpose()?.filter(|&steps| steps < log.horizon());
         Ok(steps.map_or(Cow::Borrowed(log), |steps| Cow::Owned(log.first_steps(steps))))
     }
 
     /// How many standard errors an interval spans on each side, in a large sample.
-    pub fn standard_errors(&self) -> Result<f64> {
-        Ok(normal::quantile((1.0 + in_range("level", self.level, 0.5, 0.999)?) / 2.0))
+    pub(super) fn standard_errors(&self) -> Result<f64> {
+        Ok(normal::quantile((1.0 + in_range("level", self.level(), 0.5, 0.999)?) / 2.0))
     }
 }
 
@@ -143,19 +125,7 @@ pub struct CompareRequest {
 fn named_policies<'de, D: Deserializer<'de>>(
     field: D,
 ) -> std::result::Result<Vec<(String, Policy)>, D::Error> {
-    struct Entries;
-    impl<'de> Visitor<'de> for Entries {
-        type Value = Vec<(String, Policy)>;
-
-        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-            f.write_str("an object with a policy under each name")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> std::result::Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-    field.deserialize_map(Entries)
+    Ok(IndexMap::<_, _, FxBuildHasher>::deserialize(field)?.into_iter().collect())
 }
 
 impl CompareRequest {
@@ -187,9 +157,10 @@ impl CompareRequest {
         }
     }
 
-    pub(super) fn settings(&self) -> Settings {
+    /// The same settings, with no target of its own.
+    pub(super) fn settings(&self) -> EvaluateRequest {
         let Self { discount, horizon, estimate_behavior, seed, hidden_states, level, .. } = *self;
         let one = EvaluateRequest::new(Policy::default(), discount);
-        EvaluateRequest { horizon, estimate_behavior, seed, hidden_states, level, ..one }.settings()
+        EvaluateRequest { horizon, estimate_behavior, seed, hidden_states, level, ..one }
     }
 }

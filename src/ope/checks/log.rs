@@ -6,12 +6,11 @@ use super::unlogged::Unlogged;
 use super::{input, propensities, sample_size};
 use crate::error::Result;
 use crate::numeric::Scaled;
-use crate::ope::estimators::outcome::counted_steps;
 use crate::ope::inference::scores::effective_units;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::returns::possible_returns;
 use crate::ope::input::rule_matches::RuleMatches;
-use crate::ope::input::weights::{Weights, effective_size};
+use crate::ope::input::weights::{Weights, effective_size, least_effective_size};
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::quantity::{Basis, Quantity};
 use serde::{Deserialize, Serialize};
@@ -95,21 +94,18 @@ impl LogChecks {
             effective_sample_size: effective_size(sums),
             mean_weight: (sums[0] / Scaled::new(log.episodes() as f64)).quantity(Basis::Exact),
         };
-        let by_step: Vec<StepWeights> =
-            Weights::new(ratios, None).sums_by_step().into_iter().map(step).collect();
-        let (counted, last) = (&by_step[..counted_steps(input)], by_step[by_step.len() - 1]);
-        let StepWeights { effective_sample_size, mean_weight } = counted[counted.len() - 1];
+        let (sums, counted) = (Weights::new(ratios, None).sums_by_step(), input.counted_steps());
+        let last = step(sums[input.horizon - 1]);
+        let StepWeights { effective_sample_size, mean_weight } = step(sums[counted - 1]);
         let mean_product = propensities::mean_product(input, mean_weight.to_f64(), effective_sample_size);
         Ok(Self {
-            effective_size: counted
-                .iter()
-                .fold(f64::INFINITY, |least, step| least.min(step.effective_sample_size)),
+            effective_size: least_effective_size(&sums[..counted]),
             mean_product: mean_product
                 .filter(|_| input.horizon > 1 && Level::worst(&shared) < Level::Unsupported),
             diagnostics: Diagnostics {
                 effective_sample_size: Some(last.effective_sample_size),
                 mean_weight: Some(last.mean_weight),
-                by_step,
+                by_step: sums.into_iter().map(step).collect(),
                 effective_events,
                 unlogged,
                 propensities: PropensityHistograms::new(input),

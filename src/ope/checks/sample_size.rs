@@ -7,40 +7,34 @@ use crate::numeric::words::{count, number};
 use crate::ope::input::prepared_log::PreparedLog;
 use crate::ope::thresholds::{AMPLE_CLUSTERS, AMPLE_EPISODES, AMPLE_EVENTS, LEAST_CLUSTERS, LEAST_EPISODES};
 
+fn enough(code: CheckCode, size: f64, [least, ample]: [f64; 2], finding: &str) -> Check {
+    let check = Check::of(code, size, &[Weak.below(ample), Unsupported.below(least)]);
+    match check.level {
+        Unsupported => check.saying(format!("{finding} An interval needs {least}.")),
+        Weak => check.saying(format!("{finding} A firm answer needs {ample}.")),
+        _ => check.saying(format!("{finding} That is enough.")),
+    }
+}
+
 pub fn effective_sample_size(size: f64, episodes: usize, has_assumption: bool) -> Check {
-    let thresholds = [Weak.below(AMPLE_EPISODES), Unsupported.below(LEAST_EPISODES)];
-    let check = Check::of(CheckCode::EffectiveSampleSize, size, &thresholds);
-    let meaning = match check.level {
-        Unsupported => format!("An interval needs {LEAST_EPISODES}."),
-        Weak => format!("A firm answer needs {AMPLE_EPISODES}."),
-        _ => "That is enough.".into(),
-    };
-    check.saying(format!(
-        "{}, the log's {} an effective sample size of {}. {meaning}",
+    let finding = format!(
+        "{}, the log's {} an effective sample size of {}.",
         if has_assumption { "Under the estimator's assumption" } else { "Reweighted for the target" },
         count(episodes, "episode") + if episodes == 1 { " has" } else { " have" },
         number(size)
-    ))
+    );
+    enough(CheckCode::EffectiveSampleSize, size, [LEAST_EPISODES, AMPLE_EPISODES], &finding)
 }
 
 /// None if the log has no clusters.
 pub fn clusters(prepared: &PreparedLog, effective: f64) -> Option<Check> {
-    let check = Check::of(
-        CheckCode::Clusters,
-        effective,
-        &[Weak.below(AMPLE_CLUSTERS), Unsupported.below(LEAST_CLUSTERS)],
-    );
-    let meaning = match check.level {
-        Unsupported => format!("An interval needs {LEAST_CLUSTERS}."),
-        Weak => format!("A firm answer needs {AMPLE_CLUSTERS}."),
-        _ => "That is enough.".into(),
-    };
-    let text = format!(
-        "The log has {}, or effectively {} once reweighted for the target. {meaning}",
+    let finding = format!(
+        "The log has {}, or effectively {} once reweighted for the target.",
         count(prepared.units, "independent cluster"),
         number(effective)
     );
-    (prepared.units < prepared.log.episodes()).then(|| check.saying(text))
+    let check = enough(CheckCode::Clusters, effective, [LEAST_CLUSTERS, AMPLE_CLUSTERS], &finding);
+    (prepared.units < prepared.log.episodes()).then_some(check)
 }
 
 /// The effective number of episodes whose return differs from the median, or of those that the target's `weights` leave.

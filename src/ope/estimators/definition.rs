@@ -11,15 +11,17 @@ use crate::runtime::Progress;
 pub trait Definition {
     fn name(&self, details: &EstimatorDetails) -> &'static str;
 
-    fn needs(&self) -> Vec<Need>;
-
-    fn weighting(&self) -> Weighting;
+    fn needs(&self) -> Vec<Need> {
+        vec![Need::Propensities]
+    }
 
     /// None if it is right with enough data, whatever the system.
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String>;
+    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
+        None
+    }
 
     /// Called only when its needs are met. An estimator that gives scores from fitted nuisances has none.
-    fn method<'r>(&self, _input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, _input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         Err(needs("the regressions that evaluate fits"))
     }
 
@@ -48,23 +50,8 @@ impl dyn Definition + '_ {
     /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
     pub fn fit<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Fit<'r>> {
         self.needs().into_iter().try_for_each(|need| input.require(need))?;
-        Fit::new(self.method(input, progress.part(0.0, 0.8))?, input, progress.part(0.8, 1.0))
+        Fit::new(self.method(input)?, input, progress)
     }
-}
-
-/// How an estimator weighs the data, which decides how much data it is worth.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Weighting {
-    /// A return has the product of all its episode's ratios.
-    Trajectory,
-    /// A reward has the product of the ratios up to its step.
-    PerDecision,
-    /// A reward has the product of the latest ratios.
-    Window,
-    /// A reward has a weight that is averaged within its abstract state, at its step.
-    Marginal,
-    /// Rewards are averaged within state-action pairs, to fit a value function.
-    Regression,
 }
 
 /// That the abstract state, or else the belief, is a Markov state.

@@ -3,7 +3,7 @@
 //! Σ_h [ρ_h (r_h − Q_h) + ρ_{h−1} V_h] regroups as V₁ + Σ_h ρ_h (r_h − Q_h + γ V_{h+1}), in the weighted form too. So this is
 //! per-decision importance sampling of the fitted values' residuals.
 
-use super::definition::{Definition, Weighting, model_for};
+use super::definition::{Definition, model_for};
 use super::fqe::FittedQ;
 use super::method::{EstimatorDetails, Method};
 use super::per_decision::ByDecision;
@@ -12,7 +12,6 @@ use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
-use crate::runtime::Progress;
 
 pub struct DoublyRobust<'a> {
     /// Which histories share a value in Q.
@@ -32,15 +31,7 @@ impl Definition for DoublyRobust<'_> {
             .collect()
     }
 
-    fn weighting(&self) -> Weighting {
-        Weighting::PerDecision
-    }
-
-    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
-        None
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         let weights = Weights::new(input.ratios()?, None);
         let (values, details) = match input.fitted_values.as_ref().filter(|_| self.abstraction.is_none()) {
             Some(fitted) => (fitted.clone(), EstimatorDetails::default()),

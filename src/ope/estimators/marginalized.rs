@@ -2,7 +2,7 @@
 //!
 //! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same state at h, normalised at each step.
 
-use super::definition::{Definition, Weighting, markov_assumption, model_for, shorter_windows};
+use super::definition::{Definition, markov_assumption, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use crate::abstraction::Abstraction;
@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::ope::input::abstract_states::AbstractStates;
 use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
 use crate::ope::input::needs::Need;
+use crate::ope::input::prepared_log::PreparedLog;
 use crate::quantity::Quantity;
-use crate::runtime::Progress;
 use rustc_hash::FxHashMap;
 
 /// In place of a next state.
@@ -31,10 +31,6 @@ impl Definition for MarginalizedIs {
         std::iter::once(Need::Propensities).chain(model_for(self.abstraction.as_ref())).collect()
     }
 
-    fn weighting(&self) -> Weighting {
-        Weighting::Marginal
-    }
-
     fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
         // A window as long as the episodes forgets nothing.
         details
@@ -50,7 +46,7 @@ impl Definition for MarginalizedIs {
         shorter_windows(details, self.abstraction.is_some()).map(on_window).collect()
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(Marginalized::new(
             input.ratios()?,
             AbstractStates::new(input, self.abstraction.as_ref())?,
@@ -167,6 +163,10 @@ impl Method for Marginalized<'_> {
         let coverage = Some(coverage).filter(|coverage| coverage.is_finite());
         *details = EstimatorDetails { coverage, ..self.details.clone() };
         finite(value)
+    }
+
+    fn effective_size(&self, prepared: &PreparedLog, details: &EstimatorDetails) -> f64 {
+        details.coverage.map_or(0.0, |coverage| prepared.log.episodes() as f64 / coverage)
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {

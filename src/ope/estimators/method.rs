@@ -36,9 +36,12 @@ pub trait Method {
         self.explain(moments, &mut EstimatorDetails::default())
     }
 
-    /// Each row's weight and fitted values, if it has either.
-    fn rows(&self, _moments: &[f64]) -> Option<Rows> {
-        None
+    /// Each row's weight and fitted values.
+    fn rows(&self, moments: &[f64]) -> Option<Rows>;
+
+    /// How many equally weighted episodes it rests on. A regression learns from every row, as far as the target goes there.
+    fn effective_size(&self, prepared: &PreparedLog, details: &EstimatorDetails) -> f64 {
+        prepared.log.rows() as f64 / details.coverage.unwrap_or(1.0)
     }
 
     /// Roughly the multiplications in one solve.
@@ -150,6 +153,10 @@ impl<'r> Fit<'r> {
 
     pub fn rows(&self) -> Option<Rows> {
         self.method.rows(&self.sums)
+    }
+
+    pub(super) fn effective_size(&self, prepared: &PreparedLog) -> f64 {
+        self.method.effective_size(prepared, &self.details).min(prepared.log.episodes() as f64)
     }
 
     /// The number of moments, which is all that the estimator keeps of the episodes.

@@ -1,13 +1,12 @@
 //! What every estimator hands to the checks, and how one that sums moments comes to it.
 
-use super::definition::{Definition, Weighting};
+use super::definition::Definition;
 use super::method::{EstimatorDetails, Fit, finite};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::ope::inference::scores::{Guarded, Scores, extremes};
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::needs;
-use crate::ope::input::weights::{Weights, effective_size};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 
@@ -16,8 +15,6 @@ use crate::runtime::Progress;
 const ENOUGH_EPISODES: [f64; 2] = [30.0, 200.0];
 /// It must also leave no more than this share of the target's steps to be guessed.
 const UNVISITED: f64 = 0.025;
-/// Steps past those that hold all but this share of the discounting hardly count.
-const NEGLIGIBLE: f64 = 0.01;
 
 #[derive(Clone)]
 pub struct Outcome {
@@ -35,13 +32,6 @@ pub struct Outcome {
     pub details: EstimatorDetails,
     /// None unless they are to be kept.
     pub rows: Option<Rows>,
-}
-
-/// The number of steps that the discount leaves worth counting.
-pub fn counted_steps(input: &EvaluationInput) -> usize {
-    (1..input.horizon)
-        .find(|&step| libm::pow(input.discount, step as f64) <= NEGLIGIBLE)
-        .unwrap_or(input.horizon)
 }
 
 impl Outcome {
@@ -76,7 +66,8 @@ impl Outcome {
                 "every outcome to have been recorded. The default estimator allows for the others",
             ));
         }
-        let (fit, effective_size) = fit_coarsely_enough(definition, input, progress.part(0.0, 0.5))?;
+        let fit = fit_coarsely_enough(definition, input, progress.part(0.0, 0.5))?;
+        let effective_size = fit.effective_size(input);
         let scores = fit.jackknife(input, progress.part(0.5, 1.0))?.map(|terms| {
             let scores = Scores::new(fit.value.to_f64(), terms, effective_size.min(clusters));
             scores.with_extremes(extremes(input, &input.returns), input).into()
@@ -99,36 +90,14 @@ fn fit_coarsely_enough<'r>(
     definition: &dyn Definition,
     input: &'r EvaluationInput<'r>,
     progress: Progress,
-) -> Result<(Fit<'r>, f64)> {
+) -> Result<Fit<'r>> {
     let (mut fit, mut enough) = (definition.fit(input, progress)?, ENOUGH_EPISODES[0]);
-    let mut size = effective_episodes(definition, &fit.details, input)?;
     for coarser in definition.coarser(&fit.details) {
         let is_visited = fit.details.unvisited_mass.is_none_or(|mass| mass <= UNVISITED);
-        if is_visited && size >= enough.min(input.log.episodes() as f64 / 2.0) {
+        if is_visited && fit.effective_size(input) >= enough.min(input.log.episodes() as f64 / 2.0) {
             break;
         }
         (fit, enough) = (coarser.fit(input, Progress::none())?, ENOUGH_EPISODES[1]);
-        size = effective_episodes(definition, &fit.details, input)?;
     }
-    Ok((fit, size))
-}
-
-fn effective_episodes(
-    definition: &dyn Definition,
-    details: &EstimatorDetails,
-    input: &EvaluationInput,
-) -> Result<f64> {
-    let episodes = input.log.episodes() as f64;
-    let by_step = |memory| -> Result<Vec<f64>> {
-        Ok(Weights::new(input.ratios()?, memory).sums_by_step().into_iter().map(effective_size).collect())
-    };
-    let least = |sizes: &[f64]| sizes.iter().copied().fold(episodes, f64::min);
-    let size = match definition.weighting() {
-        Weighting::Trajectory => least(&by_step(None)?),
-        Weighting::PerDecision => least(&by_step(None)?[..counted_steps(input)]),
-        Weighting::Window => least(&by_step(details.window())?[..counted_steps(input)]),
-        Weighting::Marginal => details.coverage.map_or(0.0, |coverage| episodes / coverage),
-        Weighting::Regression => input.log.rows() as f64 / details.coverage.unwrap_or(1.0),
-    };
-    Ok(size.min(episodes))
+    Ok(fit)
 }

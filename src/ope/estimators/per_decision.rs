@@ -1,6 +1,6 @@
 //! Per-decision importance sampling: PDIS, Σ_h mean(ρ_h r_h), and weighted PDIS, Σ_h Σρ_h r_h / Σρ_h.
 
-use super::definition::{Definition, Weighting};
+use super::definition::Definition;
 use super::method::{EstimatorDetails, Method};
 use super::rows::Rows;
 use super::signed_sum::SignedSum;
@@ -9,11 +9,10 @@ use crate::error::Result;
 use crate::numeric::Scaled;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::input::needs::Need;
-use crate::ope::input::weights::Weights;
+use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::weights::{Weights, least_effective_size};
 use crate::ope::nuisance::cross_fit::all_places;
 use crate::quantity::Quantity;
-use crate::runtime::Progress;
 use std::borrow::Cow;
 
 pub struct PerDecisionIs {
@@ -25,19 +24,7 @@ impl Definition for PerDecisionIs {
         if self.weighted { "Weighted per-decision IS" } else { "Per-decision IS" }
     }
 
-    fn needs(&self) -> Vec<Need> {
-        vec![Need::Propensities]
-    }
-
-    fn weighting(&self) -> Weighting {
-        Weighting::PerDecision
-    }
-
-    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
-        None
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(ByDecision::new(Weights::new(input.ratios()?, None), self.weighted)))
     }
 }
@@ -138,6 +125,10 @@ impl Method for ByDecision<'_> {
             discount = discount * self.weights.ratios.input.discount;
         }
         Some(sum.quantity())
+    }
+
+    fn effective_size(&self, _: &PreparedLog, _: &EstimatorDetails) -> f64 {
+        least_effective_size(&self.weights.sums_by_step()[..self.weights.ratios.input.counted_steps()])
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {

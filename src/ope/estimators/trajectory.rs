@@ -1,15 +1,14 @@
 //! Importance sampling of whole episodes: IS, mean(ρ_H G), and weighted IS, Σρ_H G / Σρ_H.
 
-use super::definition::{Definition, Weighting};
+use super::definition::Definition;
 use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use super::signed_sum::SignedSum;
 use crate::error::Result;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::Need;
-use crate::ope::input::weights::Weights;
+use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::weights::{Weights, least_effective_size};
 use crate::quantity::Quantity;
-use crate::runtime::Progress;
 
 pub struct TrajectoryIs {
     pub weighted: bool,
@@ -20,19 +19,7 @@ impl Definition for TrajectoryIs {
         if self.weighted { "Weighted IS" } else { "IS" }
     }
 
-    fn needs(&self) -> Vec<Need> {
-        vec![Need::Propensities]
-    }
-
-    fn weighting(&self) -> Weighting {
-        Weighting::Trajectory
-    }
-
-    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
-        None
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(ByEpisode { weights: Weights::new(input.ratios()?, None), weighted: self.weighted }))
     }
 }
@@ -54,6 +41,10 @@ impl Method for ByEpisode<'_> {
         moments[0] += count;
         moments[1] += weight;
         moments[2] += weight * input.returns[episode];
+    }
+
+    fn effective_size(&self, _: &PreparedLog, _: &EstimatorDetails) -> f64 {
+        least_effective_size(&self.weights.sums_by_step())
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {

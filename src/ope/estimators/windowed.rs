@@ -1,15 +1,13 @@
 //! Windowed importance sampling (Hu and Wager): per-decision IS in which each reward keeps only the latest ratios.
 
-use super::definition::{Definition, Weighting};
+use super::definition::Definition;
 use super::method::{EstimatorDetails, Method};
 use super::per_decision::ByDecision;
 use crate::abstraction::window_length;
 use crate::error::Result;
 use crate::numeric::words::count;
 use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::Need;
 use crate::ope::input::weights::Weights;
-use crate::runtime::Progress;
 
 pub struct WindowedIs {
     /// None to choose it from the data.
@@ -22,20 +20,12 @@ impl Definition for WindowedIs {
         "Windowed IS"
     }
 
-    fn needs(&self) -> Vec<Need> {
-        vec![Need::Propensities]
-    }
-
-    fn weighting(&self) -> Weighting {
-        Weighting::Window
-    }
-
     fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
         let length = details.window().filter(|&length| length < input.horizon)?;
         Some(format!("Assumes that an action stops affecting rewards after {}.", count(length, "step")))
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         let weights = match self.window {
             Some(length) => Weights::new(input.ratios()?, Some(window_length(length)?)),
             None => Weights::longest_affordable(input.ratios()?),

@@ -1,6 +1,6 @@
 //! What the fitted hidden states look like, and how well the log covers the beliefs that the target would hold.
 
-use crate::abstraction::Centers;
+use crate::abstraction::net;
 use crate::learning::{FittedBeliefs, StateProfile, spread_indices};
 use crate::model::Entry;
 use crate::numeric::vector::{add_scaled, normalize, transposed_times};
@@ -94,27 +94,15 @@ fn entries(belief: &[f64]) -> Vec<Entry> {
     (0..).zip(belief.iter().copied()).collect()
 }
 
-/// A greedy ε-net, unless it needs too many balls.
-fn net(beliefs: &[Vec<f64>], epsilon: f64) -> Option<Centers> {
-    let mut centers = Centers::new(beliefs[0].len());
-    for belief in beliefs.iter().map(|belief| entries(belief)) {
-        if !centers.covers(&belief, epsilon) {
-            if centers.len() == MOST_BALLS {
-                return None;
-            }
-            centers.push(&belief).ok()?;
-        }
-    }
-    Some(centers)
-}
-
 impl BeliefCover {
     fn new(input: &EvaluationInput, fitted: &FittedBeliefs) -> Option<Self> {
         let (log, ratios) = (input.log, input.ratios().ok().filter(|_| fitted.beliefs.len() > 1)?);
         let beliefs: Vec<Vec<f64>> =
             spread_indices(log.rows(), BELIEFS_SHOWN).map(|row| fitted.at(row)).collect();
-        let (epsilon, centers) =
-            RADII.iter().map_while(|&epsilon| Some((epsilon, net(&beliefs, epsilon)?))).last()?;
+        let points: Vec<Vec<Entry>> = beliefs.iter().map(|belief| entries(belief)).collect();
+        let net = |epsilon| net(points.iter().map(Vec::as_slice), fitted.beliefs.len(), epsilon).ok();
+        let nets = RADII.iter().map_while(|&epsilon| Some((epsilon, net(epsilon)?)));
+        let (epsilon, centers) = nets.take_while(|(_, centers)| centers.len() <= MOST_BALLS).last()?;
         let balls = centers.len();
         let (mut logged, mut now, mut moves) =
             (vec![0.0; balls], vec![0.0; balls], vec![0.0; balls * (balls + 1)]);

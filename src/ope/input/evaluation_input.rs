@@ -16,6 +16,8 @@ use std::sync::OnceLock;
 
 /// Dividing by a smaller propensity could overflow.
 const LEAST_PROPENSITY: f64 = 1e-200;
+/// Steps past those that hold all but this share of the discounting hardly count.
+const NEGLIGIBLE: f64 = 0.01;
 
 pub struct EvaluationInput<'a> {
     prepared: &'a PreparedLog<'a>,
@@ -114,6 +116,12 @@ impl<'a> EvaluationInput<'a> {
             Need::SecondSamples => self.log.second_samples.is_some(),
         };
         if met { Ok(()) } else { Err(need.unmet()) }
+    }
+
+    /// The number of steps that the discount leaves worth counting.
+    pub fn counted_steps(&self) -> usize {
+        let is_negligible = |&step: &usize| libm::pow(self.discount, step as f64) <= NEGLIGIBLE;
+        (1..self.horizon).find(is_negligible).unwrap_or(self.horizon)
     }
 
     /// The returns of earning the least and the greatest reward at every step.

@@ -11,6 +11,11 @@ pub fn effective_size([sum, squares]: [Scaled; 2]) -> f64 {
     if squares.is_zero() { 0.0 } else { (sum * sum / squares).to_f64() }
 }
 
+/// The least of those, over some steps.
+pub fn least_effective_size(steps: &[[Scaled; 2]]) -> f64 {
+    steps.iter().copied().map(effective_size).fold(f64::INFINITY, f64::min)
+}
+
 pub struct Weights<'r> {
     pub ratios: ImportanceRatios<'r>,
     /// How many of the latest ratios a weight holds; none for all of them.

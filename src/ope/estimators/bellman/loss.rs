@@ -75,7 +75,9 @@ pub type Penalty<'p> = &'p dyn Fn(usize) -> DMatrix<f64>;
 impl Quadratic {
     pub fn new(moments: &[f64], weights: usize, discount: f64, horizon: Option<usize>) -> Option<Self> {
         let (episodes, tuples, tables) = (moments[0], moments[1], &moments[2 + weights..]);
-        (tuples > 0.0 && moments.iter().all(|moment| moment.is_finite())).then_some(())?;
+        if tuples <= 0.0 || moments.iter().any(|moment| !moment.is_finite()) {
+            return None;
+        }
         let cell = |table: usize, i: usize, j: usize| tables[(table * weights + i) * (weights + 1) + j];
         // The features sum to 1, so the columns of X sum to Σv.
         let mean: Vec<f64> =

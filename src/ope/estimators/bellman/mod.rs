@@ -10,7 +10,7 @@ mod stability;
 
 pub use features::Features;
 
-use super::definition::{Definition, Weighting, markov_assumption};
+use super::definition::{Definition, markov_assumption};
 use super::method::{EstimatorDetails, Method};
 use super::rows::Rows;
 use crate::error::{Error, Result, in_range};
@@ -23,7 +23,6 @@ use crate::ope::input::needs::Need;
 use crate::ope::input::prepared_log::LogCursor;
 use crate::policy::{AgentState, CompiledPolicy, Memory};
 use crate::quantity::Quantity;
-use crate::runtime::Progress;
 use asked::Place;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
@@ -84,17 +83,13 @@ impl Definition for BellmanError<'_> {
         resets.into_iter().chain([Need::Model, Need::TargetPolicy]).collect()
     }
 
-    fn weighting(&self) -> Weighting {
-        Weighting::Regression
-    }
-
     fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
         let single =
             " It also counts the randomness of outcomes as Bellman error, so it assumes that there is none.";
         Some(markov_assumption(details, input.horizon) + if self.loss == Loss::Single { single } else { "" })
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(Bellman::new(input, self.loss, self.options)?))
     }
 

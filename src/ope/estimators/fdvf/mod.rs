@@ -9,7 +9,7 @@ mod segments;
 mod shrinkage;
 mod stage;
 
-use super::definition::{Definition, Weighting, shorter_windows};
+use super::definition::{Definition, shorter_windows};
 use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method, check_work, moments};
 use super::rows::Rows;
@@ -71,10 +71,6 @@ impl Definition for FdvfOptions {
         std::iter::once(Need::Propensities).chain(lifted).collect()
     }
 
-    fn weighting(&self) -> Weighting {
-        Weighting::Regression
-    }
-
     fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
         let steps =
             if self.pooled.unwrap_or(true) { ", and that the system is the same at every step" } else { "" };
@@ -86,7 +82,7 @@ impl Definition for FdvfOptions {
         shorter_windows(details, self.window.is_some()).map(on_window).collect()
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         if !self.reads_numbers(input) {
             return Ok(Box::new(Fdvf::new(input, self)?));
         }
@@ -223,7 +219,9 @@ impl Method for Fdvf<'_> {
 
     fn explain(&self, moments: &[f64], details: &mut EstimatorDetails) -> Option<Quantity> {
         let (moments, _) = moments.as_chunks::<3>();
-        moments.iter().any(|sums| sums[1] > 0.0).then_some(())?;
+        if !moments.iter().any(|sums| sums[1] > 0.0) {
+            return None;
+        }
         let (shrinkage, estimate) = least_stable(self.shrinkage, |shrinkage, checked| {
             self.back_up(moments, shrinkage, checked, &mut |_| {})
         })?;

@@ -199,17 +199,8 @@ struct Fit {
 }
 
 fn ridged(matrix: DMatrix<f64>) -> DMatrix<f64> {
-    let size = matrix.nrows();
-    matrix
-        + DMatrix::from_fn(size, size, |i, j| {
-            if i != j {
-                0.0
-            } else if i == 0 {
-                1e-9
-            } else {
-                RIDGE
-            }
-        })
+    let ridge = DVector::from_fn(matrix.nrows(), |index, _| if index == 0 { 1e-9 } else { RIDGE });
+    matrix + DMatrix::from_diagonal(&ridge)
 }
 
 impl Method for NumericFdvf<'_> {

@@ -4,14 +4,13 @@ mod table;
 
 pub use table::Fqe;
 
-use super::definition::{Definition, Weighting, markov_assumption, model_for, shorter_windows};
+use super::definition::{Definition, markov_assumption, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
 use crate::ope::input::abstract_states::{AbstractStates, RADII};
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
-use crate::runtime::Progress;
 
 /// How many larger radii are tried after one that was chosen from the log.
 const WIDENINGS: usize = 3;
@@ -48,15 +47,11 @@ impl Definition for FittedQ {
         std::iter::once(Need::TargetDistribution).chain(model_for(self.abstraction.as_ref())).collect()
     }
 
-    fn weighting(&self) -> Weighting {
-        Weighting::Regression
-    }
-
     fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
         Some(markov_assumption(details, input.horizon))
     }
 
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>, _: Progress) -> Result<Box<dyn Method + 'r>> {
+    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         Ok(Box::new(self.tabulate(input)?))
     }
 

@@ -12,7 +12,7 @@ pub use answer::{Answer, behavior_value};
 pub use ladder::Ladder;
 pub use sweep::Rung;
 
-use super::definition::{Definition, Weighting};
+use super::definition::Definition;
 use super::method::EstimatorDetails;
 use crate::ope::input::evaluation_input::EvaluationInput;
 use crate::ope::input::needs::Need;
@@ -27,10 +27,6 @@ impl Definition for PooledWeights {
 
     fn needs(&self) -> Vec<Need> {
         Vec::new()
-    }
-
-    fn weighting(&self) -> Weighting {
-        Weighting::Marginal
     }
 
     fn assumption(&self, details: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
@@ -49,10 +45,6 @@ impl Definition for LinearFqe {
 
     fn needs(&self) -> Vec<Need> {
         vec![Need::TargetDistribution]
-    }
-
-    fn weighting(&self) -> Weighting {
-        Weighting::Regression
     }
 
     fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
