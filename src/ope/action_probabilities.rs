@@ -1,9 +1,7 @@
 //! What a policy would do at each row of a log, as an array.
 
-use super::input::evaluation_input::EvaluationInput;
-use super::input::needs::Need;
-use super::input::prepared_log::PreparedLog;
-use super::nuisance::propensities::logged_behavior;
+use super::input::{EvaluationInput, Need, PreparedLog};
+use super::nuisance::logged_behavior;
 use crate::error::Result;
 use crate::limits::TARGET_PROBABILITIES;
 use crate::log::Log;

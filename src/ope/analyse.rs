@@ -1,27 +1,15 @@
 //! The one way from a log to its answers, for one target or many: plan, fit, estimate, check.
 
 use super::checks::{Judged, Level, LogChecks, Verdict, judge};
-use super::estimators::definition::Definition;
-use super::estimators::list::Estimator;
-use super::estimators::method::EstimatorDetails;
-use super::estimators::outcome::Outcome;
 use super::estimators::pooled::{Answer, Ladder, LinearFqe, PooledWeights, Rung, behavior_value};
-use super::estimators::rows::Rows;
+use super::estimators::{Definition, Estimator, EstimatorDetails, Outcome, Rows};
 use super::explain::warnings;
-use super::inference::difference::Difference;
-use super::inference::scores::Guarded;
-use super::input::evaluation_input::EvaluationInput;
-use super::input::fitted_values::FittedValues;
-use super::input::needs::is_unavailable;
-use super::input::prepared_log::PreparedLog;
-use super::nuisance::balance::balance;
-use super::nuisance::censoring::censoring_weights;
-use super::nuisance::cross_fit::CrossFit;
-use super::nuisance::memory::{Memories, MemoryLevel};
-use super::nuisance::propensities::{estimated_behavior, logged_behavior};
-use super::nuisance::stepwise_q::{Predictions, given_q, stepwise_q};
-use super::nuisance::summary::Summary;
-use super::nuisance::targeting::Targeting;
+use super::inference::{Difference, Guarded};
+use super::input::{EvaluationInput, FittedValues, PreparedLog, is_unavailable};
+use super::nuisance::{
+    CrossFit, Memories, MemoryLevel, Predictions, Summary, Targeting, balance, censoring_weights,
+    estimated_behavior, given_q, logged_behavior, stepwise_q,
+};
 use super::plan::{LARGE_LOG, MOST_ROWS_POOLED, Plan};
 use super::request::EvaluateRequest;
 use super::result::Estimate;

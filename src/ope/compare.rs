@@ -1,10 +1,9 @@
 //! Which of several policies is best, by one estimator and on the same episodes.
 
 use super::analyse::{Answers, Fitted, Lineup, analyse};
-use super::estimators::list::Estimator;
+use super::estimators::Estimator;
 use super::explain::{Confounding, advise, assumptions, warnings};
-use super::inference::contrasts::critical_value;
-use super::inference::difference::{Difference, Direction};
+use super::inference::{Difference, Direction, critical_value};
 use super::request::{CompareRequest, EvaluateRequest};
 use super::result::{ComparedTarget, Comparison, Contrast, Estimate};
 use super::{sentences, short_episodes};

@@ -1,8 +1,7 @@
 //! Which estimators to run on a log: the default list, and the page's sweeps over windows and radii.
 
-use super::estimators::fdvf::FdvfOptions;
-use super::estimators::list::Estimator;
-use super::input::prepared_log::PreparedLog;
+use super::estimators::{Estimator, FdvfOptions};
+use super::input::PreparedLog;
 use super::request::EvaluateRequest;
 use crate::abstraction::Abstraction;
 use crate::log::Log;

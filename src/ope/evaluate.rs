@@ -3,11 +3,11 @@
 use super::analyse::{Answers, Fitted, Lineup, analyse};
 use super::checks::Verdict;
 use super::defaults::default_estimators;
-use super::estimators::list::Estimator;
+use super::estimators::Estimator;
 use super::explain::{
     Confounding, HiddenStates, ImmediateEffect, PerStep, Rung, advise, assumptions, warnings,
 };
-use super::input::prepared_log::PreparedLog;
+use super::input::PreparedLog;
 use super::request::EvaluateRequest;
 use super::result::{Evaluation, Headline};
 use super::{sentences, short_episodes};

@@ -44,27 +44,20 @@ pub use checks::{
 };
 pub use compare::compare;
 pub use defaults::{EvaluationPlan, plan_evaluation};
-pub use estimators::bellman::{BellmanOptions, Features};
-pub use estimators::fdvf::FdvfOptions;
-pub use estimators::list::Estimator;
-pub use estimators::method::{EstimatorDetails, Fit};
-pub use estimators::rows::Rows;
+pub use estimators::{BellmanOptions, Estimator, EstimatorDetails, FdvfOptions, Features, Fit, Rows};
 pub use evaluate::evaluate;
 pub use explain::{
     Advice, BeliefBall, BeliefCover, Benchmark, BiasBound, Confounding, EpisodeBeliefs, HiddenStates,
     ImmediateEffect, PerStep, Remedy, Rung,
 };
-pub use inference::difference::{Difference, Direction};
-pub use input::evaluation_input::EvaluationInput;
+pub use inference::{Difference, Direction};
 #[cfg(target_arch = "wasm32")]
-pub use input::logged_beliefs::follow_log;
-pub use input::logged_beliefs::{
-    LoggedBeliefs, LoggedBeliefsRequest, fill_beliefs, logged_belief_count, logged_beliefs,
+pub use input::follow_log;
+pub use input::{
+    EvaluationInput, LoggedBeliefs, LoggedBeliefsRequest, Need, PreparedLog, RuleMatches, count_rules,
+    fill_beliefs, logged_belief_count, logged_beliefs,
 };
-pub use input::needs::Need;
-pub use input::prepared_log::PreparedLog;
-pub use input::rule_matches::{RuleMatches, count_rules};
-pub use nuisance::memory::MemoryLevel;
+pub use nuisance::MemoryLevel;
 pub use plan::Plan;
 pub use request::{CompareRequest, EvaluateRequest};
 pub use result::{ComparedTarget, Comparison, Contrast, Estimate, Evaluation, Headline};

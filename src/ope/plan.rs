@@ -1,9 +1,8 @@
 //! What an analysis decides about a log before anything is fitted.
 
 use super::checks::Level;
-use super::input::prepared_log::PreparedLog;
-use super::nuisance::memory::MemoryLevel;
-use super::nuisance::summary::SHORT_EPISODES;
+use super::input::PreparedLog;
+use super::nuisance::{MemoryLevel, SHORT_EPISODES};
 use crate::limits::TARGET_PROBABILITIES;
 use crate::log::Log;
 use crate::numeric::Sample;

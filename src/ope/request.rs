@@ -1,6 +1,6 @@
 //! What `evaluate` and `compare` are asked.
 
-use super::estimators::list::Estimator;
+use super::estimators::Estimator;
 use crate::error::{Result, in_range};
 use crate::limits;
 use crate::log::Log;

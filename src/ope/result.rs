@@ -1,13 +1,10 @@
 //! What `evaluate` and `compare` return. The report reads these same types back from JSON.
 
 use super::checks::{Check, Diagnostics, Verdict};
-use super::estimators::list::Estimator;
-use super::estimators::method::EstimatorDetails;
-use super::estimators::rows::Rows;
+use super::estimators::{Estimator, EstimatorDetails, Rows};
 use super::explain::{Advice, Confounding, HiddenStates, ImmediateEffect, PerStep, Rung};
-use super::inference::difference::Difference;
-use super::input::needs::Need;
-use super::input::rule_matches::RuleMatches;
+use super::inference::Difference;
+use super::input::{Need, RuleMatches};
 use super::plan::Plan;
 use crate::quantity::Quantity;
 use serde::{Deserialize, Serialize};

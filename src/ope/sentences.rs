@@ -1,8 +1,8 @@
 //! The answer in words. The page, the report and the command all print these, and write none of their own.
 
 use super::checks::{Level, LogChecks, Verdict};
-use super::estimators::list::Estimator;
-use super::inference::difference::Direction;
+use super::estimators::Estimator;
+use super::inference::Direction;
 use super::result::{ComparedTarget, Estimate};
 use crate::numeric::words::{count, number, quoted};
 

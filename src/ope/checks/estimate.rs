@@ -5,9 +5,9 @@ use super::check::{Check, CheckCode, Level};
 use super::log::LogChecks;
 use super::sample_size;
 use crate::numeric::words::number;
-use crate::ope::estimators::outcome::Outcome;
-use crate::ope::inference::scores::{Guarded, Scores};
-use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::estimators::Outcome;
+use crate::ope::inference::{Guarded, Scores};
+use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{LEAST_EPISODES, SUSPICIOUS, significant};
 
 #[derive(Clone)]

@@ -3,9 +3,7 @@
 use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::{count, listed, percent};
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::prepared_log::PreparedLog;
-use crate::ope::input::rule_matches::RuleMatches;
+use crate::ope::input::{EvaluationInput, PreparedLog, RuleMatches};
 use crate::ope::thresholds::SLIGHT;
 
 /// None unless the target has no rule for some rows, or they may have fallen to its default through a misspelt rule.

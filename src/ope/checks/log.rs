@@ -6,11 +6,10 @@ use super::unlogged::Unlogged;
 use super::{input, propensities, sample_size};
 use crate::error::Result;
 use crate::numeric::Scaled;
-use crate::ope::inference::scores::effective_units;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::returns::possible_returns;
-use crate::ope::input::rule_matches::RuleMatches;
-use crate::ope::input::weights::{Weights, effective_size, least_effective_size};
+use crate::ope::inference::effective_units;
+use crate::ope::input::{
+    EvaluationInput, RuleMatches, Weights, effective_size, least_effective_size, possible_returns,
+};
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::quantity::{Basis, Quantity};
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::percent;
-use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{LEAST_EPISODES, REMOTE, REMOTE_CHOICES};
 use serde::{Deserialize, Serialize};
 

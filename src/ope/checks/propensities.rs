@@ -4,8 +4,7 @@ use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::{count, number, percent, quoted};
 use crate::numeric::{Sample, standard_score};
-use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::{EvaluationInput, ImportanceRatios, PreparedLog};
 use crate::ope::thresholds::{ESTIMATED_MEAN_WEIGHT, SLIGHT, significant};
 
 /// Ranges of the first action's probability in which its frequency is tested, where there are two actions.

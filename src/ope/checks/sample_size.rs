@@ -4,7 +4,7 @@ use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::effective_count;
 use crate::numeric::words::{count, number};
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::PreparedLog;
 use crate::ope::thresholds::{AMPLE_CLUSTERS, AMPLE_EPISODES, AMPLE_EVENTS, LEAST_CLUSTERS, LEAST_EPISODES};
 
 fn enough(code: CheckCode, size: f64, [least, ample]: [f64; 2], finding: &str) -> Check {

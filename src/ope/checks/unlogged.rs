@@ -3,7 +3,7 @@
 use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::{count, percent, quoted};
-use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
+use crate::ope::input::{EvaluationInput, ImportanceRatios};
 use crate::ope::thresholds::{EXPECTED_VISITS, UNLOGGED, significant};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashSet;

@@ -4,8 +4,7 @@ use super::method::{EstimatorDetails, Fit, Method};
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::numeric::words::{number, window};
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::{Need, needs};
+use crate::ope::input::{EvaluationInput, Need, needs};
 use crate::runtime::Progress;
 
 pub trait Definition {

@@ -9,9 +9,7 @@ use super::method::{EstimatorDetails, Method};
 use super::per_decision::ByDecision;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::Need;
-use crate::ope::input::weights::Weights;
+use crate::ope::input::{EvaluationInput, Need, Weights};
 
 pub struct DoublyRobust<'a> {
     /// Which histories share a value in Q.

@@ -12,7 +12,7 @@ use super::trajectory::TrajectoryIs;
 use super::windowed::WindowedIs;
 use crate::abstraction::Abstraction;
 use crate::log::Log;
-use crate::ope::nuisance::memory::MemoryLevel;
+use crate::ope::nuisance::MemoryLevel;
 use serde::{Deserialize, Serialize};
 
 /// A way to estimate the target's value. Each estimates the discounted sum over the log's own horizon, unless asked otherwise.

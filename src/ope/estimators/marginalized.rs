@@ -7,10 +7,7 @@ use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
-use crate::ope::input::abstract_states::AbstractStates;
-use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
-use crate::ope::input::needs::Need;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::{AbstractStates, EvaluationInput, ImportanceRatios, Need, PreparedLog};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 

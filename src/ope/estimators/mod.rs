@@ -1,17 +1,25 @@
 //! The estimators, one file each. To add one, implement `Definition` and `Method`, and name it in `list.rs`.
 
-pub mod bellman;
-pub mod definition;
-pub mod doubly_robust;
-pub mod fdvf;
-pub mod fqe;
-pub mod list;
-pub mod marginalized;
-pub mod method;
-pub mod outcome;
-pub mod per_decision;
+mod bellman;
+mod definition;
+mod doubly_robust;
+mod fdvf;
+mod fqe;
+mod list;
+mod marginalized;
+mod method;
+mod outcome;
+mod per_decision;
 pub mod pooled;
-pub mod rows;
+mod rows;
 mod signed_sum;
-pub mod trajectory;
-pub mod windowed;
+mod trajectory;
+mod windowed;
+
+pub use bellman::{BellmanOptions, Features};
+pub use definition::Definition;
+pub use fdvf::FdvfOptions;
+pub use list::Estimator;
+pub use method::{EstimatorDetails, Fit};
+pub use outcome::Outcome;
+pub use rows::Rows;

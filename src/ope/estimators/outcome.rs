@@ -4,9 +4,8 @@ use super::definition::Definition;
 use super::method::{EstimatorDetails, Fit, finite};
 use super::rows::Rows;
 use crate::error::Result;
-use crate::ope::inference::scores::{Guarded, Scores, extremes};
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::needs;
+use crate::ope::inference::{Guarded, Scores, extremes};
+use crate::ope::input::{EvaluationInput, needs};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 

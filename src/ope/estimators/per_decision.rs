@@ -7,11 +7,8 @@ use super::signed_sum::SignedSum;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::numeric::Scaled;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::input::prepared_log::PreparedLog;
-use crate::ope::input::weights::{Weights, least_effective_size};
-use crate::ope::nuisance::cross_fit::all_places;
+use crate::ope::input::{EvaluationInput, FittedValues, PreparedLog, Weights, least_effective_size};
+use crate::ope::nuisance::all_places;
 use crate::quantity::Quantity;
 use std::borrow::Cow;
 

@@ -1,7 +1,6 @@
 //! What an estimator made of each row, for a caller who asks to keep that.
 
-use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::{FittedValues, PreparedLog};
 use serde::{Deserialize, Serialize};
 
 /// For each row that was evaluated, in the log's order. An estimator has weights, fitted values, or both.

@@ -5,9 +5,7 @@ use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use super::signed_sum::SignedSum;
 use crate::error::Result;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::prepared_log::PreparedLog;
-use crate::ope::input::weights::{Weights, least_effective_size};
+use crate::ope::input::{EvaluationInput, PreparedLog, Weights, least_effective_size};
 use crate::quantity::Quantity;
 
 pub struct TrajectoryIs {

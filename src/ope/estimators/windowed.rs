@@ -6,8 +6,7 @@ use super::per_decision::ByDecision;
 use crate::abstraction::window_length;
 use crate::error::Result;
 use crate::numeric::words::count;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::weights::Weights;
+use crate::ope::input::{EvaluationInput, Weights};
 
 pub struct WindowedIs {
     /// None to choose it from the data.

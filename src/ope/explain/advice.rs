@@ -2,8 +2,8 @@
 
 use crate::numeric::words::{count, number, percent, quantity};
 use crate::ope::checks::{CheckCode, Level, LogChecks, StepWeights};
-use crate::ope::inference::difference::Difference;
-use crate::ope::input::evaluation_input::{EvaluationInput, ImportanceRatios};
+use crate::ope::inference::Difference;
+use crate::ope::input::{EvaluationInput, ImportanceRatios};
 use crate::ope::thresholds::{AMPLE_EPISODES, AMPLE_EVENTS};
 use crate::quantity::{Basis, Quantity};
 use serde::{Deserialize, Serialize};

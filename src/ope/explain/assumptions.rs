@@ -1,6 +1,6 @@
 //! What every estimate assumes.
 
-use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::EvaluationInput;
 
 pub fn assumptions(input: &EvaluationInput) -> Vec<String> {
     let units = if input.units < input.log.episodes() { "Clusters" } else { "Episodes" };

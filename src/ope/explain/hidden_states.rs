@@ -4,8 +4,7 @@ use crate::abstraction::net;
 use crate::learning::{FittedBeliefs, StateProfile, spread_indices};
 use crate::model::Entry;
 use crate::numeric::vector::{add_scaled, normalize, transposed_times};
-use crate::ope::input::abstract_states::RADII;
-use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::{EvaluationInput, RADII};
 use crate::quantity::Quantity;
 use serde::{Deserialize, Serialize};
 

@@ -1,10 +1,9 @@
 //! The ladder of pooled weights, as a result shows it.
 
-use crate::ope::estimators::method::EstimatorDetails;
+use crate::ope::estimators::EstimatorDetails;
 use crate::ope::estimators::pooled::Rung as Fitted;
-use crate::ope::inference::difference::Difference;
-use crate::ope::inference::scores::Guarded;
-use crate::ope::nuisance::memory::MemoryLevel;
+use crate::ope::inference::{Difference, Guarded};
+use crate::ope::nuisance::MemoryLevel;
 use crate::quantity::Quantity;
 use serde::{Deserialize, Serialize};
 

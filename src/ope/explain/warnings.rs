@@ -2,9 +2,8 @@
 
 use crate::numeric::words::quoted;
 use crate::ope::checks::LogChecks;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::prepared_log::PreparedLog;
-use crate::ope::nuisance::summary::Summary;
+use crate::ope::input::{EvaluationInput, PreparedLog};
+use crate::ope::nuisance::Summary;
 use crate::ope::thresholds::SLIGHT;
 
 pub fn of_log(prepared: &PreparedLog, summary: &Summary) -> Vec<String> {

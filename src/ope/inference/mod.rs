@@ -1,6 +1,10 @@
 //! Sampling error. An estimate is a value with a score for each independent unit, and intervals and contrasts are made
 //! from those, whatever estimator gave them.
 
-pub mod contrasts;
-pub mod difference;
-pub mod scores;
+mod contrasts;
+mod difference;
+mod scores;
+
+pub use contrasts::critical_value;
+pub use difference::{Difference, Direction};
+pub use scores::{Guarded, Scores, effective_units, extremes};

@@ -2,8 +2,7 @@
 
 use crate::numeric::vector::{add_scaled, dot};
 use crate::numeric::{Sample, effective_count, normal};
-use crate::ope::input::prepared_log::PreparedLog;
-use crate::ope::input::returns::range;
+use crate::ope::input::{PreparedLog, range};
 use crate::quantity::Quantity;
 
 /// The largest errors whose spacing measures the tail.

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::learning::features::Regressors;
 use crate::learning::regression::{Classifier, Examples, Learners, Predictor, Regression, Row};
 use crate::learning::spread_indices;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::PreparedLog;
 use crate::runtime::{Progress, each_in_parallel};
 
 /// With fewer rows there are five folds, so that each fit has most of them. With more, two are enough.

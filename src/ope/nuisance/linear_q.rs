@@ -11,8 +11,7 @@ use crate::learning::features::{Regressors, by_frequency};
 use crate::learning::regression::Gram;
 use crate::limits::MOMENTS;
 use crate::numeric::vector::{add_outer, add_scaled, dot, times, transposed_times};
-use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::input::needs::needs;
+use crate::ope::input::{FittedValues, needs};
 use crate::runtime::{Progress, each_in_parallel};
 
 /// With more weights than this, or than a tenth of the rows, the actions differ only in their intercepts.

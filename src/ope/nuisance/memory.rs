@@ -8,7 +8,7 @@ use crate::learning::features::{Feature, Regressors, by_frequency, standardized}
 use crate::learning::regression::Learners;
 use crate::learning::spread_indices;
 use crate::numeric::Sample;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::PreparedLog;
 use crate::policy::Memory;
 use crate::runtime::Progress;
 use serde::{Deserialize, Serialize};

@@ -2,12 +2,22 @@
 //!
 //! Each is a value that is fitted once, and then passed on.
 
-pub mod balance;
-pub mod censoring;
-pub mod cross_fit;
-pub mod linear_q;
-pub mod memory;
-pub mod propensities;
-pub mod stepwise_q;
-pub mod summary;
-pub mod targeting;
+mod balance;
+mod censoring;
+mod cross_fit;
+mod linear_q;
+mod memory;
+mod propensities;
+mod stepwise_q;
+mod summary;
+mod targeting;
+
+pub use balance::balance;
+pub use censoring::censoring_weights;
+pub use cross_fit::{CrossFit, Place, all_places};
+pub use linear_q::LinearQ;
+pub use memory::{Memories, MemoryLevel};
+pub use propensities::{estimated_behavior, logged_behavior};
+pub use stepwise_q::{Predictions, given_q, stepwise_q};
+pub use summary::{ACTIONS_REMEMBERED, SHORT_EPISODES, Summary};
+pub use targeting::Targeting;

@@ -4,7 +4,7 @@ use super::cross_fit::{CrossFit, Place, all_places};
 use super::summary::SHORT_EPISODES;
 use crate::error::Result;
 use crate::limits::TARGET_PROBABILITIES;
-use crate::ope::input::prepared_log::{Behavior, PreparedLog};
+use crate::ope::input::{Behavior, PreparedLog};
 use crate::runtime::Progress;
 
 /// Logged propensities are the same within this factor, which allows for rounding.

@@ -4,7 +4,7 @@ use super::cross_fit::{CrossFit, Place};
 use super::targeting::Targeting;
 use crate::error::Result;
 use crate::numeric::vector::dot;
-use crate::ope::input::fitted_values::FittedValues;
+use crate::ope::input::FittedValues;
 use crate::runtime::Progress;
 
 /// Some rows, each with a prediction for each action.

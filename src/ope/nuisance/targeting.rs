@@ -1,8 +1,7 @@
 //! A policy, as a fit of its Q sees it.
 
 use crate::error::Result;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::{EvaluationInput, PreparedLog};
 
 pub struct Targeting<'a> {
     pub prepared: &'a PreparedLog<'a>,

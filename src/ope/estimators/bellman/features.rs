@@ -6,8 +6,7 @@ use crate::error::{ErrorCode, Result};
 use crate::limits::{Limit, WEIGHTS};
 use crate::model::{Entry, Filter};
 use crate::ope::estimators::method::EstimatorDetails;
-use crate::ope::input::abstract_states::RADII;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::{PreparedLog, RADII};
 use serde::{Deserialize, Serialize};
 
 /// The most weights, and the finest radius, that are chosen automatically. Tents interpolate, so finer covers only add noise.

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::limits::MOMENTS;
-use crate::ope::input::prepared_log::PreparedLog;
+use crate::ope::input::PreparedLog;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 

@@ -1,6 +1,6 @@
 //! Where futures can't tell the states apart, the backups may diverge. More shrinkage moves them towards FQE.
 
-use crate::ope::input::evaluation_input::EvaluationInput;
+use crate::ope::input::EvaluationInput;
 
 const SHRINKAGE: f64 = 10.0;
 const MOST_RAISES: i32 = 10;

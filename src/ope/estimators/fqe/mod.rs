@@ -8,9 +8,7 @@ use super::definition::{Definition, markov_assumption, model_for, shorter_window
 use super::method::{EstimatorDetails, Method};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
-use crate::ope::input::abstract_states::{AbstractStates, RADII};
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::Need;
+use crate::ope::input::{AbstractStates, EvaluationInput, Need, RADII};
 
 /// How many larger radii are tried after one that was chosen from the log.
 const WIDENINGS: usize = 3;

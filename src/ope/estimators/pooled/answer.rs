@@ -6,15 +6,11 @@ use super::sweep::{Rung, sweep};
 use crate::error::Result;
 use crate::numeric::Sample;
 use crate::ope::estimators::method::EstimatorDetails;
-use crate::ope::inference::scores::{Scores, effective_units, extremes};
-use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::input::needs::is_unavailable;
-use crate::ope::input::returns::logged_returns;
-use crate::ope::nuisance::cross_fit::CrossFit;
-use crate::ope::nuisance::memory::{Memories, MemoryLevel};
-use crate::ope::nuisance::stepwise_q::{Predictions, stepwise_q};
-use crate::ope::nuisance::summary::{SHORT_EPISODES, Summary};
-use crate::ope::nuisance::targeting::Targeting;
+use crate::ope::inference::{Scores, effective_units, extremes};
+use crate::ope::input::{FittedValues, is_unavailable, logged_returns};
+use crate::ope::nuisance::{
+    CrossFit, Memories, MemoryLevel, Predictions, SHORT_EPISODES, Summary, Targeting, stepwise_q,
+};
 use crate::ope::thresholds::{EPISODES_TO_TEST, FAR, LEAST_EPISODES};
 use crate::runtime::Progress;
 

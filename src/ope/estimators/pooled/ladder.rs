@@ -4,11 +4,8 @@
 
 use super::sweep::{Rung, sweep};
 use crate::error::Result;
-use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::nuisance::linear_q::LinearQ;
-use crate::ope::nuisance::memory::{Memories, MemoryLevel};
-use crate::ope::nuisance::summary::Summary;
-use crate::ope::nuisance::targeting::Targeting;
+use crate::ope::input::FittedValues;
+use crate::ope::nuisance::{LinearQ, Memories, MemoryLevel, Summary, Targeting};
 use crate::ope::thresholds::FAR;
 use crate::runtime::{Progress, in_parallel};
 

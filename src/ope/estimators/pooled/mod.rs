@@ -14,9 +14,8 @@ pub use sweep::Rung;
 
 use super::definition::Definition;
 use super::method::EstimatorDetails;
-use crate::ope::input::evaluation_input::EvaluationInput;
-use crate::ope::input::needs::Need;
-use crate::ope::nuisance::memory::MemoryLevel;
+use crate::ope::input::{EvaluationInput, Need};
+use crate::ope::nuisance::MemoryLevel;
 
 pub struct PooledWeights;
 

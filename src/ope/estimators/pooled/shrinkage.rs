@@ -8,8 +8,8 @@
 use super::ladder::Ladder;
 use super::sweep::Rung;
 use crate::numeric::vector::{dot, exponentiate, normalize};
-use crate::ope::inference::scores::Scores;
-use crate::ope::nuisance::memory::MemoryLevel;
+use crate::ope::inference::Scores;
+use crate::ope::nuisance::MemoryLevel;
 use crate::ope::thresholds::{EPISODES_TO_TEST, FITTED_FEATURES, LASTING_EFFECTS, SHARED_BIAS, USUAL_BIAS};
 
 /// τ is summed over 2^(k/2), for these k.

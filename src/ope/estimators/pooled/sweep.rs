@@ -5,12 +5,9 @@
 use crate::error::Result;
 use crate::learning::regression::Gram;
 use crate::numeric::vector::{add_outer, add_scaled, transposed_times};
-use crate::ope::inference::scores::{Scores, effective_units, extremes};
-use crate::ope::input::fitted_values::FittedValues;
-use crate::ope::nuisance::cross_fit::Place;
-use crate::ope::nuisance::linear_q::LinearQ;
-use crate::ope::nuisance::memory::MemoryLevel;
-use crate::ope::nuisance::targeting::Targeting;
+use crate::ope::inference::{Scores, effective_units, extremes};
+use crate::ope::input::FittedValues;
+use crate::ope::nuisance::{LinearQ, MemoryLevel, Place, Targeting};
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::runtime::Progress;
 use std::array::from_fn;
