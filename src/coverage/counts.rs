@@ -43,7 +43,9 @@ impl Supports<'_> {
             });
             next.resize(self.sets.len(), Scaled::ZERO);
             children.iter().for_each(|&child| next[child as usize] += count);
-            budget.spend(children.len() + std::mem::take(&mut self.filter.work)).then_some(())?;
+            if !budget.spend(children.len() + std::mem::take(&mut self.filter.work)) {
+                return None;
+            }
             self.sets[set].1 = Some(children);
         }
         budget.spend(next.len()).then_some(next)

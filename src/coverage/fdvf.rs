@@ -91,7 +91,9 @@ impl Comparison<'_> {
                 let (target, behavior) = (paths.target * probabilities[0], paths.behavior * probabilities[1]);
                 let mut prediction = Belief::new();
                 filter.predict(&agent_state.belief, action, &mut prediction);
-                budget.spend(30 + std::mem::take(&mut filter.work)).then_some(())?;
+                if !budget.spend(30 + std::mem::take(&mut filter.work)) {
+                    return None;
+                }
                 if !target.is_zero() {
                     // Paths that left the data's support are missing from the second moment.
                     let covered = !(paths.square * ratio(probabilities)).is_zero();
@@ -149,7 +151,9 @@ fn largest_eigenvalue(bin: &[Branch], budget: &mut Budget) -> Option<Option<Scal
         return Some(None);
     }
     let size = states.len() as f64;
-    budget.spend(((bin.len() as f64 + 4.0 * size) * size * size) as usize).then_some(())?;
+    if !budget.spend(((bin.len() as f64 + 4.0 * size) * size * size) as usize) {
+        return None;
+    }
     // The second matrix is FᵀF. Working on F keeps the digits that squaring would lose.
     let mut factor = DMatrix::zeros(bin.len(), states.len());
     for (row, branch) in bin.iter().enumerate() {
@@ -180,7 +184,9 @@ fn triangular_factor(factor: &DMatrix<f64>, order: &[usize], free: usize) -> Opt
         }
         triangle[(index, index)] = rest.norm();
         let independent = rest.norm() > DEPENDENT * factor.column(column).norm();
-        (independent || index < free).then_some(())?;
+        if !independent && index >= free {
+            return None;
+        }
         basis.push(if independent { rest.normalize() } else { rest * 0.0 });
     }
     Some(triangle.view_range(free.., free..).into_owned())

@@ -84,7 +84,9 @@ impl Comparison<'_> {
         let widest =
             bins.centers().map_or(WIDEST_GRID, |centers| WIDEST_GRID.min(centers.separation() / 2.0));
         let mut grid = Grid::new(self.model, self.tracker(needs(bins)), step, widest, self.budget)?;
-        (1..step).all(|_| grid.advance()).then_some(())?;
+        if !(1..step).all(|_| grid.advance()) {
+            return None;
+        }
         let keys: Vec<_> = grid
             .nodes
             .iter()

@@ -152,7 +152,9 @@ impl<'h> Route<'h> {
                     if l1(&next, self.end()) <= NEAR {
                         return Some(longer);
                     }
-                    budget.spend(60 + std::mem::take(&mut filter.work)).then_some(())?;
+                    if !budget.spend(60 + std::mem::take(&mut filter.work)) {
+                        return None;
+                    }
                     queue.push_back((longer, next));
                 }
             }

@@ -83,7 +83,9 @@ pub(super) fn product(first: f64, second: f64) -> f64 {
 pub fn samples_needed(error: f64, bound: &dyn Fn(f64) -> f64) -> Option<f64> {
     let (mut low, mut high) = (0.0, 300.0);
     let suffices = |log10: f64| bound(libm::exp10(log10)) <= error;
-    suffices(high).then_some(())?;
+    if !suffices(high) {
+        return None;
+    }
     for _ in 0..60 {
         let middle = (low + high) / 2.0;
         *(if suffices(middle) { &mut high } else { &mut low }) = middle;

@@ -105,7 +105,9 @@ fn lipschitz(model: &Model, policy: &Policy) -> Option<f64> {
 fn boltzmann_lipschitz(model: &Model, inner: &Policy, beta: f64) -> Option<f64> {
     let vectors = inner.vectors(model)?;
     // A vector that applies to some beliefs only makes the logit jump where it stops applying.
-    vectors.iter().all(|vector| vector.states.is_none()).then_some(())?;
+    if vectors.iter().any(|vector| vector.states.is_some()) {
+        return None;
+    }
     let has_vector = |action| vectors.iter().any(|vector| vector.check(model).is_ok_and(|own| own == action));
     let work = (vectors.len() as f64).powi(2) * model.states().len() as f64;
     if work <= MOST_COMPARISONS && (0..model.actions().len() as u32).all(has_vector) {

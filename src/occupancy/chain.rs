@@ -86,7 +86,9 @@ impl Chain {
             let full = cells.list.len() > MOST_CELLS
                 || 2 * chain.transition.stored() > MOST_WORDS
                 || automaton.is_full();
-            (budget.spend(10 * row.len() + automaton.take_work()) && !full).then_some(())?;
+            if !budget.spend(10 * row.len() + automaton.take_work()) || full {
+                return None;
+            }
             chain.transition.push_sums(&mut row);
             chain.reward.push(reward);
             chain.magnitude.push(magnitude);

@@ -148,7 +148,9 @@ impl<'a> Grid<'a> {
                     }
                     let (index, is_new) = known.intern(&signature);
                     if is_new {
-                        (next.len() < self.most_nodes).then_some(())?;
+                        if next.len() >= self.most_nodes {
+                            return None;
+                        }
                         next.push(Node {
                             agent_state: child.clone(),
                             mass: mass.clone(),

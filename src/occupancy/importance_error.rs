@@ -78,7 +78,9 @@ impl<'a> ImportanceError<'a> {
                             ];
                             let cell = (automaton.observe(afterstate, observation), next);
                             add(cells.entry(cell).or_default(), weight * p * q, moments);
-                            budget.spend(CELL_WORK + automaton.take_work()).then_some(())?;
+                            if !budget.spend(CELL_WORK + automaton.take_work()) {
+                                return None;
+                            }
                         }
                     }
                 }

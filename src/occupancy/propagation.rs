@@ -161,7 +161,9 @@ impl<'a, M: Mass> Propagation<'a, M> {
                 }
             }
             from += cells.len();
-            (budget.spend(self.automaton.take_work()) && !self.automaton.is_full()).then_some(())?;
+            if !budget.spend(self.automaton.take_work()) || self.automaton.is_full() {
+                return None;
+            }
         }
         moves.sort_unstable();
         Some(moves)
