@@ -15,9 +15,9 @@ pub struct Binned {
 }
 
 impl Binned {
-    /// A cut-off is placed no more finely than the bins, and what it misplaces is a bias. So they grow with the rows.
+    /// A cut-off is placed no more finely than the bins, and what it misplaces is a bias. So a bin has two rows if it can.
     pub fn new(values: &[f64]) -> Self {
-        let count = ((4.0 * (values.len() as f64).sqrt()) as usize).max(values.len() / 25).min(MOST_BINS);
+        let count = values.len().div_ceil(2).min(MOST_BINS);
         let mut sorted: Vec<f64> = spread_indices(values.len(), 8 * count).map(|row| values[row]).collect();
         sorted.sort_unstable_by(f64::total_cmp);
         let edge = |bin: usize| {
