@@ -22,9 +22,12 @@ pub const USUAL_BIAS: f64 = 0.25;
 /// The variance of that bias is this many times larger for a step that remembers more of the last few actions. An effect
 /// that lasts a little is the commonest thing that a summary misses.
 pub const LASTING_EFFECTS: f64 = 5.0;
+/// For the step to a curved Q it is this many times larger, and again by the fourth power of the target's distance from the
+/// log's states. Products add much noise, so a larger number costs accuracy wherever Q is nearly linear.
+pub const CURVED_BIAS: f64 = 0.3;
 /// The part of that bias which all steps share, over each one's own, for each squared standard deviation that the target
 /// moves the mean state; at most 1. More would make far targets' intervals miss a little less, and all of them wider.
-pub const SHARED_BIAS: f64 = 0.1;
+pub const SHARED_BIAS: f64 = 0.2;
 /// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
 /// second, it goes where the log has few rows.
 pub const FAR: [f64; 2] = [1.0, 1.5];

@@ -16,6 +16,7 @@ mod trees;
 pub use blend::{Classifier, Learners, Regression};
 pub use examples::{Examples, Row};
 pub use ridge::Gram;
+pub use splines::Hinge;
 
 /// Trees tell this many of the commonest labels apart. With more labels there are no curves, which would take too long.
 const MOST_LABELS: usize = 12;

@@ -5,7 +5,7 @@ use super::summary::{ACTIONS_REMEMBERED, SHORT_MEMORY, Summary, fading, fading_f
 use crate::error::Result;
 use crate::learning::FittedBeliefs;
 use crate::learning::features::{Feature, Regressors, by_frequency, standardized};
-use crate::learning::regression::Learners;
+use crate::learning::regression::{Hinge, Learners};
 use crate::learning::spread_indices;
 use crate::numeric::Sample;
 use crate::ope::input::PreparedLog;
@@ -22,9 +22,8 @@ const ROWS_LEARNED: usize = 20_000;
 pub const MOST_GIVEN_STATES: usize = 16;
 /// Products are taken with the beliefs in this many states.
 const STATES_MULTIPLIED: usize = 5;
-/// With this many rows, Q may bend at these quantiles of the first few learned features.
+/// With this many rows, Q may bend in the first few learned features.
 const ROWS_FOR_HINGES: usize = 1500;
-const KNOTS: [f64; 3] = [0.2, 0.5, 0.8];
 const FEATURES_BENT: usize = 4;
 
 /// How much of the past a linear Q sees. Each level has the features of those before it.
@@ -35,11 +34,9 @@ const FEATURES_BENT: usize = 4;
 pub enum MemoryLevel {
     /// The row's own columns.
     Row,
-    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; and what trees
-    /// expect of the rewards, or if those come at the end, running sums.
+    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; what trees
+    /// expect of the rewards, or if those come at the end, running sums; and the columns' changes and fading averages.
     Beliefs,
-    /// The columns' changes and fading averages.
-    Trends,
     /// The last two actions, or all the earlier ones of a short episode.
     Recent,
     /// Fading averages of the actions, of which 0.7 survives each step.
@@ -58,7 +55,6 @@ impl MemoryLevel {
         match self {
             Self::Row => "current row",
             Self::Beliefs => "beliefs",
-            Self::Trends => "trends",
             Self::Recent => "recent actions",
             Self::Short => "short memory",
             Self::Long => "long memory",
@@ -71,7 +67,7 @@ impl MemoryLevel {
     pub(crate) fn lasts(self) -> &'static str {
         match self {
             Self::Row => "through the next row's columns",
-            Self::Beliefs | Self::Trends => "through the logged columns and a fitted hidden state",
+            Self::Beliefs => "through the logged columns and a fitted hidden state",
             Self::Recent => "through the logged columns and a fitted hidden state, or else for 2 steps",
             Self::Short => "through the logged columns and a fitted hidden state, or else for about 5 steps",
             Self::Long => "through the logged columns and a fitted hidden state, or else for about 15 steps",
@@ -203,7 +199,7 @@ impl Memories {
         let regressors = by_action
             .clone()
             .with(summary.actions.iter().filter(|_| level >= MemoryLevel::Recent))
-            .with(summary.trends.iter().filter(|_| level >= MemoryLevel::Trends))
+            .with(summary.trends.iter().filter(|_| level >= MemoryLevel::Beliefs))
             .with(of(Role::Shared));
         Design { regressors, states: states.width(), by_action: by_action.width() }
     }
@@ -227,17 +223,9 @@ fn fading_all(prepared: &PreparedLog, summary: &Summary, kept: f64) -> Vec<Featu
     of_row.chain(fading_actions(prepared, kept)).collect()
 }
 
-/// None at a knot that is the feature's least or greatest value, so an indicator has none.
 fn hinges(feature: &Feature) -> Vec<Feature> {
-    let mut sorted: Vec<f32> =
-        spread_indices(feature.len(), ROWS_FOR_HINGES).map(|row| feature[row]).collect();
-    sorted.sort_unstable_by(f32::total_cmp);
-    let mut knots = KNOTS.map(|share| sorted[(share * sorted.len() as f64) as usize]).to_vec();
-    knots.dedup();
-    knots.retain(|&knot| sorted[0] < knot && knot < sorted[sorted.len() - 1]);
-    // Each rises towards the nearer end, so most rows have a 0 in it.
-    let hinge = |knot: f32| feature.iter().map(|value| (knot.signum() * (value - knot)).max(0.0)).collect();
-    knots.into_iter().map(hinge).collect()
+    let all = Hinge::all(feature.len(), |row| feature[row].into()).into_iter();
+    all.map(|hinge| feature.iter().map(|&value| hinge.at(value.into()) as f32).collect()).collect()
 }
 
 fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {

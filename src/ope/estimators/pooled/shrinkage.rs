@@ -10,7 +10,9 @@ use super::sweep::Rung;
 use crate::numeric::vector::{dot, exponentiate, normalize};
 use crate::ope::inference::Scores;
 use crate::ope::nuisance::MemoryLevel;
-use crate::ope::thresholds::{EPISODES_TO_TEST, FITTED_FEATURES, LASTING_EFFECTS, SHARED_BIAS, USUAL_BIAS};
+use crate::ope::thresholds::{
+    CURVED_BIAS, EPISODES_TO_TEST, FITTED_FEATURES, LASTING_EFFECTS, SHARED_BIAS, USUAL_BIAS,
+};
 
 /// τ is summed over 2^(k/2), for these k.
 const HALF_OCTAVES: std::ops::RangeInclusive<i32> = -6..=12;
@@ -103,7 +105,7 @@ pub fn shrunk(Ladder { rungs, shift, .. }: &Ladder, logger: &Scores) -> Scores {
             let (noise, added) = (error * error, pair[1].memory.filter(|_| pair[0].memory != pair[1].memory));
             let expected = match added {
                 Some(MemoryLevel::Recent | MemoryLevel::Short) => LASTING_EFFECTS,
-                Some(MemoryLevel::Curved) => carried * carried,
+                Some(MemoryLevel::Curved) => CURVED_BIAS * carried * carried,
                 _ => 1.0,
             };
             Step { size: moved.value / unit, noise: noise + ROUNDING, bias: expected * noise / (1.0 + noise) }
