@@ -45,6 +45,16 @@ export const FAMILIES = [...ONE_STEP, ...SEQUENTIAL, ...MEASURED, ...STUDIES, ..
 
 const misses = (ends, truth) => !(ends && ends[0] - 1e-9 <= truth && truth <= ends[1] + 1e-9);
 
+/** Null if the reader asks a needless question, as chance makes it about once in 10,000 logs. That run has no answer. */
+function read(rows, options) {
+  try {
+    return readLog(csv(rows), options);
+  } catch (error) {
+    if (error.question) return null;
+    throw error;
+  }
+}
+
 /** `count` runs at one size, each with a seed of its own. Each `batch` has fresh seeds. */
 export function runFamily(family, size, count, batch = 0) {
   const runs = [];
@@ -57,9 +67,13 @@ export function runFamily(family, size, count, batch = 0) {
       fit,
       truth,
       logger,
-      log = readLog(csv(rows), answered(family, drawn)),
+      log = read(rows, answered(family, drawn)),
       ...request
     } = drawn;
+    if (!log) {
+      runs.push({ answered: false, supported: false });
+      continue;
+    }
     if (fit) request.model = fitModel(log, { seed });
     const by = (kind) => evaluate(log, { discount: 1, seed, estimators: [{ kind }], ...request });
     const found = by("pooled");
