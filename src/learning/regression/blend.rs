@@ -73,6 +73,21 @@ impl Smooth {
         })
     }
 
+    /// What one learner predicts of a label for every example, as it was fitted without one fold.
+    fn in_fold(
+        &self,
+        examples: &Examples,
+        [learner, fold]: [usize; 2],
+        label: impl Fn(usize) -> u32,
+    ) -> Vec<f64> {
+        let mut out = vec![0.0; examples.labels];
+        let predict = |(index, row)| {
+            self.0[learner].predict(Row { fold, ..row }, &mut out);
+            out[label(index) as usize]
+        };
+        examples.rows().enumerate().map(predict).collect()
+    }
+
     /// For each learner, 1 if it rates rows' own classes above their share, by more than chance would; and otherwise 0.
     fn signals(&self, examples: &Examples, classes: &[(u32, usize)]) -> Vec<f64> {
         let usual = |rows: usize| {
@@ -151,8 +166,16 @@ impl Regression {
             Rng::stream(seed, TREE_STREAM),
             Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Squared },
         );
-        let (stack, fitted) =
-            Stack::fit(examples, problem, held_out, columns.as_deref(), rng, progress.part(0.3, 1.0))?;
+        let in_fold =
+            &|learner, fold| smooth.in_fold(examples, [learner, fold], |row| examples.label_of[row]);
+        let (stack, fitted) = Stack::fit(
+            examples,
+            problem,
+            (held_out, in_fold),
+            columns.as_deref(),
+            rng,
+            progress.part(0.3, 1.0),
+        )?;
         let mut sums = vec![[INTERCEPT_PRIOR, 0.0]; examples.labels];
         for (index, (&action, weight)) in examples.label_of.iter().zip(&examples.weights).enumerate() {
             let sums = &mut sums[action as usize];
@@ -211,10 +234,11 @@ impl Classifier {
         let fitted = in_parallel(jobs, progress.part(0.4, 1.0), |((at, class), rng), progress| {
             let outcomes: Vec<f64> = examples.label_of.iter().map(|&own| (own == class.0).into()).collect();
             let problem = Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Logistic };
-            let smooth =
+            let in_fold = &|learner, fold| smooth.in_fold(examples, [learner, fold], |_| class.0);
+            let held_out =
                 held_out.iter().map(|all| all.iter().skip(at).step_by(labels.len()).copied().collect());
             let columns = columns.as_deref().filter(|_| has_trees(class));
-            Ok(Stack::fit(examples, problem, smooth.collect(), columns, rng, progress)?.0)
+            Ok(Stack::fit(examples, problem, (held_out.collect(), in_fold), columns, rng, progress)?.0)
         })?;
         labels.iter().zip(fitted).for_each(|(&class, stack)| stacks[class as usize] = Some(stack));
         Ok(Self { smooth, stacks, remainder })

@@ -17,6 +17,9 @@ pub fn is_signal(gains: impl Iterator<Item = f64>) -> bool {
     standard_score(&gains.collect::<Vec<_>>()) > 3.0
 }
 
+/// What a smooth learner predicts for every example, as it was fitted without one fold.
+pub type InFold<'a> = &'a (dyn Fn(usize, usize) -> Vec<f64> + Sync);
+
 pub struct Stack {
     /// Of a constant, each smooth learner, and each set of trees.
     weights: Vec<f64>,
@@ -30,7 +33,7 @@ impl Stack {
     pub fn fit(
         examples: &Examples,
         problem: Problem,
-        mut smooth: Vec<Vec<f64>>,
+        (mut smooth, in_fold): (Vec<Vec<f64>>, InFold),
         columns: Option<&[Binned]>,
         mut rng: Rng,
         progress: Progress,
@@ -42,12 +45,14 @@ impl Stack {
         let best = errors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
         let bases = std::iter::once(None).chain(best.map(Some)).filter(|_| columns.is_some());
         let grown = in_parallel(bases.map(|base| (base, rng.fork())), progress, |(base, rng), progress| {
-            let start = base.map_or_else(|| vec![constant; outcomes.len()], |base| smooth[base].clone());
-            let of_base = base.map(|_| Binned::new(&start));
+            // Trees that mended one fold's smooth fit would add its noise to another's, so each fold starts from its own.
+            let start =
+                |fold| base.map_or_else(|| vec![constant; outcomes.len()], |base| in_fold(base, fold));
+            let of_base = base.map(|base| Binned::new(&smooth[base]));
             let columns: Vec<&Binned> = columns.into_iter().flatten().chain(&of_base).collect();
-            let (grown, mut added) = Trees::fit(examples, &columns, problem, &start, rng, progress)?;
-            base.inspect(|_| add_scaled(&mut added, 1.0, &start));
-            Ok(((grown, base), added))
+            let (grown, mut scores) = Trees::fit(examples, &columns, problem, &start, rng, progress)?;
+            scores.iter_mut().filter(|_| base.is_none()).for_each(|score| *score -= constant);
+            Ok(((grown, base), scores))
         })?;
         let (trees, added): (Vec<_>, Vec<_>) = grown.into_iter().unzip();
         smooth.extend(added);

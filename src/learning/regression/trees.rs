@@ -46,22 +46,27 @@ impl Boosting {
 pub struct Trees(Vec<Vec<Tree>>);
 
 impl Trees {
-    /// Learns what to add to `start`. Also returns that for each example, from the trees that did not see it.
+    /// Learns what to add to each fold's `start`. Also returns each example's score, from the fold that did not see it.
     pub fn fit(
         examples: &Examples,
         columns: &[&Binned],
         problem: Problem,
-        start: &[f64],
+        start: &(dyn Fn(usize) -> Vec<f64> + Sync),
         mut rng: Rng,
         progress: Progress,
     ) -> Result<(Self, Vec<f64>)> {
         let without = |fold: usize| {
             let training =
                 (0..examples.len()).filter(|&row| usize::from(examples.fold_of[row]) != fold).collect();
-            Boosting { training, scores: start.to_vec(), trees: Vec::new(), rng: rng.fork() }
+            Boosting { training, scores: start(fold), trees: Vec::new(), rng: rng.fork() }
         };
         let mut folds: Vec<Boosting> = (0..examples.folds).map(without).collect();
-        let mut best = (problem.total(start), 0, start.to_vec());
+        let held_out = |folds: &[Boosting]| {
+            let rows = examples.fold_of.iter().enumerate();
+            let scores: Vec<f64> = rows.map(|(row, &fold)| folds[usize::from(fold)].scores[row]).collect();
+            (problem.total(&scores), scores)
+        };
+        let (mut best, mut rounds) = (held_out(&folds), 0);
         let (rate, least_gain) = if examples.len() > MANY_ROWS { (0.25, 10.0) } else { (0.15, 0.0) };
         let (depth, least) =
             ((examples.len().ilog2() / 3).clamp(2, 5), LEAF_ROWS * problem.loss.derivatives(0.0, 0.0)[1]);
@@ -69,20 +74,16 @@ impl Trees {
         for round in 1..=MOST_ROUNDS {
             progress.report(round as f64 / MOST_ROUNDS as f64)?;
             each_in_parallel(&mut folds, |fold| fold.round(columns, problem, growth));
-            let held_out = examples.fold_of.iter().enumerate();
-            let predicted: Vec<f64> =
-                held_out.map(|(row, &fold)| folds[usize::from(fold)].scores[row]).collect();
-            let error = problem.total(&predicted);
+            let (error, scores) = held_out(&folds);
             // A gain of under a twentieth of a row's own error is not worth another round.
             if error < best.0 - 0.05 * best.0.max(1e-3) / examples.len() as f64 {
-                best = (error, round, predicted);
-            } else if growth.rate * (round - best.1) as f64 >= PATIENCE {
+                (best, rounds) = ((error, scores), round);
+            } else if growth.rate * (round - rounds) as f64 >= PATIENCE {
                 break;
             }
         }
-        folds.iter_mut().for_each(|fold| fold.trees.truncate(best.1));
-        let added = best.2.iter().zip(start).map(|(score, start)| score - start).collect();
-        Ok((Self(folds.into_iter().map(|fold| fold.trees).collect()), added))
+        folds.iter_mut().for_each(|fold| fold.trees.truncate(rounds));
+        Ok((Self(folds.into_iter().map(|fold| fold.trees).collect()), best.1))
     }
 
     /// `inputs` has a value for each of the columns.
