@@ -85,8 +85,6 @@ pub struct Growth {
     pub depth: u32,
     /// The curvature of the smallest leaf.
     pub least: f64,
-    /// A split must gain this many times what one that is chosen at random would by chance.
-    pub least_gain: f64,
     /// The share of Newton's step that a leaf takes.
     pub rate: f64,
 }
@@ -100,15 +98,12 @@ pub struct Tree {
 impl Tree {
     /// It splits on the `tried` columns.
     pub fn grow(columns: &[&Binned], tried: &[usize], seen: &mut [Seen], growth: Growth) -> Self {
-        let Growth { depth, least, rate, .. } = growth;
+        let Growth { depth, least, rate } = growth;
         let totals = |seen: &[Seen], nodes: usize| {
             let mut totals = vec![[0.0; 2]; nodes];
             seen.iter().for_each(|one| totals[one.node as usize] = plus(totals[one.node as usize], one.sums));
             totals
         };
-        let [squares, curvature] =
-            seen.iter().fold([0.0; 2], |all, one| plus(all, [one.sums[0] * one.sums[0], one.sums[1]]));
-        let least_gain = growth.least_gain * squares / curvature;
         let (mut splits, mut histograms) = (Vec::new(), vec![Vec::new(); tried.len()]);
         for nodes in (0..depth).map(|level| 1 << level) {
             let totals = totals(seen, nodes);
@@ -133,7 +128,7 @@ impl Tree {
                         cells[node * width + bin] =
                             minus(parents[node / 2 * width + bin], cells[(node ^ 1) * width + bin]);
                     }
-                    let so_far = best.map_or(least_gain, |best| best.2);
+                    let so_far = best.map_or(0.0, |best| best.2);
                     if let Some((bin, gain)) =
                         best_cell(&cells[node * width..][..width], totals[node], least, so_far)
                     {

@@ -9,11 +9,9 @@ use crate::error::Result;
 use crate::numeric::Rng;
 use crate::runtime::{Progress, each_in_parallel};
 
-/// With more rows than this, a real split stands well out from chance. So trees make no others, and take larger steps.
+/// With more rows than this, trees take larger steps, and search longer for an interaction that no single split shows.
 const MANY_ROWS: usize = 50_000;
 const MOST_ROUNDS: usize = 250;
-/// Boosting stops when steps that add up to this much have gained nothing.
-const PATIENCE: f64 = 1.75;
 /// Each tree sees this share of the rows, and of the columns.
 const SEEN: [f64; 2] = [0.6, 0.7];
 /// A leaf holds at least this many rows, and is shrunk by as many.
@@ -67,10 +65,11 @@ impl Trees {
             (problem.total(&scores), scores)
         };
         let (mut best, mut rounds) = (held_out(&folds), 0);
-        let (rate, least_gain) = if examples.len() > MANY_ROWS { (0.25, 10.0) } else { (0.15, 0.0) };
+        // Boosting stops after `patience` rounds that gain nothing.
+        let (rate, patience) = if examples.len() > MANY_ROWS { (0.25, 20) } else { (0.15, 12) };
         let (depth, least) =
             ((examples.len().ilog2() / 3).clamp(2, 5), LEAF_ROWS * problem.loss.derivatives(0.0, 0.0)[1]);
-        let growth = Growth { depth, least, least_gain, rate };
+        let growth = Growth { depth, least, rate };
         for round in 1..=MOST_ROUNDS {
             progress.report(round as f64 / MOST_ROUNDS as f64)?;
             each_in_parallel(&mut folds, |fold| fold.round(columns, problem, growth));
@@ -78,7 +77,7 @@ impl Trees {
             // A gain of under a twentieth of a row's own error is not worth another round.
             if error < best.0 - 0.05 * best.0.max(1e-3) / examples.len() as f64 {
                 (best, rounds) = ((error, scores), round);
-            } else if growth.rate * (round - rounds) as f64 >= PATIENCE {
+            } else if round - rounds >= patience {
                 break;
             }
         }
