@@ -51,8 +51,8 @@ pub fn compare(
             conclude(fitted, &all, &names, &settings)
         })
     })?;
-    short_episodes::check(log, &result.gaps(), |cut| {
-        Ok(compare(cut, model, request, progress.part(1.0, 1.0))?.gaps())
+    short_episodes::check(log, &result.contrasts, quoted, |cut| {
+        Ok(compare(cut, model, request, progress.part(1.0, 1.0))?.contrasts)
     })?;
     Ok(result)
 }

@@ -51,11 +51,11 @@ pub fn evaluate(
             conclude(fitted, answers.swap_remove(0), request.level())
         })
     })?;
-    short_episodes::check(log, &result.gaps(), |cut| {
+    short_episodes::check(log, &result.contrasts(), str::to_owned, |cut| {
         let answer =
             result.headline.as_ref().map(|headline| vec![result.estimates[headline.index].estimator.clone()]);
         let request = EvaluateRequest { estimators: answer, ..request.clone() };
-        Ok(evaluate(cut, model, &request, progress.part(1.0, 1.0))?.gaps())
+        Ok(evaluate(cut, model, &request, progress.part(1.0, 1.0))?.contrasts())
     })?;
     Ok(result)
 }
