@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ._results import Interval, Level, Quantity, Record, Records
 
-Memory = Literal["row", "beliefs", "recent", "short", "long", "whole", "curved"]
+Memory = Literal["row", "beliefs", "trends", "recent", "short", "long", "whole", "curved"]
 
 
 class Difference(Record):

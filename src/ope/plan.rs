@@ -42,7 +42,7 @@ pub struct Plan {
 
 impl Plan {
     pub(super) fn new(prepared: &PreparedLog, estimate_behavior: bool) -> Self {
-        use MemoryLevel::{Beliefs, Long, Recent, Short, Whole};
+        use MemoryLevel::{Beliefs, Long, Recent, Short, Trends, Whole};
         let (log, by_step) = (prepared.log, prepared.horizon <= SHORT_EPISODES);
         let cells = log.rows() as u64 * log.actions().len() as u64;
         let is_lost = |episode| prepared.is_cut_off(episode) || prepared.is_unrecorded(episode);
@@ -58,7 +58,7 @@ impl Plan {
             memory: match () {
                 () if prepared.horizon == 1 || log.rows() > MOST_ROWS_POOLED => Vec::new(),
                 () if log.rows() > LARGE_LOG => vec![last],
-                () => vec![Beliefs, Recent, next, last],
+                () => vec![Beliefs, Trends, Recent, next, last],
             },
         }
     }

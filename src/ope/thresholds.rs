@@ -19,15 +19,18 @@ pub const SUSPICIOUS: f64 = 2.33;
 /// Before the ladder is seen, the bias that one of its steps removes is as likely to be under this many standard errors
 /// as over, for a target that stays among the log's states. Half or twice this changes the scores by about a twentieth.
 pub const USUAL_BIAS: f64 = 0.25;
-/// The variance of that bias is this many times larger for a step that remembers more of the last few actions. An effect
-/// that lasts a little is the commonest thing that a summary misses.
-pub const LASTING_EFFECTS: f64 = 5.0;
-/// For the step to a curved Q it is this many times larger, and again by the fourth power of the target's distance from the
-/// log's states. Products add much noise, so a larger number costs accuracy wherever Q is nearly linear.
+/// The variance of that bias, over that for the long memory. These were fitted to simulations, and doubling any one moves
+/// the scores by a few percent. Trends add so little noise that even a small bias stands out from it.
+pub const TRENDS_BIAS: f64 = 10.0;
+/// An effect that lasts a little is the commonest thing that a summary misses.
+pub const LASTING_BIAS: f64 = 5.0;
+/// Weights undo what no linear Q can fit.
+pub const WEIGHTS_BIAS: f64 = 2.0;
+/// This one grows with the fourth power of the target's distance from the log's states.
 pub const CURVED_BIAS: f64 = 0.3;
-/// The part of that bias which all steps share, over each one's own, for each squared standard deviation that the target
-/// moves the mean state; at most 1. More would make far targets' intervals miss a little less, and all of them wider.
-pub const SHARED_BIAS: f64 = 0.2;
+/// The part of a step's bias that it shares with the others, over its own: for each squared standard deviation that the
+/// target moves the mean state, and at most. More would make far targets' intervals miss a little less, and all wider.
+pub const SHARED_BIAS: [f64; 2] = [0.2, 1.0];
 /// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
 /// second, it goes where the log has few rows.
 pub const FAR: [f64; 2] = [1.0, 1.5];

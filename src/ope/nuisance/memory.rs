@@ -34,9 +34,11 @@ const FEATURES_BENT: usize = 4;
 pub enum MemoryLevel {
     /// The row's own columns.
     Row,
-    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; what trees
-    /// expect of the rewards, or if those come at the end, running sums; and the columns' changes and fading averages.
+    /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; and what trees
+    /// expect of the rewards, or if those come at the end, running sums.
     Beliefs,
+    /// The columns' changes and fading averages.
+    Trends,
     /// The last two actions, or all the earlier ones of a short episode.
     Recent,
     /// Fading averages of the actions, of which 0.7 survives each step.
@@ -55,6 +57,7 @@ impl MemoryLevel {
         match self {
             Self::Row => "current row",
             Self::Beliefs => "beliefs",
+            Self::Trends => "trends",
             Self::Recent => "recent actions",
             Self::Short => "short memory",
             Self::Long => "long memory",
@@ -67,7 +70,7 @@ impl MemoryLevel {
     pub(crate) fn lasts(self) -> &'static str {
         match self {
             Self::Row => "through the next row's columns",
-            Self::Beliefs => "through the logged columns and a fitted hidden state",
+            Self::Beliefs | Self::Trends => "through the logged columns and a fitted hidden state",
             Self::Recent => "through the logged columns and a fitted hidden state, or else for 2 steps",
             Self::Short => "through the logged columns and a fitted hidden state, or else for about 5 steps",
             Self::Long => "through the logged columns and a fitted hidden state, or else for about 15 steps",
@@ -199,7 +202,7 @@ impl Memories {
         let regressors = by_action
             .clone()
             .with(summary.actions.iter().filter(|_| level >= MemoryLevel::Recent))
-            .with(summary.trends.iter().filter(|_| level >= MemoryLevel::Beliefs))
+            .with(summary.trends.iter().filter(|_| level >= MemoryLevel::Trends))
             .with(of(Role::Shared));
         Design { regressors, states: states.width(), by_action: by_action.width() }
     }
