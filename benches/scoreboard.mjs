@@ -1,4 +1,4 @@
-// npm run bench -- scoreboard [PROBLEM...] [--set problems|practice|held_out] [--seeds 1 20] [--installed]: our intervals beside the best peer's
+// npm run bench -- scoreboard [PROBLEM...] [--set problems|practice|held_out|drawn] [--seeds 1 20] [--installed]: our intervals beside the best peer's
 import { spawnSync } from "node:child_process";
 import { at } from "../scripts/lib/project.mjs";
 import { ensureRequirements, installPackage, PYTHON } from "../scripts/lib/python.mjs";

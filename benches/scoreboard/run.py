@@ -78,7 +78,7 @@ def cells(figures):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only the problems whose names hold one of these")
-    parser.add_argument("--set", default="problems", choices=["problems", "practice", "held_out"])
+    parser.add_argument("--set", default="problems", choices=["problems", "practice", "held_out", "drawn"])
     parser.add_argument("--seeds", type=int, nargs=2, default=[1, 20], metavar=("FIRST", "LAST"))
     parser.add_argument("--peers", type=Path, required=True, help="a JSON file that keeps the peers' runs")
     given = parser.parse_args()

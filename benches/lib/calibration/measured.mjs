@@ -112,14 +112,16 @@ export function trial({ horizon = 210, fatigue = 0, persistence = 0.5, noise = 0
 }
 
 /** One step with no propensities, in which b has no effect. `confounder(x, y)` has a mean of 0, and drives both the action and the reward. */
-const confounded = (confounder) => (random, n) => {
-  const rows = repeat(n, () => {
-    const [x, y] = [random.normal(), random.normal()];
-    const action = random.flip(logistic(confounder(x, y))) ? "b" : "a";
-    return { x, y, action, reward: confounder(x, y) / 2 + random.normal() / 2 };
-  });
-  return { rows, columns: { covariates: ["x", "y"] }, target: always("b"), truth: 0 };
-};
+const confounded =
+  (confounder, strength = 1) =>
+  (random, n) => {
+    const rows = repeat(n, () => {
+      const [x, y] = [random.normal(), random.normal()];
+      const action = random.flip(logistic(confounder(x, y))) ? "b" : "a";
+      return { x, y, action, reward: (strength * confounder(x, y) + random.normal()) / 2 };
+    });
+    return { rows, columns: { covariates: ["x", "y"] }, target: always("b"), truth: 0 };
+  };
 
 /** The logger favours the actions that pay, and each goes a little with every covariate. The target is uniform. */
 const scattered = (actions, width) => (random, n) => {
@@ -227,6 +229,12 @@ export const MEASURED = [
   { name: "Numeric confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => 2 * x), mustAnswer: true },
   { name: "Curved confounder", sizes: ONE_STEP_SIZES, draw: confounded((x) => x * x - 1) },
   { name: "Product of confounders", sizes: ONE_STEP_SIZES, draw: confounded((x, y) => x * y) },
+  {
+    name: "Confounder with a corner and a wave",
+    sizes: [500, 1500],
+    draw: confounded((x, y) => 2 * ((x > 0 && y > 0) - 0.25) + Math.sin(2 * y), 4),
+    mustAnswer: true,
+  },
   { name: "5 actions, 30 weak confounders", sizes: [500, 1500], draw: scattered(5, 30), mustAnswer: true },
   {
     name: "40 actions, 20 weak confounders",
@@ -234,6 +242,7 @@ export const MEASURED = [
     draw: scattered(40, 20),
     mustAnswer: true,
   },
+  { name: "100 actions, 10 weak confounders", sizes: [10_000], draw: scattered(100, 10), mustAnswer: true },
   ...[
     ["Tilted, with no propensities", tilted((x) => [1, Math.exp(x)], false)],
     ["Tilted, three actions", tilted(curved, true)],

@@ -27,7 +27,7 @@ function presetFamily(name) {
     draw(_, episodes, seed) {
       // The lock is kept short enough to open.
       const { model, target } = preset({ name, ...(name === "lock" && { length: 4 }) });
-      const [horizon, epsilon] = [HORIZONS[seed % 4], EXPLORATION[(seed >> 2) % 2]];
+      const [horizon, epsilon] = [HORIZONS[seed % 4], EXPLORATION[(seed >>> 2) % 2]];
       if (!truths.has(horizon))
         truths.set(horizon, value(model, { policy: target, horizon, budget: 1e8 }).value);
       const log = simulate(model, {
