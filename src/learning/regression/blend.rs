@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::numeric::vector::normalize;
 use crate::numeric::{Rng, Sample};
 use crate::runtime::{Progress, each_in_parallel, in_parallel};
+use std::sync::OnceLock;
 
 /// With fewer rows, a curve or a tree only adds noise. A class needs a quarter as many.
 const ROWS_FOR_CURVES: usize = 150;
@@ -30,6 +31,10 @@ pub enum Learners {
     Smooth,
     /// No lines or curves, for a caller that fits its own.
     Trees,
+    /// No curves or trees.
+    Lines,
+    /// The same, with one line for all folds. So a row is predicted partly from itself.
+    SharedLines,
 }
 
 /// The learners other than trees.
@@ -45,11 +50,15 @@ impl Smooth {
     ) -> Result<Self> {
         let has_lines =
             learners != Learners::Trees && examples.has_features() && examples.len() >= ROWS_FOR_LINES;
-        let curves = (has_lines && examples.len() >= ROWS_FOR_CURVES && examples.labels <= MOST_LABELS)
-            .then(|| Splines::new(examples));
+        let may_bend = matches!(learners, Learners::All | Learners::Smooth) && examples.labels <= MOST_LABELS;
+        let curves =
+            (has_lines && may_bend && examples.len() >= ROWS_FOR_CURVES).then(|| Splines::new(examples));
         let fit = |splines, progress: Progress| -> Result<Box<dyn Predictor>> {
             Ok(match outcomes {
-                Some(outcomes) => Box::new(Ridge::fit(examples, outcomes, splines, progress)?),
+                Some(outcomes) => {
+                    let ridge = Ridge::fit(examples, outcomes, splines, progress)?;
+                    Box::new(if learners == Learners::SharedLines { ridge.shared() } else { ridge })
+                }
                 None => Box::new(Logistic::fit(examples, splines, progress)?),
             })
         };
@@ -61,31 +70,20 @@ impl Smooth {
         Ok(Self(all))
     }
 
-    /// For each learner, and then for each example, its held-out predictions of the labels that are `wanted` there.
-    fn held_out<'w>(&self, examples: &Examples, wanted: impl Fn(usize) -> &'w [u32] + Sync) -> Vec<Vec<f64>> {
-        each_in_parallel(&self.0, |learner| {
-            let (mut all, mut out) = (Vec::new(), vec![0.0; examples.labels]);
-            for (index, row) in examples.rows().enumerate().filter(|one| !wanted(one.0).is_empty()) {
-                learner.predict(row, &mut out);
-                all.extend(wanted(index).iter().map(|&label| out[label as usize]));
-            }
-            all
-        })
-    }
-
-    /// What one learner predicts of a label for every example, as it was fitted without one fold.
-    fn in_fold(
+    /// For each example, what one learner predicts of the labels that are `wanted` there. It was fitted without one
+    /// `fold`, or else without the example's own.
+    fn predictions<'w>(
         &self,
         examples: &Examples,
-        [learner, fold]: [usize; 2],
-        label: impl Fn(usize) -> u32,
+        (learner, fold): (usize, Option<usize>),
+        wanted: impl Fn(usize) -> &'w [u32],
     ) -> Vec<f64> {
-        let mut out = vec![0.0; examples.labels];
-        let predict = |(index, row)| {
-            self.0[learner].predict(Row { fold, ..row }, &mut out);
-            out[label(index) as usize]
-        };
-        examples.rows().enumerate().map(predict).collect()
+        let (mut all, mut out) = (Vec::new(), vec![0.0; examples.labels]);
+        for (index, row) in examples.rows().enumerate().filter(|one| !wanted(one.0).is_empty()) {
+            self.0[learner].predict(Row { fold: fold.unwrap_or(row.fold), ..row }, &mut out);
+            all.extend(wanted(index).iter().map(|&label| out[label as usize]));
+        }
+        all
     }
 
     /// For each learner, 1 if it rates rows' own classes above their share, by more than chance would; and otherwise 0.
@@ -123,8 +121,8 @@ impl Smooth {
 
 /// The trees' columns. None if no trees are to be grown.
 fn binned(examples: &Examples, learners: Learners) -> Option<Vec<Binned>> {
-    let is_worthwhile =
-        learners != Learners::Smooth && examples.has_features() && examples.len() >= ROWS_FOR_CURVES;
+    let may_grow = matches!(learners, Learners::All | Learners::Trees);
+    let is_worthwhile = may_grow && examples.has_features() && examples.len() >= ROWS_FOR_CURVES;
     is_worthwhile.then(|| each_in_parallel(1..examples.width, |column| Binned::new(&examples.column(column))))
 }
 
@@ -152,7 +150,6 @@ impl Regression {
         let scale = Some(variance.sqrt()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
         let outcomes: Vec<f64> = outcomes.iter().map(|outcome| (outcome - mean) / scale).collect();
         let smooth = Smooth::fit(examples, Some(&outcomes), learners, progress.part(0.0, 0.3))?;
-        let held_out = smooth.held_out(examples, |row| &examples.label_of[row..=row]);
         let common = examples.commonest(MOST_LABELS);
         let indicated: Vec<u32> = common[usize::from(common.len() <= 2)..].iter().map(|one| one.0).collect();
         let mut columns = binned(examples, learners);
@@ -162,20 +159,13 @@ impl Regression {
             columns
                 .extend(indicated.iter().map(|action| Binned::new(&indicator(action).collect::<Vec<_>>())));
         }
-        let (rng, problem) = (
-            Rng::stream(seed, TREE_STREAM),
-            Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Squared },
-        );
-        let in_fold =
-            &|learner, fold| smooth.in_fold(examples, [learner, fold], |row| examples.label_of[row]);
-        let (stack, fitted) = Stack::fit(
-            examples,
-            problem,
-            (held_out, in_fold),
-            columns.as_deref(),
-            rng,
-            progress.part(0.3, 1.0),
-        )?;
+        let problem = Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Squared };
+        let of = |learner, fold| {
+            smooth.predictions(examples, (learner, fold), |row| &examples.label_of[row..=row])
+        };
+        let (rng, part) = (Rng::stream(seed, TREE_STREAM), progress.part(0.3, 1.0));
+        let (stack, fitted) =
+            Stack::fit(examples, problem, (smooth.0.len(), &of), columns.as_deref(), rng, part)?;
         let mut sums = vec![[INTERCEPT_PRIOR, 0.0]; examples.labels];
         for (index, (&action, weight)) in examples.label_of.iter().zip(&examples.weights).enumerate() {
             let sums = &mut sums[action as usize];
@@ -229,16 +219,20 @@ impl Classifier {
         let has_trees = |class: &(u32, usize)| 4 * class.1 >= ROWS_FOR_CURVES;
         let columns = stacked.iter().any(has_trees).then(|| binned(examples, learners)).flatten();
         let labels: Vec<u32> = stacked.iter().map(|class| class.0).collect();
-        let (held_out, mut rng) = (smooth.held_out(examples, |_| &labels), Rng::stream(seed, TREE_STREAM));
+        // A learner predicts every class at once, so the classes share its predictions.
+        let shared = vec![vec![OnceLock::new(); examples.folds + 1]; smooth.0.len()];
+        let mut rng = Rng::stream(seed, TREE_STREAM);
         let jobs = stacked.iter().enumerate().map(|class| (class, rng.fork()));
         let fitted = in_parallel(jobs, progress.part(0.4, 1.0), |((at, class), rng), progress| {
             let outcomes: Vec<f64> = examples.label_of.iter().map(|&own| (own == class.0).into()).collect();
             let problem = Problem { outcomes: &outcomes, weights: &examples.weights, loss: Loss::Logistic };
-            let in_fold = &|learner, fold| smooth.in_fold(examples, [learner, fold], |_| class.0);
-            let held_out =
-                held_out.iter().map(|all| all.iter().skip(at).step_by(labels.len()).copied().collect());
+            let of = |learner: usize, fold: Option<usize>| {
+                let predict = || smooth.predictions(examples, (learner, fold), |_| &labels);
+                let all = shared[learner][fold.unwrap_or(examples.folds)].get_or_init(predict);
+                all.iter().skip(at).step_by(labels.len()).copied().collect()
+            };
             let columns = columns.as_deref().filter(|_| has_trees(class));
-            Ok(Stack::fit(examples, problem, (held_out.collect(), in_fold), columns, rng, progress)?.0)
+            Ok(Stack::fit(examples, problem, (smooth.0.len(), &of), columns, rng, progress)?.0)
         })?;
         labels.iter().zip(fitted).for_each(|(&class, stack)| stacks[class as usize] = Some(stack));
         Ok(Self { smooth, stacks, remainder })
@@ -325,6 +319,25 @@ mod tests {
                 add_scaled(&mut sums, 1.0 / found[class as usize], &[odds, 1.0]);
             }
             assert!((sums[0] / sums[1]).abs() < 0.1, "{classes}: {}", sums[0] / sums[1]);
+        }
+    }
+
+    #[test]
+    fn a_classifier_that_leans_on_trees_keeps_a_rare_class_rare() {
+        for seed in 0..8 {
+            let (mut examples, mut rng) = (Examples::new(9, 5, 2), Rng::new(seed));
+            for index in 0..800 {
+                let features: Vec<f64> = (0..9).map(|at| if at == 0 { 1.0 } else { rng.uniform() }).collect();
+                let is_taken = rng.happens(if features[1].min(features[2]) > 0.5 { 0.5 } else { 0.1 });
+                examples.push(Row { features: &features, key: 0, fold: index % 5 }, is_taken.into(), 1.0);
+            }
+            let fitted = Classifier::fit(&examples, Learners::All, 1, Progress::none()).unwrap();
+            let (mut found, mut excess) = ([0.0; 2], 0.0);
+            for (row, &class) in examples.rows().zip(&examples.label_of) {
+                fitted.probabilities(row, &mut found);
+                excess += (found[1] - f64::from(class)) / 800.0;
+            }
+            assert!(excess.abs() < 0.025, "{seed}: {excess}");
         }
     }
 

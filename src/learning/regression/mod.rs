@@ -15,6 +15,7 @@ mod trees;
 
 pub use blend::{Classifier, Learners, Regression};
 pub use examples::{Examples, Row};
+pub use loss::log_odds;
 pub use ridge::Gram;
 pub use splines::Hinge;
 

@@ -155,6 +155,14 @@ impl Ridge {
         });
         Ok(Self { splines, model_of, weights })
     }
+
+    /// Gives every fold the mean of their weights.
+    pub fn shared(self) -> Self {
+        let folds = self.weights.len();
+        let sum = |model: usize| self.weights.iter().map(|fold| &fold[model]).sum::<DVector<f64>>();
+        let means = (0..self.weights[0].len()).map(|model| sum(model) / folds as f64).collect();
+        Self { weights: vec![means; folds], ..self }
+    }
 }
 
 fn total<'m>(width: usize, parts: impl Iterator<Item = &'m Moments>) -> Moments {

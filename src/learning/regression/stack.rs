@@ -7,7 +7,7 @@ use super::trees::Trees;
 use crate::error::Result;
 use crate::numeric::vector::{add_outer, add_scaled, dot};
 use crate::numeric::{Rng, standard_score};
-use crate::runtime::{Progress, in_parallel};
+use crate::runtime::{Progress, each_in_parallel, in_parallel};
 
 /// A weight above 1 recalibrates a learner that was shrunk too far.
 const LARGEST_WEIGHT: f64 = 2.0;
@@ -17,8 +17,8 @@ pub fn is_signal(gains: impl Iterator<Item = f64>) -> bool {
     standard_score(&gains.collect::<Vec<_>>()) > 3.0
 }
 
-/// What a smooth learner predicts for every example, as it was fitted without one fold.
-pub type InFold<'a> = &'a (dyn Fn(usize, usize) -> Vec<f64> + Sync);
+/// What a smooth learner predicts for every example, as it was fitted without one fold, or else without the example's own.
+pub type Predictions<'a> = &'a (dyn Fn(usize, Option<usize>) -> Vec<f64> + Sync);
 
 pub struct Stack {
     /// Of a constant, each smooth learner, and each set of trees.
@@ -28,12 +28,12 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// `smooth` holds each smooth learner's held-out predictions. Given `columns`, trees are grown on those: alone, and
-    /// on what the best smooth learner leaves. Also returns the held-out predictions of the best blend.
+    /// Blends so many smooth `learners`. Given `columns`, trees are grown on those too: alone, and on what the best smooth
+    /// learner leaves. Also returns the held-out predictions of the best blend.
     pub fn fit(
         examples: &Examples,
         problem: Problem,
-        (mut smooth, in_fold): (Vec<Vec<f64>>, InFold),
+        (learners, predictions): (usize, Predictions),
         columns: Option<&[Binned]>,
         mut rng: Rng,
         progress: Progress,
@@ -41,13 +41,15 @@ impl Stack {
         let Problem { outcomes, weights, loss } = problem;
         let mean = dot(outcomes, weights) / weights.iter().sum::<f64>();
         let constant = if loss == Loss::Logistic { log_odds(mean) } else { mean };
+        let mut smooth = each_in_parallel(0..learners, |learner| predictions(learner, None));
         let errors = smooth.iter().map(|scores| problem.total(scores)).enumerate();
         let best = errors.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
         let bases = std::iter::once(None).chain(best.map(Some)).filter(|_| columns.is_some());
         let grown = in_parallel(bases.map(|base| (base, rng.fork())), progress, |(base, rng), progress| {
             // Trees that mended one fold's smooth fit would add its noise to another's, so each fold starts from its own.
-            let start =
-                |fold| base.map_or_else(|| vec![constant; outcomes.len()], |base| in_fold(base, fold));
+            let start = |fold| {
+                base.map_or_else(|| vec![constant; outcomes.len()], |base| predictions(base, Some(fold)))
+            };
             let of_base = base.map(|base| Binned::new(&smooth[base]));
             let columns: Vec<&Binned> = columns.into_iter().flatten().chain(&of_base).collect();
             let (grown, mut scores) = Trees::fit(examples, &columns, problem, &start, rng, progress)?;
@@ -65,7 +67,7 @@ impl Stack {
         let total: f64 = weights[1..].iter().sum();
         if loss == Loss::Logistic && total < 1.0 && is_signal(gains()) {
             weights.iter_mut().for_each(|weight| *weight /= total);
-            weights[0] = 0.0;
+            weights[0] += constant * (1.0 - 1.0 / total);
         }
         Ok((Self { weights, trees }, scores))
     }
