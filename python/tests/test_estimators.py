@@ -101,3 +101,29 @@ def test_estimated_weights_balance_many_weak_confounders_where_the_target_acts()
         for estimate in result.estimates
     )
     assert abs(pooled) < 0.03 < abs(plain)
+
+
+def confounded_by_a_corner(seed):
+    """The action has no effect."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(800, 6))
+    risk = (x[:, 0] > 0.3) * (x[:, 1] < 0.5) + np.sin(2 * x[:, 2]) / 2
+    action = rng.random(800) < 1 / (1 + np.exp(0.7 - 1.8 * risk))
+    frame = pd.DataFrame(x).add_prefix("x").assign(action=1 * action, reward=4 * risk + rng.normal(size=800))
+    return bc.read_log(frame, columns={"covariates": [f"x{i}" for i in range(6)]})
+
+
+def test_the_default_removes_most_of_the_bias_that_both_fits_leave():
+    logs = [confounded_by_a_corner(seed) for seed in range(12)]
+    default, plain = (
+        np.mean([bc.compare(log, discount=1, estimator=kind).contrasts[0].value for log in logs])
+        for kind in ["pooled", "doubly_robust"]
+    )
+    assert abs(default) < 0.6 * abs(plain)
+
+
+def test_an_estimate_with_estimated_propensities_can_be_made_again_from_its_rows():
+    log = confounded_by_a_corner(1)
+    result = bc.evaluate(log, lambda table: table.x0 > 0, discount=1, estimators=["pooled"], keep_rows=True)
+    rows = result.estimates[0].rows.to_frame()
+    assert (rows.fitted_v + rows.weight * (log.to_frame().reward - rows.fitted_q)).mean() == pytest.approx(result.value)

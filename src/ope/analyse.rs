@@ -7,8 +7,8 @@ use super::explain::warnings;
 use super::inference::{Difference, Guarded};
 use super::input::{EvaluationInput, FittedValues, PreparedLog, is_unavailable};
 use super::nuisance::{
-    CrossFit, Memories, MemoryLevel, Predictions, Summary, Targeting, balance, censoring_weights,
-    estimated_behavior, given_q, logged_behavior, stepwise_q,
+    CrossFit, Memories, MemoryLevel, StepwiseQ, Summary, Targeting, balance, censoring_weights,
+    estimated_behavior, given_q, logged_behavior,
 };
 use super::plan::{LARGE_LOG, MOST_ROWS_POOLED, Plan};
 use super::request::EvaluateRequest;
@@ -33,7 +33,8 @@ pub struct Fitted<'a> {
     pub plan: Plan,
     pub summary: &'a Summary,
     pub memories: Memories,
-    last_step: Option<Predictions>,
+    /// The Q of short episodes; and if propensities are estimated, its two linear twins.
+    stepwise: Vec<StepwiseQ<'a>>,
     /// The logging policy's own value.
     pub behavior: Guarded,
     /// The standard errors that an interval spans on each side, in a large sample.
@@ -118,17 +119,18 @@ pub fn analyse<T>(
         false => Memories::default(),
     };
     let regresses = plan.by_step && log.fitted_values.is_none() && answerable().next().is_some();
-    let (fit, actions) = (
-        CrossFit { prepared: &prepared, regressors, learners },
-        if plan.by_action { log.actions().len() } else { 1 },
-    );
+    let fit = CrossFit { prepared: &prepared, regressors, learners };
+    let wanted = usize::from(regresses) * if plan.estimates_propensities { 3 } else { 1 };
+    let kinds = [learners, Learners::Lines, Learners::SharedLines].into_iter().enumerate();
+    let stepwise = kinds.take(wanted).map(|(index, learners)| {
+        let actions = if plan.by_action { log.actions().len() } else { 1 };
+        StepwiseQ::new(CrossFit { learners, ..fit }, actions, progress.part(0.4, 0.48).share(index, 3))
+    });
     let fitted = Fitted {
         prepared: &prepared,
         summary,
         memories,
-        last_step: regresses
-            .then(|| Predictions::of_last_step(fit, actions, progress.part(0.4, 0.48)))
-            .transpose()?,
+        stepwise: stepwise.collect::<Result<_>>()?,
         behavior: behavior_value(fit, summary, settings.discount, progress.part(0.48, 0.5))?.into(),
         plan,
         z,
@@ -210,23 +212,28 @@ impl Fitted<'_> {
         let pools = checks.allows_an_interval() && self.plan.pools(log, weights);
         let part = progress.part(0.0, if pools { 0.3 } else { 1.0 });
         let whole = |values| Answer::whole(targeting, values, part.part(0.9, 1.0));
-        let whole = match (&log.fitted_values, &self.last_step) {
+        let whole = match (&log.fitted_values, &self.stepwise[..]) {
             _ if !checks.allows_an_interval() => return whole(FittedValues::zeros(log.rows())),
             (Some(columns), _) => Some(whole(given_q(columns, targeting))?),
             (None, _) if pools && weights == Level::Unsupported => None,
-            (None, Some(last_step)) => {
-                let regressors = &self.summary.regressors();
-                let fit = CrossFit { prepared: self.prepared, regressors, learners: Learners::All };
-                Some(whole(stepwise_q(fit, targeting, last_step, part.part(0.0, 0.9))?)?)
+            (None, [full, linear, shared]) => {
+                let [linear, shared] =
+                    [linear, shared].map(|q| Answer::stepwise(targeting, q, part.part(0.0, 0.0)));
+                Some(
+                    Answer::stepwise(targeting, full, part)?
+                        .less_remainder([linear?, shared?], &self.behavior.scores),
+                )
             }
-            (None, None) if self.plan.memory.is_empty() => return whole(FittedValues::zeros(log.rows())),
-            (None, None) => None,
+            (None, [full, ..]) => Some(Answer::stepwise(targeting, full, part)?),
+            (None, []) if self.plan.memory.is_empty() => return whole(FittedValues::zeros(log.rows())),
+            (None, []) => None,
         };
         if !pools {
             return whole.map_or_else(|| Answer::whole_linear(targeting, features, progress), Ok);
         }
         let ladder = Ladder::new(targeting, features, &self.plan.memory, progress.part(0.3, 1.0))?;
-        Ok(Answer::pooled(ladder, whole, weights < Level::Unsupported, &self.behavior.scores))
+        let support = (weights < Level::Unsupported, checks.diagnostics.effective_events);
+        Ok(Answer::pooled(targeting, ladder, whole, support, &self.behavior.scores))
     }
 
     fn default_outcome(&self, answers: &mut Answers, progress: Progress) -> Result<Outcome> {
@@ -235,7 +242,7 @@ impl Fitted<'_> {
         if self.plan.by_step && checks.allows_an_interval() {
             balance(targeting, &self.summary.regressors(), progress.part(0.0, 0.0))?;
         }
-        let Answer { mut scores, rung, values, details, ladder, unsettled } =
+        let Answer { mut scores, rung, values, rows, details, ladder, unsettled } =
             self.default_answer(targeting, checks, progress)?;
         if is_the_logger(input) {
             scores = self.behavior.scores.clone();
@@ -248,7 +255,6 @@ impl Fitted<'_> {
         let is_whole = details.kept == Some(1.0);
         let size = if is_whole { rung.episodes.min(checks.effective_size) } else { rung.episodes };
         let outcome = Outcome::of_scores(&PooledWeights, input, scores, size, details);
-        let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values.clone())));
         let is_regressed =
             (!input.log.covariates.is_empty() || input.horizon == 1) && checks.allows_an_interval();
         input.fitted_values = match &input.log.fitted_values {

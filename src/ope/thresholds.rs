@@ -16,21 +16,25 @@ pub fn significant(looks: usize) -> f64 {
 /// Two estimates this many standard errors apart, as chance puts them once in 50 times, are both held by the interval.
 pub const SUSPICIOUS: f64 = 2.33;
 
-/// Before the ladder is seen, the bias that one of its steps removes is as likely to be under this many standard errors
-/// as over, for a target that stays among the log's states. Half or twice this changes the scores by about a twentieth.
-pub const USUAL_BIAS: f64 = 0.25;
-/// The variance of that bias, over that for the long memory. These were fitted to simulations, and doubling any one moves
-/// the scores by a few percent. Trends add so little noise that even a small bias stands out from it.
-pub const TRENDS_BIAS: f64 = 10.0;
+/// The prior of the ladder's biases was fitted to simulations, of which 350 systems were drawn at random. Its optimum is
+/// flat: what helps where effects last costs width where they don't.
+///
+/// Before the ladder is seen, the bias that a step removes is as likely to be under this share of the step's noise as over,
+/// for a target that stays among the log's states.
+pub const USUAL_BIAS: f64 = 0.15;
+/// A noisy step is no sign of a large bias. So its noise counts for at most this many of the lowest rung's standard errors.
+pub const LARGEST_NOISE: f64 = 2.0;
+/// The variance of some steps' biases, over the others'. Trends add so little noise that even a small bias stands out from it.
+pub const TRENDS_BIAS: f64 = 100.0;
 /// An effect that lasts a little is the commonest thing that a summary misses.
-pub const LASTING_BIAS: f64 = 5.0;
-/// Weights undo what no linear Q can fit.
-pub const WEIGHTS_BIAS: f64 = 2.0;
+pub const LASTING_BIAS: f64 = 6.0;
 /// This one grows with the fourth power of the target's distance from the log's states.
-pub const CURVED_BIAS: f64 = 0.3;
-/// The part of a step's bias that it shares with the others, over its own: for each squared standard deviation that the
-/// target moves the mean state, and at most. More would make far targets' intervals miss a little less, and all wider.
-pub const SHARED_BIAS: [f64; 2] = [0.2, 1.0];
+pub const CURVED_BIAS: f64 = 0.4;
+/// The part of a step's bias that it shares with the others, over its own, for each squared standard deviation that the
+/// target moves the mean state.
+pub const SHARED_BIAS: f64 = 0.15;
+/// The most that this may be. The two steps that undo one lasting effect always share as much.
+pub const MOST_SHARED: f64 = 2.0;
 /// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
 /// second, it goes where the log has few rows.
 pub const FAR: [f64; 2] = [1.0, 1.5];
@@ -41,6 +45,14 @@ pub const EPISODES_TO_TEST: f64 = 30.0;
 /// simulations the estimates vary about a tenth more than they say.
 pub const FITTED_FEATURES: f64 = 1.1;
 
+/// With estimated propensities, the answer goes past the step from a linear Q to the full one by this many standard errors
+/// for each of the step's. In simulations of 300 to 20,000 rows, that is about the bias that is left.
+pub const MOVE_PAST_STEP: f64 = 0.4;
+/// It goes less far than this, so that a right Q still gives a right answer with wrong weights.
+pub const FURTHEST_MOVE: f64 = 1.5;
+/// The standard deviation of that move's error, as a share of it.
+pub const DOUBTED_MOVE: f64 = 0.7;
+
 /// With fewer effective episodes, their spread says too little of the estimate's error for an interval.
 pub const LEAST_EPISODES: f64 = 10.0;
 /// With fewer, an interval leans on Student's correction and on there being no heavier episode to come.
@@ -48,6 +60,9 @@ pub const AMPLE_EPISODES: f64 = 100.0;
 /// The same two for clusters. Each is a mean of many episodes, and so is nearer to normal.
 pub const LEAST_CLUSTERS: f64 = 5.0;
 pub const AMPLE_CLUSTERS: f64 = 30.0;
+/// A step of the ladder can't lie more standard errors from 0 than the root of the number of events behind it. With fewer
+/// than this, no bias could stand out, so the rung that assumes least answers.
+pub const EVENTS_TO_TEST: f64 = 5.0;
 /// With fewer effective events, one more would move the estimate by a twentieth.
 pub const AMPLE_EVENTS: f64 = 20.0;
 

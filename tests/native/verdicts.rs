@@ -154,6 +154,16 @@ fn rare_rewards_are_weak_and_none_at_all_have_no_interval() {
     }
 }
 
+/// A blend of the ladder's rungs would miss in half of these logs.
+#[test]
+fn a_few_events_in_long_episodes_are_not_trusted_to_test_the_ladder() {
+    let request = EvaluateRequest::new(named("tree").target, 1.0).with_estimators([Estimator::Pooled {}]);
+    let found = (1..=60).map(|seed| judged(&simulated("tree", 50, 10, seed), None, request.clone()));
+    let (intervals, truth) = (Vec::from_iter(found.filter_map(|one| one.interval)), true_value("tree", 10));
+    let missed = intervals.iter().filter(|&&[low, high]| !(low..=high).contains(&truth)).count();
+    assert!(intervals.len() >= 20 && 10 * missed <= intervals.len(), "{missed} of {}", intervals.len());
+}
+
 #[test]
 fn following_the_advice_makes_a_log_supported() {
     let (wear, log) = (named("wear"), simulated("wear", 1000, 9, 1));

@@ -13,7 +13,7 @@ use crate::numeric::vector::{add_outer, dot};
 use crate::runtime::Progress;
 
 /// In rows for each feature. It keeps the weights steady where an action has hardly more rows than features.
-const PENALTY: f64 = 0.25;
+const PENALTY: f64 = 0.1;
 /// The features' spread among an action's rows is taken from this many of them for each feature.
 const ROWS_FOR_A_FEATURE: usize = 200;
 /// No ratio is multiplied or divided by more.

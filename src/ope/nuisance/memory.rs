@@ -1,11 +1,11 @@
 //! The summary of a long history: beliefs, learned features and fading averages, in levels of rising memory.
 
 use super::cross_fit::{CrossFit, Place, all_places};
-use super::summary::{ACTIONS_REMEMBERED, SHORT_MEMORY, Summary, fading, fading_feature};
+use super::summary::{ACTIONS_REMEMBERED, SHORT_EPISODES, SHORT_MEMORY, Summary, fading, fading_feature};
 use crate::error::Result;
 use crate::learning::FittedBeliefs;
 use crate::learning::features::{Feature, Regressors, by_frequency, standardized};
-use crate::learning::regression::{Hinge, Learners};
+use crate::learning::regression::{Hinge, Learners, log_odds};
 use crate::learning::spread_indices;
 use crate::numeric::Sample;
 use crate::ope::input::PreparedLog;
@@ -25,6 +25,8 @@ const STATES_MULTIPLIED: usize = 5;
 /// With this many rows, Q may bend in the first few learned features.
 const ROWS_FOR_HINGES: usize = 1500;
 const FEATURES_BENT: usize = 4;
+/// Log odds are taken no further out than this probability, so that a row with no choice has finite ones.
+const LEAST_CHANCE: f64 = 0.01;
 
 /// How much of the past a linear Q sees. Each level has the features of those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ pub enum MemoryLevel {
     /// The row's own columns.
     Row,
     /// The beliefs of the model that was given, or of a hidden Markov model that is fitted to the log; and what trees
-    /// expect of the rewards, or if those come at the end, running sums.
+    /// expect of the rewards; and if those come at the end, running sums.
     Beliefs,
     /// The columns' changes and fading averages.
     Trends,
@@ -124,8 +126,8 @@ pub struct Memories {
 }
 
 impl Memories {
-    /// Trees can learn nothing of the state from a log that pays at its end. Such a payment is often a sum over the steps,
-    /// so that log has running sums in place of the learned features.
+    /// A payment at the end is often a sum over the steps, so a log with one has running sums. If its episodes are long,
+    /// trees can learn nothing of the state from it.
     pub fn new(
         prepared: &PreparedLog,
         summary: &Summary,
@@ -144,12 +146,14 @@ impl Memories {
         };
         let (actions, count) = (fading_actions(prepared, SHORT_MEMORY), beliefs.len());
         all.add(Beliefs, Role::State, beliefs);
+        all.add(Beliefs, Role::Shared, estimated_odds(prepared));
         if is_paid_at_the_end {
             let bent = bent(summary);
-            let terms = all.0.iter().map(|belief| &belief.0).chain(&bent);
+            let terms = all.0.iter().map(|term| &term.0).chain(&bent);
             let sums: Vec<Feature> = terms.filter_map(|term| fading_feature(log, 1.0, term)).collect();
             all.add(Beliefs, Role::Shared, sums.into_iter().chain(fading_all(prepared, summary, 1.0)));
-        } else {
+        }
+        if !is_paid_at_the_end || prepared.horizon <= SHORT_EPISODES {
             let learned = learned(prepared, summary, &actions, progress.part(0.6, 1.0))?;
             if log.rows() >= ROWS_FOR_HINGES {
                 all.add(Beliefs, Role::Shared, learned.iter().take(FEATURES_BENT).flat_map(hinges));
@@ -245,6 +249,19 @@ fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {
             .for_each(|&(state, share)| beliefs[state as usize][row] = share as f32);
     }
     Some(beliefs)
+}
+
+/// The logging policy's log odds, if they are estimated. A Q that leaves them out is confounded by whatever it can't fit
+/// of what the logger used.
+fn estimated_odds(prepared: &PreparedLog) -> Vec<Feature> {
+    let Some(behavior) = prepared.behavior.as_ref().filter(|_| prepared.estimates_propensities) else {
+        return Vec::new();
+    };
+    let of_action = |&(action, _): &(u32, usize)| {
+        let odds = |row| log_odds(behavior.at(row)[action as usize].clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE));
+        standardized(&Vec::from_iter((0..prepared.log.rows()).map(odds)))
+    };
+    by_frequency(&prepared.log.action).iter().skip(1).take(ACTIONS_REMEMBERED).filter_map(of_action).collect()
 }
 
 /// Fading sums of 1[a] − π_b(a) over earlier steps. Such a term is pure chance, so its weight in a regression is the

@@ -18,6 +18,6 @@ pub use cross_fit::{CrossFit, Place, all_places};
 pub use linear_q::LinearQ;
 pub use memory::{Memories, MemoryLevel};
 pub use propensities::{estimated_behavior, logged_behavior};
-pub use stepwise_q::{Predictions, given_q, stepwise_q};
+pub use stepwise_q::{StepwiseQ, given_q};
 pub use summary::{ACTIONS_REMEMBERED, SHORT_EPISODES, Summary};
 pub use targeting::Targeting;

@@ -8,23 +8,13 @@ use crate::ope::input::FittedValues;
 use crate::runtime::Progress;
 
 /// Some rows, each with a prediction for each action.
-pub struct Predictions {
+struct Predictions {
     actions: usize,
     places: Vec<Place>,
     values: Vec<f64>,
 }
 
 impl Predictions {
-    /// The mean reward at the last step, which is the same for every target.
-    pub fn of_last_step(fit: CrossFit, actions: usize, progress: Progress) -> Result<Self> {
-        Self::new(
-            fit,
-            fit.prepared.horizon - 1,
-            (actions, &|(_, row)| fit.prepared.log.reward[row]),
-            progress,
-        )
-    }
-
     fn new(
         fit: CrossFit,
         step: usize,
@@ -61,30 +51,37 @@ impl Predictions {
     }
 }
 
-/// Each step regresses Retrace's return (Munos et al., 2016), which adds back part of what later fits have missed.
-pub fn stepwise_q(
-    fit: CrossFit,
-    targeting: &Targeting,
-    last_step: &Predictions,
-    progress: Progress,
-) -> Result<FittedValues> {
-    let (prepared, log) = (fit.prepared, fit.prepared.log);
-    let (mut fitted, mut later) = (FittedValues::zeros(log.rows()), vec![0.0; log.episodes()]);
-    for step in (0..prepared.horizon).rev() {
-        let outcome = |(episode, row): Place| log.reward[row] + targeting.discount * later[episode];
-        if step + 1 == prepared.horizon {
-            last_step.write(targeting, &mut fitted);
-        } else {
-            let part = progress.share(prepared.horizon - 2 - step, prepared.horizon - 1);
-            Predictions::new(fit, step, (last_step.actions, &outcome), part)?.write(targeting, &mut fitted);
-        }
-        for (episode, row) in prepared.at_step(step).filter(|_| step > 0) {
-            let error = log.reward[row] + targeting.discount * later[episode] - fitted.of_action[row];
-            let trace = (targeting.ratios[row] * prepared.censoring_weight(row)).min(1.0);
-            later[episode] = fitted.of_history[row] + trace * error;
-        }
+/// What the regressions of every target share.
+pub struct StepwiseQ<'a> {
+    fit: CrossFit<'a>,
+    last_step: Predictions,
+}
+
+impl<'a> StepwiseQ<'a> {
+    /// With one action, Q is V.
+    pub fn new(fit: CrossFit<'a>, actions: usize, progress: Progress) -> Result<Self> {
+        let (step, reward) = (fit.prepared.horizon - 1, |(_, row): Place| fit.prepared.log.reward[row]);
+        Ok(Self { fit, last_step: Predictions::new(fit, step, (actions, &reward), progress)? })
     }
-    Ok(fitted)
+
+    /// Each step regresses Retrace's return (Munos et al., 2016), which adds back part of what later fits have missed.
+    pub fn values(&self, targeting: &Targeting, progress: Progress) -> Result<FittedValues> {
+        let (prepared, log) = (self.fit.prepared, self.fit.prepared.log);
+        let (mut fitted, mut later) = (FittedValues::zeros(log.rows()), vec![0.0; log.episodes()]);
+        self.last_step.write(targeting, &mut fitted);
+        for step in (1..prepared.horizon).rev() {
+            for (episode, row) in prepared.at_step(step) {
+                let error = log.reward[row] + targeting.discount * later[episode] - fitted.of_action[row];
+                let trace = (targeting.ratios[row] * prepared.censoring_weight(row)).min(1.0);
+                later[episode] = fitted.of_history[row] + trace * error;
+            }
+            let outcome = |(episode, row): Place| log.reward[row] + targeting.discount * later[episode];
+            let part = progress.share(prepared.horizon - 1 - step, prepared.horizon - 1);
+            Predictions::new(self.fit, step - 1, (self.last_step.actions, &outcome), part)?
+                .write(targeting, &mut fitted);
+        }
+        Ok(fitted)
+    }
 }
 
 /// From the user's own Q, which is a column for each action.

@@ -5,13 +5,11 @@ use super::shrinkage::shrunk;
 use super::sweep::{Rung, sweep};
 use crate::error::Result;
 use crate::numeric::Sample;
-use crate::ope::estimators::method::EstimatorDetails;
+use crate::ope::estimators::{EstimatorDetails, Rows};
 use crate::ope::inference::{Scores, effective_units, extremes};
 use crate::ope::input::{FittedValues, is_unavailable, logged_returns};
-use crate::ope::nuisance::{
-    CrossFit, Memories, MemoryLevel, Predictions, SHORT_EPISODES, Summary, Targeting, stepwise_q,
-};
-use crate::ope::thresholds::{EPISODES_TO_TEST, FAR, LEAST_EPISODES};
+use crate::ope::nuisance::{CrossFit, Memories, MemoryLevel, SHORT_EPISODES, StepwiseQ, Summary, Targeting};
+use crate::ope::thresholds::{EPISODES_TO_TEST, EVENTS_TO_TEST, FAR, LEAST_EPISODES};
 use crate::runtime::Progress;
 
 pub struct Answer {
@@ -19,6 +17,7 @@ pub struct Answer {
     /// The rung that is the answer; or if that is a blend, the one whose weights are fully pooled.
     pub rung: Rung,
     pub values: FittedValues,
+    pub rows: Option<Rows>,
     pub details: EstimatorDetails,
     /// Empty if there was no need to pool.
     pub ladder: Vec<Rung>,
@@ -30,7 +29,11 @@ impl Answer {
     /// Weighs whole histories, with a Q that was cross-fitted.
     pub fn whole(targeting: &Targeting, values: FittedValues, progress: Progress) -> Result<Self> {
         let [rung] = sweep(targeting, (&values, None), [Some(1.0)], progress)?;
-        Ok(Self::of(rung, values))
+        Ok(Self::of(targeting, rung, values))
+    }
+
+    pub fn stepwise(targeting: &Targeting, q: &StepwiseQ, progress: Progress) -> Result<Self> {
+        Self::whole(targeting, q.values(targeting, progress.part(0.0, 0.9))?, progress.part(0.9, 1.0))
     }
 
     /// The same with a linear Q, which then only cancels noise.
@@ -40,32 +43,47 @@ impl Answer {
         progress: Progress,
     ) -> Result<Self> {
         let mut ladder = Ladder::on(targeting, features, (MemoryLevel::Recent, [Some(1.0)]), progress)?;
-        Ok(Self::of(ladder.rungs.swap_remove(0), ladder.values))
+        Ok(Self::of(targeting, ladder.rungs.swap_remove(0), ladder.values))
     }
 
-    fn of(rung: Rung, values: FittedValues) -> Self {
+    fn of(targeting: &Targeting, mut rung: Rung, values: FittedValues) -> Self {
         let coverage = Some(rung.coverage).filter(|coverage| coverage.is_finite());
         let details = EstimatorDetails { kept: Some(1.0), coverage, ..EstimatorDetails::default() };
-        Self { scores: rung.scores.clone(), rung, values, details, ladder: Vec::new(), unsettled: None }
+        let rows =
+            rung.weights.take().map(|all| Rows::new(targeting.prepared, Some(all), Some(values.clone())));
+        Self { scores: rung.scores.clone(), rung, values, rows, details, ladder: Vec::new(), unsettled: None }
     }
 
     /// A `whole` answer is the ladder's top rung. If the top rung `may_answer`, it does unless pooling is more precise.
-    pub fn pooled(mut ladder: Ladder, whole: Option<Self>, may_answer: bool, logger: &Scores) -> Self {
+    /// The log has so many effective `events`.
+    pub fn pooled(
+        targeting: &Targeting,
+        mut ladder: Ladder,
+        whole: Option<Self>,
+        (may_answer, events): (bool, f64),
+        logger: &Scores,
+    ) -> Self {
         let last = ladder.rungs.len() - 1;
         whole.iter().for_each(|whole| ladder.rungs[last] = whole.rung.clone());
-        let (scores, top, pooled) =
-            (shrunk(&ladder, logger), ladder.rungs[last].clone(), ladder.pooled().clone());
+        let scores = match ladder.rungs.iter().rfind(|rung| rung.is_usable()) {
+            Some(safest) if events < EVENTS_TO_TEST => safest.scores.clone(),
+            _ => shrunk(&ladder, logger),
+        };
+        let (top, pooled) = (ladder.rungs[last].clone(), ladder.pooled().clone());
         let error = |scores: &Scores| scores.minus(logger).standard_error();
         // Few episodes understate their error.
         if may_answer && (1.0 + LEAST_EPISODES / top.episodes) * error(&top.scores) <= error(&scores) {
-            return Self { ladder: ladder.rungs, ..whole.unwrap_or_else(|| Self::of(top, ladder.values)) };
+            return Self {
+                ladder: ladder.rungs,
+                ..whole.unwrap_or_else(|| Self::of(targeting, top, ladder.values))
+            };
         }
         // The least E w² that can move a mean by the shift is 1 + shift².
         let there = pooled.episodes.min(ladder.rungs[0].episodes / (1.0 + ladder.shift * ladder.shift));
         let unsettled = (ladder.shift > FAR[1] && there < EPISODES_TO_TEST).then_some(
             "The target leads to states that the log seldom reaches. A regression can only extrapolate there, and the weights leave too few episodes to correct it.",
         );
-        let mut answer = Self::of(pooled, ladder.values);
+        let mut answer = Self::of(targeting, pooled, ladder.values);
         (answer.details.kept, answer.details.memory, answer.details.cells) =
             (None, Some(ladder.memory), Some(ladder.weights));
         Self { scores, unsettled, ladder: ladder.rungs, ..answer }
@@ -78,9 +96,11 @@ pub fn behavior_value(fit: CrossFit, summary: &Summary, discount: f64, progress:
     if prepared.censoring.is_some() {
         let logger = &Targeting::of_logger(prepared, discount);
         let answer = if prepared.horizon <= SHORT_EPISODES {
-            let last_step = Predictions::of_last_step(fit, 1, progress.part(0.0, 0.3))?;
-            let values = stepwise_q(fit, logger, &last_step, progress.part(0.3, 0.9))?;
-            Answer::whole(logger, values, progress.part(0.9, 1.0))
+            Answer::stepwise(
+                logger,
+                &StepwiseQ::new(fit, 1, progress.part(0.0, 0.3))?,
+                progress.part(0.3, 1.0),
+            )
         } else {
             Answer::whole_linear(logger, (summary, &Memories::default()), progress).or_else(|error| {
                 if !is_unavailable(&error) {

@@ -5,6 +5,7 @@
 
 mod answer;
 mod ladder;
+mod remainder;
 mod shrinkage;
 mod sweep;
 

@@ -10,15 +10,15 @@ use super::sweep::Rung;
 use crate::numeric::vector::{dot, exponentiate, normalize};
 use crate::ope::inference::Scores;
 use crate::ope::nuisance::MemoryLevel;
-use crate::ope::thresholds::{CURVED_BIAS, LASTING_BIAS, SHARED_BIAS, TRENDS_BIAS, USUAL_BIAS, WEIGHTS_BIAS};
-use crate::ope::thresholds::{EPISODES_TO_TEST, FITTED_FEATURES};
+use crate::ope::thresholds::{CURVED_BIAS, LASTING_BIAS, MOST_SHARED, SHARED_BIAS, TRENDS_BIAS, USUAL_BIAS};
+use crate::ope::thresholds::{EPISODES_TO_TEST, FITTED_FEATURES, LARGEST_NOISE};
 
 /// τ is summed over 2^(k/2), for these k.
-const HALF_OCTAVES: std::ops::RangeInclusive<i32> = -6..=12;
+const HALF_OCTAVES: std::ops::RangeInclusive<i32> = -8..=12;
 /// A step with a smaller variance than this is rounding, and says nothing of τ.
 const ROUNDING: f64 = 1e-6;
 
-/// In units of the standard error of the lowest rung's distance from the logging policy.
+/// In units of `LARGEST_NOISE` standard errors of the lowest rung's distance from the logging policy.
 struct Step {
     size: f64,
     /// Its variance. It is infinite where the weights have given out.
@@ -83,7 +83,7 @@ fn posterior(steps: &[Step], usual: f64) -> (Vec<f64>, f64) {
 /// target that is the logger has none.
 pub fn shrunk(Ladder { rungs, shift, .. }: &Ladder, logger: &Scores) -> Scores {
     let mut scores = rungs[0].scores.clone();
-    let unit = scores.minus(logger).standard_error();
+    let unit = LARGEST_NOISE * scores.minus(logger).standard_error();
     if !unit.is_normal() {
         return scores;
     }
@@ -96,20 +96,18 @@ pub fn shrunk(Ladder { rungs, shift, .. }: &Ladder, logger: &Scores) -> Scores {
         .collect();
     // A linear Q's error grows with the square of the distance that it is carried.
     let carried = (shift * shift).min(1e3);
-    let shared = (SHARED_BIAS[0] * carried).min(SHARED_BIAS[1]);
+    let shared = (SHARED_BIAS * carried).min(MOST_SHARED);
     let step = |(moved, pair): (&Option<Scores>, &[Rung])| match moved {
         Some(moved) => {
             // Weights that leave few of the episodes understate their error.
             let unevenness = (1.0 / pair[1].episodes - 1.0 / rungs[0].episodes).max(0.0);
-            let error =
-                FITTED_FEATURES * (1.0 + EPISODES_TO_TEST * unevenness) * moved.standard_error() / unit;
+            let error = (1.0 + EPISODES_TO_TEST * unevenness) * moved.standard_error() / unit;
             let (noise, added) = (error * error, pair[1].memory.filter(|_| pair[0].memory != pair[1].memory));
             let (expected, shared) = match added {
                 Some(MemoryLevel::Trends) => (TRENDS_BIAS, shared),
-                Some(MemoryLevel::Recent | MemoryLevel::Short) => (LASTING_BIAS, SHARED_BIAS[1]),
+                Some(MemoryLevel::Recent | MemoryLevel::Short) => (LASTING_BIAS, MOST_SHARED),
                 Some(MemoryLevel::Curved) => (CURVED_BIAS * carried * carried, shared),
-                Some(_) => (1.0, shared),
-                None => (WEIGHTS_BIAS, shared),
+                _ => (1.0, shared),
             };
             let bias = expected * noise / (1.0 + noise);
             Step { size: moved.value / unit, noise: noise + ROUNDING, bias, shared }
