@@ -4,7 +4,7 @@ import numpy as np
 
 from problem import Problem, sigmoid, two, when
 
-FIRST, EACH = 5000, 10
+FIRST, EACH = 6000, 10
 SHAPES = [
     lambda u, v, c: u,
     lambda u, v, c: u,

@@ -137,7 +137,7 @@ pub fn why(estimates: &[(&Estimate, &LogChecks)], episodes: usize) -> String {
         |size: f64| if size < 1.5 { "1 or less".into() } else { format!("about {}", number(size.round())) };
     let coverage = estimate.details.coverage.unwrap_or(1.0).max(1.0);
     let remedy = format!(
-        "So the value comes from a regression on a summary of each history, corrected by weights as far as they show it to be off. On that summary the coverage is {}, and the effective sample size at one step is {}.",
+        "So the value comes from a regression on a summary of each history, corrected by weights as far as the log allows. On that summary the coverage is {}, and the effective sample size at one step is {}.",
         number(coverage),
         rounded(episodes as f64 / coverage)
     );

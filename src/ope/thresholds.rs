@@ -32,7 +32,7 @@ pub const LASTING_BIAS: f64 = 6.0;
 pub const CURVED_BIAS: f64 = 0.4;
 /// The part of a step's bias that it shares with the others, over its own, for each squared standard deviation that the
 /// target moves the mean state.
-pub const SHARED_BIAS: f64 = 0.15;
+pub const SHARED_BIAS: f64 = 0.2;
 /// The most that this may be. The two steps that undo one lasting effect always share as much.
 pub const MOST_SHARED: f64 = 2.0;
 /// A target whose mean state lies the first number of standard deviations from the log's gets a curved Q too. At the
@@ -45,10 +45,10 @@ pub const EPISODES_TO_TEST: f64 = 30.0;
 /// simulations the estimates vary about a tenth more than they say.
 pub const FITTED_FEATURES: f64 = 1.1;
 
-/// With estimated propensities, the answer goes past the step from a linear Q to the full one by this many standard errors
+/// With estimated propensities, the answer goes past the step from a linear Q to the full one by up to this many standard errors
 /// for each of the step's. In simulations of 300 to 20,000 rows, that is about the bias that is left.
 pub const MOVE_PAST_STEP: f64 = 0.4;
-/// It goes less far than this, so that a right Q still gives a right answer with wrong weights.
+/// It goes less far than this, so that with a right Q and wrong weights the answer still converges.
 pub const FURTHEST_MOVE: f64 = 1.5;
 /// The standard deviation of that move's error, as a share of it.
 pub const DOUBTED_MOVE: f64 = 0.7;

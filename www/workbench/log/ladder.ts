@@ -33,6 +33,6 @@ export function ladderChart(
     bars,
     rules: [{ value: behaviorValue, label: "logging policy", tone: "muted" }],
   });
-  return html`${chart}<p class="small">Each row assumes less than the one above, and is usually noisier. The answer follows each move as far as it
-    stands out from the noise. Lines are ${100 * level}% intervals, and only a blend’s allows for bias. On the right is the effective sample size at one step.</p>`;
+  return html`${chart}<p class="small">Each row assumes less than the one above, and is usually noisier. The answer weighs the risk of bias
+    above against the noise below. Lines are ${100 * level}% intervals, and only a blend’s allows for bias. On the right is the effective sample size at one step.</p>`;
 }
