@@ -120,11 +120,15 @@ pub fn analyse<T>(
     };
     let regresses = plan.by_step && log.fitted_values.is_none() && answerable().next().is_some();
     let fit = CrossFit { prepared: &prepared, regressors, learners };
-    let wanted = usize::from(regresses) * if plan.estimates_propensities { 3 } else { 1 };
-    let kinds = [learners, Learners::Lines, Learners::SharedLines].into_iter().enumerate();
-    let stepwise = kinds.take(wanted).map(|(index, learners)| {
-        let actions = if plan.by_action { log.actions().len() } else { 1 };
-        StepwiseQ::new(CrossFit { learners, ..fit }, actions, progress.part(0.4, 0.48).share(index, 3))
+    let kinds: &[Learners] = match (regresses, plan.estimates_propensities) {
+        (false, _) => &[],
+        (true, false) => &[Learners::All],
+        (true, true) => &[Learners::All, Learners::Lines, Learners::SharedLines],
+    };
+    let actions = if plan.by_action { log.actions().len() } else { 1 };
+    let stepwise = kinds.iter().enumerate().map(|(index, &learners)| {
+        let part = progress.part(0.4, 0.48).share(index, kinds.len());
+        StepwiseQ::new(CrossFit { learners, ..fit }, actions, part)
     });
     let fitted = Fitted {
         prepared: &prepared,

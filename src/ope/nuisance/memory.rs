@@ -251,17 +251,22 @@ fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {
     Some(beliefs)
 }
 
+/// The common actions, each with its rows. The commonest needs no feature, since the constant stands for it.
+fn remembered_actions(prepared: &PreparedLog) -> impl Iterator<Item = (u32, usize)> {
+    by_frequency(&prepared.log.action).into_iter().skip(1).take(ACTIONS_REMEMBERED)
+}
+
 /// The logging policy's log odds, if they are estimated. A Q that leaves them out is confounded by whatever it can't fit
 /// of what the logger used.
 fn estimated_odds(prepared: &PreparedLog) -> Vec<Feature> {
     let Some(behavior) = prepared.behavior.as_ref().filter(|_| prepared.estimates_propensities) else {
         return Vec::new();
     };
-    let of_action = |&(action, _): &(u32, usize)| {
+    let of_action = |(action, _): (u32, usize)| {
         let odds = |row| log_odds(behavior.at(row)[action as usize].clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE));
         standardized(&Vec::from_iter((0..prepared.log.rows()).map(odds)))
     };
-    by_frequency(&prepared.log.action).iter().skip(1).take(ACTIONS_REMEMBERED).filter_map(of_action).collect()
+    remembered_actions(prepared).filter_map(of_action).collect()
 }
 
 /// Fading sums of 1[a] − π_b(a) over earlier steps. Such a term is pure chance, so its weight in a regression is the
@@ -272,14 +277,14 @@ fn fading_actions(prepared: &PreparedLog, kept: f64) -> Vec<Feature> {
 
 fn weighted_actions(prepared: &PreparedLog, kept: f64, weight: impl Fn(usize) -> f64) -> Vec<Feature> {
     let log = prepared.log;
-    let of_action = |&(action, rows): &(u32, usize)| {
+    let of_action = |(action, rows): (u32, usize)| {
         let expected = |row| match &prepared.behavior {
             Some(behavior) => behavior.at(row)[action as usize],
             None => rows as f64 / log.rows() as f64,
         };
         fading(log, kept, |row| weight(row) * (f64::from(log.action[row] == action) - expected(row)))
     };
-    by_frequency(&log.action).iter().skip(1).take(ACTIONS_REMEMBERED).filter_map(of_action).collect()
+    remembered_actions(prepared).filter_map(of_action).collect()
 }
 
 /// What cross-fitted trees expect of the reward and of the next few, and what they expect each action to add. A Q that is

@@ -10,7 +10,7 @@ use crate::ope::inference::Scores;
 use crate::ope::thresholds::{DOUBTED_MOVE, FURTHEST_MOVE, MOVE_PAST_STEP};
 
 impl Answer {
-    /// The `twins` have a linear Q: cross-fitted as this one's is, and the same for every fold.
+    /// Both of the others have a linear Q. `linear` is cross-fitted as this one is, and `shared` is the same in every fold.
     pub fn less_remainder(mut self, [linear, shared]: [Self; 2], logger: &Scores) -> Self {
         let (step, unit) = (self.scores.minus(&linear.scores), self.scores.minus(logger).standard_error());
         let share = MOVE_PAST_STEP * unit / step.standard_error().max(unit);
