@@ -159,7 +159,13 @@ fn rare_rewards_are_weak_and_none_at_all_have_no_interval() {
 fn a_few_events_in_long_episodes_are_not_trusted_to_test_the_ladder() {
     let request = EvaluateRequest::new(named("tree").target, 1.0).with_estimators([Estimator::Pooled {}]);
     let found = (1..=60).map(|seed| judged(&simulated("tree", 50, 10, seed), None, request.clone()));
-    let (intervals, truth) = (Vec::from_iter(found.filter_map(|one| one.interval)), true_value("tree", 10));
+    let found: Vec<Evaluation> = found.filter(|one| one.interval.is_some()).collect();
+    for one in found.iter().filter(|one| one.diagnostics.effective_events < 5.0) {
+        let chosen = Vec::from_iter(one.ladder.iter().filter(|rung| rung.chosen));
+        assert!(chosen.len() == 1 && chosen[0].name != "their blend", "{chosen:?}");
+    }
+    let (intervals, truth) =
+        (Vec::from_iter(found.iter().filter_map(|one| one.interval)), true_value("tree", 10));
     let missed = intervals.iter().filter(|&&[low, high]| !(low..=high).contains(&truth)).count();
     assert!(intervals.len() >= 20 && 10 * missed <= intervals.len(), "{missed} of {}", intervals.len());
 }

@@ -69,7 +69,7 @@ impl Outcome {
         let effective_size = fit.effective_size(input);
         let scores = fit.jackknife(input, progress.part(0.5, 1.0))?.map(|terms| {
             let scores = Scores::new(fit.value.to_f64(), terms, effective_size.min(clusters));
-            scores.with_extremes(extremes(input, &input.returns), input).into()
+            scores.with_extremes(extremes(input, &input.returns), input.units).into()
         });
         Ok(Self {
             value: fit.value,

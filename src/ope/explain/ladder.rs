@@ -45,10 +45,9 @@ fn name(rung: &Fitted, is_corrected: bool) -> String {
 }
 
 impl Rung {
-    /// The top rung is the answer if that `is_whole`.
     pub(crate) fn all(
         rungs: &[Fitted],
-        is_whole: bool,
+        is_answered: bool,
         behavior: &Guarded,
         (z, episodes): (f64, usize),
     ) -> Vec<Self> {
@@ -65,7 +64,7 @@ impl Rung {
                 difference: interval.map(|_| Difference::between(&rung.scores.clone().into(), behavior, z)),
                 coverage: Quantity::estimate(coverage.min(episodes as f64)),
                 effective_sample_size: episodes as f64 / coverage,
-                chosen: rung.kept == Some(1.0) && is_whole,
+                chosen: rung.is_chosen && is_answered,
             }
         };
         rungs.iter().enumerate().map(shown).collect()

@@ -28,14 +28,17 @@ pub struct Scores {
 /// It looks at the whole log, since a large reward that fell to another action shows what the target's episodes may lack.
 pub fn extremes(prepared: &PreparedLog, errors: &[f64]) -> [f64; 2] {
     let mean = Sample::new(errors).mean;
-    let mut gaps = prepared.sum_by_unit(errors.iter().map(|error| error - mean));
     let per_episode = prepared.units as f64 / errors.len() as f64;
+    tails(prepared.sum_by_unit(errors.iter().map(|error| error - mean))).map(|tail| per_episode * tail)
+}
+
+fn tails(mut gaps: Vec<f64>) -> [f64; 2] {
     [(); 2].map(|()| {
         gaps.iter_mut().for_each(|gap| *gap = -*gap);
         let Some(index) = gaps.len().checked_sub(TAIL + 1) else { return 0.0 };
         let (_, &mut threshold, tail) = gaps.select_nth_unstable_by(index, f64::total_cmp);
         let excess = tail.iter().map(|gap| gap - threshold).sum::<f64>() / TAIL as f64;
-        per_episode * (range(tail.iter().copied())[1] + excess)
+        range(tail.iter().copied())[1] + excess
     })
 }
 
@@ -47,9 +50,17 @@ impl Scores {
     }
 
     /// Allows for the part of [`extremes`] that lies past the largest of as many normal errors as the log has units.
-    pub fn with_extremes(self, extremes: [f64; 2], prepared: &PreparedLog) -> Self {
-        let normal = self.standard_error() * (2.0 * libm::log(prepared.units as f64) * self.size).sqrt();
-        Self { extremes: extremes.map(|extreme| (extreme - normal).max(0.0) / self.size.max(1.0)), ..self }
+    pub fn with_extremes(self, extremes: [f64; 2], units: usize) -> Self {
+        let normal = self.standard_error() * (2.0 * libm::log(units as f64) * self.size).sqrt();
+        let beyond = |end: usize| self.extremes[end].max((extremes[end] - normal) / self.size.max(1.0));
+        Self { extremes: [0, 1].map(beyond), ..self }
+    }
+
+    /// The same, with the extremes of its own terms. A regression that is carried far rests on the few units that went
+    /// furthest, and a log that lacks them has both a shifted estimate and a small standard error.
+    pub fn with_own_extremes(self) -> Self {
+        let (extremes, units) = (tails(self.terms.clone()).map(|tail| tail * self.size), self.terms.len());
+        self.with_extremes(extremes, units)
     }
 
     /// Allows for a bias with this standard deviation. Those of two estimates are correlated as the noise of their `gaps`
@@ -58,12 +69,6 @@ impl Scores {
         let terms = gap.grouped(BIAS_TERMS);
         let scale = Some(spread / dot(&terms, &terms).sqrt()).filter(|scale| scale.is_finite());
         Self { bias: terms.iter().map(|term| scale.unwrap_or(0.0) * term).collect(), ..self }
-    }
-
-    /// Its variance is known no better than its terms allow, which is poorly if a few make up most of it (Satterthwaite).
-    pub fn with_freedom_of_terms(self) -> Self {
-        let units = 3.0 * effective_count(self.terms.iter().map(|term| term * term));
-        Self { size: if units > 0.0 { self.size.min(units) } else { self.size }, ..self }
     }
 
     pub fn without_bias(&self) -> Self {
@@ -184,4 +189,19 @@ fn the_widening_follows_students_table() {
     for (freedom, point) in [(4.0, 2.776), (9.0, 2.262), (30.0, 2.042), (120.0, 1.980)] {
         assert!((student(1.959964, freedom) - point).abs() < 0.01);
     }
+}
+
+#[test]
+fn a_few_far_units_widen_an_interval_on_their_own_side() {
+    let scores = |far: f64| {
+        let normal = (0..300).map(|rank| normal::quantile((f64::from(rank) + 0.5) / 300.0));
+        Scores::new(0.0, normal.chain([far, far / 2.0]).collect(), 302.0)
+    };
+    let growth = |far| {
+        let [plain, own] =
+            [scores(far), scores(far).with_own_extremes()].map(|one| one.interval(1.96).unwrap());
+        [own[0] / plain[0], own[1] / plain[1]]
+    };
+    assert!(growth(0.0).iter().all(|&ratio| ratio < 1.01), "{:?}", growth(0.0));
+    assert!(growth(-10.0)[0] > 1.3 && growth(-10.0)[1] < 1.01, "{:?}", growth(-10.0));
 }

@@ -65,14 +65,15 @@ impl Answer {
     ) -> Self {
         let last = ladder.rungs.len() - 1;
         whole.iter().for_each(|whole| ladder.rungs[last] = whole.rung.clone());
-        let scores = match ladder.rungs.iter().rfind(|rung| rung.is_usable()) {
-            Some(safest) if events < EVENTS_TO_TEST => safest.scores.clone(),
-            _ => shrunk(&ladder, logger),
-        };
+        let safest = ladder.rungs.iter().rposition(Rung::is_usable).filter(|_| events < EVENTS_TO_TEST);
+        let scores = safest.map_or_else(|| shrunk(&ladder, logger), |at| ladder.rungs[at].scores.clone());
         let (top, pooled) = (ladder.rungs[last].clone(), ladder.pooled().clone());
         let error = |scores: &Scores| scores.minus(logger).standard_error();
         // Few episodes understate their error.
-        if may_answer && (1.0 + LEAST_EPISODES / top.episodes) * error(&top.scores) <= error(&scores) {
+        let is_whole =
+            may_answer && (1.0 + LEAST_EPISODES / top.episodes) * error(&top.scores) <= error(&scores);
+        is_whole.then_some(last).or(safest).inspect(|&at| ladder.rungs[at].is_chosen = true);
+        if is_whole {
             return Self {
                 ladder: ladder.rungs,
                 ..whole.unwrap_or_else(|| Self::of(targeting, top, ladder.values))
@@ -121,5 +122,5 @@ pub fn behavior_value(fit: CrossFit, summary: &Summary, discount: f64, progress:
     };
     let terms = prepared.sum_by_unit(weights().zip(&returns).map(term));
     let scores = Scores::new(mean, terms, effective_units(prepared, weights()));
-    Ok(scores.with_extremes(extremes(prepared, &returns), prepared))
+    Ok(scores.with_extremes(extremes(prepared, &returns), prepared.units))
 }

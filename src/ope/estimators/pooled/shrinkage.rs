@@ -121,7 +121,7 @@ pub fn shrunk(Ladder { rungs, shift, .. }: &Ladder, logger: &Scores) -> Scores {
     }
     let gap = scores.minus(logger);
     let unscored = (FITTED_FEATURES * FITTED_FEATURES - 1.0).sqrt() * gap.standard_error();
-    scores.with_freedom_of_terms().with_bias(libm::hypot(unit * left.sqrt(), unscored), &gap)
+    scores.with_bias(libm::hypot(unit * left.sqrt(), unscored), &gap).with_own_extremes()
 }
 
 #[test]

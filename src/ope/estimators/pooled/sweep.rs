@@ -30,6 +30,8 @@ pub struct Rung {
     pub episodes: f64,
     /// Each row's weight, if rows are kept.
     pub weights: Option<Vec<f64>>,
+    /// Whether it alone is the answer.
+    pub is_chosen: bool,
 }
 
 impl Rung {
@@ -120,8 +122,9 @@ pub fn sweep<const N: usize>(
         Rung {
             kept: kept[lane],
             memory: None,
+            is_chosen: false,
             weights: by_row.as_ref().map(|all| all.iter().map(|weights| weights[lane]).collect()),
-            scores: scores.with_extremes(extremes, prepared),
+            scores: scores.with_extremes(extremes, prepared.units),
             coverage: coverage[lane] / counted,
             episodes: is_whole * crate::numeric::effective_count(shares()),
         }
