@@ -20,6 +20,11 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(feature = "internal-figures-only", allow(dead_code, unused_imports))]
 
+#[macro_use(apply)]
+extern crate macro_rules_attribute;
+
+#[macro_use]
+mod attributes;
 mod error;
 mod limits;
 mod quantity;

@@ -1,13 +1,10 @@
 //! A number labelled as exact, an estimate or a bound. It keeps its logarithm, so it may lie outside the range of a double.
 
-use serde::{Deserialize, Serialize};
 use std::f64::consts::LN_10;
 
 /// How a [`Quantity`] relates to the true value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Basis {
     /// The true value, up to rounding.
     Exact,
@@ -39,10 +36,9 @@ impl Basis {
 }
 
 /// A number with its [`Basis`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy)]
+#[serde(deny_unknown_fields)]
 pub struct Quantity {
     /// The number; none if it is infinite or outside the range of a double.
     pub value: Option<f64>,

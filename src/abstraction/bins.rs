@@ -7,13 +7,10 @@ use crate::limits;
 use crate::model::{Entry, Window, belief_from_dense};
 use crate::runtime::make_room;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 /// Which histories are treated as the same state.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
+#[apply(data!)]
+#[serde(tag = "kind", deny_unknown_fields)]
 pub enum Abstraction {
     /// No abstraction: each history is a state of its own.
     History {},

@@ -11,16 +11,11 @@ use crate::policy::{Domain, Policy, with_functions};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::Reachable;
-use derive_setters::Setters;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::cell::Cell;
 
 /// The arguments of [`coverage`].
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct CoverageRequest {
     /// The policy that logs data.
     pub behavior: Policy,

@@ -9,19 +9,14 @@ use crate::numeric::DEFAULT_SEED;
 use crate::policy::{Policy, with_functions};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
-use derive_setters::Setters;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::borrow::Cow;
 
 /// The certificate is found for covers of up to this many bins.
 const MOST_CERTIFIED_BINS: f64 = 256.0;
 
 /// Which theorem [`guarantees`] should evaluate, and for what data.
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct GuaranteesRequest {
     /// The policy that logs data.
     pub behavior: Policy,

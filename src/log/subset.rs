@@ -9,15 +9,11 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::numeric::words::quoted;
 use crate::numeric::{DEFAULT_SEED, Rng};
-use derive_setters::Setters;
-use serde::Deserialize;
 
 /// How [`split_log`] should divide a log.
-#[derive(Clone, Debug, Default, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
+#[derive(Default)]
+#[serde(default)]
 pub struct SplitRequest {
     /// The same seed gives the same split. There is a fixed default.
     pub seed: Option<u32>,

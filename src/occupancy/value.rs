@@ -13,8 +13,6 @@ use crate::quantity::Quantity;
 use crate::runtime::MOST_CELLS;
 use crate::runtime::{Budget, Progress};
 use crate::simulation::{Cohort, compile_on};
-use derive_setters::Setters;
-use serde::Deserialize;
 
 /// An estimate of the infinite sum stops at the step where γᵗ has fallen to this.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -29,11 +27,7 @@ const LEAST_EPISODES: usize = 20;
 pub const FINITE_MEMORY_ALLOWANCE: f64 = 10.0;
 
 /// The arguments of [`value`].
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct ValueRequest {
     /// The policy to evaluate.
     pub policy: Policy,

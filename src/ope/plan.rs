@@ -7,7 +7,6 @@ use crate::limits::TARGET_PROBABILITIES;
 use crate::log::Log;
 use crate::numeric::Sample;
 use crate::policy::Policy;
-use serde::{Deserialize, Serialize};
 
 /// With more actions than this, a linear Q has no weights for them.
 const MOST_ACTIONS: usize = 100;
@@ -21,10 +20,7 @@ pub(super) const MOST_ROWS_POOLED: usize = 6_000_000;
 const ACTIONS_WORTH_FITTING: usize = 4;
 
 /// What is fitted to a log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Plan {
     /// Whether the logging policy's probabilities are estimated.
     pub estimates_propensities: bool,

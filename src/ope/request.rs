@@ -6,18 +6,13 @@ use crate::limits;
 use crate::log::Log;
 use crate::numeric::{DEFAULT_SEED, normal};
 use crate::policy::{Policy, Probabilities};
-use derive_setters::Setters;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer};
 use std::borrow::Cow;
 
 /// What [`evaluate`](crate::evaluate) should estimate.
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct EvaluateRequest {
     /// The policy to evaluate.
     pub target: Policy,
@@ -89,11 +84,7 @@ impl EvaluateRequest {
 }
 
 /// What [`compare`](crate::compare) should estimate.
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct CompareRequest {
     /// The policies, each under its name. With none, they are the log's actions, each taken always.
     #[serde(default, deserialize_with = "named_policies")]

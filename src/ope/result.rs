@@ -7,13 +7,9 @@ use super::inference::Difference;
 use super::input::{Need, RuleMatches};
 use super::plan::Plan;
 use crate::quantity::Quantity;
-use serde::{Deserialize, Serialize};
 
 /// What a log says of one policy.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Evaluation {
     /// The policy's estimated value. There is none without an interval.
     pub value: Option<Quantity>,
@@ -67,9 +63,7 @@ pub struct Evaluation {
 }
 
 /// The estimate that is the answer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Headline {
     /// Its index in `estimates`.
     pub index: usize,
@@ -80,9 +74,7 @@ pub struct Headline {
 }
 
 /// One estimator's answer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Estimate {
     /// The estimator, as it was asked for.
     pub estimator: Estimator,
@@ -120,10 +112,7 @@ pub struct Estimate {
 }
 
 /// Which of several policies is best, and whether the log can tell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Comparison {
     /// In the order asked.
     pub targets: Vec<ComparedTarget>,
@@ -162,9 +151,7 @@ pub struct Comparison {
 }
 
 /// One target's estimate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct ComparedTarget {
     /// The name that it was given.
     pub name: String,
@@ -183,9 +170,7 @@ pub struct ComparedTarget {
 }
 
 /// The value of one target less that of another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Contrast {
     /// The earlier target's name.
     pub first: String,

@@ -6,7 +6,6 @@ use crate::model::Model;
 use crate::numeric::DEFAULT_SEED;
 use crate::policy::{AlphaVector, Policy};
 use crate::runtime::{Budget, Progress};
-use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// The bounds have met when their gap is this fraction of their size, or of the span of the rewards.
@@ -26,11 +25,8 @@ pub enum SolveMethod {
 }
 
 /// The arguments of [`solve`].
-#[derive(Clone, Debug, Default, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
+#[derive(Default)]
 pub struct SolveRequest {
     /// The default is point-based value iteration.
     #[serde(default)]

@@ -6,14 +6,11 @@ use super::softmax::softmax_in_place;
 use crate::error::{Error, Result, in_range};
 use crate::model::{Entry, Filter, Model, Reference};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
 /// The value, in each state, of a plan that begins with an action.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[apply(data!)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct AlphaVector {
     /// The plan's first action.
     pub action: Reference,

@@ -3,13 +3,10 @@
 use super::compiled::{CompiledPolicy, Memory, View};
 use crate::error::{Error, Result};
 use crate::model::{Model, Reference};
-use serde::{Deserialize, Serialize};
 
 /// A node of a policy graph.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[apply(data!)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct GraphNode {
     /// What to do here.
     pub action: Reference,

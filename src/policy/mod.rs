@@ -27,15 +27,12 @@ pub use tracker::{AgentState, Tracker};
 use crate::abstraction::Abstraction;
 use crate::error::{Error, ErrorCode, Result, in_range};
 use crate::model::Model;
-use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// A rule for choosing actions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
+#[apply(data!)]
+#[serde(tag = "kind", deny_unknown_fields)]
 pub enum Policy {
     /// Every action equally often.
     Uniform {},

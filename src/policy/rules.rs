@@ -1,7 +1,6 @@
 //! Rules on a log's columns, as plain data.
 
 use super::table::Probabilities;
-use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -14,10 +13,8 @@ use std::collections::BTreeMap;
 /// let elderly = ColumnRule::new([("age", ColumnTest::default().with_at_least(65.0))], always("treat"));
 /// let policy = Policy::Rules { rules: vec![elderly], otherwise: Some(always("wait")) };
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[apply(data!)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct ColumnRule {
     /// The test of each column. All must hold.
     #[cfg_attr(target_arch = "wasm32", tsify(type = "Record<string, ColumnTest>"))]
@@ -27,11 +24,9 @@ pub struct ColumnRule {
 }
 
 /// What a column's value must be. Every part that is given must hold, and a missing value passes only `missing`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
+#[derive(Default, PartialEq, Serialize)]
+#[serde(default)]
 pub struct ColumnTest {
     /// Equal to this.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,10 +8,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// One line of a table policy.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[apply(data!)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Rule {
     /// Names: observation, action, …, observation.
     pub window: Vec<String>,

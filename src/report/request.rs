@@ -55,10 +55,8 @@ pub struct SplitChoice {
 }
 
 /// A side of a [`Split`](crate::Split).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum SplitPart {
     /// The episodes to learn a policy on.
     Training,

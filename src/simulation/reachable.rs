@@ -10,8 +10,6 @@ use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{AgentState, CompiledPolicy, Domain, Memory, Policy, Tracker, with_functions};
 use crate::quantity::Basis;
 use crate::runtime::{Budget, Progress};
-use derive_setters::Setters;
-use serde::Deserialize;
 
 /// The work of storing one belief and covering it later, in addition to that of its entries.
 const BELIEF_WORK: usize = 300;
@@ -194,11 +192,7 @@ pub fn compile_on<'m>(
 }
 
 /// The arguments of [`reachable_beliefs`].
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct ReachableRequest {
     /// The policy that acts.
     pub policy: Policy,

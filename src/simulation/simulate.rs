@@ -9,15 +9,9 @@ use crate::model::Model;
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::policy::{Memory, Policy, Tracker, with_functions};
 use crate::runtime::{Progress, reserved};
-use derive_setters::Setters;
-use serde::Deserialize;
 
 /// The arguments of [`simulate`].
-#[derive(Clone, Debug, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
 pub struct SimulateRequest {
     /// The behaviour policy.
     pub policy: Policy,

@@ -10,8 +10,7 @@ use crate::numeric::words::{count, number};
 use crate::numeric::{DEFAULT_SEED, Rng};
 use crate::quantity::Quantity;
 use crate::runtime::{Budget, Progress};
-use derive_setters::Setters;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// In multiplications: up to about ten seconds.
 const DEFAULT_BUDGET: f64 = 4e9;
@@ -22,11 +21,8 @@ const REFITTED_ON: usize = 10;
 const MOST_STATES_TRIED: usize = 10;
 
 /// How [`fit_model`] should fit.
-#[derive(Clone, Debug, Default, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
+#[derive(Default)]
 pub struct FitRequest {
     /// The number of hidden states. The default is chosen on held-out likelihood.
     #[serde(default)]

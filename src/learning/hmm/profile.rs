@@ -2,12 +2,9 @@
 
 use super::measurements::Measurements;
 use crate::numeric::vector::add_scaled;
-use serde::{Deserialize, Serialize};
 
 /// One hidden state. Its numbers are estimates: means over the log's rows, weighted by the probability of the state.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct StateProfile {
     /// "State 1" is the one with the highest mean reward.
     pub name: String,
@@ -20,10 +17,8 @@ pub struct StateProfile {
 }
 
 /// One column in one hidden state.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
 pub struct ColumnProfile {
     /// The column's name.
     pub name: String,

@@ -1,12 +1,8 @@
 //! What a caller may say about the study behind a log. Whatever is left out is worked out, or asked.
 
-use serde::{Deserialize, Serialize};
-
 /// What a blank outcome means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Blank {
     /// Nothing was earned.
     Zero,
@@ -15,10 +11,8 @@ pub enum Blank {
 }
 
 /// How an episode's outcomes make its return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum EpisodeOutcome {
     /// They add up.
     Total,
@@ -29,10 +23,8 @@ pub enum EpisodeOutcome {
 }
 
 /// How often an episode's action was chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Assigned {
     /// At its first row. The others are visits.
     Once,
@@ -41,10 +33,8 @@ pub enum Assigned {
 }
 
 /// What became of episodes that are shorter than the longest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Ends {
     /// They ended by themselves.
     Terminated,
@@ -53,10 +43,8 @@ pub enum Ends {
 }
 
 /// What to do with a row that exactly repeats another of its episode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Duplicates {
     /// Leave it out.
     Drop,

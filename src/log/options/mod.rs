@@ -9,7 +9,6 @@ pub(super) use references::Names;
 pub use stages::{Change, Stage, StageReward};
 
 use crate::policy::ColumnValue;
-use derive_setters::Setters;
 use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
@@ -21,11 +20,9 @@ use std::collections::BTreeMap;
 /// let columns = LogColumns::default().with_reward("profit").with_behavior_probability(0.5).without_episode();
 /// let options = LogOptions::default().with_columns(columns).with_decimal(',');
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
+#[derive(Default, PartialEq, Serialize)]
+#[serde(default)]
 pub struct LogOptions {
     /// The column that has each role.
     #[serde(deserialize_with = "by_role")]

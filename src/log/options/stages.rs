@@ -59,10 +59,8 @@ pub enum StageReward {
 }
 
 /// How a reward is made from two measurements.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy)]
 pub enum Change {
     /// to − from.
     Rise,

@@ -1,12 +1,8 @@
 //! One test of a log or of an estimate, and the verdict that several tests add up to.
 
-use serde::{Deserialize, Serialize};
-
 /// How far an answer can be trusted. Worse levels compare as greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     /// The estimate and its interval can be used.
     Supported,
@@ -17,9 +13,7 @@ pub enum Level {
 }
 
 /// A level, with its reasons in plain words.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Verdict {
     /// The worst level that any test gave.
     pub level: Level,
@@ -28,10 +22,8 @@ pub struct Verdict {
 }
 
 /// Which test a [`Check`] is. Each variant's comment says what the check's `statistic` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum CheckCode {
     /// The number of equally weighted episodes that the estimate rests on.
     EffectiveSampleSize,
@@ -93,9 +85,8 @@ impl CheckCode {
 }
 
 /// What follows when a check's statistic lies below one number, or above another.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy)]
 pub struct Threshold {
     /// A smaller statistic crosses the threshold.
     pub below: Option<f64>,
@@ -132,10 +123,7 @@ impl Level {
 }
 
 /// One test of a log or of an estimate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Check {
     /// Which test this is. Programs should read this, since `name` and `text` may change in any release.
     pub code: CheckCode,

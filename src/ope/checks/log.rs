@@ -12,13 +12,10 @@ use crate::ope::input::{
 };
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::quantity::{Basis, Quantity};
-use serde::{Deserialize, Serialize};
 
 /// The state of the importance weights ρ, which are products of ratios with no pooling.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
 pub struct Diagnostics {
     /// (Σρ)² / Σρ² at the last step: how many of the target's own episodes the log is worth.
     pub effective_sample_size: Option<f64>,
@@ -35,10 +32,8 @@ pub struct Diagnostics {
 }
 
 /// The weights at one step.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy)]
 pub struct StepWeights {
     /// (Σρ)² / Σρ².
     pub effective_sample_size: f64,

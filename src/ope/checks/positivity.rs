@@ -5,15 +5,12 @@ use super::check::{Check, CheckCode};
 use crate::numeric::words::percent;
 use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{LEAST_EPISODES, REMOTE, REMOTE_CHOICES};
-use serde::{Deserialize, Serialize};
 
 const BINS: usize = 20;
 const MOST_ACTIONS_DRAWN: usize = 12;
 
 /// The behaviour policy's probabilities, in the rows where it had a choice.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct PropensityHistograms {
     /// Whether any of the probabilities are estimates.
     pub estimated: bool,
@@ -22,10 +19,7 @@ pub struct PropensityHistograms {
 }
 
 /// The rows in each of 20 equal bins of one action's probability.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct PropensityHistogram {
     /// The action's name.
     pub action: String,

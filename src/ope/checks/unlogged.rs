@@ -7,7 +7,6 @@ use crate::ope::input::{EvaluationInput, ImportanceRatios};
 use crate::ope::thresholds::{EXPECTED_VISITS, UNLOGGED, significant};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 const PLACES_NAMED: usize = 5;
 /// Columns are often rounded to two or three decimals.
@@ -16,9 +15,8 @@ const ROUNDING: f64 = 0.005;
 const CERTAIN: f64 = 1.0 - 1e-9;
 
 /// The target's mass on actions that the log never takes after the same observation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
 pub struct Unlogged {
     /// As a share of all logged steps. It leaves out observations so rare that chance explains the gap. It is an
     /// estimate where the target gives only the logged action's probability, and null if it can't even be that.
@@ -28,9 +26,7 @@ pub struct Unlogged {
 }
 
 /// An observation and an action that the target takes there, and the log never does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct UnloggedPlace {
     /// The observation, or null for an action that is logged nowhere.
     pub observation: Option<String>,

@@ -13,15 +13,12 @@ use super::windowed::WindowedIs;
 use crate::abstraction::Abstraction;
 use crate::log::Log;
 use crate::ope::nuisance::MemoryLevel;
-use serde::{Deserialize, Serialize};
 
 /// A way to estimate the target's value. Each estimates the discounted sum over the log's own horizon, unless asked otherwise.
 ///
 /// Where `abstraction` is left out, a window is chosen from the data. A cover with no settings has its radius chosen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
+#[apply(data!)]
+#[serde(tag = "kind", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub enum Estimator {
     /// The default: doubly robust scores, with the weights pooled over a summary of the history as far as the log needs.
     Pooled {},

@@ -10,7 +10,6 @@ use crate::ope::input::{AbstractStates, PreparedLog, needs};
 use crate::ope::nuisance::MemoryLevel;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::{Deserialize, Serialize};
 
 /// The most multiplications in one solve, which is about a minute.
 const SOLVE_WORK: f64 = 3e10;
@@ -49,10 +48,8 @@ pub trait Method {
 }
 
 /// What an estimator chose, and how well the data supports it. Each reports what has meaning for it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
 pub struct EstimatorDetails {
     /// The window or the centres that were used.
     pub abstraction: Option<Abstraction>,

@@ -1,14 +1,10 @@
 //! What an estimator made of each row, for a caller who asks to keep that.
 
 use crate::ope::input::{FittedValues, PreparedLog};
-use serde::{Deserialize, Serialize};
 
 /// For each row that was evaluated, in the log's order. An estimator has weights, fitted values, or both.
 /// Where the default estimate is a blend, they are those of its rung with λ = 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Rows {
     /// The index of its episode.
     pub episode: Vec<u32>,

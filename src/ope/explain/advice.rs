@@ -6,7 +6,6 @@ use crate::ope::inference::Difference;
 use crate::ope::input::{EvaluationInput, ImportanceRatios};
 use crate::ope::thresholds::{AMPLE_EPISODES, AMPLE_EVENTS};
 use crate::quantity::{Basis, Quantity};
-use serde::{Deserialize, Serialize};
 
 /// The shares of the target that are tried in a blend with the behaviour policy.
 const BLENDS: [f64; 12] = [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02];
@@ -14,9 +13,7 @@ const BLENDS: [f64; 12] = [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.
 const MARGIN: f64 = 2.0;
 
 /// One thing to change.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Advice {
     /// What to change.
     pub remedy: Remedy,
@@ -27,10 +24,8 @@ pub struct Advice {
 }
 
 /// A kind of [`Advice`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Remedy {
     /// Ask about fewer steps.
     ShorterHorizon,

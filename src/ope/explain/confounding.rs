@@ -14,7 +14,6 @@ use crate::ope::input::EvaluationInput;
 use crate::ope::nuisance::{CrossFit, Place, Summary};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::{Deserialize, Serialize};
 
 const BOUNDS_DRAWN: usize = 25;
 const ROWS_BENCHMARKED: usize = 20_000;
@@ -23,10 +22,8 @@ const BINS: usize = 8;
 const LEAST_PROPENSITY: f64 = 0.01;
 
 /// What a confounder that the log omits could do to a difference between two policies.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
 pub struct Confounding {
     /// The finding, in words.
     pub text: String,
@@ -41,10 +38,7 @@ pub struct Confounding {
 }
 
 /// How much one covariate explains, beyond the others. These are estimates, from fits without trees.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Benchmark {
     /// The covariate's name.
     pub covariate: String,
@@ -57,9 +51,7 @@ pub struct Benchmark {
 }
 
 /// The least and the greatest that a difference could be, under a confounder with c_Y = c_W = `share`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct BiasBound {
     /// The share.
     pub share: f64,

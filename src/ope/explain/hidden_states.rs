@@ -6,7 +6,6 @@ use crate::model::Entry;
 use crate::numeric::vector::{add_scaled, normalize, transposed_times};
 use crate::ope::input::{EvaluationInput, RADII};
 use crate::quantity::Quantity;
-use serde::{Deserialize, Serialize};
 
 const BELIEFS_SHOWN: usize = 600;
 const STEPS_SHOWN: usize = 300;
@@ -15,10 +14,7 @@ const MOST_BALLS: usize = 30;
 const ROWS_COUNTED: usize = 30_000;
 
 /// The hidden Markov model that was fitted to the log. Everything in it is an estimate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct HiddenStates {
     /// For 1, 2, … states, the log-likelihood of a held-out row. Empty if the number of states was not chosen.
     pub held_out: Vec<Quantity>,
@@ -31,9 +27,7 @@ pub struct HiddenStates {
 }
 
 /// One episode's beliefs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct EpisodeBeliefs {
     /// The episode's id.
     pub name: String,
@@ -44,9 +38,7 @@ pub struct EpisodeBeliefs {
 }
 
 /// The log's beliefs, and balls that cover them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct BeliefCover {
     /// The balls' radius, in L1.
     pub epsilon: f64,
@@ -59,9 +51,7 @@ pub struct BeliefCover {
 }
 
 /// One ball of a cover.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct BeliefBall {
     /// The belief at its centre.
     pub center: Vec<f64>,

@@ -5,14 +5,10 @@ use crate::ope::estimators::pooled::Rung as Fitted;
 use crate::ope::inference::{Difference, Guarded};
 use crate::ope::nuisance::MemoryLevel;
 use crate::quantity::Quantity;
-use serde::{Deserialize, Serialize};
 
 /// One of the estimates that the default blends. Each assumes less than the one before, and its interval is of sampling
 /// noise alone. If the answer is a blend, it comes last, with its own interval.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Rung {
     /// Such as "weights: recent steps".
     pub name: String,

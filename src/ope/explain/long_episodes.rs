@@ -10,17 +10,13 @@ use crate::ope::nuisance::{CrossFit, Place, Summary, all_places};
 use crate::ope::thresholds::LEAST_CLUSTERS;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
-use serde::{Deserialize, Serialize};
 
 /// Episodes are few and long if there are fewer independent ones than the first number, with at least the second of steps.
 const FEW_AND_LONG: [usize; 2] = [200, 20];
 const NO_TREATMENT: [&str; 8] = ["control", "placebo", "none", "nothing", "no", "off", "wait", "usual"];
 
 /// The answer, divided by the number of steps in an episode.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct PerStep {
     /// The divisor: the exact mean number of steps in the log's episodes, each counted with its discount.
     pub steps: f64,
@@ -36,9 +32,7 @@ pub struct PerStep {
 
 /// What one of two actions adds to the reward of its own step, on average over the rows where the logger had a choice.
 /// It leaves out every later effect, so it is not the value of any policy.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct ImmediateEffect {
     /// The treatment.
     pub action: String,

@@ -2,12 +2,9 @@
 
 use super::scores::Guarded;
 use crate::quantity::Quantity;
-use serde::{Deserialize, Serialize};
 
 /// The target's value less the logging policy's, paired on the same episodes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct Difference {
     /// The estimate.
     pub value: Quantity,
@@ -18,10 +15,8 @@ pub struct Difference {
 }
 
 /// How the target compares with the logging policy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Direction {
     /// The whole interval lies above 0.
     Better,

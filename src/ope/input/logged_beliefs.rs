@@ -6,15 +6,11 @@ use crate::limits;
 use crate::log::Log;
 use crate::model::{BatchFilter, Model, Steps, filter_for};
 use crate::runtime::Progress;
-use derive_setters::Setters;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// Which beliefs [`logged_beliefs`] should keep.
-#[derive(Clone, Debug, Default, Deserialize, Setters)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[setters(prefix = "with_", strip_option)]
-#[non_exhaustive]
+#[apply(request!)]
+#[derive(Default)]
 pub struct LoggedBeliefsRequest {
     /// Whether to keep only the belief at each episode's last row.
     #[serde(default)]

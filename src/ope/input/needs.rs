@@ -1,13 +1,10 @@
 //! What an estimator needs beyond actions and rewards, and the error when that is missing.
 
 use crate::error::{Error, ErrorCode};
-use serde::{Deserialize, Serialize};
 
 /// Something that an estimator can't run without.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Eq)]
 pub enum Need {
     /// The behaviour policy's probability of each logged action.
     Propensities,

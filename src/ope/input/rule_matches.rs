@@ -8,12 +8,9 @@ use crate::error::Result;
 use crate::log::Log;
 use crate::numeric::words::{listed, listed_labels};
 use crate::policy::{ColumnRule, CompiledPolicy, Policy, Table};
-use serde::{Deserialize, Serialize};
 
 /// The rows that each rule of the target decided.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[non_exhaustive]
+#[apply(data!)]
 pub struct RuleMatches {
     /// The exact number of rows for each rule, in the order given.
     pub rows: Vec<usize>,

@@ -11,7 +11,6 @@ use crate::numeric::Sample;
 use crate::ope::input::PreparedLog;
 use crate::policy::Memory;
 use crate::runtime::Progress;
-use serde::{Deserialize, Serialize};
 
 /// The share of a fading average that survives a step, in the long memory.
 const LONG_MEMORY: f64 = 0.9;
@@ -29,10 +28,8 @@ const FEATURES_BENT: usize = 4;
 const LEAST_CHANCE: f64 = 0.01;
 
 /// How much of the past a linear Q sees. Each level has the features of those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Default, Eq, PartialOrd, Ord)]
 pub enum MemoryLevel {
     /// The row's own columns.
     Row,

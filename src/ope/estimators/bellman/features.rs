@@ -7,7 +7,6 @@ use crate::limits::{Limit, WEIGHTS};
 use crate::model::{Entry, Filter};
 use crate::ope::estimators::method::EstimatorDetails;
 use crate::ope::input::{PreparedLog, RADII};
-use serde::{Deserialize, Serialize};
 
 /// The most weights, and the finest radius, that are chosen automatically. Tents interpolate, so finer covers only add noise.
 const AUTOMATIC_WEIGHTS: f64 = 120.0;
@@ -16,10 +15,8 @@ const FINEST_AUTOMATIC: f64 = 0.1;
 const MOST_TENTS: usize = 16;
 
 /// The functions of a belief that Q is linear in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Copy, Default, Eq)]
 pub enum Features {
     /// A cone around each centre of a cover, normalised.
     #[default]

@@ -24,14 +24,12 @@ use asked::Place;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
 use nalgebra::{DMatrix, DVector};
-use serde::{Deserialize, Serialize};
 use stability::Neighbors;
 
 /// The settings of double sampling, LSTD and single sampling.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
+#[serde(deny_unknown_fields)]
 pub struct BellmanOptions {
     /// The radius of the cover that the features sit on. The default is chosen from the data.
     #[serde(default, skip_serializing_if = "Option::is_none")]

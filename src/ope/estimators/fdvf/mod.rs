@@ -21,7 +21,6 @@ use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use numeric::{NumericFdvf, Spans};
 use segments::{Segments, Shape};
-use serde::{Deserialize, Serialize};
 use shrinkage::{Backups, least_stable};
 use stage::{Stage, Symbols, Values};
 
@@ -32,10 +31,9 @@ const NUMERIC_FUTURE: u32 = 3;
 const FURTHEST: f64 = 20.0;
 
 /// The settings of FDVF.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
+#[apply(data!)]
+#[derive(Default)]
+#[serde(deny_unknown_fields)]
 pub struct FdvfOptions {
     /// The memory T, in observations. The default is chosen from the data, or for numbers is a fading summary of the past.
     #[serde(default, skip_serializing_if = "Option::is_none")]
