@@ -77,7 +77,7 @@ pub fn benchmark_estimate(
     progress: Progress,
 ) -> Result<Answer> {
     let EstimateRequest { target, discount, estimator, intervals } = request;
-    if estimator.definition().is_infinite() {
+    if estimator.is_infinite() {
         return Err(Error::request(
             "The truth is a sum over the horizon. Leave out the estimator's infinite.",
         ));
@@ -93,7 +93,7 @@ pub fn benchmark_estimate(
     with_functions(|| {
         let prepared = PreparedLog::new(log, Some(model))?;
         let input = EvaluationInput::new(&prepared, target, *discount)?;
-        let answer = estimator.definition().fit(&input, progress).map(|fit| fit.value.value);
+        let answer = estimator.fit(&input, progress).map(|fit| fit.value.value);
         unless_unavailable(answer.map(|value| Answer { value, ..Answer::default() }), |why| Answer {
             unavailable: Some(why),
             ..Answer::default()

@@ -55,7 +55,7 @@ impl<'a> Experiment<'a> {
         horizon: u32,
         seed: u32,
     ) -> Self {
-        let infinite = estimator.definition().is_infinite();
+        let infinite = estimator.is_infinite();
         let point = |&episodes: &u32| SweepPoint {
             x: episodes.into(),
             episodes,
@@ -177,12 +177,12 @@ impl<'a> Experiment<'a> {
         let input = EvaluationInput::new(&prepared, target, self.discount)?;
         let fit = |method: usize, estimator: &Estimator| {
             if self.fitted != Some(method) {
-                return Ok(Outcome::new(&estimator.definition().fit(&input, Progress::none())?));
+                return Ok(Outcome::new(&estimator.fit(&input, Progress::none())?));
             }
             let fitted = FittedBeliefs::new(&self.problem, &log, *horizon as usize, seed)?;
             let prepared = PreparedLog::new(&fitted.log, Some(&fitted.model))?;
             let input = EvaluationInput::new(&prepared, &fitted.target, self.discount)?;
-            Ok(Outcome::new(&estimator.definition().fit(&input, Progress::none())?))
+            Ok(Outcome::new(&estimator.fit(&input, Progress::none())?))
         };
         let outcome = |method, estimator| unless_unavailable(fit(method, estimator), Outcome::unavailable);
         let each = |(method, estimator)| {
@@ -193,7 +193,7 @@ impl<'a> Experiment<'a> {
 
     /// What a method needs besides the log.
     pub fn needs(&self, method: usize) -> Needs {
-        let needs = self.points[0].estimators[method].definition().needs();
+        let needs = self.points[0].estimators[method].needs();
         if needs.contains(&Need::SecondSamples) {
             Needs::Resets
         } else if needs.contains(&Need::Model) && self.fitted != Some(method) {

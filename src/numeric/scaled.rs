@@ -51,12 +51,6 @@ impl Scaled {
         self.mantissa == 0.0
     }
 
-    /// Whether it needs no exponent of its own.
-    #[inline]
-    pub fn is_plain(self) -> bool {
-        self.blocks == 0 || self.is_zero()
-    }
-
     #[inline]
     pub fn max(self, other: Self) -> Self {
         if other > self { other } else { self }

@@ -1,8 +1,8 @@
 //! The one way from a log to its answers, for one target or many: plan, fit, estimate, check.
 
 use super::checks::{Judged, Level, LogChecks, Verdict, judge};
-use super::estimators::pooled::{Answer, Ladder, LinearFqe, PooledWeights, Rung, behavior_value};
-use super::estimators::{Definition, Estimator, EstimatorDetails, Outcome, Rows};
+use super::estimators::pooled::{Answer, Ladder, Rung, behavior_value};
+use super::estimators::{Estimator, EstimatorDetails, Outcome, Rows};
 use super::explain::warnings;
 use super::inference::{Difference, Guarded};
 use super::input::{EvaluationInput, FittedValues, PreparedLog, is_unavailable};
@@ -242,7 +242,7 @@ impl Fitted<'_> {
 
     fn default_outcome(&self, answers: &mut Answers, progress: Progress) -> Result<Outcome> {
         let Answers { input, checks, .. } = answers;
-        let targeting = &mut Targeting::new(input, self.plan.by_action)?;
+        let targeting = &mut Targeting::new(input, self.plan.by_action);
         if self.plan.by_step && checks.allows_an_interval() {
             balance(targeting, &self.summary.regressors(), progress.part(0.0, 0.0))?;
         }
@@ -258,7 +258,7 @@ impl Fitted<'_> {
         }
         let is_whole = details.kept == Some(1.0);
         let size = if is_whole { rung.episodes.min(checks.effective_size) } else { rung.episodes };
-        let outcome = Outcome::of_scores(&PooledWeights, input, scores, size, details);
+        let outcome = Outcome::of_scores(&Estimator::Pooled {}, input, scores, size, details);
         let is_regressed =
             (!input.log.covariates.is_empty() || input.horizon == 1) && checks.allows_an_interval();
         input.fitted_values = match &input.log.fitted_values {
@@ -277,18 +277,17 @@ impl Fitted<'_> {
         progress: Progress,
     ) -> Result<Outcome> {
         let &Estimator::LinearFqe { memory } = estimator else {
-            return Outcome::of_moments(&*estimator.definition(), input, checks.clusters, progress);
+            return Outcome::of_moments(estimator, input, checks.clusters, progress);
         };
-        let definition = LinearFqe(memory);
-        definition.needs().into_iter().try_for_each(|need| input.require(need))?;
-        let (targeting, memory) = (&Targeting::new(input, self.plan.by_action)?, memory.unwrap_or_default());
+        estimator.needs().into_iter().try_for_each(|need| input.require(need))?;
+        let (targeting, memory) = (&Targeting::new(input, self.plan.by_action), memory.unwrap_or_default());
         let kept = [(!targeting.by_action).then_some(0.0)];
         let Ladder { mut rungs, weights, values, .. } =
             Ladder::on(targeting, (self.summary, &self.memories), (memory, kept), progress)?;
         let details = EstimatorDetails { memory: Some(memory), cells: Some(weights), ..Default::default() };
         let rung = rungs.swap_remove(0);
         let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values)));
-        Ok(Outcome { rows, ..Outcome::of_scores(&definition, input, rung.scores, rung.episodes, details)? })
+        Ok(Outcome { rows, ..Outcome::of_scores(estimator, input, rung.scores, rung.episodes, details)? })
     }
 
     fn estimate(&self, estimator: &Estimator, input: &EvaluationInput, judged: &Judged) -> Estimate {
@@ -320,9 +319,7 @@ impl Fitted<'_> {
 
 /// Whether the target gives every logged action the logging policy's own probability.
 fn is_the_logger(input: &EvaluationInput) -> bool {
-    input
-        .ratios()
-        .is_ok_and(|ratios| (0..input.log.rows()).all(|row| (ratios.at(row) - 1.0).abs() <= ROUNDING))
+    (0..input.log.rows()).all(|row| (input.ratio(row) - 1.0).abs() <= ROUNDING)
 }
 
 fn unavailable(estimator: &Estimator, why: String) -> Estimate {
@@ -331,14 +328,13 @@ fn unavailable(estimator: &Estimator, why: String) -> Estimate {
 }
 
 fn blank(estimator: &Estimator, details: EstimatorDetails) -> Estimate {
-    let definition = estimator.definition();
-    let (name, setting) = (definition.name(&details), definition.setting(&details));
+    let (name, setting) = (estimator.name(&details), estimator.setting(&details));
     Estimate {
         estimator: estimator.clone(),
         label: setting.as_ref().map_or(name.into(), |setting| format!("{name}, {setting}")),
         name: name.into(),
         setting,
-        needs: definition.needs(),
+        needs: estimator.needs(),
         value: None,
         interval: None,
         noise: None,

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::numeric::Scaled;
 use crate::ope::inference::effective_units;
 use crate::ope::input::{
-    EvaluationInput, RuleMatches, Weights, effective_size, least_effective_size, possible_returns,
+    EvaluationInput, Need, RuleMatches, Weights, effective_size, least_effective_size, possible_returns,
 };
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::quantity::{Basis, Quantity};
@@ -58,8 +58,9 @@ pub struct LogChecks {
 impl LogChecks {
     /// `pooled` is the covariate with the most rows in categories that the regressions can't tell apart.
     pub fn new(input: &EvaluationInput, pooled: Option<&(String, f64)>) -> Result<Self> {
-        let (log, rules, ratios) = (input.log, RuleMatches::new(input)?, input.ratios()?);
-        let (unlogged, unlogged_check) = Unlogged::find(ratios);
+        let (log, rules) = (input.log, RuleMatches::new(input)?);
+        input.require(Need::Propensities)?;
+        let (unlogged, unlogged_check) = Unlogged::find(input);
         let mut shared = vec![unlogged_check];
         shared.extend(rules.iter().filter_map(|rules| input::unmatched_rows(rules, log.rows())));
         shared.extend(positivity(input));
@@ -67,16 +68,16 @@ impl LogChecks {
             shared.extend(pooled.and_then(propensities::pooled_categories));
             shared.push(propensities::estimated(input));
         } else {
-            shared.extend(propensities::action_frequencies(input, ratios.propensities));
+            shared.extend(propensities::action_frequencies(input));
         }
         // A mean weight that is wrong for a reason already given needs no second one.
         if Level::worst(&shared) < Level::Unsupported {
-            shared.push(propensities::mean_ratio(ratios));
+            shared.push(propensities::mean_ratio(input));
         }
         shared.extend(input::ambiguous_labels(input).chain(input::impossible_rows(input)));
         shared.extend(input::censoring(input).into_iter().chain(input::left_out(input)));
         let mean_ratio = |(episode, rows): (usize, std::ops::Range<usize>)| {
-            input.sampling_weight(episode) / rows.len() as f64 * rows.map(|row| ratios.at(row)).sum::<f64>()
+            input.sampling_weight(episode) / rows.len() as f64 * rows.map(|row| input.ratio(row)).sum::<f64>()
         };
         let mean_ratios = || log.spans().enumerate().map(mean_ratio);
         let effective_events = sample_size::effective_events(&input.returns, mean_ratios());
@@ -88,7 +89,7 @@ impl LogChecks {
             effective_sample_size: effective_size(sums),
             mean_weight: (sums[0] / Scaled::new(log.episodes() as f64)).quantity(Basis::Exact),
         };
-        let (sums, counted) = (Weights::new(ratios, None).sums_by_step(), input.counted_steps());
+        let (sums, counted) = (Weights::new(input, None).sums_by_step(), input.counted_steps());
         let last = step(sums[input.horizon - 1]);
         let StepWeights { effective_sample_size, mean_weight } = step(sums[counted - 1]);
         let mean_product = propensities::mean_product(input, mean_weight.to_f64(), effective_sample_size);

@@ -4,32 +4,32 @@ use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::{count, number, percent, quoted};
 use crate::numeric::{Sample, standard_score};
-use crate::ope::input::{EvaluationInput, ImportanceRatios, PreparedLog};
+use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{ESTIMATED_MEAN_WEIGHT, SLIGHT, significant};
 
 /// Ranges of the first action's probability in which its frequency is tested, where there are two actions.
 const BANDS: [[f64; 2]; 5] = [[0.0, 1.0], [0.0, 0.25], [0.25, 0.5], [0.5, 0.75], [0.75, 1.0]];
 
 /// For each unit, the sum of a term over its rows.
-fn sums(prepared: &PreparedLog, term: impl Fn(usize) -> f64) -> Vec<f64> {
+fn sums(input: &EvaluationInput, term: impl Fn(usize) -> f64) -> Vec<f64> {
     let sum = |(episode, rows): (usize, std::ops::Range<usize>)| {
-        prepared.sampling_weight(episode) * rows.map(&term).sum::<f64>()
+        input.sampling_weight(episode) * rows.map(&term).sum::<f64>()
     };
-    prepared.sum_by_unit(prepared.log.spans().enumerate().map(sum))
+    input.sum_by_unit(input.log.spans().enumerate().map(sum))
 }
 
-fn total(prepared: &PreparedLog, term: impl Fn(usize) -> f64) -> f64 {
-    let spans = prepared.log.spans().enumerate();
-    spans.map(|(episode, rows)| prepared.sampling_weight(episode) * rows.map(&term).sum::<f64>()).sum()
+fn total(input: &EvaluationInput, term: impl Fn(usize) -> f64) -> f64 {
+    let spans = input.log.spans().enumerate();
+    spans.map(|(episode, rows)| input.sampling_weight(episode) * rows.map(&term).sum::<f64>()).sum()
 }
 
-pub fn estimated(prepared: &PreparedLog) -> Check {
-    let log = prepared.log;
+pub fn estimated(input: &EvaluationInput) -> Check {
+    let log = input.log;
     let sources = [
         (!log.covariates.is_empty(), "the covariates"),
         (log.observations().len() > 1, "the observations"),
         (log.times.is_some(), "the time"),
-        (prepared.horizon > 1, "the earlier steps"),
+        (input.horizon > 1, "the earlier steps"),
     ];
     let sources: Vec<&str> = sources.iter().filter(|source| source.0).map(|source| source.1).collect();
     let text = match sources.split_last() {
@@ -54,13 +54,13 @@ pub fn pooled_categories((name, share): &(String, f64)) -> Option<Check> {
 }
 
 /// None unless the logged propensities contradict how often the actions are taken.
-pub fn action_frequencies(prepared: &PreparedLog, propensities: &[f64]) -> Option<Check> {
-    let ((gap, finding), remedy) = match prepared.log.actions().len() {
+pub fn action_frequencies(input: &EvaluationInput) -> Option<Check> {
+    let ((gap, finding), remedy) = match input.log.actions().len() {
         2 => (
-            of_two_actions(prepared, propensities)?,
+            of_two_actions(input)?,
             " If the column is the probability of treatment, whichever action was taken, give it the role treatmentProbability.",
         ),
-        _ => (too_frequent(prepared, propensities)?, ""),
+        _ => (too_frequent(input)?, ""),
     };
     Check::of(CheckCode::ActionFrequencies, gap, &[Weak.above(0.0), Unsupported.above(SLIGHT)]).if_failed(|| {
         format!(
@@ -70,21 +70,21 @@ pub fn action_frequencies(prepared: &PreparedLog, propensities: &[f64]) -> Optio
 }
 
 /// With two actions each row gives both probabilities, so the first action's frequency can be tested at each level of them.
-fn of_two_actions(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, String)> {
-    let log = prepared.log;
+fn of_two_actions(input: &EvaluationInput) -> Option<(f64, String)> {
+    let log = input.log;
     let taken = |row: usize| 1.0 - f64::from(log.action[row]);
-    let implied = |row: usize| (f64::from(log.action[row]) - propensities[row]).abs();
+    let implied = |row: usize| (f64::from(log.action[row]) - input.propensities[row]).abs();
     let misfit = |[low, high]: [f64; 2]| {
         let within = |row: usize| f64::from(low < implied(row) && implied(row) <= high);
         let (gap, rows) =
-            (total(prepared, |row| within(row) * (taken(row) - implied(row))), total(prepared, within));
-        let variance = total(prepared, |row| within(row) * implied(row) * (1.0 - implied(row)));
+            (total(input, |row| within(row) * (taken(row) - implied(row))), total(input, within));
+        let variance = total(input, |row| within(row) * implied(row) * (1.0 - implied(row)));
         // The second test allows for clusters and weights, and the first for a band in which an action never occurs.
         let is_clear = gap.abs() > significant(BANDS.len()) * variance.sqrt()
-            && standard_score(&sums(prepared, |row| within(row) * (taken(row) - implied(row)))).abs()
+            && standard_score(&sums(input, |row| within(row) * (taken(row) - implied(row)))).abs()
                 > significant(BANDS.len());
         is_clear.then(|| {
-            let expected = total(prepared, |row| within(row) * implied(row));
+            let expected = total(input, |row| within(row) * implied(row));
             let (action, among) = (quoted(&log.actions()[0]), count(rows as usize, "row"));
             let (found, stated) = (percent((expected + gap) / rows), percent(expected / rows));
             (
@@ -97,13 +97,13 @@ fn of_two_actions(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, 
 }
 
 /// The mean of 1[A = a]/p is the share of rows in which a can be taken. It may fall short of 1, but can't pass it.
-fn too_frequent(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, String)> {
-    let (log, rows) = (prepared.log, total(prepared, |_| 1.0));
+fn too_frequent(input: &EvaluationInput) -> Option<(f64, String)> {
+    let (log, rows) = (input.log, total(input, |_| 1.0));
     let mut by_action = vec![[0.0; 2]; log.actions().len()];
     for (episode, span) in log.spans().enumerate() {
         for row in span {
             let (inverse, sums) = (
-                prepared.sampling_weight(episode) / propensities[row],
+                input.sampling_weight(episode) / input.propensities[row],
                 &mut by_action[log.action[row] as usize],
             );
             *sums = [sums[0] + inverse, sums[1] + inverse * inverse];
@@ -112,8 +112,8 @@ fn too_frequent(prepared: &PreparedLog, propensities: &[f64]) -> Option<(f64, St
     let excess = |[sum, squares]: [f64; 2]| (sum - rows) / (squares - 2.0 * sum + rows).max(1.0).sqrt();
     let worst =
         (0..by_action.len()).max_by(|&a, &b| excess(by_action[a]).total_cmp(&excess(by_action[b])))?;
-    let residual = |row: usize| f64::from(log.action[row] as usize == worst) / propensities[row] - 1.0;
-    (standard_score(&sums(prepared, residual)) > significant(by_action.len())).then(|| {
+    let residual = |row: usize| f64::from(log.action[row] as usize == worst) / input.propensities[row] - 1.0;
+    (standard_score(&sums(input, residual)) > significant(by_action.len())).then(|| {
         let (action, times) = (quoted(&log.actions()[worst]), by_action[worst][0] / rows);
         (times - 1.0, format!("{action} is taken {} times as often as they allow", number(times)))
     })
@@ -128,11 +128,11 @@ fn mean_weight(input: &EvaluationInput, mean: f64, standard_error: f64) -> Check
 }
 
 /// The test of single ratios, which no pooling can get round.
-pub fn mean_ratio(ratios: ImportanceRatios) -> Check {
-    let (gaps, rows) = (sums(ratios.input, |row| ratios.at(row) - 1.0), total(ratios.input, |_| 1.0));
+pub fn mean_ratio(input: &EvaluationInput) -> Check {
+    let (gaps, rows) = (sums(input, |row| input.ratio(row) - 1.0), total(input, |_| 1.0));
     let (gaps, scale) = (Sample::new(&gaps), gaps.len() as f64 / rows);
     let mean = 1.0 + scale * gaps.mean;
-    let check = mean_weight(ratios.input, mean, scale * gaps.standard_error());
+    let check = mean_weight(input, mean, scale * gaps.standard_error());
     let meaning = match (check.fails(), mean < 1.0) {
         (false, _) => "close enough to their expected value of 1",
         (true, true) => {

@@ -3,7 +3,7 @@
 use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::{count, percent, quoted};
-use crate::ope::input::{EvaluationInput, ImportanceRatios};
+use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{EXPECTED_VISITS, UNLOGGED, significant};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashSet;
@@ -61,18 +61,17 @@ struct Gap {
 
 impl Unlogged {
     /// Also returns the check on it.
-    pub(super) fn find(ratios: ImportanceRatios) -> (Self, Check) {
-        let (input, mut visits) =
-            (ratios.input, vec![Visits::default(); ratios.input.names.observations.len()]);
+    pub(super) fn find(input: &EvaluationInput) -> (Self, Check) {
+        let mut visits = vec![Visits::default(); input.names.observations.len()];
         let taken = input.target.is_complete().then(|| pairs_taken(input));
         let pairs = visits.len() as u64 * input.target_names.actions.len() as u64;
         let has_every_pair = taken.as_ref().is_some_and(|taken| taken.len() as u64 == pairs);
         for row in 0..if has_every_pair { 0 } else { input.log.rows() } {
             let visits = &mut visits[input.observation(row) as usize];
             visits.rows += 1.0;
-            visits.inverse += 1.0 / ratios.propensities[row];
+            visits.inverse += 1.0 / input.propensities[row];
             if taken.is_none() {
-                let ratio = ratios.at(row);
+                let ratio = input.ratio(row);
                 visits.ratios += ratio;
                 visits.squares += ratio * ratio;
             }

@@ -1,17 +1,8 @@
 //! The list of estimators, as plain data.
 
-use super::bellman::{BellmanError, BellmanOptions, Loss};
-use super::definition::Definition;
-use super::doubly_robust::DoublyRobust;
+use super::bellman::BellmanOptions;
 use super::fdvf::FdvfOptions;
-use super::fqe::FittedQ;
-use super::marginalized::MarginalizedIs;
-use super::per_decision::PerDecisionIs;
-use super::pooled::{LinearFqe, PooledWeights};
-use super::trajectory::TrajectoryIs;
-use super::windowed::WindowedIs;
 use crate::abstraction::Abstraction;
-use crate::log::Log;
 use crate::ope::nuisance::MemoryLevel;
 
 /// A way to estimate the target's value. Each estimates the discounted sum over the log's own horizon, unless asked otherwise.
@@ -130,44 +121,5 @@ impl Estimator {
             *weighted = Some(normalized);
         }
         self
-    }
-
-    /// Whether it is the default estimator, borrows that one's Q, or may rest on an assumption and so be held to it.
-    pub(crate) fn needs_default(&self, log: &Log) -> bool {
-        match self {
-            Self::Is {} | Self::Wis {} | Self::Pdis {} | Self::Wpdis {} => false,
-            Self::DoublyRobust { abstraction, .. } => {
-                abstraction.is_none() && (log.fitted_values.is_some() || !log.covariates.is_empty())
-            }
-            _ => true,
-        }
-    }
-
-    pub(crate) fn definition(&self) -> Box<dyn Definition + '_> {
-        match self {
-            Self::Pooled {} => Box::new(PooledWeights),
-            Self::Is {} => Box::new(TrajectoryIs { weighted: false }),
-            Self::Wis {} => Box::new(TrajectoryIs { weighted: true }),
-            Self::Pdis {} => Box::new(PerDecisionIs { weighted: false }),
-            Self::Wpdis {} => Box::new(PerDecisionIs { weighted: true }),
-            &Self::WindowedIs { window, weighted } => {
-                Box::new(WindowedIs { window, weighted: weighted.unwrap_or(true) })
-            }
-            Self::Fqe { abstraction, pooled, backoff } => {
-                Box::new(FittedQ { abstraction: abstraction.clone(), pooled: *pooled, backoff: *backoff })
-            }
-            Self::DoublyRobust { abstraction, weighted } => Box::new(DoublyRobust {
-                abstraction: abstraction.as_ref(),
-                weighted: weighted.unwrap_or(false),
-            }),
-            Self::MarginalizedIs { abstraction } => {
-                Box::new(MarginalizedIs { abstraction: abstraction.clone() })
-            }
-            &Self::LinearFqe { memory } => Box::new(LinearFqe(memory)),
-            Self::Fdvf(options) => Box::new(options.clone()),
-            Self::DoubleSampling(options) => Box::new(BellmanError { loss: Loss::Double, options }),
-            Self::Lstd(options) => Box::new(BellmanError { loss: Loss::Projected, options }),
-            Self::SingleSampling(options) => Box::new(BellmanError { loss: Loss::Single, options }),
-        }
     }
 }

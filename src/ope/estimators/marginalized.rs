@@ -2,12 +2,11 @@
 //!
 //! ω_h ∝ μ_h × the mean of ω_{h−1} over the episodes with the same state at h, normalised at each step.
 
-use super::definition::{Definition, markov_assumption, model_for, shorter_windows};
 use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
-use crate::ope::input::{AbstractStates, EvaluationInput, ImportanceRatios, Need, PreparedLog};
+use crate::ope::input::{AbstractStates, EvaluationInput, PreparedLog};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 
@@ -15,45 +14,9 @@ use rustc_hash::FxHashMap;
 const TERMINATED: u32 = u32::MAX;
 const CENSORED: u32 = u32::MAX - 1;
 
-pub struct MarginalizedIs {
-    pub abstraction: Option<Abstraction>,
-}
-
-impl Definition for MarginalizedIs {
-    fn name(&self, _: &EstimatorDetails) -> &'static str {
-        "Marginalised IS"
-    }
-
-    fn needs(&self) -> Vec<Need> {
-        std::iter::once(Need::Propensities).chain(model_for(self.abstraction.as_ref())).collect()
-    }
-
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
-        // A window as long as the episodes forgets nothing.
-        details
-            .window()
-            .is_none_or(|length| length < input.horizon)
-            .then(|| markov_assumption(details, input.horizon))
-    }
-
-    fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
-        let on_window = |length| -> Box<dyn Definition> {
-            Box::new(Self { abstraction: Some(Abstraction::Window { length }) })
-        };
-        shorter_windows(details, self.abstraction.is_some()).map(on_window).collect()
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
-        Ok(Box::new(Marginalized::new(
-            input.ratios()?,
-            AbstractStates::new(input, self.abstraction.as_ref())?,
-        )))
-    }
-}
-
 /// A transition is the rows that go from one state to another at one step. Its moments are their number, Σμ, Σμr and Σμ².
-struct Marginalized<'r> {
-    ratios: ImportanceRatios<'r>,
+pub struct Marginalized<'r> {
+    input: &'r EvaluationInput<'r>,
     /// (state, next state), step by step.
     transitions: Vec<(u32, u32)>,
     /// The first transition of each step, and then their number.
@@ -64,9 +27,8 @@ struct Marginalized<'r> {
 }
 
 impl<'r> Marginalized<'r> {
-    fn new(ratios: ImportanceRatios<'r>, states: AbstractStates) -> Self {
-        let input = ratios.input;
-        let states = states.by_step(input);
+    pub fn new(input: &'r EvaluationInput<'r>, abstraction: Option<&Abstraction>) -> Result<Self> {
+        let states = AbstractStates::new(input, abstraction)?.by_step(input);
         let (mut transitions, mut steps, mut transition_of_row) =
             (Vec::new(), vec![0], vec![0; input.log.rows()]);
         for step in 0..input.horizon {
@@ -82,14 +44,8 @@ impl<'r> Marginalized<'r> {
             }
             steps.push(transitions.len());
         }
-        Self {
-            ratios,
-            transitions,
-            steps,
-            transition_of_row,
-            states: states.count,
-            details: EstimatorDetails::of_states(&states, input),
-        }
+        let details = EstimatorDetails::of_states(&states, input);
+        Ok(Self { input, transitions, steps, transition_of_row, states: states.count, details })
     }
 
     /// The estimate, and the largest over the steps of n Σω², which is 1 on the target's own data. It visits each
@@ -132,7 +88,7 @@ impl<'r> Marginalized<'r> {
                 }
             }
             coverage = coverage.max(episodes * squares);
-            discount *= self.ratios.input.discount;
+            discount *= self.input.discount;
         }
         (value, coverage)
     }
@@ -145,9 +101,9 @@ impl Method for Marginalized<'_> {
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         let (moments, _) = moments.as_chunks_mut::<4>();
-        let (input, mut uncensored) = (self.ratios.input, 1.0);
+        let (input, mut uncensored) = (self.input, 1.0);
         for row in input.rows(episode) {
-            let (ratio, reward) = (uncensored * self.ratios.at(row), input.log.reward[row]);
+            let (ratio, reward) = (uncensored * input.ratio(row), input.log.reward[row]);
             uncensored = input.censoring_weight(row);
             let sums = moments[self.transition_of_row[row] as usize].iter_mut();
             sums.zip([1.0, ratio, ratio * reward, ratio * ratio])
@@ -167,14 +123,14 @@ impl Method for Marginalized<'_> {
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        let (input, mut factors) = (self.ratios.input, vec![0.0; self.transitions.len()]);
+        let (input, mut factors) = (self.input, vec![0.0; self.transitions.len()]);
         self.forward(moments, |transition, factor| factors[transition] = factor);
         let mut weights = Vec::new();
         for (episode, rows) in input.log.spans().enumerate() {
             let mut uncensored = 1.0;
             for row in rows {
                 let factor = factors[self.transition_of_row[row] as usize] * input.sampling_weight(episode);
-                weights.push(factor * uncensored * self.ratios.at(row));
+                weights.push(factor * uncensored * input.ratio(row));
                 uncensored = input.censoring_weight(row);
             }
         }

@@ -1,8 +1,7 @@
-//! The estimators, one file each. To add one, implement `Definition` and `Method`, and name it in `list.rs`.
+//! The estimators. To add one, implement `Method`, name it in `list.rs`, and describe it in `definition.rs`.
 
 mod bellman;
 mod definition;
-mod doubly_robust;
 mod fdvf;
 mod fqe;
 mod list;
@@ -14,10 +13,8 @@ pub mod pooled;
 mod rows;
 mod signed_sum;
 mod trajectory;
-mod windowed;
 
 pub use bellman::{BellmanOptions, Features};
-pub use definition::Definition;
 pub use fdvf::FdvfOptions;
 pub use list::Estimator;
 pub use method::{EstimatorDetails, Fit};

@@ -1,6 +1,6 @@
 //! What every estimator hands to the checks, and how one that sums moments comes to it.
 
-use super::definition::Definition;
+use super::list::Estimator;
 use super::method::{EstimatorDetails, Fit, finite};
 use super::rows::Rows;
 use crate::error::Result;
@@ -35,7 +35,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of_scores(
-        definition: &dyn Definition,
+        estimator: &Estimator,
         input: &EvaluationInput,
         scores: Scores,
         effective_size: f64,
@@ -45,7 +45,7 @@ impl Outcome {
             value: finite(scores.value).ok_or_else(|| needs("weights that don't overflow"))?,
             scores: Some(scores.into()),
             effective_size,
-            assumption: definition.assumption(&details, input),
+            assumption: estimator.assumption(&details, input.horizon),
             is_finite: true,
             unsettled: None,
             rows: None,
@@ -55,7 +55,7 @@ impl Outcome {
 
     /// `clusters` is the effective number of independent units.
     pub fn of_moments(
-        definition: &dyn Definition,
+        estimator: &Estimator,
         input: &EvaluationInput,
         clusters: f64,
         progress: Progress,
@@ -65,7 +65,7 @@ impl Outcome {
                 "every outcome to have been recorded. The default estimator allows for the others",
             ));
         }
-        let fit = fit_coarsely_enough(definition, input, progress.part(0.0, 0.5))?;
+        let fit = fit_coarsely_enough(estimator, input, progress.part(0.0, 0.5))?;
         let effective_size = fit.effective_size(input);
         let scores = fit.jackknife(input, progress.part(0.5, 1.0))?.map(|terms| {
             let scores = Scores::new(fit.value.to_f64(), terms, effective_size.min(clusters));
@@ -75,8 +75,8 @@ impl Outcome {
             value: fit.value,
             scores,
             effective_size,
-            assumption: definition.assumption(&fit.details, input),
-            is_finite: !definition.is_infinite(),
+            assumption: estimator.assumption(&fit.details, input.horizon),
+            is_finite: !estimator.is_infinite(),
             unsettled: None,
             rows: input.keeps_rows.then(|| fit.rows()).flatten(),
             details: fit.details,
@@ -86,12 +86,12 @@ impl Outcome {
 
 /// A setting chosen from the log alone may leave the target's own steps without data, and is then made coarser.
 fn fit_coarsely_enough<'r>(
-    definition: &dyn Definition,
+    estimator: &Estimator,
     input: &'r EvaluationInput<'r>,
     progress: Progress,
 ) -> Result<Fit<'r>> {
-    let (mut fit, mut enough) = (definition.fit(input, progress)?, ENOUGH_EPISODES[0]);
-    for coarser in definition.coarser(&fit.details) {
+    let (mut fit, mut enough) = (estimator.fit(input, progress)?, ENOUGH_EPISODES[0]);
+    for coarser in estimator.coarser(&fit.details) {
         let is_visited = fit.details.unvisited_mass.is_none_or(|mass| mass <= UNVISITED);
         if is_visited && fit.effective_size(input) >= enough.min(input.log.episodes() as f64 / 2.0) {
             break;

@@ -1,30 +1,15 @@
 //! Per-decision importance sampling: PDIS, Σ_h mean(ρ_h r_h), and weighted PDIS, Σ_h Σρ_h r_h / Σρ_h.
 
-use super::definition::Definition;
+use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method};
 use super::rows::Rows;
 use super::signed_sum::SignedSum;
-use crate::abstraction::Abstraction;
+use crate::abstraction::{Abstraction, window_length};
 use crate::error::Result;
 use crate::numeric::Scaled;
-use crate::ope::input::{EvaluationInput, FittedValues, PreparedLog, Weights, least_effective_size};
-use crate::ope::nuisance::all_places;
+use crate::ope::input::{EvaluationInput, FittedValues, Place, PreparedLog, Weights, least_effective_size};
 use crate::quantity::Quantity;
 use std::borrow::Cow;
-
-pub struct PerDecisionIs {
-    pub weighted: bool,
-}
-
-impl Definition for PerDecisionIs {
-    fn name(&self, _: &EstimatorDetails) -> &'static str {
-        if self.weighted { "Weighted per-decision IS" } else { "Per-decision IS" }
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
-        Ok(Box::new(ByDecision::new(Weights::new(input.ratios()?, None), self.weighted)))
-    }
-}
 
 /// The moments are n and the sum of the baselines; then for each step Σρ r, Σρ, and Σρ of the episodes that have just ended.
 pub struct ByDecision<'r> {
@@ -42,27 +27,37 @@ pub struct ByDecision<'r> {
 impl<'r> ByDecision<'r> {
     pub fn new(weights: Weights<'r>, weighted: bool) -> Self {
         let abstraction = weights.memory.map(|length| Abstraction::Window { length: length as u32 });
-        let (terms, details) = (
-            weights.ratios.input.log.reward[..].into(),
-            EstimatorDetails { abstraction, ..Default::default() },
-        );
-        Self { terms, weights, weighted, baselines: Vec::new(), values: None, details }
+        let (terms, details) =
+            (&weights.input.log.reward, EstimatorDetails { abstraction, ..Default::default() });
+        Self { terms: terms.into(), weights, weighted, baselines: Vec::new(), values: None, details }
     }
 
-    /// Weighs the errors r + γV′ − Q in place of the rewards, and adds the mean of the first V.
-    pub fn around(self, values: FittedValues, details: EstimatorDetails) -> Self {
-        let input = self.weights.ratios.input;
-        let error = |(episode, row)| {
-            input.censoring_weight(row) * values.error(input, input.discount, row, input.rows(episode).end)
+    /// Windowed IS (Hu and Wager): each reward keeps only the latest ratios. Their number is chosen unless it is given.
+    pub fn windowed(input: &'r EvaluationInput<'r>, window: Option<u32>, weighted: bool) -> Result<Self> {
+        let given = window.map(window_length).transpose()?.map(|length| Weights::new(input, Some(length)));
+        Ok(Self::new(given.unwrap_or_else(|| Weights::longest_affordable(input)), weighted))
+    }
+
+    /// Doubly robust estimation (Jiang and Li; Thomas and Brunskill), with Q fitted on other random folds. In the weighted
+    /// form too, Σ_h [ρ_h (r_h − Q_h) + ρ_{h−1} V_h] regroups as V₁ + Σ_h ρ_h (r_h − Q_h + γ V_{h+1}).
+    pub fn doubly_robust(self, abstraction: Option<&Abstraction>) -> Result<Self> {
+        let input = self.weights.input;
+        let (values, details) = match input.fitted_values.as_ref().filter(|_| abstraction.is_none()) {
+            Some(fitted) => (fitted.clone(), EstimatorDetails::default()),
+            None => {
+                Fqe::on(input, abstraction, None, None).and_then(|fqe| Ok((fqe.cross_fit()?, fqe.details)))?
+            }
         };
-        let terms = all_places(input).map(error).collect();
+        let error =
+            |place: Place| input.censoring_weight(place.1) * values.error(input, input.discount, place);
+        let terms = input.places().map(error).collect();
         let baselines = input.log.spans().map(|rows| values.of_history[rows.start]).collect();
-        Self { terms, baselines, values: input.keeps_rows.then_some(values), details, ..self }
+        Ok(Self { terms, baselines, values: input.keeps_rows.then_some(values), details, ..self })
     }
 
     /// What multiplies each row's term.
     fn weights_by_row(&self, moments: &[f64]) -> Vec<f64> {
-        let (input, mut ended) = (self.weights.ratios.input, Scaled::ZERO);
+        let (input, mut ended) = (self.weights.input, Scaled::ZERO);
         let steps = moments[2..].as_chunks::<3>().0.iter().zip(&self.weights.units).enumerate();
         let scale = |(step, (&[_, running, ending], &unit)): (usize, (&[f64; 3], &Scaled))| {
             ended += unit * ending;
@@ -71,11 +66,11 @@ impl<'r> ByDecision<'r> {
         };
         let (scales, mut all): (Vec<Scaled>, _) = (steps.map(scale).collect(), vec![0.0; input.log.rows()]);
         for (episode, rows) in input.log.spans().enumerate() {
-            self.weights.shares(episode, |step, share| {
-                if let Some(weight) = all[rows.clone()].get_mut(step) {
-                    let followed =
-                        self.values.as_ref().map_or(1.0, |_| input.censoring_weight(rows.start + step));
-                    *weight = (scales[step] * (share * followed * input.sampling_weight(episode))).to_f64();
+            self.weights.walk(episode, |step, weight| {
+                if let Some(row) = rows.clone().nth(step) {
+                    let followed = if self.values.is_some() { input.censoring_weight(row) } else { 1.0 };
+                    let share = self.weights.relative(step, weight) * followed;
+                    all[row] = (scales[step] * (share * input.sampling_weight(episode))).to_f64();
                 }
             });
         }
@@ -91,10 +86,10 @@ impl Method for ByDecision<'_> {
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         moments[0] += count;
         moments[1] += count * self.baselines.get(episode).unwrap_or(&0.0);
-        let terms = &self.terms[self.weights.ratios.input.rows(episode)];
+        let terms = &self.terms[self.weights.input.rows(episode)];
         let (steps, _) = moments[2..].as_chunks_mut::<3>();
-        let (step, kept) = self.weights.shares(episode, |step, share| {
-            let weight = count * share;
+        let (step, kept) = self.weights.walk(episode, |step, weight| {
+            let weight = count * self.weights.relative(step, weight);
             steps[step][0] += weight * terms.get(step).unwrap_or(&0.0);
             steps[step][1] += weight;
         });
@@ -119,17 +114,17 @@ impl Method for ByDecision<'_> {
             } else {
                 sum.add(terms / episodes, discount * unit)?;
             }
-            discount = discount * self.weights.ratios.input.discount;
+            discount = discount * self.weights.input.discount;
         }
         Some(sum.quantity())
     }
 
     fn effective_size(&self, _: &PreparedLog, _: &EstimatorDetails) -> f64 {
-        least_effective_size(&self.weights.sums_by_step()[..self.weights.ratios.input.counted_steps()])
+        least_effective_size(&self.weights.sums_by_step()[..self.weights.input.counted_steps()])
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        Some(Rows::new(self.weights.ratios.input, Some(self.weights_by_row(moments)), self.values.clone()))
+        Some(Rows::new(self.weights.input, Some(self.weights_by_row(moments)), self.values.clone()))
     }
 
     fn work(&self) -> f64 {

@@ -1,31 +1,15 @@
 //! Importance sampling of whole episodes: IS, mean(ρ_H G), and weighted IS, Σρ_H G / Σρ_H.
 
-use super::definition::Definition;
 use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use super::signed_sum::SignedSum;
-use crate::error::Result;
-use crate::ope::input::{EvaluationInput, PreparedLog, Weights, least_effective_size};
+use crate::ope::input::{PreparedLog, Weights, least_effective_size};
 use crate::quantity::Quantity;
 
-pub struct TrajectoryIs {
-    pub weighted: bool,
-}
-
-impl Definition for TrajectoryIs {
-    fn name(&self, _: &EstimatorDetails) -> &'static str {
-        if self.weighted { "Weighted IS" } else { "IS" }
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
-        Ok(Box::new(ByEpisode { weights: Weights::new(input.ratios()?, None), weighted: self.weighted }))
-    }
-}
-
 /// The moments are n, Σρ_H and Σρ_H G.
-struct ByEpisode<'r> {
-    weights: Weights<'r>,
-    weighted: bool,
+pub struct ByEpisode<'r> {
+    pub weights: Weights<'r>,
+    pub weighted: bool,
 }
 
 impl Method for ByEpisode<'_> {
@@ -34,8 +18,9 @@ impl Method for ByEpisode<'_> {
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let input = self.weights.ratios.input;
-        let weight = count * self.weights.relative(input.horizon - 1, self.weights.last(episode));
+        let input = self.weights.input;
+        let weight =
+            count * self.weights.relative(input.horizon - 1, self.weights.walk(episode, |_, _| {}).1);
         moments[0] += count;
         moments[1] += weight;
         moments[2] += weight * input.returns[episode];
@@ -46,9 +31,9 @@ impl Method for ByEpisode<'_> {
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        let (input, mut weights) = (self.weights.ratios.input, Vec::new());
+        let (input, mut weights) = (self.weights.input, Vec::new());
         for (episode, rows) in input.log.spans().enumerate() {
-            let last = self.weights.last(episode) * input.sampling_weight(episode);
+            let last = self.weights.walk(episode, |_, _| {}).1 * input.sampling_weight(episode);
             let normalized = self.weights.relative(input.horizon - 1, last) * moments[0] / moments[1];
             weights.resize(rows.end, if self.weighted { normalized } else { last.to_f64() });
         }

@@ -3,7 +3,7 @@
 use crate::numeric::words::{count, number, percent, quantity};
 use crate::ope::checks::{CheckCode, Level, LogChecks, StepWeights};
 use crate::ope::inference::Difference;
-use crate::ope::input::{EvaluationInput, ImportanceRatios};
+use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{AMPLE_EPISODES, AMPLE_EVENTS};
 use crate::quantity::{Basis, Quantity};
 
@@ -71,11 +71,11 @@ pub fn advise(
         return vec![other(text)];
     }
     let (mut advice, to_tell_apart) = (Vec::new(), difference.and_then(|gap| to_tell_apart(gap, episodes)));
-    if let Some(ratios) = input.ratios().ok().filter(|_| checks.level_of_weights() > Level::Supported) {
-        advice.extend(shorter_horizon(steps).into_iter().chain(nearer_target(ratios)));
+    if checks.level_of_weights() > Level::Supported {
+        advice.extend(shorter_horizon(steps).into_iter().chain(nearer_target(input)));
         // Where pooling has answered, more episodes are not needed for the weights' sake.
         if !is_answered || checks.level_of_weights() == Level::Weak {
-            advice.push(more_episodes(ratios, steps));
+            advice.push(more_episodes(input, steps));
         }
     } else if checks.failed(CheckCode::RareRewards) {
         let events = checks.diagnostics.effective_events.max(1.0);
@@ -105,11 +105,11 @@ fn shorter_horizon(steps: &[StepWeights]) -> Option<Advice> {
 }
 
 /// A blend's ratio is 1 + share·(μ − 1), so the log says how it would fare.
-fn nearer_target(ratios: ImportanceRatios) -> Option<Advice> {
+fn nearer_target(input: &EvaluationInput) -> Option<Advice> {
     let mut sums = [(0.0, 0.0); BLENDS.len()];
-    for rows in ratios.input.log.spans() {
+    for rows in input.log.spans() {
         let mut weights = [1.0; BLENDS.len()];
-        for gain in rows.map(|row| ratios.at(row) - 1.0) {
+        for gain in rows.map(|row| input.ratio(row) - 1.0) {
             weights.iter_mut().zip(BLENDS).for_each(|(weight, share)| *weight *= 1.0 + share * gain);
         }
         sums.iter_mut()
@@ -130,10 +130,10 @@ fn nearer_target(ratios: ImportanceRatios) -> Option<Advice> {
 
 /// n episodes are worth n / E[ρ²]. Where the weights have collapsed their own mean square is far too small, so the product of
 /// each step's mean μ² is used.
-fn more_episodes(ratios: ImportanceRatios, steps: &[StepWeights]) -> Advice {
-    let (log, mut squares) = (ratios.input.log, vec![0.0; steps.len()]);
+fn more_episodes(input: &EvaluationInput, steps: &[StepWeights]) -> Advice {
+    let (log, mut squares) = (input.log, vec![0.0; steps.len()]);
     for rows in log.spans() {
-        squares.iter_mut().zip(rows).for_each(|(sum, row)| *sum += ratios.at(row) * ratios.at(row) - 1.0);
+        squares.iter_mut().zip(rows).for_each(|(sum, row)| *sum += input.ratio(row) * input.ratio(row) - 1.0);
     }
     let episodes = log.episodes() as f64;
     let by_steps: f64 = squares.iter().map(|sum| libm::log1p((sum / episodes).clamp(0.0, f64::MAX))).sum();

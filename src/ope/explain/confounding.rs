@@ -10,8 +10,8 @@ use crate::learning::spread_indices;
 use crate::numeric::Sample;
 use crate::numeric::words::{percent, quoted};
 use crate::ope::inference::{Difference, Direction};
-use crate::ope::input::EvaluationInput;
-use crate::ope::nuisance::{CrossFit, Place, Summary};
+use crate::ope::input::{EvaluationInput, Place};
+use crate::ope::nuisance::{CrossFit, Summary};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 
@@ -87,14 +87,14 @@ impl Confounding {
             return Ok(Some(Self { text: text.into(), ..Self::default() }));
         }
         let Some(values) = &input.fitted_values else { return Ok(None) };
-        let (log, ratios, value) = (input.log, input.ratios()?, gap.value.to_f64());
+        let (log, value) = (input.log, gap.value.to_f64());
         let mean = |term: &dyn Fn(usize) -> f64| {
             let weighted =
                 |row: usize| input.sampling_weight(row) * input.censoring_weight(row) * term(row) * term(row);
             (0..log.rows()).map(weighted).sum::<f64>() / log.rows() as f64
         };
         let scale = mean(&|row| log.reward[row] - values.of_action[row])
-            * mean(&|row| weight(pair, row, ratios.propensities[row]));
+            * mean(&|row| weight(pair, row, input.propensities[row]));
         if !scale.is_normal() {
             return Ok(None);
         }

@@ -74,7 +74,7 @@ impl HiddenStates {
                 beliefs: rows().map(|row| fitted.at(row)).collect(),
                 actions: rows().map(|row| log.actions()[log.action[row] as usize].clone()).collect(),
             },
-            cover: BeliefCover::new(input, fitted),
+            cover: (fitted.beliefs.len() > 1).then(|| BeliefCover::new(input, fitted)).flatten(),
         })
     }
 }
@@ -85,7 +85,7 @@ fn entries(belief: &[f64]) -> Vec<Entry> {
 
 impl BeliefCover {
     fn new(input: &EvaluationInput, fitted: &FittedBeliefs) -> Option<Self> {
-        let (log, ratios) = (input.log, input.ratios().ok().filter(|_| fitted.beliefs.len() > 1)?);
+        let log = input.log;
         let beliefs: Vec<Vec<f64>> =
             spread_indices(log.rows(), BELIEFS_SHOWN).map(|row| fitted.at(row)).collect();
         let points: Vec<Vec<Entry>> = beliefs.iter().map(|belief| entries(belief)).collect();
@@ -106,7 +106,7 @@ impl BeliefCover {
             let end = (log.terminated[episode] && path.len() < input.horizon).then_some(balls);
             path.iter().for_each(|&ball| logged[ball] += 1.0);
             for ((row, ball), next) in rows.zip(&path).zip(path[1..].iter().copied().chain(end)) {
-                moves[ball * (balls + 1) + next] += ratios.at(row);
+                moves[ball * (balls + 1) + next] += input.ratio(row);
             }
         }
         moves

@@ -5,8 +5,8 @@ use crate::log::{Log, TreatmentProbability, is_action};
 use crate::model::discounted_steps;
 use crate::numeric::effective_count;
 use crate::ope::inference::{Difference, Scores};
-use crate::ope::input::EvaluationInput;
-use crate::ope::nuisance::{CrossFit, Place, Summary, all_places};
+use crate::ope::input::{EvaluationInput, Place};
+use crate::ope::nuisance::{CrossFit, Summary};
 use crate::ope::thresholds::LEAST_CLUSTERS;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
@@ -88,11 +88,10 @@ impl ImmediateEffect {
     /// None unless there are two actions, and enough episodes for an interval.
     pub(crate) fn new(input: &EvaluationInput, summary: &Summary, z: f64) -> Option<Self> {
         let (log, behavior) = (input.log, input.behavior.as_ref().filter(|all| all.actions == 2)?);
-        let (untreated, propensities) = (untreated(log), input.ratios().ok()?.propensities);
-        let is_recorded =
-            |(episode, row): Place| !input.is_unrecorded(episode) || row + 1 < input.rows(episode).end;
+        let (untreated, propensities) = (untreated(log), &input.propensities);
+        let is_recorded = |place: Place| !input.is_unrecorded(place.0) || !input.is_last(place);
         let had_choice = |&place: &Place| is_recorded(place) && behavior.at(place.1).iter().all(|&p| p > 0.0);
-        let places: Vec<Place> = all_places(input).filter(had_choice).collect();
+        let places: Vec<Place> = input.places().filter(had_choice).collect();
         // For each unit, its rows and their effects.
         let (mut rows, mut effects) = (vec![0.0; input.units], vec![0.0; input.units]);
         let fit = CrossFit { prepared: input, regressors: &summary.regressors(), learners: Learners::Smooth };

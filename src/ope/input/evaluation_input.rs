@@ -8,11 +8,9 @@ use super::target::Target;
 use super::target_names::TargetNames;
 use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
-use crate::numeric::Scaled;
 use crate::policy::Policy;
 use std::borrow::Cow;
-use std::ops::{Deref, Range};
-use std::sync::OnceLock;
+use std::ops::Deref;
 
 /// Dividing by a smaller propensity could overflow.
 const LEAST_PROPENSITY: f64 = 1e-200;
@@ -34,8 +32,8 @@ pub struct EvaluationInput<'a> {
     pub returns: Vec<f64>,
     /// The least and the greatest reward in the log. An episode that has ended earns 0.
     pub reward_range: [f64; 2],
-    propensities: Result<Cow<'a, [f64]>>,
-    products: OnceLock<Products>,
+    /// π_b of each logged action. Empty if it was neither logged nor estimated.
+    pub propensities: Cow<'a, [f64]>,
 }
 
 impl<'a> Deref for EvaluationInput<'a> {
@@ -62,12 +60,7 @@ impl<'a> EvaluationInput<'a> {
             let text = "The log does not give the logger's probability of every action, so the target tilts estimates of them.";
             target_names.warnings.push(text.into());
         }
-        let has_estimated_propensities = estimated.is_some();
-        let propensities = match estimated.or(log.behavior_probability.as_deref().map(Cow::Borrowed)) {
-            Some(all) if all.iter().all(|&p| p >= LEAST_PROPENSITY) => Ok(all),
-            Some(_) => Err(needs("behaviour probabilities of at least 1e-200. Check that column")),
-            None => Err(Need::Propensities.unmet()),
-        };
+        let logged = log.behavior_probability.as_deref().unwrap_or_default();
         let after_the_end = log.terminated.contains(&true).then_some(0.0);
         let second = log.second_samples.iter().flat_map(|second| &second.reward);
         Ok(Self {
@@ -77,11 +70,10 @@ impl<'a> EvaluationInput<'a> {
             target_names,
             target,
             discount,
-            has_estimated_propensities,
+            has_estimated_propensities: estimated.is_some(),
             returns: logged_returns(log, discount),
             reward_range: range(log.reward.iter().chain(second).copied().chain(after_the_end)),
-            propensities,
-            products: OnceLock::new(),
+            propensities: estimated.unwrap_or(logged.into()),
         })
     }
 
@@ -99,17 +91,18 @@ impl<'a> EvaluationInput<'a> {
         self.target.probability(row, self.action(row))
     }
 
-    pub fn ratios(&self) -> Result<ImportanceRatios<'_>> {
-        Ok(ImportanceRatios {
-            input: self,
-            propensities: self.propensities.as_deref().map_err(Clone::clone)?,
-            products: &self.products,
-        })
+    /// μ = π_e/π_b of the logged action.
+    #[inline]
+    pub fn ratio(&self, row: usize) -> f64 {
+        self.probability(row) / self.propensities[row]
     }
 
     pub fn require(&self, need: Need) -> Result<()> {
         let met = match need {
-            Need::Propensities => return self.ratios().map(drop),
+            Need::Propensities if !self.propensities.iter().all(|&p| p >= LEAST_PROPENSITY) => {
+                return Err(needs("behaviour probabilities of at least 1e-200. Check that column"));
+            }
+            Need::Propensities => !self.propensities.is_empty(),
             Need::TargetDistribution => self.target.is_complete(),
             Need::TargetPolicy => !self.policy.reads_rows() && self.log.available.is_none(),
             Need::Model => self.model.is_some(),
@@ -131,46 +124,5 @@ impl<'a> EvaluationInput<'a> {
             false => discounted_steps(self.discount, self.horizon),
         };
         self.reward_range.map(|reward| reward * steps)
-    }
-}
-
-/// The weights that hold all of their ratios. Most estimators and tests read them, so the input keeps them.
-pub struct Products {
-    /// For each step, the largest weight.
-    pub units: Vec<Scaled>,
-    /// For each row, its weight as a share of the step's unit.
-    pub shares: Vec<f64>,
-    /// For each episode, its last weight.
-    pub lasts: Vec<Scaled>,
-}
-
-/// μ = π_e/π_b of the logged actions.
-#[derive(Clone, Copy)]
-pub struct ImportanceRatios<'r> {
-    pub input: &'r EvaluationInput<'r>,
-    pub propensities: &'r [f64],
-    pub(super) products: &'r OnceLock<Products>,
-}
-
-impl ImportanceRatios<'_> {
-    #[inline]
-    pub fn at(self, row: usize) -> f64 {
-        self.of(&self.input.target, row)
-    }
-
-    /// Visits the ratio of each of these rows, with its index among them.
-    #[inline]
-    pub fn each(self, rows: Range<usize>, mut visit: impl FnMut(usize, f64)) {
-        let (target, action_of) = (&self.input.target, &self.input.names.action_of[..]);
-        let logged = self.input.log.action[rows.clone()].iter().zip(&self.propensities[rows.clone()]);
-        for (index, (&action, propensity)) in logged.enumerate() {
-            visit(index, target.probability(rows.start + index, action_of[action as usize]) / propensity);
-        }
-    }
-
-    /// The ratio for another target than the input's own.
-    #[inline(always)]
-    pub fn of(self, target: &Target, row: usize) -> f64 {
-        target.probability(row, self.input.action(row)) / self.propensities[row]
     }
 }

@@ -1,6 +1,6 @@
 //! A fitted value function, as two numbers for each row. Estimators need not know how it was fitted.
 
-use super::prepared_log::PreparedLog;
+use super::prepared_log::{Place, PreparedLog};
 
 #[derive(Clone)]
 pub struct FittedValues {
@@ -15,10 +15,10 @@ impl FittedValues {
         Self { of_action: vec![0.0; rows], of_history: vec![0.0; rows] }
     }
 
-    /// The temporal-difference error r + γV′ − Q at one of an episode's rows, which end before `end`.
+    /// The temporal-difference error r + γV′ − Q at a row.
     #[inline]
-    pub fn error(&self, input: &PreparedLog, discount: f64, row: usize, end: usize) -> f64 {
-        let later = if row + 1 < end { discount * self.of_history[row + 1] } else { 0.0 };
+    pub fn error(&self, input: &PreparedLog, discount: f64, place @ (_, row): Place) -> f64 {
+        let later = if input.is_last(place) { 0.0 } else { discount * self.of_history[row + 1] };
         input.log.reward[row] - self.of_action[row] + later
     }
 }

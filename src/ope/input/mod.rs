@@ -16,7 +16,7 @@ mod vocabulary;
 mod weights;
 
 pub use abstract_states::{AbstractStates, RADII};
-pub use evaluation_input::{EvaluationInput, ImportanceRatios};
+pub use evaluation_input::EvaluationInput;
 pub use fitted_values::FittedValues;
 #[cfg(target_arch = "wasm32")]
 pub use logged_beliefs::follow_log;
@@ -24,7 +24,7 @@ pub use logged_beliefs::{
     LoggedBeliefs, LoggedBeliefsRequest, fill_beliefs, logged_belief_count, logged_beliefs,
 };
 pub use needs::{Need, is_unavailable, needs};
-pub use prepared_log::{Behavior, LogCursor, PreparedLog};
+pub use prepared_log::{Behavior, LogCursor, Place, PreparedLog};
 pub use returns::{logged_returns, possible_returns, range};
 pub use rule_matches::{RuleMatches, count_rules};
 pub use target::Target;

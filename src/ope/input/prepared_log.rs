@@ -15,6 +15,9 @@ use std::sync::OnceLock;
 
 const RANK_STREAM: u32 = 6;
 
+/// An episode, and one of its rows.
+pub type Place = (usize, usize);
+
 pub struct PreparedLog<'a> {
     pub log: &'a Log,
     pub model: Option<&'a Model>,
@@ -182,8 +185,18 @@ impl<'a> PreparedLog<'a> {
         self.censoring_weight(row).max(1.0)
     }
 
-    /// The (episode, row) of each episode that is still running at a step, counted from 0.
-    pub fn at_step(&self, step: usize) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
+    /// Every row, in order.
+    pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
+        self.log.spans().enumerate().flat_map(|(episode, rows)| rows.map(move |row| (episode, row)))
+    }
+
+    #[inline]
+    pub fn is_last(&self, (episode, row): Place) -> bool {
+        row + 1 == self.rows(episode).end
+    }
+
+    /// The row of each episode that is still running at a step, counted from 0.
+    pub fn at_step(&self, step: usize) -> impl Iterator<Item = Place> + Clone + '_ {
         self.by_length
             .iter()
             .map_while(move |&episode| Some((episode as usize, self.rows(episode as usize).nth(step)?)))

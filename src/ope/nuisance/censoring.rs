@@ -1,9 +1,10 @@
 //! Inverse probability of censoring weights, for episodes that are cut off and for outcomes that were not recorded.
 
-use super::cross_fit::{CrossFit, Place, all_places};
+use super::cross_fit::CrossFit;
 use super::summary::ACTIONS_REMEMBERED;
 use crate::error::Result;
 use crate::learning::features::{of_categories, standardized};
+use crate::ope::input::Place;
 use crate::runtime::Progress;
 
 /// Keeps the weights finite where an episode is nearly always lost.
@@ -12,20 +13,25 @@ const LARGEST_HAZARD: f64 = 0.98;
 /// For each row: 0 if its episode is lost there, and otherwise 1 / P(not lost there).
 pub fn censoring_weights(fit: CrossFit, progress: Progress) -> Result<Vec<f64>> {
     let (prepared, log) = (fit.prepared, fit.prepared.log);
-    let is_last = |(episode, row): Place| row + 1 == prepared.rows(episode).end;
     let mut weights = vec![1.0; log.rows()];
 
     let (actions, _) = of_categories(&log.action, 3 * ACTIONS_REMEMBERED);
     let regressors = &fit.regressors.clone().with(&actions);
-    let is_unrecorded = |place: Place| is_last(place) && prepared.is_unrecorded(place.0);
+    let is_unrecorded = |place: Place| prepared.is_last(place) && prepared.is_unrecorded(place.0);
     let fit = CrossFit { regressors, ..fit };
     weigh(fit, &|_| true, &is_unrecorded, &mut weights, progress.part(0.0, 0.5))?;
 
     // An episode is cut off after its reward is seen, so the reward may be the reason.
     let reward = standardized(&log.reward);
     let fit = CrossFit { regressors: &regressors.clone().with(&reward), ..fit };
-    let is_cut = |place: Place| is_last(place) && prepared.is_cut_off(place.0);
-    weigh(fit, &|place| !is_last(place) || is_cut(place), &is_cut, &mut weights, progress.part(0.5, 1.0))?;
+    let is_cut = |place: Place| prepared.is_last(place) && prepared.is_cut_off(place.0);
+    weigh(
+        fit,
+        &|place| !prepared.is_last(place) || is_cut(place),
+        &is_cut,
+        &mut weights,
+        progress.part(0.5, 1.0),
+    )?;
     Ok(weights)
 }
 
@@ -40,9 +46,9 @@ fn weigh(
     let prepared = fit.prepared;
     let step = |(episode, row): Place| row - prepared.rows(episode).start;
     let mut has_losses = vec![false; prepared.horizon];
-    all_places(prepared).filter(|&place| is_lost(place)).for_each(|place| has_losses[step(place)] = true);
+    prepared.places().filter(|&place| is_lost(place)).for_each(|place| has_losses[step(place)] = true);
     let places: Vec<Place> =
-        all_places(prepared).filter(|&place| has_losses[step(place)] && is_at_risk(place)).collect();
+        prepared.places().filter(|&place| has_losses[step(place)] && is_at_risk(place)).collect();
     if places.is_empty() {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::learning::features::Regressors;
 use crate::learning::regression::{Classifier, Examples, Learners, Predictor, Regression, Row};
 use crate::learning::spread_indices;
-use crate::ope::input::PreparedLog;
+use crate::ope::input::{Place, PreparedLog};
 use crate::runtime::{Progress, each_in_parallel};
 
 /// With fewer rows there are five folds, so that each fit has most of them. With more, two are enough.
@@ -20,19 +20,11 @@ const ROWS_FOR_A_CLASS: usize = 250;
 const ROWS_AT_ONCE: usize = 256;
 const BATCH: usize = 200_000;
 
-/// An episode, and one of its rows.
-pub type Place = (usize, usize);
-
 #[derive(Clone, Copy)]
 pub struct CrossFit<'a> {
     pub prepared: &'a PreparedLog<'a>,
     pub regressors: &'a Regressors<'a>,
     pub learners: Learners,
-}
-
-/// Every row of a log.
-pub fn all_places<'p>(prepared: &'p PreparedLog) -> impl Iterator<Item = Place> + 'p {
-    prepared.log.spans().enumerate().flat_map(|(episode, rows)| rows.map(move |row| (episode, row)))
 }
 
 impl CrossFit<'_> {

@@ -1,6 +1,6 @@
 //! The summary of a long history: beliefs, learned features and fading averages, in levels of rising memory.
 
-use super::cross_fit::{CrossFit, Place, all_places};
+use super::cross_fit::CrossFit;
 use super::summary::{ACTIONS_REMEMBERED, SHORT_EPISODES, SHORT_MEMORY, Summary, fading, fading_feature};
 use crate::error::Result;
 use crate::learning::FittedBeliefs;
@@ -8,7 +8,7 @@ use crate::learning::features::{Feature, Regressors, by_frequency, standardized}
 use crate::learning::regression::{Hinge, Learners, log_odds};
 use crate::learning::spread_indices;
 use crate::numeric::Sample;
-use crate::ope::input::PreparedLog;
+use crate::ope::input::{Place, PreparedLog};
 use crate::policy::Memory;
 use crate::runtime::Progress;
 
@@ -237,7 +237,7 @@ fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {
         prepared.model.map(|model| model.states().len()).filter(|&count| count <= MOST_GIVEN_STATES)?;
     let (mut cursor, mut beliefs) =
         (prepared.cursor(&[], Memory::BELIEF), vec![vec![0.0; prepared.log.rows()]; states]);
-    for (episode, row) in all_places(prepared) {
+    for (episode, row) in prepared.places() {
         cursor.enter(row, prepared.rows(episode).start);
         cursor
             .agent_state
@@ -300,7 +300,7 @@ fn learned(
         .with(actions)
         .with(&summary.step);
     let fit = CrossFit { prepared, regressors, learners: Learners::Trees };
-    let places: Vec<Place> = all_places(prepared).collect();
+    let places: Vec<Place> = prepared.places().collect();
     let training: Vec<Place> =
         spread_indices(places.len(), ROWS_LEARNED).map(|index| places[index]).collect();
     let common: Vec<usize> = by_frequency(&log.action)

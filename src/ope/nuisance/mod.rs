@@ -14,7 +14,7 @@ mod targeting;
 
 pub use balance::balance;
 pub use censoring::censoring_weights;
-pub use cross_fit::{CrossFit, Place, all_places};
+pub use cross_fit::CrossFit;
 pub use linear_q::LinearQ;
 pub use memory::{Memories, MemoryLevel};
 pub use propensities::{estimated_behavior, logged_behavior};

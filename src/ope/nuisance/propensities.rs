@@ -1,10 +1,10 @@
 //! The behaviour policy's probability of every action: from the logged propensities, or else estimated.
 
-use super::cross_fit::{CrossFit, Place, all_places};
+use super::cross_fit::CrossFit;
 use super::summary::SHORT_EPISODES;
 use crate::error::Result;
 use crate::limits::TARGET_PROBABILITIES;
-use crate::ope::input::{Behavior, PreparedLog};
+use crate::ope::input::{Behavior, Place, PreparedLog};
 use crate::runtime::Progress;
 
 /// Logged propensities are the same within this factor, which allows for rounding.
@@ -56,7 +56,7 @@ fn tabulate(prepared: &PreparedLog, logged: &[f64], by_observation: bool) -> Opt
 pub fn estimated_behavior(fit: CrossFit, progress: Progress) -> Result<Behavior> {
     let (prepared, is_short) = (fit.prepared, (2..=SHORT_EPISODES).contains(&fit.prepared.horizon));
     let pooled =
-        classify(fit, vec![all_places(prepared).collect()], progress.share(0, 1 + usize::from(is_short)))?;
+        classify(fit, vec![prepared.places().collect()], progress.share(0, 1 + usize::from(is_short)))?;
     if !is_short {
         return Ok(pooled);
     }

@@ -1,10 +1,10 @@
 //! Q for short episodes: a cross-fitted regression for each step, from the last backwards.
 
-use super::cross_fit::{CrossFit, Place};
+use super::cross_fit::CrossFit;
 use super::targeting::Targeting;
 use crate::error::Result;
 use crate::numeric::vector::dot;
-use crate::ope::input::FittedValues;
+use crate::ope::input::{FittedValues, Place};
 use crate::runtime::Progress;
 
 /// Some rows, each with a prediction for each action.
@@ -86,7 +86,7 @@ impl<'a> StepwiseQ<'a> {
 
 /// From the user's own Q, which is a column for each action.
 pub fn given_q(columns: &[Vec<f64>], targeting: &Targeting) -> FittedValues {
-    let places: Vec<Place> = super::cross_fit::all_places(targeting.prepared).collect();
+    let places: Vec<Place> = targeting.prepared.places().collect();
     let values = places.iter().flat_map(|place| columns.iter().map(|column| column[place.1])).collect();
     let mut fitted = FittedValues::zeros(places.len());
     Predictions { actions: columns.len(), places, values }.write(targeting, &mut fitted);

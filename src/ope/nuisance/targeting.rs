@@ -1,6 +1,5 @@
 //! A policy, as a fit of its Q sees it.
 
-use crate::error::Result;
 use crate::ope::input::{EvaluationInput, PreparedLog};
 
 pub struct Targeting<'a> {
@@ -17,16 +16,15 @@ pub struct Targeting<'a> {
 impl<'a> Targeting<'a> {
     /// A tilt of estimated propensities moves with them. Kennedy's (2019) term for that is μ(Q − V), and adding it to
     /// the score is the same as taking Q to be V.
-    pub fn new(input: &'a EvaluationInput<'a>, allows_actions: bool) -> Result<Self> {
-        let (ratios, target) =
-            (input.ratios()?, (allows_actions && input.target.is_complete()).then_some(input));
-        Ok(Self {
+    pub fn new(input: &'a EvaluationInput<'a>, allows_actions: bool) -> Self {
+        let target = (allows_actions && input.target.is_complete()).then_some(input);
+        Self {
             prepared: input,
             discount: input.discount,
-            ratios: (0..input.log.rows()).map(|row| ratios.at(row)).collect(),
+            ratios: (0..input.log.rows()).map(|row| input.ratio(row)).collect(),
             target,
             by_action: target.is_some() && !(input.policy.is_tilted() && input.has_estimated_propensities),
-        })
+        }
     }
 
     pub fn of_logger(prepared: &'a PreparedLog<'a>, discount: f64) -> Self {

@@ -100,11 +100,7 @@ impl Population {
         // Each path has a copy in each fold.
         prepared.ranks.sort_unstable();
         let input = EvaluationInput::new(&prepared, target, self.discount).unwrap();
-        let fit = decode::<Estimator>(estimator.clone())
-            .unwrap()
-            .definition()
-            .fit(&input, Progress::none())
-            .unwrap();
+        let fit = decode::<Estimator>(estimator.clone()).unwrap().fit(&input, Progress::none()).unwrap();
         let mut sums = vec![0.0; fit.moments()];
         self.counts
             .iter()

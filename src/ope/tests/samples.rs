@@ -31,7 +31,7 @@ fn uniform(preset: &Preset, episodes: u32, horizon: u32, seed: u32) -> Log {
 fn run(preset: &Preset, log: &Log, discount: f64, estimator: Value) -> Found {
     let prepared = PreparedLog::new(log, Some(&preset.model)).unwrap();
     let input = EvaluationInput::new(&prepared, &preset.target, discount).unwrap();
-    let fit = decode::<Estimator>(estimator).unwrap().definition().fit(&input, Progress::none()).unwrap();
+    let fit = decode::<Estimator>(estimator).unwrap().fit(&input, Progress::none()).unwrap();
     Found { value: fit.value.to_f64(), details: fit.details }
 }
 

@@ -10,14 +10,13 @@ mod stability;
 
 pub use features::Features;
 
-use super::definition::{Definition, markov_assumption};
 use super::method::{EstimatorDetails, Method};
 use super::rows::Rows;
 use crate::error::{Error, Result, in_range};
 use crate::limits::MOMENTS;
 use crate::log::SecondSamples;
 use crate::model::Entry;
-use crate::ope::input::{EvaluationInput, FittedValues, LogCursor, Need};
+use crate::ope::input::{EvaluationInput, FittedValues, LogCursor};
 use crate::policy::{AgentState, CompiledPolicy, Memory};
 use crate::quantity::Quantity;
 use asked::Place;
@@ -57,40 +56,6 @@ pub enum Loss {
     Projected,
     /// The square of one sample's residual, which counts its variance as error.
     Single,
-}
-
-pub struct BellmanError<'a> {
-    pub loss: Loss,
-    pub options: &'a BellmanOptions,
-}
-
-impl Definition for BellmanError<'_> {
-    fn name(&self, _: &EstimatorDetails) -> &'static str {
-        match self.loss {
-            Loss::Double => "Double sampling",
-            Loss::Projected => "LSTD",
-            Loss::Single => "Single sampling",
-        }
-    }
-
-    fn needs(&self) -> Vec<Need> {
-        let resets = (self.loss == Loss::Double).then_some(Need::SecondSamples);
-        resets.into_iter().chain([Need::Model, Need::TargetPolicy]).collect()
-    }
-
-    fn assumption(&self, details: &EstimatorDetails, input: &EvaluationInput) -> Option<String> {
-        let single =
-            " It also counts the randomness of outcomes as Bellman error, so it assumes that there is none.";
-        Some(markov_assumption(details, input.horizon) + if self.loss == Loss::Single { single } else { "" })
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
-        Ok(Box::new(Bellman::new(input, self.loss, self.options)?))
-    }
-
-    fn is_infinite(&self) -> bool {
-        self.options.infinite == Some(true)
-    }
 }
 
 pub struct Bellman<'r> {

@@ -9,14 +9,13 @@ mod segments;
 mod shrinkage;
 mod stage;
 
-use super::definition::{Definition, shorter_windows};
 use super::fqe::Fqe;
 use super::method::{EstimatorDetails, Method, check_work, moments};
 use super::rows::Rows;
 use crate::abstraction::{Abstraction, window_length};
 use crate::error::{Result, in_range};
 use crate::limits::MOMENTS;
-use crate::ope::input::{AbstractStates, EvaluationInput, ImportanceRatios, Need, Target};
+use crate::ope::input::{AbstractStates, EvaluationInput, Target};
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use numeric::{NumericFdvf, Spans};
@@ -56,28 +55,8 @@ pub struct FdvfOptions {
     pub pooled: Option<bool>,
 }
 
-impl Definition for FdvfOptions {
-    fn name(&self, _: &EstimatorDetails) -> &'static str {
-        "FDVF"
-    }
-
-    fn needs(&self) -> Vec<Need> {
-        let lifted = (self.truncated == Some(true)).then_some(Need::TargetPolicy);
-        std::iter::once(Need::Propensities).chain(lifted).collect()
-    }
-
-    fn assumption(&self, _: &EstimatorDetails, _: &EvaluationInput) -> Option<String> {
-        let steps =
-            if self.pooled.unwrap_or(true) { ", and that the system is the same at every step" } else { "" };
-        Some(format!("Assumes that the observations can tell the hidden states apart{steps}."))
-    }
-
-    fn coarser(&self, details: &EstimatorDetails) -> Vec<Box<dyn Definition>> {
-        let on_window = |length| -> Box<dyn Definition> { Box::new(Self { window: Some(length), ..*self }) };
-        shorter_windows(details, self.window.is_some()).map(on_window).collect()
-    }
-
-    fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
+impl FdvfOptions {
+    pub(super) fn method<'r>(&self, input: &'r EvaluationInput<'r>) -> Result<Box<dyn Method + 'r>> {
         if !self.reads_numbers(input) {
             return Ok(Box::new(Fdvf::new(input, self)?));
         }
@@ -90,9 +69,7 @@ impl Definition for FdvfOptions {
         };
         Ok(Box::new(NumericFdvf::new(input, spans, self.given_shrinkage()?)?))
     }
-}
 
-impl FdvfOptions {
     /// Covariates, and numbers that were binned unless a window of those bins is asked for. Only symbols can be cut to a
     /// window, or solved step by step.
     fn reads_numbers(&self, input: &EvaluationInput) -> bool {
@@ -111,7 +88,7 @@ fn steps(name: &str, steps: Option<u32>, least: f64) -> Result<usize> {
 
 /// Each distinct segment of an episode has three moments: its number, Σμ and Σμr.
 struct Fdvf<'r> {
-    ratios: ImportanceRatios<'r>,
+    input: &'r EvaluationInput<'r>,
     /// The target as Theorem 10 truncates it, in place of the input's own.
     truncated: Option<Target<'r>>,
     /// None to raise the shrinkage as far as needed.
@@ -126,8 +103,7 @@ struct Fdvf<'r> {
 
 impl<'r> Fdvf<'r> {
     fn new(input: &'r EvaluationInput<'r>, options: &FdvfOptions) -> Result<Self> {
-        let (ratios, horizon) = (input.ratios()?, input.horizon);
-        let shrinkage = options.given_shrinkage()?;
+        let (horizon, shrinkage) = (input.horizon, options.given_shrinkage()?);
         let states = match options.window {
             Some(length) => AbstractStates::new(input, Some(&Abstraction::Window { length }))?,
             None => AbstractStates::window_within(input, AUTOMATIC_PAIRS)?,
@@ -157,7 +133,7 @@ impl<'r> Fdvf<'r> {
                 Ok(stage)
             })
             .collect::<Result<_>>()?;
-        Ok(Self { ratios, truncated, shrinkage, segment_of_row, segments, stages, symbols, details })
+        Ok(Self { input, truncated, shrinkage, segment_of_row, segments, stages, symbols, details })
     }
 
     /// The estimate; none if the backups diverge and `checked` is set. `visit` is shown V at each step, from the last.
@@ -168,7 +144,7 @@ impl<'r> Fdvf<'r> {
         checked: bool,
         visit: &mut dyn FnMut(&Values),
     ) -> Option<f64> {
-        let input = self.ratios.input;
+        let input = self.input;
         let (mut values, mut later) = (Values::new(&self.symbols), Values::new(&self.symbols));
         let mut backups = Backups::new(input, checked);
         for (index, stage) in self.stages.iter().enumerate() {
@@ -202,11 +178,11 @@ impl Method for Fdvf<'_> {
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let (input, (moments, _)) = (self.ratios.input, moments.as_chunks_mut::<3>());
+        let (input, (moments, _)) = (self.input, moments.as_chunks_mut::<3>());
         let target = self.truncated.as_ref().unwrap_or(&input.target);
         for row in input.rows(episode) {
             let count = count * input.transition_weight(row);
-            let ratio = count * self.ratios.of(target, row);
+            let ratio = count * (target.probability(row, input.action(row)) / input.propensities[row]);
             let sums = &mut moments[self.segment_of_row[row] as usize];
             *sums = [sums[0] + count, sums[1] + ratio, sums[2] + ratio * input.log.reward[row]];
         }
@@ -221,11 +197,11 @@ impl Method for Fdvf<'_> {
             self.back_up(moments, shrinkage, checked, &mut |_| {})
         })?;
         *details = EstimatorDetails { shrinkage: Some(shrinkage), ..self.details.clone() };
-        details.clip(estimate, self.ratios.input.value_range(false))
+        details.clip(estimate, self.input.value_range(false))
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        let (input, mut details) = (self.ratios.input, EstimatorDetails::default());
+        let (input, mut details) = (self.input, EstimatorDetails::default());
         self.explain(moments, &mut details)?;
         let (mut fitted, mut of_segment) = (vec![0.0; input.log.rows()], vec![0.0; self.segments.len()]);
         let mut step = input.horizon;
@@ -243,7 +219,7 @@ impl Method for Fdvf<'_> {
     }
 
     fn work(&self) -> f64 {
-        let repeats = (self.ratios.input.horizon - self.stages.len()) as f64;
+        let repeats = (self.input.horizon - self.stages.len()) as f64;
         let once: f64 = self.stages.iter().map(Stage::work).sum();
         once + repeats * self.stages.last().map_or(0.0, |stage| 8.0 * stage.size() as f64)
     }

@@ -11,7 +11,7 @@ use crate::learning::features::{Feature, of_categories, standardized};
 use crate::numeric::vector::{add_outer, add_scaled, dot};
 use crate::ope::estimators::method::{EstimatorDetails, Method};
 use crate::ope::estimators::rows::Rows;
-use crate::ope::input::{EvaluationInput, ImportanceRatios};
+use crate::ope::input::EvaluationInput;
 use crate::ope::nuisance::{ACTIONS_REMEMBERED, Summary};
 use crate::quantity::Quantity;
 use nalgebra::{DMatrix, DVector};
@@ -80,7 +80,7 @@ pub struct Spans {
 }
 
 pub struct NumericFdvf<'r> {
-    ratios: ImportanceRatios<'r>,
+    input: &'r EvaluationInput<'r>,
     shrinkage: Option<f64>,
     features: Features,
     /// The terms of v, of which the first `base` are x; and those of g.
@@ -92,7 +92,7 @@ pub struct NumericFdvf<'r> {
 
 impl<'r> NumericFdvf<'r> {
     pub fn new(input: &'r EvaluationInput<'r>, spans: Spans, shrinkage: Option<f64>) -> Result<Self> {
-        let (log, ratios, mut all) = (input.log, input.ratios()?, Features::default());
+        let (log, mut all) = (input.log, Features::default());
         let Summary { row, remembered, actions, trends, .. } =
             Summary::new(log, input.has_estimated_propensities);
         let chosen = &remembered[..remembered.len().min(MOST_FEATURES[1])];
@@ -127,7 +127,7 @@ impl<'r> NumericFdvf<'r> {
         let latest = terms(&[&curved, &past, &effects], [-1]);
         let instruments = [terms(&[&one], [0]), fixed, changing, latest, terms(&step, -furthest..0)].concat();
         Ok(Self {
-            ratios,
+            input,
             shrinkage,
             features: all,
             value,
@@ -151,7 +151,7 @@ impl<'r> NumericFdvf<'r> {
     /// How much a row counts, if it needs to see this many more. Whether the horizon hides them goes by the step alone:
     /// keeping those episodes that ended in time would select on the outcome.
     fn weight(&self, episode: usize, row: usize, ahead: usize) -> f64 {
-        let (input, rows) = (self.ratios.input, self.ratios.input.rows(episode));
+        let (input, rows) = (self.input, self.input.rows(episode));
         if row - rows.start + ahead >= input.horizon
             || (row + ahead >= rows.end && !input.log.terminated[episode])
         {
@@ -162,7 +162,7 @@ impl<'r> NumericFdvf<'r> {
 
     /// The shrinkage, and the fit that it gives.
     fn fit(&self, moments: &[f64]) -> Option<(f64, Fit)> {
-        let (input, [x, v, g], [first, second, _]) = (self.ratios.input, self.widths(), self.sizes());
+        let (input, [x, v, g], [first, second, _]) = (self.input, self.widths(), self.sizes());
         let weighted = DMatrix::from_row_slice(g + x, x + v + 1, &moments[..first]);
         let plain = DMatrix::from_row_slice(g + v, g + v, &moments[first..first + second]);
         let start = DVector::from_column_slice(&moments[first + second..]) / moments[first + second];
@@ -209,7 +209,7 @@ impl Method for NumericFdvf<'_> {
     }
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
-        let (input, [x, v, g], [first, second, _]) = (self.ratios.input, self.widths(), self.sizes());
+        let (input, [x, v, g], [first, second, _]) = (self.input, self.widths(), self.sizes());
         let (weighted, rest) = moments.split_at_mut(first);
         let (plain, starts) = rest.split_at_mut(second);
         let (rows, mut here, mut onward) = (input.rows(episode), vec![0.0; g + v], vec![0.0; x + v + 1]);
@@ -223,7 +223,7 @@ impl Method for NumericFdvf<'_> {
             onward[x + v] = input.log.reward[row];
             let weight = count * self.weight(episode, row, self.future);
             if weight != 0.0 {
-                add_outer(weighted, weight * self.ratios.at(row), &here[..g + x], &onward);
+                add_outer(weighted, weight * input.ratio(row), &here[..g + x], &onward);
                 add_outer(plain, weight, &here, &here);
             }
         }
@@ -233,11 +233,11 @@ impl Method for NumericFdvf<'_> {
         let (shrinkage, fit) = self.fit(moments)?;
         let cells = Some(self.value.len());
         *details = EstimatorDetails { shrinkage: Some(shrinkage), cells, ..EstimatorDetails::default() };
-        details.clip(fit.estimate, self.ratios.input.value_range(false))
+        details.clip(fit.estimate, self.input.value_range(false))
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
-        let (input, (_, fit)) = (self.ratios.input, self.fit(moments)?);
+        let (input, (_, fit)) = (self.input, self.fit(moments)?);
         let (mut fitted, mut features) = (Vec::new(), vec![0.0; self.value.len()]);
         for rows in input.log.spans() {
             for (row, weights) in rows.clone().zip(fit.weights.iter().rev()) {
@@ -250,6 +250,6 @@ impl Method for NumericFdvf<'_> {
 
     fn work(&self) -> f64 {
         let [_, v, g] = self.widths().map(|width| width as f64);
-        (v + g) * (v + g) * (v + g) + v * v * self.ratios.input.horizon as f64
+        (v + g) * (v + g) * (v + g) + v * v * self.input.horizon as f64
     }
 }

@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::learning::regression::Gram;
 use crate::numeric::vector::{add_outer, add_scaled, transposed_times};
 use crate::ope::inference::{Scores, effective_units, extremes};
-use crate::ope::input::FittedValues;
-use crate::ope::nuisance::{LinearQ, MemoryLevel, Place, Targeting};
+use crate::ope::input::{FittedValues, Place};
+use crate::ope::nuisance::{LinearQ, MemoryLevel, Targeting};
 use crate::ope::thresholds::LEAST_EPISODES;
 use crate::runtime::Progress;
 use std::array::from_fn;
@@ -96,8 +96,8 @@ pub fn sweep<const N: usize>(
                 gaps.map(|(before, after)| scale * (before - after / means[lane])).collect();
             q.inspect(|q| q.carry(step, &direct, derivative));
         }
-        let error = |(episode, row): Place| values.error(prepared, discount, row, prepared.rows(episode).end);
-        let step_errors: Vec<f64> = running.iter().map(|&place| error(place)).collect();
+        let step_errors: Vec<f64> =
+            running.iter().map(|&place| values.error(prepared, discount, place)).collect();
         let (corrections, squares) = all.score(&running, &step_errors, scale);
         for (&(episode, row), error) in running.iter().zip(step_errors) {
             errors[episode] += scale * prepared.censoring_weight(row).min(1.0) * error;
@@ -202,7 +202,7 @@ impl<const N: usize> Sweep<'_, N> {
             .zip(errors)
             .for_each(|(place, error)| add_scaled(&mut means, error / count, &self.weights[place.0]));
         for (&(episode, row), error) in running.iter().zip(errors) {
-            let has_ended = f64::from(row + 1 == prepared.rows(episode).end);
+            let has_ended = f64::from(prepared.is_last((episode, row)));
             for (lane, weight) in self.weights[episode].into_iter().enumerate() {
                 // A heavy episode pulls the mean towards itself, which hides its own error.
                 let leverage = (1.0 - weight / count).max(0.05);

@@ -1,12 +1,13 @@
-//! FQE as a table on pairs of an abstract state and an action.
+//! Fitted Q evaluation, as a table on pairs of an abstract state and an action.
 //!
 //! Q_h(x, a) is the pair's mean of r + γ Σ π_e(a′ | true history) Q_{h+1}(x′, a′). A pair with no data takes the mean over
 //! all rows. A log has no observation after an episode's last row, so a row that was cut off counts only at the last step.
 
-use crate::error::Result;
+use super::method::{EstimatorDetails, Method, check_work, finite};
+use super::rows::Rows;
+use crate::abstraction::Abstraction;
+use crate::error::{Error, Result};
 use crate::limits::MOMENTS;
-use crate::ope::estimators::method::{EstimatorDetails, Method, check_work, finite};
-use crate::ope::estimators::rows::Rows;
 use crate::ope::input::{AbstractStates, EvaluationInput, FittedValues};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
@@ -62,6 +63,22 @@ struct Occupancy {
 }
 
 impl<'r> Fqe<'r> {
+    /// With the settings of `Estimator::Fqe`.
+    pub fn on(
+        input: &'r EvaluationInput<'r>,
+        abstraction: Option<&Abstraction>,
+        pooled: Option<bool>,
+        backoff: Option<u32>,
+    ) -> Result<Self> {
+        if backoff.is_some() && !matches!(abstraction, None | Some(Abstraction::Window { .. })) {
+            return Err(Error::request("backoff shortens windows. Use it with a window, or leave it out."));
+        }
+        let states = AbstractStates::new(input, abstraction)?;
+        let states = backoff.into_iter().try_fold(states, |states, least| states.backed_off(input, least))?;
+        let is_pooled = pooled.unwrap_or(abstraction != Some(&Abstraction::History {}));
+        Self::new(input, if is_pooled { states } else { states.by_step(input) })
+    }
+
     /// Steps are pooled unless the states tell them apart.
     pub fn new(input: &'r EvaluationInput<'r>, states: AbstractStates) -> Result<Self> {
         let pairs = states.pairs(input);
