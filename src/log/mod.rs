@@ -290,6 +290,11 @@ impl Log {
         self.starts[episode] as usize..self.starts[episode + 1] as usize
     }
 
+    /// Whether a row begins an episode.
+    pub(crate) fn is_first(&self, row: usize) -> bool {
+        self.starts.binary_search(&(row as u32)).is_ok()
+    }
+
     /// The rows of each episode.
     pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
         self.starts.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)

@@ -10,3 +10,8 @@ pub mod words;
 pub use random::{DEFAULT_SEED, Rng};
 pub use scaled::Scaled;
 pub use summary::{Sample, effective_count, standard_score};
+
+/// Each pair of different indices below `count`, the larger first.
+pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(|larger| (0..larger).map(move |smaller| (larger, smaller)))
+}

@@ -63,6 +63,14 @@ pub fn listed_labels(labels: &[String]) -> String {
     listed(&Vec::from_iter(labels.iter().take(LONGEST_LIST + 1).map(|label| quoted(label))))
 }
 
+/// All the items, with a conjunction before the last.
+pub fn joined(items: &[String], conjunction: &str) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} {conjunction} {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// In quotation marks, and cut short so that a message stays readable. A sentence must give a log's cell in this way and no
 /// other, since that is how a report finds what to withhold.
 pub fn quoted(name: &str) -> String {

@@ -258,7 +258,7 @@ impl Fitted<'_> {
         }
         let is_whole = details.kept == Some(1.0);
         let size = if is_whole { rung.episodes.min(checks.effective_size) } else { rung.episodes };
-        let outcome = Outcome::of_scores(&Estimator::Pooled {}, input, scores, size, details);
+        let outcome = Outcome::of_scores(&Estimator::Pooled {}, input.horizon, scores, size, details);
         let is_regressed =
             (!input.log.covariates.is_empty() || input.horizon == 1) && checks.allows_an_interval();
         input.fitted_values = match &input.log.fitted_values {
@@ -287,7 +287,10 @@ impl Fitted<'_> {
         let details = EstimatorDetails { memory: Some(memory), cells: Some(weights), ..Default::default() };
         let rung = rungs.swap_remove(0);
         let rows = rung.weights.map(|weights| Rows::new(input, Some(weights), Some(values)));
-        Ok(Outcome { rows, ..Outcome::of_scores(estimator, input, rung.scores, rung.episodes, details)? })
+        Ok(Outcome {
+            rows,
+            ..Outcome::of_scores(estimator, input.horizon, rung.scores, rung.episodes, details)?
+        })
     }
 
     fn estimate(&self, estimator: &Estimator, input: &EvaluationInput, judged: &Judged) -> Estimate {

@@ -12,8 +12,7 @@ use crate::limits;
 use crate::log::Log;
 use crate::model::{Model, NameIndex};
 use crate::numeric::words::quoted;
-use crate::policy::Policy;
-use crate::policy::with_functions;
+use crate::policy::{Policy, with_functions};
 use crate::runtime::Progress;
 
 /// Estimates the value of several policies, and says which can't be ruled out as the best.
@@ -69,19 +68,15 @@ fn conclude(
     let z = critical_value(&judged, settings.level(), settings.seed());
     let gap = |first: usize, second: usize| Some(Difference::between(scores(first)?, scores(second)?, z));
     let (mut contrasts, mut is_beaten) = (Vec::new(), vec![false; all.len()]);
-    for (first, second) in
-        (0..all.len()).flat_map(|first| (first + 1..all.len()).map(move |second| (first, second)))
-    {
-        let gap = gap(first, second).filter(|gap| gap.interval.is_some());
-        is_beaten[first] |= gap.as_ref().is_some_and(|gap| gap.direction == Direction::Worse);
-        is_beaten[second] |= gap.as_ref().is_some_and(|gap| gap.direction == Direction::Better);
-        let (value, interval) = (gap.as_ref().map(|gap| gap.value), gap.and_then(|gap| gap.interval));
-        contrasts.push(Contrast {
-            first: names[first].clone(),
-            second: names[second].clone(),
-            value,
-            interval,
-        });
+    for first in 0..all.len() {
+        for second in first + 1..all.len() {
+            let gap = gap(first, second).filter(|gap| gap.interval.is_some());
+            is_beaten[first] |= gap.as_ref().is_some_and(|gap| gap.direction == Direction::Worse);
+            is_beaten[second] |= gap.as_ref().is_some_and(|gap| gap.direction == Direction::Better);
+            let (value, interval) = (gap.as_ref().map(|gap| gap.value), gap.and_then(|gap| gap.interval));
+            let [first, second] = [first, second].map(|at| names[at].clone());
+            contrasts.push(Contrast { first, second, value, interval });
+        }
     }
     let targets: Vec<ComparedTarget> = names.iter().zip(&estimates).map(compared).collect();
     let best: Vec<String> =

@@ -59,11 +59,8 @@ pub fn default_estimators(prepared: &PreparedLog) -> Vec<(Estimator, Option<Stri
             "Covering beliefs over {} is slow, so it is not done by default. To run it, name it in estimators.",
             count(states, "state")
         );
-        let epsilon = window.and(Some(RADIUS_OF_A_LARGE_LOG));
-        list.push((
-            Estimator::fqe(Some(Abstraction::Cover { centers: None, epsilon })),
-            is_costly.then_some(why),
-        ));
+        let cover = Abstraction::Cover { centers: None, epsilon: window.and(Some(RADIUS_OF_A_LARGE_LOG)) };
+        list.push((Estimator::fqe(Some(cover)), is_costly.then_some(why)));
     }
     list
 }
@@ -86,30 +83,19 @@ pub struct EvaluationPlan {
 pub fn plan_evaluation(log: &Log, request: &EvaluateRequest) -> EvaluationPlan {
     let large = log.rows() > QUICK_ROWS;
     let horizon = log.horizon().min(request.horizon.map_or(usize::MAX, |steps| steps as usize));
-    let longest = match large {
-        true => {
-            affordable_window(log.observations().len(), log.actions().len(), horizon).clamp(2, LONGEST_SWEPT)
-        }
-        false => LONGEST_SWEPT,
-    };
+    let affordable = affordable_window(log.observations().len(), log.actions().len(), horizon);
+    let longest = if large { affordable.clamp(2, LONGEST_SWEPT) } else { LONGEST_SWEPT };
     // Only marginalised IS can do with the logged action's probability alone.
-    let is_column = matches!(request.target, Policy::Column { .. });
-    let on = |abstraction| {
-        if is_column {
-            Estimator::marginalized_is(Some(abstraction))
-        } else {
-            Estimator::fqe(Some(abstraction))
-        }
+    let on = match request.target {
+        Policy::Column { .. } => Estimator::marginalized_is,
+        _ => Estimator::fqe,
     };
-    let on_window = |length: usize| on(Abstraction::Window { length: length as u32 });
+    let lengths = (1..=longest.min(horizon) as u32).filter(|_| horizon > 1 && log.covariates.is_empty());
     let radii = if large { SWEPT_RADII_OF_A_LARGE_LOG } else { SWEPT_RADII };
     EvaluationPlan {
         large,
         quick: IMPORTANCE_SAMPLING.to_vec(),
-        windows: (1..=longest.min(horizon))
-            .filter(|_| horizon > 1 && log.covariates.is_empty())
-            .map(on_window)
-            .collect(),
-        radii: radii.iter().map(|&epsilon| on(Abstraction::cover(epsilon))).collect(),
+        windows: lengths.map(|length| on(Some(Abstraction::Window { length }))).collect(),
+        radii: radii.iter().map(|&epsilon| on(Some(Abstraction::cover(epsilon)))).collect(),
     }
 }

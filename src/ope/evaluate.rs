@@ -81,15 +81,10 @@ fn conclude(fitted: &Fitted, answers: Answers, level: f64) -> Result<Evaluation>
     let confounding = confounding.transpose()?.flatten();
     let default = estimates.iter().find(|one| one.0.estimator == Estimator::Pooled {});
     let is_pooled = default.is_some() && checks.allows_an_interval() && !fitted.plan.by_step;
-    let (pooled, episodes) =
-        (default.map(|one| &one.0).filter(|one| one.interval.is_some()), input.log.episodes());
-    let blend = pooled.filter(|one| one.details.kept.is_none() && !ladder.iter().any(|rung| rung.is_chosen));
-    let mut ladder = Rung::all(&ladder, pooled.is_some(), &fitted.behavior, (fitted.z, episodes));
-    ladder.extend(
-        blend.map(|one| {
-            Rung::blend(&one.details, (one.value, one.interval, one.difference.clone()), episodes)
-        }),
-    );
+    let pooled = default.map(|one| &one.0).filter(|one| one.interval.is_some());
+    let mut ladder = Rung::all(&ladder, pooled.is_some(), &fitted.behavior, (fitted.z, input.log.episodes()));
+    ladder
+        .extend(pooled.and_then(|one| Rung::blend(&ladder, one.value, one.interval, one.difference.clone())));
     Ok(Evaluation {
         value: answer.and_then(|answer| answer.value),
         interval: answer.and_then(|answer| answer.interval),

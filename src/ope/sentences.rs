@@ -4,7 +4,7 @@ use super::checks::{Level, LogChecks, Verdict};
 use super::estimators::Estimator;
 use super::inference::Direction;
 use super::result::{ComparedTarget, Estimate};
-use crate::numeric::words::{count, number, quoted};
+use crate::numeric::words::{count, joined, number, quoted};
 
 /// Of several targets, the verdict gives the reasons for this many.
 const MOST_REASONS: usize = 3;
@@ -20,29 +20,23 @@ fn qualified(level: Level, has_assumption: bool, finding: String) -> String {
 
 pub fn against_logger(answer: Option<&Estimate>, level: Level) -> String {
     let Some(answer) = answer else { return "The log can't tell what the target is worth.".into() };
-    let finding = match answer.difference.as_ref().map(|difference| difference.direction) {
+    let finding = |word| format!("the target is {word} than the logging policy.");
+    let sentence = match answer.difference.as_ref().map(|difference| difference.direction) {
         None => {
-            return "The value sums over an endless episode, so it can't be compared with the logging policy's return."
-                .into();
+            "The value sums over an endless episode, so it can't be compared with the logging policy's return."
         }
-        Some(Direction::Same) => return "The target is the logging policy.".into(),
+        Some(Direction::Same) => "The target is the logging policy.",
         Some(Direction::Unclear) => {
-            return "The log can't tell whether the target is better or worse than the logging policy."
-                .into();
+            "The log can't tell whether the target is better or worse than the logging policy."
         }
-        Some(Direction::Better) => "better",
-        Some(Direction::Worse) => "worse",
+        Some(Direction::Better) => return qualified(level, answer.assumption.is_some(), finding("better")),
+        Some(Direction::Worse) => return qualified(level, answer.assumption.is_some(), finding("worse")),
     };
-    qualified(level, answer.assumption.is_some(), format!("the target is {finding} than the logging policy."))
+    sentence.into()
 }
 
 fn names<'t>(targets: impl IntoIterator<Item = &'t ComparedTarget>, last: &str) -> String {
-    let names: Vec<String> = targets.into_iter().map(|target| quoted(&target.name)).collect();
-    match names.split_last() {
-        Some((only, [])) => only.clone(),
-        Some((final_name, others)) => format!("{} {last} {final_name}", others.join(", ")),
-        None => String::new(),
-    }
+    joined(&Vec::from_iter(targets.into_iter().map(|target| quoted(&target.name))), last)
 }
 
 pub fn best_of(targets: &[ComparedTarget], best: &[String]) -> String {
@@ -52,30 +46,20 @@ pub fn best_of(targets: &[ComparedTarget], best: &[String]) -> String {
     let level = judged.iter().map(|target| target.verdict.level).max().unwrap_or(Level::Unsupported);
     let has_assumption = judged.iter().any(|target| target.assumption.is_some());
     let among = if unjudged.is_empty() { "these" } else { "those that it can judge" };
-    let finding = match (judged.len(), leaders.len()) {
-        (0, _) => return "The log can't tell what any of these is worth, so none can be ruled out.".into(),
-        (1, _) if unjudged.is_empty() => return format!("There is only one target, {}.", names(judged, "")),
-        (all, left) if all == left => "The log can't tell which of these is best.".into(),
-        (_, 1) => qualified(
-            level,
-            has_assumption,
-            format!("the log shows {} to be the best of {among}.", names(leaders, "")),
-        ),
-        _ => qualified(
-            level,
-            has_assumption,
-            format!(
-                "the log shows {} to be the best of {among}, and can't tell which.",
-                names(leaders, "or")
-            ),
-        ),
-    };
-    match unjudged.is_empty() {
-        true => finding,
-        false => {
-            format!("{finding} It gives no estimate for {}, which may earn more.", names(unjudged, "or"))
+    let doubt = if leaders.len() > 1 { ", and can't tell which" } else { "" };
+    let finding = match judged.len() {
+        0 => return "The log can't tell what any of these is worth, so none can be ruled out.".into(),
+        1 if unjudged.is_empty() => return format!("There is only one target, {}.", names(judged, "")),
+        all if all == leaders.len() => "The log can't tell which of these is best.".into(),
+        _ => {
+            let finding = format!("the log shows {} to be the best of {among}{doubt}.", names(leaders, "or"));
+            qualified(level, has_assumption, finding)
         }
+    };
+    if unjudged.is_empty() {
+        return finding;
     }
+    format!("{finding} It gives no estimate for {}, which may earn more.", names(unjudged, "or"))
 }
 
 pub fn trust(level: Level, has_assumption: bool) -> String {
@@ -107,11 +91,8 @@ pub fn worst_verdict(targets: &[ComparedTarget]) -> Verdict {
     let mut reasons: Vec<String> = Vec::new();
     for reason in worst().take(MOST_REASONS).flat_map(|target| &target.verdict.reasons) {
         let given: Vec<_> = worst().filter(|target| target.verdict.reasons.contains(reason)).collect();
-        let text = if given.len() == targets.len() {
-            reason.clone()
-        } else {
-            format!("{}: {reason}", names(given, "and"))
-        };
+        let is_shared = given.len() == targets.len();
+        let text = if is_shared { reason.clone() } else { format!("{}: {reason}", names(given, "and")) };
         if !reasons.contains(&text) {
             reasons.push(text);
         }

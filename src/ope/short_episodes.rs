@@ -1,5 +1,6 @@
 //! Where nothing says why some episodes are short, no policy is called better unless that holds under both readings.
 
+use super::inference::Difference;
 use super::result::{Contrast, Evaluation};
 use crate::error::Result;
 use crate::log::Log;
@@ -14,13 +15,8 @@ impl Contrast {
 impl Evaluation {
     pub(super) fn contrasts(&self) -> Vec<Contrast> {
         let [first, second] = ["the target", "the logging policy"].map(String::from);
-        let gap = self.difference.as_ref();
-        Vec::from_iter(gap.map(|gap| Contrast {
-            first,
-            second,
-            value: Some(gap.value),
-            interval: gap.interval,
-        }))
+        let Some(Difference { value, interval, .. }) = self.difference else { return Vec::new() };
+        vec![Contrast { first, second, value: Some(value), interval }]
     }
 }
 

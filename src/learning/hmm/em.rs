@@ -1,11 +1,11 @@
 //! Expectation–maximisation (Baum–Welch) on a batch of episodes, and where it starts.
 
 use super::gaussian::Marginal;
-use super::measurements::{Batch, Measurements, NO_CELL};
+use super::measurements::{Batch, Measurements};
 use super::parameters::{Counts, Parameters, Seen};
 use crate::error::Result;
 use crate::numeric::Rng;
-use crate::numeric::vector::{add_outer, add_scaled, dot, times, transposed_times};
+use crate::numeric::vector::{add_scaled, dot, times, transposed_times};
 use crate::runtime::Progress;
 use nalgebra::DMatrix;
 use std::ops::Range;
@@ -90,12 +90,7 @@ impl<'a> Training<'a> {
                 let (filtered, likelihoods) = step.split_at(states);
                 if row + 1 < rows.end {
                     let action = batch.actions[row];
-                    add_outer(
-                        &mut counts.transitions.numbers[action * states * states..],
-                        1.0,
-                        &onward,
-                        filtered,
-                    );
+                    counts.add_transition(action, filtered, &onward);
                     transposed_times(model.transitions.context(action), &onward, &mut later);
                 }
                 for (state, later) in later.iter().enumerate() {
@@ -148,17 +143,13 @@ impl<'a> Training<'a> {
         }
         let mut signal = vec![0.0; batch.rows()];
         // Every other start leaves the results out, since they may say more of the action than of the state.
-        for (at, column) in
-            columns.iter().enumerate().take(if index % 2 == 1 { batch.before_acting } else { usize::MAX })
-        {
-            let numbers: Vec<f64> =
-                (0..column.contexts * column.labels.len()).map(|_| rng.uniform() - 0.5).collect();
-            let cells = batch.cells.iter().skip(at).step_by(columns.len());
-            signal
-                .iter_mut()
-                .zip(cells)
-                .filter(|pair| *pair.1 != NO_CELL)
-                .for_each(|(sum, &cell)| *sum += numbers[cell as usize]);
+        let used = if index % 2 == 1 { batch.before_acting } else { columns.len() };
+        for (at, column) in columns[..used].iter().enumerate() {
+            let numbers =
+                Vec::from_iter((0..column.contexts * column.labels.len()).map(|_| rng.uniform() - 0.5));
+            for (sum, &cell) in signal.iter_mut().zip(batch.cells.iter().skip(at).step_by(columns.len())) {
+                *sum += numbers.get(cell as usize).unwrap_or(&0.0);
+            }
         }
         signal
     }
@@ -185,12 +176,7 @@ impl<'a> Training<'a> {
                 counts.add_emissions(batch, row, &now);
                 match row == rows.start {
                     true => add_scaled(&mut counts.initial, 1.0, &now),
-                    false => add_outer(
-                        &mut counts.transitions.numbers[batch.actions[row - 1] * states * states..],
-                        1.0,
-                        &now,
-                        &before,
-                    ),
+                    false => counts.add_transition(batch.actions[row - 1], &before, &now),
                 }
                 std::mem::swap(&mut before, &mut now);
             }

@@ -23,18 +23,15 @@ const MOST_STATES_TRIED: usize = 10;
 /// How [`fit_model`] should fit.
 #[apply(request!)]
 #[derive(Default)]
+#[serde(default)]
 pub struct FitRequest {
     /// The number of hidden states. The default is chosen on held-out likelihood.
-    #[serde(default)]
     pub states: Option<u32>,
     /// The discount that the model carries, which plays no part in the fit. The default is 1.
-    #[serde(default)]
     pub discount: Option<f64>,
     /// The seed of the restarts, and of which episodes are held out.
-    #[serde(default)]
     pub seed: Option<u32>,
     /// The work allowed, in multiplications. It sets how many episodes of a large log are used. The default is 4 × 10⁹.
-    #[serde(default)]
     pub budget: Option<f64>,
 }
 
@@ -85,11 +82,7 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     let fitted = effort.fit((&outputs.measurements, &episodes), states, &mut rng, progress)?;
     let (model, held_out, used) = (&fitted.model, &fitted.held_out, &fitted.training.batch.spans);
     let how = if held_out.is_empty() { "as asked" } else { "a number chosen on held-out likelihood" };
-    let part = if used.len() < log.episodes() {
-        format!("{} of ", number(used.len() as f64))
-    } else {
-        String::new()
-    };
+    let part = (used.len() < log.episodes()).then(|| number(used.len() as f64) + " of ").unwrap_or_default();
     let mut warnings = vec![format!(
         "This model is fitted to {part}a log's {}. It has {}, {how}.",
         count(log.episodes(), "episode"),

@@ -41,12 +41,8 @@ pub struct Marginal {
 impl GaussianSums {
     pub fn new(batch: &Batch, actions: usize, states: usize) -> Self {
         let zeros = |rows: usize| vec![0.0; rows * states];
-        Self {
-            states,
-            scores: zeros(batch.width),
-            by_pattern: zeros(batch.patterns.len()),
-            rewards: zeros(2 * actions),
-        }
+        let (scores, by_pattern) = (zeros(batch.width), zeros(batch.patterns.len()));
+        Self { states, scores, by_pattern, rewards: zeros(2 * actions) }
     }
 
     #[inline]
@@ -56,12 +52,8 @@ impl GaussianSums {
             add_scaled(&mut self.by_pattern[batch.pattern[row] as usize * self.states..], 1.0, posterior);
         }
         if let Some(&reward) = batch.rewards.get(row) {
-            add_outer(
-                &mut self.rewards[2 * batch.actions[row] * self.states..],
-                1.0,
-                &[1.0, reward],
-                posterior,
-            );
+            let of_action = &mut self.rewards[2 * batch.actions[row] * self.states..];
+            add_outer(of_action, 1.0, &[1.0, reward], posterior);
         }
     }
 
@@ -71,35 +63,28 @@ impl GaussianSums {
         let (mut known, mut shares) = (vec![vec![PRIOR; width]; states], vec![0.0; states]);
         for (pattern, rows) in batch.patterns.iter().zip(self.by_pattern.chunks_exact(states)) {
             add_scaled(&mut shares, 1.0 / batch.rows() as f64, rows);
-            known
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(known, rows)| pattern.iter().for_each(|&column| known[column] += rows));
+            for (known, rows) in known.iter_mut().zip(rows) {
+                pattern.iter().for_each(|&column| known[column] += rows);
+            }
         }
         let mean = |state: usize| {
             self.scores[state * width..].iter().zip(&known[state]).map(|(sum, rows)| sum / rows).collect()
         };
         let means: Vec<Vec<f64>> = (0..states).map(mean).collect();
         let mut within = moments.to_vec();
-        means
-            .iter()
-            .zip(&shares)
-            .filter(|_| width > 0)
-            .for_each(|(mean, share)| add_outer(&mut within, -share, mean, mean));
+        for (mean, share) in means.iter().zip(&shares).filter(|_| width > 0) {
+            add_outer(&mut within, -share, mean, mean);
+        }
         let (mut rewards, mut squares) = (Vec::new(), dot(&batch.rewards, &batch.rewards));
-        for (rows, sums) in self.rewards.chunks_exact(2 * states).map(|of_action| of_action.split_at(states))
-        {
-            for (rows, sum) in rows.iter().zip(sums) {
+        for of_action in self.rewards.chunks_exact(2 * states) {
+            for (rows, sum) in of_action.iter().zip(&of_action[states..]) {
                 rewards.push(sum / (rows + PRIOR));
                 squares -= sum * sum / (rows + PRIOR);
             }
         }
-        Gaussians {
-            covariance: positive_definite(DMatrix::from_row_slice(width, width, &within)),
-            means,
-            rewards,
-            reward_variance: squares.max(0.0) / batch.rows() as f64 + LEAST_VARIANCE,
-        }
+        let covariance = positive_definite(DMatrix::from_row_slice(width, width, &within));
+        let reward_variance = squares.max(0.0) / batch.rows() as f64 + LEAST_VARIANCE;
+        Gaussians { means, covariance, rewards, reward_variance }
     }
 }
 
@@ -122,10 +107,7 @@ impl Gaussians {
                 let inverse = factor.inverse();
                 for (i, &row) in known.iter().enumerate() {
                     constant -= libm::log(factor.l_dirty()[(i, i)] * TAU.sqrt());
-                    known
-                        .iter()
-                        .enumerate()
-                        .for_each(|(j, &column)| precision[row * width + column] = inverse[(i, j)]);
+                    (0..known.len()).for_each(|j| precision[row * width + known[j]] = inverse[(i, j)]);
                 }
             }
             let slope = |mean: &Vec<f64>| if width > 0 { times(&precision, mean) } else { Vec::new() };
@@ -159,10 +141,7 @@ impl Gaussians {
         let of_reward = if batch.rewards.is_empty() { 0.0 } else { libm::log(TAU * self.reward_variance) };
         let of_row = |row: usize| {
             let (scores, precision) = (batch.scores(row), &marginals[batch.pattern[row] as usize].precision);
-            let terms = scores
-                .iter()
-                .enumerate()
-                .map(|(index, score)| score * dot(&precision[index * batch.width..], scores));
+            let terms = (0..batch.width).map(|at| scores[at] * dot(&precision[at * batch.width..], scores));
             of_reward + terms.sum::<f64>()
         };
         -rows.map(of_row).sum::<f64>() / 2.0

@@ -3,7 +3,8 @@
 use crate::learning::features::by_frequency;
 use crate::learning::normal_scores::{NormalScores, spread_indices};
 use crate::log::{Log, MISSING, Values};
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -69,9 +70,9 @@ impl<'a> Measurements<'a> {
     pub fn new(log: &'a Log) -> Self {
         let mut all =
             Self { log, numeric: Vec::new(), categorical: Vec::new(), before_acting: 0, rewards: None };
-        let is_first = |row: usize| log.starts.binary_search(&(row as u32)).is_ok();
+
         let later: Vec<usize> =
-            spread_indices(log.rows(), PAIRS_SAMPLED).filter(|&row| !is_first(row)).collect();
+            spread_indices(log.rows(), PAIRS_SAMPLED).filter(|&row| !log.is_first(row)).collect();
         all.add_categorical("observation", log.observations(), Cow::Borrowed(&log.observation), &later);
         for (name, values) in log.covariate_columns() {
             match values {
@@ -100,20 +101,14 @@ impl<'a> Measurements<'a> {
     pub fn add_results(&mut self, edges: Vec<f64>, with_endings: bool) {
         let (log, levels) = (self.log, edges.len() + 1);
         let outcomes = levels << usize::from(with_endings);
-        let cell = move |row: usize| {
+        let cell = Box::new(move |row: usize| {
             let next = with_endings.then(|| log.starts.binary_search(&(row as u32 + 1)).ok()).flatten();
             let ends = next.is_some_and(|next| log.terminated[next - 1]);
             let level = edges.partition_point(|&edge| edge <= log.reward[row]) + usize::from(ends) * levels;
             (log.action[row] as usize * outcomes + level) as u32
-        };
-        let (labels, contexts) = (vec![String::new(); outcomes], log.actions().len());
-        self.categorical.push(Categorical {
-            name: "",
-            labels,
-            contexts,
-            prior: WEAK_PRIOR,
-            cell: Box::new(cell),
         });
+        let (labels, contexts) = (vec![String::new(); outcomes], log.actions().len());
+        self.categorical.push(Categorical { name: "", labels, contexts, prior: WEAK_PRIOR, cell });
     }
 
     fn add_numeric(&mut self, name: &'a str, values: Cow<'a, [f64]>, later: &[usize]) {
@@ -140,13 +135,9 @@ impl<'a> Measurements<'a> {
         if common.len() > 1 && changes as f64 >= SLOWEST / 4.0 * later.len() as f64 {
             let mut symbol_of = vec![NO_CELL; names.len()];
             (0..).zip(&common).for_each(|(symbol, &code)| symbol_of[code as usize] = symbol);
-            self.categorical.push(Categorical {
-                name,
-                labels: common.iter().map(|&code| names[code as usize].clone()).collect(),
-                contexts: 1,
-                prior: WEAK_PRIOR,
-                cell: Box::new(move |row| *symbol_of.get(codes[row] as usize).unwrap_or(&NO_CELL)),
-            });
+            let labels = common.iter().map(|&code| names[code as usize].clone()).collect();
+            let cell = Box::new(move |row: usize| *symbol_of.get(codes[row] as usize).unwrap_or(&NO_CELL));
+            self.categorical.push(Categorical { name, labels, contexts: 1, prior: WEAK_PRIOR, cell });
         }
     }
 
@@ -154,7 +145,7 @@ impl<'a> Measurements<'a> {
     pub fn batch(&self, spans: impl IntoIterator<Item = Range<usize>>) -> Batch {
         let mut batch =
             Batch { width: self.numeric.len(), before_acting: self.before_acting, ..Batch::default() };
-        let (mut index_of, mut known) = (FxHashMap::default(), Vec::new());
+        let (mut patterns, mut known) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new());
         for rows in spans {
             batch.spans.push(batch.actions.len()..batch.actions.len() + rows.len());
             for row in rows {
@@ -164,17 +155,16 @@ impl<'a> Measurements<'a> {
                     known.extend((!score.is_nan()).then_some(index));
                     batch.scores.push(if score.is_nan() { 0.0 } else { score });
                 }
-                batch.pattern.push(index_of.get(&known).copied().unwrap_or_else(|| {
-                    batch.patterns.push(known.clone());
-                    *index_of.entry(known.clone()).or_insert(batch.patterns.len() as u32 - 1)
-                }));
+                let pattern =
+                    patterns.get_index_of(&known).unwrap_or_else(|| patterns.insert_full(known.clone()).0);
+                batch.pattern.push(pattern as u32);
                 batch.cells.extend(self.categorical.iter().map(|column| (column.cell)(row)));
                 batch.actions.push(self.log.action[row] as usize);
                 batch.rewards.extend(self.rewards.as_ref().map(|scores| scores.of(self.log.reward[row])));
                 batch.rows.push(row);
             }
         }
-        batch
+        Batch { patterns: patterns.into_iter().collect(), ..batch }
     }
 }
 

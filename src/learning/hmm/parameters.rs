@@ -3,7 +3,7 @@
 use super::gaussian::{GaussianSums, Gaussians, Marginal};
 use super::measurements::{Batch, Measurements, NO_CELL};
 use super::table::Table;
-use crate::numeric::vector::{add_scaled, exponentiate, normalize};
+use crate::numeric::vector::{add_outer, add_scaled, exponentiate, normalize};
 
 /// The weight of the priors of the first state and of each action's transitions, in rows of data.
 const PRIOR: f64 = 0.3;
@@ -33,11 +33,14 @@ impl Counts {
         Self {
             initial: vec![PRIOR / states as f64; states],
             transitions: Table::zeros(actions, states, states),
-            tables: columns
-                .map(|column| Table::zeros(column.contexts, column.labels.len(), states))
-                .collect(),
+            tables: columns.map(|one| Table::zeros(one.contexts, one.labels.len(), states)).collect(),
             gaussians: GaussianSums::new(batch, actions, states),
         }
+    }
+
+    #[inline]
+    pub fn add_transition(&mut self, action: usize, from: &[f64], to: &[f64]) {
+        add_outer(&mut self.transitions.numbers[action * from.len() * to.len()..], 1.0, to, from);
     }
 
     /// Counts what a row emitted, given the probability of each state there.
@@ -55,10 +58,9 @@ impl Counts {
         let Self { mut initial, mut transitions, mut tables, gaussians } = self;
         normalize(&mut initial);
         transitions.normalize(PRIOR);
-        tables
-            .iter_mut()
-            .zip(&measurements.categorical)
-            .for_each(|(table, column)| table.normalize(column.prior));
+        for (table, column) in tables.iter_mut().zip(&measurements.categorical) {
+            table.normalize(column.prior);
+        }
         let gaussians = gaussians.parameters(batch, moments);
         Parameters { states: initial.len(), initial, transitions, tables, gaussians }
     }

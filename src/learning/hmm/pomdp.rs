@@ -45,20 +45,14 @@ impl<'a> Outputs<'a> {
         let symbol_of: Vec<usize> = counts.iter().map(symbol).collect();
         let sensor = |(is_first, contexts, prior): (bool, usize, f64)| {
             let (symbol_of, symbols) = (symbol_of.clone(), members.len());
-            let cell = move |row: usize| match (log.starts.binary_search(&(row as u32)).is_ok(), is_first) {
-                (true, true) => symbol_of[log.observation[row] as usize] as u32,
-                (false, false) => {
-                    (log.action[row - 1] as usize * symbols + symbol_of[log.observation[row] as usize]) as u32
+            let cell = Box::new(move |row: usize| {
+                if log.is_first(row) != is_first {
+                    return NO_CELL;
                 }
-                _ => NO_CELL,
-            };
-            Categorical {
-                name: "",
-                labels: vec![String::new(); symbols],
-                contexts,
-                prior,
-                cell: Box::new(cell),
-            }
+                let context = if is_first { 0 } else { log.action[row - 1] as usize };
+                (context * symbols + symbol_of[log.observation[row] as usize]) as u32
+            });
+            Categorical { name: "", labels: vec![String::new(); symbols], contexts, prior, cell }
         };
         let categorical =
             [(true, 1, WEAK_PRIOR), (false, log.actions().len(), SENSOR_PRIOR)].map(sensor).into();

@@ -44,13 +44,11 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(measurements: &Measurements) -> Self {
+        let seen = &measurements.categorical[..measurements.before_acting];
         Self {
             rewards: vec![[0.0; 2]; measurements.log.actions().len()],
             numbers: vec![[0.0; 2]; measurements.numeric.len()],
-            labels: measurements.categorical[..measurements.before_acting]
-                .iter()
-                .map(|column| vec![0.0; column.labels.len()])
-                .collect(),
+            labels: seen.iter().map(|column| vec![0.0; column.labels.len()]).collect(),
         }
     }
 
@@ -80,22 +78,19 @@ impl Tally {
     /// `rank` counts from 0, and `scores` are the model's means for the state.
     pub fn profile(&self, measurements: &Measurements, rank: usize, scores: &[f64]) -> StateProfile {
         let mean = |&[rows, sum]: &[f64; 2]| Some(sum / rows).filter(|mean| rows >= 1.0 && mean.is_finite());
-        let numeric =
-            measurements.numeric.iter().zip(&self.numbers).zip(scores).map(|((column, sums), &score)| {
-                ColumnProfile {
-                    name: column.name.into(),
-                    mean: mean(sums),
-                    score: Some(score),
-                    ..Default::default()
-                }
-            });
+        let named = |name: &str| ColumnProfile { name: name.into(), ..Default::default() };
+        let numeric = measurements.numeric.iter().enumerate().map(|(at, column)| ColumnProfile {
+            mean: mean(&self.numbers[at]),
+            score: Some(scores[at]),
+            ..named(column.name)
+        });
         let categorical = measurements.categorical.iter().zip(&self.labels).map(|(column, counts)| {
             let commonest = (0..counts.len()).max_by(|&a, &b| counts[a].total_cmp(&counts[b])).unwrap_or(0);
+            let category_share = mean(&[counts.iter().sum(), counts[commonest]]);
             ColumnProfile {
-                name: column.name.into(),
                 category: Some(column.labels[commonest].clone()),
-                category_share: mean(&[counts.iter().sum(), counts[commonest]]),
-                ..Default::default()
+                category_share,
+                ..named(column.name)
             }
         });
         StateProfile {

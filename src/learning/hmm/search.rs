@@ -67,10 +67,10 @@ impl Effort {
     ) -> Result<Fitted<'a>> {
         let (sample, part) = (first_rows(episodes, self.rows[0]), progress.part(0.0, 0.8));
         let (model, held_out) = match states.or((sample.len() < FOLD).then_some(1)) {
-            Some(states) => (
-                self.best_start(&Training::new(measurements, sample.to_vec()), states, rng, part)?,
-                Vec::new(),
-            ),
+            Some(states) => {
+                let training = Training::new(measurements, sample.to_vec());
+                (self.best_start(&training, states, rng, part)?, Vec::new())
+            }
             None => self.choose_states(measurements, sample, rng, part)?,
         };
         let training = Training::new(measurements, first_rows(episodes, self.rows[1]).to_vec());
@@ -121,11 +121,8 @@ impl Effort {
         let (count, rounds) = self.starts;
         let mut attempt = |index: usize| {
             let start = training.start(states, &training.signal(index, rng));
-            let model = training.improve(
-                start,
-                (rounds, self.rounds.1),
-                progress.part(0.0, 0.4).share(index, count),
-            )?;
+            let part = progress.part(0.0, 0.4).share(index, count);
+            let model = training.improve(start, (rounds, self.rounds.1), part)?;
             Result::Ok((training.log_likelihood(&model), model))
         };
         let mut best = attempt(0)?;

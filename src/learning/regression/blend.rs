@@ -88,10 +88,8 @@ impl Smooth {
 
     /// For each learner, 1 if it rates rows' own classes above their share, by more than chance would; and otherwise 0.
     fn signals(&self, examples: &Examples, classes: &[(u32, usize)]) -> Vec<f64> {
-        let usual = |rows: usize| {
-            (rows as f64 / examples.len() as f64, log_odds(rows as f64 / examples.len() as f64))
-        };
-        let usual: Vec<_> = classes.iter().map(|&(class, rows)| (class, usual(rows))).collect();
+        let shares = classes.iter().map(|&(class, rows)| (class, rows as f64 / examples.len() as f64));
+        let usual: Vec<_> = shares.map(|(class, share)| (class, (share, log_odds(share)))).collect();
         each_in_parallel(&self.0, |learner| {
             let mut out = vec![0.0; examples.labels];
             let rows = examples.rows().zip(&examples.label_of).step_by(examples.len().div_ceil(ROWS_TESTED));
@@ -262,11 +260,8 @@ mod tests {
         let inside = (0..3000).map(|index| {
             let features = [1.0, rng.uniform(), rng.uniform()];
             let is_inside = (0.3..0.6).contains(&features[1]) && features[2] > 0.4;
-            examples.push(
-                Row { features: &features, key: 0, fold: index % 5 },
-                label(is_inside, &mut rng),
-                1.0,
-            );
+            let row = Row { features: &features, key: 0, fold: index % 5 };
+            examples.push(row, label(is_inside, &mut rng), 1.0);
             is_inside
         });
         let inside = inside.collect();
@@ -304,11 +299,8 @@ mod tests {
                 let mut shares: Vec<f64> = odds.iter().map(|&odds| libm::exp(odds)).collect();
                 normalize(&mut shares);
                 let class = rng.choose(shares);
-                examples.push(
-                    Row { features: &[&[1.0], x].concat(), key: 0, fold: index % 2 },
-                    class as u32,
-                    1.0,
-                );
+                let row = Row { features: &[&[1.0], x].concat(), key: 0, fold: index % 2 };
+                examples.push(row, class as u32, 1.0);
                 odds[class] - Sample::new(&odds).mean
             });
             let taken: Vec<f64> = taken.collect();

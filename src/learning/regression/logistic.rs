@@ -164,10 +164,9 @@ impl Logistic {
                 let mut columns = vec![vec![f32x4::ZERO; rows.len().div_ceil(4)]; width];
                 for (at, (index, row)) in rows.iter().enumerate() {
                     let features = splines.expand(row.features);
-                    let cells = columns.iter_mut().zip(&features);
-                    cells.for_each(|(column, &feature)| {
-                        column[at / 4].as_mut_array()[at % 4] = feature as f32
-                    });
+                    for (column, &feature) in columns.iter_mut().zip(&features) {
+                        column[at / 4].as_mut_array()[at % 4] = feature as f32;
+                    }
                     if index / skip % stride == 0 {
                         gram.add(stride as f64 * (1.0 - 1.0 / examples.folds as f64), &features);
                     }

@@ -2,6 +2,7 @@
 
 use super::examples::Examples;
 use crate::learning::spread_indices;
+use crate::numeric::pairs;
 
 const KNOTS: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
 /// Only the first columns are bent, since a fit takes time cubic in its features.
@@ -54,9 +55,7 @@ impl Splines {
         let bent: Vec<_> =
             (1..examples.width).map(hinges).filter(|all| !all.is_empty()).take(MOST_COLUMNS).collect();
         let factors: Vec<usize> = bent.iter().take(MULTIPLIED).map(|hinges| hinges[0].0).collect();
-        let products =
-            (0..factors.len()).flat_map(|last| factors[..last].iter().map(move |&first| (first, last)));
-        let products = products.map(|(first, last)| (first, factors[last])).collect();
+        let products = pairs(factors.len()).map(|(last, first)| (factors[first], factors[last])).collect();
         (!bent.is_empty()).then(|| Self { hinges: bent.concat(), products })
     }
 

@@ -129,11 +129,8 @@ impl Tree {
                             minus(parents[node / 2 * width + bin], cells[(node ^ 1) * width + bin]);
                     }
                     let so_far = best.map_or(0.0, |best| best.2);
-                    if let Some((bin, gain)) =
-                        best_cell(&cells[node * width..][..width], totals[node], least, so_far)
-                    {
-                        *best = Some((column, bin << shift, gain));
-                    }
+                    let better = best_cell(&cells[node * width..][..width], totals[node], least, so_far);
+                    *best = better.map(|(bin, gain)| (column, bin << shift, gain)).or(*best);
                 }
                 *parents = cells;
             }
@@ -176,11 +173,8 @@ impl Tree {
                     *node = 2 * *node + 1 + usize::from(inputs[split.column as usize] > split.edge);
                 }
             }
-            sum += trees
-                .iter()
-                .zip(nodes)
-                .map(|(tree, node)| tree.leaves[node - tree.splits.len()])
-                .sum::<f64>();
+            let leaves = trees.iter().zip(nodes).map(|(tree, node)| tree.leaves[node - tree.splits.len()]);
+            sum += leaves.sum::<f64>();
         }
         sum
     }

@@ -157,16 +157,8 @@ impl Check {
 
     /// A finding that has no statistic.
     pub(super) fn finding(code: CheckCode, level: Level, text: impl Into<String>) -> Self {
-        let (name, withholds_interval) = (code.name().into(), level == Level::Unsupported);
-        Self {
-            code,
-            name,
-            level,
-            text: text.into(),
-            statistic: None,
-            thresholds: Vec::new(),
-            withholds_interval,
-        }
+        let (name, text, withholds_interval) = (code.name().into(), text.into(), level == Level::Unsupported);
+        Self { code, name, level, text, statistic: None, thresholds: Vec::new(), withholds_interval }
     }
 
     pub(super) fn saying(self, text: impl Into<String>) -> Self {

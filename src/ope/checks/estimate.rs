@@ -72,23 +72,15 @@ fn disagreement(own: &Scores, other: &Scores, name: &str) -> Option<Check> {
 
 /// None unless it lies outside the range, or was clipped to it.
 fn possible_return(outcome: &Outcome, [low, high]: [f64; 2]) -> Option<Check> {
-    let text = || {
-        format!(
-            "It lies outside the returns that the log's rewards allow, from {} to {}.",
-            number(low),
-            number(high)
-        )
-    };
+    let (least, most) = (number(low), number(high));
+    let text = format!("It lies outside the returns that the log's rewards allow, from {least} to {most}.");
     if outcome.details.clipped {
-        return Some(Check::finding(
-            CheckCode::PossibleReturns,
-            Unsupported,
-            text() + " It was moved to their edge.",
-        ));
+        let text = text + " It was moved to their edge.";
+        return Some(Check::finding(CheckCode::PossibleReturns, Unsupported, text));
     }
     let rounding = 1e-9 * low.abs().max(high.abs());
     let threshold = Unsupported.outside([low - rounding, high + rounding]);
-    Check::of(CheckCode::PossibleReturns, outcome.value.to_f64(), &[threshold]).if_failed(text)
+    Check::of(CheckCode::PossibleReturns, outcome.value.to_f64(), &[threshold]).if_failed(|| text)
 }
 
 impl Judged {

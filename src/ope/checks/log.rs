@@ -89,7 +89,7 @@ impl LogChecks {
             effective_sample_size: effective_size(sums),
             mean_weight: (sums[0] / Scaled::new(log.episodes() as f64)).quantity(Basis::Exact),
         };
-        let (sums, counted) = (Weights::new(input, None).sums_by_step(), input.counted_steps());
+        let (sums, counted) = (Weights::whole(input).sums, input.counted_steps());
         let last = step(sums[input.horizon - 1]);
         let StepWeights { effective_sample_size, mean_weight } = step(sums[counted - 1]);
         let mean_product = propensities::mean_product(input, mean_weight.to_f64(), effective_sample_size);

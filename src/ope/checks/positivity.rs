@@ -58,17 +58,14 @@ pub fn positivity(input: &EvaluationInput) -> Option<Check> {
     let (rows, mut counts) = (log.rows() as f64, vec![0.0; log.actions().len()]);
     log.action.iter().for_each(|&action| counts[action as usize] += 1.0);
     // In a small log, an action is also remote where all such rows together would hold few examples of it.
-    let least: Vec<f64> = counts
-        .iter()
-        .map(|count| (REMOTE * count / rows).max((LEAST_EPISODES / rows).min(0.1 * count / rows)))
-        .collect();
+    let least = |count: &f64| (REMOTE * count / rows).max((LEAST_EPISODES / rows).min(0.1 * count / rows));
+    let least: Vec<f64> = counts.iter().map(least).collect();
     let (mut target, mut mass, mut examples) = (counts, 0.0, 0.0);
     for row in 0..log.rows() {
         input.distribution(row, &mut target);
-        for (action, ((target, logger), least)) in target.iter().zip(behavior.at(row)).zip(&least).enumerate()
-        {
-            if logger < least && *target > 10.0 * logger {
-                mass += target / rows;
+        for (action, &logger) in behavior.at(row).iter().enumerate() {
+            if logger < least[action] && target[action] > 10.0 * logger {
+                mass += target[action] / rows;
                 examples += f64::from(log.action[row] as usize == action);
             }
         }

@@ -2,7 +2,8 @@
 
 use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
-use crate::numeric::words::{count, number, percent, quoted};
+use crate::numeric::vector::add_scaled;
+use crate::numeric::words::{count, joined, number, percent, quoted};
 use crate::numeric::{Sample, standard_score};
 use crate::ope::input::EvaluationInput;
 use crate::ope::thresholds::{ESTIMATED_MEAN_WEIGHT, SLIGHT, significant};
@@ -10,17 +11,19 @@ use crate::ope::thresholds::{ESTIMATED_MEAN_WEIGHT, SLIGHT, significant};
 /// Ranges of the first action's probability in which its frequency is tested, where there are two actions.
 const BANDS: [[f64; 2]; 5] = [[0.0, 1.0], [0.0, 0.25], [0.25, 0.5], [0.5, 0.75], [0.75, 1.0]];
 
-/// For each unit, the sum of a term over its rows.
+/// For each episode, the weighted sum of a term over its rows.
+fn by_episode(input: &EvaluationInput, term: impl Fn(usize) -> f64) -> impl Iterator<Item = f64> {
+    let spans = input.log.spans().enumerate();
+    spans.map(move |(episode, rows)| input.sampling_weight(episode) * rows.map(&term).sum::<f64>())
+}
+
+/// The same for each unit.
 fn sums(input: &EvaluationInput, term: impl Fn(usize) -> f64) -> Vec<f64> {
-    let sum = |(episode, rows): (usize, std::ops::Range<usize>)| {
-        input.sampling_weight(episode) * rows.map(&term).sum::<f64>()
-    };
-    input.sum_by_unit(input.log.spans().enumerate().map(sum))
+    input.sum_by_unit(by_episode(input, term))
 }
 
 fn total(input: &EvaluationInput, term: impl Fn(usize) -> f64) -> f64 {
-    let spans = input.log.spans().enumerate();
-    spans.map(|(episode, rows)| input.sampling_weight(episode) * rows.map(&term).sum::<f64>()).sum()
+    by_episode(input, term).sum()
 }
 
 pub fn estimated(input: &EvaluationInput) -> Check {
@@ -31,15 +34,12 @@ pub fn estimated(input: &EvaluationInput) -> Check {
         (log.times.is_some(), "the time"),
         (input.horizon > 1, "the earlier steps"),
     ];
-    let sources: Vec<&str> = sources.iter().filter(|source| source.0).map(|source| source.1).collect();
-    let text = match sources.split_last() {
-        None => "The logging policy's probabilities are taken to be how often each action occurs. Unless actions were assigned at random, the answer may be biased.".into(),
-        Some((last, others)) => format!(
-            "The logging policy's probabilities are estimated from {}{}{last}. If its choices depended on anything else, the answer may be biased.",
-            others.join(", "),
-            if others.is_empty() { "" } else { " and " }
-        ),
-    };
+    let sources: Vec<String> =
+        sources.iter().filter(|source| source.0).map(|source| source.1.into()).collect();
+    let text = match joined(&sources, "and").as_str() {
+"" => "The logging policy's probabilities are taken to be how often each action occurs. Unless actions were assigned at random, the answer may be biased.".into(),
+sources => format!("The logging policy's probabilities are estimated from {sources}. If its choices depended on anything else, the answer may be biased."),
+};
     Check::finding(CheckCode::EstimatedPropensities, Weak, text)
 }
 
@@ -76,21 +76,20 @@ fn of_two_actions(input: &EvaluationInput) -> Option<(f64, String)> {
     let implied = |row: usize| (f64::from(log.action[row]) - input.propensities[row]).abs();
     let misfit = |[low, high]: [f64; 2]| {
         let within = |row: usize| f64::from(low < implied(row) && implied(row) <= high);
-        let (gap, rows) =
-            (total(input, |row| within(row) * (taken(row) - implied(row))), total(input, within));
+        let residual = |row: usize| within(row) * (taken(row) - implied(row));
+        let (gap, rows, clearly) = (total(input, residual), total(input, within), significant(BANDS.len()));
         let variance = total(input, |row| within(row) * implied(row) * (1.0 - implied(row)));
         // The second test allows for clusters and weights, and the first for a band in which an action never occurs.
-        let is_clear = gap.abs() > significant(BANDS.len()) * variance.sqrt()
-            && standard_score(&sums(input, |row| within(row) * (taken(row) - implied(row)))).abs()
-                > significant(BANDS.len());
+        let is_clear =
+            gap.abs() > clearly * variance.sqrt() && standard_score(&sums(input, residual)).abs() > clearly;
         is_clear.then(|| {
             let expected = total(input, |row| within(row) * implied(row));
             let (action, among) = (quoted(&log.actions()[0]), count(rows as usize, "row"));
             let (found, stated) = (percent((expected + gap) / rows), percent(expected / rows));
-            (
-                gap.abs() / expected.min(rows - expected),
-                format!("in {among} they imply that {action} is taken {stated} of the time, and it is taken {found}"),
-            )
+            let finding = format!(
+                "in {among} they imply that {action} is taken {stated} of the time, and it is taken {found}"
+            );
+            (gap.abs() / expected.min(rows - expected), finding)
         })
     };
     BANDS.into_iter().filter_map(misfit).max_by(|a, b| a.0.total_cmp(&b.0))
@@ -100,14 +99,9 @@ fn of_two_actions(input: &EvaluationInput) -> Option<(f64, String)> {
 fn too_frequent(input: &EvaluationInput) -> Option<(f64, String)> {
     let (log, rows) = (input.log, total(input, |_| 1.0));
     let mut by_action = vec![[0.0; 2]; log.actions().len()];
-    for (episode, span) in log.spans().enumerate() {
-        for row in span {
-            let (inverse, sums) = (
-                input.sampling_weight(episode) / input.propensities[row],
-                &mut by_action[log.action[row] as usize],
-            );
-            *sums = [sums[0] + inverse, sums[1] + inverse * inverse];
-        }
+    for (episode, row) in input.places() {
+        let inverse = input.sampling_weight(episode) / input.propensities[row];
+        add_scaled(&mut by_action[log.action[row] as usize], inverse, &[1.0, inverse]);
     }
     let excess = |[sum, squares]: [f64; 2]| (sum - rows) / (squares - 2.0 * sum + rows).max(1.0).sqrt();
     let worst =

@@ -152,10 +152,8 @@ impl Proof {
         let logged = input.log.behavior_probability.as_deref().filter(|_| !input.estimates_propensities);
         let logged = logged.unwrap_or_default().iter().enumerate();
         let gaps = logged.filter(|(_, p)| **p >= CERTAIN).map(|(row, _)| 1.0 - input.probability(row));
-        gaps.filter(|&gap| gap > 1.0 - CERTAIN).fold(Self::default(), |proof, gap| Self {
-            rows: proof.rows + 1,
-            mass: proof.mass + gap / input.log.rows() as f64,
-        })
+        let gaps = gaps.filter(|&gap| gap > 1.0 - CERTAIN).map(|gap| gap / input.log.rows() as f64);
+        gaps.fold(Self::default(), |Self { rows, mass }, gap| Self { rows: rows + 1, mass: mass + gap })
     }
 }
 
@@ -165,8 +163,8 @@ fn pairs_taken(input: &EvaluationInput) -> FxHashSet<(u32, u32)> {
     let (mut taken, pairs) = (FxHashSet::default(), observations as u64 * input.names.actions.len() as u64);
     // A bit for each of the first actions saves nearly every row a look-up in the set.
     let mut met = vec![0u64; observations];
-    for (observation, action) in (0..input.log.rows()).map(|row| (input.observation(row), input.action(row)))
-    {
+    for row in 0..input.log.rows() {
+        let (observation, action) = (input.observation(row), input.action(row));
         let (met, bit) = (&mut met[observation as usize], 1u64.unbounded_shl(action));
         if *met & bit == 0 {
             *met |= bit;

@@ -111,7 +111,7 @@ impl Estimator {
     /// Runs on a log. An error with the code `Unsupported` or `Limit` says what the estimator needs; any other is a bad request.
     pub(crate) fn fit<'r>(&self, input: &'r EvaluationInput<'r>, progress: Progress) -> Result<Fit<'r>> {
         self.needs().into_iter().try_for_each(|need| input.require(need))?;
-        let weights = || Weights::new(input, None);
+        let weights = || Weights::whole(input);
         let method: Box<dyn Method + 'r> = match self {
             Pooled {} | LinearFqe { .. } => return Err(needs("the regressions that evaluate fits")),
             Is {} | Wis {} => Box::new(ByEpisode { weights: weights(), weighted: *self == Wis {} }),

@@ -8,7 +8,7 @@ use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::{Error, Result};
 use crate::limits::MOMENTS;
-use crate::ope::input::{AbstractStates, EvaluationInput, FittedValues};
+use crate::ope::input::{AbstractStates, EvaluationInput, FittedValues, Place, needs};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -35,7 +35,7 @@ pub struct Fqe<'r> {
     actions: Vec<u32>,
     /// The starts come first.
     transitions: Vec<Transition>,
-    starts: usize,
+
     transition_of_row: Vec<u32>,
     start_of_episode: Vec<u32>,
     /// The transitions and the pairs of each step, or one entry for all steps.
@@ -90,7 +90,7 @@ impl<'r> Fqe<'r> {
             first_pair,
             actions: pairs.into_iter().map(|((_, action), _)| action).collect(),
             transitions: Vec::new(),
-            starts: 0,
+
             transition_of_row: vec![0; input.log.rows()],
             start_of_episode: Vec::new(),
             layers: Vec::new(),
@@ -102,19 +102,15 @@ impl<'r> Fqe<'r> {
             let start = fqe.transition(&mut known, START, states.of_row[rows.start])?;
             fqe.start_of_episode.push(start);
         }
-        fqe.starts = fqe.transitions.len();
+        let starts = fqe.transitions.len();
         if states.steps.is_empty() {
-            for (episode, rows) in input.log.spans().enumerate() {
-                rows.into_iter().try_for_each(|row| fqe.transition_row(&mut known, &states, episode, row))?;
-            }
-            fqe.layers.push((fqe.starts..fqe.transitions.len(), 0..fqe.actions.len()));
+            input.places().try_for_each(|place| fqe.transition_row(&mut known, &states, place))?;
+            fqe.layers.push((starts..fqe.transitions.len(), 0..fqe.actions.len()));
         }
         for (step, bounds) in states.steps.windows(2).enumerate() {
             let first = fqe.transitions.len();
             known = FxHashMap::default();
-            input
-                .at_step(step)
-                .try_for_each(|(episode, row)| fqe.transition_row(&mut known, &states, episode, row))?;
+            input.at_step(step).try_for_each(|place| fqe.transition_row(&mut known, &states, place))?;
             let [from, to] = [bounds[0], bounds[1]].map(|state| fqe.first_pair[state as usize] as usize);
             fqe.layers.push((first..fqe.transitions.len(), from..to));
         }
@@ -125,13 +121,12 @@ impl<'r> Fqe<'r> {
         &mut self,
         known: &mut FxHashMap<(u32, u32), u32>,
         states: &AbstractStates,
-        episode: usize,
-        row: usize,
+        (episode, row): Place,
     ) -> Result<()> {
         let (pairs, action) = (self.pairs(states.of_row[row]), self.input.action(row));
         let pair = pairs.start + self.actions[pairs].partition_point(|&other| other < action);
         let end = if self.input.log.terminated[episode] { TERMINATED } else { CUT_OFF };
-        let next = if row + 1 < self.input.rows(episode).end { states.of_row[row + 1] } else { end };
+        let next = if self.input.is_last((episode, row)) { end } else { states.of_row[row + 1] };
         self.transition_of_row[row] = self.transition(known, pair as u32, next)?;
         Ok(())
     }
@@ -157,10 +152,7 @@ impl<'r> Fqe<'r> {
     fn layer(&self, step: usize) -> (impl Iterator<Item = &Transition> + Clone, Range<usize>) {
         let (transitions, pairs) = self.layers[step.min(self.layers.len() - 1)].clone();
         let last = step + 1 == self.input.horizon;
-        (
-            self.transitions[transitions].iter().filter(move |transition| last || transition.next != CUT_OFF),
-            pairs,
-        )
+        (self.transitions[transitions].iter().filter(move |one| last || one.next != CUT_OFF), pairs)
     }
 
     /// Σ V(next history) over a transition's rows.
@@ -199,58 +191,56 @@ impl<'r> Fqe<'r> {
             visit(step, &values);
             std::mem::swap(&mut values, &mut later);
         }
-        let total: f64 = self.transitions[..self.starts]
-            .iter()
-            .map(|transition| self.onward(transition, moments, &later))
-            .sum();
-        total / self.episodes(moments)
+        self.starts().map(|start| self.onward(start, moments, &later)).sum::<f64>() / self.episodes(moments)
+    }
+
+    fn starts(&self) -> impl Iterator<Item = &Transition> {
+        self.transitions[..self.layers[0].0.start].iter()
     }
 
     fn episodes(&self, moments: &[f64]) -> f64 {
-        self.transitions[..self.starts].iter().map(|transition| moments[transition.moments as usize]).sum()
+        self.starts().map(|start| moments[start.moments as usize]).sum()
     }
 
     /// The transition that leads into a row.
     #[inline]
     fn entering(&self, episode: usize, row: usize) -> Transition {
         let first = row == self.input.rows(episode).start;
-        self.transitions
-            [if first { self.start_of_episode[episode] } else { self.transition_of_row[row - 1] } as usize]
+        let index = if first { self.start_of_episode[episode] } else { self.transition_of_row[row - 1] };
+        self.transitions[index as usize]
     }
 
-    /// Q of a row's logged action, and V of its history.
-    fn at_row(&self, episode: usize, row: usize, values: &Values) -> (f64, f64) {
-        let gain = |pair: usize| {
-            self.input.target.probability(row, self.actions[pair]) * (values.by_pair[pair] - values.mean)
-        };
-        let gains: f64 = self.pairs(self.entering(episode, row).next).map(gain).sum();
-        (
-            values.by_pair[self.transitions[self.transition_of_row[row] as usize].pair as usize],
-            values.mean + gains,
-        )
+    /// Writes Q of the logged action and V of the history, in the rows of some episodes.
+    fn write(&self, moments: &[f64], is_wanted: &dyn Fn(usize) -> bool, fitted: &mut FittedValues) {
+        self.backward(moments, &mut |step, Values { by_pair, mean }| {
+            for (episode, row) in self.input.at_step(step).filter(|place| is_wanted(place.0)) {
+                let gain = |pair: usize| {
+                    self.input.target.probability(row, self.actions[pair]) * (by_pair[pair] - mean)
+                };
+                fitted.of_history[row] =
+                    mean + self.pairs(self.entering(episode, row).next).map(gain).sum::<f64>();
+                fitted.of_action[row] =
+                    by_pair[self.transitions[self.transition_of_row[row] as usize].pair as usize];
+            }
+        });
     }
 
-    fn moments_of(&self, included: &dyn Fn(usize) -> bool) -> Vec<f64> {
-        let mut moments = vec![0.0; self.size];
-        let episodes = (0..self.input.log.episodes()).filter(|&episode| included(episode));
-        episodes.for_each(|episode| self.add(episode, 1.0, &mut moments));
-        moments
-    }
-
-    /// Q and V at each row, fitted on the fold that the row is not in.
+    /// Q and V at each row, fitted on the one of two folds that the row is not in.
     pub fn cross_fit(&self) -> Result<FittedValues> {
-        let input = self.input;
-        input.require_folds()?;
+        let (input, mut fitted) = (self.input, FittedValues::zeros(self.input.log.rows()));
+        if input.units < 2 {
+            return Err(needs(
+                "at least two independent episodes, to fit Q on one fold and use it on the other",
+            ));
+        }
         check_work(self)?;
-        let mut fitted = FittedValues::zeros(input.log.rows());
         for fold in 0..2 {
-            let moments = self.moments_of(&|episode| input.fold(episode) != fold);
-            self.backward(&moments, &mut |step, values| {
-                for (episode, row) in input.at_step(step).filter(|&(episode, _)| input.fold(episode) == fold)
-                {
-                    (fitted.of_action[row], fitted.of_history[row]) = self.at_row(episode, row, values);
-                }
-            });
+            let (mut moments, is_held_out) =
+                (vec![0.0; self.size], |episode| input.unit(episode) % 2 == fold);
+            for episode in (0..input.log.episodes()).filter(|&episode| !is_held_out(episode)) {
+                self.add(episode, 1.0, &mut moments);
+            }
+            self.write(&moments, &is_held_out, &mut fitted);
         }
         Ok(fitted)
     }
@@ -280,17 +270,12 @@ impl<'r> Fqe<'r> {
             share * left.max(0.0)
         };
         let share = 1.0 / self.episodes(moments);
-        let mut lost: f64 = self.transitions[..self.starts]
-            .iter()
-            .map(|transition| spread(transition, share, &mut mass))
-            .sum();
+        let mut lost: f64 = self.starts().map(|start| spread(start, share, &mut mass)).sum();
         let (mut guessed, mut known, mut weight) = (0.0, 0.0, 1.0);
         for step in 0..self.input.horizon {
             let (transitions, pairs) = self.layer(step);
             counts[pairs.clone()].fill(0.0);
-            transitions.clone().for_each(|transition| {
-                counts[transition.pair as usize] += moments[transition.moments as usize]
-            });
+            transitions.clone().for_each(|one| counts[one.pair as usize] += moments[one.moments as usize]);
             for pair in pairs.clone() {
                 if counts[pair] > 0.0 {
                     occupancy[pair] += weight * mass[pair];
@@ -301,11 +286,8 @@ impl<'r> Fqe<'r> {
             }
             guessed += weight * lost;
             for transition in transitions.filter(|transition| counts[transition.pair as usize] > 0.0) {
-                lost += spread(
-                    transition,
-                    mass[transition.pair as usize] / counts[transition.pair as usize],
-                    &mut next,
-                );
+                let pair = transition.pair as usize;
+                lost += spread(transition, mass[pair] / counts[pair], &mut next);
             }
             mass[pairs].fill(0.0);
             std::mem::swap(&mut mass, &mut next);
@@ -348,11 +330,7 @@ impl Method for Fqe<'_> {
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
         let mut fitted = FittedValues::zeros(self.input.log.rows());
-        self.backward(moments, &mut |step, values| {
-            for (episode, row) in self.input.at_step(step) {
-                (fitted.of_action[row], fitted.of_history[row]) = self.at_row(episode, row, values);
-            }
-        });
+        self.write(moments, &|_| true, &mut fitted);
         Some(Rows::new(self.input, None, Some(fitted)))
     }
 

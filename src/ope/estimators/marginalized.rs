@@ -6,7 +6,8 @@ use super::method::{EstimatorDetails, Method, finite};
 use super::rows::Rows;
 use crate::abstraction::Abstraction;
 use crate::error::Result;
-use crate::ope::input::{AbstractStates, EvaluationInput, PreparedLog};
+use crate::numeric::vector::add_scaled;
+use crate::ope::input::{AbstractStates, EvaluationInput, Place, PreparedLog};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashMap;
 
@@ -35,7 +36,7 @@ impl<'r> Marginalized<'r> {
             let mut known = FxHashMap::default();
             for (episode, row) in input.at_step(step) {
                 let end = if input.censoring_weight(row) == 0.0 { CENSORED } else { TERMINATED };
-                let next = if row + 1 < input.rows(episode).end { states.of_row[row + 1] } else { end };
+                let next = if input.is_last((episode, row)) { end } else { states.of_row[row + 1] };
                 let transition = (states.of_row[row], next);
                 transition_of_row[row] = *known.entry(transition).or_insert_with(|| {
                     transitions.push(transition);
@@ -48,39 +49,40 @@ impl<'r> Marginalized<'r> {
         Ok(Self { input, transitions, steps, transition_of_row, states: states.count, details })
     }
 
+    /// μ, scaled up for the episodes that were lost at the row before.
+    fn ratio(&self, (episode, row): Place) -> f64 {
+        let is_first = row == self.input.rows(episode).start;
+        self.input.ratio(row) * if is_first { 1.0 } else { self.input.censoring_weight(row - 1) }
+    }
+
     /// The estimate, and the largest over the steps of n Σω², which is 1 on the target's own data. It visits each
     /// transition with what multiplies its rows' ratios.
     fn forward(&self, moments: &[f64], mut visit: impl FnMut(usize, f64)) -> (f64, f64) {
         let (moments, _) = moments.as_chunks::<4>();
         let (mut mass, mut counts) = (vec![0.0; self.states], vec![0.0; self.states]);
-        self.transitions
-            .iter()
-            .zip(moments)
-            .for_each(|(transition, sums)| counts[transition.0 as usize] += sums[0]);
         let mut episodes = 0.0;
-        for (transition, sums) in self.transitions.iter().zip(moments).take(self.steps[1]) {
-            mass[transition.0 as usize] += sums[0];
-            episodes += sums[0];
+        for (index, (&(state, _), &[rows, ..])) in self.transitions.iter().zip(moments).enumerate() {
+            counts[state as usize] += rows;
+            if index < self.steps[1] {
+                mass[state as usize] += rows;
+                episodes += rows;
+            }
         }
         let (mut value, mut discount, mut ended, mut coverage) = (0.0, 1.0, 0.0, 0.0_f64);
         for (step, bounds) in self.steps.windows(2).enumerate() {
-            let transitions = (bounds[0]..bounds[1]).filter(|&transition| moments[transition][0] > 0.0);
-            let transitions = transitions.map(|transition| {
-                (self.transitions[transition].0 as usize, self.transitions[transition].1, moments[transition])
-            });
+            let visited = (bounds[0]..bounds[1]).filter(|&at| moments[at][0] > 0.0);
+            let transitions = visited.map(|at| (at, self.transitions[at].0 as usize, moments[at]));
             let total = transitions
                 .clone()
-                .fold(ended, |sum, (state, _, sums)| sum + mass[state] / counts[state] * sums[1]);
+                .fold(ended, |sum, (_, from, sums)| sum + mass[from] / counts[from] * sums[1]);
             if total == 0.0 {
                 return (if step == 0 { f64::NAN } else { value }, coverage);
             }
             ended /= total;
-            for (index, &(state, _)) in (bounds[0]..bounds[1]).zip(&self.transitions[bounds[0]..]) {
-                visit(index, episodes * mass[state as usize] / counts[state as usize] / total);
-            }
             let mut squares = 0.0;
-            for (state, next, [_, ratios, rewards, ratios_squared]) in transitions {
-                let weight = mass[state] / counts[state] / total;
+            for (index, state, [_, ratios, rewards, ratios_squared]) in transitions {
+                let (weight, next) = (mass[state] / counts[state] / total, self.transitions[index].1);
+                visit(index, episodes * weight);
                 value += discount * weight * rewards;
                 squares += weight * weight * ratios_squared;
                 if next != CENSORED {
@@ -101,13 +103,13 @@ impl Method for Marginalized<'_> {
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         let (moments, _) = moments.as_chunks_mut::<4>();
-        let (input, mut uncensored) = (self.input, 1.0);
-        for row in input.rows(episode) {
-            let (ratio, reward) = (uncensored * input.ratio(row), input.log.reward[row]);
-            uncensored = input.censoring_weight(row);
-            let sums = moments[self.transition_of_row[row] as usize].iter_mut();
-            sums.zip([1.0, ratio, ratio * reward, ratio * ratio])
-                .for_each(|(sum, term)| *sum += count * term);
+        for row in self.input.rows(episode) {
+            let (ratio, reward) = (self.ratio((episode, row)), self.input.log.reward[row]);
+            add_scaled(
+                &mut moments[self.transition_of_row[row] as usize],
+                count,
+                &[1.0, ratio, ratio * reward, ratio * ratio],
+            );
         }
     }
 
@@ -125,16 +127,10 @@ impl Method for Marginalized<'_> {
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
         let (input, mut factors) = (self.input, vec![0.0; self.transitions.len()]);
         self.forward(moments, |transition, factor| factors[transition] = factor);
-        let mut weights = Vec::new();
-        for (episode, rows) in input.log.spans().enumerate() {
-            let mut uncensored = 1.0;
-            for row in rows {
-                let factor = factors[self.transition_of_row[row] as usize] * input.sampling_weight(episode);
-                weights.push(factor * uncensored * input.ratio(row));
-                uncensored = input.censoring_weight(row);
-            }
-        }
-        Some(Rows::new(input, Some(weights), None))
+        let factor = |(episode, row): Place| {
+            factors[self.transition_of_row[row] as usize] * input.sampling_weight(episode)
+        };
+        Some(Rows::new(input, Some(input.places().map(|at| factor(at) * self.ratio(at)).collect()), None))
     }
 
     fn work(&self) -> f64 {

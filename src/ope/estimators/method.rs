@@ -79,14 +79,9 @@ pub struct EstimatorDetails {
 
 impl EstimatorDetails {
     pub(crate) fn of_states(states: &AbstractStates, prepared: &PreparedLog) -> Self {
-        let (pairs, singleton_share) = states.occupancy(prepared);
-        Self {
-            abstraction: Some(states.abstraction.clone()),
-            epsilon: states.epsilon,
-            cells: Some(pairs),
-            singleton_share: Some(singleton_share),
-            ..Self::default()
-        }
+        let (pairs, alone) = states.occupancy(prepared);
+        let (abstraction, epsilon) = (Some(states.abstraction.clone()), states.epsilon);
+        Self { abstraction, epsilon, cells: Some(pairs), singleton_share: Some(alone), ..Self::default() }
     }
 
     pub(crate) fn window(&self) -> Option<usize> {
@@ -174,9 +169,9 @@ impl<'r> Fit<'r> {
         for (index, group) in groups.iter().enumerate() {
             progress.tick(index, groups.len())?;
             let mut sums = self.sums.clone();
-            group
-                .iter()
-                .for_each(|&one| self.method.add(one, -0.5 * prepared.sampling_weight(one), &mut sums));
+            for &episode in group {
+                self.method.add(episode, -0.5 * prepared.sampling_weight(episode), &mut sums);
+            }
             let moved = self.value.to_f64() - self.method.solve(&sums).map_or(f64::NAN, Quantity::to_f64);
             terms.push((2.0 - 1.0 / groups.len() as f64) * moved);
         }

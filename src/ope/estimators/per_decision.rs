@@ -120,7 +120,7 @@ impl Method for ByDecision<'_> {
     }
 
     fn effective_size(&self, _: &PreparedLog, _: &EstimatorDetails) -> f64 {
-        least_effective_size(&self.weights.sums_by_step()[..self.weights.input.counted_steps()])
+        least_effective_size(&self.weights.sums[..self.weights.input.counted_steps()])
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {

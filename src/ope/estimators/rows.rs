@@ -25,10 +25,8 @@ impl Rows {
         weights: Option<Vec<f64>>,
         values: Option<FittedValues>,
     ) -> Self {
-        let places = (0..).zip(prepared.log.spans());
-        let (episode, step) = places
-            .flat_map(|(episode, rows)| (0..rows.len() as u32).map(move |step| (episode, step)))
-            .unzip();
+        let place = |(episode, row)| (episode as u32, (row - prepared.rows(episode).start) as u32);
+        let (episode, step) = prepared.places().map(place).unzip();
         let (fitted_q, fitted_v) = values.map(|values| (values.of_action, values.of_history)).unzip();
         let weight = weights.map(|all| all.into_iter().map(|weight| weight.min(f64::MAX)).collect());
         Self { episode, step, weight, fitted_q, fitted_v }

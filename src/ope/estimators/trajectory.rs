@@ -27,7 +27,7 @@ impl Method for ByEpisode<'_> {
     }
 
     fn effective_size(&self, _: &PreparedLog, _: &EstimatorDetails) -> f64 {
-        least_effective_size(&self.weights.sums_by_step())
+        least_effective_size(&self.weights.sums)
     }
 
     fn rows(&self, moments: &[f64]) -> Option<Rows> {

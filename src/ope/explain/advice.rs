@@ -1,5 +1,6 @@
 //! What would give a firmer answer.
 
+use crate::numeric::vector::add_scaled;
 use crate::numeric::words::{count, number, percent, quantity};
 use crate::ope::checks::{CheckCode, Level, LogChecks, StepWeights};
 use crate::ope::inference::Difference;
@@ -79,10 +80,8 @@ pub fn advise(
         }
     } else if checks.failed(CheckCode::RareRewards) {
         let events = checks.diagnostics.effective_events.max(1.0);
-        let needed = rounded(libm::log(episodes as f64 * MARGIN * AMPLE_EVENTS / events));
-        let text =
-            format!("Log about {} episodes in all, to see enough of the rare rewards.", quantity(needed));
-        advice.push(Advice { remedy: Remedy::MoreEpisodes, amount: Some(needed), text });
+        let text = |all| format!("Log about {all} episodes in all, to see enough of the rare rewards.");
+        advice.push(to_log(libm::log(episodes as f64 * MARGIN * AMPLE_EVENTS / events), text));
     }
     advice.extend(to_tell_apart.filter(|_| advice.iter().all(|one| one.remedy != Remedy::MoreEpisodes)));
     advice.extend(checks.failed(CheckCode::EstimatedPropensities).then(|| {
@@ -94,38 +93,31 @@ pub fn advise(
 fn shorter_horizon(steps: &[StepWeights]) -> Option<Advice> {
     let horizon =
         steps.iter().take_while(|step| step.effective_sample_size >= MARGIN * AMPLE_EPISODES).count();
-    (1..steps.len()).contains(&horizon).then(|| Advice {
-        remedy: Remedy::ShorterHorizon,
-        amount: Some(Quantity::exact(horizon as f64)),
-        text: format!(
-            "Ask about a shorter horizon. Over {}, the effective sample size is ample.",
-            count(horizon, "step")
-        ),
-    })
+    let text = format!(
+        "Ask about a shorter horizon. Over {}, the effective sample size is ample.",
+        count(horizon, "step")
+    );
+    let amount = Some(Quantity::exact(horizon as f64));
+    (1..steps.len()).contains(&horizon).then_some(Advice { remedy: Remedy::ShorterHorizon, amount, text })
 }
 
 /// A blend's ratio is 1 + share·(μ − 1), so the log says how it would fare.
 fn nearer_target(input: &EvaluationInput) -> Option<Advice> {
-    let mut sums = [(0.0, 0.0); BLENDS.len()];
+    let mut sums = [[0.0; 2]; BLENDS.len()];
     for rows in input.log.spans() {
         let mut weights = [1.0; BLENDS.len()];
         for gain in rows.map(|row| input.ratio(row) - 1.0) {
             weights.iter_mut().zip(BLENDS).for_each(|(weight, share)| *weight *= 1.0 + share * gain);
         }
-        sums.iter_mut()
-            .zip(weights)
-            .for_each(|(sums, weight)| *sums = (sums.0 + weight, sums.1 + weight * weight));
+        sums.iter_mut().zip(weights).for_each(|(sums, weight)| add_scaled(sums, weight, &[1.0, weight]));
     }
     let share =
-        BLENDS[sums.iter().position(|(sum, squares)| sum * sum / squares >= MARGIN * AMPLE_EPISODES)?];
-    Some(Advice {
-        remedy: Remedy::NearerTarget,
-        amount: Some(Quantity::exact(share)),
-        text: format!(
-            "Try a target nearer to the logging policy. The log is ample for a mixture that follows the target at a random {} of steps, and the logging policy at the rest.",
-            percent(share)
-        ),
-    })
+        BLENDS[sums.iter().position(|[sum, squares]| sum * sum / squares >= MARGIN * AMPLE_EPISODES)?];
+    let text = format!(
+        "Try a target nearer to the logging policy. The log is ample for a mixture that follows the target at a random {} of steps, and the logging policy at the rest.",
+        percent(share)
+    );
+    Some(Advice { remedy: Remedy::NearerTarget, amount: Some(Quantity::exact(share)), text })
 }
 
 /// n episodes are worth n / E[ρ²]. Where the weights have collapsed their own mean square is far too small, so the product of
@@ -141,39 +133,33 @@ fn more_episodes(input: &EvaluationInput, steps: &[StepWeights]) -> Advice {
     let seen = libm::log(episodes / least.max(1.0));
     let ln_square = if least >= AMPLE_EPISODES / 3.0 { seen } else { seen.max(by_steps) };
     let needed = (libm::log(MARGIN * AMPLE_EPISODES) + ln_square).max(libm::log(2.0 * MARGIN * episodes));
-    let amount = rounded(needed);
-    let text = match needed > libm::log(1e4 * episodes) {
-        true => {
-            format!("More episodes won't be enough in practice: it would take about {}.", quantity(amount))
-        }
+    to_log(needed, |all| match needed > libm::log(1e4 * episodes) {
+        true => format!("More episodes won't be enough in practice: it would take about {all}."),
         false => format!(
-            "Log more episodes: about {} in all should be ample. There are {} now.",
-            quantity(amount),
+            "Log more episodes: about {all} in all should be ample. There are {} now.",
             number(episodes)
         ),
-    };
-    Advice { remedy: Remedy::MoreEpisodes, amount: Some(amount), text }
+    })
 }
 
 /// For a power of 50% the interval must shrink to the size of the difference; for 80%, 1.43 times further.
 fn to_tell_apart(difference: &Difference, episodes: usize) -> Option<Advice> {
     let [low, high] = difference.interval.filter(|&[low, high]| low < 0.0 && high > 0.0)?;
     let shrink = 1.43 * (high - low) / 2.0 / difference.value.to_f64().abs();
-    (shrink < 30.0).then(|| {
-        let amount = rounded(libm::log(episodes as f64 * shrink * shrink));
-        let text = format!(
-            "To detect a difference of the estimated size with 80% power, log about {} episodes in all.",
-            quantity(amount)
-        );
-        Advice { remedy: Remedy::MoreEpisodes, amount: Some(amount), text }
-    })
+    let text = |all| {
+        format!(
+            "To detect a difference of the estimated size with 80% power, log about {all} episodes in all."
+        )
+    };
+    (shrink < 30.0).then(|| to_log(libm::log(episodes as f64 * shrink * shrink), text))
 }
 
-/// A count from its logarithm, rounded up to two digits.
-fn rounded(ln: f64) -> Quantity {
-    if ln > 30.0 {
-        return Quantity::from_ln(ln, Basis::Estimate);
-    }
+/// The advice to log a number of episodes, which is given by its logarithm and rounded up to two digits.
+fn to_log(ln: f64, text: impl Fn(String) -> String) -> Advice {
     let unit = libm::pow(10.0, libm::floor(ln / std::f64::consts::LN_10) - 1.0).max(1.0);
-    Quantity::estimate(libm::ceil(libm::exp(ln) / unit - 1e-9) * unit)
+    let amount = match ln > 30.0 {
+        true => Quantity::from_ln(ln, Basis::Estimate),
+        false => Quantity::estimate(libm::ceil(libm::exp(ln) / unit - 1e-9) * unit),
+    };
+    Advice { remedy: Remedy::MoreEpisodes, amount: Some(amount), text: text(quantity(amount)) }
 }

@@ -15,10 +15,9 @@ pub fn assumptions(input: &EvaluationInput) -> Vec<String> {
     }
     if input.horizon > 1 {
         let steps = input.horizon;
-        let discount = if input.discount == 1.0 {
-            "no discount".into()
-        } else {
-            format!("a discount of {}", input.discount)
+        let discount = match input.discount {
+            1.0 => "no discount".into(),
+            discount => format!("a discount of {discount}"),
         };
         list.push(format!("A value is the sum of rewards over the first {steps} steps, with {discount}. Nothing is added for later steps."));
     }

@@ -108,14 +108,13 @@ impl Confounding {
             BiasBound { share, value: [value - bias, value + bias], interval: [low - bias, high + bias] }
         };
         let mut text = format!(
-            "A hidden confounder could bring the difference to 0 if it explained {} of the remaining variance of both the reward and the importance weights. {}",
-            percent(to_zero),
-            if to_reach > 0.0 {
-                format!("With {}, the interval could reach 0.", percent(to_reach))
-            } else {
-                "The interval includes 0 even without one.".into()
-            }
+            "A hidden confounder could bring the difference to 0 if it explained {} of the remaining variance of both the reward and the importance weights. ",
+            percent(to_zero)
         );
+        text += &match to_reach > 0.0 {
+            true => format!("With {}, the interval could reach 0.", percent(to_reach)),
+            false => "The interval includes 0 even without one.".into(),
+        };
         if let Some(Benchmark { covariate, of_reward, of_weights, .. }) = &benchmark {
             let (name, of_reward, of_weights) =
                 (quoted(covariate), percent(*of_reward), percent(*of_weights));
@@ -123,13 +122,10 @@ impl Confounding {
                 " For the strongest measured covariate, {name}, those two shares are estimated at {of_reward} and {of_weights}."
             );
         }
-        Ok(Some(Self {
-            text,
-            robustness_value: Some(Quantity::estimate(to_zero)),
-            of_interval: Some(Quantity::estimate(to_reach)),
-            benchmark,
-            bounds: (0..=BOUNDS_DRAWN).map(bound).collect(),
-        }))
+        let [robustness_value, of_interval] =
+            [to_zero, to_reach].map(|share| Some(Quantity::estimate(share)));
+        let bounds = (0..=BOUNDS_DRAWN).map(bound).collect();
+        Ok(Some(Self { text, robustness_value, of_interval, benchmark, bounds }))
     }
 }
 
@@ -158,14 +154,11 @@ impl Benchmark {
             let (fit, mut sums) =
                 (CrossFit { prepared: input, regressors, learners: Learners::Smooth }, [0.0; 2]);
             let (taken, none) = (|row: usize| log.action[row] as usize, Progress::none());
-            fit.regress(
-                (&places, &places),
-                (actions, &|(_, row)| log.reward[row]),
-                none,
-                &mut |(_, row), found| {
-                    sums[0] += (log.reward[row] - found[taken(row)]) * (log.reward[row] - found[taken(row)]);
-                },
-            )?;
+            let reward = |(_, row): Place| log.reward[row];
+            fit.regress((&places, &places), (actions, &reward), none, &mut |place, found| {
+                let error = reward(place) - found[taken(place.1)];
+                sums[0] += error * error;
+            })?;
             fit.classify(&places, (actions, &|(_, row)| log.action[row]), none, &mut |(_, row), found| {
                 let weight = weight(pair, row, found[taken(row)].max(LEAST_PROPENSITY));
                 sums[1] += weight * weight;

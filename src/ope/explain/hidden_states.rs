@@ -95,9 +95,8 @@ impl BeliefCover {
         let balls = centers.len();
         let (mut logged, mut now, mut moves) =
             (vec![0.0; balls], vec![0.0; balls], vec![0.0; balls * (balls + 1)]);
-        for episode in
-            spread_indices(log.episodes(), (ROWS_COUNTED * log.episodes() / log.rows().max(1)).max(1))
-        {
+        let counted = (ROWS_COUNTED * log.episodes() / log.rows()).max(1);
+        for episode in spread_indices(log.episodes(), counted) {
             let rows = log.span(episode);
             let path: Vec<usize> =
                 rows.clone().map(|row| centers.nearest(&entries(&fitted.at(row))).0 as usize).collect();
@@ -109,10 +108,9 @@ impl BeliefCover {
                 moves[ball * (balls + 1) + next] += input.ratio(row);
             }
         }
-        moves
-            .chunks_exact_mut(balls + 1)
-            .filter(|row| row.iter().any(|&mass| mass > 0.0))
-            .for_each(|row| _ = normalize(row));
+        for row in moves.chunks_exact_mut(balls + 1).filter(|row| row.iter().any(|&mass| mass > 0.0)) {
+            normalize(row);
+        }
         let (mut target, mut next) = (vec![0.0; balls], vec![0.0; balls + 1]);
         for _ in 0..input.horizon {
             add_scaled(&mut target, 1.0, &now);
@@ -126,11 +124,7 @@ impl BeliefCover {
         let coverage =
             Some(Quantity::estimate(visited.map(|(target, logged)| target * target / logged).sum()));
         let ball = |(index, center)| BeliefBall { center, logged: logged[index], target: target[index] };
-        Some(Self {
-            epsilon,
-            beliefs,
-            balls: centers.to_dense().into_iter().enumerate().map(ball).collect(),
-            coverage,
-        })
+        let balls = centers.to_dense().into_iter().enumerate().map(ball).collect();
+        Some(Self { epsilon, beliefs, balls, coverage })
     }
 }

@@ -1,6 +1,5 @@
 //! The ladder of pooled weights, as a result shows it.
 
-use crate::ope::estimators::EstimatorDetails;
 use crate::ope::estimators::pooled::Rung as Fitted;
 use crate::ope::inference::{Difference, Guarded};
 use crate::ope::nuisance::MemoryLevel;
@@ -66,22 +65,23 @@ impl Rung {
         rungs.iter().enumerate().map(shown).collect()
     }
 
+    /// A blend has the memory and the coverage of the rung whose weights are fully pooled.
     pub(crate) fn blend(
-        details: &EstimatorDetails,
-        (value, interval, difference): (Option<Quantity>, Option<[f64; 2]>, Option<Difference>),
-        episodes: usize,
-    ) -> Self {
-        let coverage = details.coverage.unwrap_or(1.0).max(1.0);
-        Self {
+        ladder: &[Self],
+        value: Option<Quantity>,
+        interval: Option<[f64; 2]>,
+        difference: Option<Difference>,
+    ) -> Option<Self> {
+        let pooled = ladder.iter().rfind(|rung| rung.kept == Some(0.0))?.clone();
+        let blend = Self {
             name: "their blend".into(),
-            memory: details.memory,
             kept: None,
+            chosen: true,
             value,
             interval,
             difference,
-            coverage: Quantity::estimate(coverage),
-            effective_sample_size: episodes as f64 / coverage,
-            chosen: true,
-        }
+            ..pooled
+        };
+        ladder.iter().all(|rung| !rung.chosen).then_some(blend)
     }
 }

@@ -51,7 +51,7 @@ impl PerStep {
     pub(crate) fn new(
         input: &EvaluationInput,
         (value, ends): (Quantity, Option<[f64; 2]>),
-        difference: &Difference,
+        gap: &Difference,
         behavior_value: Quantity,
     ) -> Option<Self> {
         let log = input.log;
@@ -59,28 +59,18 @@ impl PerStep {
             return None;
         }
         // Episodes that are cut off count as if they had gone on.
-        let lengths = log
-            .spans()
-            .zip(&log.terminated)
-            .map(|(rows, &ended)| if ended { rows.len() } else { input.horizon });
-        let steps = lengths.map(|length| discounted_steps(input.discount, length)).sum::<f64>()
-            / log.episodes() as f64;
+        let length = |episode| if log.terminated[episode] { log.span(episode).len() } else { input.horizon };
+        let steps = (0..log.episodes()).map(|episode| discounted_steps(input.discount, length(episode)));
+        let steps = steps.sum::<f64>() / log.episodes() as f64;
         let quantity = |total: Quantity| {
             Quantity::estimate(total.to_f64() / steps)
                 .with_standard_error(total.standard_error.unwrap_or(f64::NAN) / steps)
         };
         let interval = |ends: Option<[f64; 2]>| ends.map(|ends| ends.map(|end| end / steps));
-        Some(Self {
-            steps,
-            value: quantity(value),
-            interval: interval(ends),
-            behavior_value: quantity(behavior_value),
-            difference: Some(Difference {
-                value: quantity(difference.value),
-                interval: interval(difference.interval),
-                ..*difference
-            }),
-        })
+        let difference =
+            Some(Difference { value: quantity(gap.value), interval: interval(gap.interval), ..*gap });
+        let (value, interval, behavior_value) = (quantity(value), interval(ends), quantity(behavior_value));
+        Some(Self { steps, value, interval, behavior_value, difference })
     }
 }
 
@@ -95,28 +85,20 @@ impl ImmediateEffect {
         // For each unit, its rows and their effects.
         let (mut rows, mut effects) = (vec![0.0; input.units], vec![0.0; input.units]);
         let fit = CrossFit { prepared: input, regressors: &summary.regressors(), learners: Learners::Smooth };
+        let mut add = |(episode, row): Place, found: &[f64]| {
+            let (action, unit, weight) =
+                (log.action[row] as usize, input.unit(episode), input.sampling_weight(episode));
+            let gain =
+                found[action] - found[1 - action] + (log.reward[row] - found[action]) / propensities[row];
+            rows[unit] += weight;
+            effects[unit] += weight * if action == untreated { -gain } else { gain };
+        };
         places.first()?;
-        fit.regress(
-            (&places, &places),
-            (2, &|(_, row)| log.reward[row]),
-            Progress::none(),
-            &mut |(episode, row), found| {
-                let action = log.action[row] as usize;
-                let gain =
-                    found[action] - found[1 - action] + (log.reward[row] - found[action]) / propensities[row];
-                rows[input.unit(episode)] += input.sampling_weight(episode);
-                effects[input.unit(episode)] +=
-                    input.sampling_weight(episode) * if action == untreated { -gain } else { gain };
-            },
-        )
-        .ok()?;
+        fit.regress((&places, &places), (2, &|(_, row)| log.reward[row]), Progress::none(), &mut add).ok()?;
         let (total, size) = (rows.iter().sum::<f64>(), effective_count(rows.iter().copied()));
         let mean = effects.iter().sum::<f64>() / total;
-        let scores = Scores::new(
-            mean,
-            effects.iter().zip(rows).map(|(sum, rows)| (sum - rows * mean) / total).collect(),
-            size,
-        );
+        let terms = effects.iter().zip(rows).map(|(sum, rows)| (sum - rows * mean) / total);
+        let scores = Scores::new(mean, terms.collect(), size);
         Some(Self {
             interval: Some(scores.interval(z).filter(|_| size >= LEAST_CLUSTERS)?),
             action: log.actions()[1 - untreated].clone(),

@@ -2,7 +2,7 @@
 
 use super::scores::Scores;
 use crate::numeric::vector::dot;
-use crate::numeric::{Rng, normal};
+use crate::numeric::{Rng, normal, pairs};
 
 const DRAWS: usize = 2000;
 const GROUPS: usize = 256;
@@ -18,12 +18,12 @@ pub fn critical_value(estimates: &[&Scores], level: f64, seed: u32) -> f64 {
     }
     let groups = estimates.iter().map(|scores| scores.grouped(GROUPS).len()).min().unwrap_or(1);
     let terms: Vec<Vec<f64>> = estimates.iter().map(|scores| scores.grouped(groups)).collect();
-    let pairs = (0..count).flat_map(|first| (0..first).map(move |second| (first, second)));
+
     let spread = |(first, second): (usize, usize)| {
         let gaps: Vec<f64> = terms[first].iter().zip(&terms[second]).map(|(a, b)| a - b).collect();
         (first, second, dot(&gaps, &gaps).sqrt())
     };
-    let pairs: Vec<_> = pairs.map(spread).filter(|pair| pair.2 > 0.0).collect();
+    let pairs: Vec<_> = pairs(count).map(spread).filter(|pair| pair.2 > 0.0).collect();
     // Normal multipliers make the draws normal however few the groups. They come from a table of quantiles, for speed.
     let table: Vec<f64> = (0..1024).map(|rank| normal::quantile((f64::from(rank) + 0.5) / 1024.0)).collect();
     let mut rng = Rng::stream(seed, MULTIPLIER_STREAM);

@@ -92,12 +92,12 @@ impl AbstractStates {
         let mut bins = Bins::new(abstraction, source)?;
         let mut cursor = source.map(|_| prepared.cursor(&[], Memory::BELIEF));
         let mut of_row = Vec::with_capacity(prepared.log.rows());
-        for rows in prepared.log.spans() {
+        for (episode, rows) in prepared.log.spans().enumerate() {
             bins.check_room(rows.len())?;
             let mut before = None;
-            for row in rows.clone() {
+            for row in rows {
                 let belief = cursor.as_mut().map_or(&[][..], |cursor| {
-                    cursor.enter(row, rows.start);
+                    cursor.enter((episode, row));
                     &cursor.agent_state.belief
                 });
                 let state = bins.next(before, prepared.observation(row), belief);
@@ -161,9 +161,7 @@ impl AbstractStates {
                 counts[state as usize * actions + prepared.action(row) as usize] += 1;
             }
             let held = (0..).zip(counts).filter(|pair| pair.1 > 0);
-            return held
-                .map(|(pair, count)| ((pair / actions as u32, pair % actions as u32), count))
-                .collect();
+            return held.map(|(at, count)| ((at / actions as u32, at % actions as u32), count)).collect();
         }
         let mut counts: FxHashMap<(u32, u32), u32> = FxHashMap::default();
         for (row, &state) in self.of_row.iter().enumerate() {

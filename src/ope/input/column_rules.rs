@@ -37,9 +37,8 @@ impl AppliedRules {
             let mut outcomes: Vec<Outcome> =
                 applied.of_row.iter().map(|&rule| Outcome::of(rule == unmatched)).collect();
             for (name, test) in &rule.when {
-                applied
-                    .apply(log, name, test, &mut outcomes)
-                    .map_err(|error| error.within(&format!("rules[{index}]")))?;
+                let within = |error: Error| error.within(&format!("rules[{index}]"));
+                applied.apply(log, name, test, &mut outcomes).map_err(within)?;
             }
             let held = applied.of_row.iter_mut().zip(&outcomes).filter(|pair| *pair.1 == Outcome::Holds);
             held.for_each(|(rule, _)| *rule = index as u32);
@@ -93,14 +92,9 @@ impl AppliedRules {
                 }
                 let if_missing = if lists().flatten().any(is_mark) { Outcome::Holds } else { if_missing };
                 for (outcome, &code) in outcomes.iter_mut().zip(codes) {
-                    let found = match holds.get(code as usize) {
-                        Some(&holds)
-                            if !(test.missing.is_some() && is_missing_label(&names[code as usize])) =>
-                        {
-                            if_known(holds)
-                        }
-                        _ => if_missing,
-                    };
+                    let is_known = |code: &usize| test.missing.is_none() || !is_missing_label(&names[*code]);
+                    let code = Some(code as usize).filter(|code| *code < names.len() && is_known(code));
+                    let found = code.map_or(if_missing, |code| if_known(holds[code]));
                     *outcome = (*outcome).max(found);
                 }
             }
@@ -135,11 +129,8 @@ impl AppliedRules {
 fn as_number(column: &str, value: &ColumnValue) -> Result<f64> {
     let text = value.to_string();
     label_number(&text).ok_or_else(|| {
-        Error::policy(format!(
-            "{} holds numbers, and the rule looks for {}. Give a number.",
-            quoted(column),
-            quoted(&text)
-        ))
+        let (column, text) = (quoted(column), quoted(&text));
+        Error::policy(format!("{column} holds numbers, and the rule looks for {text}. Give a number."))
     })
 }
 

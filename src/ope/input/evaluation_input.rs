@@ -8,9 +8,11 @@ use super::target::Target;
 use super::target_names::TargetNames;
 use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
+use crate::numeric::Scaled;
 use crate::policy::Policy;
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 /// Dividing by a smaller propensity could overflow.
 const LEAST_PROPENSITY: f64 = 1e-200;
@@ -34,6 +36,7 @@ pub struct EvaluationInput<'a> {
     pub reward_range: [f64; 2],
     /// π_b of each logged action. Empty if it was neither logged nor estimated.
     pub propensities: Cow<'a, [f64]>,
+    pub(super) whole_weights: OnceLock<(Vec<Scaled>, Vec<[Scaled; 2]>)>,
 }
 
 impl<'a> Deref for EvaluationInput<'a> {
@@ -74,6 +77,7 @@ impl<'a> EvaluationInput<'a> {
             returns: logged_returns(log, discount),
             reward_range: range(log.reward.iter().chain(second).copied().chain(after_the_end)),
             propensities: estimated.unwrap_or(logged.into()),
+            whole_weights: OnceLock::new(),
         })
     }
 

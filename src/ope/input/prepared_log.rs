@@ -1,6 +1,6 @@
 //! A log prepared once for any number of targets: its labels, its independent units, and what is known of the logger.
 
-use super::needs::{Need, needs};
+use super::needs::Need;
 use super::vocabulary::Vocabulary;
 use crate::abstraction::{Abstraction, Centers};
 use crate::error::{Error, ErrorCode, Result};
@@ -62,14 +62,12 @@ impl Behavior {
     /// The mean of 1/p is at most the number of actions, but noise in `estimated` makes it larger. This scales that away.
     pub fn rescaled(&self, prepared: &PreparedLog) -> Option<Vec<f64>> {
         let (estimated, mut sums) = (self.estimated.as_ref()?, [0.0; 2]);
-        for (episode, rows) in prepared.log.spans().enumerate() {
-            for row in rows.filter(|&row| prepared.is_available(row)) {
-                add_scaled(
-                    &mut sums,
-                    prepared.sampling_weight(episode),
-                    &[1.0 / estimated[row], self.actions as f64],
-                );
-            }
+        for (episode, row) in prepared.places().filter(|place| prepared.is_available(place.1)) {
+            add_scaled(
+                &mut sums,
+                prepared.sampling_weight(episode),
+                &[1.0 / estimated[row], self.actions as f64],
+            );
         }
         let scale = |row| if prepared.is_available(row) { (sums[0] / sums[1]).max(1.0) } else { 1.0 };
         Some(estimated.iter().enumerate().map(|(row, p)| scale(row) * p).collect())
@@ -144,16 +142,6 @@ impl<'a> PreparedLog<'a> {
         sums
     }
 
-    /// Which of two folds an episode is in.
-    pub fn fold(&self, episode: usize) -> usize {
-        self.unit(episode) % 2
-    }
-
-    pub fn require_folds(&self) -> Result<()> {
-        let what = "at least two independent episodes, to fit Q on one fold and use it on the other";
-        if self.units < 2 { Err(needs(what)) } else { Ok(()) }
-    }
-
     /// How many episodes this one stands for, scaled to a mean of 1.
     #[inline]
     pub fn sampling_weight(&self, episode: usize) -> f64 {
@@ -203,11 +191,8 @@ impl<'a> PreparedLog<'a> {
     }
 
     pub fn cursor<'c>(&'c self, policies: &[&'c dyn CompiledPolicy], also: Memory) -> LogCursor<'c> {
-        LogCursor {
-            prepared: self,
-            tracker: Tracker::new(self.model, policies, also),
-            agent_state: AgentState::default(),
-        }
+        let tracker = Tracker::new(self.model, policies, also);
+        LogCursor { prepared: self, tracker, agent_state: AgentState::default() }
     }
 
     pub fn require_model(&self) -> Result<&'a Model> {
@@ -220,20 +205,17 @@ impl<'a> PreparedLog<'a> {
     }
 
     /// The same, refused as soon as it has more centres than a limit.
-    pub fn net_within(&self, epsilon: f64, limit: Limit) -> Result<Centers> {
+    pub fn net_within(&self, epsilon: f64, Limit { most, what }: Limit) -> Result<Centers> {
         let mut centers = Centers::new(self.require_model()?.states().len());
         let mut cursor = self.cursor(&[], Memory::BELIEF);
-        for rows in self.log.spans() {
-            for row in rows.clone() {
-                cursor.enter(row, rows.start);
-                if !centers.covers(&cursor.agent_state.belief, epsilon) {
-                    if centers.len() as u64 == limit.most {
-                        let Limit { most, what } = limit;
-                        let message = format!("This needs more than {most} {what}. Use a larger epsilon.");
-                        return Err(Error::new(ErrorCode::Limit, message));
-                    }
-                    centers.push(&cursor.agent_state.belief)?;
+        for place in self.places() {
+            cursor.enter(place);
+            if !centers.covers(&cursor.agent_state.belief, epsilon) {
+                if centers.len() as u64 == most {
+                    let message = format!("This needs more than {most} {what}. Use a larger epsilon.");
+                    return Err(Error::new(ErrorCode::Limit, message));
                 }
+                centers.push(&cursor.agent_state.belief)?;
             }
         }
         Ok(centers)
@@ -252,11 +234,9 @@ impl<'a> PreparedLog<'a> {
     fn filtered(&self) -> [usize; 2] {
         *self.filtered.get_or_init(|| {
             let (mut cursor, mut impossible, mut support) = (self.cursor(&[], Memory::BELIEF), 0, 0_usize);
-            for rows in self.log.spans().take_while(|_| self.model.is_some()) {
-                for row in rows.clone() {
-                    impossible += usize::from(!cursor.enter(row, rows.start));
-                    support = support.saturating_add(cursor.agent_state.belief.len());
-                }
+            for place in self.places().take_while(|_| self.model.is_some()) {
+                impossible += usize::from(!cursor.enter(place));
+                support = support.saturating_add(cursor.agent_state.belief.len());
             }
             [impossible, support]
         })
@@ -271,11 +251,11 @@ pub struct LogCursor<'c> {
 }
 
 impl LogCursor<'_> {
-    /// Moves to `row` from the row before, or begins the episode if `row` is its `first`. Returns whether the model allows it.
+    /// Moves to a row from the row before, or begins its episode. Returns whether the model allows it.
     #[inline]
-    pub fn enter(&mut self, row: usize, first: usize) -> bool {
+    pub fn enter(&mut self, (episode, row): Place) -> bool {
         let observation = self.prepared.observation(row);
-        if row == first {
+        if row == self.prepared.rows(episode).start {
             self.tracker.start(&mut self.agent_state, observation)
         } else {
             self.tracker.advance(&mut self.agent_state, self.prepared.action(row - 1), observation)

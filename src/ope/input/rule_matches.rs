@@ -7,7 +7,7 @@ use crate::abstraction::Abstraction;
 use crate::error::Result;
 use crate::log::Log;
 use crate::numeric::words::{listed, listed_labels};
-use crate::policy::{ColumnRule, CompiledPolicy, Policy, Table};
+use crate::policy::{CompiledPolicy, Policy, Table};
 
 /// The rows that each rule of the target decided.
 #[apply(data!)]
@@ -46,57 +46,46 @@ impl RuleMatches {
         let of_row = label_windows(input, table.memory_needed().window.min(longest), &mut |window| {
             Ok(table.matching_rule(window).unwrap_or(rules.len()) as u32)
         })?;
-        let (rows, left) = tally(input.log, &of_row, rules.len(), otherwise.is_some());
-        let unmatched = rules.iter().zip(&rows).filter(|(_, rows)| **rows == 0);
-        let unmatched: Vec<String> =
-            unmatched.map(|(rule, _)| format!("[{}]", listed_labels(&rule.window))).collect();
-        let warning = (!unmatched.is_empty()).then(|| {
-            format!(
-                "These rules of the target match no row of the log: {}. The log's observations are {}.",
-                listed(&unmatched),
-                listed_labels(input.log.observations())
-            )
-        });
-        Ok(Some(Self {
-            warnings: Vec::from_iter(warning),
-            unmatched,
-            otherwise: left,
-            rows,
-            has_default: otherwise.is_some(),
-            has_unknown_label: input.target_names.observations.len() > input.names.observations.len(),
-        }))
-    }
-
-    fn of_columns(log: &Log, rules: &[ColumnRule], has_default: bool) -> Result<Self> {
-        let AppliedRules { of_row, mut warnings, has_unknown_label } = AppliedRules::new(log, rules)?;
-        let (rows, otherwise) = tally(log, &of_row, rules.len(), has_default);
-        let unmatched: Vec<String> = (0..rules.len())
-            .filter(|&rule| rows[rule] == 0)
-            .map(|rule| format!("rule {}", rule + 1))
-            .collect();
-        warnings.extend(
-            (!unmatched.is_empty()).then(|| {
-                format!("These rules of the target decide no row of the log: {}.", listed(&unmatched))
-            }),
-        );
-        Ok(Self { rows, otherwise, has_default, unmatched, has_unknown_label, warnings })
-    }
-}
-
-/// The rows of each rule, and those of none. Without a default, a row with no choice of action needs no rule.
-fn tally(log: &Log, of_row: &[u32], rules: usize, has_default: bool) -> (Vec<usize>, usize) {
-    let (mut rows, mut left) = (vec![0; rules], 0);
-    for (row, &rule) in of_row.iter().enumerate() {
-        match rows.get_mut(rule as usize) {
-            Some(rows) => *rows += 1,
-            None => left += usize::from(has_default || log.has_choice(row)),
+        let name = |rule: usize| format!("[{}]", listed_labels(&rules[rule].window));
+        let mut found = Self::tally(input.log, &of_row, (rules.len(), &name), otherwise.is_some());
+        found.has_unknown_label = input.target_names.observations.len() > input.names.observations.len();
+        if !found.unmatched.is_empty() {
+            let (unmatched, seen) = (listed(&found.unmatched), listed_labels(input.log.observations()));
+            found.warnings.push(format!("These rules of the target match no row of the log: {unmatched}. The log's observations are {seen}."));
         }
+        Ok(Some(found))
     }
-    (rows, left)
+
+    /// Counts so many rules, each with a name. Without a default, a row with no choice of action needs no rule.
+    fn tally(
+        log: &Log,
+        of_row: &[u32],
+        (rules, name): (usize, &dyn Fn(usize) -> String),
+        has_default: bool,
+    ) -> Self {
+        let (mut rows, mut otherwise) = (vec![0; rules], 0);
+        for (row, &rule) in of_row.iter().enumerate() {
+            match rows.get_mut(rule as usize) {
+                Some(rows) => *rows += 1,
+                None => otherwise += usize::from(has_default || log.has_choice(row)),
+            }
+        }
+        let unmatched = (0..rules).filter(|&rule| rows[rule] == 0).map(name).collect();
+        Self { rows, otherwise, has_default, unmatched, has_unknown_label: false, warnings: Vec::new() }
+    }
 }
 
 /// The rows that each rule of a policy decides, for the page's live counts. None unless it has rules on columns.
 pub fn count_rules(log: &Log, policy: &Policy) -> Result<Option<RuleMatches>> {
     let Policy::Rules { rules, otherwise } = policy.unsoftened() else { return Ok(None) };
-    RuleMatches::of_columns(log, rules, otherwise.is_some()).map(Some)
+    let AppliedRules { of_row, mut warnings, has_unknown_label } = AppliedRules::new(log, rules)?;
+    let name = |rule| format!("rule {}", rule + 1);
+    let found = RuleMatches::tally(log, &of_row, (rules.len(), &name), otherwise.is_some());
+    if !found.unmatched.is_empty() {
+        warnings.push(format!(
+            "These rules of the target decide no row of the log: {}.",
+            listed(&found.unmatched)
+        ));
+    }
+    Ok(Some(RuleMatches { has_unknown_label, warnings, ..found }))
 }

@@ -2,7 +2,7 @@
 
 use super::column_rules::AppliedRules;
 use super::needs::Need;
-use super::prepared_log::PreparedLog;
+use super::prepared_log::{Place, PreparedLog};
 use super::target_names::TargetNames;
 use crate::abstraction::Bins;
 use crate::error::{Error, Result, in_range};
@@ -16,7 +16,6 @@ use rustc_hash::{FxHashMap, FxHasher};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hasher;
-use std::ops::Range;
 
 /// Columns are often rounded to a few decimals.
 const COLUMN_TOLERANCE: f64 = 1e-3;
@@ -44,15 +43,13 @@ impl<'a> Target<'a> {
             }
             Policy::Tilted { odds } => Self::tilted(prepared, actions, odds),
             Policy::EpsilonGreedy { policy, epsilon } if policy.reads_rows() => {
-                let (inner, epsilon) = (
-                    Self::as_stated(prepared, target_names, policy)?,
-                    in_range("epsilon", *epsilon, 0.0, 1.0)?,
-                );
+                let inner = Self::as_stated(prepared, target_names, policy)?;
+                let epsilon = in_range("epsilon", *epsilon, 0.0, 1.0)?;
                 let softened = |row, action| {
                     (1.0 - epsilon) * inner.probability(row, action) + epsilon / actions.len() as f64
                 };
                 match inner.is_complete() {
-                    true => Self::by_row(prepared.log, actions.len(), &softened),
+                    true => Self::by_cell(prepared.log, actions.len(), &softened),
                     false => Ok(Self::Logged((0..prepared.log.rows()).map(|row| softened(row, 0)).collect())),
                 }
             }
@@ -68,15 +65,21 @@ impl<'a> Target<'a> {
         }
     }
 
-    fn by_row(log: &Log, actions: usize, probability: &dyn Fn(usize, u32) -> f64) -> Result<Self> {
-        TARGET_PROBABILITIES.check(log.rows() as u64 * actions as u64)?;
-        let rows =
-            (0..log.rows()).flat_map(|row| (0..actions as u32).map(move |action| probability(row, action)));
+    /// `write` is given each row, with zeros to replace by its probabilities.
+    fn by_row(log: &Log, actions: usize, write: &dyn Fn(usize, &mut [f64])) -> Result<Self> {
+        let mut probabilities = vec![0.0; TARGET_PROBABILITIES.check(log.rows() as u64 * actions as u64)?];
+        probabilities.chunks_exact_mut(actions).enumerate().for_each(|(row, out)| write(row, out));
         Ok(Self::Table {
             actions,
-            probabilities: rows.collect(),
+            probabilities,
             of_row: (0..log.rows() as u32).collect(),
             uses_beliefs: false,
+        })
+    }
+
+    fn by_cell(log: &Log, actions: usize, probability: &dyn Fn(usize, u32) -> f64) -> Result<Self> {
+        Self::by_row(log, actions, &|row, out| {
+            (0..).zip(out).for_each(|(at, out)| *out = probability(row, at))
         })
     }
 
@@ -84,11 +87,11 @@ impl<'a> Target<'a> {
     fn completed(self, prepared: &PreparedLog, actions: usize) -> Result<Self> {
         let log = prepared.log;
         let mut target = match self {
-            Self::Logged(column) if actions == 2 => Self::by_row(log, actions, &|row, action| {
+            Self::Logged(column) if actions == 2 => Self::by_cell(log, actions, &|row, action| {
                 if action == prepared.action(row) { column[row] } else { 1.0 - column[row] }
             })?,
             Self::Columns(_) if log.available.is_some() => {
-                Self::by_row(log, actions, &|row, action| self.probability(row, action))?
+                Self::by_cell(log, actions, &|row, action| self.probability(row, action))?
             }
             _ => self,
         };
@@ -119,9 +122,8 @@ impl<'a> Target<'a> {
         for (number, rule) in rules.iter().enumerate() {
             probabilities.extend(resolve(&rule.probabilities, &format!("rules[{number}]"))?);
         }
-        probabilities.extend(
-            otherwise.map_or(Ok(vec![1.0 / actions as f64; actions]), |given| resolve(given, "otherwise"))?,
-        );
+        let default = otherwise.map(|given| resolve(given, "otherwise")).transpose()?;
+        probabilities.extend(default.unwrap_or_else(|| vec![1.0 / actions as f64; actions]));
         let of_row = AppliedRules::new(log, rules)?.of_row;
         // A row with no choice needs no rule.
         let left =
@@ -148,21 +150,11 @@ impl<'a> Target<'a> {
                 )));
             }
         }
-        let mut probabilities =
-            vec![0.0; TARGET_PROBABILITIES.check(prepared.log.rows() as u64 * actions as u64)?];
-        for (row, out) in probabilities.chunks_exact_mut(actions).enumerate() {
-            let logger =
-                || prepared.names.action_of.iter().map(|&action| action as usize).zip(behavior.at(row));
-            let is_possible = logger().any(|(action, p)| factors[action] * p > 0.0);
-            logger()
-                .for_each(|(action, p)| out[action] += if is_possible { factors[action] * p } else { *p });
+        Self::by_row(prepared.log, actions, &|row, out| {
+            let logger = || prepared.names.action_of.iter().map(|&at| at as usize).zip(behavior.at(row));
+            let is_possible = logger().any(|(at, p)| factors[at] * p > 0.0);
+            logger().for_each(|(at, p)| out[at] += if is_possible { factors[at] * p } else { *p });
             normalize(out);
-        }
-        Ok(Self::Table {
-            actions,
-            probabilities,
-            of_row: (0..prepared.log.rows() as u32).collect(),
-            uses_beliefs: false,
         })
     }
 
@@ -216,23 +208,24 @@ impl<'a> Target<'a> {
 
 /// Writes each row's probabilities. As many episodes go side by side as the policy likes to be asked about at once.
 fn act_along(prepared: &PreparedLog, policy: &dyn CompiledPolicy, actions: usize, out: &mut [f64]) {
-    let (mut cursor, mut spans) = (prepared.cursor(&[policy], Memory::default()), prepared.log.spans());
-    let mut running: Vec<(Range<usize>, AgentState)> = Vec::new();
-    while spans.len() > 0 {
-        running.extend(spans.by_ref().take(policy.batch()).map(|rows| (rows, AgentState::default())));
-        let mut step = 0;
+    let (mut cursor, mut episodes) =
+        (prepared.cursor(&[policy], Memory::default()), 0..prepared.log.episodes());
+    let mut running: Vec<(Place, AgentState)> = Vec::new();
+    while !episodes.is_empty() {
+        let start = |episode| ((episode, prepared.rows(episode).start), AgentState::default());
+        running.extend(episodes.by_ref().take(policy.batch()).map(start));
         while !running.is_empty() {
-            for (rows, agent_state) in &mut running {
+            for (place, agent_state) in &mut running {
                 std::mem::swap(agent_state, &mut cursor.agent_state);
-                cursor.enter(rows.start + step, rows.start);
+                cursor.enter(*place);
                 std::mem::swap(agent_state, &mut cursor.agent_state);
             }
             cursor.tracker.prepare(running.iter().map(|episode| &episode.1));
-            for (rows, agent_state) in &running {
-                cursor.tracker.act(0, agent_state, &mut out[(rows.start + step) * actions..][..actions]);
+            for ((_, row), agent_state) in &mut running {
+                cursor.tracker.act(0, agent_state, &mut out[*row * actions..][..actions]);
+                *row += 1;
             }
-            step += 1;
-            running.retain(|episode| step < episode.0.len());
+            running.retain(|&((episode, row), _)| row < prepared.rows(episode).end);
         }
     }
 }

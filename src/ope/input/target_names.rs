@@ -15,7 +15,7 @@ pub struct TargetNames {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Observation,
     Action,
@@ -31,17 +31,13 @@ impl TargetNames {
         let mut warnings = Vec::new();
         let respellings = [Kind::Observation, Kind::Action].map(|kind| {
             let (names, used) = (&mut names[kind as usize], &used[kind as usize]);
-            let (respelled, unknown) =
-                respell(used, names, prepared.model.is_none(), matches!(kind, Kind::Action));
+            let (respelled, unknown) = respell(used, names, prepared.model.is_none(), kind == Kind::Action);
             if let Some((given, logged)) = respelled.iter().find(|(given, _)| given.parse::<f64>().is_err()) {
-                warnings.push(format!(
-                    "The target's {} is read as the log's {}.",
-                    quoted(given),
-                    quoted(logged)
-                ));
+                let (given, logged) = (quoted(given), quoted(logged));
+                warnings.push(format!("The target's {given} is read as the log's {logged}."));
             }
             if prepared.model.is_none() {
-                if matches!(kind, Kind::Action) && !unknown.is_empty() {
+                if kind == Kind::Action && !unknown.is_empty() {
                     let (unknown, logged) = (listed_labels(&unknown), listed_labels(names));
                     warnings.push(format!(
                         "The target names actions that the log lacks: {unknown}. The log has {logged}."

@@ -35,12 +35,8 @@ impl Vocabulary {
         let mut observations = in_use(log.observations().len(), log.observation.iter());
         let start = model.start_symbol().zip(start_label(log, model));
         start.inspect(|&(_, label)| observations[label] = false);
-        vocabulary.observation_of = vocabulary.match_labels(
-            log.observations(),
-            &observations,
-            model.observations(),
-            "observation",
-        )?;
+        let (labels, names) = (log.observations(), model.observations());
+        vocabulary.observation_of = vocabulary.match_labels(labels, &observations, names, "observation")?;
         start.inspect(|&(symbol, label)| vocabulary.observation_of[label] = symbol);
         Ok(vocabulary)
     }

@@ -22,11 +22,23 @@ pub struct Weights<'r> {
     pub memory: Option<usize>,
     /// For each step the largest weight, or 1 if all are 0. Sums are kept in these units.
     pub units: Vec<Scaled>,
+    /// Σρ and Σρ² at each step, over all episodes, whether or not they have ended.
+    pub sums: Vec<[Scaled; 2]>,
 }
 
 impl<'r> Weights<'r> {
+    /// The weights that hold all of their ratios. Most estimators read them, so the input keeps their units and sums.
+    pub fn whole(input: &'r EvaluationInput<'r>) -> Self {
+        let walked = || {
+            let Self { units, sums, .. } = Self::new(input, None);
+            (units, sums)
+        };
+        let (units, sums) = input.whole_weights.get_or_init(walked).clone();
+        Self { input, memory: None, units, sums }
+    }
+
     pub fn new(input: &'r EvaluationInput<'r>, memory: Option<usize>) -> Self {
-        let weights = Self { input, memory, units: Vec::new() };
+        let mut weights = Self { input, memory, units: Vec::new(), sums: Vec::new() };
         let (mut units, mut ended) =
             (vec![Scaled::ZERO; input.horizon], vec![Scaled::ZERO; input.horizon + 1]);
         for episode in 0..input.log.episodes() {
@@ -38,7 +50,8 @@ impl<'r> Weights<'r> {
             kept = kept.max(ended);
             *unit = Some(unit.max(kept)).filter(|unit| !unit.is_zero()).unwrap_or(Scaled::ONE);
         }
-        Self { units, ..weights }
+        weights.units = units;
+        Self { sums: weights.sums_by_step(), ..weights }
     }
 
     /// Keeps as many ratios as leave an effective sample size of 2√n, on average over the steps. So both the bias and the
@@ -46,7 +59,7 @@ impl<'r> Weights<'r> {
     pub fn longest_affordable(input: &'r EvaluationInput<'r>) -> Self {
         let (horizon, needed) = (input.horizon, 2.0 * (input.log.episodes() as f64).sqrt());
         let affordable = |memory: &usize| {
-            let sums = Self::new(input, Some(*memory)).sums_by_step();
+            let sums = Self::new(input, Some(*memory)).sums;
             horizon as f64 / sums.into_iter().map(|sums| 1.0 / effective_size(sums)).sum::<f64>() >= needed
         };
         Self::new(input, (2..=LONGEST_MEMORY.min(horizon)).take_while(affordable).last().or(Some(1)))
@@ -91,8 +104,7 @@ impl<'r> Weights<'r> {
         (weight / self.units[step]).to_f64()
     }
 
-    /// Σρ and Σρ² at each step, over all episodes, whether or not they have ended.
-    pub fn sums_by_step(&self) -> Vec<[Scaled; 2]> {
+    fn sums_by_step(&self) -> Vec<[Scaled; 2]> {
         let add = |sums: &mut [Scaled; 2], more: [Scaled; 2]| *sums = [sums[0] + more[0], sums[1] + more[1]];
         let mut running = vec![[0.0; 2]; self.units.len()];
         let mut ended = vec![[Scaled::ZERO; 2]; self.units.len() + 1];

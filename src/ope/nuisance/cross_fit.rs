@@ -84,11 +84,8 @@ impl CrossFit<'_> {
         let log = self.prepared.log;
         let has_keys = !log.binned && log.observations().len() > MOST_CATEGORIES;
         self.regressors.write(row, features);
-        Row {
-            features,
-            key: if has_keys { log.observation[row] } else { 0 },
-            fold: self.prepared.unit(episode) % folds,
-        }
+        let key = if has_keys { log.observation[row] } else { 0 };
+        Row { features, key, fold: self.prepared.unit(episode) % folds }
     }
 
     fn predict(

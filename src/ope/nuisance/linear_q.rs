@@ -77,15 +77,8 @@ impl<'a> LinearQ<'a> {
         MOMENTS.check(size as u64 * (size * 8).max(prepared.horizon) as u64)?;
         let share = (WORK / (size * size) as f64).max(FEWEST_ROWS) / prepared.log.rows() as f64;
         let units = ((share * prepared.units as f64) as usize).max(100);
-        let mut q = Self {
-            targeting,
-            regressors,
-            by_action,
-            actions,
-            units,
-            stages: Vec::new(),
-            weights: Vec::new(),
-        };
+        let (stages, weights) = Default::default();
+        let mut q = Self { targeting, regressors, by_action, actions, units, stages, weights };
         let stage = |_| Stage {
             rows: 0.0,
             gram: Gram::new(size),
@@ -167,12 +160,10 @@ impl<'a> LinearQ<'a> {
     fn walk(&self, progress: Progress, visit: &mut Visitor) -> Result<()> {
         let Targeting { prepared, ratios, by_action, .. } = self.targeting;
         let (mut features, mut next) = (self.row_features(), vec![0.0; self.size()]);
-        for (episode, rows) in
-            prepared.log.spans().enumerate().filter(|one| prepared.unit(one.0) < self.units)
-        {
+        for episode in (0..prepared.log.episodes()).filter(|&episode| prepared.unit(episode) < self.units) {
             progress.tick(episode, prepared.log.episodes())?;
             next.fill(0.0);
-            for (step, row) in rows.enumerate().rev() {
+            for (step, row) in prepared.rows(episode).enumerate().rev() {
                 self.write(row, &mut features);
                 // A V can't tell the actions apart, so the ratios must turn the logger's into the target's.
                 let ratio = if *by_action { 1.0 } else { ratios[row] };

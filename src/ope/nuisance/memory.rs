@@ -238,12 +238,10 @@ fn given_beliefs(prepared: &PreparedLog) -> Option<Vec<Feature>> {
     let (mut cursor, mut beliefs) =
         (prepared.cursor(&[], Memory::BELIEF), vec![vec![0.0; prepared.log.rows()]; states]);
     for (episode, row) in prepared.places() {
-        cursor.enter(row, prepared.rows(episode).start);
-        cursor
-            .agent_state
-            .belief
-            .iter()
-            .for_each(|&(state, share)| beliefs[state as usize][row] = share as f32);
+        cursor.enter((episode, row));
+        for &(state, share) in &cursor.agent_state.belief {
+            beliefs[state as usize][row] = share as f32;
+        }
     }
     Some(beliefs)
 }
@@ -293,21 +291,12 @@ fn learned(
     progress: Progress,
 ) -> Result<Vec<Feature>> {
     let (log, mean) = (prepared.log, Sample::new(&prepared.log.reward).mean);
-    let regressors = &Regressors::default()
-        .with(&summary.row)
-        .with(&summary.actions)
-        .with(&summary.trends)
-        .with(actions)
-        .with(&summary.step);
-    let fit = CrossFit { prepared, regressors, learners: Learners::Trees };
+    let fit = CrossFit { prepared, regressors: &summary.regressors_with(actions), learners: Learners::Trees };
     let places: Vec<Place> = prepared.places().collect();
     let training: Vec<Place> =
         spread_indices(places.len(), ROWS_LEARNED).map(|index| places[index]).collect();
-    let common: Vec<usize> = by_frequency(&log.action)
-        .iter()
-        .take(ACTIONS_REMEMBERED + 1)
-        .map(|action| action.0 as usize)
-        .collect();
+    let common = by_frequency(&log.action).into_iter().map(|action| action.0 as usize);
+    let common: Vec<usize> = common.take(ACTIONS_REMEMBERED + 1).collect();
     // Trees for each of many actions would take too long, and have too few rows.
     let common = if log.actions().len() > common.len() { &[0][..] } else { &common };
     let mut features = Vec::new();

@@ -26,9 +26,7 @@ impl Predictions {
             places.iter().copied().filter(|place| fit.prepared.censoring_weight(place.1) > 0.0).collect();
         let mut values = Vec::with_capacity(places.len() * actions);
         if !followed.is_empty() {
-            fit.regress((&followed, &places), outcome, progress, &mut |_, found| {
-                values.extend_from_slice(found)
-            })?;
+            fit.regress((&followed, &places), outcome, progress, &mut |_, found| values.extend(found))?;
         }
         Ok(Self { actions, places, values })
     }

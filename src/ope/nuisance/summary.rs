@@ -35,7 +35,7 @@ pub struct Summary {
     pub trends: Vec<Feature>,
     /// Earlier rewards.
     rewards: Vec<Feature>,
-    pub step: Option<Feature>,
+    step: Option<Feature>,
     /// Each covariate, with its features in `row`.
     pub covariates: Vec<(String, std::ops::Range<usize>)>,
     /// The covariate that has the most rows in pooled categories, with their share.
@@ -105,33 +105,25 @@ impl Summary {
         row.extend(logged_odds(log).filter(|_| !estimates_propensities));
         let trends = remembered.iter().flat_map(|&index| trends(log, &row[index])).collect();
         let step = standardized(&by_step(log, |_, step| step as f64));
-        Self {
-            row,
-            remembered,
-            actions: actions(log),
-            trends,
-            rewards: rewards(log),
-            step,
-            covariates,
-            pooled,
-        }
+        let (actions, rewards) = (actions(log), rewards(log));
+        Self { row, remembered, actions, trends, rewards, step, covariates, pooled }
     }
 
     pub fn regressors(&self) -> Regressors<'_> {
-        Regressors::default()
-            .with(&self.row)
-            .with(&self.actions)
-            .with(&self.trends)
-            .with(&self.rewards)
-            .with(&self.step)
+        self.regressors_with(&self.rewards)
+    }
+
+    /// The same, with other features in place of the earlier rewards.
+    pub fn regressors_with<'a>(&'a self, others: &'a [Feature]) -> Regressors<'a> {
+        let all = [&self.row[..], &self.actions, &self.trends, others, self.step.as_slice()];
+        Regressors::default().with(all.into_iter().flatten())
     }
 }
 
 /// The features that change within episodes; or of too many, those that go most with the reward.
 fn remembered(log: &Log, features: &[Feature]) -> Vec<usize> {
     let sampled = || spread_indices(log.rows(), ROWS_SAMPLED);
-    let later: Vec<usize> =
-        sampled().filter(|&row| log.starts.binary_search(&(row as u32)).is_err()).collect();
+    let later: Vec<usize> = sampled().filter(|&row| !log.is_first(row)).collect();
     let mean = sampled().map(|row| log.reward[row]).sum::<f64>() / sampled().len() as f64;
     let changing =
         features.iter().enumerate().filter(|(_, all)| later.iter().any(|&row| all[row] != all[row - 1]));

@@ -95,12 +95,9 @@ impl FeatureMap {
 
     pub fn details(&self) -> EstimatorDetails {
         let covers = self.centers.len() > 0;
-        EstimatorDetails {
-            abstraction: covers
-                .then(|| Abstraction::Cover { centers: Some(self.centers.to_dense()), epsilon: None }),
-            epsilon: covers.then_some(self.epsilon),
-            ..EstimatorDetails::default()
-        }
+        let abstraction =
+            covers.then(|| Abstraction::Cover { centers: Some(self.centers.to_dense()), epsilon: None });
+        EstimatorDetails { abstraction, epsilon: covers.then_some(self.epsilon), ..Default::default() }
     }
 }
 

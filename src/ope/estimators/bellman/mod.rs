@@ -19,7 +19,7 @@ use crate::model::Entry;
 use crate::ope::input::{EvaluationInput, FittedValues, LogCursor};
 use crate::policy::{AgentState, CompiledPolicy, Memory};
 use crate::quantity::Quantity;
-use asked::Place;
+use asked::History;
 use features::FeatureMap;
 use loss::{Quadratic, Sums};
 use nalgebra::{DMatrix, DVector};
@@ -82,16 +82,8 @@ impl<'r> Bellman<'r> {
         }
         let (features, compiled) =
             (FeatureMap::new(input, options)?, input.target_names.compile(input, &input.policy)?);
-        let mut method = Self {
-            input,
-            compiled,
-            asked: None,
-            features,
-            loss,
-            infinite,
-            penalty,
-            neighbors: Neighbors::default(),
-        };
+        let (asked, neighbors) = Default::default();
+        let mut method = Self { input, compiled, asked, features, loss, infinite, penalty, neighbors };
         method.asked = method.ask_ahead()?;
         method.neighbors = Neighbors::sample(&method);
         if penalty > 0.0 && !infinite {
@@ -109,16 +101,14 @@ impl<'r> Bellman<'r> {
     }
 
     /// Writes φ(b) and φ(b) ⊗ π(b).
-    fn describe(&self, place: Place, agent_state: &AgentState, out: &mut Described) {
+    fn describe(&self, history: History, agent_state: &AgentState, out: &mut Described) {
         let (belief, actions) = (self.features.seen(&agent_state.belief), self.input.names.actions.len());
         self.features.write(belief, &mut out.features);
         out.probabilities.resize(actions, 0.0);
-        self.act(place, agent_state, &mut out.probabilities);
+        self.act(history, agent_state, &mut out.probabilities);
         out.value.clear();
         for &(feature, height) in &out.features {
-            let taken = (feature * actions as u32..)
-                .zip(&out.probabilities)
-                .filter(|(_, probability)| **probability > 0.0);
+            let taken = (feature * actions as u32..).zip(&out.probabilities).filter(|one| *one.1 > 0.0);
             out.value.extend(taken.map(|(weight, probability)| (weight, height * probability)));
         }
     }
@@ -174,24 +164,23 @@ impl Method for Bellman<'_> {
         let (mut sums, mut cursor) = (Sums::new(moments, self.weights()), self.cursor());
         let (mut first, mut second) = (Described::default(), Described::default());
         let (mut branch, mut taken) = (AgentState::default(), Vec::new());
-        cursor.enter(rows.start, rows.start);
-        self.describe(Place::Row { episode, row: rows.start }, &cursor.agent_state, &mut first);
+        cursor.enter((episode, rows.start));
+        self.describe(History::Row { episode, row: rows.start }, &cursor.agent_state, &mut first);
         sums.add_start(count, &first.value);
         for row in rows {
             let (action, actions) = (input.action(row), input.names.actions.len() as u32);
             taken.clear();
-            taken
-                .extend(first.features.iter().map(|&(feature, height)| (feature * actions + action, height)));
+            taken.extend(first.features.iter().map(|&(at, height)| (at * actions + action, height)));
             if let Some((samples, observation)) = self.second_samples().zip(self.second_observation(row)) {
                 branch.copy_from(&cursor.agent_state);
                 cursor.tracker.advance(&mut branch, action, observation);
-                self.describe(Place::Second { row }, &branch, &mut second);
+                self.describe(History::Second { row }, &branch, &mut second);
                 second.value.push((reward, samples.reward[row]));
             }
             match self.next_observation(episode, row) {
                 Some(observation) => {
                     cursor.tracker.advance(&mut cursor.agent_state, action, observation);
-                    self.describe(Place::Row { episode, row: row + 1 }, &cursor.agent_state, &mut first);
+                    self.describe(History::Row { episode, row: row + 1 }, &cursor.agent_state, &mut first);
                 }
                 None if ends => first.value.clear(),
                 None => break,
@@ -225,17 +214,13 @@ impl Method for Bellman<'_> {
         }
         let (mut fitted, actions) = (FittedValues::zeros(input.log.rows()), input.names.actions.len() as u32);
         let (mut cursor, mut here) = (self.cursor(), Described::default());
-        for (episode, rows) in input.log.spans().enumerate() {
-            for (step, row) in rows.clone().enumerate() {
-                cursor.enter(row, rows.start);
-                self.describe(Place::Row { episode, row }, &cursor.agent_state, &mut here);
-                let weights = blocks.get(step).unwrap_or(&blocks[0]);
-                let q = |&(feature, height): &Entry| {
-                    height * weights[(feature * actions + input.action(row)) as usize]
-                };
-                fitted.of_action[row] = here.features.iter().map(q).sum();
-                fitted.of_history[row] = crate::model::dot(&here.value, weights.as_slice());
-            }
+        for (episode, row) in input.places() {
+            cursor.enter((episode, row));
+            self.describe(History::Row { episode, row }, &cursor.agent_state, &mut here);
+            let weights = blocks.get(row - input.rows(episode).start).unwrap_or(&blocks[0]);
+            let q = |&(at, height): &Entry| height * weights[(at * actions + input.action(row)) as usize];
+            fitted.of_action[row] = here.features.iter().map(q).sum();
+            fitted.of_history[row] = crate::model::dot(&here.value, weights.as_slice());
         }
         Some(Rows::new(input, None, Some(fitted)))
     }

@@ -1,6 +1,6 @@
 //! Appendix G: the penalty λ·E[1(‖b₁ − b₂‖₁ ≤ ε)·|V(b₁) − V(b₂)|], and the stability score.
 
-use super::asked::Place;
+use super::asked::History;
 use super::loss::Quadratic;
 use super::{Bellman, Described};
 use crate::model::{Entry, dot, l1};
@@ -20,12 +20,9 @@ pub struct Neighbors(Vec<Vec<Entry>>);
 impl Neighbors {
     pub fn sample(method: &Bellman) -> Self {
         let (mut cursor, mut described, mut points) = (method.cursor(), Described::default(), Vec::new());
-        let episodes = method.input.log.spans().enumerate();
-        let rows =
-            episodes.flat_map(|(episode, rows)| rows.clone().map(move |row| (episode, row, rows.start)));
-        for (episode, row, first) in rows.take(BELIEFS) {
-            cursor.enter(row, first);
-            method.describe(Place::Row { episode, row }, &cursor.agent_state, &mut described);
+        for (episode, row) in method.input.places().take(BELIEFS) {
+            cursor.enter((episode, row));
+            method.describe(History::Row { episode, row }, &cursor.agent_state, &mut described);
             points.push((cursor.agent_state.belief.clone(), described.value.clone()));
         }
         let mut rng = Rng::new(DEFAULT_SEED);

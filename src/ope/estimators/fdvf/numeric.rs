@@ -8,6 +8,7 @@
 use super::shrinkage::{Backups, least_stable};
 use crate::error::Result;
 use crate::learning::features::{Feature, of_categories, standardized};
+use crate::numeric::pairs;
 use crate::numeric::vector::{add_outer, add_scaled, dot};
 use crate::ope::estimators::method::{EstimatorDetails, Method};
 use crate::ope::estimators::rows::Rows;
@@ -45,11 +46,8 @@ impl Features {
     fn write(&self, terms: &[Term], row: usize, episode: &Range<usize>, out: &mut [f64]) {
         for (out, term) in out.iter_mut().zip(terms) {
             let at = row.wrapping_add_signed(term.later);
-            *out = if episode.contains(&at) && episode.contains(&row) {
-                self.0[term.feature][at].into()
-            } else {
-                0.0
-            };
+            let is_inside = episode.contains(&at) && episode.contains(&row);
+            *out = if is_inside { self.0[term.feature][at].into() } else { 0.0 };
         }
     }
 }
@@ -68,7 +66,7 @@ fn curves(features: &[Feature]) -> Vec<Feature> {
     let numbers: Vec<_> = features.iter().filter(|all| all.iter().any(|&x| x != 0.0 && x != 1.0)).collect();
     let hinges =
         numbers.iter().flat_map(|all| KNOTS.map(|knot| all.iter().map(|x| (x - knot).max(0.0)).collect()));
-    let pairs = (0..numbers.len().min(MOST_FEATURES[2])).flat_map(|i| (0..i).map(move |j| (i, j)));
+    let pairs = pairs(numbers.len().min(MOST_FEATURES[2]));
     hinges.chain(pairs.map(|(i, j)| product(numbers[i], numbers[j]))).collect()
 }
 
@@ -105,19 +103,14 @@ impl<'r> NumericFdvf<'r> {
         let others = row.into_iter().enumerate().filter(|(index, _)| !chosen.contains(index));
         let others = all.add(others.map(|other| other.1).take(MOST_FEATURES[0]));
         let (taken, reward) = (all.add(taken), all.add(standardized(&log.reward)));
-        let past = all.add(actions.into_iter().chain(trends).take(if spans.window.is_some() {
-            0
-        } else {
-            MOST_FEATURES[0]
-        }));
+        let past = actions.into_iter().chain(trends).filter(|_| spans.window.is_none());
+        let past = all.add(past.take(MOST_FEATURES[0]));
 
         let (now, step) = ([&moving, &curved, &others, &past], [&one, &moving, &taken, &reward]);
         let memory = spans.window.map_or(0, |window| window as isize - 1);
         let (future, furthest) = (spans.future as isize, memory + 1 + spans.reach as isize);
         let base = [terms(&[&one], [0]), terms(&now, [0]), terms(&step, -memory..0)].concat();
-        let value =
-            [&base[..], &terms(&[&taken, &reward], 0..future - 1), &terms(&[&one, &moving], 1..future)]
-                .concat();
+        let ahead = [terms(&[&taken, &reward], 0..future - 1), terms(&[&one, &moving], 1..future)].concat();
         // A feature that never changes is known before the first row too, so it instruments itself.
         let is_fixed = |term: &Term| {
             log.spans().all(|rows| all.0[term.feature][rows].windows(2).all(|two| two[0] == two[1]))
@@ -126,15 +119,8 @@ impl<'r> NumericFdvf<'r> {
         let changing = changing.into_iter().map(|term| Term { later: -1, ..term }).collect();
         let latest = terms(&[&curved, &past, &effects], [-1]);
         let instruments = [terms(&[&one], [0]), fixed, changing, latest, terms(&step, -furthest..0)].concat();
-        Ok(Self {
-            input,
-            shrinkage,
-            features: all,
-            value,
-            base: base.len(),
-            instruments,
-            future: spans.future,
-        })
+        let (value, base) = ([&base[..], &ahead].concat(), base.len());
+        Ok(Self { input, shrinkage, features: all, value, base, instruments, future: spans.future })
     }
 
     /// The widths of x, v and g.

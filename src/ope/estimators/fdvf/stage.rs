@@ -122,18 +122,15 @@ impl Stage {
                 first: segment.is_first(),
             });
         }
-        blocks
-            .iter_mut()
-            .for_each(|block| block.terms.sort_unstable_by_key(|term| (term.instrument, term.segment)));
+        for block in &mut blocks {
+            block.terms.sort_unstable_by_key(|term| (term.instrument, term.segment));
+        }
         Self { blocks }
     }
 
     /// The numbers that the terms and the factors hold.
     pub fn size(&self) -> u64 {
-        self.blocks
-            .iter()
-            .map(|block| 4 * block.terms.len() as u64 + (block.columns.len() as u64).pow(2))
-            .sum()
+        self.blocks.iter().map(|one| 4 * one.terms.len() as u64 + (one.columns.len() as u64).pow(2)).sum()
     }
 
     pub fn work(&self) -> f64 {
@@ -220,10 +217,9 @@ impl Stage {
 
     /// The mean of V over the episodes' first rows.
     pub fn mean_at_start(&self, moments: &[[f64; 3]], values: &Values) -> f64 {
-        let firsts =
-            self.terms().filter(|term| term.first).map(|term| (moments[term.segment as usize][0], term));
-        let (sum, episodes) = firsts
-            .fold((0.0, 0.0), |(sum, all), (count, term)| (sum + count * values.at(term.here), all + count));
-        sum / episodes
+        let firsts = || self.terms().filter(|term| term.first);
+        let count = |term: &Term| moments[term.segment as usize][0];
+        firsts().map(|term| count(term) * values.at(term.here)).sum::<f64>()
+            / firsts().map(count).sum::<f64>()
     }
 }

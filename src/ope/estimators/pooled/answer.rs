@@ -74,10 +74,8 @@ impl Answer {
             may_answer && (1.0 + LEAST_EPISODES / top.episodes) * error(&top.scores) <= error(&scores);
         is_whole.then_some(last).or(safest).inspect(|&at| ladder.rungs[at].is_chosen = true);
         if is_whole {
-            return Self {
-                ladder: ladder.rungs,
-                ..whole.unwrap_or_else(|| Self::of(targeting, top, ladder.values))
-            };
+            let answer = whole.unwrap_or_else(|| Self::of(targeting, top, ladder.values));
+            return Self { ladder: ladder.rungs, ..answer };
         }
         // The least E w² that can move a mean by the shift is 1 + shift².
         let there = pooled.episodes.min(ladder.rungs[0].episodes / (1.0 + ladder.shift * ladder.shift));
@@ -97,11 +95,8 @@ pub fn behavior_value(fit: CrossFit, summary: &Summary, discount: f64, progress:
     if prepared.censoring.is_some() {
         let logger = &Targeting::of_logger(prepared, discount);
         let answer = if prepared.horizon <= SHORT_EPISODES {
-            Answer::stepwise(
-                logger,
-                &StepwiseQ::new(fit, 1, progress.part(0.0, 0.3))?,
-                progress.part(0.3, 1.0),
-            )
+            let q = StepwiseQ::new(fit, 1, progress.part(0.0, 0.3))?;
+            Answer::stepwise(logger, &q, progress.part(0.3, 1.0))
         } else {
             Answer::whole_linear(logger, (summary, &Memories::default()), progress).or_else(|error| {
                 if !is_unavailable(&error) {

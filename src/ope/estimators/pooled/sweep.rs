@@ -65,19 +65,18 @@ pub fn sweep<const N: usize>(
 ) -> Result<[Rung; N]> {
     let (prepared, discount, episodes) =
         (targeting.prepared, targeting.discount, targeting.prepared.log.episodes());
+    let first = |episode| prepared.sampling_weight(episode) * values.of_history[prepared.rows(episode).start];
+    let start = (0..episodes).map(first).sum::<f64>() / episodes as f64;
     let mut all = Sweep {
         targeting,
         kept,
         weights: (0..episodes).map(|episode| [prepared.sampling_weight(episode); N]).collect(),
-        terms: vec![[0.0; N]; episodes],
+        terms: (0..episodes)
+            .map(|episode| [first(episode) - prepared.sampling_weight(episode) * start; N])
+            .collect(),
         shares: vec![[0.0; N]; episodes],
         ended: [[0.0; N]; 2],
     };
-    let first = |episode| prepared.sampling_weight(episode) * values.of_history[prepared.rows(episode).start];
-    let start = (0..episodes).map(first).sum::<f64>() / episodes as f64;
-    for (episode, terms) in all.terms.iter_mut().enumerate() {
-        *terms = [first(episode) - prepared.sampling_weight(episode) * start; N];
-    }
     let (mut estimates, mut coverage, mut errors) = ([start; N], [0.0; N], vec![0.0; episodes]);
     let (mut derivatives, mut steps) = (q.map_or(Vec::new(), |q| vec![q.derivative(); N]), Vec::new());
     let (mut scale, mut counted) = (1.0, 0.0);
@@ -197,10 +196,9 @@ impl<const N: usize> Sweep<'_, N> {
     fn score(&mut self, running: &[Place], errors: &[f64], scale: f64) -> ([f64; N], [f64; N]) {
         let (prepared, count) = (self.targeting.prepared, self.weights.len() as f64);
         let (mut means, mut squares) = ([0.0; N], self.ended[1]);
-        running
-            .iter()
-            .zip(errors)
-            .for_each(|(place, error)| add_scaled(&mut means, error / count, &self.weights[place.0]));
+        for (place, error) in running.iter().zip(errors) {
+            add_scaled(&mut means, error / count, &self.weights[place.0]);
+        }
         for (&(episode, row), error) in running.iter().zip(errors) {
             let has_ended = f64::from(prepared.is_last((episode, row)));
             for (lane, weight) in self.weights[episode].into_iter().enumerate() {
