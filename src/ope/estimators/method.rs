@@ -17,6 +17,8 @@ const SOLVE_WORK: f64 = 3e10;
 /// second, even the fewest would take tens of seconds.
 const JACKKNIFE_WORK: [f64; 2] = [5e7, 2e9];
 const GROUPS: [usize; 2] = [32, 1024];
+/// Reading a log in order is much quicker, so one pass serves as many groups as have this many moments.
+const MOMENTS_AT_ONCE: usize = 500_000;
 
 pub trait Method {
     /// The number of moments.
@@ -163,17 +165,19 @@ impl<'r> Fit<'r> {
             return Ok(None);
         }
         let count = ((JACKKNIFE_WORK[0] / work) as usize).clamp(GROUPS[0], GROUPS[1]).next_power_of_two();
-        let mut groups = vec![Vec::new(); count.min(prepared.units)];
-        (0..prepared.log.episodes()).for_each(|episode| groups[prepared.unit(episode) % count].push(episode));
-        let mut terms = Vec::new();
-        for (index, group) in groups.iter().enumerate() {
-            progress.tick(index, groups.len())?;
-            let mut sums = self.sums.clone();
-            for &episode in group {
-                self.method.add(episode, -0.5 * prepared.sampling_weight(episode), &mut sums);
+        let (groups, mut terms) = (count.min(prepared.units), Vec::new());
+        let at_once = (MOMENTS_AT_ONCE / self.sums.len()).max(1);
+        for first in (0..groups).step_by(at_once) {
+            let part = progress.share(first / at_once, groups.div_ceil(at_once));
+            let mut all = vec![self.sums.clone(); at_once.min(groups - first)];
+            for episode in 0..prepared.log.episodes() {
+                part.tick(episode, prepared.log.episodes())?;
+                if let Some(sums) = all.get_mut((prepared.unit(episode) % count).wrapping_sub(first)) {
+                    self.method.add(episode, -0.5 * prepared.sampling_weight(episode), sums);
+                }
             }
-            let moved = self.value.to_f64() - self.method.solve(&sums).map_or(f64::NAN, Quantity::to_f64);
-            terms.push((2.0 - 1.0 / groups.len() as f64) * moved);
+            let solved = all.iter().map(|sums| self.method.solve(sums).map_or(f64::NAN, Quantity::to_f64));
+            terms.extend(solved.map(|value| (2.0 - 1.0 / groups as f64) * (self.value.to_f64() - value)));
         }
         Ok(terms.iter().all(|term| term.is_finite()).then_some(terms))
     }
