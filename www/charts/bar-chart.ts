@@ -93,13 +93,15 @@ export function barChart(spec: BarChart): TemplateResult {
   const drawRule = ({ value, label, tone = "ink" }: (typeof rules)[number], i: number): unknown => {
     const [at, baseline] = [x.clamped(value), top - 7 - LINE_HEIGHT * lines[i]];
     if (Number.isNaN(at)) return nothing;
-    return svg`<g class=${tone}><line class="rule" x1=${at} x2=${at} y1=${top - 2} y2=${bottom} />
+    // It breaks for each name that stands above a bar.
+    const parts = stacked
+      ? bars.map((_, i) => [top + row * (i + 1) - 21, 18])
+      : [[top - 2, bottom - top + 2]];
+    return svg`<g class=${tone}>${parts.map(([from, length]) => svg`<line class="rule" x1=${at} x2=${at} y1=${from} y2=${from + length} />`)}
       <text class="note" x=${(spans[i][0] + spans[i][1]) / 2} y=${baseline + 1} text-anchor="middle">${svgText(label)}</text></g>`;
   };
 
-  // Names that stand above their bars go over the rules too.
   const layers = [bars.map(drawBar), rules.map(drawRule)];
-  if (stacked) layers.reverse();
 
   const whyEmpty = spec.empty ?? "There is nothing to draw at these settings.";
   const description =

@@ -13,7 +13,7 @@ export function ladderChart(
       value,
       low: interval?.[0],
       high: interval?.[1],
-      tone: !value ? "muted" : kept === 1 ? "history" : "abstract",
+      tone: chosen ? "ink" : !value ? "muted" : kept === 1 ? "history" : "abstract",
       text: chosen
         ? "the answer"
         : !value
@@ -33,6 +33,6 @@ export function ladderChart(
     bars,
     rules: [{ value: behaviorValue, label: "logging policy", tone: "muted" }],
   });
-  return html`${chart}<p class="small">Each row assumes less than the one above, and is usually noisier. The answer weighs the risk of bias
-    above against the noise below. Lines are ${100 * level}% intervals, and only a blend’s allows for bias. On the right is the effective sample size at one step.</p>`;
+  return html`${chart}<p class="small">Going down, the estimates assume less and are usually noisier. The answer weighs bias
+    against noise. Lines are ${100 * level}% intervals, and only a blend’s allows for bias. On the right is the effective sample size at one step.</p>`;
 }
