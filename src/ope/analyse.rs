@@ -13,6 +13,7 @@ use super::nuisance::{
 use super::plan::{LARGE_LOG, MOST_ROWS_POOLED, Plan};
 use super::request::EvaluateRequest;
 use super::result::Estimate;
+use super::thresholds::SAME_RATIO;
 use crate::error::{Error, ErrorCode, Result};
 use crate::learning::regression::Learners;
 use crate::limits;
@@ -23,9 +24,6 @@ use crate::policy::Policy;
 use crate::quantity::Quantity;
 use crate::runtime::Progress;
 use std::cell::LazyCell;
-
-/// A ratio this near 1 is the logger's own probability, rounded to three decimals.
-const ROUNDING: f64 = 2e-3;
 
 /// What has been fitted to a log, for all its targets.
 pub struct Fitted<'a> {
@@ -322,7 +320,7 @@ impl Fitted<'_> {
 
 /// Whether the target gives every logged action the logging policy's own probability.
 fn is_the_logger(input: &EvaluationInput) -> bool {
-    (0..input.log.rows()).all(|row| (input.ratio(row) - 1.0).abs() <= ROUNDING)
+    (0..input.log.rows()).all(|row| (input.ratio(row) - 1.0).abs() <= SAME_RATIO)
 }
 
 fn unavailable(estimator: &Estimator, why: String) -> Estimate {

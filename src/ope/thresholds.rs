@@ -65,9 +65,17 @@ pub const AMPLE_CLUSTERS: f64 = 30.0;
 pub const EVENTS_TO_TEST: f64 = 5.0;
 /// With fewer effective events, one more would move the estimate by a twentieth.
 pub const AMPLE_EVENTS: f64 = 20.0;
+/// The spacing of this many of the largest errors measures the tail. Fewer would be noisy, and more would reach the bulk.
+pub const TAIL: usize = 5;
 
 /// A share, or a relative gap, under this is about as small as the rounding of probabilities, and is let pass.
 pub const SLIGHT: f64 = 0.05;
+/// Columns are often rounded to two decimals, which can hide this much of a target's probability.
+pub const ROUNDING: f64 = 0.005;
+/// A ratio this near 1 is the logger's own probability, rounded to three decimals.
+pub const SAME_RATIO: f64 = 2e-3;
+/// Steps past those that hold all but this share of the discounting hardly count, so their weights are not checked.
+pub const NEGLIGIBLE: f64 = 0.01;
 
 /// Estimated propensities shrink towards the usual ones, so their mean weight may miss 1 by this much.
 pub const ESTIMATED_MEAN_WEIGHT: f64 = 0.2;
@@ -75,11 +83,13 @@ pub const ESTIMATED_MEAN_WEIGHT: f64 = 0.2;
 /// There is no interval if an episode of the target is more likely than this to meet an action that is never logged there.
 /// Nothing bounds what that action earns.
 pub const UNLOGGED: f64 = 0.01;
-/// An action is missing by more than chance if both the logger and the target would have taken it about this often.
-pub const EXPECTED_VISITS: f64 = 5.0;
+/// What a log lacks, such as an action, is missing by more than chance if it was expected this often.
+pub const EXPECTED_CASES: f64 = 5.0;
 
 /// An action is remote where the logger gives it under this share of its usual probability.
 pub const REMOTE: f64 = 0.02;
+/// The target must also take it this many times as often, since small weights extrapolate little.
+pub const REMOTE_RATIO: f64 = 10.0;
 /// The shares of the target's choices that may be remote: for a supported verdict, and for an interval. What they earn is
 /// extrapolated, and no score shows the error in that.
 pub const REMOTE_CHOICES: [f64; 2] = [0.03, 0.1];

@@ -82,7 +82,7 @@ pub fn fit_and_report(log: &Log, request: &FitRequest, progress: Progress) -> Re
     let fitted = effort.fit((&outputs.measurements, &episodes), states, &mut rng, progress)?;
     let (model, held_out, used) = (&fitted.model, &fitted.held_out, &fitted.training.batch.spans);
     let how = if held_out.is_empty() { "as asked" } else { "a number chosen on held-out likelihood" };
-    let part = (used.len() < log.episodes()).then(|| number(used.len() as f64) + " of ").unwrap_or_default();
+    let part = if used.len() < log.episodes() { number(used.len() as f64) + " of " } else { String::new() };
     let mut warnings = vec![format!(
         "This model is fitted to {part}a log's {}. It has {}, {how}.",
         count(log.episodes(), "episode"),

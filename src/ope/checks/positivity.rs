@@ -4,7 +4,7 @@ use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::percent;
 use crate::ope::input::EvaluationInput;
-use crate::ope::thresholds::{LEAST_EPISODES, REMOTE, REMOTE_CHOICES};
+use crate::ope::thresholds::{EPISODES_TO_TEST, LEAST_EPISODES, REMOTE, REMOTE_CHOICES, REMOTE_RATIO};
 
 const BINS: usize = 20;
 const MOST_ACTIONS_DRAWN: usize = 12;
@@ -58,20 +58,21 @@ pub fn positivity(input: &EvaluationInput) -> Option<Check> {
     let (rows, mut counts) = (log.rows() as f64, vec![0.0; log.actions().len()]);
     log.action.iter().for_each(|&action| counts[action as usize] += 1.0);
     // In a small log, an action is also remote where all such rows together would hold few examples of it.
-    let least = |count: &f64| (REMOTE * count / rows).max((LEAST_EPISODES / rows).min(0.1 * count / rows));
+    let least =
+        |count: &f64| (REMOTE * count / rows).max((LEAST_EPISODES / rows).min(count / rows / REMOTE_RATIO));
     let least: Vec<f64> = counts.iter().map(least).collect();
     let (mut target, mut mass, mut examples) = (counts, 0.0, 0.0);
     for row in 0..log.rows() {
         input.distribution(row, &mut target);
         for (action, &logger) in behavior.at(row).iter().enumerate() {
-            if logger < least[action] && target[action] > 10.0 * logger {
+            if logger < least[action] && target[action] > REMOTE_RATIO * logger {
                 mass += target[action] / rows;
                 examples += f64::from(log.action[row] as usize == action);
             }
         }
     }
     // However unlikely the action is there, a large log may hold enough of it.
-    if examples >= 3.0 * LEAST_EPISODES {
+    if examples >= EPISODES_TO_TEST {
         return None;
     }
     Check::of(CheckCode::Positivity, mass, &[Weak.above(REMOTE_CHOICES[0]), Unsupported.above(REMOTE_CHOICES[1])]).if_failed(|| {

@@ -4,13 +4,11 @@ use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::{count, percent, quoted};
 use crate::ope::input::EvaluationInput;
-use crate::ope::thresholds::{EXPECTED_VISITS, UNLOGGED, significant};
+use crate::ope::thresholds::{EXPECTED_CASES, ROUNDING, UNLOGGED, significant};
 use crate::quantity::Quantity;
 use rustc_hash::FxHashSet;
 
 const PLACES_NAMED: usize = 5;
-/// Columns are often rounded to two or three decimals.
-const ROUNDING: f64 = 0.005;
 /// A probability this near 1 leaves no room for another action.
 const CERTAIN: f64 = 1.0 - 1e-9;
 
@@ -48,7 +46,7 @@ struct Visits {
 impl Visits {
     /// The mean of 1/π_b estimates how many actions the behaviour policy can take.
     fn are_many(&self) -> bool {
-        self.rows >= EXPECTED_VISITS * self.inverse / self.rows
+        self.rows >= EXPECTED_CASES * self.inverse / self.rows
     }
 }
 
@@ -199,7 +197,7 @@ fn absent_actions(input: &EvaluationInput, taken: &FxHashSet<(u32, u32)>, visits
         }
     }
     // Even the target's own log would often lack an action that it takes so seldom.
-    let least = EXPECTED_VISITS.min(input.log.rows() as f64 / 4.0);
+    let least = EXPECTED_CASES.min(input.log.rows() as f64 / 4.0);
     everywhere.into_iter().chain(missing.into_iter().flatten()).filter(|gap| gap.mass >= least).collect()
 }
 

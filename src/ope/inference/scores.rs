@@ -3,10 +3,9 @@
 use crate::numeric::vector::{add_scaled, dot};
 use crate::numeric::{Sample, effective_count, normal};
 use crate::ope::input::{PreparedLog, range};
+use crate::ope::thresholds::TAIL;
 use crate::quantity::Quantity;
 
-/// The largest errors whose spacing measures the tail.
-const TAIL: usize = 5;
 const BIAS_TERMS: usize = 256;
 
 #[derive(Clone)]

@@ -9,6 +9,7 @@ use super::target_names::TargetNames;
 use crate::error::{Result, in_range};
 use crate::model::discounted_steps;
 use crate::numeric::Scaled;
+use crate::ope::thresholds::NEGLIGIBLE;
 use crate::policy::Policy;
 use std::borrow::Cow;
 use std::ops::Deref;
@@ -16,8 +17,6 @@ use std::sync::OnceLock;
 
 /// Dividing by a smaller propensity could overflow.
 const LEAST_PROPENSITY: f64 = 1e-200;
-/// Steps past those that hold all but this share of the discounting hardly count.
-const NEGLIGIBLE: f64 = 0.01;
 
 pub struct EvaluationInput<'a> {
     prepared: &'a PreparedLog<'a>,

@@ -2,9 +2,7 @@
 
 use crate::log::Log;
 use crate::model::discounted_steps;
-
-/// Episodes are taken to earn at most one reward if none earns two, although chance would have made this many do so.
-const EXPECTED_REPEATS: f64 = 5.0;
+use crate::ope::thresholds::EXPECTED_CASES;
 
 /// The least and the greatest of some numbers.
 pub fn range(numbers: impl IntoIterator<Item = f64>) -> [f64; 2] {
@@ -44,6 +42,7 @@ pub fn possible_returns(log: &Log, discount: f64) -> [f64; 2] {
     }
 }
 
+/// Whether no episode earns two rewards, although chance would have made several do so.
 fn earns_once(log: &Log) -> bool {
     let earned = log.spans().map(|rows| log.reward[rows].iter().filter(|&&reward| reward != 0.0).count());
     if earned.clone().any(|count| count > 1) {
@@ -51,5 +50,5 @@ fn earns_once(log: &Log) -> bool {
     }
     let rate = earned.sum::<usize>() as f64 / log.rows() as f64;
     let pairs: f64 = log.spans().map(|rows| rows.len() as f64 * (rows.len() - 1) as f64 / 2.0).sum();
-    rate * rate * pairs >= EXPECTED_REPEATS
+    rate * rate * pairs >= EXPECTED_CASES
 }
