@@ -23,8 +23,12 @@ const columns = (runs) => [
   Number.isFinite(width(runs)) ? width(runs).toFixed(1) : "–",
 ];
 
-const fails = ({ mostMissed = MOST_MISSED, mustAnswer }, runs) =>
-  share(given(runs), "missed") > mostMissed || (mustAnswer && share(runs, "answered") < LEAST_ANSWERED);
+const rmse = (runs) => Math.hypot(...given(runs).map((run) => run.error)) / Math.sqrt(given(runs).length);
+
+const fails = ({ mostMissed = MOST_MISSED, mustAnswer, reference }, bySize) =>
+  share(given(bySize.flat()), "missed") > mostMissed ||
+  (mustAnswer && share(bySize.flat(), "answered") < LEAST_ANSWERED) ||
+  (reference && !(rmse(bySize.at(-1)) <= 1.5 * reference));
 
 /** For each check, the runs whose verdict it alone decided, and how many of their intervals miss if it is switched off. */
 function switchOff(decided) {
@@ -42,7 +46,7 @@ function switchOff(decided) {
   );
 }
 
-/** Returns the names of the families that miss too often, or answer too seldom. */
+/** Returns the names of the families that miss too often, answer too seldom or err too far. */
 function calibrate(families, runsAtEachSize, batch) {
   const [failed, errors, all] = [[], [], []];
   const rows = families.map((family) => {
@@ -50,17 +54,13 @@ function calibrate(families, runsAtEachSize, batch) {
     const draw = (count, batch) => family.sizes.map((size) => runFamily(family, size, count, batch));
     let bySize = draw(runsAtEachSize, batch);
     // Of so many families, chance takes a few past the limit. Those are judged on five times as many runs.
-    if (fails(family, bySize.flat()))
+    if (fails(family, bySize))
       bySize = draw(4 * runsAtEachSize, batch + 10).map((more, at) => [...bySize[at], ...more]);
     const runs = bySize.flat();
     all.push(...runs);
-    if (fails(family, runs)) failed.push(family.name);
-    if (family.isLong) {
-      const largest = given(bySize.at(-1));
-      const error = Math.sqrt(largest.reduce((sum, run) => sum + run.error ** 2, 0) / largest.length);
-      if (family.reference && !(error <= 1.5 * family.reference)) failed.push(family.name);
-      errors.push([family.name, count(family.sizes.at(-1)), error.toFixed(2), family.reference ?? "–"]);
-    }
+    if (fails(family, bySize)) failed.push(family.name);
+    const error = rmse(bySize.at(-1)).toFixed(2);
+    if (family.isLong) errors.push([family.name, count(family.sizes.at(-1)), error, family.reference ?? "–"]);
     return [
       family.name + (family.mustAnswer ? " †" : ""),
       family.sizes.map(count).join("; "),
