@@ -169,15 +169,19 @@ impl<'r> Fit<'r> {
         let at_once = (MOMENTS_AT_ONCE / self.sums.len()).max(1);
         for first in (0..groups).step_by(at_once) {
             let part = progress.share(first / at_once, groups.div_ceil(at_once));
+            let (summing, solving) = (part.part(0.0, 0.5), part.part(0.5, 1.0));
             let mut all = vec![self.sums.clone(); at_once.min(groups - first)];
             for episode in 0..prepared.log.episodes() {
-                part.tick(episode, prepared.log.episodes())?;
+                summing.tick(episode, prepared.log.episodes())?;
                 if let Some(sums) = all.get_mut((prepared.unit(episode) % count).wrapping_sub(first)) {
                     self.method.add(episode, -0.5 * prepared.sampling_weight(episode), sums);
                 }
             }
-            let solved = all.iter().map(|sums| self.method.solve(sums).map_or(f64::NAN, Quantity::to_f64));
-            terms.extend(solved.map(|value| (2.0 - 1.0 / groups as f64) * (self.value.to_f64() - value)));
+            for (index, sums) in all.iter().enumerate() {
+                solving.tick(index, all.len())?;
+                let moved = self.value.to_f64() - self.method.solve(sums).map_or(f64::NAN, Quantity::to_f64);
+                terms.push((2.0 - 1.0 / groups as f64) * moved);
+            }
         }
         Ok(terms.iter().all(|term| term.is_finite()).then_some(terms))
     }
