@@ -46,18 +46,16 @@ pub struct EvaluateRequest {
 impl EvaluateRequest {
     /// With the usual estimators, on every step of the log.
     pub fn new(target: Policy, discount: f64) -> Self {
-        let (estimators, horizon, estimate_behavior, seed, hidden_states, level, keep_rows) =
-            Default::default();
         Self {
             target,
             discount,
-            estimators,
-            horizon,
-            estimate_behavior,
-            seed,
-            hidden_states,
-            level,
-            keep_rows,
+            estimators: None,
+            horizon: None,
+            estimate_behavior: false,
+            seed: None,
+            hidden_states: None,
+            level: None,
+            keep_rows: false,
         }
     }
 
@@ -125,8 +123,16 @@ impl CompareRequest {
     /// With the default estimator, on every step of the log.
     pub fn new<N: Into<String>>(targets: impl IntoIterator<Item = (N, Policy)>, discount: f64) -> Self {
         let targets = targets.into_iter().map(|(name, policy)| (name.into(), policy)).collect();
-        let (estimator, horizon, estimate_behavior, seed, hidden_states, level) = Default::default();
-        Self { targets, discount, estimator, horizon, estimate_behavior, seed, hidden_states, level }
+        Self {
+            targets,
+            discount,
+            estimator: None,
+            horizon: None,
+            estimate_behavior: false,
+            seed: None,
+            hidden_states: None,
+            level: None,
+        }
     }
 
     /// The targets, or else each of a log's actions, taken always.

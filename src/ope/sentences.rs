@@ -20,19 +20,20 @@ fn qualified(level: Level, has_assumption: bool, finding: String) -> String {
 
 pub fn against_logger(answer: Option<&Estimate>, level: Level) -> String {
     let Some(answer) = answer else { return "The log can't tell what the target is worth.".into() };
-    let finding = |word| format!("the target is {word} than the logging policy.");
-    let sentence = match answer.difference.as_ref().map(|difference| difference.direction) {
+    let finding = match answer.difference.as_ref().map(|difference| difference.direction) {
         None => {
-            "The value sums over an endless episode, so it can't be compared with the logging policy's return."
+            return "The value sums over an endless episode, so it can't be compared with the logging policy's return."
+                .into();
         }
-        Some(Direction::Same) => "The target is the logging policy.",
+        Some(Direction::Same) => return "The target is the logging policy.".into(),
         Some(Direction::Unclear) => {
-            "The log can't tell whether the target is better or worse than the logging policy."
+            return "The log can't tell whether the target is better or worse than the logging policy."
+                .into();
         }
-        Some(Direction::Better) => return qualified(level, answer.assumption.is_some(), finding("better")),
-        Some(Direction::Worse) => return qualified(level, answer.assumption.is_some(), finding("worse")),
+        Some(Direction::Better) => "better",
+        Some(Direction::Worse) => "worse",
     };
-    sentence.into()
+    qualified(level, answer.assumption.is_some(), format!("the target is {finding} than the logging policy."))
 }
 
 fn names<'t>(targets: impl IntoIterator<Item = &'t ComparedTarget>, last: &str) -> String {

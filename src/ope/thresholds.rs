@@ -86,8 +86,11 @@ pub const UNLOGGED: f64 = 0.01;
 /// What a log lacks, such as an action, is missing by more than chance if it was expected this often.
 pub const EXPECTED_CASES: f64 = 5.0;
 
-/// An action is remote where the logger gives it under this share of its usual probability.
-pub const REMOTE: f64 = 0.02;
+/// An action is remote where the logger gives it under the first share of its usual probability. In a small log that may rise
+/// to the second, since such rows would hold few examples of it.
+pub const REMOTE: [f64; 2] = [0.02, 0.1];
+/// With this many examples of remote actions, the log shows what they earn.
+pub const REMOTE_EXAMPLES: f64 = 30.0;
 /// The target must also take it this many times as often, since small weights extrapolate little.
 pub const REMOTE_RATIO: f64 = 10.0;
 /// The shares of the target's choices that may be remote: for a supported verdict, and for an interval. What they earn is

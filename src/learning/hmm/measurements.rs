@@ -70,7 +70,6 @@ impl<'a> Measurements<'a> {
     pub fn new(log: &'a Log) -> Self {
         let mut all =
             Self { log, numeric: Vec::new(), categorical: Vec::new(), before_acting: 0, rewards: None };
-
         let later: Vec<usize> =
             spread_indices(log.rows(), PAIRS_SAMPLED).filter(|&row| !log.is_first(row)).collect();
         all.add_categorical("observation", log.observations(), Cow::Borrowed(&log.observation), &later);

@@ -28,14 +28,15 @@ pub fn unmatched_rows(matches: &RuleMatches, rows: usize) -> Option<Check> {
 
 /// None unless the model rules out some rows. A target that acts on beliefs is not defined there.
 pub fn impossible_rows(input: &EvaluationInput) -> Option<Check> {
-    let level = if input.target.uses_beliefs() { Unsupported } else { Weak };
-    let (rows, share) =
-        (count(input.impossible_rows(), "row"), input.impossible_rows() as f64 / input.log.rows() as f64);
-    Check::of(CheckCode::ImpossibleRows, share, &[level.above(0.0)]).if_failed(|| {
-        format!(
-            "The model rules out what was seen in {rows} of the log. Check that both use the same labels."
-        )
-    })
+    let (impossible, level) =
+        (input.impossible_rows(), if input.target.uses_beliefs() { Unsupported } else { Weak });
+    Check::of(CheckCode::ImpossibleRows, impossible as f64 / input.log.rows() as f64, &[level.above(0.0)])
+        .if_failed(|| {
+            format!(
+                "The model rules out what was seen in {} of the log. Check that both use the same labels.",
+                count(impossible, "row")
+            )
+        })
 }
 
 pub fn ambiguous_labels(prepared: &PreparedLog) -> impl Iterator<Item = Check> {

@@ -4,7 +4,7 @@ use super::check::Level::{Unsupported, Weak};
 use super::check::{Check, CheckCode};
 use crate::numeric::words::percent;
 use crate::ope::input::EvaluationInput;
-use crate::ope::thresholds::{EPISODES_TO_TEST, LEAST_EPISODES, REMOTE, REMOTE_CHOICES, REMOTE_RATIO};
+use crate::ope::thresholds::{LEAST_EPISODES, REMOTE, REMOTE_CHOICES, REMOTE_EXAMPLES, REMOTE_RATIO};
 
 const BINS: usize = 20;
 const MOST_ACTIONS_DRAWN: usize = 12;
@@ -59,7 +59,7 @@ pub fn positivity(input: &EvaluationInput) -> Option<Check> {
     log.action.iter().for_each(|&action| counts[action as usize] += 1.0);
     // In a small log, an action is also remote where all such rows together would hold few examples of it.
     let least =
-        |count: &f64| (REMOTE * count / rows).max((LEAST_EPISODES / rows).min(count / rows / REMOTE_RATIO));
+        |count: &f64| (REMOTE[0] * count / rows).max((LEAST_EPISODES / rows).min(REMOTE[1] * count / rows));
     let least: Vec<f64> = counts.iter().map(least).collect();
     let (mut target, mut mass, mut examples) = (counts, 0.0, 0.0);
     for row in 0..log.rows() {
@@ -72,7 +72,7 @@ pub fn positivity(input: &EvaluationInput) -> Option<Check> {
         }
     }
     // However unlikely the action is there, a large log may hold enough of it.
-    if examples >= EPISODES_TO_TEST {
+    if examples >= REMOTE_EXAMPLES {
         return None;
     }
     Check::of(CheckCode::Positivity, mass, &[Weak.above(REMOTE_CHOICES[0]), Unsupported.above(REMOTE_CHOICES[1])]).if_failed(|| {

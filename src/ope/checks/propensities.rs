@@ -37,9 +37,9 @@ pub fn estimated(input: &EvaluationInput) -> Check {
     let sources: Vec<String> =
         sources.iter().filter(|source| source.0).map(|source| source.1.into()).collect();
     let text = match joined(&sources, "and").as_str() {
-"" => "The logging policy's probabilities are taken to be how often each action occurs. Unless actions were assigned at random, the answer may be biased.".into(),
-sources => format!("The logging policy's probabilities are estimated from {sources}. If its choices depended on anything else, the answer may be biased."),
-};
+        "" => "The logging policy's probabilities are taken to be how often each action occurs. Unless actions were assigned at random, the answer may be biased.".into(),
+        sources => format!("The logging policy's probabilities are estimated from {sources}. If its choices depended on anything else, the answer may be biased."),
+    };
     Check::finding(CheckCode::EstimatedPropensities, Weak, text)
 }
 

@@ -35,7 +35,6 @@ pub struct Fqe<'r> {
     actions: Vec<u32>,
     /// The starts come first.
     transitions: Vec<Transition>,
-
     transition_of_row: Vec<u32>,
     start_of_episode: Vec<u32>,
     /// The transitions and the pairs of each step, or one entry for all steps.
@@ -90,7 +89,6 @@ impl<'r> Fqe<'r> {
             first_pair,
             actions: pairs.into_iter().map(|((_, action), _)| action).collect(),
             transitions: Vec::new(),
-
             transition_of_row: vec![0; input.log.rows()],
             start_of_episode: Vec::new(),
             layers: Vec::new(),
@@ -205,7 +203,7 @@ impl<'r> Fqe<'r> {
     /// The transition that leads into a row.
     #[inline]
     fn entering(&self, episode: usize, row: usize) -> Transition {
-        let first = row == self.input.rows(episode).start;
+        let first = self.input.step((episode, row)) == 0;
         let index = if first { self.start_of_episode[episode] } else { self.transition_of_row[row - 1] };
         self.transitions[index as usize]
     }

@@ -51,7 +51,7 @@ impl<'r> Marginalized<'r> {
 
     /// μ, scaled up for the episodes that were lost at the row before.
     fn ratio(&self, (episode, row): Place) -> f64 {
-        let is_first = row == self.input.rows(episode).start;
+        let is_first = self.input.step((episode, row)) == 0;
         self.input.ratio(row) * if is_first { 1.0 } else { self.input.censoring_weight(row - 1) }
     }
 

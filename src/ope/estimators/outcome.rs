@@ -34,26 +34,6 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn new(
-        estimator: &Estimator,
-        horizon: usize,
-        value: Quantity,
-        effective_size: f64,
-        details: EstimatorDetails,
-    ) -> Self {
-        let (assumption, is_finite) = (estimator.assumption(&details, horizon), !estimator.is_infinite());
-        Self {
-            value,
-            effective_size,
-            assumption,
-            is_finite,
-            details,
-            scores: None,
-            unsettled: None,
-            rows: None,
-        }
-    }
-
     pub fn of_scores(
         estimator: &Estimator,
         horizon: usize,
@@ -61,10 +41,15 @@ impl Outcome {
         effective_size: f64,
         details: EstimatorDetails,
     ) -> Result<Self> {
-        let value = finite(scores.value).ok_or_else(|| needs("weights that don't overflow"))?;
         Ok(Self {
+            value: finite(scores.value).ok_or_else(|| needs("weights that don't overflow"))?,
             scores: Some(scores.into()),
-            ..Self::new(estimator, horizon, value, effective_size, details)
+            effective_size,
+            assumption: estimator.assumption(&details, horizon),
+            is_finite: true,
+            unsettled: None,
+            rows: None,
+            details,
         })
     }
 
@@ -86,11 +71,15 @@ impl Outcome {
             let scores = Scores::new(fit.value.to_f64(), terms, effective_size.min(clusters));
             scores.with_extremes(extremes(input, &input.returns), input.units).into()
         });
-        let rows = input.keeps_rows.then(|| fit.rows()).flatten();
         Ok(Self {
+            value: fit.value,
             scores,
-            rows,
-            ..Self::new(estimator, input.horizon, fit.value, effective_size, fit.details)
+            effective_size,
+            assumption: estimator.assumption(&fit.details, input.horizon),
+            is_finite: !estimator.is_infinite(),
+            unsettled: None,
+            rows: input.keeps_rows.then(|| fit.rows()).flatten(),
+            details: fit.details,
         })
     }
 }

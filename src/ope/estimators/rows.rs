@@ -25,7 +25,7 @@ impl Rows {
         weights: Option<Vec<f64>>,
         values: Option<FittedValues>,
     ) -> Self {
-        let place = |(episode, row)| (episode as u32, (row - prepared.rows(episode).start) as u32);
+        let place = |(episode, row)| (episode as u32, prepared.step((episode, row)) as u32);
         let (episode, step) = prepared.places().map(place).unzip();
         let (fitted_q, fitted_v) = values.map(|values| (values.of_action, values.of_history)).unzip();
         let weight = weights.map(|all| all.into_iter().map(|weight| weight.min(f64::MAX)).collect());

@@ -19,8 +19,7 @@ impl Method for ByEpisode<'_> {
 
     fn add(&self, episode: usize, count: f64, moments: &mut [f64]) {
         let input = self.weights.input;
-        let weight =
-            count * self.weights.relative(input.horizon - 1, self.weights.walk(episode, |_, _| {}).1);
+        let weight = count * self.weights.relative(input.horizon - 1, self.weights.last(episode));
         moments[0] += count;
         moments[1] += weight;
         moments[2] += weight * input.returns[episode];
@@ -33,7 +32,7 @@ impl Method for ByEpisode<'_> {
     fn rows(&self, moments: &[f64]) -> Option<Rows> {
         let (input, mut weights) = (self.weights.input, Vec::new());
         for (episode, rows) in input.log.spans().enumerate() {
-            let last = self.weights.walk(episode, |_, _| {}).1 * input.sampling_weight(episode);
+            let last = self.weights.last(episode) * input.sampling_weight(episode);
             let normalized = self.weights.relative(input.horizon - 1, last) * moments[0] / moments[1];
             weights.resize(rows.end, if self.weighted { normalized } else { last.to_f64() });
         }

@@ -18,7 +18,6 @@ pub fn critical_value(estimates: &[&Scores], level: f64, seed: u32) -> f64 {
     }
     let groups = estimates.iter().map(|scores| scores.grouped(GROUPS).len()).min().unwrap_or(1);
     let terms: Vec<Vec<f64>> = estimates.iter().map(|scores| scores.grouped(groups)).collect();
-
     let spread = |(first, second): (usize, usize)| {
         let gaps: Vec<f64> = terms[first].iter().zip(&terms[second]).map(|(a, b)| a - b).collect();
         (first, second, dot(&gaps, &gaps).sqrt())

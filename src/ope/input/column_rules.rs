@@ -92,9 +92,14 @@ impl AppliedRules {
                 }
                 let if_missing = if lists().flatten().any(is_mark) { Outcome::Holds } else { if_missing };
                 for (outcome, &code) in outcomes.iter_mut().zip(codes) {
-                    let is_known = |code: &usize| test.missing.is_none() || !is_missing_label(&names[*code]);
-                    let code = Some(code as usize).filter(|code| *code < names.len() && is_known(code));
-                    let found = code.map_or(if_missing, |code| if_known(holds[code]));
+                    let found = match holds.get(code as usize) {
+                        Some(&holds)
+                            if !(test.missing.is_some() && is_missing_label(&names[code as usize])) =>
+                        {
+                            if_known(holds)
+                        }
+                        _ => if_missing,
+                    };
                     *outcome = (*outcome).max(found);
                 }
             }

@@ -178,6 +178,12 @@ impl<'a> PreparedLog<'a> {
         self.log.spans().enumerate().flat_map(|(episode, rows)| rows.map(move |row| (episode, row)))
     }
 
+    /// A row's step, counted from 0.
+    #[inline]
+    pub fn step(&self, (episode, row): Place) -> usize {
+        row - self.rows(episode).start
+    }
+
     #[inline]
     pub fn is_last(&self, (episode, row): Place) -> bool {
         row + 1 == self.rows(episode).end
@@ -255,7 +261,7 @@ impl LogCursor<'_> {
     #[inline]
     pub fn enter(&mut self, (episode, row): Place) -> bool {
         let observation = self.prepared.observation(row);
-        if row == self.prepared.rows(episode).start {
+        if self.prepared.step((episode, row)) == 0 {
             self.tracker.start(&mut self.agent_state, observation)
         } else {
             self.tracker.advance(&mut self.agent_state, self.prepared.action(row - 1), observation)

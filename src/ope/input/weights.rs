@@ -58,11 +58,12 @@ impl<'r> Weights<'r> {
     /// variance fall as the data grows.
     pub fn longest_affordable(input: &'r EvaluationInput<'r>) -> Self {
         let (horizon, needed) = (input.horizon, 2.0 * (input.log.episodes() as f64).sqrt());
-        let affordable = |memory: &usize| {
-            let sums = Self::new(input, Some(*memory)).sums;
-            horizon as f64 / sums.into_iter().map(|sums| 1.0 / effective_size(sums)).sum::<f64>() >= needed
+        let is_affordable = |weights: &Self| {
+            horizon as f64 / weights.sums.iter().map(|&sums| 1.0 / effective_size(sums)).sum::<f64>()
+                >= needed
         };
-        Self::new(input, (2..=LONGEST_MEMORY.min(horizon)).take_while(affordable).last().or(Some(1)))
+        let longer = (2..=LONGEST_MEMORY.min(horizon)).map(|memory| Self::new(input, Some(memory)));
+        longer.take_while(is_affordable).last().unwrap_or_else(|| Self::new(input, Some(1)))
     }
 
     /// Visits an episode's weight at each step from 0 for as long as it changes. Returns the next step, and the weight that
@@ -73,7 +74,9 @@ impl<'r> Weights<'r> {
             for (step, row) in rows.clone().enumerate() {
                 product = product * input.ratio(row);
                 visit(step, product);
-                input.censoring.iter().for_each(|censoring| product = product * censoring[row]);
+                if let Some(censoring) = &input.censoring {
+                    product = product * censoring[row];
+                }
             }
             return (rows.len(), product);
         };
@@ -96,6 +99,11 @@ impl<'r> Weights<'r> {
             }
         }
         (steps, uncensored)
+    }
+
+    /// The weight that an episode ends with.
+    pub fn last(&self, episode: usize) -> Scaled {
+        self.walk(episode, |_, _| {}).1
     }
 
     /// A weight at a step, as a share of that step's largest.

@@ -44,7 +44,7 @@ fn weigh(
     progress: Progress,
 ) -> Result<()> {
     let prepared = fit.prepared;
-    let step = |(episode, row): Place| row - prepared.rows(episode).start;
+    let step = |place| prepared.step(place);
     let mut has_losses = vec![false; prepared.horizon];
     prepared.places().filter(|&place| is_lost(place)).for_each(|place| has_losses[step(place)] = true);
     let places: Vec<Place> =

@@ -77,8 +77,15 @@ impl<'a> LinearQ<'a> {
         MOMENTS.check(size as u64 * (size * 8).max(prepared.horizon) as u64)?;
         let share = (WORK / (size * size) as f64).max(FEWEST_ROWS) / prepared.log.rows() as f64;
         let units = ((share * prepared.units as f64) as usize).max(100);
-        let (stages, weights) = Default::default();
-        let mut q = Self { targeting, regressors, by_action, actions, units, stages, weights };
+        let mut q = Self {
+            targeting,
+            regressors,
+            by_action,
+            actions,
+            units,
+            stages: Vec::new(),
+            weights: Vec::new(),
+        };
         let stage = |_| Stage {
             rows: 0.0,
             gram: Gram::new(size),

@@ -173,7 +173,10 @@ impl Quadratic {
         }
         let mut solved: Vec<DVector<f64>> = Vec::new();
         for (offset, gain) in blocks.into_iter().rev() {
-            solved.push(solved.last().map_or(offset.clone(), |before| offset + gain * before));
+            solved.push(match solved.last() {
+                Some(before) => offset + gain * before,
+                None => offset,
+            });
         }
         Some(solved)
     }

@@ -82,8 +82,16 @@ impl<'r> Bellman<'r> {
         }
         let (features, compiled) =
             (FeatureMap::new(input, options)?, input.target_names.compile(input, &input.policy)?);
-        let (asked, neighbors) = Default::default();
-        let mut method = Self { input, compiled, asked, features, loss, infinite, penalty, neighbors };
+        let mut method = Self {
+            input,
+            compiled,
+            asked: None,
+            features,
+            loss,
+            infinite,
+            penalty,
+            neighbors: Neighbors::default(),
+        };
         method.asked = method.ask_ahead()?;
         method.neighbors = Neighbors::sample(&method);
         if penalty > 0.0 && !infinite {
@@ -137,7 +145,7 @@ impl<'r> Bellman<'r> {
 
     /// The observation after a row. None if the episode terminated there or was cut off.
     fn next_observation(&self, episode: usize, row: usize) -> Option<u32> {
-        if row + 1 < self.input.rows(episode).end {
+        if !self.input.is_last((episode, row)) {
             return Some(self.input.observation(row + 1));
         }
         let last = self.input.log.second_samples.as_ref()?.final_observation[episode];
@@ -217,7 +225,7 @@ impl Method for Bellman<'_> {
         for (episode, row) in input.places() {
             cursor.enter((episode, row));
             self.describe(History::Row { episode, row }, &cursor.agent_state, &mut here);
-            let weights = blocks.get(row - input.rows(episode).start).unwrap_or(&blocks[0]);
+            let weights = blocks.get(input.step((episode, row))).unwrap_or(&blocks[0]);
             let q = |&(at, height): &Entry| height * weights[(at * actions + input.action(row)) as usize];
             fitted.of_action[row] = here.features.iter().map(q).sum();
             fitted.of_history[row] = crate::model::dot(&here.value, weights.as_slice());

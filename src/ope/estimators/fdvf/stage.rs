@@ -217,9 +217,10 @@ impl Stage {
 
     /// The mean of V over the episodes' first rows.
     pub fn mean_at_start(&self, moments: &[[f64; 3]], values: &Values) -> f64 {
-        let firsts = || self.terms().filter(|term| term.first);
-        let count = |term: &Term| moments[term.segment as usize][0];
-        firsts().map(|term| count(term) * values.at(term.here)).sum::<f64>()
-            / firsts().map(count).sum::<f64>()
+        let firsts =
+            self.terms().filter(|term| term.first).map(|term| (moments[term.segment as usize][0], term));
+        let (sum, episodes) = firsts
+            .fold((0.0, 0.0), |(sum, all), (count, term)| (sum + count * values.at(term.here), all + count));
+        sum / episodes
     }
 }

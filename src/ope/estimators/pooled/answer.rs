@@ -72,7 +72,9 @@ impl Answer {
         // Few episodes understate their error.
         let is_whole =
             may_answer && (1.0 + LEAST_EPISODES / top.episodes) * error(&top.scores) <= error(&scores);
-        is_whole.then_some(last).or(safest).inspect(|&at| ladder.rungs[at].is_chosen = true);
+        if let Some(chosen) = is_whole.then_some(last).or(safest) {
+            ladder.rungs[chosen].is_chosen = true;
+        }
         if is_whole {
             let answer = whole.unwrap_or_else(|| Self::of(targeting, top, ladder.values));
             return Self { ladder: ladder.rungs, ..answer };
